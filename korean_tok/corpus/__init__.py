@@ -1,0 +1,1 @@
+"""Files to texts: finding, unpacking, decoding, and one module a format."""

@@ -1,0 +1,37 @@
+"""How a memory limit is divided."""
+
+import re
+from dataclasses import dataclass
+
+from korean_tok.errors import InputError
+
+# Peak resident bytes, with some room to spare. A worker's include the mapped dictionary.
+_DRIVER, _WORKER = 350_000_000, 450_000_000
+_UNITS = {"": 1, "K": 1 << 10, "M": 1 << 20, "G": 1 << 30, "T": 1 << 40}
+
+
+def parse_size(size: str | int) -> int:
+    match = re.fullmatch(r"(\d+(?:\.\d+)?) ?([KMGT]?)(?:I?B)?", str(size).upper())
+    if not match:
+        raise InputError(f"--max-memory {size} is not a size. Write it like 2G or 800M.")
+    return int(float(match[1]) * _UNITS[match[2]])
+
+
+@dataclass(frozen=True)
+class Budget:
+    memory: int
+    workers: int
+
+    @classmethod
+    def of(cls, max_memory: str | int | None, workers: int | None) -> "Budget":
+        """By default every core, and three quarters of the machine's memory."""
+        import loky
+        import psutil
+
+        if workers is not None and workers < 1:
+            raise InputError(f"--workers cannot be {workers}. Use 1 or more.")
+        if max_memory is None:
+            memory = max(_WORKER, psutil.virtual_memory().total * 3 // 4)
+        elif (memory := parse_size(max_memory)) < _WORKER:
+            raise InputError(f"--max-memory {max_memory} is too little for MeCab. Use 500M or more.")
+        return cls(memory, max(1, min(workers or loky.cpu_count(), (memory - _DRIVER) // _WORKER)))

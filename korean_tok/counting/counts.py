@@ -1,0 +1,129 @@
+"""The counts file: Parquet rows, with the recipe in its metadata."""
+
+import dataclasses
+import json
+import shutil
+import tempfile
+import weakref
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from korean_tok.corpus.parquet_records import COUNTS_KEY
+from korean_tok.corpus.sources import Source
+from korean_tok.corpus.unpacking import damaged
+from korean_tok.counting import rows
+from korean_tok.counting.recipe import Recipe
+from korean_tok.files import PathLike, atomic_file, check_format, load_json
+
+FORMAT = 1
+
+
+class Counts:
+    """A corpus reduced to its words, their morphemes and how often each occurs.
+
+    The rows stay on disk. `texts` and `bytes` say how much text they stand for.
+    """
+
+    def __init__(self, source: Source, stored: dict[str, Any]) -> None:
+        check_format(stored, FORMAT, source.name)
+        self._source = source
+        try:
+            recipe = {field.name: stored[field.name] for field in dataclasses.fields(Recipe)}
+            self._recipe = Recipe(**recipe | {"special_tokens": tuple(stored["special_tokens"])})
+            self._user_words: tuple[str, ...] = tuple(stored["user_word_rows"])
+            self.texts, self.bytes = int(stored["texts"]), int(stored["bytes"])
+        except (KeyError, TypeError, ValueError) as error:
+            raise damaged(source.name, error) from error
+
+    def __repr__(self) -> str:
+        return f"<Counts of {self.texts:,} texts, {self.bytes:,} bytes>"
+
+    def save(self, path: PathLike) -> None:
+        """Write a counts file, which is accepted wherever a training corpus is."""
+        with atomic_file(Path(path)) as scratch, self._source.open() as stream:  # noqa: SIM117
+            with scratch.open("wb") as copy:
+                shutil.copyfileobj(stream, copy)
+
+    def to_arrow(self) -> Any:
+        """The rows as a pyarrow Table: `word`, `analysis`, `kind` and `count`."""
+        return pa.concat_tables([rows.SCHEMA.empty_table(), *batches(self)])
+
+
+def recipe_of(counts: Counts) -> Recipe:
+    return counts._recipe
+
+
+def user_words_of(counts: Counts) -> tuple[str, ...]:
+    return counts._user_words
+
+
+def name_of(counts: Counts) -> str:
+    return counts._source.name
+
+
+@contextmanager
+def _parquet(source: Source) -> Iterator[Any]:
+    with source.open() as stream:
+        try:
+            yield pq.ParquetFile(stream, page_checksum_verification=True, buffer_size=1 << 20)
+        except (pa.ArrowException, OSError) as error:
+            raise damaged(source.name, error) from error
+
+
+def batches(counts: Counts) -> Iterator[Any]:
+    with _parquet(counts._source) as file:
+        for batch in file.iter_batches(1 << 18, columns=rows.SCHEMA.names, use_threads=False):
+            yield pa.Table.from_batches([batch]).cast(rows.SCHEMA)
+
+
+def open_counts(source: Source) -> Counts | None:
+    """The source as counts, or None if it is anything else."""
+    if not source.size:
+        return None
+    with source.open() as stream:
+        if stream.read(4) != b"PAR1":
+            return None
+    with _parquet(source) as file:
+        stored = (file.schema_arrow.metadata or {}).get(COUNTS_KEY)
+    return Counts(source, load_json(stored, source.name)) if stored else None
+
+
+def write_counts(
+    tables: Iterable[Any],
+    path: Path | None,
+    recipe: Recipe,
+    user_words: tuple[str, ...],
+    *,
+    texts: int,
+    size: int,
+    compression_level: int = 1,
+) -> Counts:
+    """Write rows to `path`, or to a scratch file that lasts as long as the result."""
+    stored = {"format": FORMAT, **dataclasses.asdict(recipe), "user_word_rows": user_words}
+    stored |= {"texts": texts, "bytes": size}
+    scratch_folder = None if path else tempfile.mkdtemp(prefix="korean-tok-")
+    path = path or Path(scratch_folder or "", "counts.parquet")
+    counts = Counts(Source(str(path.resolve())), stored)
+    if scratch_folder:
+        weakref.finalize(counts, shutil.rmtree, scratch_folder, ignore_errors=True)
+    with (
+        atomic_file(path) as scratch,
+        scratch.open("wb") as stream,
+        pq.ParquetWriter(
+            stream,
+            rows.SCHEMA.with_metadata({COUNTS_KEY: json.dumps(stored)}),
+            compression="zstd",
+            compression_level=compression_level,
+            use_dictionary=["analysis", "kind", "count"],
+            write_statistics=False,
+            write_page_checksum=True,
+        ) as writer,
+    ):
+        for table in tables:
+            writer.write_table(table)
+    return counts

@@ -1,0 +1,47 @@
+"""Syllables and jamo."""
+
+import re
+import unicodedata
+
+FIRST, LAST = 0xAC00, 0xD7A3
+SYLLABLE_COUNT = LAST - FIRST + 1
+JAMO = [
+    chr(code)
+    for start, stop in ((0x1100, 0x1113), (0x1161, 0x1176), (0x11A8, 0x11C3))
+    for code in range(start, stop)
+]
+SYLLABLES = re.compile("[가-힣]+")
+
+_VOWEL_OR_FINAL = re.compile("[\u1161-\u11c2]")
+_DECOMPOSED = re.compile("[\u1100-\u1112][\u1161-\u1175][\u11a8-\u11c2]?|[가-힣][\u11a8-\u11c2]")
+
+
+def is_syllable(char: str) -> bool:
+    return "가" <= char <= "힣"
+
+
+def has_final(syllable: str) -> bool:
+    """Whether a syllable ends in a consonant."""
+    return (ord(syllable) - FIRST) % 28 != 0
+
+
+def decompose(syllable: str) -> str:
+    return unicodedata.normalize("NFD", syllable)
+
+
+def compose(text: str) -> str:
+    """Compose NFD Hangul and nothing else: full NFC would rewrite hanja such as U+F914."""
+    if not _VOWEL_OR_FINAL.search(text):
+        return text
+    return _DECOMPOSED.sub(lambda match: unicodedata.normalize("NFC", match[0]), text)
+
+
+def composed_origins(text: str) -> list[int]:
+    """For each position of `compose(text)`, its end included, the position in `text`."""
+    origins: list[int] = []
+    done = 0
+    for match in _DECOMPOSED.finditer(text):
+        origins.extend(range(done, match.start() + 1))
+        done = match.end() - len(compose(match[0])) + 1
+    origins.extend(range(done, len(text) + 1))
+    return origins

@@ -1,0 +1,18 @@
+"""numba's compiler, as a decorator that keeps a function's type."""
+
+from collections.abc import Callable
+from typing import Any, TypeVar, cast
+
+import numba
+from numpy.typing import NDArray
+
+Array = NDArray[Any]
+_Function = TypeVar("_Function", bound=Callable[..., Any])
+
+
+def jit(function: _Function) -> _Function:
+    """Compile on first call. Keep such functions at top level: numba 0.68 miscompiles closures."""
+    try:
+        return cast(_Function, numba.njit(cache=True)(function))
+    except RuntimeError:  # nowhere to write the cache
+        return cast(_Function, numba.njit(function))

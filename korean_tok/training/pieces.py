@@ -1,0 +1,224 @@
+"""Rows of counts as flat arrays, and the ways to cut them: at morphemes, and by a pattern."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from korean_tok.counting import rows
+from korean_tok.errors import InputError
+from korean_tok.jit import Array, jit
+from korean_tok.mecab import analysis
+
+# A morpheme's tag class, by how its tag starts. Class 0 marks a byte where none starts.
+CLASSES = ("", "N", "V", "J", "E", "XS", "XP", "XR", "M", "I", "S")
+OTHER = len(CLASSES)
+_IS_SPACE = np.array([chr(code).isspace() for code in range(0x3001)])
+Spans = Callable[[str], Iterable[int]]  # a text to the lengths of its parts; negative to drop one
+
+
+def tag_class(tag: str) -> int:
+    return next((i for i, start in enumerate(CLASSES) if i and tag.startswith(start)), OTHER)
+
+
+@jit
+def _space_width(data: Array, at: int, is_space: Array) -> int:
+    lead = np.int64(data[at])
+    if lead < 0x80:
+        return 1 if is_space[lead] else 0
+    if lead < 0xE0:
+        return 2 if is_space[(lead & 0x1F) << 6 | data[at + 1] & 0x3F] else 0
+    code = (lead & 0x1F) << 12 | (np.int64(data[at + 1]) & 0x3F) << 6 | data[at + 2] & 0x3F
+    return 3 if code < len(is_space) and is_space[code] else 0
+
+
+@jit
+def _paint(
+    data: Array, offsets: Array, which: Array, lists: Array, items: Array, is_space: Array
+) -> tuple[Array, bool]:
+    """Mark where each morpheme starts; the whitespace before it is its own."""
+    marks = np.zeros(len(data), np.uint8)
+    for row in range(len(which)):
+        at, end = offsets[row], offsets[row + 1]
+        for item in range(lists[which[row]], lists[which[row] + 1]):
+            if at >= end or data[at] & 0xC0 == 0x80:
+                return marks, False
+            marks[at] = items[item, 1]
+            while at < end and _space_width(data, at, is_space):
+                at += _space_width(data, at, is_space)
+            at += items[item, 0]
+        if at < end:
+            marks[at] = OTHER
+    return marks, True
+
+
+@jit
+def _shapes(data: Array) -> Array:
+    """The text with every syllable as 가."""
+    shapes = data.copy()
+    for at in range(len(data) - 2):
+        if 0xEA <= data[at] <= 0xED:
+            spelt = np.int64(data[at]) << 16 | np.int64(data[at + 1]) << 8 | data[at + 2]
+            if 0xEAB080 <= spelt <= 0xED9EA3:
+                shapes[at], shapes[at + 1], shapes[at + 2] = 0xEA, 0xB0, 0x80
+    return shapes
+
+
+@jit
+def _lay_parts(
+    data: Array, offsets: Array, which: Array, lists: Array, lengths: Array
+) -> tuple[Array, Array]:
+    """Where each part starts, from lengths in characters, and whether it is kept."""
+    total = 0
+    for shape in which:
+        total += lists[shape + 1] - lists[shape]
+    starts, kept = np.empty(total, np.int64), np.empty(total, np.bool_)
+    part = 0
+    for row in range(len(which)):
+        at = offsets[row]
+        for length in lengths[lists[which[row]] : lists[which[row] + 1]]:
+            starts[part], kept[part] = at, length > 0
+            part += 1
+            for _ in range(abs(length)):
+                at += 1 + (data[at] >= 0xC0) + (data[at] >= 0xE0) + (data[at] >= 0xF0)
+    return starts, kept
+
+
+@jit
+def gathered(values: Array, offsets: Array, chosen: Array) -> Array:
+    """The values of the chosen rows, end to end."""
+    out = np.empty((offsets[chosen + 1] - offsets[chosen]).sum(), values.dtype)
+    at = 0
+    for row in chosen:
+        for i in range(offsets[row], offsets[row + 1]):
+            out[at] = values[i]
+            at += 1
+    return out
+
+
+def offsets_of(lengths: Any) -> Array:
+    return np.concatenate([[0], np.cumsum(lengths, dtype=np.int64)])
+
+
+def _column(data: Array, offsets: Array) -> Any:
+    buffers = [None, pa.py_buffer(offsets), pa.py_buffer(data)]
+    return pa.Array.from_buffers(pa.large_binary(), len(offsets) - 1, buffers)
+
+
+def _numbered(column: Any) -> tuple[Array, Any]:
+    """Each row's number among the distinct values, and those values."""
+    encoded = pc.dictionary_encode(column)
+    return rows.integers(encoded.indices), encoded.dictionary
+
+
+@dataclass(frozen=True)
+class Pieces:
+    data: Array  # UTF-8, end to end
+    offsets: Array
+    counts: Array
+    marks: Array  # for each byte, the class of the morpheme that starts there, or 0
+
+    @classmethod
+    def from_rows(cls, table: Any, scale: float = 1) -> "Pieces":
+        data, offsets = rows.flat(table["word"])
+        which, analyses = _numbered(table["analysis"].cast(pa.large_string()).combine_chunks())
+        lists = pc.ascii_split_whitespace(pc.ascii_rtrim_whitespace(analyses))
+        present = rows.integers(pc.not_equal(lists.flatten(), ""))
+        numbers, distinct = _numbered(lists.flatten().filter(present.astype(bool)))
+        try:
+            parsed = [next(analysis.parse(item)) for item in distinct.to_pylist()]
+            items = np.array([(n, tag_class(tag)) for n, tag in parsed], np.int64).reshape(-1, 2)
+            bounds = offsets_of(present)[rows.integers(lists.offsets)]
+            marks, fits = _paint(data.copy(), offsets, which, bounds, items[numbers], _IS_SPACE)
+        except ValueError:
+            fits = False
+        if not fits or (items[:, 0] < 1).any():
+            raise InputError("the counts hold an analysis that does not fit its word. Count again.")
+        return cls(data.copy(), offsets, on_grid(rows.integers(table["count"]) * scale), marks)
+
+    @classmethod
+    def from_texts(cls, texts: Sequence[str], counts: Sequence[float]) -> "Pieces":
+        data, offsets = rows.flat(pa.array(texts, pa.large_string()))
+        return cls(data.copy(), offsets, np.array(counts, np.float64), np.zeros(len(data), np.uint8))
+
+    @classmethod
+    def joined(cls, parts: Sequence["Pieces"]) -> "Pieces":
+        if len(parts) == 1:
+            return parts[0]
+        return cls(
+            np.concatenate([part.data for part in parts]),
+            offsets_of(np.concatenate([np.diff(part.offsets) for part in parts])),
+            np.concatenate([part.counts for part in parts]),
+            np.concatenate([part.marks for part in parts]),
+        )
+
+    def __len__(self) -> int:
+        return len(self.counts)
+
+    def column(self) -> Any:
+        return _column(self.data, self.offsets).view(pa.large_string())
+
+    def texts(self) -> list[str]:
+        texts: list[str] = self.column().to_pylist()
+        return texts
+
+    def take(self, chosen: Array) -> "Pieces":
+        return Pieces(
+            gathered(self.data, self.offsets, chosen),
+            offsets_of(np.diff(self.offsets)[chosen]),
+            self.counts[chosen],
+            gathered(self.marks, self.offsets, chosen),
+        )
+
+    def unmarked(self) -> "Pieces":
+        return replace(self, marks=np.zeros_like(self.marks))
+
+    def text_numbers(self) -> Array:
+        """A number for each row, shared by the rows that have the same text."""
+        return _numbered(_column(self.data, self.offsets))[0]
+
+    def distinct(self) -> "Pieces":
+        """Rows with the same text and marks, added up."""
+        numbers = self.text_numbers()
+        if self.marks.any():
+            patterns, kinds = _numbered(_column(self.marks, self.offsets))
+            numbers = _numbered(pa.array(numbers * len(kinds) + patterns))[0]
+        counts = np.bincount(numbers, self.counts)
+        examples = np.zeros(len(counts), np.int64)
+        examples[numbers] = np.arange(len(numbers))
+        return replace(self.take(examples[counts != 0]), counts=counts[counts != 0])
+
+    def _cut_at(self, starts: Array) -> "Pieces":
+        counts = self.counts[np.searchsorted(self.offsets, starts, side="right") - 1]
+        return replace(self, offsets=np.append(starts, len(self.data)), counts=counts)
+
+    def morphemes(self) -> "Pieces":
+        """The distinct morphemes. One that opens a word carries its space."""
+        starts = self.marks != 0
+        starts[self.offsets[:-1]] = True
+        return self._cut_at(np.flatnonzero(starts)).unmarked().distinct()
+
+    def split(self, spans: Spans, *, by_shape: bool = False) -> "Pieces":
+        """Cut each row. `by_shape`, for a rule that treats all syllables alike, is far faster."""
+        keys = _shapes(self.data) if by_shape else self.data
+        which, distinct = _numbered(_column(keys, self.offsets))
+        lengths: list[int] = []
+        bounds = [0]
+        for start in range(0, len(distinct), 1 << 16):
+            for text in distinct[start : start + (1 << 16)].view(pa.large_string()).to_pylist():
+                lengths += spans(text)
+                bounds.append(len(lengths))
+        starts, kept = _lay_parts(
+            self.data, self.offsets, which, np.array(bounds), np.array(lengths, np.int64)
+        )
+        cut = self._cut_at(starts)
+        return cut if kept.all() else cut.take(np.flatnonzero(kept))
+
+
+def on_grid(values: Array) -> Array:
+    """Round to 1/64, so that sums are exact and so do not depend on their order."""
+    rounded: Array = np.sign(values) * np.maximum(np.round(np.abs(values) * 64.0), 1) / 64
+    return rounded
