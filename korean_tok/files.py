@@ -4,7 +4,7 @@ import json
 import os
 import secrets
 import shutil
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -24,12 +24,16 @@ def _beside(path: Path) -> Path:
     return path.with_name(f".{path.name[:60]}.{secrets.token_hex(4)}.tmp")
 
 
-def check_writable(path: Path, *, folder: bool = False) -> None:
+def check_writable(
+    path: Path, *, folder: bool = False, apart_from: Iterable[PathLike] = ()
+) -> None:
     """Refuse an output path before the work, not after it."""
+    if os.path.realpath(path) in map(os.path.realpath, apart_from):
+        raise InputError(f"{path} is named twice, and would be overwritten. Choose another output.")
     if path.exists() and path.is_dir() != folder:
         kind = "a folder" if path.is_dir() else "a file"
         raise InputError(f"{path} is {kind}. Choose another output path.")
-    parent = next(parent for parent in path.resolve().parents if parent.exists())
+    parent = next((parent for parent in path.resolve().parents if parent.exists()), path)
     if not parent.is_dir() or not os.access(parent, os.W_OK):
         raise InputError(f"cannot write {path}: {parent} is not a writable folder.")
 
@@ -54,7 +58,9 @@ def atomic_file(path: Path) -> Iterator[Path]:
 
 def write_file(path: Path, content: str | bytes) -> None:
     with atomic_file(path) as scratch:
-        scratch.write_bytes(content.encode() if isinstance(content, str) else content)
+        scratch.write_bytes(
+            content.encode(errors="backslashreplace") if isinstance(content, str) else content
+        )
 
 
 def check_replaceable(folder: Path, ours: Collection[str]) -> None:

@@ -1,6 +1,6 @@
 """The trainers that korean-tok is measured against, each as its users would run it.
 
-    python scripts/peers.py usual|kiwi|tokenizers|sentencepiece CORPUS_FOLDER OUTPUT_FOLDER
+python scripts/peers.py usual|kiwi|tokenizers|sentencepiece CORPUS_FOLDER OUTPUT_FOLDER
 """
 
 import gzip
@@ -10,7 +10,7 @@ import sys
 from pathlib import Path
 
 SIZE = 30_003
-SPECIALS = [f"<|{name}|>" for name in "unused0 unused1 endoftext sep acc tel rrn".split()]
+SPECIALS = [f"<|{name}|>" for name in ["unused0", "unused1", "endoftext", "sep", "acc", "tel", "rrn"]]
 MARK = "\u0cf1"
 _mecab = None
 

@@ -5,19 +5,28 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any, NamedTuple
 
-from korean_tok import hangul, progress
-from korean_tok.api.options import CountOptions, Paths, check_keywords, listed, reading_for
+from korean_tok import hangul
+from korean_tok.api.options import (
+    CountOptions,
+    Paths,
+    TextOptions,
+    check_keywords,
+    listed,
+    reading_for,
+)
+from korean_tok.api.reading import read_all, report
 from korean_tok.api.segmenting import setup_for
-from korean_tok.corpus import sources, texts as readers
+from korean_tok.corpus import sources
+from korean_tok.corpus import texts as readers
 from korean_tok.corpus.reading import Reading
 from korean_tok.counting import rows
 from korean_tok.counting.budget import Budget
 from korean_tok.counting.counter import Tally
 from korean_tok.counting.counts import Counts, name_of, open_counts, recipe_of, user_words_of
 from korean_tok.counting.executors import executor
-from korean_tok.counting.recipe import ANALYSES, POLYGLOT_SPECIALS, Recipe
+from korean_tok.counting.recipe import ANALYSES, NO_ANALYSIS, POLYGLOT_SPECIALS, Recipe
 from korean_tok.counting.shards import Job, Setup
 from korean_tok.counting.store import workspace
 from korean_tok.errors import InputError, one_of
@@ -71,24 +80,30 @@ def _job(options: CountOptions, unit: str | None, earlier: Sequence[Counts], has
     return Job(recipe, setup)
 
 
-def split_corpus(corpus: Corpus | None, reading: Reading) -> tuple[list[sources.Source], list[Counts]]:
-    """The files of text, and the counts, among what was named."""
-    items: list[PathLike | Counts] = listed(corpus)  # type: ignore[arg-type]
-    earlier = [item for item in items if isinstance(item, Counts)]
-    files = []
-    for source in sources.find([i for i in items if not isinstance(i, Counts)], reading):
+class Found(NamedTuple):
+    """What a corpus argument names."""
+
+    files: list[sources.Source]
+    earlier: list[Counts]
+    texts: Iterable[str] | None
+    reading: Reading
+
+    @property
+    def has_text(self) -> bool:
+        return bool(self.files) or self.texts is not None
+
+
+def locate(corpus: Corpus | None, texts: Iterable[str] | None, options: TextOptions) -> Found:
+    items: list[Any] = listed(corpus)
+    found = Found(
+        [], [item for item in items if isinstance(item, Counts)], texts, reading_for(options)
+    )
+    for source in sources.find([i for i in items if not isinstance(i, Counts)], found.reading):
         if counts := open_counts(source):
-            earlier.append(counts)
+            found.earlier.append(counts)
         else:
-            files.append(source)
-    return files, earlier
-
-
-def read_all(files: Sequence[sources.Source], reading: Reading, title: str) -> Iterator[str]:
-    total = None if any(file.size is None for file in files) else sum(f.size or 0 for f in files)
-    with progress.stage(title, total or None) as advance:
-        for file in files:
-            yield from readers.read(file, reading, advance)
+            found.files.append(source)
+    return found
 
 
 def _chosen(
@@ -125,19 +140,18 @@ def shard_folder(options: CountOptions) -> Iterator[Path]:
 
 
 def gather(
-    corpus: Corpus | None,
-    texts: Iterable[str] | None,
+    found: Found,
     options: CountOptions,
     shards: Path,
     *,
     unit: str | None = None,
     output: Path | None = None,
     keep: TextFilter = iter,
+    analyse: bool = True,
 ) -> Counts:
     """Count what is text and add what is counts. `keep` may hold texts back."""
-    reading, share = reading_for(options), options.get("sample")
-    files, earlier = split_corpus(corpus, reading)
-    has_text = bool(files) or texts is not None
+    files, earlier, texts, reading = found
+    has_text, share = found.has_text, options.get("sample")
     if not has_text and not earlier:
         raise InputError("there is no corpus. Name files, or pass texts=.")
     if share is not None and not 0 < share <= 1:
@@ -146,6 +160,8 @@ def gather(
         raise InputError(f"{name_of(earlier[0])} is counts: --sample and --shard need text.")
     _shard(options.get("shard"))
     job = _job(options, unit, earlier, has_text)
+    if not analyse and not earlier:
+        job = Job(dataclasses.replace(job.recipe, analysis=NO_ANALYSIS), job.setup)
     budget = Budget.of(options.get("max_memory"), options.get("workers"))
     if len(earlier) == 1 and not has_text and not output:
         return earlier[0]
@@ -158,10 +174,6 @@ def gather(
         if not reading.texts and not earlier and not options.get("shard"):
             raise InputError("the corpus holds no text. Check the files, and --field.")
         return tally.total(output)
-
-
-def report(reading: Reading) -> None:
-    (progress.log.warning if reading.first_bad else progress.log.info)("%s", reading.summary())
 
 
 def count(
@@ -181,8 +193,8 @@ def count(
     path = Path(output) if output else None
     if path:
         check_writable(path)
-        if path.exists() and (found := sources.find([path], Reading())[0]).size:  # noqa: SIM102
-            if not open_counts(found):
-                raise InputError(f"{path} is not a counts file, so it is kept. Choose another name.")
+        size = path.stat().st_size if path.exists() else 0
+        if size and not open_counts(sources.Source(str(path), size)):
+            raise InputError(f"{path} is not a counts file, so it is kept. Choose another name.")
     with shard_folder(options) as shards:
-        return gather(corpus, texts, options, shards, unit=unit, output=path)
+        return gather(locate(corpus, texts, options), options, shards, unit=unit, output=path)

@@ -10,6 +10,7 @@ from korean_tok.corpus.reading import MAX_RECORD, too_long
 from korean_tok.errors import InputError
 
 BLOCK = 1 << 20
+_SAMPLE = 1 << 16  # bytes that decide the encoding
 # Undecodable bytes become a lone surrogate, which no valid text holds. The record that has one
 # can then be named, or skipped, without losing its neighbours.
 _MARK = "korean_tok.mark"
@@ -47,7 +48,7 @@ def is_damaged(text: str) -> bool:
 
 
 def _trial(sample: bytes, encoding: str) -> str:
-    return codecs.getincrementaldecoder(encoding)(_MARK).decode(sample, final=len(sample) < 1 << 16)
+    return codecs.getincrementaldecoder(encoding)(_MARK).decode(sample, final=len(sample) < _SAMPLE)
 
 
 def _common_korean(text: str) -> int:
@@ -92,12 +93,15 @@ def decoded_blocks(stream: IO[bytes], name: str, encoding: str | None) -> Iterat
     """A stream's text in blocks, without its BOM."""
     block = stream.read(BLOCK)
     marked = next((encoding for bom, encoding in _BOMS if block.startswith(bom)), None)
-    encoding = marked or encoding or _unmarked_utf16(block[: 1 << 16])
+    encoding = marked or encoding or _unmarked_utf16(block[:_SAMPLE])
     while encoding is None and block:
         if outside := re.search(rb"[\x80-\xff]", block):
-            block += stream.read(BLOCK)
             start = max(0, outside.start() - 1)
-            encoding = _narrow_encoding(block[start : start + (1 << 16)], name)
+            while len(block) - start < _SAMPLE and not block.endswith(b"\n"):
+                if not (more := stream.read(BLOCK)):
+                    break
+                block += more
+            encoding = _narrow_encoding(block[start : start + _SAMPLE], name)
         else:  # ASCII reads the same in both, so the choice can wait
             yield block.decode("ascii")
             block = stream.read(BLOCK)
@@ -147,3 +151,8 @@ def file_lines(path: Path, encoding: str | None = None) -> Iterator[tuple[int, s
         raise InputError(f"{path} is not a file. Check the path.")
     with path.open("rb") as stream:
         yield from strict_lines(stream, str(path), encoding)
+
+
+def file_text(path: Path) -> str:
+    """A small file's lines joined by LF, without the last ending."""
+    return "\n".join(line for _, line in file_lines(path))

@@ -76,7 +76,9 @@ def table_records(
         top += islice((pair for pair in lines if pair[1].strip()), 1)
         if not top or not top[-1][1].strip():
             return
-    index, delimiter = _header([line for _, line in top], name, "\t,;" if tabs else ",;\t|", reading)
+    index, delimiter = _header(
+        [line for _, line in top], name, "\t,;" if tabs else ",;\t|", reading
+    )
     reading.skipped.update(["header preamble line"] * index)
     # In TSV a quote is text, as in NSMC, unless the header itself is quoted.
     quoted = not tabs or delimiter != "\t" or top[index][1].startswith('"')
@@ -91,7 +93,9 @@ def table_records(
             reading.skipped["repeated header"] += 1
         elif len(cells) < width or any(cell.strip() for cell in cells[len(header) :]):
             problem = f"it has {len(cells)} columns where the header has {width}"
-            reading.bad(place, problem, "Quote each cell that holds a delimiter" if quoted else _QUOTING)
+            reading.bad(
+                place, problem, "Quote each cell that holds a delimiter" if quoted else _QUOTING
+            )
         else:
             record: dict[str, Any] = {}
             for column, cell in zip(header, cells, strict=False):

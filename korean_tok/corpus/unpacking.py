@@ -124,7 +124,9 @@ def _zip_entries(archive: Member) -> Iterator[tuple[str, IO[bytes]]]:
         for info in opened.infolist():
             if info.is_dir():
                 continue
-            name = _member_name(info.filename.encode("utf-8" if info.flag_bits & 0x800 else "cp437"))
+            name = _member_name(
+                info.filename.encode("utf-8" if info.flag_bits & 0x800 else "cp437")
+            )
             try:
                 entry = opened.open(info)
             except RuntimeError as error:  # encrypted, or packed by a method that Python lacks
@@ -159,9 +161,7 @@ def _tar_entries(archive: Member) -> Iterator[tuple[str, IO[bytes] | None]]:
         pass
 
 
-def members(
-    name: str, stream: IO[bytes], reading: Reading, depth: int = 0
-) -> Iterator[Member]:
+def members(name: str, stream: IO[bytes], reading: Reading, depth: int = 0) -> Iterator[Member]:
     """The plain files in a stream. Each must be read before the next is asked for."""
     if depth > 2 * MAX_ARCHIVE_DEPTH:
         raise InputError(

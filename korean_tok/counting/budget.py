@@ -33,5 +33,7 @@ class Budget:
         if max_memory is None:
             memory = max(_WORKER, psutil.virtual_memory().total * 3 // 4)
         elif (memory := parse_size(max_memory)) < _WORKER:
-            raise InputError(f"--max-memory {max_memory} is too little for MeCab. Use 500M or more.")
+            raise InputError(
+                f"--max-memory {max_memory} is too little for MeCab. Use 500M or more."
+            )
         return cls(memory, max(1, min(workers or loky.cpu_count(), (memory - _DRIVER) // _WORKER)))

@@ -120,7 +120,9 @@ class RayExecutor(Executor):
                     **({} if address else local),
                 )
             except (ConnectionError, ValueError) as error:
-                raise InputError(f"no Ray cluster answers at {address}. Check --ray-address.") from error
+                raise InputError(
+                    f"no Ray cluster answers at {address}. Check --ray-address."
+                ) from error
         self._remote = ray.remote(max_retries=5)(lambda function, *given: function(*given))
         self.workers = max(1, int(ray.cluster_resources().get("CPU", workers)))
 

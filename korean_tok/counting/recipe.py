@@ -12,6 +12,7 @@ POLYGLOT_SPECIALS = tuple(
     f"<|{name}|>" for name in ("unused0", "unused1", "endoftext", "sep", "acc", "tel", "rrn")
 )
 ANALYSES = ("exact", "fast")
+NO_ANALYSIS = "none"  # for methods that use no morphemes; such counts are never saved
 
 _FLAGS = {
     "unit": "--unit",

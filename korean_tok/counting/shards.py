@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 
 from korean_tok import hangul
 from korean_tok.counting import rows
-from korean_tok.counting.recipe import Recipe, any_of
+from korean_tok.counting.recipe import NO_ANALYSIS, Recipe, any_of
 from korean_tok.errors import KoreanTokError
 from korean_tok.mecab import analysis
 from korean_tok.mecab.analyser import MecabSetup
@@ -78,7 +78,9 @@ def _words(texts: Sequence[str]) -> Any:
     if any(_SEAM in text for text in texts):
         return pa.array(map(analysis.words, texts), pa.list_(pa.string()))
     seamed = [
-        text.replace(" ", _SEAM + " ") if analysis.is_plain(text) else _SEAM.join(analysis.words(text))
+        text.replace(" ", _SEAM + " ")
+        if analysis.is_plain(text)
+        else _SEAM.join(analysis.words(text))
         for text in texts
     ]
     return pc.split_pattern(pa.array(seamed, pa.string()), _SEAM)
@@ -100,13 +102,13 @@ def word_rows(texts: Sequence[str], analyses: Sequence[str] | None, counts: Sequ
 def count_shard(job: Job, batch: Mapping[str, int], phrase_share: float) -> Packed:
     """Count a batch of distinct texts, each given with how often it occurs."""
     analyser, specials = job.setup.open(), any_of(job.recipe.special_tokens)
-    exact = job.recipe.analysis == "exact"
+    exact, fast = job.recipe.analysis == "exact", job.recipe.analysis == "fast"
     read: tuple[list[str], list[str], list[int]] = [], [], []
     unread: tuple[list[str], list[int]] = [], []
     sample: tuple[list[str], list[str], list[int]] = [], [], []
     for text, count in batch.items():
         for passage in passages(text, specials):
-            in_context = exact or rows.is_picked(passage, CONTEXT_SHARE)
+            in_context = exact or (fast and rows.is_picked(passage, CONTEXT_SHARE))
             sampled = phrase_share > 0 and rows.is_picked(passage, phrase_share)
             analysed = analyser.analyse(passage) if in_context or sampled else ""
             for columns in [read] * in_context + [sample] * sampled:
@@ -133,6 +135,7 @@ def finish_buckets(job: Job, blobs: Sequence[bytes], phrase_share: float) -> byt
     total = rows.added(map(unpacked, blobs))
     in_context = rows.of_kind(total, rows.IN_CONTEXT)
     parts = [in_context, rows.thinned(rows.of_kind(total, rows.PASSAGE), phrase_share)]
-    if len(guessed := rows.of_kind(total, rows.GUESSED)):
-        parts.append(rows.resolved(guessed, in_context, job.setup.open))
+    guessed = rows.of_kind(total, rows.GUESSED)
+    resolve = len(guessed) and job.recipe.analysis != NO_ANALYSIS
+    parts.append(rows.resolved(guessed, in_context, job.setup.open) if resolve else guessed)
     return serialized(rows.in_order(pa.concat_tables(parts)))

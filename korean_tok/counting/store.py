@@ -47,7 +47,7 @@ class ShardStore:
 
 @contextmanager
 def workspace(folder: Path | None) -> Iterator[Path]:
-    """A place for shards. A named one outlives a failure, if it holds any finished work."""
+    """A place for shards. A named one outlives a failure, if there is work worth keeping."""
     if folder is None:
         with tempfile.TemporaryDirectory(prefix="korean-tok-") as scratch:
             yield Path(scratch)
@@ -57,7 +57,7 @@ def workspace(folder: Path | None) -> Iterator[Path]:
     try:
         yield shards
     except BaseException:
-        if shards.exists() and not any(shards.iterdir()):
+        if shards.exists() and len(list(shards.iterdir())) < 2:
             shutil.rmtree(folder)
         raise
     shutil.rmtree(folder, ignore_errors=True)

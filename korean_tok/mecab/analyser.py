@@ -3,8 +3,9 @@
 import functools
 import hashlib
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from typing import Any
 
 from korean_tok.errors import InputError, KoreanTokError
 from korean_tok.mecab import bindings, dictionary, userdict
@@ -33,6 +34,24 @@ class MecabSetup:
             "dictionary": dictionary.fingerprint(dictionary.locate(self.dictionary)),
             "user_words": hashlib.sha256(rows).hexdigest()[:16] if rows else "none",
         }
+
+    def stored(self) -> dict[str, Any]:
+        """What a tokenizer that needs MeCab keeps in its folder."""
+        return self.identity() | {"user_word_rows": self.user_words}
+
+    def restored(self, stored: Mapping[str, Any], name: str) -> "MecabSetup":
+        """This setup, completed from a stored one. Another dictionary would give other ids."""
+        setup = MecabSetup(
+            self.binding or ("mecab-python3" if stored["analyser"] == "mecab" else None),
+            self.dictionary,
+            tuple(stored["user_word_rows"]),
+        )
+        if setup.identity()["dictionary"] != stored["dictionary"]:
+            raise InputError(
+                f"{name} was made with another MeCab dictionary ({stored['dictionary']}). Name "
+                "that build with --dictionary."
+            )
+        return setup
 
 
 def _windows(text: str) -> Iterator[str]:

@@ -61,7 +61,9 @@ def skipped_characters(folder: Path) -> str:
     return "".join(map(chr, np.flatnonzero(kinds & kinds[ord(" ")])))
 
 
-def _walk_trie(units: "np.ndarray[tuple[int, ...], np.dtype[np.int32]]") -> Iterator[tuple[str, int]]:
+def _walk_trie(
+    units: "np.ndarray[tuple[int, ...], np.dtype[np.int32]]",
+) -> Iterator[tuple[str, int]]:
     """Every key of a double-array trie with its value, climbing from all leaves at once."""
     base, check = units[:, 0], units[:, 1]
     leaves = np.flatnonzero((base < 0) & (check == np.arange(len(units))))

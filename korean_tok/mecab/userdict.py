@@ -17,10 +17,7 @@ from korean_tok.files import PathLike, cache_folder, write_file
 from korean_tok.mecab import bindings, dictionary
 from korean_tok.progress import log
 
-TAGS = (
-    "NNG NNP NNB NNBC NR NP VV VA VX VCP VCN MM MAG MAJ IC JKS JKC JKG JKO JKB JKV JKQ JX JC "
-    "EP EF EC ETN ETM XPN XSN XSV XSA XR SF SE SSO SSC SC SY SL SH SN"
-).split()
+TAGS = ["NNG", "NNP", "NNB", "NNBC", "NR", "NP", "VV", "VA", "VX", "VCP", "VCN", "MM", "MAG", "MAJ", "IC", "JKS", "JKC", "JKG", "JKO", "JKB", "JKV", "JKQ", "JX", "JC", "EP", "EF", "EC", "ETN", "ETM", "XPN", "XSN", "XSV", "XSA", "XR", "SF", "SE", "SSO", "SSC", "SC", "SY", "SL", "SH", "SN"]
 MAX_WORD = 200  # characters
 _HEADERS = {"word", "words", "surface", "term", "단어", "표층형"}
 

@@ -210,7 +210,8 @@ def merge(
     changed = np.empty(4 * pairs[chosen, LIVE] + 1, np.int32)
     starts = np.empty(2 * pairs[chosen, LIVE], np.int32)
     n_changed = n_starts = 0
-    for left in places[pairs[chosen, FIRST] : pairs[chosen, FIRST] + pairs[chosen, FILLED]]:
+    for place in places[pairs[chosen, FIRST] : pairs[chosen, FIRST] + pairs[chosen, FILLED]]:
+        left = np.int64(place)
         if cells[left, PAIR] != chosen:
             continue
         right, after = left + spans[a], left + spans[token]

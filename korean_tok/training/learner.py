@@ -1,6 +1,6 @@
 """The one merge learner: BPE, boundary-scored BPE and WordPiece, from weighted pieces."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -105,7 +105,9 @@ class Learner:
             self._rank(k.holding(self._pairs, self._heap, self._used[k.HEAP], *chosen[:2]))
         return chosen
 
-    def step(self, allowed: Callable[[int, int], bool] = lambda left, right: True) -> Candidate | None:
+    def step(
+        self, allowed: Callable[[int, int], bool] = lambda left, right: True
+    ) -> Candidate | None:
         """Merge the best pair that is allowed, into token `next_id`. None when none is left."""
         while self._used[k.HEAP]:
             pair = int(self._heap[0])
@@ -119,16 +121,17 @@ class Learner:
         found = map(self._candidate, self._heap[: self._used[k.HEAP]])
         return sorted(found, key=lambda pair: (-pair.score, pair.left, pair.right))
 
-    def _token_cells(self, piece: int) -> Iterator[int]:
-        cell = int(self._offsets[piece]) + piece + 1
-        while (token := self._cells[cell, k.TOKEN]) >= 0:
-            yield cell
-            cell += int(self._spans[token])
+    def _first_cell(self, piece: int) -> int:
+        return int(self._offsets[piece]) + piece + 1
 
     def tokens_of(self, piece: int) -> list[int]:
         """How a piece is cut now."""
-        return [int(self._cells[cell, k.TOKEN]) for cell in self._token_cells(piece)]
+        tokens, cell = [], self._first_cell(piece)
+        while (token := int(self._cells[cell, k.TOKEN])) >= 0:
+            tokens.append(token)
+            cell += int(self._spans[token])
+        return tokens
 
-    def join(self, piece: int, index: int) -> Candidate:
-        """Merge a piece's token `index` with the next one, whatever they score."""
-        return self._merge(int(self._cells[list(self._token_cells(piece))[index], k.PAIR]))
+    def join(self, piece: int) -> Candidate:
+        """Merge a piece's first two tokens, whatever they score."""
+        return self._merge(int(self._cells[self._first_cell(piece), k.PAIR]))

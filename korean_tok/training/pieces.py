@@ -13,15 +13,11 @@ from korean_tok.errors import InputError
 from korean_tok.jit import Array, jit
 from korean_tok.mecab import analysis
 
-# A morpheme's tag class, by how its tag starts. Class 0 marks a byte where none starts.
-CLASSES = ("", "N", "V", "J", "E", "XS", "XP", "XR", "M", "I", "S")
-OTHER = len(CLASSES)
+# The classes of morpheme that scoring tells apart. 0 marks a byte where no morpheme starts.
+NOUN, PROPER_NOUN, MODIFIER, OTHER = range(1, 5)
+_CLASSES = {"NNG": NOUN, "NNP": PROPER_NOUN, "MM": MODIFIER, "MAG": MODIFIER, "XPN": MODIFIER}
 _IS_SPACE = np.array([chr(code).isspace() for code in range(0x3001)])
 Spans = Callable[[str], Iterable[int]]  # a text to the lengths of its parts; negative to drop one
-
-
-def tag_class(tag: str) -> int:
-    return next((i for i, start in enumerate(CLASSES) if i and tag.startswith(start)), OTHER)
 
 
 @jit
@@ -130,7 +126,9 @@ class Pieces:
         numbers, distinct = _numbered(lists.flatten().filter(present.astype(bool)))
         try:
             parsed = [next(analysis.parse(item)) for item in distinct.to_pylist()]
-            items = np.array([(n, tag_class(tag)) for n, tag in parsed], np.int64).reshape(-1, 2)
+            items = np.array(
+                [(n, _CLASSES.get(tag, OTHER)) for n, tag in parsed], np.int64
+            ).reshape(-1, 2)
             bounds = offsets_of(present)[rows.integers(lists.offsets)]
             marks, fits = _paint(data.copy(), offsets, which, bounds, items[numbers], _IS_SPACE)
         except ValueError:
@@ -142,7 +140,9 @@ class Pieces:
     @classmethod
     def from_texts(cls, texts: Sequence[str], counts: Sequence[float]) -> "Pieces":
         data, offsets = rows.flat(pa.array(texts, pa.large_string()))
-        return cls(data.copy(), offsets, np.array(counts, np.float64), np.zeros(len(data), np.uint8))
+        return cls(
+            data.copy(), offsets, np.array(counts, np.float64), np.zeros(len(data), np.uint8)
+        )
 
     @classmethod
     def joined(cls, parts: Sequence["Pieces"]) -> "Pieces":
@@ -172,6 +172,12 @@ class Pieces:
             self.counts[chosen],
             gathered(self.marks, self.offsets, chosen),
         )
+
+    def characters(self) -> tuple[Array, Array, Array]:
+        """The code points end to end, where each starts in `data`, and the rows' offsets in them."""
+        starts = np.flatnonzero(self.data & 0xC0 != 0x80)
+        codes = np.frombuffer(self.data.tobytes().decode().encode("utf-32-le"), "<u4")
+        return codes, starts, np.searchsorted(starts, self.offsets)
 
     def unmarked(self) -> "Pieces":
         return replace(self, marks=np.zeros_like(self.marks))

@@ -1,0 +1,63 @@
+"""Morpheme-aware tokenizers for Korean.
+
+The names in `__all__` are the public interface; every submodule is private.
+"""
+
+import importlib
+from typing import TYPE_CHECKING, Any
+
+from korean_tok.errors import InputError, KoreanTokError
+from korean_tok.version import __version__
+
+if TYPE_CHECKING:
+    from korean_tok.api.comparing import compare
+    from korean_tok.api.counting import count
+    from korean_tok.api.extending import extend
+    from korean_tok.api.loading import inspect, load
+    from korean_tok.api.reproducing import reproduce
+    from korean_tok.api.segmenting import segment
+    from korean_tok.api.training import train
+    from korean_tok.counting.counts import Counts
+    from korean_tok.report.comparison import Comparison
+    from korean_tok.tokenizer.base import Tokenizer
+
+# Imported when first used, so that `import korean_tok` loads no heavy library.
+_HOMES = {
+    "Comparison": "report.comparison",
+    "Counts": "counting.counts",
+    "Tokenizer": "tokenizer.base",
+    "compare": "api.comparing",
+    "count": "api.counting",
+    "extend": "api.extending",
+    "inspect": "api.loading",
+    "load": "api.loading",
+    "reproduce": "api.reproducing",
+    "segment": "api.segmenting",
+    "train": "api.training",
+}
+__all__ = [
+    "Comparison",
+    "Counts",
+    "InputError",
+    "KoreanTokError",
+    "Tokenizer",
+    "__version__",
+    "compare",
+    "count",
+    "extend",
+    "inspect",
+    "load",
+    "reproduce",
+    "segment",
+    "train",
+]
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(importlib.import_module(f"{__name__}.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return list(__all__)

@@ -1,0 +1,57 @@
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+import korean_tok as kt
+from korean_tok import files
+from korean_tok.cli import flags, terminal
+
+_FILES = {
+    "html": flags.flag(Path, "--html", "FILE", "Write a self-contained page."),
+    "markdown": flags.flag(Path, "--markdown", "FILE", "Write the tables as Markdown."),
+    "csv": flags.flag(Path, "--csv", "FILE", "Write every figure as CSV."),
+    "details": flags.flag(
+        Path, "--details", "FILE", "Write each gold word's cuts and tags as JSONL."
+    ),
+}
+
+
+@flags.taking(flags.GOLD, _FILES, flags.OFFLINE, flags.READING, flags.MECAB)
+def command(
+    tokenizers: Annotated[
+        list[str],
+        typer.Argument(
+            metavar="TOKENIZER...",
+            help="Tokenizers, mecab or kiwi. Each is tested against the first.",
+        ),
+    ],
+    as_json: flags.Json = False,
+    breakdown: Annotated[
+        bool,
+        typer.Option(
+            "--breakdown",
+            help="Also print the figures by file and by kind, and the commonest errors.",
+        ),
+    ] = False,
+    **options: Any,
+) -> None:
+    """Score tokenizers on the same text and gold."""
+    outputs: dict[str, Path] = {kind: options.pop(kind) for kind in _FILES if kind in options}
+    taken = [*tokenizers, *options.get("text", ()), *options.get("gold", ())]
+    for path in outputs.values():
+        files.check_writable(path, apart_from=taken)
+        taken.append(path)
+    compared = kt.compare(tokenizers, **options)
+    writers = {
+        "html": compared.to_html,
+        "markdown": compared.to_markdown,
+        "csv": compared.to_csv,
+        "details": lambda: "".join(map(terminal.as_json, compared.details())),
+    }
+    for kind, path in outputs.items():
+        files.write_file(path, writers[kind]())
+    if as_json:
+        terminal.write(terminal.as_json(compared.to_dict(), indent=1))
+    else:
+        terminal.write(compared.to_text(breakdown=breakdown, width=terminal.width()))

@@ -1,0 +1,19 @@
+from typing import Annotated, Any
+
+import typer
+
+from korean_tok.cli import flags, terminal
+
+
+@flags.taking(flags.OFFLINE)
+def command(
+    name: flags.TokenizerName,
+    format: Annotated[str, typer.Option(metavar="tiktoken|gguf", help="The runtime's format.")],
+    output: flags.OutputFile,
+    **options: Any,
+) -> None:
+    """Write a tokenizer for tiktoken or llama.cpp."""
+    from korean_tok.api.loading import export
+
+    written = export(name, output, format=format, **options)
+    terminal.notice(f"Wrote {' and '.join(map(str, written))}.")

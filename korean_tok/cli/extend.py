@@ -1,0 +1,27 @@
+from typing import Annotated, Any
+
+import typer
+
+import korean_tok as kt
+from korean_tok.cli import flags, terminal
+
+
+@flags.taking(flags.SCORING, flags.OFFLINE, flags.COUNTING)
+def command(
+    base: Annotated[
+        str, typer.Argument(metavar="BASE", help="A byte-level or SentencePiece BPE tokenizer.")
+    ],
+    corpus: flags.Corpus,
+    add: Annotated[int, typer.Option(metavar="N", help="How many tokens to add.")],
+    output: flags.OutputFolder,
+    **options: Any,
+) -> None:
+    """Add Korean tokens to another model's tokenizer."""
+    from korean_tok.tokenizer.folder import check_replaceable
+
+    check_replaceable(output)
+    extended = kt.extend(base, corpus, add=add, **flags.resumable(output, options))
+    extended.save(output)
+    terminal.notice(
+        f"Wrote {output}: {extended.vocab_size:,} tokens. new_tokens.json has the old ids of the {add:,} new ones."
+    )

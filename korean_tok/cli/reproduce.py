@@ -1,0 +1,28 @@
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+import korean_tok as kt
+from korean_tok.cli import flags, terminal
+
+
+@flags.taking(flags.GOLD, flags.OFFLINE, flags.COUNTING)
+def command(
+    corpus: flags.OptionalCorpus = None,
+    output: flags.OutputFolder = Path("out"),
+    vocab_size: Annotated[int, typer.Option(metavar="N", help="The size of both.")] = 30_003,
+    **options: Any,
+) -> None:
+    """Train polyglot-ko's recipe and compare it.
+
+    Trains DIR/polyglot and DIR/mecab-vocab, and compares them with KoAlpaca's Llama tokenizer
+    and the released polyglot-ko. With no CORPUS, it uses the morpheme table in the package.
+    """
+    compared = kt.reproduce(
+        corpus, output, vocab_size=vocab_size, **flags.resumable(output, options)
+    )
+    terminal.notice(
+        f"Wrote polyglot, mecab-vocab, comparison.json and comparison.html in {output}."
+    )
+    terminal.write(compared.to_text(width=terminal.width()))

@@ -1,0 +1,39 @@
+import sys
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+import korean_tok as kt
+from korean_tok import files
+from korean_tok.cli import flags, terminal
+
+
+@flags.taking(flags.OFFLINE, flags.MECAB)
+def command(
+    name: flags.TokenizerName,
+    search: Annotated[
+        str, typer.Option(metavar="TEXT", help="Only tokens that hold this text.")
+    ] = "",
+    output: Annotated[
+        Path | None,
+        typer.Option("--output", "-o", metavar="FILE", help="Write a file for a spreadsheet."),
+    ] = None,
+    **options: Any,
+) -> None:
+    """List a vocabulary in readable Korean, as TSV."""
+    from korean_tok.api.segmenting import setup_for
+    from korean_tok.report.tables import BOM, tsv_line
+    from korean_tok.vocabulary.listing import COLUMNS, listing
+
+    if output:
+        files.check_writable(output, apart_from=[name])
+    tokenizer, _ = kt.load(name, **options), options.pop("offline", None)
+    lines = map(tsv_line, listing(tokenizer, setup_for(options).open(), search))
+    if output:
+        files.write_file(output, "".join([BOM, tsv_line(COLUMNS), *lines]))
+        return
+    is_new_file = sys.stdout.seekable() and not sys.stdout.isatty() and sys.stdout.tell() == 0
+    terminal.write(BOM * is_new_file + tsv_line(COLUMNS))
+    for line in lines:
+        terminal.write(line)

@@ -1,0 +1,1 @@
+"""Gold readers, and statistics that add up over sentences."""

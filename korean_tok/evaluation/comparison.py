@@ -1,0 +1,221 @@
+"""Runs systems over the same text and gold, and gathers the results as plain data."""
+
+import hashlib
+import heapq
+import math
+import zlib
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from korean_tok import hangul, progress
+from korean_tok.errors import InputError
+from korean_tok.evaluation import statistics
+from korean_tok.evaluation.boundary_scores import BoundaryScore, Scorer
+from korean_tok.evaluation.gold import GoldSet, from_morphemes
+from korean_tok.evaluation.statistics import Estimate
+from korean_tok.evaluation.systems import Batch, System, mecab_system, syllable_system
+from korean_tok.evaluation.text_scores import RENYI_ALPHA, TextScore
+from korean_tok.mecab.analyser import MecabSetup
+from korean_tok.mecab.analysis import segment
+from korean_tok.visible import readable
+
+FORMAT = 1
+METRICS = 1  # raised when a definition changes
+MECAB_GOLD = "mecab"
+MECAB_GOLD_LINES = 10_000
+_BATCH_CHARACTERS = 200_000
+_EXAMPLES = 3
+_WHOLE_NUMBERS = ("tokens", "lossy_lines")
+Tree = Mapping[str, Any]  # of estimates
+
+
+@dataclass(frozen=True)
+class Results:
+    data: dict[str, Any]  # what comparison.json holds
+    scored: Sequence[tuple[Scorer, Sequence[BoundaryScore]]]
+
+    def sentences(self) -> Iterator[dict[str, Any]]:
+        """Each gold sentence with its gold cuts and every system's, in characters."""
+        for scorer, scores in self.scored:
+            bounds = scorer.batch.char_bounds.tolist()
+            for number, sentence in enumerate(scorer.gold.sentences):
+                span = slice(bounds[number], bounds[number + 1])
+                yield {
+                    "set": scorer.gold.name,
+                    "number": number + 1,
+                    "text": sentence.text,
+                    "words": sentence.words,
+                    "gold": np.flatnonzero(scorer.boundary[span]).tolist(),
+                    "cuts": [np.flatnonzero(score.cut[span]).tolist() for score in scores],
+                    "broken": [np.flatnonzero(score.inside[span]).tolist() for score in scores],
+                }
+
+
+def _batches(texts: Iterable[str]) -> Iterator[Batch]:
+    held: list[str] = []
+    size = 0
+    for text in texts:
+        held.append(text)
+        size += len(text)
+        if size >= _BATCH_CHARACTERS:
+            yield Batch(held)
+            held, size = [], 0
+    if held:
+        yield Batch(held)
+
+
+def _values(tree: Tree) -> dict[str, Any]:
+    def value(name: str, found: Estimate) -> float | None:
+        if not math.isfinite(found.value):
+            return None
+        return int(found.value) if name in _WHOLE_NUMBERS else found.value
+
+    return {k: value(k, v) if isinstance(v, Estimate) else _values(v) for k, v in tree.items()}
+
+
+def _intervals(tree: Tree) -> dict[str, Any]:
+    return {k: v.interval() if isinstance(v, Estimate) else _intervals(v) for k, v in tree.items()}
+
+
+def _p_values(tree: Tree, first: Tree) -> dict[str, Any]:
+    return {
+        k: v.p_value(first[k]) if isinstance(v, Estimate) else _p_values(v, first[k])
+        for k, v in tree.items()
+    }
+
+
+def _gold_tree(scores: Mapping[str, BoundaryScore]) -> dict[str, Any]:
+    return {
+        "gold": {name: score.figures for name, score in scores.items()},
+        "recall_by_kind": {name: score.recall_by_kind for name, score in scores.items()},
+    }
+
+
+def _example(text: str, systems: Sequence[System]) -> dict[str, Any]:
+    cut = []
+    for system in systems:
+        if system.tokenizer:
+            cut.append(system.tokenizer.tokenize(text).tokens)
+        else:
+            cutting, _ = system.cut(Batch([text]))
+            spans = zip(cutting.starts, cutting.ends, strict=True)
+            cut.append([readable(text.encode()[start:end]) for start, end in spans])
+    return {"text": text, "tokens": cut}
+
+
+def _examples(lines: Sequence[str], systems: Sequence[System]) -> list[dict[str, Any]]:
+    def unsuitable(line: str) -> tuple[bool, bool]:
+        korean = sum(map(len, hangul.SYLLABLES.findall(line)))
+        return not (15 <= len(line) <= 40 and korean > 0.65 * len(line)), not line.endswith("다.")
+
+    return [_example(line[:60], systems) for line in sorted(lines, key=unsuitable)[:_EXAMPLES]]
+
+
+class _TextPass:
+    """Scores the text as it streams by, and keeps a bounded sample of it, picked by hash."""
+
+    def __init__(
+        self, systems: Sequence[System], files: Iterable[tuple[str, Iterable[str]]]
+    ) -> None:
+        self.scores = [TextScore(system) for system in systems]
+        self.lines = self.bytes = self._hash = 0
+        self.sample: list[str] = []
+        for file, texts in files:
+            for batch in _batches(texts):
+                for score in self.scores:
+                    score.add(file, batch)
+                self._note(batch)
+        if not self.lines:
+            raise InputError("there is no text to compare on. Check the --text files.")
+
+    def _note(self, batch: Batch) -> None:
+        self.lines += len(batch.texts)
+        self.bytes += len(batch.content)
+        for text in batch.texts:  # a sum, so that the order of the files does not matter
+            self._hash += int.from_bytes(hashlib.sha256(text.encode()).digest()[:6], "big")
+        pool = [*self.sample, *filter(str.strip, batch.texts)]
+        self.sample = heapq.nsmallest(MECAB_GOLD_LINES, pool, lambda t: (zlib.crc32(t.encode()), t))
+
+    def digest(self) -> str:
+        return f"{self._hash % (1 << 48):012x}"
+
+
+def _signature(text: _TextPass, golds: Sequence[GoldSet], setup: MecabSetup) -> str:
+    parts = {
+        "metrics": METRICS,
+        "text": text.digest(),
+        "gold": "+".join(gold.digest() for gold in golds),
+        **setup.identity(),
+        "resamples": statistics.RESAMPLES,
+        "renyi": RENYI_ALPHA,
+    }
+    return "|".join(f"{key}:{value}" for key, value in parts.items())
+
+
+def _described(scorer: Scorer, setup: MecabSetup) -> dict[str, Any]:
+    gold = scorer.gold
+    references = [
+        *([] if gold.by_mecab else [mecab_system(setup, "MeCab itself")]),
+        syllable_system(),
+    ]
+    figures = {system.name: scorer.score(system).figures for system in references}
+    return {
+        "sentences": len(gold.sentences),
+        "unaligned_sentences": gold.unaligned,
+        "by_mecab": gold.by_mecab,
+        "hidden_boundary_share": scorer.hidden_share(),
+        "references": _values(figures),
+        "reference_intervals": _intervals(figures),
+    }
+
+
+def compare(
+    systems: Sequence[System],
+    files: Iterable[tuple[str, Iterable[str]]],
+    golds: Sequence[GoldSet],
+    setup: MecabSetup,
+) -> Results:
+    """With no gold set, MeCab's analysis of the text stands in for one."""
+    text = _TextPass(systems, files)
+    if not golds:
+        analysed = [from_morphemes(segment(setup.open(), line)) for line in text.sample]
+        golds = [GoldSet(MECAB_GOLD, analysed, by_mecab=True)] if analysed else []
+    scored = []
+    with progress.stage("Scoring", len(golds) * len(systems)) as advance:
+        for scorer in map(Scorer, golds):
+            scores = []
+            for system in systems:
+                scores.append(scorer.score(system))
+                advance(1)
+            scored.append((scorer, scores))
+    entries, trees = [], []
+    for index, (system, score) in enumerate(zip(systems, text.scores, strict=True)):
+        own = {scorer.gold.name: scores[index] for scorer, scores in scored}
+        tree = {"text": score.estimates() | score.vocabulary_estimates(), **_gold_tree(own)}
+        trees.append(tree | {"by_file": {file: score.estimates(file) for file in score.files()}})
+        entries.append(
+            {
+                "name": system.name,
+                "vocab_size": system.tokenizer.vocab_size if system.tokenizer else None,
+                "needs_mecab": system.needs_mecab,
+                **_values(trees[-1]),
+                "intervals": _intervals(trees[-1]),
+                "p_values": _p_values(trees[-1], trees[0]) if index else None,
+                "wrong_cuts": {name: found.wrong for name, found in own.items()},
+                "missed_cuts": {name: found.missed for name, found in own.items()},
+            }
+        )
+    data = {
+        "format": FORMAT,
+        "signature": _signature(text, golds, setup),
+        "systems": entries,
+        "text": {"lines": text.lines, "bytes": text.bytes},
+        "gold_sets": {scorer.gold.name: _described(scorer, setup) for scorer, _ in scored},
+        "renyi_alpha": RENYI_ALPHA,
+        "confidence": statistics.LEVEL,
+        "examples": _examples(text.sample, systems),
+    }
+    return Results(data, scored)

@@ -1,0 +1,117 @@
+"""Gold sentences: where their morpheme boundaries show in the text, and of what kind each is."""
+
+import hashlib
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from korean_tok import hangul
+from korean_tok.mecab.analysis import Morpheme
+
+KINDS = (
+    "noun + particle",
+    "stem + ending",
+    "ending + ending",
+    "inside a compound",
+    "affix",
+    "other",
+)
+OTHER = KINDS.index("other")
+_KOREAN = re.compile("[가-힣ㄱ-ㅣ\u1100-\u11ff]")
+
+
+class Word(NamedTuple):
+    surface: str
+    morphemes: Sequence[str]  # they need not spell the surface: 했 is 하 + 았
+    tags: Sequence[str]
+    after: str = " "  # the whitespace that follows
+
+
+@dataclass
+class Sentence:
+    text: str = ""
+    words: list[tuple[int, Word]] = field(default_factory=list)  # each with its start
+    boundaries: dict[int, int] = field(default_factory=dict)  # a position, and its kind
+    hidden: int = 0  # boundaries between Korean morphemes that a contraction hides
+
+
+@dataclass(frozen=True)
+class GoldSet:
+    name: str
+    sentences: Sequence[Sentence]
+    unaligned: int = 0  # sentences left out, because their words are not in their text
+    by_mecab: bool = False
+
+    def digest(self) -> str:
+        content = [(s.text, sorted(s.boundaries.items())) for s in self.sentences]
+        return hashlib.sha256(repr(content).encode()).hexdigest()[:12]
+
+
+def boundary_kind(left: str, right: str) -> int:
+    """From two tags of the Sejong or the Kaist set, which share their initials."""
+    left, right = left.rpartition("+")[2].lower(), right.lower()
+    if right.startswith(("j", "vcp")):
+        name = "noun + particle" if left.startswith(("n", "xsn", "f")) else "other"
+    elif right.startswith("e"):
+        name = "ending + ending" if left.startswith("e") else "stem + ending"
+    elif left.startswith("xp") or right.startswith("xs"):
+        name = "affix"
+    else:
+        name = "inside a compound" if left and right.startswith(("n", "v", "p")) else "other"
+    return KINDS.index(name)
+
+
+def _joints(word: Word) -> list[tuple[int, int]]:
+    """`(i, position)` for each joint after morpheme i that shows, matching from either end."""
+    found, left, right = [], 0, len(word.surface)
+    for index, morpheme in enumerate(word.morphemes):
+        if not morpheme or not word.surface.startswith(morpheme, left):
+            break
+        left += len(morpheme)
+        found.append((index, left))
+    for index, morpheme in reversed(list(enumerate(word.morphemes))):
+        if not morpheme or not word.surface.endswith(morpheme, 0, right):
+            break
+        right -= len(morpheme)
+        found.append((index - 1, right))
+    return found
+
+
+def sentence_of(words: Iterable[Word]) -> Sentence:
+    sentence = Sentence()
+    for given in words:
+        word = given._replace(
+            surface=hangul.compose(given.surface),
+            morphemes=list(map(hangul.compose, given.morphemes)),
+        )
+        start, last, joints = len(sentence.text), len(word.morphemes) - 1, _joints(word)
+        tagged = len(word.tags) == len(word.morphemes)
+        for index, position in joints:
+            known = tagged and 0 <= index < last
+            kind = boundary_kind(*word.tags[index : index + 2]) if known else OTHER
+            sentence.boundaries.setdefault(start + position, kind)
+        sentence.boundaries.update(dict.fromkeys((start, start + len(word.surface)), OTHER))
+        shown = {index for index, position in joints if 0 < position < len(word.surface)}
+        sentence.hidden += sum(
+            bool(_KOREAN.match(word.morphemes[i][-1:]) and _KOREAN.match(word.morphemes[i + 1]))
+            for i in set(range(last)) - shown
+        )
+        sentence.words.append((start, word))
+        sentence.text += word.surface + word.after
+    sentence.text = sentence.text.rstrip()
+    return sentence
+
+
+def from_morphemes(morphemes: Iterable[Morpheme]) -> Sentence:
+    """An analyser's output as if it were gold."""
+    words: list[Word] = []
+    run: list[Morpheme] = []
+    for morpheme in [*morphemes, Morpheme(" ", "", 0, 0)]:
+        if not morpheme.text.isspace():
+            run.append(morpheme)
+        elif run:
+            texts = [part.text for part in run]
+            words.append(Word("".join(texts), texts, [part.tag for part in run], morpheme.text))
+            run = []
+    return sentence_of(words)

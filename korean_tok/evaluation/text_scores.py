@@ -1,0 +1,88 @@
+"""Figures that need only text: length, fallbacks, losses and the use of the vocabulary."""
+
+import numpy as np
+
+from korean_tok.evaluation.statistics import NOT_APPLICABLE, Array, Estimate, estimate
+from korean_tok.evaluation.systems import Batch, Cutting, System
+
+RENYI_ALPHA = 2.5
+# Lines are dealt into this many groups, which are resampled. That bounds memory on any corpus.
+_GROUPS, _VOCABULARY_GROUPS = 10_000, 100
+_COLUMNS = TOKENS, BYTES, WORDS, SOLID, OOV, SYLLABLES, BROKEN, LOSSY = range(8)
+
+
+def _figures(sums: Array) -> dict[str, Array]:
+    n = sums.T
+    return {
+        "tokens": n[TOKENS],
+        "bytes_per_token": n[BYTES] / n[TOKENS],
+        "tokens_per_word": n[TOKENS] / n[WORDS],
+        "oov_rate": n[OOV] / n[SOLID],
+        "broken_syllable_rate": n[BROKEN] / n[SYLLABLES],
+        "lossy_lines": n[LOSSY],
+    }
+
+
+def _dealt(groups: Array, seen: int, rows: Array) -> Array:
+    """Add the rows for the lines from number `seen` on."""
+    missing = min(_GROUPS, seen + len(rows)) - len(groups)
+    groups = np.concatenate([groups, np.zeros((missing, len(_COLUMNS)))])
+    np.add.at(groups, (seen + np.arange(len(rows))) % _GROUPS, rows)
+    return groups
+
+
+class TextScore:
+    """One system's running counts, over all the text and by file."""
+
+    def __init__(self, system: System) -> None:
+        self._system = system
+        self._groups: dict[str | None, tuple[Array, int]] = {}
+        tokens = system.tokenizer.tokens if system.tokenizer else {}
+        self._uses = np.zeros((_VOCABULARY_GROUPS, max(tokens, default=0) + 1), np.int64)
+        self._partial = np.zeros(self._uses.shape[1], bool)
+        self._partial[[index for index, token in tokens.items() if token.text is None]] = True
+
+    def _rows(self, batch: Batch, cutting: Cutting, lossy: Array) -> Array:
+        broken = np.zeros(len(batch.solid), bool)
+        broken[
+            batch.char_of[cutting.ends[self._partial[cutting.ids] & ~batch.opens[cutting.ends]]]
+        ] = True
+        size = len(batch.opens)
+        depth = np.bincount(cutting.starts[cutting.fallback], minlength=size)
+        depth -= np.bincount(cutting.ends[cutting.fallback], minlength=size)
+        oov = (broken | (np.cumsum(depth) > 0)[batch.char_starts]) & batch.solid
+        per_character = (batch.solid, oov, batch.syllable, broken & batch.syllable)
+        columns = [cutting.counts, np.diff(batch.bounds), batch.words]
+        return np.stack([*columns, *map(batch.per_text, per_character), lossy], axis=1)
+
+    def add(self, file: str, batch: Batch) -> None:
+        cutting, lossy = self._system.cut(batch)
+        rows = self._rows(batch, cutting, lossy)
+        for key in (file, None):
+            groups, seen = self._groups.get(key, (np.zeros((0, len(_COLUMNS))), 0))
+            self._groups[key] = _dealt(groups, seen, rows), seen + len(rows)
+        lines = np.repeat(seen + np.arange(len(rows)), cutting.counts)
+        np.add.at(self._uses, (lines % _VOCABULARY_GROUPS, cutting.ids), 1)
+
+    def estimates(self, file: str | None = None) -> dict[str, Estimate]:
+        found = estimate(self._groups[file][0], _figures)
+        if not self._system.tokenizer:
+            found["oov_rate"] = found["broken_syllable_rate"] = NOT_APPLICABLE
+        return found
+
+    def files(self) -> list[str]:
+        return [file for file in self._groups if file is not None]
+
+    def vocabulary_estimates(self) -> dict[str, Estimate]:
+        if not self._system.tokenizer:
+            return dict.fromkeys(("vocabulary_use", "renyi_efficiency"), NOT_APPLICABLE)
+        size = self._system.tokenizer.vocab_size
+
+        def figures(sums: Array) -> dict[str, Array]:
+            shares = sums / sums.sum(axis=1, keepdims=True)
+            entropy = np.log((shares**RENYI_ALPHA).sum(axis=1)) / (1 - RENYI_ALPHA)
+            used = (sums > 0).sum(axis=1)
+            return {"vocabulary_use": used / size, "renyi_efficiency": entropy / np.log(size)}
+
+        uses = self._uses[: self._groups[None][1], self._uses.any(axis=0)].astype(float)
+        return {name: found.recentred() for name, found in estimate(uses, figures).items()}

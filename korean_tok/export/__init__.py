@@ -1,0 +1,1 @@
+"""Tokenizers in the formats of other runtimes. Each export checks its own result."""

@@ -1,0 +1,128 @@
+"""A GGUF file that holds only a vocabulary, for llama.cpp."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from korean_tok.errors import KoreanTokError
+from korean_tok.export.limits import plain_byte_level, refusal
+from korean_tok.extras import require
+from korean_tok.files import atomic_file, load_json
+from korean_tok.tokenizer import folder, patterns
+from korean_tok.tokenizer import sentencepiece as sp
+from korean_tok.tokenizer.base import Tokenizer
+
+_RUNTIME = "llama.cpp"
+# llama.cpp knows split patterns only by name.
+_NAMES = {patterns.GPT2: "gpt-2", patterns.LLAMA3: "llama-bpe", patterns.QWEN2: "qwen2"}
+_TYPES = {
+    "text": sp.NORMAL,
+    "unknown": sp.UNKNOWN,
+    "special": sp.CONTROL,
+    "added": sp.USER_DEFINED,
+    "byte": sp.BYTE,
+}
+_ROLES = {"bos": "bos", "eos": "eos", "pad": "padding", "unk": "unknown"}
+
+
+def _byte_level_fields(tokenizer: Tokenizer) -> dict[str, Any]:
+    stock, pattern = plain_byte_level(tokenizer, _RUNTIME)
+    if pattern not in _NAMES:
+        reason = "it runs only the split patterns that it knows by name, and this is another"
+        fix = "Train with --pattern gpt2, llama3 or qwen2, without --digits or --method phrase"
+        raise refusal(tokenizer, _RUNTIME, reason, fix)
+    # Under llama-bpe, and only there, a chunk that is a token skips the merges.
+    if bool(stock.model.get("ignore_merges")) != (pattern == patterns.LLAMA3):
+        ids = stock.ids_of_kind("text")
+        merges_only = stock.with_model(ignore_merges=False).merged(
+            [stock.tokens[i].surface for i in ids]
+        )
+        if any(found != [index] for index, found in zip(ids, merges_only, strict=True)):
+            reason = "the two differ on tokens that the merges do not make"
+            raise refusal(tokenizer, _RUNTIME, reason, "Use its tokenizer.json")
+    return {
+        "model": "gpt2",
+        "pre": _NAMES[pattern],
+        "merges": list(map(" ".join, stock.merge_list())),
+    }
+
+
+def _sentencepiece_fields(tokenizer: sp.SentencePieceTokenizer) -> dict[str, Any]:
+    proto = tokenizer.proto
+    spec = proto.normalizer_spec
+    if (
+        spec.precompiled_charsmap
+        or spec.remove_extra_whitespaces
+        or not proto.trainer_spec.byte_fallback
+    ):
+        reason = "it normalises text, or has no byte fallback"
+        raise refusal(tokenizer, _RUNTIME, reason, "Train with --method sentencepiece-bpe")
+    scores = [piece.score for piece in proto.pieces]
+    return {
+        "model": "llama",
+        "pre": "default",
+        "scores": scores,
+        "add_space_prefix": spec.add_dummy_prefix,
+    }
+
+
+def _shared_fields(tokenizer: Tokenizer, config: dict[str, Any]) -> dict[str, Any]:
+    tokens = tokenizer.tokens
+    if max(tokens) + 1 != len(tokens):
+        raise refusal(tokenizer, _RUNTIME, "its ids have gaps", "Use its tokenizer.json")
+    ids = {token.raw: index for index, token in tokens.items()}
+    fields: dict[str, Any] = {
+        "tokens": list(ids),
+        "token_type": [_TYPES[t.kind] for t in tokens.values()],
+    }
+    if isinstance(tokenizer, sp.SentencePieceTokenizer):
+        spec = tokenizer.proto.trainer_spec
+        known = {"bos": spec.bos_id, "eos": spec.eos_id, "unknown": spec.unk_id}
+        fields |= {f"{role}_token_id": index for role, index in known.items() if index >= 0}
+    for role, name in _ROLES.items():
+        token = config.get(f"{role}_token")
+        if (text := token["content"] if isinstance(token, dict) else token) in ids:
+            fields[f"{name}_token_id"] = ids[text]
+    wrapped = tokenizer.encode("a", add_special_tokens=True)
+    if opens := tokens[wrapped[0]].kind != "text" and wrapped != tokenizer.encode("a"):
+        fields["bos_token_id"] = wrapped[0]
+    # With none named, llama.cpp takes an ordinary token for these.
+    fallback = next(iter(tokenizer.ids_of_kind("special", "unknown")), None)
+    if (end := fields.get("eos_token_id", ids.get("<|endoftext|>", fallback))) is not None:
+        fields = {"bos_token_id": end, "eos_token_id": end} | fields
+    return fields | {"add_bos_token": opens, "add_eos_token": False}
+
+
+def export(tokenizer: Tokenizer, path: Path, probes: Sequence[str]) -> list[Path]:
+    if isinstance(tokenizer, sp.SentencePieceTokenizer) and tokenizer.algorithm.endswith("BPE"):
+        own = _sentencepiece_fields(tokenizer)
+    else:
+        own = _byte_level_fields(tokenizer)
+    config = load_json(tokenizer.companions.get(folder.CONFIG, b"{}"), folder.CONFIG)
+    fields = {
+        f"tokenizer.ggml.{k}": v for k, v in (own | _shared_fields(tokenizer, config)).items()
+    }
+    template = tokenizer.companions.get("chat_template.jinja", b"").decode() or config.get(
+        "chat_template"
+    )
+    if isinstance(template, str) and template:
+        fields["tokenizer.chat_template"] = template
+    gguf = require("gguf", "gguf")
+    with atomic_file(path) as scratch:
+        writer = gguf.GGUFWriter(scratch, "llama")
+        writer.add_name(path.stem)
+        for key, value in fields.items():
+            by_type = {str: writer.add_string, bool: writer.add_bool, int: writer.add_uint32}
+            by_type.get(type(value), writer.add_array)(key, value)
+        writer.write_header_to_file()
+        writer.write_kv_data_to_file()
+        writer.write_tensors_to_file()
+        writer.close()
+        if _read_back(gguf, scratch, list(fields)) != fields:
+            raise KoreanTokError(f"{path} did not read back as written, so it was not kept.")
+    return [path]
+
+
+def _read_back(gguf: Any, path: Path, keys: Sequence[str]) -> dict[str, Any]:
+    reader = gguf.GGUFReader(path)
+    return {key: reader.fields[key].contents() for key in keys if key in reader.fields}

@@ -1,0 +1,1 @@
+"""Results to the terminal, Markdown, CSV and HTML."""

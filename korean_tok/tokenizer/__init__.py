@@ -1,0 +1,1 @@
+"""One `Tokenizer` interface, one adapter a format, and loading by name."""

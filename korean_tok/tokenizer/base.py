@@ -1,0 +1,124 @@
+"""The interface that every kind of tokenizer has."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from korean_tok.corpus.decoding import is_damaged
+from korean_tok.errors import InputError
+from korean_tok.files import PathLike
+from korean_tok.tokenizer import folder, offsets
+from korean_tok.tokenizer.token import Kind, Token
+
+
+class Encoding(NamedTuple):
+    """Ids, readable tokens, and each token's `(start, end)` in the text's characters."""
+
+    ids: list[int]
+    tokens: list[str]
+    offsets: list[tuple[int, int]]
+
+
+def _checked(text: str) -> str:
+    if is_damaged(text):
+        raise InputError("the text is not valid Unicode. Decode it with its right encoding.")
+    return text
+
+
+class Tokenizer(ABC):
+    """A tokenizer of any format. Get one from `korean_tok.train` or `korean_tok.load`.
+
+    Public: `name`, `vocab_size`, `needs_mecab`, `encode`, `decode`, `tokenize` and `save`.
+    """
+
+    name = "tokenizer"
+    needs_mecab = False
+    algorithm: str
+
+    def __init__(self) -> None:
+        self.record: dict[str, Any] = {}  # how it was made
+        self.companions: dict[str, bytes] = {}  # files that are saved beside it unchanged
+
+    def __repr__(self) -> str:
+        return f"<Tokenizer {self.name}: {self.vocab_size:,} tokens>"
+
+    @abstractmethod
+    def _tokens(self) -> dict[int, Token]: ...
+
+    @abstractmethod
+    def _encode(self, text: str, add_special_tokens: bool) -> list[int]: ...
+
+    @abstractmethod
+    def _decode(self, ids: list[int]) -> str: ...
+
+    @abstractmethod
+    def files(self) -> dict[str, bytes]:
+        """The files that define it."""
+
+    @abstractmethod
+    def stages(self) -> tuple[list[str], list[str]]:
+        """Its normalizer and its pre-tokenizer, in plain words."""
+
+    def merges(self) -> dict[int, tuple[int, int]]:
+        """The two parents of each token that a merge makes."""
+        return {}
+
+    def continuing(self, text: str) -> list[int]:
+        """Encode text that goes on from other text, so that no space is put before it."""
+        return self._encode(text, False)
+
+    def encode_inside_word(self, text: str) -> list[int]:
+        return self.continuing(text)
+
+    def encode_many(self, texts: Sequence[str]) -> list[list[int]]:
+        return [self._encode(text, False) for text in texts]
+
+    @cached_property
+    def tokens(self) -> dict[int, Token]:
+        return dict(sorted(self._tokens().items()))
+
+    @property
+    def vocab_size(self) -> int:
+        return len(self.tokens)
+
+    def encode(self, text: str, *, add_special_tokens: bool = False) -> list[int]:
+        """The ids of a text. Text that spells a special token gives that token, as in stock use."""
+        return self._encode(_checked(text), add_special_tokens)
+
+    def decode(self, ids: Iterable[int]) -> str:
+        """The text of ids, special tokens included."""
+        given = list(map(int, ids))
+        for index in given:
+            if index not in self.tokens:
+                raise InputError(
+                    f"{self.name} has no id {index}. Its ids end at {max(self.tokens)}."
+                )
+        return self._decode(given)
+
+    def place_many(self, texts: Sequence[str]) -> list[offsets.Placed]:
+        """Where each token lies in its text, in bytes."""
+        return [
+            offsets.place(text, ids, list(map(self.tokens.__getitem__, ids)))
+            for text, ids in zip(texts, self.encode_many(texts), strict=True)
+        ]
+
+    def tokenize(self, text: str, *, add_special_tokens: bool = False) -> Encoding:
+        """Ids, readable tokens and offsets. A part of a character covers that character."""
+        (placed,) = self.place_many([_checked(text)])
+        ids, spans = list(placed.ids), offsets.in_characters(text, placed)
+        if add_special_tokens:
+            wrapped = self.encode(text, add_special_tokens=True)
+            extra = range(len(wrapped) - len(ids) + 1)
+            before = max(i for i in extra if wrapped[i : i + len(ids)] == ids)
+            after = len(wrapped) - len(ids) - before
+            ids, spans = wrapped, [(0, 0)] * before + spans + [(len(text), len(text))] * after
+        return Encoding(ids, [self.tokens[index].shown for index in ids], spans)
+
+    def save(self, path: PathLike) -> None:
+        """Write a tokenizer folder. A folder that korean-tok did not write is never replaced."""
+        folder.write(Path(path), self.companions | self.files(), self.record, self.needs_mecab)
+
+    def ids_of_kind(self, *kinds: Kind) -> list[int]:
+        return [index for index, token in self.tokens.items() if token.kind in kinds]

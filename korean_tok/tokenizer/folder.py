@@ -1,0 +1,39 @@
+"""Tokenizer folders, and the record in each of how it was made."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from korean_tok import files
+from korean_tok.version import __version__
+
+FORMAT = 1
+RECORD = "korean_tok.json"
+CONFIG = "tokenizer_config.json"
+STOCK = "tokenizer.json"
+MODEL = "tokenizer.model"
+# What transformers keeps beside a tokenizer.
+COMPANIONS = (CONFIG, "special_tokens_map.json", "added_tokens.json", "chat_template.jinja")
+
+
+def read_record(folder: Path) -> dict[str, Any]:
+    """The record, or nothing for a folder that is not ours."""
+    if not (folder / RECORD).is_file():
+        return {}
+    record = files.load_json((folder / RECORD).read_bytes(), folder / RECORD)
+    files.check_format(record, FORMAT, folder / RECORD)
+    return record
+
+
+def check_replaceable(folder: Path) -> None:
+    record = read_record(folder)
+    files.check_replaceable(folder, [RECORD, *record.get("files", ())] if record else [])
+
+
+def write(
+    folder: Path, contents: Mapping[str, bytes], record: Mapping[str, Any], needs_mecab: bool
+) -> None:
+    check_replaceable(folder)
+    whole = {"format": FORMAT, "korean_tok": __version__, **record}
+    whole |= {"format": FORMAT, "needs_mecab": needs_mecab, "files": sorted(contents)}
+    files.write_folder(folder, {**contents, RECORD: files.dump_json(whole)})

@@ -1,0 +1,151 @@
+"""Tokenizers of fixed units that no stock format can run: MeCab's morphemes, and jamo."""
+
+import re
+import unicodedata
+from abc import abstractmethod
+from collections.abc import Iterator, Sequence
+from itertools import accumulate, groupby
+from typing import Any
+
+from korean_tok import hangul
+from korean_tok.counting.recipe import any_of
+from korean_tok.files import dump_json
+from korean_tok.mecab.analyser import MecabSetup
+from korean_tok.mecab.analysis import spaced_pieces
+from korean_tok.tokenizer import offsets
+from korean_tok.tokenizer.base import Tokenizer
+from korean_tok.tokenizer.token import Token, byte_piece
+
+UNITS_FILE = "units.json"
+_JAMO_RUN = re.compile("[\u1100-\u11ff]+")
+Step = tuple[int, int, bool]  # an id, the bytes that it covers, and whether it is a fallback
+
+
+class UnitTokenizer(Tokenizer):
+    """Each unit is a token; what has none falls back to its characters, then to bytes.
+
+    `entries` lists the vocabulary in id order as `[kind, text]`.
+    """
+
+    def __init__(self, entries: Sequence[Sequence[str]], name: str) -> None:
+        super().__init__()
+        self.name, self._entries = name, entries
+        by_kind: dict[str, dict[str, int]] = {"text": {}, "byte": {}, "special": {}, "added": {}}
+        for index, (kind, text) in enumerate(entries):
+            by_kind[kind][text] = index
+        self._ids = by_kind["text"]
+        self._bytes = [by_kind["byte"][byte_piece(byte)] for byte in range(256)]
+        self._added = by_kind["special"] | by_kind["added"]
+        self._added_pattern = re.compile(f"({any_of(self._added).pattern})")
+
+    def _tokens(self) -> dict[int, Token]:
+        kinds: list[Any] = [kind for kind, _ in self._entries]
+        return {
+            index: Token(
+                text, bytes.fromhex(text[3:5]) if kind == "byte" else text.encode(), kinds[index]
+            )
+            for index, (kind, text) in enumerate(self._entries)
+        }
+
+    def _as_bytes(self, char: str) -> list[Step]:
+        return [(self._bytes[byte], 1, True) for byte in char.encode()]
+
+    def _character(self, char: str, fallback: bool) -> list[Step]:
+        if char in self._ids:
+            return [(self._ids[char], len(char.encode()), fallback)]
+        return self._as_bytes(char)
+
+    @abstractmethod
+    def _plain_steps(self, text: str) -> Iterator[Step]: ...
+
+    def _steps(self, text: str) -> Iterator[Step]:
+        for index, part in enumerate(self._added_pattern.split(text)):
+            if index % 2:
+                yield self._added[part], len(part.encode()), False
+            elif part:
+                yield from self._plain_steps(part)
+
+    def _encode(self, text: str, add_special_tokens: bool) -> list[int]:
+        return [index for index, _, _ in self._steps(text)]
+
+    def place_many(self, texts: Sequence[str]) -> list[offsets.Placed]:
+        return list(map(self._place, texts))
+
+    def _place(self, text: str) -> offsets.Placed:
+        steps = list(self._steps(text))
+        ends = list(accumulate(size for _, size, _ in steps))
+        return offsets.end_to_end([step[0] for step in steps], ends, [step[2] for step in steps])
+
+    def _decode(self, ids: list[int]) -> str:
+        return b"".join(self.tokens[index].surface for index in ids).decode(errors="replace")
+
+    def _stored(self) -> dict[str, Any]:
+        return {"format": 1, "tokens": self._entries}
+
+    def files(self) -> dict[str, bytes]:
+        return {UNITS_FILE: dump_json(self._stored())}
+
+
+class MorphemeTokenizer(UnitTokenizer):
+    algorithm = "morpheme lookup"
+    needs_mecab = True
+
+    def __init__(self, entries: Sequence[Sequence[str]], name: str, setup: MecabSetup) -> None:
+        super().__init__(entries, name)
+        self._setup = setup
+
+    def _plain_steps(self, text: str) -> Iterator[Step]:
+        for piece in spaced_pieces(self._setup.open(), text):
+            bare = piece.lstrip()
+            lead = piece[: len(piece) - len(bare)]
+            # The last space goes with the morpheme, or else with its first syllable, if it can.
+            whole = next(
+                (w for w in (f" {bare}", bare) if piece.endswith(w) and w in self._ids), ""
+            )
+            first = f" {bare[:1]}"
+            head = whole or (first if lead.endswith(" ") and first in self._ids else "")
+            start = len(lead) - head.startswith(" ")
+            for char in piece[:start]:
+                yield from self._character(char, False)
+            if head:
+                yield self._ids[head], len(head.encode()), not whole
+            for char in piece[start + len(head) :]:
+                yield from self._character(char, True)
+
+    def stages(self) -> tuple[list[str], list[str]]:
+        return [], ["MeCab cuts the text into morphemes"]
+
+    def _stored(self) -> dict[str, Any]:
+        return super()._stored() | {"unit": "morpheme", "mecab": self._setup.stored()}
+
+
+class JamoTokenizer(UnitTokenizer):
+    """A stock decoder cannot put jamo together again, so this has a format of its own."""
+
+    algorithm = "jamo lookup"
+
+    def _plain_steps(self, text: str) -> Iterator[Step]:
+        for char in text:
+            if hangul.is_syllable(char):
+                parts = hangul.decompose(char)
+                for jamo, size in zip(parts, (1, 2) if len(parts) == 2 else (1, 1, 1), strict=True):
+                    yield self._ids[jamo], size, False
+            elif _JAMO_RUN.match(char):  # as bytes, so that decoding leaves NFD text as it was
+                yield from self._as_bytes(char)
+            else:
+                yield from self._character(char, False)
+
+    def _decode(self, ids: list[int]) -> str:
+        text = ""
+        for is_jamo, run in groupby(
+            ids, lambda index: bool(_JAMO_RUN.match(self.tokens[index].raw))
+        ):
+            part = super()._decode(list(run))
+            text += unicodedata.normalize("NFC", part) if is_jamo else part
+        return text
+
+    def stages(self) -> tuple[list[str], list[str]]:
+        return [], ["takes each syllable apart into jamo"]
+
+    def _stored(self) -> dict[str, Any]:
+        return super()._stored() | {"unit": "jamo"}

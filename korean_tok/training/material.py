@@ -1,0 +1,126 @@
+"""Counts as training material: weighed, and cut down to what fits in memory."""
+
+import unicodedata
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from korean_tok.counting import rows
+from korean_tok.counting.counts import Counts, batches, recipe_of
+from korean_tok.mecab import analysis
+from korean_tok.mecab.analyser import MecabSetup
+from korean_tok.progress import log
+from korean_tok.training import splitting
+from korean_tok.training.learner import MAX_SYMBOLS
+from korean_tok.training.pieces import Pieces
+
+# Learning needs about this much memory for each byte of distinct words, beside a fixed part.
+_MEMORY_PER_BYTE, _FIXED_MEMORY = 72, 400_000_000
+
+
+@dataclass(frozen=True)
+class Material:
+    words: Pieces
+    passages: Pieces  # a sample of whole texts, weighted to stand for all of them
+    setup: MecabSetup
+    workers: int
+    dropped_share: float
+    source_bytes: list[float]  # what each source weighs
+
+
+def _word_batches(counts: Counts) -> Iterator[Any]:
+    for batch in batches(counts):
+        yield batch.filter(pc.not_equal(batch["kind"], rows.PASSAGE))
+
+
+def _commonest(counts: Counts, limit: int) -> tuple[Any, int]:
+    """The commonest rows that fit in `limit` bytes, and how many bytes of text the rest held."""
+    by_count: Counter[int] = Counter()
+    for batch in _word_batches(counts):
+        values, where = np.unique(rows.integers(batch["count"]), return_inverse=True)
+        sizes = np.bincount(where, rows.integers(pc.binary_length(batch["word"])))
+        by_count.update(dict(zip(values.tolist(), map(int, sizes), strict=True)))
+    floor, left = 0, limit
+    for count in sorted(by_count, reverse=True):
+        if by_count[count] > left:
+            floor = count
+            break
+        left -= by_count[count]
+    kept, dropped = [], 0
+    for batch in _word_batches(counts):
+        times, sizes = rows.integers(batch["count"]), rows.integers(pc.binary_length(batch["word"]))
+        # Rows are in the order of a hash, so the first at the floor are a fair sample of them.
+        taken = np.cumsum(sizes * (times == floor))
+        keep = (times > floor) | ((times == floor) & (taken <= left))
+        left -= int(taken[-1]) if len(taken) else 0
+        dropped += int((times * sizes)[~keep].sum())
+        kept.append(batch.filter(keep))
+    return pa.concat_tables([rows.SCHEMA.empty_table(), *kept]), dropped
+
+
+def _normalized_row(word: str, analysed: str) -> tuple[str, str]:
+    content, text, items = word.encode(), "", ""
+    for size, tag in analysis.parse(analysed):
+        rest = content.decode().lstrip().encode()
+        morpheme = unicodedata.normalize("NFC", rest[:size].decode())
+        text += content[: len(content) - len(rest)].decode() + morpheme
+        items += f"{len(morpheme.encode())}/{tag} "
+        content = rest[size:]
+    return text + content.decode(), items
+
+
+def _normalized(table: Any) -> Any:
+    normal = np.array(
+        [unicodedata.is_normalized("NFC", w) for w in table["word"].to_pylist()], bool
+    )
+    changed = table.filter(~normal).to_pylist()
+    for row in changed:
+        row["word"], row["analysis"] = _normalized_row(row["word"], row["analysis"])
+    return pa.concat_tables([table.filter(normal), pa.Table.from_pylist(changed, rows.SCHEMA)])
+
+
+def _passages(counts: Counts, share: float) -> Any:
+    found = [rows.of_kind(batch, rows.PASSAGE) for batch in batches(counts)]
+    return rows.thinned(pa.concat_tables([rows.SCHEMA.empty_table(), *found]), share)
+
+
+def prepare(
+    sources: Sequence[tuple[Counts, float]],
+    setup: MecabSetup,
+    *,
+    boundaries: Sequence[str],
+    memory: int,
+    workers: int,
+    nfc: bool = False,
+    phrases: bool = False,
+) -> Material:
+    """Load counts, each scaled by its factor. `boundaries` are tokens to cut out of them."""
+    room = min(MAX_SYMBOLS, max(memory - _FIXED_MEMORY, 0) // _MEMORY_PER_BYTE + 1) // len(sources)
+    words, passages, dropped, total = [], [], 0.0, 0.0
+    for counts, scale in sources:
+        uncut = [token for token in boundaries if token not in recipe_of(counts).special_tokens]
+        # The sample is learnt from twice: as whole texts, and as their words.
+        share = min(rows.phrase_share(counts.bytes), room / 3 / max(counts.bytes, 1)) * phrases
+        table, lost = _commonest(counts, room - int(share * counts.bytes * 1.5))
+        sample = _passages(counts, share) if phrases else rows.SCHEMA.empty_table()
+        for found, part, factor in (
+            (words, table, scale),
+            (passages, sample, scale / (share or 1)),
+        ):
+            pieces = Pieces.from_rows(_normalized(part) if nfc else part, factor)
+            found.append(splitting.without(pieces, uncut))
+        dropped, total = dropped + lost * scale, total + counts.bytes * scale
+    if dropped:
+        log.warning(
+            "The counts are too many to learn from in this memory, so the rarest words were "
+            "dropped: %.2f%% of the text. A higher --max-memory keeps more.",
+            100 * dropped / total,
+        )
+    weights = [float(np.diff(part.offsets) @ part.counts) for part in words]
+    joined = Pieces.joined(words), Pieces.joined(passages)
+    return Material(*joined, setup, workers, dropped / (total or 1), weights)

@@ -1,0 +1,114 @@
+"""Unigram and BPE through the sentencepiece library, with byte fallback and no normalisation."""
+
+import io
+import re
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pyarrow.compute as pc
+
+from korean_tok import progress
+from korean_tok.errors import InputError, VocabSizeError
+from korean_tok.tokenizer import sentencepiece as model
+from korean_tok.tokenizer.base import Tokenizer
+from korean_tok.training import splitting
+from korean_tok.training.material import Material
+from korean_tok.training.plan import Layout, Tuning
+
+# Rows are tab-separated lines, so these are left to the byte pieces. U+2585 is reserved.
+_RUNS = r"[^\t\n\r\0▁▅]{1,1000}"
+_BASE = 257  # <unk> and the bytes
+_GRID = 256  # rounded scores make the model and its tokenizer.json break ties alike
+
+
+def _rows(material: Material, tuning: Tuning) -> list[str]:
+    units = material.words.morphemes() if tuning.morphemes else material.words.unmarked()
+    units = splitting.chunks(units, _RUNS, drop_gaps=True).distinct()
+    order = np.asarray(pc.sort_indices(units.column()), np.int64)
+    units = units.take(order[units.counts[order] >= (tuning.min_count or 0)])
+    counts = np.ceil(units.counts).astype(np.int64).tolist()
+    return [f"{text}\t{count}" for text, count in zip(units.texts(), counts, strict=True)]
+
+
+def _train(rows: Sequence[str], kind: str, size: int, tuning: Tuning, workers: int) -> Any:
+    import sentencepiece
+
+    output = io.BytesIO()
+    sentencepiece.SentencePieceTrainer.train(
+        sentence_iterator=iter(rows),
+        input_format="tsv",
+        model_writer=output,
+        model_type=kind,
+        vocab_size=size,
+        hard_vocab_limit=False,
+        byte_fallback=True,
+        character_coverage=0.9998,
+        normalization_rule_name="identity",
+        remove_extra_whitespaces=False,
+        add_dummy_prefix=False,  # rows carry their own space; with it, 에서 is never learnt
+        allow_whitespace_only_pieces=True,
+        split_digits=tuning.digits == 1,
+        bos_id=-1,
+        eos_id=-1,
+        num_threads=workers,
+        minloglevel=2,
+    )
+    return model.parse_model(output.getvalue())
+
+
+def _assemble(proto: Any, layout: Layout) -> Tokenizer:
+    learnt = [type(piece).FromString(piece.SerializeToString()) for piece in proto.pieces]
+    layout.vocab([piece.piece for piece in learnt])
+    fixed = layout.numbered(len(learnt))
+    remaining = iter(learnt)
+    del proto.pieces[:]
+    for index in range(len(learnt) + len(fixed)):
+        if index in fixed:
+            proto.pieces.add(piece=fixed[index], score=0, type=model.USER_DEFINED)
+        else:
+            proto.pieces.append(next(remaining))
+            proto.pieces[-1].score = round(proto.pieces[-1].score * _GRID) / _GRID
+    spec = proto.trainer_spec
+    spec.vocab_size, spec.unk_id = len(proto.pieces), len(layout.head)
+    spec.ClearField("num_threads")
+    tokenizer = model.SentencePieceTokenizer(proto.SerializeToString(), "tokenizer")
+    tokenizer.companions = layout.companions()
+    specials = [token for token in fixed.values() if token not in layout.added]
+    tokenizer.with_stock_file(specials, post_processor=layout.post_processor(fixed))
+    return tokenizer
+
+
+def _sized(
+    kind: str, material: Material, tuning: Tuning, layout: Layout, sizes: Sequence[int]
+) -> list[Tokenizer]:
+    if tuning.digits not in (None, 1):
+        raise InputError("SentencePiece can only keep digits whole or single. Pass --digits 1.")
+    rows, made = _rows(material, tuning), []
+    if not rows:
+        raise InputError("no word is left to learn from. Add more text, or lower --min-count.")
+    for size in sizes:
+        wanted = layout.room(size, _BASE) + _BASE
+        try:
+            with progress.stage("Learning"):
+                proto = _train(rows, kind, wanted, tuning, material.workers)
+        except (RuntimeError, ValueError) as error:
+            if needed := re.search(r"required_chars\. \d+ vs (\d+)", str(error)):
+                layout.room(size, int(needed[1]))
+            raise InputError(f"SentencePiece cannot train on this corpus: {error}") from error
+        if len(proto.pieces) < wanted:
+            raise VocabSizeError(size, size - wanted + len(proto.pieces))
+        made.append(_assemble(proto, layout))
+    return made
+
+
+def unigram(
+    material: Material, tuning: Tuning, layout: Layout, sizes: Sequence[int]
+) -> list[Tokenizer]:
+    return _sized("unigram", material, tuning, layout, sizes)
+
+
+def bpe(
+    material: Material, tuning: Tuning, layout: Layout, sizes: Sequence[int]
+) -> list[Tokenizer]:
+    return _sized("bpe", material, tuning, layout, sizes)

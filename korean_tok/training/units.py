@@ -1,0 +1,144 @@
+"""Fixed units as tokens: `mecab-vocab`, `word`, `syllable` and `jamo`."""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import islice
+
+import numpy as np
+
+from korean_tok import hangul
+from korean_tok.errors import VocabSizeError
+from korean_tok.mecab import dictionary, userdict
+from korean_tok.tokenizer import bytelevel
+from korean_tok.tokenizer.base import Tokenizer
+from korean_tok.tokenizer.patterns import GPT2
+from korean_tok.tokenizer.stock import StockTokenizer
+from korean_tok.tokenizer.token import byte_piece
+from korean_tok.tokenizer.units import JamoTokenizer, MorphemeTokenizer
+from korean_tok.training import splitting
+from korean_tok.training.material import Material
+from korean_tok.training.pieces import Pieces
+from korean_tok.training.plan import Layout, Tuning
+
+NATURAL = 0  # in place of a size: whatever the units come to
+_BYTE_PIECES = [byte_piece(byte) for byte in range(256)]
+_COMMON = 1e-5  # a character with this share of the corpus gets a token beside the Hangul ones
+_SYLLABLES = [chr(code) for code in range(hangul.FIRST, hangul.LAST + 1)]
+
+
+def _ranked(counts: Mapping[str, float]) -> list[str]:
+    return sorted(counts, key=lambda unit: (-counts[unit], unit))
+
+
+def _tally(pieces: Pieces) -> dict[str, float]:
+    return dict(zip(pieces.texts(), pieces.counts.tolist(), strict=True))
+
+
+def _first(units: Iterable[str], size: int, layout: Layout, base: int) -> list[str]:
+    """The first distinct units that fill the vocabulary, beside `base` other tokens."""
+    fixed = set(layout.fixed)
+    distinct = (unit for unit in dict.fromkeys(units) if unit not in fixed)
+    if size == NATURAL:
+        return list(distinct)
+    chosen = list(islice(distinct, layout.room(size, base)))
+    if len(chosen) < layout.room(size, base):
+        raise VocabSizeError(size, len(chosen) + base + len(fixed))
+    return chosen
+
+
+def _entries(units: Sequence[str], layout: Layout) -> list[tuple[str, str]]:
+    def fixed(tokens: Iterable[str]) -> list[tuple[str, str]]:
+        return [("added" if token in layout.added else "special", token) for token in tokens]
+
+    learnt = [("byte", piece) for piece in _BYTE_PIECES] + [("text", unit) for unit in units]
+    return fixed(layout.head) + learnt + fixed(layout.ending(len(learnt)))
+
+
+def _stock(model: dict[str, object], learnt: int, layout: Layout, **stages: object) -> Tokenizer:
+    post_processor = layout.post_processor(layout.numbered(learnt))
+    added = layout.added_tokens(learnt)
+    document = bytelevel.document(model, added, post_processor=post_processor, **stages)
+    tokenizer = StockTokenizer(document, "tokenizer")
+    tokenizer.companions = layout.companions()
+    return tokenizer
+
+
+def _with_fallback(
+    morphemes: Mapping[str, float], known: Mapping[str, int], room: int
+) -> list[str]:
+    """Dictionary entries by frequency, among the syllables that the other morphemes fall back to."""
+    counts = Counter({unit: n for unit, n in morphemes.items() if unit.removeprefix(" ") in known})
+    kept = set(_ranked(counts)[:room])
+    for unit, count in morphemes.items():
+        bare = unit.removeprefix(" ")
+        if unit not in kept and bare not in kept:
+            for char in (unit[: len(unit) - len(bare) + 1], *bare[1:]):
+                if hangul.is_syllable(char[-1]):
+                    counts[char] += count  # type: ignore[assignment]
+    return _ranked(counts)
+
+
+def mecab_vocab(
+    material: Material, tuning: Tuning, layout: Layout, sizes: Sequence[int]
+) -> list[Tokenizer]:
+    costs = dictionary.surface_costs(dictionary.locate(material.setup.dictionary))
+    own = userdict.surfaces(material.setup.user_words)
+    costs = costs | dict.fromkeys(own, 0)
+    morphemes: dict[str, float] = {}
+    for piece, count in _tally(material.words.morphemes()).items():
+        if bare := piece.lstrip():
+            unit = f" {bare}" if piece.endswith(f" {bare}") else bare
+            morphemes[unit] = morphemes.get(unit, 0) + count
+    made: list[Tokenizer] = []
+    for size in sizes:
+        if size == NATURAL:
+            bare_counts = {s: morphemes.get(s, 0) + morphemes.get(f" {s}", 0) for s in costs}
+            units = [*_ranked(bare_counts), *_SYLLABLES]
+        else:
+            units = _with_fallback(morphemes, costs, layout.room(size, len(_BYTE_PIECES)))
+            if len(units) < size:  # entries that the corpus lacks, in MeCab's order of preference
+                units += [*own, *sorted(costs, key=lambda surface: (costs[surface], surface))]
+        entries = _entries(_first([" ", *units], size, layout, len(_BYTE_PIECES)), layout)
+        made.append(MorphemeTokenizer(entries, "tokenizer", material.setup))
+    return made
+
+
+def word(
+    material: Material, tuning: Tuning, layout: Layout, sizes: Sequence[int]
+) -> list[Tokenizer]:
+    """Words with their space, and punctuation apart. Any other word is <unk>."""
+    ranked = _ranked(_tally(splitting.chunks(material.words.unmarked(), GPT2).distinct()))
+    stages = {"pre_tokenizer": bytelevel.split_stage(GPT2), "decoder": {"type": "Fuse"}}
+    made = []
+    for size in sizes:
+        units = _first(["<unk>", *ranked], size, layout, 0)
+        layout.room(size, 1)
+        model = {"type": "WordLevel", "vocab": layout.vocab(units), "unk_token": "<unk>"}
+        made.append(_stock(dict(model), len(units), layout, **stages))
+    return made
+
+
+def _other_characters(words: Pieces) -> list[str]:
+    """Printable ASCII, and the corpus's common characters that are neither syllable nor jamo."""
+    codes, _, offsets = words.characters()
+    counts = np.bincount(codes, np.repeat(words.counts, np.diff(offsets)))
+    common = map(chr, np.flatnonzero(counts >= _COMMON * counts.sum()))
+    others = [c for c in common if not hangul.is_syllable(c) and not "\u1100" <= c <= "\u11ff"]
+    return sorted({*map(chr, range(0x20, 0x7F)), *others})
+
+
+def syllable(
+    material: Material, tuning: Tuning, layout: Layout, sizes: Sequence[int]
+) -> list[Tokenizer]:
+    """In stock terms, a BPE with byte fallback and no merges."""
+    units = [*_BYTE_PIECES, *_other_characters(material.words), *_SYLLABLES]
+    model = bytelevel.bpe_model(layout.vocab(units), [], byte_fallback=True)
+    decoder = {"type": "Sequence", "decoders": [{"type": "ByteFallback"}, {"type": "Fuse"}]}
+    return [_stock(model, len(units), layout, decoder=decoder)]
+
+
+def jamo(
+    material: Material, tuning: Tuning, layout: Layout, sizes: Sequence[int]
+) -> list[Tokenizer]:
+    units = [*_other_characters(material.words), *hangul.JAMO]
+    return [JamoTokenizer(_entries(units, layout), "tokenizer")]

@@ -1,0 +1,1 @@
+"""What a vocabulary holds: readable tokens, scripts, reachability, and signs of morphemes."""

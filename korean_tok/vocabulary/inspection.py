@@ -1,0 +1,79 @@
+"""What a tokenizer is, as plain data."""
+
+from collections import Counter
+from collections.abc import Iterable
+from typing import Any
+
+from korean_tok.mecab.analyser import MecabSetup
+from korean_tok.tokenizer.base import Tokenizer
+from korean_tok.vocabulary import reach
+from korean_tok.vocabulary.morpheme_use import morpheme_use
+from korean_tok.vocabulary.scripts import PARTIAL, script_counts
+
+FORMAT = 1
+RARE = 5  # a token used fewer times than this is listed
+
+
+def _composition(tokenizer: Tokenizer) -> dict[str, int]:
+    merged, byte_level = tokenizer.merges(), tokenizer.algorithm == "byte-level BPE"
+    parts: Counter[str] = Counter()
+    for index, token in tokenizer.tokens.items():
+        if token.kind in ("special", "unknown", "added"):
+            parts["added" if token.kind == "added" else "special"] += 1
+        elif token.kind == "byte" or (byte_level and len(token.surface) == 1):
+            parts["bytes"] += 1
+        elif index in merged:
+            parts["merges"] += 1
+        else:
+            parts["characters" if len(token.text or "") == 1 else "pieces"] += 1
+    order = ("special", "added", "bytes", "characters", "merges", "pieces")
+    return {part: parts[part] for part in order if parts[part]}
+
+
+def _listed(tokenizer: Tokenizer, ids: Iterable[int]) -> list[dict[str, Any]]:
+    return [{"id": index, "token": tokenizer.tokens[index].shown} for index in ids]
+
+
+def _usage(tokenizer: Tokenizer, texts: Iterable[str]) -> dict[str, Any]:
+    uses = reach.usage(tokenizer, texts)
+    rare = [index for index in tokenizer.ids_of_kind("text") if uses[index] < RARE]
+    return {
+        "tokens": uses.total(),
+        "rare_below": RARE,
+        "unused": _listed(tokenizer, (index for index in rare if not uses[index])),
+        "rare": [
+            entry | {"count": uses[entry["id"]]}
+            for entry in _listed(tokenizer, sorted(filter(uses.get, rare), key=uses.__getitem__))
+        ],
+    }
+
+
+def inspect(tokenizer: Tokenizer, setup: MecabSetup, texts: Iterable[str] | None) -> dict[str, Any]:
+    used = None if texts is None else _usage(tokenizer, texts)
+    scripts, (normalizer, pre_tokenizer) = script_counts(tokenizer), tokenizer.stages()
+    unreachable = reach.unreachable(tokenizer)
+    lost, tried, other_losses = reach.lost_characters(tokenizer)
+    verdict, evidence = morpheme_use(tokenizer, setup)
+    return {
+        "format": FORMAT,
+        "name": tokenizer.name,
+        "algorithm": tokenizer.algorithm,
+        "vocab_size": tokenizer.vocab_size,
+        "needs_mecab": tokenizer.needs_mecab,
+        "composition": _composition(tokenizer),
+        "special_tokens": _listed(tokenizer, tokenizer.ids_of_kind("special", "unknown", "added")),
+        "normalizer": normalizer,
+        "pre_tokenizer": pre_tokenizer,
+        "scripts": scripts,
+        "syllables": reach.syllable_coverage(tokenizer),
+        "partial_character_tokens": scripts.get(PARTIAL, 0),
+        "unreachable_tokens": None if unreachable is None else len(unreachable),
+        "unreachable": _listed(tokenizer, unreachable or ()),
+        "characters_tried": tried,
+        "lost_characters": lost,
+        "other_losses": other_losses,
+        "morpheme_use": verdict,
+        "evidence": evidence,
+        "usage": used,
+        "record": tokenizer.record or None,
+    }
