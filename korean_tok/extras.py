@@ -12,5 +12,5 @@ def require(module: str, extra: str) -> Any:
         return importlib.import_module(module)
     except ImportError as error:
         raise InputError(
-            f'this needs the {module} package. In the korean-tok folder, run: pip install ".[{extra}]"'
+            f'this needs {module}. In the korean-tok folder, run: pip install ".[{extra}]"'
         ) from error

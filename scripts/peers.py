@@ -10,7 +10,9 @@ import sys
 from pathlib import Path
 
 SIZE = 30_003
-SPECIALS = [f"<|{name}|>" for name in ["unused0", "unused1", "endoftext", "sep", "acc", "tel", "rrn"]]
+SPECIALS = [
+    f"<|{name}|>" for name in ["unused0", "unused1", "endoftext", "sep", "acc", "tel", "rrn"]
+]
 MARK = "\u0cf1"
 _mecab = None
 

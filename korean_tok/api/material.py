@@ -74,8 +74,8 @@ def counted(
     for counts in (counts for part in parts for counts in part.found.earlier):
         if recipe_of(counts).unit not in units:
             raise InputError(
-                f"{name_of(counts)} has the unit {recipe_of(counts).unit}, which {job} cannot learn "
-                f"from. Count its text again: korean-tok count TEXT --unit {units[0]} -o FILE"
+                f"{name_of(counts)} has the unit {recipe_of(counts).unit}, which {job} cannot "
+                f"use. Count its text again: korean-tok count TEXT --unit {units[0]} -o FILE"
             )
     every = []
     for part in parts:

@@ -2,14 +2,13 @@
 
 import os
 from collections.abc import Iterable, Mapping
-from typing import Any, TypedDict, TypeVar, cast
+from typing import Any, TypedDict
 
 from korean_tok.corpus.reading import Reading, ReadOptions
 from korean_tok.files import PathLike
 from korean_tok.mecab.custom import Segmenter
 
 Paths = PathLike | Iterable[PathLike]
-_Item = TypeVar("_Item")
 
 
 class MecabOptions(TypedDict, total=False):
@@ -45,12 +44,12 @@ def check_keywords(job: str, given: Mapping[str, Any], known: Any) -> None:
         raise TypeError(f"{job}() got an unexpected keyword argument {name!r}")
 
 
-def listed(value: _Item | Iterable[_Item] | None) -> list[_Item]:
+def listed(value: object) -> list[Any]:
     """One item or many, as a list."""
     if value is None:
         return []
     if isinstance(value, str | os.PathLike) or not isinstance(value, Iterable):
-        return [cast(_Item, value)]
+        return [value]
     return list(value)
 
 

@@ -68,7 +68,7 @@ def main(arguments: list[str] | None = None) -> None:
     try:
         with terminal.attached():
             app(
-                terminal.arguments() if arguments is None else arguments,
+                arguments,
                 prog_name="korean-tok",
                 windows_expand_args=False,
             )

@@ -1,3 +1,4 @@
+from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -43,7 +44,7 @@ def command(
         files.check_writable(path, apart_from=taken)
         taken.append(path)
     compared = kt.compare(tokenizers, **options)
-    writers = {
+    writers: dict[str, Callable[[], str]] = {
         "html": compared.to_html,
         "markdown": compared.to_markdown,
         "csv": compared.to_csv,

@@ -23,5 +23,5 @@ def command(
     extended = kt.extend(base, corpus, add=add, **flags.resumable(output, options))
     extended.save(output)
     terminal.notice(
-        f"Wrote {output}: {extended.vocab_size:,} tokens. new_tokens.json has the old ids of the {add:,} new ones."
+        f"Wrote {output}: {extended.vocab_size:,} tokens. Old ids of the new: new_tokens.json."
     )

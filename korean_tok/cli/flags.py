@@ -90,7 +90,7 @@ TokenizerName = Annotated[
     str,
     typer.Argument(
         metavar="TOKENIZER",
-        help="A folder, a file, a hub id, koalpaca or polyglot-ko; mecab+ before it runs MeCab too.",
+        help="A folder, a file, a hub id, koalpaca or polyglot-ko; with mecab+, MeCab runs too.",
     ),
 ]
 CORPUS_HELP = "Files, folders, globs, URLs, counts files, or - for standard input."

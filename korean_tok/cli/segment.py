@@ -1,4 +1,4 @@
-from typing import Any
+from typing import Any, cast
 
 from korean_tok.cli import flags, terminal
 from korean_tok.visible import printable
@@ -15,7 +15,7 @@ def command(
     from korean_tok.api.segmenting import setup_for
     from korean_tok.mecab.analysis import SPACE_TAG, segment
 
-    analyser = setup_for(options).open()
+    analyser = setup_for(cast(Any, options)).open()
     for line in terminal.input_lines(text, encoding):
         morphemes = segment(analyser, line)
         if as_json:

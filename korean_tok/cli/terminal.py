@@ -51,16 +51,6 @@ def fail(message: str, status: int) -> NoReturn:
     sys.exit(status)
 
 
-def arguments() -> list[str]:
-    """The command line. Under an ASCII locale, its other bytes are taken for UTF-8."""
-    return [
-        word.encode(errors="surrogateescape").decode(errors="surrogateescape")
-        if not os.path.exists(word)
-        else word
-        for word in sys.argv[1:]
-    ]
-
-
 class _AsItComes:
     """A stream whose reads return what has arrived, so that a pipe is answered line by line."""
 

@@ -1,6 +1,6 @@
 import sys
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, cast
 
 import typer
 
@@ -28,8 +28,8 @@ def command(
 
     if output:
         files.check_writable(output, apart_from=[name])
-    tokenizer, _ = kt.load(name, **options), options.pop("offline", None)
-    lines = map(tsv_line, listing(tokenizer, setup_for(options).open(), search))
+    tokenizer = kt.load(name, **options)
+    lines = map(tsv_line, listing(tokenizer, setup_for(cast(Any, options)).open(), search))
     if output:
         files.write_file(output, "".join([BOM, tsv_line(COLUMNS), *lines]))
         return

@@ -102,7 +102,7 @@ def _remote(url: str, reading: Reading) -> Iterator[Source]:
 def find(corpus: Iterable[PathLike], reading: Reading) -> list[Source]:
     """Every file once, even when two arguments name it."""
     sources: dict[str, Source] = {}
-    for name in map(os.fspath, corpus):
+    for name in (os.fspath(item) for item in corpus):
         if name == STDIN:
             found = [Source(STDIN)]
         else:

@@ -162,8 +162,11 @@ def _tar_entries(archive: Member) -> Iterator[tuple[str, IO[bytes] | None]]:
 
 
 def members(name: str, stream: IO[bytes], reading: Reading, depth: int = 0) -> Iterator[Member]:
-    """The plain files in a stream. Each must be read before the next is asked for."""
-    if depth > 2 * MAX_ARCHIVE_DEPTH:
+    """The plain files in a stream. Each must be read before the next is asked for.
+
+    `depth` is twice the number of archives around it, and one more inside a compression.
+    """
+    if depth > 2 * MAX_ARCHIVE_DEPTH + 1:
         raise InputError(
             f"{name}: archives are nested past the limit of {MAX_ARCHIVE_DEPTH}. Unpack it first."
         )
@@ -186,7 +189,9 @@ def members(name: str, stream: IO[bytes], reading: Reading, depth: int = 0) -> I
                     reading.skipped[CLUTTER if entry else "archived link"] += 1
                 else:
                     yield from members(f"{name}/{inner}", entry, reading, depth // 2 * 2 + 2)
-        elif depth == 0 and len(head) < 10 and _SUFFIX.search(name):
+        elif member.suffix in ("zip", "tar", "tgz") or (
+            depth % 2 == 0 and len(head) < 10 and _SUFFIX.search(name)
+        ):
             raise EOFError("it has no header")
         else:
             yield member

@@ -34,7 +34,8 @@ class Counts:
         self._source = source
         try:
             recipe = {field.name: stored[field.name] for field in dataclasses.fields(Recipe)}
-            self._recipe = Recipe(**recipe | {"special_tokens": tuple(stored["special_tokens"])})
+            recipe["special_tokens"] = tuple(recipe["special_tokens"])
+            self._recipe = Recipe(**recipe)
             self._user_words: tuple[str, ...] = tuple(stored["user_word_rows"])
             self.texts, self.bytes = int(stored["texts"]), int(stored["bytes"])
         except (KeyError, TypeError, ValueError) as error:

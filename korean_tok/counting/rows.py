@@ -1,7 +1,7 @@
 """Rows of counts as Arrow tables, and how they add up."""
 
 import zlib
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable
 from typing import Any
 
 import numpy as np
@@ -89,14 +89,15 @@ def resolved(guessed: Any, in_context: Any, open_analyser: Callable[[], Analyser
     words = guessed.group_by("word", use_threads=False).aggregate(
         [("count", "sum"), ("analysis", "max")]
     )
+    words = words.sort_by("word")  # neighbours then share MeCab's dictionary pages
     best = in_context.sort_by([("count", "descending"), ("analysis", "ascending")])
     borrowed = best["analysis"].take(pc.index_in(words["word"], best["word"].combine_chunks()))
     # A stored guess for a word never seen in context was made alone, so it still holds.
     analyses = pc.coalesce(borrowed, words["analysis_max"]).combine_chunks()
-    missing = pc.and_(pc.equal(analyses, ""), pc.invert(pc.utf8_is_space(words["word"])))
-    unknown: Sequence[str] = words["word"].filter(missing).to_pylist()
-    if unknown:
-        analyser = open_analyser()
-        made = pa.array([analyser.analyse(word.lstrip()) for word in unknown], pa.string())
-        analyses = pc.replace_with_mask(analyses, missing.combine_chunks(), made)
+    missing = pc.equal(analyses, "")
+    bare = [word.strip() for word in words["word"].filter(missing).to_pylist()]
+    if any(bare):
+        made = iter(open_analyser().analyse_alone(list(filter(None, bare))))
+        found = pa.array([word and next(made) for word in bare], pa.string())
+        analyses = pc.replace_with_mask(analyses, missing, found)
     return table(words["word"], analyses, GUESSED, words["count_sum"])

@@ -29,6 +29,7 @@ NAMED = {
 }
 Lines = list[tuple[int, str]]
 Sentences = Iterator[list[Word] | None]  # None for one that cannot be aligned
+_CLOSING = re.compile(r"</\w+>$")  # the Sejong corpus ends a sentence with a tag
 _TAGGED = re.compile(r"\s*(.+?)/([A-Za-z_]+)\s*(?:\+|$)")
 
 
@@ -56,28 +57,26 @@ def _is_comment(line: str) -> bool:
     return line.startswith(("# ", "## ")) or (line[0] in "#<" and "\t" not in line)
 
 
+def _format_of(cells: list[str], path: Path) -> tuple[Callable[[list[str]], Word], int, str]:
+    """From a file's first row: its reader, its width, and its name."""
+    if len(cells) == 10 or path.suffix == ".conllu":
+        return _conllu_word, 10, "CoNLL-U's 10 columns"
+    if len(cells) > 3:
+        return _klue_word, len(cells), "KLUE's columns: index, word, morphemes, tags"
+    return _sejong_word, len(cells), "word<TAB>morph/TAG+morph/TAG"
+
+
 def _word_a_line(lines: Lines, path: Path) -> Sentences:
-    read: Callable[[list[str]], Word] | None = None
-    width, expected = 0, ""
-    for blank, block in groupby(
-        lines, lambda pair: not pair[1].strip() or pair[1].startswith("</")
-    ):
+    form = None
+    for gap, block in groupby(lines, lambda pair: not pair[1].strip() or _CLOSING.match(pair[1])):
         words = []
-        for number, line in () if blank else block:
+        for number, line in () if gap else block:
             cells = line.rstrip("\t").split("\t")
             if _is_comment(line) or (len(cells) == 10 and re.fullmatch(r"\d+[-.]\d+", cells[0])):
                 continue
-            if read is None:
-                width = len(cells)
-                read, expected = (
-                    (_conllu_word, "CoNLL-U's 10 columns") if width == 10 or path.suffix == ".conllu"
-                    else (_klue_word, "KLUE's 6 columns") if width > 3
-                    else (_sejong_word, "word<TAB>morpheme/TAG+morpheme/TAG")
-                )  # fmt: skip
+            read, width, expected = form = form or _format_of(cells, path)
             try:
-                if len(cells) != (10 if read is _conllu_word else width) or (
-                    width > 3 and not cells[0].isdigit()
-                ):
+                if len(cells) != width or (width > 3 and not cells[0].isdigit()):
                     raise ValueError
                 words.append(read(cells))
             except ValueError as error:

@@ -40,7 +40,8 @@ class Batch:
         self.words = np.array([len(text.split()) for text in texts])
 
     def per_text(self, per_character: Array) -> Array:
-        return np.diff(np.concatenate([[0], np.cumsum(per_character)])[self.char_bounds])
+        running: Array = np.concatenate([[0], np.cumsum(per_character)])[self.char_bounds]
+        return running[1:] - running[:-1]
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ to no morpheme. In the analysis of a text, a tab stands between two words.
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple, Protocol
 
 from korean_tok import hangul
@@ -30,6 +30,9 @@ class Morpheme(NamedTuple):
 class Analyser(Protocol):
     def analyse(self, text: str) -> str:
         """The analysis of a text whose Hangul is composed."""
+
+    def analyse_alone(self, words: Sequence[str]) -> list[str]:
+        """The analysis of each word with no context. None is empty or has whitespace at an end."""
 
 
 def is_plain(text: str) -> bool:

@@ -1,7 +1,7 @@
 """Any other analyser in MeCab's place."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -43,6 +43,9 @@ class CustomSetup:
     def identity(self) -> dict[str, str]:
         name = f"custom:{callable_name(self.segmenter)}"
         return {"analyser": name, "dictionary": "none", "user_words": "none"}
+
+    def analyse_alone(self, words: Sequence[str]) -> list[str]:
+        return list(map(self.analyse, words))
 
     def analyse(self, text: str) -> str:
         pending = checked_pieces(self.segmenter, text)[::-1]

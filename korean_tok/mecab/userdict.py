@@ -17,15 +17,18 @@ from korean_tok.files import PathLike, cache_folder, write_file
 from korean_tok.mecab import bindings, dictionary
 from korean_tok.progress import log
 
-TAGS = ["NNG", "NNP", "NNB", "NNBC", "NR", "NP", "VV", "VA", "VX", "VCP", "VCN", "MM", "MAG", "MAJ", "IC", "JKS", "JKC", "JKG", "JKO", "JKB", "JKV", "JKQ", "JX", "JC", "EP", "EF", "EC", "ETN", "ETM", "XPN", "XSN", "XSV", "XSA", "XR", "SF", "SE", "SSO", "SSC", "SC", "SY", "SL", "SH", "SN"]
+_TAGS = (
+    "NNG NNP NNB NNBC NR NP VV VA VX VCP VCN MM MAG MAJ IC JKS JKC JKG JKO JKB JKV JKQ JX JC "
+    "EP EF EC ETN ETM XPN XSN XSV XSA XR SF SE SSO SSC SC SY SL SH SN"
+)
 MAX_WORD = 200  # characters
 _HEADERS = {"word", "words", "surface", "term", "단어", "표층형"}
 
 
 def _tag(tag: str) -> str:
     tag = tag.upper()
-    if not set(tag.split("+")) <= set(TAGS):
-        raise ValueError(f"{tag!r} is not a tag. Use NNG, NNP or another of: {' '.join(TAGS)}")
+    if not set(tag.split("+")) <= set(_TAGS.split()):
+        raise ValueError(f"{tag!r} is not a tag. Use NNG, NNP or another of: {_TAGS}")
     return tag
 
 
@@ -78,7 +81,7 @@ def read_words(paths: Iterable[PathLike], encoding: str | None = None) -> tuple[
     """The files' words as rows of MeCab CSV, sorted so that their order changes nothing."""
     rows: set[str] = set()
     for path in paths:
-        found = []
+        found: list[str] = []
         for number, line in file_lines(Path(path), encoding):
             if not line.strip(" \t,;\xa0\u3000") or line.lstrip().startswith("#"):
                 continue

@@ -61,9 +61,9 @@ def stock_document(proto: Any, specials: Sequence[str] = ()) -> dict[str, Any]:
         for i, p in enumerate(pieces)
         if p.type in (CONTROL, USER_DEFINED) or (p.type == UNKNOWN and prefixed)
     ]
-    normalizers = [{"type": "Prepend", "prepend": "▁"}] * prefixed
+    normalizers: list[Any] = [{"type": "Prepend", "prepend": "▁"}] * prefixed
     normalizers += [{"type": "Replace", "pattern": {"String": " "}, "content": "▁"}]
-    decoders = [{"type": "Replace", "pattern": {"String": "▁"}, "content": " "}]
+    decoders: list[Any] = [{"type": "Replace", "pattern": {"String": "▁"}, "content": " "}]
     decoders += [{"type": "ByteFallback"}, {"type": "Fuse"}]
     decoders += [{"type": "Strip", "content": " ", "start": 1, "stop": 0}] * prefixed
     return bytelevel.document(

@@ -14,9 +14,16 @@ from korean_tok.mecab.analyser import MecabSetup
 from korean_tok.mecab.analysis import spaced_pieces
 from korean_tok.tokenizer import offsets
 from korean_tok.tokenizer.base import Tokenizer
-from korean_tok.tokenizer.token import Token, byte_piece
+from korean_tok.tokenizer.token import Kind, Token, byte_piece
 
 UNITS_FILE = "units.json"
+_KINDS: dict[str, Kind] = {
+    "text": "text",
+    "syllable": "text",
+    "byte": "byte",
+    "special": "special",
+    "added": "added",
+}
 _JAMO_RUN = re.compile("[\u1100-\u11ff]+")
 Step = tuple[int, int, bool]  # an id, the bytes that it covers, and whether it is a fallback
 
@@ -24,25 +31,26 @@ Step = tuple[int, int, bool]  # an id, the bytes that it covers, and whether it 
 class UnitTokenizer(Tokenizer):
     """Each unit is a token; what has none falls back to its characters, then to bytes.
 
-    `entries` lists the vocabulary in id order as `[kind, text]`.
+    `entries` lists the vocabulary in id order as `[kind, text]`. The kind `syllable` is text that
+    is there only to fall back to.
     """
 
     def __init__(self, entries: Sequence[Sequence[str]], name: str) -> None:
         super().__init__()
         self.name, self._entries = name, entries
-        by_kind: dict[str, dict[str, int]] = {"text": {}, "byte": {}, "special": {}, "added": {}}
+        by_kind: dict[str, dict[str, int]] = {kind: {} for kind in _KINDS}
         for index, (kind, text) in enumerate(entries):
             by_kind[kind][text] = index
-        self._ids = by_kind["text"]
+        self._units = by_kind["text"]
+        self._ids = by_kind["syllable"] | self._units
         self._bytes = [by_kind["byte"][byte_piece(byte)] for byte in range(256)]
         self._added = by_kind["special"] | by_kind["added"]
         self._added_pattern = re.compile(f"({any_of(self._added).pattern})")
 
     def _tokens(self) -> dict[int, Token]:
-        kinds: list[Any] = [kind for kind, _ in self._entries]
         return {
             index: Token(
-                text, bytes.fromhex(text[3:5]) if kind == "byte" else text.encode(), kinds[index]
+                text, bytes.fromhex(text[3:5]) if kind == "byte" else text.encode(), _KINDS[kind]
             )
             for index, (kind, text) in enumerate(self._entries)
         }
@@ -100,7 +108,7 @@ class MorphemeTokenizer(UnitTokenizer):
             lead = piece[: len(piece) - len(bare)]
             # The last space goes with the morpheme, or else with its first syllable, if it can.
             whole = next(
-                (w for w in (f" {bare}", bare) if piece.endswith(w) and w in self._ids), ""
+                (w for w in (f" {bare}", bare) if piece.endswith(w) and w in self._units), ""
             )
             first = f" {bare[:1]}"
             head = whole or (first if lead.endswith(" ") and first in self._ids else "")

@@ -45,7 +45,8 @@ def _continued(
     base: Tokenizer, pieces: Pieces, encode: Encode, number: int, scoring: scored.Scoring
 ) -> list[bpe.Merge]:
     """Up to `number` more merges, learnt from the pieces as the base cuts them."""
-    texts, ids, lengths = pieces.texts(), [np.zeros(0, np.int32)], []
+    texts, ids = pieces.texts(), [np.zeros(0, np.int32)]
+    lengths: list[int] = []
     with progress.stage("Encoding with the base", len(texts)) as advance:
         for start in range(0, len(texts), 1 << 15):
             encoded = encode(texts[start : start + (1 << 15)])

@@ -6,6 +6,8 @@ newest token, so all its occurrences arise in one step: they lie together in `pl
 finding a pair needs no hash table.
 """
 
+from typing import Any
+
 import numpy as np
 
 from korean_tok.jit import Array, jit
@@ -185,7 +187,7 @@ def tally(
                 totals[pair, COUNT] += weights[piece, COUNT]
                 worth = _worth(edges, gains, cell, cell + 1, cell + 2)
                 totals[pair, SCORE] += weights[piece, SCORE] * worth
-    _file_places(cells, pairs, places, used, 0, np.arange(0, len(cells), 1, np.int32))
+    _file_places(cells, pairs, places, used, 0, np.arange(0, len(cells), dtype=np.int32))
 
 
 @jit
@@ -211,7 +213,7 @@ def merge(
     starts = np.empty(2 * pairs[chosen, LIVE], np.int32)
     n_changed = n_starts = 0
     for place in places[pairs[chosen, FIRST] : pairs[chosen, FIRST] + pairs[chosen, FILLED]]:
-        left = np.int64(place)
+        left: Any = np.int64(place)
         if cells[left, PAIR] != chosen:
             continue
         right, after = left + spans[a], left + spans[token]

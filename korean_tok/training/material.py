@@ -64,14 +64,20 @@ def _commonest(counts: Counts, limit: int) -> tuple[Any, int]:
 
 
 def _normalized_row(word: str, analysed: str) -> tuple[str, str]:
-    content, text, items = word.encode(), "", ""
+    content = word.encode()
+    morphemes: list[list[str]] = []  # the whitespace before each, its text and its tag
     for size, tag in analysis.parse(analysed):
         rest = content.decode().lstrip().encode()
-        morpheme = unicodedata.normalize("NFC", rest[:size].decode())
-        text += content[: len(content) - len(rest)].decode() + morpheme
-        items += f"{len(morpheme.encode())}/{tag} "
+        gap, text = content[: len(content) - len(rest)].decode(), rest[:size].decode()
+        if morphemes and not gap and unicodedata.category(text[0]).startswith("M"):
+            morphemes[-1][1] += text  # MeCab cuts before a mark, which NFC may join
+        else:
+            morphemes.append([gap, text, tag])
         content = rest[size:]
-    return text + content.decode(), items
+    normal = [(gap, unicodedata.normalize("NFC", text), tag) for gap, text, tag in morphemes]
+    spelt = "".join(gap + text for gap, text, _ in normal)
+    items = "".join(f"{len(text.encode())}/{tag} " for _, text, tag in normal)
+    return spelt + unicodedata.normalize("NFC", content.decode()), items
 
 
 def _normalized(table: Any) -> Any:
@@ -101,7 +107,9 @@ def prepare(
 ) -> Material:
     """Load counts, each scaled by its factor. `boundaries` are tokens to cut out of them."""
     room = min(MAX_SYMBOLS, max(memory - _FIXED_MEMORY, 0) // _MEMORY_PER_BYTE + 1) // len(sources)
-    words, passages, dropped, total = [], [], 0.0, 0.0
+    words: list[Pieces] = []
+    passages: list[Pieces] = []
+    dropped = total = 0.0
     for counts, scale in sources:
         uncut = [token for token in boundaries if token not in recipe_of(counts).special_tokens]
         # The sample is learnt from twice: as whole texts, and as their words.

@@ -174,7 +174,7 @@ class Pieces:
         )
 
     def characters(self) -> tuple[Array, Array, Array]:
-        """The code points end to end, where each starts in `data`, and the rows' offsets in them."""
+        """The code points end to end, where each starts in `data`, and the rows' offsets."""
         starts = np.flatnonzero(self.data & 0xC0 != 0x80)
         codes = np.frombuffer(self.data.tobytes().decode().encode("utf-32-le"), "<u4")
         return codes, starts, np.searchsorted(starts, self.offsets)

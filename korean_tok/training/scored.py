@@ -77,7 +77,8 @@ def _edges(pieces: Pieces, korean: Array) -> Array:
     weak = (weak | (short & (left == MODIFIER))) & np.isin(right, (NOUN, PROPER_NOUN)) & ~spaced
     edges = np.zeros(len(opens), np.uint8)
     edges[starts] = np.where(weak, WEAK, STRONG)
-    return edges * np.repeat(korean, np.diff(pieces.offsets))
+    edges *= np.repeat(korean, np.diff(pieces.offsets))
+    return edges
 
 
 def sequences(pieces: Pieces, scoring: Scoring) -> Sequences:

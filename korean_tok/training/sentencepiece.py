@@ -12,6 +12,7 @@ from korean_tok import progress
 from korean_tok.errors import InputError, VocabSizeError
 from korean_tok.tokenizer import sentencepiece as model
 from korean_tok.tokenizer.base import Tokenizer
+from korean_tok.tokenizer.patterns import GPT2
 from korean_tok.training import splitting
 from korean_tok.training.material import Material
 from korean_tok.training.plan import Layout, Tuning
@@ -24,7 +25,8 @@ _GRID = 256  # rounded scores make the model and its tokenizer.json break ties a
 
 def _rows(material: Material, tuning: Tuning) -> list[str]:
     units = material.words.morphemes() if tuning.morphemes else material.words.unmarked()
-    units = splitting.chunks(units, _RUNS, drop_gaps=True).distinct()
+    # No piece joins letters to digits or marks, so cutting there only makes the rows fewer.
+    units = splitting.chunks(splitting.chunks(units, GPT2), _RUNS, drop_gaps=True).distinct()
     order = np.asarray(pc.sort_indices(units.column()), np.int64)
     units = units.take(order[units.counts[order] >= (tuning.min_count or 0)])
     counts = np.ceil(units.counts).astype(np.int64).tolist()
@@ -48,6 +50,7 @@ def _train(rows: Sequence[str], kind: str, size: int, tuning: Tuning, workers: i
         remove_extra_whitespaces=False,
         add_dummy_prefix=False,  # rows carry their own space; with it, 에서 is never learnt
         allow_whitespace_only_pieces=True,
+        shrinking_factor=0.5,  # fewer rounds of pruning than the default .75
         split_digits=tuning.digits == 1,
         bos_id=-1,
         eos_id=-1,

@@ -15,8 +15,10 @@ from korean_tok.training.pieces import Pieces
 # What `phrase` adds to a pattern's run of letters: more Korean words, and closing marks.
 _MORE_WORDS = r"(?: [가-힣]\p{L}*)*[.,?!)]*"
 _LETTERS = r"\p{L}+"
-# A literal outside ASCII, a code point, a property of the code point's value, or a back-reference.
-_TELLS_SYLLABLES_APART = regex.compile(r"[^\0-\x7f]|\\[uUxNgk1-9]|\(\?P=|\\[pP]\{[^}]{3}")
+# A literal that may bound a syllable, a code point, a named property, or a back-reference.
+_TELLS_SYLLABLES_APART = regex.compile(
+    r"[\u1100-\u11ff가-\U0010ffff]|\\[uUxNgk1-9]|\(\?P=|\\[pP]\{[^}]{3}"
+)
 
 
 def pattern_for(name: str, digits: int | None, *, phrases: bool) -> str:

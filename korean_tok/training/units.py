@@ -1,7 +1,7 @@
 """Fixed units as tokens: `mecab-vocab`, `word`, `syllable` and `jamo`."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Container, Iterable, Mapping, Sequence
 from itertools import islice
 
 import numpy as np
@@ -46,11 +46,15 @@ def _first(units: Iterable[str], size: int, layout: Layout, base: int) -> list[s
     return chosen
 
 
-def _entries(units: Sequence[str], layout: Layout) -> list[tuple[str, str]]:
+def _entries(
+    units: Sequence[str], layout: Layout, fallbacks: Container[str] = ()
+) -> list[tuple[str, str]]:
     def fixed(tokens: Iterable[str]) -> list[tuple[str, str]]:
         return [("added" if token in layout.added else "special", token) for token in tokens]
 
-    learnt = [("byte", piece) for piece in _BYTE_PIECES] + [("text", unit) for unit in units]
+    learnt = [("byte", piece) for piece in _BYTE_PIECES] + [
+        ("syllable" if unit in fallbacks else "text", unit) for unit in units
+    ]
     return fixed(layout.head) + learnt + fixed(layout.ending(len(learnt)))
 
 
@@ -66,7 +70,7 @@ def _stock(model: dict[str, object], learnt: int, layout: Layout, **stages: obje
 def _with_fallback(
     morphemes: Mapping[str, float], known: Mapping[str, int], room: int
 ) -> list[str]:
-    """Dictionary entries by frequency, among the syllables that the other morphemes fall back to."""
+    """Dictionary entries by frequency, among the syllables that other morphemes fall back to."""
     counts = Counter({unit: n for unit, n in morphemes.items() if unit.removeprefix(" ") in known})
     kept = set(_ranked(counts)[:room])
     for unit, count in morphemes.items():
@@ -98,7 +102,10 @@ def mecab_vocab(
             units = _with_fallback(morphemes, costs, layout.room(size, len(_BYTE_PIECES)))
             if len(units) < size:  # entries that the corpus lacks, in MeCab's order of preference
                 units += [*own, *sorted(costs, key=lambda surface: (costs[surface], surface))]
-        entries = _entries(_first([" ", *units], size, layout, len(_BYTE_PIECES)), layout)
+        units = _first([" ", *units], size, layout, len(_BYTE_PIECES))
+        entries = _entries(
+            units, layout, {u for u in units[1:] if u.removeprefix(" ") not in costs}
+        )
         made.append(MorphemeTokenizer(entries, "tokenizer", material.setup))
     return made
 

@@ -41,7 +41,7 @@ def unreachable(tokenizer: Tokenizer, ids: Iterable[int] | None = None) -> list[
 
 
 def syllable_coverage(tokenizer: Tokenizer) -> dict[str, int]:
-    """Of the 11,172 syllables: how many stay whole, how many are cut into parts, how many are lost."""
+    """How many of the 11,172 syllables stay whole, are cut into parts, and are lost."""
     syllables = [chr(code) for code in range(hangul.FIRST, hangul.LAST + 1)]
     found = Counter({"whole": 0, "in_parts": 0, "lost": 0})
     for syllable, placed in zip(syllables, tokenizer.place_many(syllables), strict=True):

@@ -1,0 +1,101 @@
+import os
+import subprocess
+import sys
+from pathlib import Path
+from types import SimpleNamespace
+
+import pytest
+from hypothesis import settings
+from support import SAMPLE
+
+import korean_tok as kt
+from korean_tok.cli import main
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
+settings.load_profile("seeded")
+
+
+def pytest_addoption(parser):
+    parser.addoption("--no-skips", action="store_true", help="a skipped test fails")
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport(item):
+    report = yield
+    if report.skipped and item.config.getoption("--no-skips"):
+        report.outcome, report.longrepr = "failed", f"skipped under --no-skips: {report.longrepr}"
+    return report
+
+
+@pytest.fixture(scope="session", autouse=True)
+def own_cache(tmp_path_factory):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("KOREAN_TOK_CACHE", str(tmp_path_factory.mktemp("cache") / "캐시, 폴더"))
+        yield
+
+
+@pytest.fixture(scope="session")
+def data():
+    if not os.environ.get("KOREAN_TOK_DATA"):
+        pytest.skip("KOREAN_TOK_DATA is not set")
+    return Path(os.environ["KOREAN_TOK_DATA"])
+
+
+@pytest.fixture(scope="session")
+def dev_lines(data):
+    files = sorted(data.glob("dev/*.txt"))
+    return [line for file in files for line in file.read_text("utf-8").split("\n") if line]
+
+
+@pytest.fixture(scope="session")
+def dev_counts(data):
+    return kt.count(data / "dev", unit="phrase")
+
+
+@pytest.fixture(scope="session")
+def counts():
+    return kt.count(texts=SAMPLE, unit="phrase")
+
+
+@pytest.fixture(scope="session")
+def small(counts):
+    return kt.train(counts, vocab_size=900)
+
+
+@pytest.fixture(scope="session")
+def hub():
+    def load(name):
+        try:
+            return kt.load(name)
+        except kt.InputError as error:
+            if "could be downloaded" not in str(error):
+                raise
+            pytest.skip(f"{name} cannot be downloaded")
+
+    return load
+
+
+@pytest.fixture
+def cli(capsys, tmp_path, monkeypatch):
+    """Run the command in a scratch folder: in this process, or with `stdin` in its own."""
+    monkeypatch.chdir(tmp_path)
+
+    def run(*arguments, stdin=None, status=0, **environment):
+        words = list(map(str, arguments))
+        if stdin is None:
+            code = 0
+            try:
+                main(words)
+            except SystemExit as stop:
+                code = stop.code
+            out, err = capsys.readouterr()
+        else:
+            command = [sys.executable, "-m", "korean_tok", *words]
+            done = subprocess.run(
+                command, input=stdin, capture_output=True, env=os.environ | environment
+            )
+            code, out, err = done.returncode, done.stdout.decode(), done.stderr.decode()
+        assert code == status, err
+        return SimpleNamespace(out=out, err=err)
+
+    return run

@@ -1,0 +1,135 @@
+import json
+import unicodedata
+from collections import Counter
+
+import pyarrow.parquet as pq
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from support import AWKWARD, SAMPLE, any_text, rows_of, varied_lines, write
+
+import korean_tok as kt
+from korean_tok import hangul
+from korean_tok.counting import counter, rows
+from korean_tok.mecab import analysis, dictionary
+from korean_tok.training.pieces import Pieces
+
+
+@given(
+    st.lists(any_text.filter(bool) | st.sampled_from(AWKWARD[:7]), min_size=1, max_size=3),
+    st.sampled_from(["exact", "fast"]),
+)
+def test_counting_loses_nothing(texts, mode):
+    counts = kt.count(texts=texts, analysis=mode)
+    found = Counter()
+    for row in rows_of(counts):
+        found[row["word"]] += row["count"]
+        solid = "".join(row["word"].split()).encode()
+        assert sum(size for size, _ in analysis.parse(row["analysis"])) == len(solid)
+    assert found == Counter(word for text in texts for word in analysis.words(hangul.compose(text)))
+    morphemes = Pieces.from_rows(counts.to_arrow()).morphemes()
+    sizes = [len(text.encode()) for text in morphemes.texts()]
+    assert morphemes.counts @ sizes == counts.bytes
+
+
+def test_a_row_is_a_word_with_its_morphemes():
+    found = {
+        row["word"]: (row["analysis"], row["count"])
+        for row in rows_of(kt.count(texts=["나는 학교에서"] * 3))
+    }
+    assert found == {"나는": ("3/NP 3/JX ", 3), " 학교에서": ("6/NNG 6/JKB ", 3)}
+
+
+def test_nfd_counts_as_nfc():
+    decomposed = unicodedata.normalize("NFD", "강물이 맑다")
+    assert rows_of(kt.count(texts=[decomposed])) == rows_of(kt.count(texts=["강물이 맑다"]))
+
+
+@pytest.mark.parametrize("mode", ["exact", "fast"])
+def test_counts_do_not_depend_on_how_the_work_is_divided(tmp_path, monkeypatch, mode):
+    monkeypatch.setattr(rows, "PHRASE_SAMPLE_BYTES", 20_000)
+    lines, options = varied_lines(700), {"analysis": mode, "unit": "phrase"}
+    whole = rows_of(kt.count(texts=lines, workers=1, **options))
+    assert 50 < sum(row["kind"] == rows.PASSAGE for row in whole) < 200
+    files = [write(tmp_path / f"{n}.txt", "\n".join(lines[n::7])) for n in range(7)]
+    assert rows_of(kt.count([kt.count(file, **options) for file in files], workers=1)) == whole
+    parts = [kt.count(files, shard=f"{n}/3", **options) for n in range(3)]
+    assert rows_of(kt.count(parts, workers=1)) == whole
+    monkeypatch.setattr(counter, "SHARD_TEXTS", 90)
+    monkeypatch.setattr(counter, "SUM_BYTES", 2000)  # so that buckets are added in rounds
+    assert rows_of(kt.count(files[::-1], workers=1, **options)) == whole
+
+
+def test_one_file_or_seven_on_one_worker_or_two(tmp_path, monkeypatch):
+    monkeypatch.setattr(counter, "SHARD_TEXTS", 100)
+    lines = varied_lines(700)
+    files = [write(tmp_path / f"{n}.txt", "\n".join(lines[n::7])) for n in range(7)]
+    one = kt.train(write(tmp_path / "all", "\n".join(lines)), vocab_size=1000, workers=1)
+    assert kt.train(files[::-1], vocab_size=1000, workers=2).files() == one.files()
+
+
+def test_what_is_held_follows_the_distinct_text(monkeypatch):
+    seen, count_shard = [], counter.shards.count_shard
+    monkeypatch.setattr(
+        counter.shards, "count_shard", lambda *given: seen.append(given[1]) or count_shard(*given)
+    )
+    counts = kt.count(texts=("비가 온다" for _ in range(10**6)))
+    assert seen == [{"비가 온다": 10**6}]
+    assert [row["count"] for row in rows_of(counts)] == [10**6] * 2
+
+
+def test_a_sample_is_seeded():
+    lines = varied_lines(2000)
+    first, again, other = (kt.count(texts=lines, sample=0.25, seed=seed) for seed in (1, 1, 2))
+    assert 430 < first.texts < 570
+    assert rows_of(first) == rows_of(again) != rows_of(other)
+
+
+def test_counts_of_different_recipes_are_refused(tmp_path):
+    other = tmp_path / "other dictionary"
+    other.mkdir()
+    for file in dictionary.locate().iterdir():
+        if file.name == "dicrc":
+            write(other / file.name, file.read_bytes().replace(b"120,6000", b"120,5000"))
+        else:
+            (other / file.name).symlink_to(file)
+    base = kt.count(texts=SAMPLE)
+    for options, setting in (
+        ({"dictionary": other}, "dictionary"),
+        ({"user_dict": write(tmp_path / "w", "갓생")}, "user words"),
+        ({"special_tokens": ["<s>"]}, "special tokens"),
+        ({"analysis": "fast"}, "analysis"),
+    ):
+        with pytest.raises(kt.InputError, match=f"setting {setting} .*korean-tok count"):
+            kt.count([base, kt.count(texts=SAMPLE, **options)])
+
+
+def test_any_analyser_can_count():
+    counts = kt.count(
+        texts=["아버지가 방에"], segmenter=lambda text: ["아버", ("지가 방", "N"), "에"]
+    )
+    assert sorted(row["analysis"] for row in rows_of(counts)) == ["3/N 3/X ", "6/X 6/N "]
+    with pytest.raises(kt.InputError, match="pieces spell"):
+        kt.count(texts=["했다"], segmenter=lambda text: ["하", "았", "다"])
+
+
+def test_a_newer_or_damaged_file_is_refused(tmp_path, counts):
+    counts.save(tmp_path / "c")
+    table = pq.read_table(tmp_path / "c")
+    stored = json.loads(table.schema.metadata[b"korean_tok.counts"]) | {"format": 2}
+    pq.write_table(
+        table.replace_schema_metadata({"korean_tok.counts": json.dumps(stored)}), tmp_path / "new"
+    )
+    with pytest.raises(kt.InputError, match=r"format 2.*Upgrade"):
+        kt.train(tmp_path / "new")
+    content = (tmp_path / "c").read_bytes()
+    for broken in (content[:-20], content[:300] + b"xxxx" + content[304:]):
+        with pytest.raises(kt.InputError, match="damaged"):
+            kt.train(write(tmp_path / "bad", broken), vocab_size=300)
+
+
+def test_only_a_counts_file_is_overwritten(tmp_path):
+    corpus = write(tmp_path / "a.txt", "소중한 글")
+    with pytest.raises(kt.InputError, match="not a counts file"):
+        kt.count(corpus, output=corpus)
+    assert corpus.read_text("utf-8") == "소중한 글"

@@ -1,0 +1,89 @@
+"""Helpers that several test modules share. All text here is model-written."""
+
+import contextlib
+import http.server
+import threading
+
+from hypothesis import strategies as st
+
+from korean_tok.api.loading import SAMPLE as SAMPLE_FILE
+from korean_tok.corpus import sources, texts
+from korean_tok.corpus.reading import Reading, ReadOptions
+
+SAMPLE = SAMPLE_FILE.read_text("utf-8").splitlines()
+AWKWARD = [
+    "어제  도와줘서\t고마웠어 ",
+    "첫째\u2028둘째",
+    "가\x00나",
+    "가ೱ나",
+    "대박ㅋㅋ ㅠㅠ",
+    "\uf914 \u1100\u1161\u11bc물이 가\u11a8",
+    " 에듀 콜라비 영치기 영차",
+    "\r\n\x1f 😀<|endoftext|>끝",
+    "",
+    "  ",
+]
+any_text = st.text(
+    st.sampled_from("가나다학교에서했 \t\n\0\x1f\xa0aZ1.'ㅋ\u1100\u1161\u11a8😀é"), max_size=30
+)
+
+
+def read(*paths, **options):
+    """The texts of some files, and the account of reading them."""
+    reading = Reading(ReadOptions(**options))
+    found = sources.find(paths, reading)
+    return [text for source in found for text in texts.read(source, reading)], reading
+
+
+def write(path, content, encoding="utf-8"):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_bytes(content if isinstance(content, bytes) else content.encode(encoding))
+    return path
+
+
+def rows_of(counts):
+    return counts.to_arrow().to_pylist()
+
+
+def learnt_texts(tokenizer):
+    return {token.text for token in tokenizer.tokens.values() if token.kind == "text"} - {None}
+
+
+def varied_lines(number):
+    """Distinct lines, so that none is counted as a copy of another."""
+    return [f"{SAMPLE[i % len(SAMPLE)]} {i}번 {SAMPLE[i * 7 % 59]}" for i in range(number)]
+
+
+@contextlib.contextmanager
+def serving(answer):
+    """A server on loopback. `answer(path)` gives a body, or a body and headers, or None."""
+
+    class Handler(http.server.BaseHTTPRequestHandler):
+        def respond(self):
+            self.rfile.read(int(self.headers.get("Content-Length", 0)))
+            found = answer(self.path)
+            body, headers = found if isinstance(found, tuple) else (found or b"", {})
+            status = 404 if found is None else 200
+            if found is not None and (wanted := self.headers.get("Range")):
+                start, end = wanted.removeprefix("bytes=").split("-")
+                part = body[int(start) : int(end or len(body)) + 1]
+                span = f"bytes {start}-{int(start) + len(part) - 1}/{len(body)}"
+                status, body, headers = 206, part, headers | {"Content-Range": span}
+            self.send_response(status)
+            for name, value in (headers | {"Content-Length": len(body)}).items():
+                self.send_header(name, str(value))
+            self.end_headers()
+            if self.command != "HEAD":
+                self.wfile.write(body)
+
+        do_GET = do_HEAD = do_POST = respond
+
+        def log_message(self, *arguments):
+            pass
+
+    with http.server.ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        try:
+            yield f"http://127.0.0.1:{server.server_port}"
+        finally:
+            server.shutdown()
