@@ -1,0 +1,134 @@
+"""Check our files in the runtimes that CI does not have.
+
+    python scripts/check_runtimes.py COUNTS --llama-tokenize PATH --python OLDEST --python NEWEST
+
+It covers llama.cpp, transformers 4 and 5, a tiny GPT-NeoX, extending Llama, GPT-2, Qwen and
+Llama 3, and other Pythons. COUNTS is a counts file of the training text. Everything is compared
+on all of the dev text.
+"""
+
+import argparse
+import json
+import tempfile
+from pathlib import Path
+
+from scratch import ROOT, UV, data_folder, environment, output_of, run
+
+import korean_tok as kt
+from korean_tok.api.loading import export
+from korean_tok.vocabulary.reach import unreachable
+
+HELPER = ROOT / "scripts/in_transformers.py"
+FOREIGN = [(ROOT / "LICENSE").read_text("utf-8"), Path(json.__file__).read_text("utf-8")]
+TRAINED = {
+    "polyglot": {"pad_to_multiple": 128},
+    "llama3": {"pattern": "llama3", "chat_template": "chatml", "bos": "<|bos|>"},
+    "qwen2": {"pattern": "qwen2"},
+    "sentencepiece": {"method": "sentencepiece-bpe", "morphemes": True},
+}
+
+
+def extended(name, base, add, counts, texts, work):
+    kt.extend(base, counts, add=add).save(work / name)
+    grown = kt.load(work / name)
+    before, after = base.encode_many(texts), grown.encode_many(texts)
+    assert not unreachable(grown, list(grown.tokens)[-add:])
+    assert grown.encode_many(FOREIGN) == base.encode_many(FOREIGN)
+    assert list(map(grown.decode, after)) == list(map(base.decode, before))
+    share = sum(map(len, after)) / sum(map(len, before))
+    print(f"{name}: {grown.vocab_size:,} tokens, which need {share:.1%} of the former", flush=True)
+
+
+def extensions(counts, texts, work):
+    run(
+        *UV, "pip", "install", "--no-deps", "--target", work / "files", "qwen-agent", "llama-models"
+    )
+    bases = {
+        "llama-ko": ("koalpaca", 14_336),
+        "gpt2-ko": ("openai-community/gpt2", 10_000),
+        "qwen-ko": (next(work.glob("files/**/qwen.tiktoken")), 10_000),
+        "llama3-ko": (next(work.glob("files/**/llama3/tokenizer.model")), 10_000),
+    }
+    for name, (base, add) in bases.items():
+        extended(name, kt.load(base), add, counts, texts, work)
+    return list(bases)
+
+
+def llama_cpp(program, names, texts, work):
+    text = "\n".join(texts)
+    (work / "dev.txt").write_bytes(text.encode())
+    for name in names:
+        export(work / name, work / "vocab.gguf", format="gguf")
+        flags = "--ids", "--log-disable", "--no-escape", "--no-bos"
+        found = json.loads(
+            output_of(program, "-m", work / "vocab.gguf", "-f", work / "dev.txt", *flags)
+        )
+        assert found == kt.load(work / name).encode(text), name
+    print(f"llama.cpp: the same ids for {', '.join(names)}", flush=True)
+
+
+def in_transformers(expected, work):
+    for major in (4, 5):
+        python = (
+            environment(work / f"transformers{major}", f"transformers=={major}.*", "jinja2")
+            / "python"
+        )
+        run(python, HELPER, "ids", expected)
+    run(python, "-m", "pip", "install", "--quiet", "torch==2.13.0")
+    run(python, HELPER, "neox", work / "polyglot")
+    run(python, HELPER, "embeddings", work / "gpt2-ko")
+
+
+def in_python(python, expected, work):
+    commands = environment(
+        work / Path(python).resolve().name, ROOT, "pytest", "hypothesis", python=python
+    )
+    stored = json.loads(expected.read_bytes())
+    for folder, ids in stored["ids"].items():
+        printed = output_of(
+            commands / "korean-tok", "encode", folder, "--ids", input="\n".join(stored["texts"])
+        )
+        assert [list(map(int, line.split())) for line in printed.splitlines()] == ids, folder
+    run(
+        commands / "korean-tok",
+        "train",
+        data_folder() / "dev",
+        "-o",
+        work / "there",
+        "--method",
+        "compact",
+    )
+    assert kt.load(work / "there").files() == kt.train(data_folder() / "dev", "compact").files()
+    run(
+        commands / "pytest",
+        "-q",
+        ROOT / "tests/mecab",
+        ROOT / "tests/corpus/test_formats.py",
+        ROOT / "tests/corpus/test_unpacking.py",
+        cwd=work,
+    )
+    print(f"{output_of(python, '--version').strip()}: the same ids and the same merges", flush=True)
+
+
+def main(work):
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("counts")
+    parser.add_argument("--llama-tokenize", default="llama-tokenize")
+    parser.add_argument("--python", action="append", default=[])
+    arguments = parser.parse_args()
+    files = sorted(data_folder().glob("dev/*.txt"))
+    texts = [line for file in files for line in file.read_text("utf-8").split("\n") if line]
+    for name, options in TRAINED.items():
+        kt.train(arguments.counts, **options).save(work / name)
+    names = [*TRAINED, *extensions(arguments.counts, texts, work)]
+    llama_cpp(arguments.llama_tokenize, names, texts, work)
+    ids = {str(work / name): kt.load(work / name).encode_many(texts) for name in names}
+    (work / "expected.json").write_text(json.dumps({"texts": texts, "ids": ids}))
+    in_transformers(work / "expected.json", work)
+    for python in arguments.python:
+        in_python(python, work / "expected.json", work)
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as scratch_folder:
+        main(Path(scratch_folder))
