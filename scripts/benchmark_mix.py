@@ -38,14 +38,12 @@ if __name__ == "__main__":
     )
     korean = kt.count(sys.argv[2:] or data / "train")
     counts = kt.count([korean], texts=english[0] + code[0])
-    print(
-        f"{korean.bytes / 1e6:.0f} MB of Korean and {(counts.bytes - korean.bytes) / 1e6:.0f} MB of English and code"
-    )
+    print(f"{counts.bytes / 1e6:.0f} MB, of which {korean.bytes / 1e6:.0f} MB is Korean")
     plain, compact = (kt.train(counts, method, SIZE) for method in ("bpe", "compact"))
     dev = [line for file in data.glob("dev/*.txt") for line in file.read_text("utf-8").splitlines()]
     for name, texts in (("English", english[1]), ("code", code[1]), ("Korean", dev)):
         size = sum(len(text.encode()) for text in texts)
         theirs, ours = (size / sum(map(len, t.encode_many(texts))) for t in (plain, compact))
         print(
-            f"{name}: bpe {theirs:.3f}, compact {ours:.3f} bytes per token ({ours / theirs - 1:+.2%})"
+            f"{name}: bpe {theirs:.3f}, compact {ours:.3f} bytes/token ({ours / theirs - 1:+.2%})"
         )

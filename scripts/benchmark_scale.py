@@ -41,7 +41,8 @@ def count(corpus, *flags):
     )
     rows, size = pq.read_metadata(counts).num_rows, counts.stat().st_size
     print(
-        f"count {corpus.stat().st_size / 1e6:.0f} MB {' '.join(flags)}: {cost}, {rows:,} rows in {size / 1e6:.0f} MB",
+        f"count {corpus.stat().st_size / 1e6:.0f} MB {' '.join(flags)}: {cost}, "
+        f"{rows:,} rows in {size / 1e6:.0f} MB",
         flush=True,
     )
     return cost.seconds
@@ -82,8 +83,6 @@ def main(work):
             method,
             "-o",
             work / method,
-            "--max-memory",
-            "11G",
         )
         print(f"train {method}: {cost}\n{cost.said}", flush=True)
 

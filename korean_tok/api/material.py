@@ -117,7 +117,7 @@ def material_of(
             list(zip(every, scales, strict=True)),
             setup,
             boundaries=boundaries,
-            memory=budget.memory,
+            memory=budget.learning,
             workers=budget.workers,
             nfc=nfc,
             phrases=phrases,

@@ -63,7 +63,10 @@ COUNTING = {
     "seed": flag(int, "--seed", "N", "Which sample to pick.", 0),
     "workers": flag(int, "--workers", "N", "Processes to use; by default, one a core."),
     "max_memory": flag(
-        str, "--max-memory", "SIZE", "As in 2G; by default, three quarters of the machine's."
+        str,
+        "--max-memory",
+        "SIZE",
+        "As in 2G. It limits the workers, and how many words are learnt from.",
     ),
     "executor": flag(str, "--executor", "local|ray", "Where the workers run.", "local"),
     "ray_address": flag(

@@ -46,7 +46,7 @@ def jsonl_records(blocks: Iterable[str], name: str, reading: Reading) -> Records
         except RecursionError:
             reading.bad(place, _TOO_DEEP, "Flatten the record")
         except json.JSONDecodeError as error:
-            problem = f"it is not valid JSON ({error.msg}, column {error.colno})"
+            problem = f"it is not valid JSON ({error.msg}, at {line[error.pos :][:12]!r})"
             reading.bad(place, problem, "Repair it (--format json reads records that span lines)")
         else:
             yield place, record
@@ -79,8 +79,8 @@ class _Cursor:
 
     def error(self, problem: str) -> InputError:
         return InputError(
-            f"{self.place}: it is not valid JSON ({problem}). Repair it; the rest of a JSON file "
-            "cannot be read past a syntax error."
+            f"{self.place}: it is not valid JSON ({problem}, at {self._text[self._at :][:12]!r}). "
+            "Repair it; a JSON file cannot be read past a syntax error."
         )
 
     def peek(self) -> str:

@@ -1,6 +1,7 @@
 """CSV and TSV, with a header row."""
 
 import csv
+import re
 from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 from typing import Any
@@ -11,11 +12,18 @@ from korean_tok.corpus.reading import MAX_RECORD, Reading, too_long
 
 _HEADER_WITHIN = 20  # lines; a spreadsheet may put a title above the header
 _NUL = "\udc00"  # Python 3.10's csv module refuses the real one
+# What a spreadsheet or pandas writes in TSV for a text that holds a quote.
+_ESCAPED = re.compile(r'"[^"]*(?:""[^"]*)+"')
 _QUOTING = "If its cells are quoted, pass --format csv; otherwise repair the row"
 
 
 def _cells(line: str, delimiter: str) -> list[str]:
-    return next(csv.reader([line.replace("\0", _NUL)], delimiter=delimiter), [])
+    cells = csv.reader([line.replace("\0", _NUL)], delimiter=delimiter, skipinitialspace=True)
+    return next(cells, [])
+
+
+def _unescaped(cell: str) -> str:
+    return cell[1:-1].replace('""', '"') if _ESCAPED.fullmatch(cell) else cell
 
 
 def _header(lines: list[str], name: str, delimiters: str, reading: Reading) -> tuple[int, str]:
@@ -40,16 +48,20 @@ def _rows(
     lines: Iterator[tuple[int, str]], name: str, delimiter: str, quoted: bool, reading: Reading
 ) -> Iterator[tuple[int, list[str]]]:
     if not quoted:
-        yield from ((number, line.split(delimiter)) for number, line in lines)
+        yield from (
+            (number, list(map(_unescaped, line.split(delimiter)))) for number, line in lines
+        )
         return
     taken: list[int] = []
+    header = next(lines)
+    padded = header[1].count(delimiter) == header[1].count(f"{delimiter} ") > 0  # as in `id, text`
 
     def feed() -> Iterator[str]:
-        for number, line in lines:
+        for number, line in chain([header], lines):
             taken.append(number)
             yield line.replace("\0", _NUL) + "\n"
 
-    reader = csv.reader(feed(), delimiter=delimiter, strict=True)
+    reader = csv.reader(feed(), delimiter=delimiter, strict=True, skipinitialspace=padded)
     while True:
         taken.clear()
         try:

@@ -7,6 +7,9 @@ from korean_tok.errors import InputError
 
 # Peak resident bytes, with some room to spare. A worker's include the mapped dictionary.
 _DRIVER, _WORKER = 350_000_000, 450_000_000
+_LEAST = 500_000_000
+# The default for learning, so that any machine with the room gives the same vocabulary.
+_LEARNING = 10 << 30
 _UNITS = {"": 1, "K": 1 << 10, "M": 1 << 20, "G": 1 << 30, "T": 1 << 40}
 
 
@@ -19,7 +22,7 @@ def parse_size(size: str | int) -> int:
 
 @dataclass(frozen=True)
 class Budget:
-    memory: int
+    learning: int  # bytes
     workers: int
 
     @classmethod
@@ -31,9 +34,9 @@ class Budget:
         if workers is not None and workers < 1:
             raise InputError(f"--workers cannot be {workers}. Use 1 or more.")
         if max_memory is None:
-            memory = max(_WORKER, psutil.virtual_memory().total * 3 // 4)
-        elif (memory := parse_size(max_memory)) < _WORKER:
-            raise InputError(
-                f"--max-memory {max_memory} is too little for MeCab. Use 500M or more."
-            )
-        return cls(memory, max(1, min(workers or loky.cpu_count(), (memory - _DRIVER) // _WORKER)))
+            memory = max(_LEAST, psutil.virtual_memory().total * 3 // 4)
+        elif (memory := parse_size(max_memory)) < _LEAST:
+            raise InputError(f"--max-memory {max_memory} is too little. Use 500M or more.")
+        fitting = max(1, (memory - _DRIVER) // _WORKER)
+        learning = min(memory, _LEARNING) if max_memory is None else memory
+        return cls(learning, min(workers or loky.cpu_count(), fitting))

@@ -4,7 +4,7 @@ A junction lies between two syllables of one word. A cut is a token's end at a j
 inside a syllable. It is right at a gold boundary; inside a syllable it is always wrong.
 """
 
-import re
+from bisect import bisect_left, bisect_right
 from collections import Counter, defaultdict
 from dataclasses import dataclass
 from typing import Any
@@ -81,28 +81,33 @@ class Scorer:
         total = hidden + int(self.boundary.sum())
         return None if self.gold.by_mecab or not total else hidden / total
 
-    def _commonest(self, where: Array, inside: Array | None = None) -> list[dict[str, Any]]:
-        """Places, each as the run of syllables around it: 숙|소, or [똠]얌꿍 for a broken one."""
+    def _commonest(self, junctions: Array, broken: Array) -> list[dict[str, Any]]:
+        """Places, each in its run of syllables: 숙|소, or [똠]얌꿍 for a broken syllable."""
         found: Counter[str] = Counter()
-        bounds, text = self.batch.char_bounds, self._text
-        for places, broken in ((where, False), (inside, True)):
-            for at in [] if places is None else np.flatnonzero(places).tolist():
-                sentence = int(np.searchsorted(bounds, at, side="right"))
-                before = re.split("[^가-힣]", text[max(bounds[sentence - 1], at - 20) : at])[-1]
-                after = re.split("[^가-힣]", text[at : min(bounds[sentence], at + 20)])[0]
-                found[f"{before}[{after[0]}]{after[1:]}" if broken else f"{before}|{after}"] += 1
+        edges, text = np.flatnonzero(~self._junction), self._text
+        for flags, width in ((junctions, 0), (broken, 1)):
+            places = np.flatnonzero(flags)
+            runs = np.searchsorted(edges, places, side="right")
+            starts, ends = (
+                np.maximum(edges[runs - 1], places - 20),
+                np.minimum(edges[runs], places + 20),
+            )
+            found.update(
+                text[start:at] + (f"[{text[at]}]" if width else "|") + text[at + width : end]
+                for start, at, end in np.stack([starts, places, ends], axis=1).tolist()
+            )
         return [{"cut": cut, "count": count} for cut, count in found.most_common(_COMMONEST)]
 
     def _consistency(self, cutting: Cutting) -> Estimate:
         """Of a stem's other forms, the share that have the same tokens over it as its commonest."""
-        ends, at, rows = cutting.ends, self.batch.char_starts, []
+        ends, at, rows = cutting.ends.tolist(), self.batch.char_starts.tolist(), []
         for length, starts in self._stems:
             ways: Counter[tuple[bytes, tuple[int, ...]]] = Counter()
             for start in starts:
-                first, last = np.searchsorted(ends, [at[start] + 1, at[start + length]])
-                last = min(last, len(ends) - 1)
+                first = bisect_right(ends, at[start])
+                last = min(bisect_left(ends, at[start + length]), len(ends) - 1)
                 spelt = self.batch.content[cutting.starts[min(first, last)] : ends[last]]
-                ways[spelt, tuple((ends[first:last] - at[start]).tolist())] += 1
+                ways[spelt, tuple(end - at[start] for end in ends[first:last])] += 1
             rows.append((max(ways.values()) - 1, len(starts) - 1))
         counts = np.array(rows, float).reshape(-1, 2)
         return estimate(counts, lambda sums: {"": sums[:, 0] / sums[:, 1]})[""]
@@ -128,7 +133,7 @@ class Scorer:
             estimate(counts, _figures) | {"stem_consistency": self._consistency(cutting)},
             estimate(np.stack(by_kind, axis=1), _recalls),
             self._commonest(cut & ~self.boundary, inside),
-            self._commonest(self.boundary & ~cut),
+            self._commonest(self.boundary & ~cut, inside[:0]),
             cut,
             inside,
         )

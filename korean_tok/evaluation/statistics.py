@@ -1,6 +1,7 @@
 """Bootstrap intervals and paired tests, for figures that are functions of summed counts."""
 
-from collections.abc import Callable, Iterator, Mapping
+import functools
+from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -41,25 +42,27 @@ class Estimate(NamedTuple):
 NOT_APPLICABLE = Estimate(np.nan, np.full(RESAMPLES, np.nan))
 
 
-def _draws(units: int) -> Iterator[Array]:
+@functools.lru_cache(maxsize=16)
+def _draws(units: int) -> list[Array]:
     """How often each unit is drawn. It depends only on their number, which pairs the systems."""
-    generator = np.random.default_rng(_SEED)
-    for _ in range(RESAMPLES // _AT_ONCE):
-        drawn = (
-            generator.integers(units, size=(_AT_ONCE, units)) + units * np.arange(_AT_ONCE)[:, None]
-        )
-        yield (
-            np.bincount(drawn.ravel(), minlength=_AT_ONCE * units).reshape(-1, units).astype(float)
-        )
+    generator, rows = np.random.default_rng(_SEED), units * np.arange(_AT_ONCE)[:, None]
+    drawn = (
+        generator.integers(units, size=(_AT_ONCE, units)) + rows
+        for _ in range(RESAMPLES // _AT_ONCE)
+    )
+    return [
+        np.bincount(d.ravel(), minlength=d.size).reshape(d.shape).astype(np.uint8) for d in drawn
+    ]
 
 
 def estimate(counts: Array, figures: Callable[[Array], Mapping[str, Array]]) -> dict[str, Estimate]:
     """`counts` has a row for each unit. `figures` takes column sums, one set of them a row."""
+    counts = np.ascontiguousarray(counts, float)
     with np.errstate(divide="ignore", invalid="ignore"):
-        whole = figures(counts.sum(axis=0, keepdims=True).astype(float))
+        whole = figures(counts.sum(axis=0, keepdims=True))
         if len(counts) < 2:  # one unit says nothing about variation
             return {name: NOT_APPLICABLE._replace(value=float(whole[name][0])) for name in whole}
-        parts = [figures(draws @ counts) for draws in _draws(len(counts))]
+        parts = [figures(draws.astype(float) @ counts) for draws in _draws(len(counts))]
     return {
         name: Estimate(float(value[0]), np.concatenate([part[name] for part in parts]))
         for name, value in whole.items()

@@ -79,8 +79,8 @@ class TextScore:
         size = self._system.tokenizer.vocab_size
 
         def figures(sums: Array) -> dict[str, Array]:
-            shares = sums / sums.sum(axis=1, keepdims=True)
-            entropy = np.log((shares**RENYI_ALPHA).sum(axis=1)) / (1 - RENYI_ALPHA)
+            powers = np.einsum("ij,ij,ij->i", sums, sums, sums ** (RENYI_ALPHA - 2))  # a fast root
+            entropy = np.log(powers / sums.sum(axis=1) ** RENYI_ALPHA) / (1 - RENYI_ALPHA)
             used = (sums > 0).sum(axis=1)
             return {"vocabulary_use": used / size, "renyi_efficiency": entropy / np.log(size)}
 

@@ -4,8 +4,10 @@
 to no morpheme. In the analysis of a text, a tab stands between two words.
 """
 
+import functools
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
+from itertools import pairwise
 from typing import NamedTuple, Protocol
 
 from korean_tok import hangul
@@ -27,7 +29,7 @@ class Morpheme(NamedTuple):
     end: int
 
 
-class Analyser(Protocol):
+class Analyser(Hashable, Protocol):
     def analyse(self, text: str) -> str:
         """The analysis of a text whose Hangul is composed."""
 
@@ -45,40 +47,55 @@ def words(text: str) -> list[str]:
     return _LONE_SPACE.split(text)
 
 
+@functools.lru_cache(maxsize=4096)
+def _item(item: str) -> tuple[int, str]:
+    size, _, tag = item.partition("/")
+    return int(size), tag
+
+
 def parse(analysis: str) -> Iterator[tuple[int, str]]:
-    for item in analysis.split():
-        size, _, tag = item.partition("/")
-        yield int(size), tag
+    return map(_item, analysis.split())
+
+
+def _ends(analyser: Analyser, text: str) -> list[tuple[int, str | None]]:
+    """Where each morpheme ends, with its tag, and each run of whitespace, with None."""
+    composed = hangul.compose(text)
+    solid = "".join(composed.split()).encode(errors="surrogatepass")
+    gaps = dict(map(re.Match.span, _SPACES.finditer(composed)))
+    ends: list[tuple[int, str | None]] = []
+    position = byte = 0
+    for size, tag in parse(analyser.analyse(composed)):
+        if position in gaps:
+            position = gaps[position]
+            ends.append((position, None))
+        position += len(solid[byte : byte + size].decode("utf-8", "surrogatepass"))
+        byte += size
+        ends.append((position, tag))
+    if position < len(composed):
+        ends.append((len(composed), None))
+    if composed == text:
+        return ends
+    origins = hangul.composed_origins(text)
+    return [(origins[end], tag) for end, tag in ends]
 
 
 def segment(analyser: Analyser, text: str) -> list[Morpheme]:
     """Morphemes and runs of whitespace that join to exactly `text`."""
-    composed = hangul.compose(text)
-    origins = range(len(text) + 1) if composed == text else hangul.composed_origins(text)
-    solid = "".join(composed.split()).encode(errors="surrogatepass")
-    ends: list[tuple[int, str]] = []
-    position = byte = 0
-    for size, tag in parse(analyser.analyse(composed)):
-        if gap := _SPACES.match(composed, position):
-            position = gap.end()
-            ends.append((position, SPACE_TAG))
-        position += len(solid[byte : byte + size].decode(errors="surrogatepass"))
-        byte += size
-        ends.append((position, tag))
-    if position < len(composed):
-        ends.append((len(composed), SPACE_TAG))
-    morphemes, start = [], 0
-    for end, tag in ends:
-        morphemes.append(Morpheme(text[start : origins[end]], tag, start, origins[end]))
-        start = origins[end]
-    return morphemes
+    return [
+        Morpheme(text[start:end], tag or SPACE_TAG, start, end)
+        for (start, _), (end, tag) in pairwise([(0, None), *_ends(analyser, text)])
+    ]
 
 
-def spaced_pieces(analyser: Analyser, text: str) -> list[str]:
+def _spaced_pieces(analyser: Analyser, text: str) -> tuple[str, ...]:
+    ends = [end for end, tag in _ends(analyser, text) if tag or end == len(text)]
+    return tuple(text[start:end] for start, end in pairwise([0, *ends]))
+
+
+# A comparison gives the same lines to several systems that each need MeCab.
+_remembered = functools.lru_cache(maxsize=8192)(_spaced_pieces)
+
+
+def spaced_pieces(analyser: Analyser, text: str) -> tuple[str, ...]:
     """Morphemes that each carry the whitespace before them, and join to exactly `text`."""
-    pieces, start = [], 0
-    for morpheme in segment(analyser, text):
-        if not morpheme.text.isspace() or morpheme.end == len(text):
-            pieces.append(text[start : morpheme.end])
-            start = morpheme.end
-    return pieces
+    return (_remembered if len(text) < 1000 else _spaced_pieces)(analyser, text)

@@ -45,7 +45,7 @@ let matching = [];
 function showMore() {
   for (const s of matching.slice(list.children.length, list.children.length + PAGE)) {
     const rows = systems.map((name, i) => row(name, s, s.cuts[i], s.broken[i]));
-    list.append(element("table", "sentence", row(`${s.set} ${s.number}`, s, s.gold, []), ...rows));
+    list.append(element("table", "sentence", row(`gold: ${s.set} ${s.number}`, s, s.gold, []), ...rows));
   }
   more.hidden = list.children.length >= matching.length;
   shown.textContent = `${list.children.length} of ${matching.length} sentences`;

@@ -161,9 +161,10 @@ def _aligned(text: str, tokens: Sequence[Token]) -> list[tuple[int, int]]:
 
 def place(text: str, ids: Sequence[int], tokens: Sequence[Token]) -> Placed:
     fallback = [token.kind in ("byte", "unknown") for token in tokens]
-    spelt, content = b"".join(token.surface for token in tokens), text.encode()
+    surfaces = [token.surface for token in tokens]
+    spelt, content = b"".join(surfaces), text.encode()
     if spelt in (content, b" " + content):  # the usual case: at most a space was put in front
-        sizes = accumulate(len(token.surface) for token in tokens)
-        return end_to_end(ids, [end - len(spelt) + len(content) for end in sizes], fallback)
+        ends = list(accumulate(map(len, surfaces), initial=len(content) - len(spelt)))
+        return end_to_end(ids, ends[1:], fallback)
     spans = _aligned(text, tokens)
     return Placed(ids, [start for start, _ in spans], [end for _, end in spans], fallback)

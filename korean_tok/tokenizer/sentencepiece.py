@@ -89,6 +89,7 @@ class SentencePieceTokenizer(Tokenizer):
                 f"{name} is not a tokenizer.json, a SentencePiece model or a tiktoken file. "
                 "Check that it is the right file, and whole."
             ) from error
+        self._control = {i for i, piece in enumerate(self.proto.pieces) if piece.type == CONTROL}
         kind = {UNIGRAM: "Unigram", BPE: "BPE"}.get(self.proto.trainer_spec.model_type, "words")
         self.algorithm = f"SentencePiece {kind}"
 
@@ -113,8 +114,8 @@ class SentencePieceTokenizer(Tokenizer):
 
     def _decode(self, ids: list[int]) -> str:
         text, start = "", 0
-        for end, index in enumerate(ids):  # the library leaves control tokens out
-            if self.tokens[index].kind == "special":
+        for end, index in enumerate(ids):
+            if index in self._control:  # the library leaves these out
                 text += self._backend.decode(ids[start:end]) + self.tokens[index].raw
                 start = end + 1
         return text + str(self._backend.decode(ids[start:]))

@@ -1,10 +1,11 @@
 """Tokenizers of fixed units that no stock format can run: MeCab's morphemes, and jamo."""
 
+import functools
 import re
 import unicodedata
 from abc import abstractmethod
 from collections.abc import Iterator, Sequence
-from itertools import accumulate, groupby
+from itertools import accumulate, chain, groupby
 from typing import Any
 
 from korean_tok import hangul
@@ -101,24 +102,25 @@ class MorphemeTokenizer(UnitTokenizer):
     def __init__(self, entries: Sequence[Sequence[str]], name: str, setup: MecabSetup) -> None:
         super().__init__(entries, name)
         self._setup = setup
+        self._remembered = functools.lru_cache(1 << 16)(lambda p: tuple(self._piece_steps(p)))
 
     def _plain_steps(self, text: str) -> Iterator[Step]:
-        for piece in spaced_pieces(self._setup.open(), text):
-            bare = piece.lstrip()
-            lead = piece[: len(piece) - len(bare)]
-            # The last space goes with the morpheme, or else with its first syllable, if it can.
-            whole = next(
-                (w for w in (f" {bare}", bare) if piece.endswith(w) and w in self._units), ""
-            )
-            first = f" {bare[:1]}"
-            head = whole or (first if lead.endswith(" ") and first in self._ids else "")
-            start = len(lead) - head.startswith(" ")
-            for char in piece[:start]:
-                yield from self._character(char, False)
-            if head:
-                yield self._ids[head], len(head.encode()), not whole
-            for char in piece[start + len(head) :]:
-                yield from self._character(char, True)
+        return chain.from_iterable(map(self._remembered, spaced_pieces(self._setup.open(), text)))
+
+    def _piece_steps(self, piece: str) -> Iterator[Step]:
+        bare = piece.lstrip()
+        lead = piece[: len(piece) - len(bare)]
+        # The last space goes with the morpheme, or else with its first syllable, if it can.
+        whole = next((w for w in (f" {bare}", bare) if piece.endswith(w) and w in self._units), "")
+        first = f" {bare[:1]}"
+        head = whole or (first if lead.endswith(" ") and first in self._ids else "")
+        start = len(lead) - head.startswith(" ")
+        for char in piece[:start]:
+            yield from self._character(char, False)
+        if head:
+            yield self._ids[head], len(head.encode()), not whole
+        for char in piece[start + len(head) :]:
+            yield from self._character(char, True)
 
     def stages(self) -> tuple[list[str], list[str]]:
         return [], ["MeCab cuts the text into morphemes"]

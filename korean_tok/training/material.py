@@ -20,7 +20,7 @@ from korean_tok.training.learner import MAX_SYMBOLS
 from korean_tok.training.pieces import Pieces
 
 # Learning needs about this much memory for each byte of distinct words, beside a fixed part.
-_MEMORY_PER_BYTE, _FIXED_MEMORY = 72, 400_000_000
+_MEMORY_PER_BYTE, _FIXED_MEMORY = 56, 400_000_000
 
 
 @dataclass(frozen=True)

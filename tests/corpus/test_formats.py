@@ -35,6 +35,8 @@ def test_every_format_gives_the_same_counts(tmp_path):
         "a.csv": table(TEXTS),
         "excel.csv": "제목\n\n" + table(TEXTS, delimiter=";") + ";\n",
         "a.tsv": "id\ttext\n" + "".join(f"1\t{text}\n" for text in TEXTS),
+        "pandas.tsv": table(TEXTS, delimiter="\t"),
+        "padded.csv": table(TEXTS).replace("id,", "id, ").replace("0,", "0, ").replace("1,", "1, "),
         "quoted.tsv": table(TEXTS, delimiter="\t", quoting=csv.QUOTE_ALL),
     }
     paths = [write(tmp_path / name, content) for name, content in files.items()]
