@@ -9,7 +9,7 @@ import functools
 import unicodedata
 from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
-from itertools import accumulate
+from itertools import accumulate, takewhile
 from typing import NamedTuple
 
 from korean_tok.tokenizer.token import Token
@@ -54,6 +54,12 @@ def _fold(char: str) -> str:
     return "".join(
         c for c in parts if unicodedata.category(c) not in dropped and c not in "▁\ufffd"
     )
+
+
+def _trailing(text: str) -> str:
+    """The whitespace and marks at the end of a text, with marks taken off their letters."""
+    parts = unicodedata.normalize("NFD", text)
+    return "".join(takewhile(lambda char: not _fold(char), reversed(parts)))[::-1]
 
 
 def _is_punctuation(char: str) -> bool:
@@ -110,10 +116,9 @@ class _Aligner:
         if start < 0:
             return self._end, self._end
         begin, _ = self._claim(start, start + len(folded), piece[0].isspace())
-        tail = len(piece)
-        while not _fold(piece[tail - 1]):
-            tail -= 1
-        return begin, self._blank(piece[tail:])[1]
+        # The marks after its last letter, less those that the text has inside that letter.
+        letter = self._text[self._char(self._at - 1)]
+        return begin, self._blank(_trailing(piece)[len(_trailing(letter)) :])[1]
 
     def unknown(self, following: str | None, whole_word: bool) -> tuple[int, int]:
         """It reaches to the end of its word, or to where the next known token is found."""

@@ -1,14 +1,22 @@
 """A vocabulary in readable Korean."""
 
+import io
 from collections.abc import Iterator
 
 from korean_tok import hangul
-from korean_tok.mecab.analysis import Analyser, segment
+from korean_tok.mecab.analysis import Analyser, parse
 from korean_tok.tokenizer.base import Tokenizer
 from korean_tok.visible import printable
 from korean_tok.vocabulary.scripts import script_of
 
 COLUMNS = ("id", "token", "bytes", "script", "left", "right", "mecab", "spelling")
+
+
+def _reading(analyser: Analyser, text: str) -> str:
+    words = hangul.compose(text).split()
+    read = io.BytesIO("".join(words).encode()).read
+    morphemes = parse("".join(analyser.analyse_alone(words)))
+    return "+".join(f"{read(size).decode()}/{tag}" for size, tag in morphemes)
 
 
 def listing(tokenizer: Tokenizer, analyser: Analyser, search: str = "") -> Iterator[list[str]]:
@@ -22,13 +30,12 @@ def listing(tokenizer: Tokenizer, analyser: Analyser, search: str = "") -> Itera
         ):
             continue
         script = script_of(token)
-        morphemes = segment(analyser, (token.text or "").strip()) if script == "hangul" else []
         yield [
             str(index),
             token.shown,
             token.surface.hex(" ").upper() if token.text is None else "",
             script,
             *([tokenizer.tokens[parent].shown for parent in parents.get(index, ())] or ["", ""]),
-            printable("+".join(f"{m.text}/{m.tag}" for m in morphemes if not m.text.isspace())),
+            printable(_reading(analyser, token.text or "")) if script == "hangul" else "",
             printable(token.raw),
         ]
