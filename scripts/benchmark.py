@@ -97,15 +97,8 @@ def plot(systems, path):
             )
             ours = name in METHODS
             panel.plot(x, y, "o" if ours else "s", color="#0b62c4" if ours else "#777777")
-            below = name in ("aligned", "polyglot-ko")
-            panel.annotate(
-                name,
-                (x, y),
-                (0, -14 if below else 7),
-                textcoords="offset points",
-                ha="center",
-                size=9,
-            )
+            shift = {"aligned": (0, -14), "polyglot-ko": (-24, -13)}.get(name, (0, 7))
+            panel.annotate(name, (x, y), shift, textcoords="offset points", ha="center", size=9)
         panel.set(title={"klue": "KLUE", "kaist": "Kaist"}[gold], xlabel="tokens per word")
         panel.margins(0.13)
         panel.grid(alpha=0.3)

@@ -2,7 +2,9 @@
 
 import io
 import re
+import tempfile
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -15,30 +17,32 @@ from korean_tok.tokenizer.base import Tokenizer
 from korean_tok.tokenizer.patterns import GPT2
 from korean_tok.training import splitting
 from korean_tok.training.material import Material
+from korean_tok.training.pieces import Pieces
 from korean_tok.training.plan import Layout, Tuning
+from korean_tok.training.seeds import seed_rows
 
 # Rows are tab-separated lines, so these are left to the byte pieces. U+2585 is reserved.
 _RUNS = r"[^\t\n\r\0▁▅]{1,1000}"
 _BASE = 257  # <unk> and the bytes
 _GRID = 256  # rounded scores make the model and its tokenizer.json break ties alike
+_SEEDS = 10  # for each token wanted
 
 
-def _rows(material: Material, tuning: Tuning) -> list[str]:
+def _rows(material: Material, tuning: Tuning) -> Pieces:
     units = material.words.morphemes() if tuning.morphemes else material.words.unmarked()
     # No piece joins letters to digits or marks, so cutting there only makes the rows fewer.
     units = splitting.chunks(splitting.chunks(units, GPT2), _RUNS, drop_gaps=True).distinct()
     order = np.asarray(pc.sort_indices(units.column()), np.int64)
-    units = units.take(order[units.counts[order] >= (tuning.min_count or 0)])
-    counts = np.ceil(units.counts).astype(np.int64).tolist()
-    return [f"{text}\t{count}" for text, count in zip(units.texts(), counts, strict=True)]
+    return units.take(order[units.counts[order] >= (tuning.min_count or 0)])
 
 
-def _train(rows: Sequence[str], kind: str, size: int, tuning: Tuning, workers: int) -> Any:
+def _run(rows: Pieces, kind: str, size: int, tuning: Tuning, **more: Any) -> Any:
     import sentencepiece
 
     output = io.BytesIO()
+    counts = np.ceil(rows.counts).astype(np.int64).tolist()
     sentencepiece.SentencePieceTrainer.train(
-        sentence_iterator=iter(rows),
+        sentence_iterator=map("{}\t{}".format, rows.texts(), counts),
         input_format="tsv",
         model_writer=output,
         model_type=kind,
@@ -54,10 +58,20 @@ def _train(rows: Sequence[str], kind: str, size: int, tuning: Tuning, workers: i
         split_digits=tuning.digits == 1,
         bos_id=-1,
         eos_id=-1,
-        num_threads=workers,
         minloglevel=2,
+        **more,
     )
     return model.parse_model(output.getvalue())
+
+
+def _train(rows: Pieces, kind: str, size: int, tuning: Tuning, workers: int) -> Any:
+    if kind == "bpe":
+        return _run(rows, kind, size, tuning, num_threads=workers)
+    with tempfile.TemporaryDirectory(prefix="korean-tok-") as scratch:
+        seeds = Path(scratch, "seeds.tsv")
+        seeds.write_bytes(seed_rows(rows, _SEEDS * size).encode())
+        more = {"seed_sentencepieces_file": str(seeds), "seed_sentencepiece_size": _SEEDS * size}
+        return _run(rows, kind, size, tuning, num_threads=workers, **more)
 
 
 def _assemble(proto: Any, layout: Layout) -> Tokenizer:
@@ -74,7 +88,8 @@ def _assemble(proto: Any, layout: Layout) -> Tokenizer:
             proto.pieces[-1].score = round(proto.pieces[-1].score * _GRID) / _GRID
     spec = proto.trainer_spec
     spec.vocab_size, spec.unk_id = len(proto.pieces), len(layout.head)
-    spec.ClearField("num_threads")
+    for local in ("num_threads", "seed_sentencepieces_file"):  # of this run, not of the model
+        spec.ClearField(local)
     tokenizer = model.SentencePieceTokenizer(proto.SerializeToString(), "tokenizer")
     tokenizer.companions = layout.companions()
     specials = [token for token in fixed.values() if token not in layout.added]
@@ -88,7 +103,7 @@ def _sized(
     if tuning.digits not in (None, 1):
         raise InputError("SentencePiece can only keep digits whole or single. Pass --digits 1.")
     rows, made = _rows(material, tuning), []
-    if not rows:
+    if not len(rows):
         raise InputError("no word is left to learn from. Add more text, or lower --min-count.")
     for size in sizes:
         wanted = layout.room(size, _BASE) + _BASE

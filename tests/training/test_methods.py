@@ -6,6 +6,8 @@ from support import AWKWARD, SAMPLE, learnt_texts, varied_lines, write
 
 import korean_tok as kt
 from korean_tok.training.methods import METHODS
+from korean_tok.training.pieces import Pieces
+from korean_tok.training.seeds import seed_rows
 
 CAT = ["고양이가 물을 마신다"] * 50
 SIZES = {"jamo": None, "syllable": None, "word": 400, "unigram": 720, "wordpiece": 800}
@@ -167,6 +169,16 @@ def test_sentencepiece_and_its_tokenizer_json_agree(
     assert model.encode_many(texts) == stock.encode_many(texts)
     assert "에서" in learnt_texts(model)
     assert (" 것은" in learnt_texts(model)) != morphemes
+
+
+def test_unigram_starts_from_the_substrings_that_cover_most_text():
+    rows = Pieces.from_texts([" 그리고", "바다를", "바다가", "요"], [9, 2, 2, 99])
+    assert seed_rows(rows, 3) == "▁그리고\t36\n▁그리\t27\n그리고\t27\n"
+    assert "바다\t8\n" in seed_rows(rows, 99)
+
+
+def test_unigram_is_the_same_from_run_to_run(counts):
+    assert len({kt.train(counts, "unigram", 720).files()["tokenizer.model"] for _ in "ab"}) == 1
 
 
 def test_wordpiece_is_bert_style(counts):
