@@ -85,6 +85,7 @@ def main(work):
             work / method,
         )
         print(f"train {method}: {cost}\n{cost.said}", flush=True)
+    count(large, "--analysis", "fast")
 
 
 if __name__ == "__main__":

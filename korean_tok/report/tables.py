@@ -3,12 +3,15 @@
 import csv
 import io
 import re
-from collections.abc import Iterable, Sequence
+import textwrap
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 from korean_tok.visible import printable
 
 BOM = "\ufeff"  # without it, Excel takes UTF-8 for the local code page
+_GAP = 2  # between two columns in a terminal
 
 
 @dataclass(frozen=True)
@@ -20,35 +23,74 @@ class Table:
     numeric: bool = True  # whether the columns after the first are aligned to the right
 
 
-def as_text(tables: Iterable[Table], width: int = 200) -> str:
+def _blocks(table: Table, width: int) -> list[dict[int, int | None]]:
+    """The columns to print together, with their widths. None leaves a width to rich.
+
+    A table of figures that is too wide goes on in a second block, so that no figure is folded.
+    """
+    from rich.cells import cell_len
+
+    def widest(texts: Iterable[str]) -> int:
+        return max((cell_len(printable(text)) for text in texts), default=1)
+
+    columns = list(zip(table.header, *table.rows, strict=True))
+    if not table.numeric or sum(widest(column) + _GAP for column in columns) - _GAP <= width:
+        return [dict.fromkeys(range(len(columns)))]
+    needs = [min(widest([*name.split(), *cells]), width // 2) or 1 for name, *cells in columns]
+    blocks = [[0]]
+    for index in range(1, len(columns)):
+        if len(blocks[-1]) > 1 and sum(needs[i] + _GAP for i in blocks[-1]) + needs[index] > width:
+            blocks.append([0])
+        blocks[-1].append(index)
+    return [{index: needs[index] for index in block} for block in blocks]
+
+
+def _grid(table: Table, widths: Mapping[int, int | None]) -> Any:
     from rich import box
-    from rich.console import Console
     from rich.table import Table as Grid
     from rich.text import Text
+
+    grid = Grid(
+        box=box.SIMPLE_HEAD,
+        show_edge=False,
+        pad_edge=False,
+        show_header=any(table.header),
+        collapse_padding=True,
+    )
+    for index, width in widths.items():
+        grid.add_column(
+            Text(printable(table.header[index])),
+            justify="right" if table.numeric and index > 0 else "left",
+            overflow="fold",
+            max_width=width,
+        )
+    for row in table.rows:
+        grid.add_row(*(Text(printable(row[index])) for index in widths))
+    return grid
+
+
+def as_text(tables: Iterable[Table], width: int = 200) -> str:
+    from rich.console import Console
 
     output = io.StringIO()
     console = Console(
         file=output, width=width, force_jupyter=False, color_system=None, legacy_windows=False
     )
-    for table in tables:
-        grid = Grid(
-            box=box.SIMPLE_HEAD,
-            show_edge=False,
-            pad_edge=False,
-            show_header=any(table.header),
-            collapse_padding=True,
+
+    def say(text: str) -> None:
+        """A long word, such as a signature, stays whole so that it can be copied."""
+        lines = textwrap.wrap(
+            printable(text), width, break_long_words=False, break_on_hyphens=False
         )
-        for index, name in enumerate(table.header):
-            right = table.numeric and index > 0
-            grid.add_column(
-                Text(printable(name)), justify="right" if right else "left", overflow="fold"
-            )
-        for row in table.rows:
-            grid.add_row(*(Text(printable(cell)) for cell in row))
-        for part in (Text(printable(table.title)), grid, Text(printable(table.note))):
-            if part and (part is not grid or table.rows):
-                console.print(part)
-        console.print()
+        output.writelines(f"{line}\n" for line in lines)
+
+    for table in tables:
+        say(table.title)
+        for number, widths in enumerate(_blocks(table, width) if table.rows else ()):
+            output.write("\n" * (number > 0))
+            console.print(_grid(table, widths))
+        say(table.note)
+        output.write("\n")
     return "".join(f"{line.rstrip()}\n" for line in output.getvalue().rstrip().split("\n"))
 
 

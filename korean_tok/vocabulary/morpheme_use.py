@@ -13,7 +13,7 @@ from korean_tok.mecab.analysis import parse
 from korean_tok.tokenizer.base import Tokenizer
 
 ENOUGH = 100  # tokens of two or more syllables
-CUT_BELOW, UNCUT_FROM = 0.02, 0.04  # shares of noun + particle
+CUT_BELOW, UNCUT_FROM = 0.02, 0.05  # shares of noun + particle
 DICTIONARY_FROM = 0.995
 _MOST = 40_000  # tokens read by MeCab, evenly spaced
 
