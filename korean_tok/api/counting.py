@@ -1,13 +1,12 @@
 """A corpus to counts."""
 
 import dataclasses
-import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from korean_tok import hangul
+from korean_tok import hangul, progress
 from korean_tok.api.options import (
     CountOptions,
     Paths,
@@ -21,10 +20,17 @@ from korean_tok.api.segmenting import setup_for
 from korean_tok.corpus import sources
 from korean_tok.corpus import texts as readers
 from korean_tok.corpus.reading import Reading
-from korean_tok.counting import rows
+from korean_tok.counting import parts, rows
 from korean_tok.counting.budget import Budget
 from korean_tok.counting.counter import Tally
-from korean_tok.counting.counts import Counts, name_of, open_counts, recipe_of, user_words_of
+from korean_tok.counting.counts import (
+    Counts,
+    name_of,
+    open_counts,
+    parts_of,
+    recipe_of,
+    user_words_of,
+)
 from korean_tok.counting.executors import executor
 from korean_tok.counting.recipe import ANALYSES, NO_ANALYSIS, POLYGLOT_SPECIALS, Recipe
 from korean_tok.counting.shards import Job, Setup
@@ -38,13 +44,6 @@ if TYPE_CHECKING:
 
 Corpus = Paths | Counts | Iterable[Counts]
 TextFilter = Callable[[Iterable[str]], Iterable[str]]
-
-
-def _shard(value: str | None) -> tuple[int, int]:
-    match = re.fullmatch(r"(\d+)/(\d+)", value or "0/1")
-    if not match or int(match[1]) >= int(match[2]):
-        raise InputError(f"--shard cannot be {value}. Write I/N with I from 0 to N-1, as in 0/8.")
-    return int(match[1]), int(match[2])
 
 
 def _job(options: CountOptions, unit: str | None, earlier: Sequence[Counts], has_text: bool) -> Job:
@@ -113,7 +112,7 @@ def _chosen(
     options: CountOptions,
 ) -> Iterator[str]:
     """The texts that --shard and --sample leave."""
-    index, jobs = _shard(options.get("shard"))
+    index, jobs = parts.parse(options.get("shard"))
     share, seed = options.get("sample"), options.get("seed", 0)
     if texts is None and len(files) >= 4 * jobs:  # enough files for each job to read only its own
         files, index, jobs = sorted(files, key=lambda file: file.name)[index::jobs], 0, 1
@@ -158,7 +157,10 @@ def gather(
         raise InputError(f"--sample cannot be {share}. Use a share above 0 and up to 1.")
     if earlier and (share or options.get("shard")):
         raise InputError(f"{name_of(earlier[0])} is counts: --sample and --shard need text.")
-    _shard(options.get("shard"))
+    own = parts.parse(options.get("shard"))
+    held = [part for counts in earlier for part in parts_of(counts)]
+    for gap in parts.gaps(held):
+        progress.log.warning("%s", gap)
     job = _job(options, unit, earlier, has_text)
     if not analyse and not earlier:
         job = Job(dataclasses.replace(job.recipe, analysis=NO_ANALYSIS), job.setup)
@@ -173,7 +175,7 @@ def gather(
             report(reading)
         if not reading.texts and not earlier and not options.get("shard"):
             raise InputError("the corpus holds no text. Check the files, and --field.")
-        return tally.total(output)
+        return tally.total(output, [own] if own.jobs > 1 else held)
 
 
 def count(

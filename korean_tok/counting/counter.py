@@ -11,6 +11,7 @@ from korean_tok import hangul, progress
 from korean_tok.counting import rows, shards
 from korean_tok.counting.counts import Counts, batches, write_counts
 from korean_tok.counting.executors import Executor, Task
+from korean_tok.counting.parts import Part
 from korean_tok.counting.recipe import any_of
 from korean_tok.counting.shards import Job
 from korean_tok.counting.store import ShardStore
@@ -112,7 +113,7 @@ class Tally:
                 limit = max(SUM_BYTES, 2 * size)
         return held
 
-    def total(self, path: Path | None) -> Counts:
+    def total(self, path: Path | None, parts: Iterable[Part]) -> Counts:
         job, share = self._job, self._phrase_share()
         tasks: Iterator[Task[range]] = (
             (group, shards.finish_buckets, (job, self._blobs(group), share))
@@ -126,5 +127,11 @@ class Tally:
                     advance(len(group))
 
         return write_counts(
-            tables(), path, job.recipe, job.setup.user_words, texts=self._texts, size=self._bytes
+            tables(),
+            path,
+            job.recipe,
+            job.setup.user_words,
+            texts=self._texts,
+            size=self._bytes,
+            parts=parts,
         )

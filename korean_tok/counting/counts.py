@@ -17,6 +17,7 @@ from korean_tok.corpus.parquet_records import COUNTS_KEY
 from korean_tok.corpus.sources import Source
 from korean_tok.corpus.unpacking import damaged
 from korean_tok.counting import rows
+from korean_tok.counting.parts import Part
 from korean_tok.counting.recipe import Recipe
 from korean_tok.files import PathLike, atomic_file, check_format, load_json
 
@@ -37,6 +38,7 @@ class Counts:
             recipe["special_tokens"] = tuple(recipe["special_tokens"])
             self._recipe = Recipe(**recipe)
             self._user_words: tuple[str, ...] = tuple(stored["user_word_rows"])
+            self._parts = [Part(int(n), int(jobs)) for n, jobs in stored.get("parts", [])]
             self.texts, self.bytes = int(stored["texts"]), int(stored["bytes"])
         except (KeyError, TypeError, ValueError) as error:
             raise damaged(source.name, error) from error
@@ -61,6 +63,10 @@ def recipe_of(counts: Counts) -> Recipe:
 
 def user_words_of(counts: Counts) -> tuple[str, ...]:
     return counts._user_words
+
+
+def parts_of(counts: Counts) -> list[Part]:
+    return counts._parts
 
 
 def name_of(counts: Counts) -> str:
@@ -102,11 +108,12 @@ def write_counts(
     *,
     texts: int,
     size: int,
+    parts: Iterable[Part] = (),
     compression_level: int = 1,
 ) -> Counts:
     """Write rows to `path`, or to a scratch file that lasts as long as the result."""
     stored = {"format": FORMAT, **dataclasses.asdict(recipe), "user_word_rows": user_words}
-    stored |= {"texts": texts, "bytes": size}
+    stored |= {"texts": texts, "bytes": size, "parts": sorted(parts)}
     scratch_folder = None if path else tempfile.mkdtemp(prefix="korean-tok-")
     path = path or Path(scratch_folder or "", "counts.parquet")
     counts = Counts(Source(str(path.resolve())), stored)

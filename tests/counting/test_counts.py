@@ -60,6 +60,25 @@ def test_counts_do_not_depend_on_how_the_work_is_divided(tmp_path, monkeypatch, 
     assert rows_of(kt.count(files[::-1], workers=1, **options)) == whole
 
 
+def test_a_missing_or_doubled_part_is_named(tmp_path, caplog):
+    lines = varied_lines(90)
+    files = [tmp_path / f"{n}.parquet" for n in range(3)]
+    for n, file in enumerate(files):
+        kt.count(texts=lines, shard=f"{n}/3", output=file, workers=1)
+
+    def warned(job, *given, **options):
+        caplog.clear()
+        job(*given, workers=1, **options)
+        return " ".join(r.getMessage() for r in caplog.records if r.levelname == "WARNING")
+
+    assert warned(kt.count, files) == ""
+    some = tmp_path / "some.parquet"
+    assert "2 of 3 --shard parts, and lack 1/3." in warned(kt.count, files[::2], output=some)
+    assert "lack 1/3." in warned(kt.train, some, vocab_size=300)
+    assert warned(kt.count, [some, files[1]]) == ""
+    assert "0/3, 2/3 more often" in warned(kt.count, [some, *files])
+
+
 def test_one_file_or_seven_on_one_worker_or_two(tmp_path, monkeypatch):
     monkeypatch.setattr(counter, "SHARD_TEXTS", 100)
     lines = varied_lines(700)
