@@ -119,7 +119,6 @@ def word(
     made = []
     for size in sizes:
         units = _first(["<unk>", *ranked], size, layout, 0)
-        layout.room(size, 1)
         model = {"type": "WordLevel", "vocab": layout.vocab(units), "unk_token": "<unk>"}
         made.append(_stock(dict(model), len(units), layout, **stages))
     return made

@@ -157,6 +157,13 @@ def test_mecab_vocab_of_the_whole_dictionary():
     assert tokenizer.tokenize("고양이가 도서관에").tokens == ["고양이", "가", "␣", "도서관", "에"]
 
 
+def test_word_takes_every_word():
+    tokenizer = kt.train(texts=CAT, method="word", vocab_size="all")
+    assert learnt_texts(tokenizer) == {"고양이가", " 물을", " 마신다"}
+    with pytest.raises(kt.InputError, match="too small"):
+        kt.train(texts=CAT, method="word", vocab_size=7)
+
+
 @pytest.mark.parametrize("morphemes", [False, True])
 @pytest.mark.parametrize("method", ["unigram", "sentencepiece-bpe"])
 def test_sentencepiece_and_its_tokenizer_json_agree(
