@@ -16,6 +16,10 @@ _VOWEL_OR_FINAL = re.compile("[\u1161-\u11c2]")
 _DECOMPOSED = re.compile("[\u1100-\u1112][\u1161-\u1175][\u11a8-\u11c2]?|[가-힣][\u11a8-\u11c2]")
 
 
+def every_syllable() -> list[str]:
+    return [chr(code) for code in range(FIRST, LAST + 1)]
+
+
 def is_syllable(char: str) -> bool:
     return "가" <= char <= "힣"
 

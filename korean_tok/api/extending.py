@@ -45,7 +45,7 @@ def extend(
     tokenizer = loaded(base, options, offline, first=folder.MODEL)
     extending.check_extensible(tokenizer)
     parts = gathering.parts_of(corpus, texts, None, options)
-    fixed = [tokenizer.tokens[index].raw for index in tokenizer.ids_of_kind("special", "added")]
+    fixed = list(tokenizer.matched_whole())
     with shard_folder(options) as shards:
         counts = gathering.counted(parts, options, shards, job="extend", units=("word", "phrase"))
         material, account = gathering.material_of(parts, counts, options, fixed)

@@ -1,7 +1,7 @@
 from typing import Any, cast
 
 from korean_tok.cli import flags, terminal
-from korean_tok.visible import printable
+from korean_tok.visible import SPACE, printable
 
 
 @flags.taking(flags.MECAB)
@@ -21,5 +21,5 @@ def command(
         if as_json:
             terminal.write(terminal.as_json([morpheme._asdict() for morpheme in morphemes]))
         else:
-            shown = ("␣" if m.tag == SPACE_TAG else f"{m.text}/{m.tag}" for m in morphemes)
+            shown = (SPACE if m.tag == SPACE_TAG else f"{m.text}/{m.tag}" for m in morphemes)
             terminal.write(printable(" ".join(shown)) + "\n")

@@ -7,17 +7,16 @@ from itertools import chain
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
+from korean_tok import hangul
 from korean_tok.errors import InputError
+from korean_tok.evaluation.statistics import Array
 from korean_tok.extras import require
 from korean_tok.mecab.analyser import MecabSetup
 from korean_tok.mecab.analysis import spaced_pieces
 from korean_tok.tokenizer import offsets
 from korean_tok.tokenizer.base import Tokenizer
 from korean_tok.tokenizer.token import Token
-
-Array = NDArray[Any]
 
 
 class Batch:
@@ -34,7 +33,7 @@ class Batch:
         self.char_starts = np.flatnonzero(self.opens)
         self.char_bounds = self.char_of[self.bounds]
         codes = np.frombuffer((joined + " ").encode("utf-32-le"), "<u4")
-        self.syllable = (codes >= ord("가")) & (codes <= ord("힣"))
+        self.syllable = (codes >= hangul.FIRST) & (codes <= hangul.LAST)
         spaces = [ord(char) for char in set(joined + " ") if char.isspace()]
         self.solid = ~np.isin(codes, spaces)
         self.words = np.array([len(text.split()) for text in texts])

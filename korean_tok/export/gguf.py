@@ -49,12 +49,7 @@ def _byte_level_fields(tokenizer: Tokenizer) -> dict[str, Any]:
 
 def _sentencepiece_fields(tokenizer: sp.SentencePieceTokenizer) -> dict[str, Any]:
     proto = tokenizer.proto
-    spec = proto.normalizer_spec
-    if (
-        spec.precompiled_charsmap
-        or spec.remove_extra_whitespaces
-        or not proto.trainer_spec.byte_fallback
-    ):
+    if tokenizer.normalises or not proto.trainer_spec.byte_fallback:
         reason = "it normalises text, or has no byte fallback"
         raise refusal(tokenizer, _RUNTIME, reason, "Train with --method sentencepiece-bpe")
     scores = [piece.score for piece in proto.pieces]
@@ -62,7 +57,7 @@ def _sentencepiece_fields(tokenizer: sp.SentencePieceTokenizer) -> dict[str, Any
         "model": "llama",
         "pre": "default",
         "scores": scores,
-        "add_space_prefix": spec.add_dummy_prefix,
+        "add_space_prefix": proto.normalizer_spec.add_dummy_prefix,
     }
 
 
@@ -76,9 +71,7 @@ def _shared_fields(tokenizer: Tokenizer, config: dict[str, Any]) -> dict[str, An
         "token_type": [_TYPES[t.kind] for t in tokens.values()],
     }
     if isinstance(tokenizer, sp.SentencePieceTokenizer):
-        spec = tokenizer.proto.trainer_spec
-        known = {"bos": spec.bos_id, "eos": spec.eos_id, "unknown": spec.unk_id}
-        fields |= {f"{role}_token_id": index for role, index in known.items() if index >= 0}
+        fields |= {f"{_ROLES[role]}_token_id": i for role, i in tokenizer.role_ids().items()}
     for role, name in _ROLES.items():
         token = config.get(f"{role}_token")
         if (text := token["content"] if isinstance(token, dict) else token) in ids:

@@ -16,7 +16,7 @@ def export(tokenizer: Tokenizer, path: Path, probes: Sequence[str]) -> list[Path
     tiktoken = require("tiktoken", "tiktoken")
     tokens, fix = stock.tokens, "Use its tokenizer.json"
     ranks = {tokens[index].surface: index for index in stock.ids_of_kind("text")}
-    specials = {tokens[index].raw: index for index in stock.ids_of_kind("special", "added")}
+    specials = stock.matched_whole()
     made = [stock.vocab[left + right] for left, right in stock.merge_list()]
     if made != sorted(made) or any(bytes([byte]) not in ranks for byte in range(256)):
         reason = "its ids do not follow the order of its merges, or it lacks a byte"

@@ -120,5 +120,9 @@ class Tokenizer(ABC):
         """Write a tokenizer folder. A folder that korean-tok did not write is never replaced."""
         folder.write(Path(path), self.companions | self.files(), self.record, self.needs_mecab)
 
+    def matched_whole(self) -> dict[str, int]:
+        """The special and added tokens, by their text."""
+        return {self.tokens[index].raw: index for index in self.ids_of_kind("special", "added")}
+
     def ids_of_kind(self, *kinds: Kind) -> list[int]:
         return [index for index, token in self.tokens.items() if token.kind in kinds]

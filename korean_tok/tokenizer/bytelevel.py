@@ -49,10 +49,10 @@ def split_stage(pattern: str) -> dict[str, Any]:
     return {"type": "Split", "pattern": {"Regex": pattern}, "behavior": "Isolated", "invert": False}
 
 
-def byte_stages(pattern: str | None) -> dict[str, Any]:
-    """The stages of a byte-level tokenizer that splits by `pattern`, or not at all."""
+def byte_stages(pattern: str) -> dict[str, Any]:
+    """The stages of a byte-level tokenizer that splits by `pattern`."""
     level = {"type": "ByteLevel", "add_prefix_space": False, "trim_offsets": False}
     splitter: dict[str, Any] = level | {"use_regex": pattern == GPT2}
-    if pattern not in (GPT2, None):
-        splitter = {"type": "Sequence", "pretokenizers": [split_stage(pattern or ""), splitter]}
+    if pattern != GPT2:
+        splitter = {"type": "Sequence", "pretokenizers": [split_stage(pattern), splitter]}
     return {"pre_tokenizer": splitter, "decoder": level | {"use_regex": True}}

@@ -8,7 +8,7 @@ from korean_tok.errors import InputError
 from korean_tok.files import dump_json
 from korean_tok.tokenizer import bytelevel, folder
 from korean_tok.tokenizer.base import Tokenizer
-from korean_tok.tokenizer.token import Kind, Token
+from korean_tok.tokenizer.token import Kind, Token, byte_token
 
 NORMAL, UNKNOWN, CONTROL, USER_DEFINED, UNUSED, BYTE = range(1, 7)
 UNIGRAM, BPE = 1, 2
@@ -93,6 +93,17 @@ class SentencePieceTokenizer(Tokenizer):
         kind = {UNIGRAM: "Unigram", BPE: "BPE"}.get(self.proto.trainer_spec.model_type, "words")
         self.algorithm = f"SentencePiece {kind}"
 
+    @property
+    def normalises(self) -> bool:
+        spec = self.proto.normalizer_spec
+        return bool(spec.precompiled_charsmap or spec.remove_extra_whitespaces)
+
+    def role_ids(self) -> dict[str, int]:
+        """The ids of those of bos, eos and unk that the model has."""
+        spec = self.proto.trainer_spec
+        ids = {"bos": spec.bos_id, "eos": spec.eos_id, "unk": spec.unk_id}
+        return {role: index for role, index in ids.items() if index >= 0}
+
     def with_stock_file(self, specials: Sequence[str] = (), **stages: Any) -> None:
         """Have `save` write a `tokenizer.json` beside the model."""
         self.companions[folder.STOCK] = dump_json(stock_document(self.proto, specials) | stages)
@@ -102,7 +113,7 @@ class SentencePieceTokenizer(Tokenizer):
         for index, entry in enumerate(self.proto.pieces):
             raw = entry.piece
             if entry.type == BYTE:
-                tokens[index] = Token(raw, bytes.fromhex(raw[3:5]), "byte")
+                tokens[index] = byte_token(raw)
             else:
                 surface = raw.replace("▁", " ").encode()
                 tokens[index] = Token(raw, surface, _KINDS.get(entry.type, "text"))

@@ -10,7 +10,7 @@ from korean_tok.files import dump_json
 from korean_tok.tokenizer import bytelevel, folder
 from korean_tok.tokenizer.base import Tokenizer
 from korean_tok.tokenizer.patterns import GPT2, PRESETS
-from korean_tok.tokenizer.token import BYTE_PIECE, Kind, Token
+from korean_tok.tokenizer.token import BYTE_PIECE, Kind, Token, byte_token
 
 _PLAIN_WORDS = {
     "BertPreTokenizer": "cuts at whitespace, which it drops, and around punctuation",
@@ -136,8 +136,8 @@ class StockTokenizer(Tokenizer):
             text = raw[len(mark) :].removesuffix(suffix)
             if self.byte_level:
                 tokens[index] = Token(raw, bytelevel.unspell(text))
-            elif self.model.get("byte_fallback") and (byte := BYTE_PIECE.fullmatch(raw)):
-                tokens[index] = Token(raw, bytes.fromhex(byte[1]), "byte")
+            elif self.model.get("byte_fallback") and BYTE_PIECE.fullmatch(raw):
+                tokens[index] = byte_token(raw)
             else:
                 text = text.replace("▁", " ") if marked else text
                 tokens[index] = Token(raw, text.encode(), "text", mark)

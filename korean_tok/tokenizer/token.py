@@ -7,7 +7,7 @@ from korean_tok.visible import readable
 
 # `byte` is a fallback piece such as <0xEB>; `added` is matched whole, before any splitting.
 Kind = Literal["text", "byte", "unknown", "special", "added"]
-BYTE_PIECE = re.compile("<0x([0-9A-F]{2})>")
+BYTE_PIECE = re.compile("<0x[0-9A-F]{2}>")
 
 
 class Token(NamedTuple):
@@ -33,3 +33,7 @@ class Token(NamedTuple):
 
 def byte_piece(byte: int) -> str:
     return f"<0x{byte:02X}>"
+
+
+def byte_token(piece: str) -> Token:
+    return Token(piece, bytes.fromhex(piece[3:5]), "byte")

@@ -15,7 +15,7 @@ from korean_tok.mecab.analyser import MecabSetup
 from korean_tok.mecab.analysis import spaced_pieces
 from korean_tok.tokenizer import offsets
 from korean_tok.tokenizer.base import Tokenizer
-from korean_tok.tokenizer.token import Kind, Token, byte_piece
+from korean_tok.tokenizer.token import Kind, Token, byte_piece, byte_token
 
 UNITS_FILE = "units.json"
 _KINDS: dict[str, Kind] = {
@@ -50,9 +50,7 @@ class UnitTokenizer(Tokenizer):
 
     def _tokens(self) -> dict[int, Token]:
         return {
-            index: Token(
-                text, bytes.fromhex(text[3:5]) if kind == "byte" else text.encode(), _KINDS[kind]
-            )
+            index: byte_token(text) if kind == "byte" else Token(text, text.encode(), _KINDS[kind])
             for index, (kind, text) in enumerate(self._entries)
         }
 

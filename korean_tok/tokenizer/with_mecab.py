@@ -27,8 +27,7 @@ class WithMecab(Tokenizer):
         self.name, self.algorithm = PREFIX + inner.name, inner.algorithm
         self._inner, self._setup = inner, setup
         self._kortok = any(token.raw == f"▁{_KORTOK_SPACE}" for token in inner.tokens.values())
-        added = [inner.tokens[index].raw for index in inner.ids_of_kind("special", "added")]
-        self._added = re.compile(f"({any_of(added).pattern})")
+        self._added = re.compile(f"({any_of(inner.matched_whole()).pattern})")
         self._piece_ids = functools.lru_cache(maxsize=1 << 16)(self._encode_piece)
 
     def _tokens(self) -> dict[int, Token]:

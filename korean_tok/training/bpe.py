@@ -9,7 +9,7 @@ from korean_tok import progress
 from korean_tok.errors import InputError, VocabSizeError
 from korean_tok.tokenizer import bytelevel
 from korean_tok.tokenizer.base import Tokenizer
-from korean_tok.tokenizer.stock import StockTokenizer, compile_document
+from korean_tok.tokenizer.stock import compile_document
 from korean_tok.training import splitting
 from korean_tok.training.learner import Candidate, Learner, Sequences
 from korean_tok.training.material import Material
@@ -69,16 +69,11 @@ def learn(
 def _assemble(merges: Sequence[Merge], pattern: str, layout: Layout, nfc: bool) -> Tokenizer:
     learnt = [bytelevel.spell(token) for token in [*BYTES, *map(b"".join, merges)]]
     spelt = [list(map(bytelevel.spell, merge)) for merge in merges]
-    document = bytelevel.document(
+    return layout.around(
         bytelevel.bpe_model(layout.vocab(learnt), spelt),
-        layout.added_tokens(len(learnt)),
         normalizer={"type": "NFC"} if nfc else None,
-        post_processor=layout.post_processor(layout.numbered(len(learnt))),
         **bytelevel.byte_stages(pattern),
     )
-    tokenizer = StockTokenizer(document, "tokenizer")
-    tokenizer.companions = layout.companions()
-    return tokenizer
 
 
 def pattern_of(tuning: Tuning, *, phrases: bool = False) -> str:

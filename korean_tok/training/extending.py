@@ -136,8 +136,7 @@ def _with_pieces(proto: Any, texts: Sequence[str]) -> sp.SentencePieceTokenizer:
 
 def _missing_syllables(base: Tokenizer, pieces: Pieces) -> tuple[list[str], int]:
     """The corpus's syllables that the base lacks, commonest first, and how many of them matter."""
-    codes, _, offsets = pieces.characters()
-    counts = np.bincount(codes, np.repeat(pieces.counts, np.diff(offsets)))
+    counts = pieces.character_counts()
     known = {token.raw for token in base.tokens.values()}
     missing = [
         code for code in np.argsort(-counts, kind="stable")[: np.count_nonzero(counts)].tolist()
@@ -170,13 +169,9 @@ def _sentencepiece(
             raise _too_few(add, add - short)
         syllables = missing[: len(syllables) + (short + 1) // 2]
     extended = _with_pieces(proto, [*(b"".join(merge).decode() for merge in merges), *syllables])
-    spec = proto.trainer_spec
-    ids = {"bos": spec.bos_id, "eos": spec.eos_id, "unk": spec.unk_id}
-    layout = Layout((), roles={role: proto.pieces[i].piece for role, i in ids.items() if i >= 0})
+    layout = Layout((), roles={role: proto.pieces[i].piece for role, i in base.role_ids().items()})
     extended.companions = layout.companions()
-    if not (
-        proto.normalizer_spec.precompiled_charsmap or proto.normalizer_spec.remove_extra_whitespaces
-    ):
+    if not base.normalises:
         old = json.loads(base.companions.get(folder.STOCK, b"{}"))
         raw = {index: token.raw for index, token in base.tokens.items()}
         special = {entry["content"] for entry in old.get("added_tokens", ()) if entry["special"]}

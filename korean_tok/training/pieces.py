@@ -179,6 +179,11 @@ class Pieces:
         codes = np.frombuffer(self.data.tobytes().decode().encode("utf-32-le"), "<u4")
         return codes, starts, np.searchsorted(starts, self.offsets)
 
+    def character_counts(self) -> Array:
+        """How often each code point occurs."""
+        codes, _, offsets = self.characters()
+        return np.bincount(codes, np.repeat(self.counts, np.diff(offsets)))
+
     def unmarked(self) -> "Pieces":
         return replace(self, marks=np.zeros_like(self.marks))
 

@@ -1,6 +1,6 @@
 """What to train: the options, and the layout of the tokens that are not learnt."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -8,6 +8,7 @@ from korean_tok.counting.recipe import POLYGLOT_SPECIALS
 from korean_tok.errors import InputError
 from korean_tok.files import dump_json
 from korean_tok.tokenizer import bytelevel, folder
+from korean_tok.tokenizer.stock import StockTokenizer
 from korean_tok.tokenizer.token import BYTE_PIECE
 
 DEFAULT_SIZE = 30_003
@@ -112,7 +113,7 @@ class Layout:
             enumerate(self.ending(learnt), len(self.head) + learnt)
         )
 
-    def added_tokens(self, learnt: int) -> list[dict[str, Any]]:
+    def _added_tokens(self, learnt: int) -> list[dict[str, Any]]:
         return [
             bytelevel.added_token(index, token, special=token not in self.added)
             for index, token in self.numbered(learnt).items()
@@ -124,11 +125,10 @@ class Layout:
             raise InputError(f"{token} is also an ordinary token. Choose another special token.")
         return {token: index for index, token in enumerate([*self.head, *learnt])}
 
-    def post_processor(
-        self, ids: dict[int, str], closing: str | None = None
-    ) -> dict[str, Any] | None:
+    def post_processor(self, ids: dict[int, str]) -> dict[str, Any] | None:
         """Adds BOS when special tokens are asked for; EOS is left to the caller."""
         opening = self.roles.get("cls") or self.roles.get("bos")
+        closing = self.roles.get("sep")
         if not opening:
             return None
 
@@ -165,3 +165,12 @@ class Layout:
             **({"chat_template": self.chat_template} if self.chat_template else {}),
         }
         return {folder.CONFIG: dump_json(config | more)}
+
+    def around(self, model: Mapping[str, Any], **stages: Any) -> StockTokenizer:
+        """The tokenizer of a model whose vocabulary came from `vocab`."""
+        learnt = len(model["vocab"]) - len(self.head)
+        stages["post_processor"] = self.post_processor(self.numbered(learnt))
+        document = bytelevel.document(model, self._added_tokens(learnt), **stages)
+        tokenizer = StockTokenizer(document, "tokenizer")
+        tokenizer.companions = self.companions()
+        return tokenizer

@@ -12,7 +12,6 @@ from korean_tok.mecab import dictionary, userdict
 from korean_tok.tokenizer import bytelevel
 from korean_tok.tokenizer.base import Tokenizer
 from korean_tok.tokenizer.patterns import GPT2
-from korean_tok.tokenizer.stock import StockTokenizer
 from korean_tok.tokenizer.token import byte_piece
 from korean_tok.tokenizer.units import JamoTokenizer, MorphemeTokenizer
 from korean_tok.training import splitting
@@ -23,7 +22,6 @@ from korean_tok.training.plan import Layout, Tuning
 NATURAL = 0  # in place of a size: whatever the units come to
 _BYTE_PIECES = [byte_piece(byte) for byte in range(256)]
 _COMMON = 1e-5  # a character with this share of the corpus gets a token beside the Hangul ones
-_SYLLABLES = [chr(code) for code in range(hangul.FIRST, hangul.LAST + 1)]
 
 
 def _ranked(counts: Mapping[str, float]) -> list[str]:
@@ -58,15 +56,6 @@ def _entries(
     return fixed(layout.head) + learnt + fixed(layout.ending(len(learnt)))
 
 
-def _stock(model: dict[str, object], learnt: int, layout: Layout, **stages: object) -> Tokenizer:
-    post_processor = layout.post_processor(layout.numbered(learnt))
-    added = layout.added_tokens(learnt)
-    document = bytelevel.document(model, added, post_processor=post_processor, **stages)
-    tokenizer = StockTokenizer(document, "tokenizer")
-    tokenizer.companions = layout.companions()
-    return tokenizer
-
-
 def _with_fallback(
     morphemes: Mapping[str, float], known: Mapping[str, int], room: int
 ) -> list[str]:
@@ -97,7 +86,7 @@ def mecab_vocab(
     for size in sizes:
         if size == NATURAL:
             bare_counts = {s: morphemes.get(s, 0) + morphemes.get(f" {s}", 0) for s in costs}
-            units = [*_ranked(bare_counts), *_SYLLABLES]
+            units = [*_ranked(bare_counts), *hangul.every_syllable()]
         else:
             units = _with_fallback(morphemes, costs, layout.room(size, len(_BYTE_PIECES)))
             if len(units) < size:  # entries that the corpus lacks, in MeCab's order of preference
@@ -116,18 +105,17 @@ def word(
     """Words with their space, and punctuation apart. Any other word is <unk>."""
     ranked = _ranked(_tally(splitting.chunks(material.words.unmarked(), GPT2).distinct()))
     stages = {"pre_tokenizer": bytelevel.split_stage(GPT2), "decoder": {"type": "Fuse"}}
-    made = []
+    made: list[Tokenizer] = []
     for size in sizes:
         units = _first(["<unk>", *ranked], size, layout, 0)
         model = {"type": "WordLevel", "vocab": layout.vocab(units), "unk_token": "<unk>"}
-        made.append(_stock(dict(model), len(units), layout, **stages))
+        made.append(layout.around(model, **stages))
     return made
 
 
 def _other_characters(words: Pieces) -> list[str]:
     """Printable ASCII, and the corpus's common characters that are neither syllable nor jamo."""
-    codes, _, offsets = words.characters()
-    counts = np.bincount(codes, np.repeat(words.counts, np.diff(offsets)))
+    counts = words.character_counts()
     common = map(chr, np.flatnonzero(counts >= _COMMON * counts.sum()))
     others = [c for c in common if not hangul.is_syllable(c) and not "\u1100" <= c <= "\u11ff"]
     return sorted({*map(chr, range(0x20, 0x7F)), *others})
@@ -137,10 +125,10 @@ def syllable(
     material: Material, tuning: Tuning, layout: Layout, sizes: Sequence[int]
 ) -> list[Tokenizer]:
     """In stock terms, a BPE with byte fallback and no merges."""
-    units = [*_BYTE_PIECES, *_other_characters(material.words), *_SYLLABLES]
+    units = [*_BYTE_PIECES, *_other_characters(material.words), *hangul.every_syllable()]
     model = bytelevel.bpe_model(layout.vocab(units), [], byte_fallback=True)
     decoder = {"type": "Sequence", "decoders": [{"type": "ByteFallback"}, {"type": "Fuse"}]}
-    return [_stock(model, len(units), layout, decoder=decoder)]
+    return [layout.around(model, decoder=decoder)]
 
 
 def jamo(

@@ -8,9 +8,7 @@ import numpy as np
 from korean_tok import progress
 from korean_tok.counting.recipe import POLYGLOT_SPECIALS
 from korean_tok.errors import VocabSizeError
-from korean_tok.tokenizer import bytelevel
 from korean_tok.tokenizer.base import Tokenizer
-from korean_tok.tokenizer.stock import StockTokenizer
 from korean_tok.training import splitting
 from korean_tok.training.learner import Candidate, Learner, Sequences
 from korean_tok.training.material import Material
@@ -81,16 +79,12 @@ def _learn(
 
 
 def _assemble(tokens: Sequence[str], layout: Layout) -> Tokenizer:
-    fixed = layout.numbered(len(tokens))
     model = {"type": "WordPiece", "unk_token": "[UNK]", "continuing_subword_prefix": MARK}
-    document = bytelevel.document(
+    tokenizer = layout.around(
         {**model, "max_input_chars_per_word": 100, "vocab": layout.vocab(tokens)},
-        layout.added_tokens(len(tokens)),
         pre_tokenizer={"type": "BertPreTokenizer"},
-        post_processor=layout.post_processor(fixed, "[SEP]"),
         decoder={"type": "WordPiece", "prefix": MARK, "cleanup": False},
     )
-    tokenizer = StockTokenizer(document, "tokenizer")
     listing = "".join(f"{token.raw}\n" for token in tokenizer.tokens.values())
     tokenizer.companions = {"vocab.txt": listing.encode()} | layout.companions(
         model_input_names=["input_ids", "token_type_ids", "attention_mask"],

@@ -42,7 +42,7 @@ def unreachable(tokenizer: Tokenizer, ids: Iterable[int] | None = None) -> list[
 
 def syllable_coverage(tokenizer: Tokenizer) -> dict[str, int]:
     """How many of the 11,172 syllables stay whole, are cut into parts, and are lost."""
-    syllables = [chr(code) for code in range(hangul.FIRST, hangul.LAST + 1)]
+    syllables = hangul.every_syllable()
     found = Counter({"whole": 0, "in_parts": 0, "lost": 0})
     for syllable, placed in zip(syllables, tokenizer.place_many(syllables), strict=True):
         if hangul.compose(tokenizer.decode(placed.ids)).strip() != syllable:
