@@ -17,6 +17,7 @@ from korean_tok.evaluation.gold import GoldSet
 from korean_tok.evaluation.gold_files import read_gold
 from korean_tok.evaluation.systems import System, kiwi_system, mecab_system
 from korean_tok.files import PathLike
+from korean_tok.mecab.analyser import MecabSetup
 from korean_tok.mecab.custom import callable_name
 from korean_tok.progress import log
 from korean_tok.report.comparison import Comparison
@@ -29,14 +30,14 @@ Comparable = Tokenizer | PathLike | Callable[[str], Iterable[Any]]
 Files = Iterator[tuple[str, Iterable[str]]]
 
 
-def _system(item: Comparable, options: TextOptions, offline: bool) -> System:
+def _system(item: Comparable, setup: MecabSetup, offline: bool) -> System:
     if item == "mecab":
-        return mecab_system(setup_for(options))
+        return mecab_system(setup)
     if item == "kiwi":
         return kiwi_system()
     if callable(item):
         return System(callable_name(item), item)
-    tokenizer = loaded(item, options, offline)
+    tokenizer = loaded(item, setup, offline)
     return System(tokenizer.name, tokenizer)
 
 
@@ -99,9 +100,10 @@ def compare(
         files = sample_text()
     named = tokenizers if isinstance(tokenizers, Mapping) else {}
     items: list[Any] = list(named.values()) if named else listed(tokenizers)
-    systems = [_system(item, options, offline) for item in items]
+    setup = setup_for(options)
+    systems = [_system(item, setup, offline) for item in items]
     if not systems:
         raise InputError("there is nothing to compare. Name at least one tokenizer.")
     for name, system in zip(named, systems, strict=False):
         system.name = name
-    return Comparison(comparison.compare(systems, files, golds, setup_for(options)))
+    return Comparison(comparison.compare(systems, files, golds, setup))

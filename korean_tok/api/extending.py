@@ -8,6 +8,7 @@ from korean_tok.api import material as gathering
 from korean_tok.api.counting import Corpus, shard_folder
 from korean_tok.api.loading import loaded
 from korean_tok.api.options import CountOptions, check_keywords
+from korean_tok.api.segmenting import setup_for
 from korean_tok.errors import InputError
 from korean_tok.files import PathLike
 from korean_tok.tokenizer import folder
@@ -42,7 +43,7 @@ def extend(
         )
     tuning = Tuning(alpha=alpha, penalty=lambda_)
     check_tuning("compact", tuning)
-    tokenizer = loaded(base, options, offline, first=folder.MODEL)
+    tokenizer = loaded(base, setup_for(options), offline, first=folder.MODEL)
     extending.check_extensible(tokenizer)
     parts = gathering.parts_of(corpus, texts, None, options)
     fixed = list(tokenizer.matched_whole())

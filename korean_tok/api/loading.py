@@ -20,6 +20,7 @@ from korean_tok.corpus import sources
 from korean_tok.errors import one_of
 from korean_tok.export import gguf, tiktoken
 from korean_tok.files import PathLike, check_writable
+from korean_tok.mecab.analyser import MecabSetup
 from korean_tok.tokenizer import folder, loading
 from korean_tok.tokenizer.base import Tokenizer
 from korean_tok.vocabulary import inspection
@@ -42,11 +43,11 @@ def load(name: PathLike, *, offline: bool = False, **options: "Unpack[MecabOptio
 
 
 def loaded(
-    tokenizer: Tokenizer | PathLike, options: MecabOptions, offline: bool, first: str = ""
+    tokenizer: Tokenizer | PathLike, setup: MecabSetup, offline: bool, first: str = ""
 ) -> Tokenizer:
     if isinstance(tokenizer, Tokenizer):
         return tokenizer
-    return loading.load(os.fspath(tokenizer), setup_for(options), offline=offline, first=first)
+    return loading.load(os.fspath(tokenizer), setup, offline=offline, first=first)
 
 
 def inspect(
@@ -65,9 +66,8 @@ def inspect(
         yield from read_all(found, reading, "Encoding")
         report(reading)
 
-    return inspection.inspect(
-        loaded(tokenizer, options, offline), setup_for(options), texts() if found else None
-    )
+    setup = setup_for(options)
+    return inspection.inspect(loaded(tokenizer, setup, offline), setup, texts() if found else None)
 
 
 def export(
@@ -77,4 +77,4 @@ def export(
     write = _EXPORTS[one_of("--format", format, _EXPORTS)]
     check_writable(Path(path), apart_from=[] if isinstance(tokenizer, Tokenizer) else [tokenizer])
     probes = [*SAMPLE.read_text(encoding="utf-8").splitlines(), _AWKWARD]
-    return write(loaded(tokenizer, {}, offline, first=folder.MODEL), Path(path), probes)
+    return write(loaded(tokenizer, MecabSetup(), offline, first=folder.MODEL), Path(path), probes)

@@ -14,6 +14,7 @@ from korean_tok.api import material as gathering
 from korean_tok.api.counting import Corpus, shard_folder
 from korean_tok.api.loading import DATA, loaded
 from korean_tok.api.options import CountOptions, Paths, check_keywords, listed
+from korean_tok.api.segmenting import setup_for
 from korean_tok.api.training import layout_for, learnt
 from korean_tok.errors import UnavailableError
 from korean_tok.evaluation import comparison
@@ -90,9 +91,10 @@ def reproduce(
     layout = layout_for({"special_tokens": options.get("special_tokens")}, parts)
     texts = comparing.text_files(text, None, options) if listed(text) else None
     golds = comparing.gold_sets(gold, options, offline)
+    setup = setup_for(options)
     with ThreadPoolExecutor() as pool:  # together, so that no network costs one time-out
         references = [
-            pool.submit(loaded, name, options, offline)
+            pool.submit(loaded, name, setup, offline)
             for name in (findings.LLAMA, findings.RELEASED)
         ]
         if not golds:

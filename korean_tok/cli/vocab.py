@@ -4,7 +4,6 @@ from typing import Annotated, Any, cast
 
 import typer
 
-import korean_tok as kt
 from korean_tok import files
 from korean_tok.cli import flags, terminal
 
@@ -22,14 +21,16 @@ def command(
     **options: Any,
 ) -> None:
     """List a vocabulary in readable Korean, as TSV."""
+    from korean_tok.api.loading import loaded
     from korean_tok.api.segmenting import setup_for
     from korean_tok.report.tables import BOM, tsv_line
     from korean_tok.vocabulary.listing import COLUMNS, listing
 
     if output:
         files.check_writable(output, apart_from=[name])
-    tokenizer = kt.load(name, **options)
-    lines = map(tsv_line, listing(tokenizer, setup_for(cast(Any, options)).open(), search))
+    setup = setup_for(cast(Any, options))
+    tokenizer = loaded(name, setup, options.get("offline", False))
+    lines = map(tsv_line, listing(tokenizer, setup.open(), search))
     if output:
         files.write_file(output, "".join([BOM, tsv_line(COLUMNS), *lines]))
         return

@@ -4,7 +4,7 @@ import functools
 import hashlib
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from korean_tok.errors import InputError, KoreanTokError
@@ -24,7 +24,8 @@ class MecabSetup:
 
     binding: str | None = None
     dictionary: str | None = None
-    user_words: tuple[str, ...] = ()  # rows of MeCab CSV
+    # Rows of MeCab CSV. `open` hashes a setup for each text, so they are compared but not hashed.
+    user_words: tuple[str, ...] = field(default=(), hash=False)
 
     def open(self) -> "Mecab":
         return _open(self)
