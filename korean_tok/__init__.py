@@ -13,23 +13,24 @@ if TYPE_CHECKING:
     from korean_tok.api.comparing import compare
     from korean_tok.api.counting import count
     from korean_tok.api.extending import extend
-    from korean_tok.api.loading import inspect, load
+    from korean_tok.api.inspecting import inspect
+    from korean_tok.api.loading import load
     from korean_tok.api.reproducing import reproduce
     from korean_tok.api.segmenting import segment
     from korean_tok.api.training import train
     from korean_tok.counting.counts import Counts
-    from korean_tok.report.comparison import Comparison
+    from korean_tok.report.compared import Comparison
     from korean_tok.tokenizer.base import Tokenizer
 
 # Imported when first used, so that `import korean_tok` loads no heavy library.
 _HOMES = {
-    "Comparison": "report.comparison",
+    "Comparison": "report.compared",
     "Counts": "counting.counts",
     "Tokenizer": "tokenizer.base",
     "compare": "api.comparing",
     "count": "api.counting",
     "extend": "api.extending",
-    "inspect": "api.loading",
+    "inspect": "api.inspecting",
     "load": "api.loading",
     "reproduce": "api.reproducing",
     "segment": "api.segmenting",

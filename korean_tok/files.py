@@ -14,6 +14,7 @@ import platformdirs
 from korean_tok.errors import InputError
 
 PathLike = str | os.PathLike[str]
+Paths = PathLike | Iterable[PathLike]
 
 
 def cache_folder() -> Path:

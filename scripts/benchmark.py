@@ -14,7 +14,7 @@ from scratch import data_folder
 
 import korean_tok as kt
 from korean_tok.report.tables import Table, as_markdown
-from korean_tok.training.methods import METHODS
+from korean_tok.training.methods.catalogue import METHODS
 
 USUAL = "usual script"
 PEERS = {

@@ -12,9 +12,9 @@ import numpy as np
 import pyarrow as pa
 
 import korean_tok as kt
-from korean_tok.api.reproducing import TABLE
 from korean_tok.counting import rows
 from korean_tok.counting.counts import recipe_of, write_counts
+from korean_tok.shipped import MORPHEME_TABLE as TABLE
 from korean_tok.training.pieces import Pieces
 
 MIN_COUNT = 3

@@ -17,7 +17,7 @@ VERSION_SENSITIVE = [
     "tokenizer",
     "vocabulary",
     "training/test_methods.py",
-    "training/test_extending.py",
+    "adaptation/test_extending.py",
 ]
 
 

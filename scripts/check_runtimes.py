@@ -15,7 +15,7 @@ from pathlib import Path
 from scratch import ROOT, UV, data_folder, environment, output_of, run
 
 import korean_tok as kt
-from korean_tok.api.loading import export
+from korean_tok.api.exporting import export
 from korean_tok.vocabulary.reach import unreachable
 
 HELPER = ROOT / "scripts/in_transformers.py"
@@ -102,7 +102,7 @@ def in_python(python, expected, work):
     run(
         commands / "pytest",
         "-q",
-        ROOT / "tests/mecab",
+        ROOT / "tests/analysis",
         ROOT / "tests/corpus/test_formats.py",
         ROOT / "tests/corpus/test_unpacking.py",
         cwd=work,

@@ -6,11 +6,11 @@ import threading
 
 from hypothesis import strategies as st
 
-from korean_tok.api.loading import SAMPLE as SAMPLE_FILE
 from korean_tok.corpus import sources, texts
 from korean_tok.corpus.reading import Reading, ReadOptions
+from korean_tok.shipped import sample_lines
 
-SAMPLE = SAMPLE_FILE.read_text("utf-8").splitlines()
+SAMPLE = sample_lines()
 AWKWARD = [
     "어제  도와줘서\t고마웠어 ",
     "첫째\u2028둘째",

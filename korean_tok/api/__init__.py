@@ -1,1 +1,1 @@
-"""The jobs that join the layers: count, train, compare, reproduce and the rest."""
+"""A thin module for each job: it calls the layers in order, and decides nothing."""

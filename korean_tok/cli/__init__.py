@@ -15,6 +15,7 @@ from korean_tok.cli import (
     explain,
     export,
     extend,
+    flags,
     inspect,
     reproduce,
     segment,
@@ -45,7 +46,7 @@ for _module in (
     extend,
     export,
 ):
-    app.command(_module.__name__.rpartition(".")[2])(_module.command)
+    app.command(_module.__name__.rpartition(".")[2], cls=flags.UnderHeadings)(_module.command)
 
 
 def _show_version(asked: bool) -> None:

@@ -1,4 +1,5 @@
 from collections.abc import Callable
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -6,19 +7,23 @@ import typer
 
 import korean_tok as kt
 from korean_tok import files
+from korean_tok.analysis.analysers import AnalyserOptions
 from korean_tok.cli import flags, terminal
-
-_FILES = {
-    "html": flags.flag(Path, "--html", "FILE", "Write a self-contained page."),
-    "markdown": flags.flag(Path, "--markdown", "FILE", "Write the tables as Markdown."),
-    "csv": flags.flag(Path, "--csv", "FILE", "Write every figure as CSV."),
-    "details": flags.flag(
-        Path, "--details", "FILE", "Write each gold word's cuts and tags as JSONL."
-    ),
-}
+from korean_tok.corpus.reading import ReadOptions
+from korean_tok.options import option, own_options
 
 
-@flags.taking(flags.GOLD, _FILES, flags.OFFLINE, flags.READING, flags.MECAB)
+@dataclass(frozen=True)
+class _Files:
+    HEADING = "Files to write"
+
+    html: Path | None = option(None, "FILE", "Write a self-contained page.")
+    markdown: Path | None = option(None, "FILE", "Write the tables as Markdown.")
+    csv: Path | None = option(None, "FILE", "Write every figure as CSV.")
+    details: Path | None = option(None, "FILE", "Write each gold word's cuts and tags as JSONL.")
+
+
+@flags.taking(flags.TestSets, _Files, flags.Offline, ReadOptions, AnalyserOptions)
 def command(
     tokenizers: Annotated[
         list[str],
@@ -38,7 +43,9 @@ def command(
     **options: Any,
 ) -> None:
     """Score tokenizers on the same text and gold."""
-    outputs: dict[str, Path] = {kind: options.pop(kind) for kind in _FILES if kind in options}
+    outputs: dict[str, Path] = {
+        kind: options.pop(kind) for kind in own_options(_Files) if kind in options
+    }
     taken = [*tokenizers, *options.get("text", ()), *options.get("gold", ())]
     for path in outputs.values():
         files.check_writable(path, apart_from=taken)

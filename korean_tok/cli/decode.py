@@ -5,6 +5,7 @@ from typing import Annotated, Any
 import typer
 
 import korean_tok as kt
+from korean_tok.analysis.analysers import AnalyserOptions
 from korean_tok.cli import flags, terminal
 from korean_tok.visible import printable
 
@@ -21,7 +22,7 @@ def _ids(line: str, place: str) -> list[int]:
     return list(map(int, words))
 
 
-@flags.taking(flags.OFFLINE, flags.MECAB)
+@flags.taking(flags.Offline, AnalyserOptions)
 def command(
     name: flags.TokenizerName,
     ids: Annotated[

@@ -3,10 +3,11 @@ from typing import Annotated, Any
 import typer
 
 import korean_tok as kt
+from korean_tok.analysis.analysers import AnalyserOptions
 from korean_tok.cli import flags, terminal
 
 
-@flags.taking(flags.OFFLINE, flags.MECAB)
+@flags.taking(flags.Offline, AnalyserOptions)
 def command(
     name: flags.TokenizerName,
     text: flags.Text = None,

@@ -33,7 +33,7 @@ def command(
     as_json: flags.Json = False,
 ) -> None:
     """Show an algorithm's steps on a few words."""
-    from korean_tok.report.explanation import explanation_tables
+    from korean_tok.report.explanation_tables import explanation_tables
     from korean_tok.training import explaining
 
     if one_of("the algorithm", algorithm, ("bpe", "wordpiece", "unigram")) == "unigram":

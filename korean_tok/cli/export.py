@@ -5,7 +5,7 @@ import typer
 from korean_tok.cli import flags, terminal
 
 
-@flags.taking(flags.OFFLINE)
+@flags.taking(flags.Offline)
 def command(
     name: flags.TokenizerName,
     format: Annotated[str, typer.Option(metavar="tiktoken|gguf", help="The runtime's format.")],
@@ -13,7 +13,7 @@ def command(
     **options: Any,
 ) -> None:
     """Write a tokenizer for tiktoken or llama.cpp."""
-    from korean_tok.api.loading import export
+    from korean_tok.api.exporting import export
 
     written = export(name, output, format=format, **options)
     terminal.notice(f"Wrote {' and '.join(map(str, written))}.")

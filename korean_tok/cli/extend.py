@@ -3,16 +3,16 @@ from typing import Annotated, Any
 import typer
 
 import korean_tok as kt
+from korean_tok.adaptation.extend_options import ExtendOptions
 from korean_tok.cli import flags, terminal
 
 
-@flags.taking(flags.SCORING, flags.OFFLINE, flags.COUNTING)
+@flags.taking(ExtendOptions, flags.Offline)
 def command(
     base: Annotated[
         str, typer.Argument(metavar="BASE", help="A byte-level or SentencePiece BPE tokenizer.")
     ],
     corpus: flags.Corpus,
-    add: Annotated[int, typer.Option(metavar="N", help="How many tokens to add.")],
     output: flags.OutputFolder,
     **options: Any,
 ) -> None:
@@ -20,7 +20,7 @@ def command(
     from korean_tok.tokenizer.folder import check_replaceable
 
     check_replaceable(output)
-    extended = kt.extend(base, corpus, add=add, **flags.resumable(output, options))
+    extended = kt.extend(base, corpus, **flags.resumable(output, options))
     extended.save(output)
     terminal.notice(
         f"Wrote {output}: {extended.vocab_size:,} tokens. Old ids of the new: new_tokens.json."

@@ -1,19 +1,24 @@
+from dataclasses import dataclass
 from typing import Any
 
 import korean_tok as kt
+from korean_tok.analysis.analysers import AnalyserOptions
 from korean_tok.cli import flags, terminal
+from korean_tok.corpus.reading import ReadOptions
+from korean_tok.options import option
 
-_TEXT = {
-    "text": flags.flag(
-        list[str], "--text", "CORPUS", "List the tokens that this text rarely or never uses."
+
+@dataclass(frozen=True)
+class _Text:
+    text: tuple[str, ...] = option(
+        (), "CORPUS", "List the tokens that this text rarely or never uses."
     )
-}
 
 
-@flags.taking(_TEXT, flags.OFFLINE, flags.READING, flags.MECAB)
+@flags.taking(_Text, flags.Offline, ReadOptions, AnalyserOptions)
 def command(name: flags.TokenizerName, as_json: flags.Json = False, **options: Any) -> None:
     """Say what a tokenizer is, and how morphemes shaped it."""
-    from korean_tok.report.inspection import inspection_tables
+    from korean_tok.report.inspection_tables import inspection_tables
 
     found = kt.inspect(name, **options)
     if as_json:

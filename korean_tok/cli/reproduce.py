@@ -5,13 +5,15 @@ import typer
 
 import korean_tok as kt
 from korean_tok.cli import flags, terminal
+from korean_tok.counting.count_options import CountOptions
+from korean_tok.training.methods.catalogue import DEFAULT_SIZE
 
 
-@flags.taking(flags.GOLD, flags.OFFLINE, flags.COUNTING)
+@flags.taking(flags.TestSets, flags.Offline, CountOptions)
 def command(
     corpus: flags.OptionalCorpus = None,
     output: flags.OutputFolder = Path("out"),
-    vocab_size: Annotated[int, typer.Option(metavar="N", help="The size of both.")] = 30_003,
+    vocab_size: Annotated[int, typer.Option(metavar="N", help="The size of both.")] = DEFAULT_SIZE,
     **options: Any,
 ) -> None:
     """Train polyglot-ko's recipe and compare it.

@@ -1,10 +1,13 @@
-from typing import Any, cast
+from typing import Any
 
+from korean_tok.analysis.analyser import SPACE_TAG
+from korean_tok.analysis.analysers import AnalyserOptions
 from korean_tok.cli import flags, terminal
+from korean_tok.options import parsed
 from korean_tok.visible import SPACE, printable
 
 
-@flags.taking(flags.MECAB)
+@flags.taking(AnalyserOptions)
 def command(
     text: flags.Text = None,
     as_json: flags.Json = False,
@@ -12,12 +15,10 @@ def command(
     **options: Any,
 ) -> None:
     """Show MeCab's morphemes, a line for each line."""
-    from korean_tok.api.segmenting import setup_for
-    from korean_tok.mecab.analysis import SPACE_TAG, segment
-
-    analyser = setup_for(cast(Any, options)).open()
+    analyser = parsed(AnalyserOptions, options).analyser()
+    analyser.check()
     for line in terminal.input_lines(text, encoding):
-        morphemes = segment(analyser, line)
+        morphemes = analyser.segment(line)
         if as_json:
             terminal.write(terminal.as_json([morpheme._asdict() for morpheme in morphemes]))
         else:

@@ -1,14 +1,15 @@
 import sys
 from pathlib import Path
-from typing import Annotated, Any, cast
+from typing import Annotated, Any
 
 import typer
 
 from korean_tok import files
+from korean_tok.analysis.analysers import AnalyserOptions
 from korean_tok.cli import flags, terminal
 
 
-@flags.taking(flags.OFFLINE, flags.MECAB)
+@flags.taking(flags.Offline, AnalyserOptions)
 def command(
     name: flags.TokenizerName,
     search: Annotated[
@@ -21,16 +22,13 @@ def command(
     **options: Any,
 ) -> None:
     """List a vocabulary in readable Korean, as TSV."""
-    from korean_tok.api.loading import loaded
-    from korean_tok.api.segmenting import setup_for
+    from korean_tok.api.inspecting import vocab
     from korean_tok.report.tables import BOM, tsv_line
-    from korean_tok.vocabulary.listing import COLUMNS, listing
+    from korean_tok.vocabulary.listing import COLUMNS
 
     if output:
         files.check_writable(output, apart_from=[name])
-    setup = setup_for(cast(Any, options))
-    tokenizer = loaded(name, setup, options.get("offline", False))
-    lines = map(tsv_line, listing(tokenizer, setup.open(), search))
+    lines = map(tsv_line, vocab(name, search=search, **options))
     if output:
         files.write_file(output, "".join([BOM, tsv_line(COLUMNS), *lines]))
         return

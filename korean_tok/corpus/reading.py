@@ -4,7 +4,9 @@ import codecs
 from collections import Counter
 from dataclasses import dataclass, field
 
-from korean_tok.errors import InputError, one_of
+from korean_tok.errors import InputError
+from korean_tok.options import option
+from korean_tok.progress import log
 
 MAX_RECORD = 64_000_000  # characters
 MAX_JSON_DEPTH = 200
@@ -19,26 +21,34 @@ def too_long(place: str) -> InputError:
     )
 
 
+def _known_encoding(name: str) -> str:
+    try:
+        codecs.lookup(name or "utf-8")
+        "a".encode(name or "utf-8")
+    except LookupError as error:
+        raise InputError(f"--encoding {name} is unknown. Try utf-8, cp949 or utf-16.") from error
+    return name
+
+
 @dataclass(frozen=True)
 class ReadOptions:
-    fields: tuple[str, ...] = ()
-    encoding: str | None = None
-    document: str = "line"
-    skip_bad: bool = False
-    format: str | None = None
+    HEADING = "Reading files"
 
-    def __post_init__(self) -> None:
-        one_of("--document", self.document, ("line", "file"))
-        if self.format:
-            one_of("--format", self.format, FORMATS)
-        if self.encoding:
-            try:
-                codecs.lookup(self.encoding)
-                "a".encode(self.encoding)
-            except LookupError as error:
-                raise InputError(
-                    f"--encoding {self.encoding} is unknown. Try utf-8, cp949 or utf-16."
-                ) from error
+    fields: tuple[str, ...] = option(
+        (), "PATH", "Where the text is in a record, as in data[].body. May repeat.", keyword="field"
+    )
+    encoding: str | None = option(
+        None, "NAME", "The files' encoding, where it cannot be detected.", parse=_known_encoding
+    )
+    document: str = option(
+        "line", None, "What one text is in a text file.", choices=("line", "file")
+    )
+    skip_bad: bool = option(
+        False, None, "Count and skip bad records, where they would stop the run."
+    )
+    format: str | None = option(
+        None, "NAME", f"One of {', '.join(FORMATS)}, whatever the file's name.", choices=FORMATS
+    )
 
 
 @dataclass
@@ -71,6 +81,9 @@ class Reading:
         skips = ", ".join(_counted(number, kind) for kind, number in sorted(self.skipped.items()))
         said += f" Skipped {skips or 'nothing'}."
         return said + (f" The first bad one was {self.first_bad}." if self.first_bad else "")
+
+    def report(self) -> None:
+        (log.warning if self.first_bad else log.info)("%s", self.summary())
 
 
 def _counted(number: int, noun: str) -> str:

@@ -1,18 +1,23 @@
 """Sources to texts: each file goes to the reader of its format."""
 
 import json
-from collections.abc import Iterable, Iterator
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
+from pathlib import Path
 
 from korean_tok.corpus import decoding, fields
 from korean_tok.corpus.json_records import json_records, jsonl_records
 from korean_tok.corpus.parquet_records import parquet_records
-from korean_tok.corpus.reading import MAX_RECORD, Reading, too_long
-from korean_tok.corpus.sources import STDIN, Source
+from korean_tok.corpus.reading import MAX_RECORD, Reading, ReadOptions, too_long
+from korean_tok.corpus.sources import STDIN, Source, find
 from korean_tok.corpus.table_records import table_records
 from korean_tok.corpus.unpacking import DAMAGE, Member, damaged, members
-from korean_tok.progress import Advance
+from korean_tok.files import Paths
+from korean_tok.options import listed
+from korean_tok.progress import Advance, stage
 
+ByFile = Iterator[tuple[str, Iterable[str]]]  # each file's short name, and its texts
 _BY_SUFFIX = {"jsonl": "jsonl", "ndjson": "jsonl", "json": "json", "csv": "csv", "tsv": "tsv"}
 
 
@@ -114,3 +119,31 @@ def read(source: Source, reading: Reading, advance: Advance = lambda amount: Non
             except DAMAGE as error:
                 raise damaged(member.name, error) from error
     advance((source.size or 0) - done)
+
+
+def read_all(files: Sequence[Source], reading: Reading, title: str) -> Iterator[str]:
+    """The files' texts, under one progress bar."""
+    total = None if any(file.size is None for file in files) else sum(f.size or 0 for f in files)
+    with stage(title, total or None) as advance:
+        for file in files:
+            yield from read(file, reading, advance)
+
+
+def by_file(
+    paths: Paths | None, texts: Iterable[str] | None, options: ReadOptions, title: str
+) -> ByFile:
+    """The files are found at once, and read only when asked for."""
+    reading = Reading(options)
+    found = find(listed(paths), reading)
+    names = Counter(Path(source.name).name for source in found)
+
+    def files() -> ByFile:
+        with stage(title, sum(source.size or 0 for source in found) or None) as advance:
+            for source in found:
+                name = Path(source.name).name
+                yield name if names[name] == 1 else source.name, read(source, reading, advance)
+        if texts is not None:
+            yield "texts", given_texts(texts, reading)
+        reading.report()
+
+    return files()

@@ -13,11 +13,17 @@ _LEARNING = 10 << 30
 _UNITS = {"": 1, "K": 1 << 10, "M": 1 << 20, "G": 1 << 30, "T": 1 << 40}
 
 
-def parse_size(size: str | int) -> int:
+def parse_size(size: str | int, flag: str) -> int:
     match = re.fullmatch(r"(\d+(?:\.\d+)?) ?([KMGT]?)(?:I?B)?", str(size).upper())
     if not match:
-        raise InputError(f"--max-memory {size} is not a size. Write it like 2G or 800M.")
+        raise InputError(f"{flag} {size} is not a size. Write it like 2G or 800M.")
     return int(float(match[1]) * _UNITS[match[2]])
+
+
+def parse_memory(size: str | int) -> int:
+    if (memory := parse_size(size, "--max-memory")) < _LEAST:
+        raise InputError(f"--max-memory {size} is too little. Use 500M or more.")
+    return memory
 
 
 @dataclass(frozen=True)
@@ -26,17 +32,12 @@ class Budget:
     workers: int
 
     @classmethod
-    def of(cls, max_memory: str | int | None, workers: int | None) -> "Budget":
+    def of(cls, max_memory: int | None, workers: int | None) -> "Budget":
         """By default every core, and three quarters of the machine's memory."""
         import loky
         import psutil
 
-        if workers is not None and workers < 1:
-            raise InputError(f"--workers cannot be {workers}. Use 1 or more.")
-        if max_memory is None:
-            memory = max(_LEAST, psutil.virtual_memory().total * 3 // 4)
-        elif (memory := parse_size(max_memory)) < _LEAST:
-            raise InputError(f"--max-memory {max_memory} is too little. Use 500M or more.")
+        memory = max_memory or max(_LEAST, psutil.virtual_memory().total * 3 // 4)
         fitting = max(1, (memory - _DRIVER) // _WORKER)
         learning = min(memory, _LEARNING) if max_memory is None else memory
         return cls(learning, min(workers or loky.cpu_count(), fitting))

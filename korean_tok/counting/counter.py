@@ -1,137 +1,97 @@
-"""The driver: batches texts into shards, has them counted, and has the shards added up."""
+"""Inputs to counts: settle the recipe, count what is text, and add what is counts."""
 
-import hashlib
-from collections import Counter
-from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from pathlib import Path
 
-import numpy as np
-
-from korean_tok import hangul, progress
-from korean_tok.counting import rows, shards
-from korean_tok.counting.counts import Counts, batches, write_counts
-from korean_tok.counting.executors import Executor, Task
-from korean_tok.counting.parts import Part
-from korean_tok.counting.recipe import any_of
+from korean_tok.analysis.analysers import AnalyserOptions
+from korean_tok.corpus.sampling import TextFilter
+from korean_tok.corpus.sources import Source
+from korean_tok.counting import shard_parts
+from korean_tok.counting.count_options import CountOptions
+from korean_tok.counting.counts import (
+    Counts,
+    name_of,
+    open_counts,
+    parts_of,
+    recipe_of,
+    user_words_of,
+)
+from korean_tok.counting.executors import executor
+from korean_tok.counting.inputs import Inputs
+from korean_tok.counting.recipe import NO_ANALYSIS, POLYGLOT_SPECIALS, Recipe
 from korean_tok.counting.shards import Job
-from korean_tok.counting.store import ShardStore
-from korean_tok.version import __version__
+from korean_tok.counting.tally import Tally
+from korean_tok.errors import InputError
+from korean_tok.files import check_writable
+from korean_tok.progress import log
 
-SHARD_CHARACTERS = 1_000_000  # about two seconds of MeCab
-SHARD_TEXTS = 50_000
-SUM_BYTES = 6_000_000  # compressed rows that one task adds; some 30 times that in memory
-_TASKS_PER_WORKER = 4  # in the last step, so that workers finish together
-_SMALL = 200_000  # compressed bytes not worth dividing
+_DEFAULT = Recipe("word", "exact", "", "", "", POLYGLOT_SPECIALS)
 
 
-class Tally:
-    """Texts and earlier counts go in; one `Counts` comes out."""
+def check_output(path: Path) -> None:
+    """Only a counts file is replaced."""
+    check_writable(path)
+    size = path.stat().st_size if path.exists() else 0
+    if size and not open_counts(Source(str(path), size)):
+        raise InputError(f"{path} is not a counts file, so it is kept. Choose another name.")
 
-    def __init__(self, job: Job, executor: Executor, folder: Path) -> None:
-        self._job, self._executor, self._store = job, executor, ShardStore(folder)
-        self._keys: list[str] = []
-        self._texts = self._bytes = self._reused = 0
 
-    def _phrase_share(self) -> float:
-        return rows.phrase_share(self._bytes) if self._job.recipe.unit == "phrase" else 0.0
+def job_for(
+    inputs: Inputs, options: CountOptions, unit: str | None, *, analyse: bool = True
+) -> Job:
+    """How the inputs will be counted. All that can be refused before reading is refused here.
 
-    def _is_new(self, key: str) -> bool:
-        self._keys.append(key)
-        done = self._store.has(key)
-        self._reused += done
-        return not done
+    Settings that are not given are taken from the first counts file.
+    """
+    earlier, mecab = inputs.earlier, options.mecab
+    if not inputs.has_text and not earlier:
+        raise InputError("there is no corpus. Name files, or pass texts=.")
+    if earlier and (options.sample or options.shard):
+        raise InputError(f"{name_of(earlier[0])} is counts: --sample and --shard need text.")
+    base = recipe_of(earlier[0]) if earlier else _DEFAULT
+    if earlier and mecab.user_words is None:
+        mecab = replace(mecab, user_words=user_words_of(earlier[0]))
+    analyser = mecab.analyser(options.segmenter)
+    specials = options.special_tokens
+    recipe = replace(
+        base,
+        unit="word" if inputs.has_text and base.unit == "morpheme" else unit or base.unit,
+        analysis=(options.analysis or base.analysis) if analyse or earlier else NO_ANALYSIS,
+        special_tokens=base.special_tokens if specials is None else specials,
+    )
+    if inputs.has_text or options.mecab != AnalyserOptions():
+        recipe = replace(recipe, **analyser.identity()._asdict())
+    if inputs.has_text:
+        analyser.check()
+    for counts in earlier[1:]:
+        base.check_same(recipe_of(counts), name_of(earlier[0]), name_of(counts))
+    if earlier:
+        recipe.check_same(base, "this run", name_of(earlier[0]))
+    return Job(recipe, analyser)
 
-    def _batches(self, texts: Iterable[str]) -> Iterator[Counter[str]]:
-        batch: Counter[str] = Counter()
-        size = 0
-        for text in texts:
-            self._texts += 1
-            # One huge text is spread over shards too.
-            for part in [text] if len(text) <= SHARD_CHARACTERS else self._parts(text):
-                size += 0 if part in batch else len(part)
-                batch[part] += 1
-                if size >= SHARD_CHARACTERS or len(batch) >= SHARD_TEXTS:
-                    yield batch
-                    batch, size = Counter(), 0
-        if batch:
-            yield batch
 
-    def _parts(self, text: str) -> Iterator[str]:
-        return shards.passages(text, any_of(self._job.recipe.special_tokens))
-
-    def _text_tasks(self, texts: Iterable[str]) -> Iterator[Task[str]]:
-        for batch in self._batches(texts):
-            digest = hashlib.sha256(f"{__version__} {self._job.recipe}".encode())
-            for text, times in batch.items():
-                content = hangul.compose(text).encode()
-                self._bytes += len(content) * times
-                digest.update(b"%d %d %b" % (times, len(content), content))
-            share = self._phrase_share()
-            digest.update(str(share).encode())
-            if self._is_new(key := digest.hexdigest()[:32]):
-                yield key, shards.count_shard, (self._job, batch, share)
-
-    def _counts_tasks(self, earlier: Iterable[Counts]) -> Iterator[Task[str]]:
-        for counts in earlier:
-            self._texts += counts.texts
-            self._bytes += counts.bytes
-            for blob in map(shards.serialized, batches(counts)):
-                if self._is_new(key := hashlib.sha256(blob).hexdigest()[:32]):
-                    yield key, shards.pack_counts, (blob,)
-
-    def _keep(self, tasks: Iterable[Task[str]]) -> None:
-        for key, packed in self._executor.run(tasks):
-            self._store.put(key, packed)
-
-    def add(self, texts: Iterable[str], earlier: Iterable[Counts]) -> None:
-        self._keep(self._counts_tasks(earlier))
-        self._keep(self._text_tasks(texts))
-        if self._reused:
-            progress.log.info("Resumed: %d of %d shards were done.", self._reused, len(self._keys))
-
-    def _bucket_groups(self) -> Iterator[range]:
-        sizes = sum(map(self._store.sizes, self._keys), np.zeros(rows.BUCKETS, np.int64))
-        even = int(sizes.sum()) // (_TASKS_PER_WORKER * self._executor.workers) + 1
-        limit = min(SUM_BYTES, max(even, _SMALL))
-        start = 0
-        for stop in range(1, rows.BUCKETS + 1):
-            if stop == rows.BUCKETS or sizes[start : stop + 1].sum() > limit:
-                yield range(start, stop)
-                start = stop
-
-    def _blobs(self, buckets: range) -> list[bytes]:
-        """The buckets' rows from every shard, added in rounds when they are too many for one."""
-        held: list[bytes] = []
-        size, limit = 0, SUM_BYTES
-        for key in self._keys:
-            blobs = self._store.get(key, buckets)
-            held += blobs
-            size += sum(map(len, blobs))
-            if size > limit:
-                held = [blob for _, blob in self._executor.run([(0, shards.add_shards, (held,))])]
-                size = len(held[0])
-                limit = max(SUM_BYTES, 2 * size)
-        return held
-
-    def total(self, path: Path | None, parts: Iterable[Part]) -> Counts:
-        job, share = self._job, self._phrase_share()
-        tasks: Iterator[Task[range]] = (
-            (group, shards.finish_buckets, (job, self._blobs(group), share))
-            for group in self._bucket_groups()
-        )
-
-        def tables() -> Iterator[object]:
-            with progress.stage("Adding up", rows.BUCKETS) as advance:
-                for group, blob in self._executor.run(tasks):
-                    yield shards.unpacked(blob)
-                    advance(len(group))
-
-        return write_counts(
-            tables(),
-            path,
-            job.recipe,
-            job.setup.user_words,
-            texts=self._texts,
-            size=self._bytes,
-            parts=parts,
-        )
+def count(
+    inputs: Inputs,
+    job: Job,
+    options: CountOptions,
+    shards: Path,
+    *,
+    output: Path | None = None,
+    keep: TextFilter = iter,
+) -> Counts:
+    """`shards` is the folder for finished work, and `keep` may hold texts back."""
+    earlier, work = inputs.earlier, options.work
+    held = [part for counts in earlier for part in parts_of(counts)]
+    for gap in shard_parts.gaps(held):
+        log.warning("%s", gap)
+    if len(earlier) == 1 and not inputs.has_text and not output:
+        return earlier[0]
+    with executor(work.executor, work.budget().workers, work.ray_address) as workers:
+        tally = Tally(job, workers, shards)
+        tally.add(keep(inputs.chosen_texts(options)), earlier)
+        if inputs.has_text:
+            inputs.reading.report()
+        if not inputs.reading.texts and not earlier and not options.shard:
+            raise InputError("the corpus holds no text. Check the files, and --field.")
+        is_part = options.shard and options.shard.jobs > 1
+        return tally.total(output, [options.shard] if options.shard and is_part else held)

@@ -17,8 +17,8 @@ from korean_tok.corpus.parquet_records import COUNTS_KEY
 from korean_tok.corpus.sources import Source
 from korean_tok.corpus.unpacking import damaged
 from korean_tok.counting import rows
-from korean_tok.counting.parts import Part
 from korean_tok.counting.recipe import Recipe
+from korean_tok.counting.shard_parts import ShardPart
 from korean_tok.files import PathLike, atomic_file, check_format, load_json
 
 FORMAT = 1
@@ -38,7 +38,7 @@ class Counts:
             recipe["special_tokens"] = tuple(recipe["special_tokens"])
             self._recipe = Recipe(**recipe)
             self._user_words: tuple[str, ...] = tuple(stored["user_word_rows"])
-            self._parts = [Part(int(n), int(jobs)) for n, jobs in stored.get("parts", [])]
+            self._parts = [ShardPart(int(n), int(jobs)) for n, jobs in stored.get("parts", [])]
             self.texts, self.bytes = int(stored["texts"]), int(stored["bytes"])
         except (KeyError, TypeError, ValueError) as error:
             raise damaged(source.name, error) from error
@@ -65,7 +65,7 @@ def user_words_of(counts: Counts) -> tuple[str, ...]:
     return counts._user_words
 
 
-def parts_of(counts: Counts) -> list[Part]:
+def parts_of(counts: Counts) -> list[ShardPart]:
     return counts._parts
 
 
@@ -108,7 +108,7 @@ def write_counts(
     *,
     texts: int,
     size: int,
-    parts: Iterable[Part] = (),
+    parts: Iterable[ShardPart] = (),
     compression_level: int = 1,
 ) -> Counts:
     """Write rows to `path`, or to a scratch file that lasts as long as the result."""

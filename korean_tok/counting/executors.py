@@ -11,7 +11,7 @@ from contextlib import contextmanager
 from itertools import chain, islice
 from typing import Any, TypeVar
 
-from korean_tok.errors import InputError, KoreanTokError, one_of
+from korean_tok.errors import InputError, KoreanTokError
 from korean_tok.extras import require
 
 Label = TypeVar("Label")
@@ -144,7 +144,7 @@ class RayExecutor(Executor):
 
 @contextmanager
 def executor(kind: str, workers: int, ray_address: str | None) -> Iterator[Executor]:
-    on_ray = one_of("--executor", kind, ("local", "ray")) == "ray" or ray_address
+    on_ray = kind == "ray" or ray_address
     chosen = RayExecutor(workers, ray_address) if on_ray else LocalExecutor(workers)
     try:
         yield chosen

@@ -1,7 +1,7 @@
 """Rows of counts as Arrow tables, and how they add up."""
 
 import zlib
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -9,7 +9,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from korean_tok.mecab.analysis import Analyser
+from korean_tok.analysis.analyser import Analyser
+from korean_tok.corpus.sampling import is_picked
 
 # The kinds of row: a word analysed in its sentence; a word whose analysis was borrowed or made
 # without context; a whole text of the phrase sample, whose words are counted in the other rows.
@@ -66,14 +67,6 @@ def in_order(rows: Any) -> Any:
     return rows.take(pc.sort_indices(keyed, [(key, "ascending") for key in ["bucket", *_KEYS]]))
 
 
-def is_picked(text: str, share: float, seed: int = 0) -> bool:
-    """Pick a share of all texts by content, so that no order or division of work matters."""
-    mixed = (zlib.crc32(text.encode()) + seed * 0x9E3779B97F4A7C15 + 1) & 0xFFFFFFFFFFFFFFFF
-    for multiplier in (0xBF58476D1CE4E5B9, 0x94D049BB133111EB):  # a CRC alone is linear
-        mixed = ((mixed ^ (mixed >> 29)) * multiplier) & 0xFFFFFFFFFFFFFFFF
-    return mixed >> 32 < share * (1 << 32)
-
-
 def phrase_share(total_bytes: int) -> float:
     """The share of texts in the phrase sample. It only falls as counts are added."""
     return min(1.0, PHRASE_SAMPLE_BYTES / max(total_bytes, 1))
@@ -84,7 +77,7 @@ def thinned(passages: Any, share: float) -> Any:
     return passages.filter(pa.array([is_picked(text, share) for text in texts], pa.bool_()))
 
 
-def resolved(guessed: Any, in_context: Any, open_analyser: Callable[[], Analyser]) -> Any:
+def resolved(guessed: Any, in_context: Any, analyser: Analyser) -> Any:
     """Give each word its commonest analysis in context; failing that, analyse it alone."""
     words = guessed.group_by("word", use_threads=False).aggregate(
         [("count", "sum"), ("analysis", "max")]
@@ -97,7 +90,7 @@ def resolved(guessed: Any, in_context: Any, open_analyser: Callable[[], Analyser
     missing = pc.equal(analyses, "")
     bare = [word.strip() for word in words["word"].filter(missing).to_pylist()]
     if any(bare):
-        made = iter(open_analyser().analyse_alone(list(filter(None, bare))))
+        made = iter(analyser.analyse_alone(list(filter(None, bare))))
         found = pa.array([word and next(made) for word in bare], pa.string())
         analyses = pc.replace_with_mask(analyses, missing, found)
     return table(words["word"], analyses, GUESSED, words["count_sum"])

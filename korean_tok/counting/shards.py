@@ -10,14 +10,13 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from korean_tok import hangul
+from korean_tok.analysis import notation
+from korean_tok.analysis.analyser import Analyser
+from korean_tok.corpus.sampling import is_picked
 from korean_tok.counting import rows
 from korean_tok.counting.recipe import NO_ANALYSIS, Recipe, any_of
 from korean_tok.errors import KoreanTokError
-from korean_tok.mecab import analysis
-from korean_tok.mecab.analyser import MecabSetup
-from korean_tok.mecab.custom import CustomSetup
 
-Setup = MecabSetup | CustomSetup
 Packed = list[bytes]  # compressed rows, one item for each bucket
 CONTEXT_SHARE = 0.1  # of the texts, under --analysis fast
 MAX_PASSAGE = 1 << 16  # characters
@@ -29,7 +28,7 @@ _ZSTD = pa.ipc.IpcWriteOptions(compression="zstd", use_threads=False)
 @dataclass(frozen=True)
 class Job:
     recipe: Recipe
-    setup: Setup
+    analyser: Analyser
 
 
 def serialized(table: Any) -> bytes:
@@ -76,11 +75,11 @@ def passages(text: str, specials: re.Pattern[str]) -> Iterator[str]:
 def _words(texts: Sequence[str]) -> Any:
     """Each text's words, as an Arrow list. Arrow splits what it can; it is far faster."""
     if any(_SEAM in text for text in texts):
-        return pa.array(map(analysis.words, texts), pa.list_(pa.string()))
+        return pa.array(map(notation.words, texts), pa.list_(pa.string()))
     seamed = [
         text.replace(" ", _SEAM + " ")
-        if analysis.is_plain(text)
-        else _SEAM.join(analysis.words(text))
+        if notation.is_plain(text)
+        else _SEAM.join(notation.words(text))
         for text in texts
     ]
     return pc.split_pattern(pa.array(seamed, pa.string()), _SEAM)
@@ -93,7 +92,7 @@ def word_rows(texts: Sequence[str], analyses: Sequence[str] | None, counts: Sequ
     weights = np.repeat(np.array(counts, np.int64), rows.integers(lists.value_lengths()))
     if analyses is None:
         return rows.table(words, pa.repeat("", len(words)), rows.GUESSED, weights)
-    analysed = pc.split_pattern(pa.array(analyses, pa.string()), analysis.WORD_BREAK)
+    analysed = pc.split_pattern(pa.array(analyses, pa.string()), notation.WORD_BREAK)
     if not analysed.value_lengths().equals(lists.value_lengths()):
         raise KoreanTokError("the analyser joined two words. Check the --dictionary build.")
     return rows.table(words, analysed.flatten(), rows.IN_CONTEXT, weights)
@@ -101,15 +100,15 @@ def word_rows(texts: Sequence[str], analyses: Sequence[str] | None, counts: Sequ
 
 def count_shard(job: Job, batch: Mapping[str, int], phrase_share: float) -> Packed:
     """Count a batch of distinct texts, each given with how often it occurs."""
-    analyser, specials = job.setup.open(), any_of(job.recipe.special_tokens)
+    analyser, specials = job.analyser, any_of(job.recipe.special_tokens)
     exact, fast = job.recipe.analysis == "exact", job.recipe.analysis == "fast"
     read: tuple[list[str], list[str], list[int]] = [], [], []
     unread: tuple[list[str], list[int]] = [], []
     sample: tuple[list[str], list[str], list[int]] = [], [], []
     for text, count in batch.items():
         for passage in passages(text, specials):
-            in_context = exact or (fast and rows.is_picked(passage, CONTEXT_SHARE))
-            sampled = phrase_share > 0 and rows.is_picked(passage, phrase_share)
+            in_context = exact or (fast and is_picked(passage, CONTEXT_SHARE))
+            sampled = phrase_share > 0 and is_picked(passage, phrase_share)
             analysed = analyser.analyse(passage) if in_context or sampled else ""
             for columns in [read] * in_context + [sample] * sampled:
                 columns[0].append(passage)
@@ -137,5 +136,5 @@ def finish_buckets(job: Job, blobs: Sequence[bytes], phrase_share: float) -> byt
     parts = [in_context, rows.thinned(rows.of_kind(total, rows.PASSAGE), phrase_share)]
     guessed = rows.of_kind(total, rows.GUESSED)
     resolve = len(guessed) and job.recipe.analysis != NO_ANALYSIS
-    parts.append(rows.resolved(guessed, in_context, job.setup.open) if resolve else guessed)
+    parts.append(rows.resolved(guessed, in_context, job.analyser) if resolve else guessed)
     return serialized(rows.in_order(pa.concat_tables(parts)))

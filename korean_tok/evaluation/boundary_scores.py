@@ -12,23 +12,26 @@ from typing import Any
 import numpy as np
 
 from korean_tok import hangul
+from korean_tok.evaluation.figures import Figure, estimates
 from korean_tok.evaluation.gold import KINDS, GoldSet
 from korean_tok.evaluation.statistics import Array, Estimate, estimate
 from korean_tok.evaluation.systems import Batch, Cutting, System
 
 _COMMONEST = 20
 _COLUMNS = TOKENS, WORDS, CUTS, GOLD, RIGHT = range(5)
-
-
-def _figures(sums: Array) -> dict[str, Array]:
-    n = sums.T
-    return {
-        "tokens_per_word": n[TOKENS] / n[WORDS],
-        "precision": n[RIGHT] / n[CUTS],
-        "recall": n[RIGHT] / n[GOLD],
-        "f1": 2 * n[RIGHT] / (n[CUTS] + n[GOLD]),
-        "wrong_cuts_per_100_words": 100 * (n[CUTS] - n[RIGHT]) / n[WORDS],
-    }
+FIGURES = (
+    Figure("tokens_per_word", "tokens per word", lambda n: n[TOKENS] / n[WORDS]),
+    Figure("precision", "precision", lambda n: n[RIGHT] / n[CUTS]),
+    Figure("recall", "recall", lambda n: n[RIGHT] / n[GOLD]),
+    Figure("f1", "F1", lambda n: 2 * n[RIGHT] / (n[CUTS] + n[GOLD])),
+    Figure(
+        "wrong_cuts_per_100_words",
+        "wrong cuts per 100 words",
+        lambda n: 100 * (n[CUTS] - n[RIGHT]) / n[WORDS],
+        places=1,
+    ),
+    Figure("stem_consistency", "stem consistency", main=False),
+)
 
 
 def _recalls(sums: Array) -> dict[str, Array]:
@@ -130,7 +133,7 @@ class Scorer:
             for found in (cut, True)
         ]
         return BoundaryScore(
-            estimate(counts, _figures) | {"stem_consistency": self._consistency(cutting)},
+            estimates(counts, FIGURES) | {"stem_consistency": self._consistency(cutting)},
             estimate(np.stack(by_kind, axis=1), _recalls),
             self._commonest(cut & ~self.boundary, inside),
             self._commonest(self.boundary & ~cut, inside[:0]),

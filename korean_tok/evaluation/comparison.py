@@ -10,16 +10,16 @@ from typing import Any
 
 import numpy as np
 
-from korean_tok import hangul, progress
+from korean_tok import hangul, progress, shipped
+from korean_tok.analysis.analyser import Analyser
+from korean_tok.corpus.texts import ByFile
 from korean_tok.errors import InputError
-from korean_tok.evaluation import statistics
+from korean_tok.evaluation import boundary_scores, statistics, text_scores
 from korean_tok.evaluation.boundary_scores import BoundaryScore, Scorer
 from korean_tok.evaluation.gold import GoldSet, from_morphemes
 from korean_tok.evaluation.statistics import Estimate
-from korean_tok.evaluation.systems import Batch, System, mecab_system, syllable_system
+from korean_tok.evaluation.systems import Batch, System, syllable_system
 from korean_tok.evaluation.text_scores import RENYI_ALPHA, TextScore
-from korean_tok.mecab.analyser import MecabSetup
-from korean_tok.mecab.analysis import segment
 from korean_tok.visible import readable
 
 FORMAT = 1
@@ -28,7 +28,7 @@ MECAB_GOLD = "mecab"
 MECAB_GOLD_LINES = 10_000
 _BATCH_CHARACTERS = 200_000
 _EXAMPLES = 3
-_WHOLE_NUMBERS = ("tokens", "lossy_lines")
+_WHOLE_NUMBERS = {f.key for f in (*text_scores.FIGURES, *boundary_scores.FIGURES) if not f.places}
 Tree = Mapping[str, Any]  # of estimates
 
 
@@ -52,6 +52,15 @@ class Results:
                     "cuts": [np.flatnonzero(score.cut[span]).tolist() for score in scores],
                     "broken": [np.flatnonzero(score.inside[span]).tolist() for score in scores],
                 }
+
+
+def gold_text(golds: Sequence[GoldSet]) -> ByFile:
+    return ((gold.name, [sentence.text for sentence in gold.sentences]) for gold in golds)
+
+
+def sample_text() -> ByFile:
+    progress.log.info("Comparing on the model-written sample. Pass --text to use your own.")
+    return iter([(shipped.SAMPLE.name, shipped.sample_lines())])
 
 
 def _batches(texts: Iterable[str]) -> Iterator[Batch]:
@@ -143,22 +152,22 @@ class _TextPass:
         return f"{self._hash % (1 << 48):012x}"
 
 
-def _signature(text: _TextPass, golds: Sequence[GoldSet], setup: MecabSetup) -> str:
+def _signature(text: _TextPass, golds: Sequence[GoldSet], analyser: Analyser) -> str:
     parts = {
         "metrics": METRICS,
         "text": text.digest(),
         "gold": "+".join(gold.digest() for gold in golds),
-        **setup.identity(),
+        **analyser.identity()._asdict(),
         "resamples": statistics.RESAMPLES,
         "renyi": RENYI_ALPHA,
     }
     return "|".join(f"{key}:{value}" for key, value in parts.items())
 
 
-def _described(scorer: Scorer, setup: MecabSetup) -> dict[str, Any]:
+def _described(scorer: Scorer, analyser: Analyser) -> dict[str, Any]:
     gold = scorer.gold
     references = [
-        *([] if gold.by_mecab else [mecab_system(setup, "MeCab itself")]),
+        *([] if gold.by_mecab else [System("MeCab itself", analyser)]),
         syllable_system(),
     ]
     figures = {system.name: scorer.score(system).figures for system in references}
@@ -176,12 +185,12 @@ def compare(
     systems: Sequence[System],
     files: Iterable[tuple[str, Iterable[str]]],
     golds: Sequence[GoldSet],
-    setup: MecabSetup,
+    analyser: Analyser,
 ) -> Results:
     """With no gold set, MeCab's analysis of the text stands in for one."""
     text = _TextPass(systems, files)
     if not golds:
-        analysed = [from_morphemes(segment(setup.open(), line)) for line in text.sample]
+        analysed = [from_morphemes(analyser.segment(line)) for line in text.sample]
         golds = [GoldSet(MECAB_GOLD, analysed, by_mecab=True)] if analysed else []
     scored = []
     with progress.stage("Scoring", len(golds) * len(systems)) as advance:
@@ -210,10 +219,10 @@ def compare(
         )
     data = {
         "format": FORMAT,
-        "signature": _signature(text, golds, setup),
+        "signature": _signature(text, golds, analyser),
         "systems": entries,
         "text": {"lines": text.lines, "bytes": text.bytes},
-        "gold_sets": {scorer.gold.name: _described(scorer, setup) for scorer, _ in scored},
+        "gold_sets": {scorer.gold.name: _described(scorer, analyser) for scorer, _ in scored},
         "renyi_alpha": RENYI_ALPHA,
         "confidence": statistics.LEVEL,
         "examples": _examples(text.sample, systems),

@@ -7,7 +7,8 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from korean_tok import hangul
-from korean_tok.mecab.analysis import Morpheme
+from korean_tok.analysis.analyser import Morpheme
+from korean_tok.analysis.tags import ANY_SET, NOUNS, TagClass
 
 KINDS = (
     "noun + particle",
@@ -48,17 +49,17 @@ class GoldSet:
         return hashlib.sha256(repr(content).encode()).hexdigest()[:12]
 
 
-def boundary_kind(left: str, right: str) -> int:
-    """From two tags of the Sejong or the Kaist set, which share their initials."""
-    left, right = left.rpartition("+")[2].lower(), right.lower()
-    if right.startswith(("j", "vcp")):
-        name = "noun + particle" if left.startswith(("n", "xsn", "f")) else "other"
-    elif right.startswith("e"):
-        name = "ending + ending" if left.startswith("e") else "stem + ending"
-    elif left.startswith("xp") or right.startswith("xs"):
+def boundary_kind(left_tag: str, right_tag: str) -> int:
+    left, right = ANY_SET.last(left_tag), ANY_SET.first(right_tag)
+    if right in (TagClass.PARTICLE, TagClass.COPULA):
+        is_noun = left in (*NOUNS, TagClass.NOUN_SUFFIX, TagClass.FOREIGN)
+        name = "noun + particle" if is_noun else "other"
+    elif right is TagClass.ENDING:
+        name = "ending + ending" if left is TagClass.ENDING else "stem + ending"
+    elif left is TagClass.PREFIX or right in (TagClass.NOUN_SUFFIX, TagClass.SUFFIX):
         name = "affix"
     else:
-        name = "inside a compound" if left and right.startswith(("n", "v", "p")) else "other"
+        name = "inside a compound" if left_tag and right in (*NOUNS, TagClass.VERB) else "other"
     return KINDS.index(name)
 
 

@@ -1,5 +1,6 @@
 """The gold formats: CoNLL-U, KLUE, Sejong, Modu's JSON, and text with + at the boundaries."""
 
+import os
 import re
 from collections.abc import Callable, Iterable, Iterator
 from itertools import groupby
@@ -12,6 +13,8 @@ from korean_tok.corpus.json_records import json_records
 from korean_tok.corpus.reading import Reading
 from korean_tok.errors import InputError
 from korean_tok.evaluation.gold import GoldSet, Word, sentence_of
+from korean_tok.files import Paths
+from korean_tok.options import listed
 from korean_tok.progress import log
 
 _GITHUB = "https://raw.githubusercontent.com"
@@ -161,3 +164,15 @@ def read_gold(name: str, *, offline: bool = False, encoding: str | None = None) 
     if unaligned := len(found) - len(sentences):
         log.warning("%s: %d sentences cannot be aligned, and are left out.", path, unaligned)
     return GoldSet(key, sentences, unaligned)
+
+
+def read_gold_sets(names: Paths | None, *, offline: bool, encoding: str | None) -> list[GoldSet]:
+    sets: dict[str, GoldSet] = {}
+    for name in map(os.fspath, listed(names)):
+        if Path(name).stem in sets:
+            raise InputError(
+                f"{name}: two gold sets would have the key {Path(name).stem}. Rename one, or give "
+                "it once."
+            )
+        sets[Path(name).stem] = read_gold(name, offline=offline, encoding=encoding)
+    return list(sets.values())

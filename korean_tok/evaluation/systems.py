@@ -1,22 +1,26 @@
 """What can be compared: a tokenizer, or anything else that cuts text into pieces."""
 
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import chain
-from typing import Any
 
 import numpy as np
 
 from korean_tok import hangul
+from korean_tok.analysis.analyser import Analyser
+from korean_tok.analysis.analysers import ANALYSERS, AnalyserOptions
+from korean_tok.analysis.function import Function, Segmenter
 from korean_tok.errors import InputError
 from korean_tok.evaluation.statistics import Array
-from korean_tok.extras import require
-from korean_tok.mecab.analyser import MecabSetup
-from korean_tok.mecab.analysis import spaced_pieces
-from korean_tok.tokenizer import offsets
+from korean_tok.files import PathLike
+from korean_tok.options import listed
+from korean_tok.tokenizer import loader, offsets
 from korean_tok.tokenizer.base import Tokenizer
 from korean_tok.tokenizer.token import Token
+
+Comparable = Tokenizer | PathLike | Segmenter
+Comparables = Sequence[Comparable] | Mapping[str, Comparable] | Comparable
 
 
 class Batch:
@@ -61,35 +65,18 @@ class Cutting:
 
 
 class System:
-    def __init__(
-        self,
-        name: str,
-        source: Tokenizer | Callable[[str], Iterable[Any]],
-        *,
-        needs_mecab: bool = False,
-    ) -> None:
-        self.name, self._source = name, source
+    def __init__(self, name: str, source: Tokenizer | Analyser) -> None:
+        self.name, self._source, self.needs_mecab = name, source, source.needs_mecab
         self.tokenizer = source if isinstance(source, Tokenizer) else None
-        self.needs_mecab = self.tokenizer.needs_mecab if self.tokenizer else needs_mecab
-
-    def _pieces(self, text: str) -> list[str]:
-        assert not isinstance(self._source, Tokenizer)
-        pieces = [p[0] if isinstance(p, tuple) else p for p in self._source(text)]
-        if not all(isinstance(piece, str) for piece in pieces):
-            raise InputError(f"{self.name} must return the pieces of a text, as strings.")
-        if "".join(pieces) == text:
-            return pieces
-        return [re.sub("^##(?=.)", "", piece).replace("▁", " ") for piece in pieces]
 
     def _placed(self, texts: Sequence[str]) -> tuple[list[offsets.Placed], list[bool]]:
-        if tokenizer := self.tokenizer:
-            placed = tokenizer.place_many(texts)
-            return placed, [
-                tokenizer.decode(p.ids) != t for p, t in zip(placed, texts, strict=True)
-            ]
+        source = self._source
+        if isinstance(source, Tokenizer):
+            placed = source.place_many(texts)
+            return placed, [source.decode(p.ids) != t for p, t in zip(placed, texts, strict=True)]
         placed, lossy = [], []
         for text in texts:
-            pieces = self._pieces(text)
+            pieces = source.pieces(text)
             tokens = [Token(piece, piece.encode()) for piece in pieces]
             placed.append(offsets.place(text, [0] * len(tokens), tokens))
             lossy.append("".join("".join(pieces).split()) != "".join(text.split()))
@@ -107,22 +94,27 @@ class System:
         return Cutting(counts, ids, starts + shift, ends + shift, fallback > 0), np.array(lossy)
 
 
-def mecab_system(setup: MecabSetup, name: str = "mecab") -> System:
-    return System(name, lambda text: spaced_pieces(setup.open(), text), needs_mecab=True)
-
-
 def syllable_system() -> System:
-    return System("every syllable", re.compile(r"\s*\S|\s+").findall)
+    return System("every syllable", Function(re.compile(r"\s*\S|\s+").findall))
 
 
-def kiwi_system() -> System:
-    kiwi = require("kiwipiepy", "kiwi").Kiwi()
+def _system(item: Comparable, options: AnalyserOptions, offline: bool) -> System:
+    if callable(item):
+        return System(Function(item).name, Function(item))
+    if isinstance(item, str) and item in ANALYSERS:
+        analyser = options.analyser(item)
+        analyser.check()
+        return System(item, analyser)
+    tokenizer = loader.load(item, options.analyser(), offline=offline)
+    return System(tokenizer.name, tokenizer)
 
-    def pieces(text: str) -> list[str]:
-        """Kiwi restores contractions, so its morphemes overlap: cut only where none spans."""
-        spans = [(token.start, token.start + token.len) for token in kiwi.tokenize(text)]
-        spanned = {at for start, end in spans for at in range(start + 1, end)}
-        ends = sorted({min(end, len(text)) for _, end in spans} - spanned - {0} | {len(text)})
-        return [text[start:end] for start, end in zip([0, *ends], ends, strict=False)]
 
-    return System("kiwi", pieces)
+def systems_of(given: Comparables, options: AnalyserOptions, offline: bool) -> list[System]:
+    """A mapping's keys replace the systems' own names."""
+    named = given if isinstance(given, Mapping) else {}
+    systems = [_system(item, options, offline) for item in listed(named.values() or given)]
+    if not systems:
+        raise InputError("there is nothing to compare. Name at least one tokenizer.")
+    for name, system in zip(named, systems, strict=False):
+        system.name = name
+    return systems

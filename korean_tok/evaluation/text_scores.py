@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from korean_tok.evaluation.figures import Figure, estimates
 from korean_tok.evaluation.statistics import NOT_APPLICABLE, Array, Estimate, estimate
 from korean_tok.evaluation.systems import Batch, Cutting, System
 
@@ -9,18 +10,25 @@ RENYI_ALPHA = 2.5
 # Lines are dealt into this many groups, which are resampled. That bounds memory on any corpus.
 _GROUPS, _VOCABULARY_GROUPS = 10_000, 100
 _COLUMNS = TOKENS, BYTES, WORDS, SOLID, OOV, SYLLABLES, BROKEN, LOSSY = range(8)
-
-
-def _figures(sums: Array) -> dict[str, Array]:
-    n = sums.T
-    return {
-        "tokens": n[TOKENS],
-        "bytes_per_token": n[BYTES] / n[TOKENS],
-        "tokens_per_word": n[TOKENS] / n[WORDS],
-        "oov_rate": n[OOV] / n[SOLID],
-        "broken_syllable_rate": n[BROKEN] / n[SYLLABLES],
-        "lossy_lines": n[LOSSY],
-    }
+FIGURES = (
+    Figure("tokens", "tokens", lambda n: n[TOKENS], places=0),
+    Figure("bytes_per_token", "bytes per token", lambda n: n[BYTES] / n[TOKENS]),
+    Figure("tokens_per_word", "tokens per word", lambda n: n[TOKENS] / n[WORDS]),
+    Figure(
+        "oov_rate", "OOV %", lambda n: n[OOV] / n[SOLID], 2, percent=True, needs_vocabulary=True
+    ),
+    Figure(
+        "broken_syllable_rate",
+        "broken syllables %",
+        lambda n: n[BROKEN] / n[SYLLABLES],
+        2,
+        percent=True,
+        needs_vocabulary=True,
+    ),
+    Figure("lossy_lines", "lossy lines", lambda n: n[LOSSY], places=0),
+    Figure("vocabulary_use", "vocabulary used %", places=1, percent=True, main=False),
+    Figure("renyi_efficiency", "Rényi efficiency", main=False),
+)
 
 
 def _dealt(groups: Array, seen: int, rows: Array) -> Array:
@@ -65,9 +73,9 @@ class TextScore:
         np.add.at(self._uses, (lines % _VOCABULARY_GROUPS, cutting.ids), 1)
 
     def estimates(self, file: str | None = None) -> dict[str, Estimate]:
-        found = estimate(self._groups[file][0], _figures)
+        found = estimates(self._groups[file][0], FIGURES)
         if not self._system.tokenizer:
-            found["oov_rate"] = found["broken_syllable_rate"] = NOT_APPLICABLE
+            found |= {figure.key: NOT_APPLICABLE for figure in FIGURES if figure.needs_vocabulary}
         return found
 
     def files(self) -> list[str]:

@@ -9,8 +9,8 @@ from korean_tok.export.limits import plain_byte_level, refusal
 from korean_tok.extras import require
 from korean_tok.files import atomic_file, load_json
 from korean_tok.tokenizer import folder, patterns
-from korean_tok.tokenizer import sentencepiece as sp
-from korean_tok.tokenizer.base import Tokenizer
+from korean_tok.tokenizer.base import Family, Tokenizer
+from korean_tok.tokenizer.formats import sentencepiece_model as sp
 
 _RUNTIME = "llama.cpp"
 # llama.cpp knows split patterns only by name.
@@ -87,7 +87,7 @@ def _shared_fields(tokenizer: Tokenizer, config: dict[str, Any]) -> dict[str, An
 
 
 def export(tokenizer: Tokenizer, path: Path, probes: Sequence[str]) -> list[Path]:
-    if isinstance(tokenizer, sp.SentencePieceTokenizer) and tokenizer.algorithm.endswith("BPE"):
+    if isinstance(tokenizer, sp.SentencePieceTokenizer) and tokenizer.family is Family.BPE:
         own = _sentencepiece_fields(tokenizer)
     else:
         own = _byte_level_fields(tokenizer)

@@ -1,8 +1,8 @@
 """What other runtimes cannot do, and so must be refused."""
 
 from korean_tok.errors import InputError
-from korean_tok.tokenizer.base import Tokenizer
-from korean_tok.tokenizer.stock import StockTokenizer
+from korean_tok.tokenizer.base import Family, Tokenizer
+from korean_tok.tokenizer.formats.stock import StockTokenizer
 
 
 def refusal(tokenizer: Tokenizer, runtime: str, reason: str, fix: str) -> InputError:
@@ -11,7 +11,9 @@ def refusal(tokenizer: Tokenizer, runtime: str, reason: str, fix: str) -> InputE
 
 def plain_byte_level(tokenizer: Tokenizer, runtime: str) -> tuple[StockTokenizer, str]:
     """The tokenizer and its pattern, if it is a byte-level BPE that only splits and merges."""
-    if not isinstance(tokenizer, StockTokenizer) or tokenizer.algorithm != "byte-level BPE":
+    if not isinstance(tokenizer, StockTokenizer) or not (
+        tokenizer.byte_level and tokenizer.family is Family.BPE
+    ):
         reason = "it needs MeCab" if tokenizer.needs_mecab else f"it is {tokenizer.algorithm}"
         raise refusal(
             tokenizer, runtime, reason, "Export a byte-level BPE, such as --method compact"

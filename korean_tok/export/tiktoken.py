@@ -7,8 +7,8 @@ from pathlib import Path
 from korean_tok.export.limits import plain_byte_level, refusal
 from korean_tok.extras import require
 from korean_tok.files import atomic_file, dump_json
-from korean_tok.tokenizer import ranks as stored
 from korean_tok.tokenizer.base import Tokenizer
+from korean_tok.tokenizer.formats import ranks as stored
 
 
 def export(tokenizer: Tokenizer, path: Path, probes: Sequence[str]) -> list[Path]:

@@ -4,27 +4,14 @@ from collections.abc import Iterator, Mapping, Sequence
 from functools import reduce
 from typing import Any
 
+from korean_tok.evaluation import boundary_scores, text_scores
 from korean_tok.report.tables import Table
 
 Data = Mapping[str, Any]
 SIGNIFICANT = 0.05
-# A figure's heading, what it is multiplied by, and its decimal places.
-_FIGURES = {
-    "tokens": ("tokens", 1, 0),
-    "bytes_per_token": ("bytes per token", 1, 3),
-    "tokens_per_word": ("tokens per word", 1, 3),
-    "oov_rate": ("OOV %", 100, 2),
-    "broken_syllable_rate": ("broken syllables %", 100, 2),
-    "lossy_lines": ("lossy lines", 1, 0),
-    "precision": ("precision", 1, 3),
-    "recall": ("recall", 1, 3),
-    "f1": ("F1", 1, 3),
-    "wrong_cuts_per_100_words": ("wrong cuts per 100 words", 1, 1),
-    "stem_consistency": ("stem consistency", 1, 3),
-    "vocabulary_use": ("vocabulary used %", 100, 1),
-    "renyi_efficiency": ("Rényi efficiency", 1, 3),
-}
-_TEXT, _GOLD = list(_FIGURES)[:6], ["tokens_per_word", *list(_FIGURES)[6:10]]
+_FIGURES = {figure.key: figure for figure in (*text_scores.FIGURES, *boundary_scores.FIGURES)}
+_TEXT = [figure.key for figure in text_scores.FIGURES if figure.main]
+_GOLD = [figure.key for figure in boundary_scores.FIGURES if figure.main]
 
 
 def _at(tree: Any, path: Sequence[str]) -> Any:
@@ -34,7 +21,8 @@ def _at(tree: Any, path: Sequence[str]) -> Any:
 def _formatted(figure: str, value: Any, interval: Any, p_value: Any = None) -> str:
     if value is None:
         return "–"
-    _, scale, places = _FIGURES.get(figure, ("", 1, 3))
+    declared = _FIGURES.get(figure, _FIGURES["recall"])  # or else it is a kind of boundary
+    scale, places = 100 if declared.percent else 1, declared.places
     cell = f"{value * scale:,.{places}f}"
     if interval and interval[0] != interval[1]:
         spread = f"{(interval[1] - interval[0]) / 2 * scale:,.{places}f}"
@@ -53,7 +41,7 @@ def _grid(data: Data, title: str, columns: Mapping[str, Sequence[str]], note: st
 
 
 def _columns(figures: Sequence[str], *prefix: str) -> dict[str, Sequence[str]]:
-    return {_FIGURES[figure][0]: [*prefix, figure] for figure in figures}
+    return {_FIGURES[figure].heading: [*prefix, figure] for figure in figures}
 
 
 def _text_table(data: Data) -> Table:
@@ -117,14 +105,15 @@ def _commonest(data: Data, name: str, kind: str) -> Table:
 
 def breakdown_tables(data: Data) -> Iterator[Table]:
     first = data["systems"][0]
-    columns = _columns(["vocabulary_use", "renyi_efficiency"], "text")
+    columns = _columns([figure.key for figure in text_scores.FIGURES if not figure.main], "text")
     for name in data["gold_sets"]:
-        columns[f"stem consistency: {name}"] = ["gold", name, "stem_consistency"]
+        for declared in (figure for figure in boundary_scores.FIGURES if not figure.main):
+            columns[f"{declared.heading}: {name}"] = ["gold", name, declared.key]
     note = f"Rényi efficiency is at α = {data['renyi_alpha']}, relative to each vocabulary's size."
     yield _grid(data, "Use of the vocabulary", columns, note)
     for figure in ("bytes_per_token", "oov_rate") if len(first["by_file"]) > 1 else ():
         rows = {file: ["by_file", file, figure] for file in first["by_file"]}
-        yield _by_system(data, f"By file: {_FIGURES[figure][0]}", "file", rows)
+        yield _by_system(data, f"By file: {_FIGURES[figure].heading}", "file", rows)
     for name, kinds in first["recall_by_kind"].items():
         present = {
             k: ["recall_by_kind", name, k] for k, value in kinds.items() if value is not None

@@ -3,8 +3,9 @@
 from collections.abc import Iterator, Mapping
 from typing import Any
 
+from korean_tok.evaluation.references import LLAMA, RELEASED
+
 POLYGLOT, WITH_MECAB, MECAB_VOCAB = "polyglot", "mecab+polyglot", "mecab-vocab"
-LLAMA, RELEASED = "koalpaca", "polyglot-ko"
 
 
 def _sentences(data: Mapping[str, Any]) -> Iterator[str]:

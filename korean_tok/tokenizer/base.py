@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Sequence
+from enum import Enum
 from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -11,6 +12,15 @@ from korean_tok.errors import InputError
 from korean_tok.files import PathLike
 from korean_tok.tokenizer import folder, offsets
 from korean_tok.tokenizer.token import Kind, Token
+
+
+class Family(Enum):
+    """How a tokenizer cuts text. The values are the model types of `tokenizer.json`."""
+
+    BPE = "BPE"
+    UNIGRAM = "Unigram"
+    WORDPIECE = "WordPiece"
+    LOOKUP = "WordLevel"
 
 
 class Encoding(NamedTuple):
@@ -35,7 +45,10 @@ class Tokenizer(ABC):
 
     name = "tokenizer"
     needs_mecab = False
-    algorithm: str
+    algorithm: str  # for people to read; code asks the attributes below
+    family: Family
+    byte_level = False  # whether its alphabet is the 256 bytes
+    context_free = True  # whether a token's own text is enough to give that token
 
     def __init__(self) -> None:
         self.record: dict[str, Any] = {}  # how it was made

@@ -1,1 +1,1 @@
-"""Counts to tokenizers: the merge learner, one module an algorithm, one table of methods."""
+"""Counts to tokenizers. `trainer` is the way in."""

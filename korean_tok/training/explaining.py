@@ -8,8 +8,8 @@ from itertools import islice
 from typing import Any
 
 from korean_tok.errors import InputError
-from korean_tok.training import wordpiece
-from korean_tok.training.learner import Learner
+from korean_tok.training.learner.merging import Learner
+from korean_tok.training.methods import wordpiece
 from korean_tok.training.pieces import Pieces
 
 MAX_WORD = 14  # characters: a word has 2 ** (length - 1) splits

@@ -3,20 +3,21 @@
 import unicodedata
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from korean_tok.analysis import notation
+from korean_tok.analysis.analyser import Analyser
+from korean_tok.analysis.analysers import tags_of
 from korean_tok.counting import rows
 from korean_tok.counting.counts import Counts, batches, recipe_of
-from korean_tok.mecab import analysis
-from korean_tok.mecab.analyser import MecabSetup
 from korean_tok.progress import log
 from korean_tok.training import splitting
-from korean_tok.training.learner import MAX_SYMBOLS
+from korean_tok.training.learner.merging import MAX_SYMBOLS
 from korean_tok.training.pieces import Pieces
 
 # Learning needs about this much memory for each byte of distinct words, beside a fixed part.
@@ -27,10 +28,11 @@ _MEMORY_PER_BYTE, _FIXED_MEMORY = 56, 400_000_000
 class Material:
     words: Pieces
     passages: Pieces  # a sample of whole texts, weighted to stand for all of them
-    setup: MecabSetup
     workers: int
     dropped_share: float
     source_bytes: list[float]  # what each source weighs
+    analyser: Analyser | None = None  # the one that made the counts, if its lexicon is needed
+    account: dict[str, Any] = field(default_factory=dict)  # of the corpus, for the folder's record
 
 
 def _word_batches(counts: Counts) -> Iterator[Any]:
@@ -66,7 +68,7 @@ def _commonest(counts: Counts, limit: int) -> tuple[Any, int]:
 def _normalized_row(word: str, analysed: str) -> tuple[str, str]:
     content = word.encode()
     morphemes: list[list[str]] = []  # the whitespace before each, its text and its tag
-    for size, tag in analysis.parse(analysed):
+    for size, tag in notation.parse(analysed):
         rest = content.decode().lstrip().encode()
         gap, text = content[: len(content) - len(rest)].decode(), rest[:size].decode()
         if morphemes and not gap and unicodedata.category(text[0]).startswith("M"):
@@ -97,7 +99,6 @@ def _passages(counts: Counts, share: float) -> Any:
 
 def prepare(
     sources: Sequence[tuple[Counts, float]],
-    setup: MecabSetup,
     *,
     boundaries: Sequence[str],
     memory: int,
@@ -111,6 +112,7 @@ def prepare(
     passages: list[Pieces] = []
     dropped = total = 0.0
     for counts, scale in sources:
+        tags = tags_of(recipe_of(counts).analyser)
         uncut = [token for token in boundaries if token not in recipe_of(counts).special_tokens]
         # The sample is learnt from twice: as whole texts, and as their words.
         share = min(rows.phrase_share(counts.bytes), room / 3 / max(counts.bytes, 1)) * phrases
@@ -120,7 +122,7 @@ def prepare(
             (words, table, scale),
             (passages, sample, scale / (share or 1)),
         ):
-            pieces = Pieces.from_rows(_normalized(part) if nfc else part, factor)
+            pieces = Pieces.from_rows(_normalized(part) if nfc else part, factor, tags)
             found.append(splitting.without(pieces, uncut))
         dropped, total = dropped + lost * scale, total + counts.bytes * scale
     if dropped:
@@ -131,4 +133,4 @@ def prepare(
         )
     weights = [float(np.diff(part.offsets) @ part.counts) for part in words]
     joined = Pieces.joined(words), Pieces.joined(passages)
-    return Material(*joined, setup, workers, dropped / (total or 1), weights)
+    return Material(*joined, workers, dropped / (total or 1), weights)

@@ -8,14 +8,20 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from korean_tok.analysis import notation
+from korean_tok.analysis.tags import ANY_SET, TagClass, TagMap
 from korean_tok.counting import rows
 from korean_tok.errors import InputError
 from korean_tok.jit import Array, jit
-from korean_tok.mecab import analysis
 
 # The classes of morpheme that scoring tells apart. 0 marks a byte where no morpheme starts.
 NOUN, PROPER_NOUN, MODIFIER, OTHER = range(1, 5)
-_CLASSES = {"NNG": NOUN, "NNP": PROPER_NOUN, "MM": MODIFIER, "MAG": MODIFIER, "XPN": MODIFIER}
+_CLASSES = {
+    TagClass.COMMON_NOUN: NOUN,
+    TagClass.PROPER_NOUN: PROPER_NOUN,
+    TagClass.MODIFIER: MODIFIER,
+    TagClass.PREFIX: MODIFIER,
+}
 _IS_SPACE = np.array([chr(code).isspace() for code in range(0x3001)])
 Spans = Callable[[str], Iterable[int]]  # a text to the lengths of its parts; negative to drop one
 
@@ -118,16 +124,16 @@ class Pieces:
     marks: Array  # for each byte, the class of the morpheme that starts there, or 0
 
     @classmethod
-    def from_rows(cls, table: Any, scale: float = 1) -> "Pieces":
+    def from_rows(cls, table: Any, scale: float = 1, tags: TagMap = ANY_SET) -> "Pieces":
         data, offsets = rows.flat(table["word"])
         which, analyses = _numbered(table["analysis"].cast(pa.large_string()).combine_chunks())
         lists = pc.ascii_split_whitespace(pc.ascii_rtrim_whitespace(analyses))
         present = rows.integers(pc.not_equal(lists.flatten(), ""))
         numbers, distinct = _numbered(lists.flatten().filter(present.astype(bool)))
         try:
-            parsed = [next(analysis.parse(item)) for item in distinct.to_pylist()]
+            parsed = [next(notation.parse(item)) for item in distinct.to_pylist()]
             items = np.array(
-                [(n, _CLASSES.get(tag, OTHER)) for n, tag in parsed], np.int64
+                [(n, _CLASSES.get(tags.whole(tag), OTHER)) for n, tag in parsed], np.int64
             ).reshape(-1, 2)
             bounds = offsets_of(present)[rows.integers(lists.offsets)]
             marks, fits = _paint(data.copy(), offsets, which, bounds, items[numbers], _IS_SPACE)

@@ -23,8 +23,6 @@ _TELLS_SYLLABLES_APART = regex.compile(
 
 def pattern_for(name: str, digits: int | None, *, phrases: bool) -> str:
     """A preset's regular expression, adjusted; any other name is one already."""
-    if digits is not None and digits < 1:
-        raise InputError(f"--digits cannot be {digits}. Use 1 or more.")
     if name not in PRESETS:
         if digits or regex.fullmatch(r"[\w-]*", name):
             raise InputError(

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable
 from typing import Any
 
-from korean_tok.mecab.analyser import MecabSetup
+from korean_tok.analysis.analyser import Analyser
 from korean_tok.tokenizer.base import Tokenizer
 from korean_tok.vocabulary import reach
 from korean_tok.vocabulary.morpheme_use import morpheme_use
@@ -15,7 +15,7 @@ RARE = 5  # a token used fewer times than this is listed
 
 
 def _composition(tokenizer: Tokenizer) -> dict[str, int]:
-    merged, byte_level = tokenizer.merges(), tokenizer.algorithm == "byte-level BPE"
+    merged, byte_level = tokenizer.merges(), tokenizer.byte_level
     parts: Counter[str] = Counter()
     for index, token in tokenizer.tokens.items():
         if token.kind in ("special", "unknown", "added"):
@@ -48,12 +48,14 @@ def _usage(tokenizer: Tokenizer, texts: Iterable[str]) -> dict[str, Any]:
     }
 
 
-def inspect(tokenizer: Tokenizer, setup: MecabSetup, texts: Iterable[str] | None) -> dict[str, Any]:
+def inspect(
+    tokenizer: Tokenizer, analyser: Analyser, texts: Iterable[str] | None
+) -> dict[str, Any]:
     used = None if texts is None else _usage(tokenizer, texts)
     scripts, (normalizer, pre_tokenizer) = script_counts(tokenizer), tokenizer.stages()
     unreachable = reach.unreachable(tokenizer)
     lost, tried, other_losses = reach.lost_characters(tokenizer)
-    verdict, evidence = morpheme_use(tokenizer, setup)
+    verdict, evidence = morpheme_use(tokenizer, analyser)
     return {
         "format": FORMAT,
         "name": tokenizer.name,

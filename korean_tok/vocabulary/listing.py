@@ -4,7 +4,8 @@ import io
 from collections.abc import Iterator
 
 from korean_tok import hangul
-from korean_tok.mecab.analysis import Analyser, parse
+from korean_tok.analysis.analyser import Analyser
+from korean_tok.analysis.notation import parse
 from korean_tok.tokenizer.base import Tokenizer
 from korean_tok.visible import printable
 from korean_tok.vocabulary.scripts import script_of

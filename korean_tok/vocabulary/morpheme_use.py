@@ -7,9 +7,9 @@ learnt from morphemes has next to none, and one taken from the dictionary holds 
 from typing import Any
 
 from korean_tok import hangul
-from korean_tok.mecab import dictionary, userdict
-from korean_tok.mecab.analyser import MecabSetup
-from korean_tok.mecab.analysis import parse
+from korean_tok.analysis.analyser import Analyser
+from korean_tok.analysis.notation import parse
+from korean_tok.analysis.tags import NOUNS, TagClass
 from korean_tok.tokenizer.base import Tokenizer
 
 ENOUGH = 100  # tokens of two or more syllables
@@ -18,9 +18,9 @@ DICTIONARY_FROM = 0.995
 _MOST = 40_000  # tokens read by MeCab, evenly spaced
 
 
-def _is_noun_and_particle(analysis: str) -> bool:
-    tags = [tag for _, tag in parse(analysis)]
-    return len(tags) > 1 and tags[0].startswith("N") and tags[-1].startswith("J")
+def _is_noun_and_particle(analyser: Analyser, text: str) -> bool:
+    tags = [analyser.tags.first(tag) for _, tag in parse(analyser.analyse(text))]
+    return len(tags) > 1 and tags[0] in NOUNS and tags[-1] is TagClass.PARTICLE
 
 
 def _verdict(number: int, joined: float, listed: float, fragments: int) -> tuple[str, str]:
@@ -40,15 +40,14 @@ def _verdict(number: int, joined: float, listed: float, fragments: int) -> tuple
     return "unknown", "Nouns are joined to particles too often for cut text, too rarely for uncut."
 
 
-def morpheme_use(tokenizer: Tokenizer, setup: MecabSetup) -> tuple[str, dict[str, Any]]:
+def morpheme_use(tokenizer: Tokenizer, analyser: Analyser) -> tuple[str, dict[str, Any]]:
     """`none`, `pretokenizer`, `vocabulary` or `unknown`, with the evidence."""
     ordinary = [token for token in tokenizer.tokens.values() if token.kind == "text"]
     texts = [(token.text or "").strip() for token in ordinary]
     long = [text for text in texts if len(text) > 1 and hangul.SYLLABLES.fullmatch(text)]
     sample = long[:: len(long) // _MOST + 1]
-    joined = [text for text in sample if _is_noun_and_particle(setup.open().analyse(text))]
-    known = {*dictionary.surface_costs(dictionary.locate(setup.dictionary))} if long else set()
-    known.update(userdict.surfaces(setup.user_words))
+    joined = [text for text in sample if _is_noun_and_particle(analyser, text)]
+    known = analyser.lexicon() if long else {}
     unlisted = [text for text in long if text not in known]
     fragments = sum(token.text is None and len(token.surface) > 1 for token in ordinary)
     fragments += sum(

@@ -7,7 +7,7 @@ from itertools import islice
 
 from korean_tok import hangul
 from korean_tok.tokenizer.base import Tokenizer
-from korean_tok.tokenizer.stock import StockTokenizer
+from korean_tok.tokenizer.formats.stock import StockTokenizer
 
 _CONTEXTS = ("{}", "{} a", "{}a", "a{}", "{}가", "가{}", "{}.", ".{}", "{}\n", "\n{}", "1{}1")
 _SEQUENCES = {
@@ -23,7 +23,7 @@ def unreachable(tokenizer: Tokenizer, ids: Iterable[int] | None = None) -> list[
     None where that rests on MeCab's reading of a sentence. Single bytes are the alphabet, so
     they do not count, though 13 of them occur in no UTF-8.
     """
-    if tokenizer.needs_mecab or tokenizer.algorithm == "jamo lookup":
+    if not tokenizer.context_free:
         return None
     tokens = {i: tokenizer.tokens[i] for i in (tokenizer.tokens if ids is None else ids)}
     lost, partial = [], []

@@ -10,8 +10,9 @@ from support import AWKWARD, SAMPLE, any_text, rows_of, varied_lines, write
 
 import korean_tok as kt
 from korean_tok import hangul
-from korean_tok.counting import counter, rows
-from korean_tok.mecab import analysis, dictionary
+from korean_tok.analysis import notation
+from korean_tok.analysis.mecab import dictionary
+from korean_tok.counting import rows, tally
 from korean_tok.training.pieces import Pieces
 
 
@@ -25,8 +26,8 @@ def test_counting_loses_nothing(texts, mode):
     for row in rows_of(counts):
         found[row["word"]] += row["count"]
         solid = "".join(row["word"].split()).encode()
-        assert sum(size for size, _ in analysis.parse(row["analysis"])) == len(solid)
-    assert found == Counter(word for text in texts for word in analysis.words(hangul.compose(text)))
+        assert sum(size for size, _ in notation.parse(row["analysis"])) == len(solid)
+    assert found == Counter(word for text in texts for word in notation.words(hangul.compose(text)))
     morphemes = Pieces.from_rows(counts.to_arrow()).morphemes()
     sizes = [len(text.encode()) for text in morphemes.texts()]
     assert morphemes.counts @ sizes == counts.bytes
@@ -55,8 +56,8 @@ def test_counts_do_not_depend_on_how_the_work_is_divided(tmp_path, monkeypatch, 
     assert rows_of(kt.count([kt.count(file, **options) for file in files], workers=1)) == whole
     parts = [kt.count(files, shard=f"{n}/3", **options) for n in range(3)]
     assert rows_of(kt.count(parts, workers=1)) == whole
-    monkeypatch.setattr(counter, "SHARD_TEXTS", 90)
-    monkeypatch.setattr(counter, "SUM_BYTES", 2000)  # so that buckets are added in rounds
+    monkeypatch.setattr(tally, "SHARD_TEXTS", 90)
+    monkeypatch.setattr(tally, "SUM_BYTES", 2000)  # so that buckets are added in rounds
     assert rows_of(kt.count(files[::-1], workers=1, **options)) == whole
 
 
@@ -80,7 +81,7 @@ def test_a_missing_or_doubled_part_is_named(tmp_path, caplog):
 
 
 def test_one_file_or_seven_on_one_worker_or_two(tmp_path, monkeypatch):
-    monkeypatch.setattr(counter, "SHARD_TEXTS", 100)
+    monkeypatch.setattr(tally, "SHARD_TEXTS", 100)
     lines = varied_lines(700)
     files = [write(tmp_path / f"{n}.txt", "\n".join(lines[n::7])) for n in range(7)]
     one = kt.train(write(tmp_path / "all", "\n".join(lines)), vocab_size=1000, workers=1)
@@ -88,9 +89,9 @@ def test_one_file_or_seven_on_one_worker_or_two(tmp_path, monkeypatch):
 
 
 def test_what_is_held_follows_the_distinct_text(monkeypatch):
-    seen, count_shard = [], counter.shards.count_shard
+    seen, count_shard = [], tally.shards.count_shard
     monkeypatch.setattr(
-        counter.shards, "count_shard", lambda *given: seen.append(given[1]) or count_shard(*given)
+        tally.shards, "count_shard", lambda *given: seen.append(given[1]) or count_shard(*given)
     )
     counts = kt.count(texts=("비가 온다" for _ in range(10**6)))
     assert seen == [{"비가 온다": 10**6}]

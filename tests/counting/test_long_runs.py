@@ -10,8 +10,8 @@ import pytest
 from support import rows_of, varied_lines, write
 
 import korean_tok as kt
-from korean_tok.counting import counter, store
-from korean_tok.counting.budget import Budget
+from korean_tok.counting import store, tally
+from korean_tok.counting.budget import Budget, parse_memory
 
 LINES = varied_lines(150_000)
 
@@ -62,7 +62,7 @@ def test_a_run_stopped_three_times_resumes(corpus, expected, tmp_path):
 def test_after_a_full_disk_a_changed_input_and_a_damaged_shard_are_noticed(
     cli, tmp_path, monkeypatch
 ):
-    monkeypatch.setattr(counter, "SHARD_TEXTS", 50)
+    monkeypatch.setattr(tally, "SHARD_TEXTS", 50)
     path, write_file = write(tmp_path / "a.txt", "\n".join(LINES[:300])), store.write_file
 
     def filling(target, content):
@@ -83,7 +83,7 @@ def test_after_a_full_disk_a_changed_input_and_a_damaged_shard_are_noticed(
 
 
 def test_a_worker_that_dies_is_an_error(monkeypatch):
-    monkeypatch.setattr(counter, "SHARD_TEXTS", 10)
+    monkeypatch.setattr(tally, "SHARD_TEXTS", 10)
     parent = os.getpid()
     with pytest.raises(kt.KoreanTokError, match="worker process died"):
         kt.count(
@@ -110,10 +110,14 @@ def test_ray_gives_the_same_counts(cli, corpus, expected):
 
 
 def test_a_memory_limit_limits_the_workers():
-    assert [Budget.of(size, 64).workers for size in ("500M", "2G", "8GB")] == [1, 3, 18]
+    assert [Budget.of(parse_memory(size), 64).workers for size in ("500M", "2G", "8GB")] == [
+        1,
+        3,
+        18,
+    ]
     for size in ("10M", "lots"):
         with pytest.raises(kt.InputError, match="--max-memory"):
-            Budget.of(size, 1)
+            kt.count(texts=["가"], max_memory=size)
 
 
 def test_a_work_folder_that_is_not_ours_is_left(tmp_path):

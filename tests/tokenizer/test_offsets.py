@@ -5,8 +5,8 @@ from hypothesis import given
 from support import AWKWARD, SAMPLE, any_text
 
 import korean_tok as kt
-from korean_tok.mecab.analyser import MecabSetup
-from korean_tok.tokenizer.with_mecab import WithMecab
+from korean_tok.analysis.mecab.tagger import Mecab
+from korean_tok.tokenizer.formats.with_mecab import WithMecab
 
 XLMR, BERT = "FacebookAI/xlm-roberta-base", "google-bert/bert-base-multilingual-cased"
 
@@ -60,7 +60,7 @@ def bases(hub):
 @pytest.mark.parametrize("name", ["koalpaca", "polyglot-ko", XLMR, BERT])
 def test_with_mecab_no_token_crosses_a_morpheme_and_no_space_is_added(data, bases, name):
     base = bases(name)
-    wrapped = WithMecab(base, MecabSetup())
+    wrapped = WithMecab(base, Mecab())
     for text in SAMPLE[:24]:
         ends = {end for _, end in wrapped.tokenize(text).offsets}
         assert {m.end for m in kt.segment(text) if m.tag != "SP"} <= ends
@@ -69,7 +69,7 @@ def test_with_mecab_no_token_crosses_a_morpheme_and_no_space_is_added(data, base
 
 
 def test_with_mecab_is_lossless(small):
-    wrapped = WithMecab(small, MecabSetup())
+    wrapped = WithMecab(small, Mecab())
     assert all(wrapped.decode(wrapped.encode(text)) == text for text in AWKWARD)
     assert wrapped.encode("<|endoftext|>") == [2]
 

@@ -6,7 +6,7 @@ from support import learnt_texts
 
 import korean_tok as kt
 from korean_tok.tokenizer import bytelevel
-from korean_tok.tokenizer.stock import StockTokenizer
+from korean_tok.tokenizer.formats.stock import StockTokenizer
 
 HUGS = {"hug": 10, "pug": 5, "pun": 12, "bun": 4, "hugs": 5}
 LOWS = {"low": 5, "lower": 2, "newest": 6, "widest": 3}

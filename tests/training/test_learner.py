@@ -11,8 +11,9 @@ from hypothesis import strategies as st
 
 import korean_tok as kt
 from korean_tok.tokenizer.patterns import GPT2
-from korean_tok.training import bpe, scored, splitting
-from korean_tok.training.learner import Learner, Sequences
+from korean_tok.training import splitting
+from korean_tok.training.learner.merging import Learner, Sequences
+from korean_tok.training.methods import bpe, scored
 from korean_tok.training.pieces import Pieces, offsets_of
 
 FIRST = 3

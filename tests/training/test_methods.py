@@ -5,9 +5,9 @@ import pytest
 from support import AWKWARD, SAMPLE, learnt_texts, varied_lines, write
 
 import korean_tok as kt
-from korean_tok.training.methods import METHODS
+from korean_tok.training.methods.catalogue import METHODS
+from korean_tok.training.methods.seeds import seed_rows
 from korean_tok.training.pieces import Pieces
-from korean_tok.training.seeds import seed_rows
 
 CAT = ["고양이가 물을 마신다"] * 50
 SIZES = {"jamo": None, "syllable": None, "word": 400, "unigram": 720, "wordpiece": 800}

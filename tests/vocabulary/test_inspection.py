@@ -4,9 +4,9 @@ import pytest
 from support import SAMPLE, write
 
 import korean_tok as kt
-from korean_tok.mecab.analyser import MecabSetup
+from korean_tok.analysis.mecab.tagger import Mecab
 from korean_tok.tokenizer import bytelevel
-from korean_tok.tokenizer.stock import StockTokenizer
+from korean_tok.tokenizer.formats.stock import StockTokenizer
 from korean_tok.visible import readable
 from korean_tok.vocabulary.morpheme_use import morpheme_use
 from korean_tok.vocabulary.reach import unreachable
@@ -14,7 +14,7 @@ from korean_tok.vocabulary.reach import unreachable
 
 def verdict(tokenizer):
     tokenizer.name, tokenizer.record = "anonymous", {}
-    return morpheme_use(tokenizer, MecabSetup())[0]
+    return morpheme_use(tokenizer, Mecab())[0]
 
 
 def test_garbled_tokens_are_made_readable():

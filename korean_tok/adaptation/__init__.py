@@ -1,0 +1,1 @@
+"""Changing the vocabulary of a model that exists."""

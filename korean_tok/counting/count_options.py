@@ -1,0 +1,105 @@
+"""The options of every job that counts a corpus."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from korean_tok.analysis.analysers import DEFAULT, AnalyserOptions
+from korean_tok.analysis.function import Segmenter
+from korean_tok.corpus.reading import ReadOptions
+from korean_tok.counting import shard_parts
+from korean_tok.counting.budget import Budget, parse_memory
+from korean_tok.counting.recipe import ANALYSES
+from korean_tok.counting.shard_parts import ShardPart
+from korean_tok.errors import InputError
+from korean_tok.options import option
+
+
+def _tokens(tokens: tuple[str, ...]) -> tuple[str, ...]:
+    if "" in tokens:
+        raise InputError("--special-token cannot be empty. Give the token's text.")
+    return tuple(dict.fromkeys(tokens))
+
+
+def _share(share: float) -> float:
+    if not 0 < share <= 1:
+        raise InputError(f"--sample cannot be {share}. Use a share above 0 and up to 1.")
+    return share
+
+
+@dataclass(frozen=True)
+class WorkOptions:
+    HEADING = "Workers and memory"
+
+    workers: int | None = option(None, "N", "Processes to use; by default, one a core.", least=1)
+    max_memory: int | None = option(
+        None,
+        "SIZE",
+        "As in 2G. It limits the workers, and how many words are learnt from.",
+        parse=parse_memory,
+        given_as=str,
+    )
+    executor: str = option("local", None, "Where the workers run.", choices=("local", "ray"))
+    ray_address: str | None = option(
+        None, "ADDRESS", "A running Ray cluster; by default, a local one."
+    )
+    work_dir: Path | None = option(
+        None,
+        "DIR",
+        "Where finished shards are kept; by default, OUTPUT.partial.",
+        parse=lambda path: Path(path) if path else None,
+        given_as=str,
+    )
+
+    def budget(self) -> Budget:
+        return Budget.of(self.max_memory, self.workers)
+
+
+@dataclass(frozen=True, kw_only=True)
+class CountOptions:
+    """Where a setting is None, counts files in the corpus decide it."""
+
+    HEADING = "Counting"
+
+    analysis: str | None = option(
+        None,
+        None,
+        "fast reads a tenth of the texts in context, and other words once each.",
+        choices=ANALYSES,
+    )
+    segmenter: str | Segmenter = option(
+        DEFAULT, None, "An analyser's name, or a function.", python_only=True
+    )
+    special_tokens: tuple[str, ...] | None = option(
+        None,
+        "TOKEN",
+        "Replaces polyglot-ko's seven. May repeat.",
+        flag="--special-token",
+        parse=_tokens,
+    )
+    sample: float | None = option(
+        None, "SHARE", "Use this share of the texts, picked by content.", parse=_share
+    )
+    seed: int = option(0, "N", "Which sample to pick.")
+    shard: ShardPart | None = option(
+        None,
+        "I/N",
+        "Count only part I of N, with I from 0.",
+        parse=shard_parts.parse,
+        given_as=str,
+        python_only=True,  # a flag of `count` alone
+    )
+    reading: ReadOptions
+    mecab: AnalyserOptions
+    work: WorkOptions
+
+
+@dataclass(frozen=True)
+class UnitOption:
+    HEADING = CountOptions.HEADING
+
+    unit: str | None = option(
+        None,
+        None,
+        "phrase also keeps a sample of whole texts, for --method phrase.",
+        choices=("word", "phrase"),
+    )

@@ -1,0 +1,12 @@
+"""The data files in the package."""
+
+from importlib.resources import files
+from pathlib import Path
+
+_DATA = Path(str(files("korean_tok") / "data"))
+SAMPLE = _DATA / "sample.txt"
+MORPHEME_TABLE = _DATA / "morphemes.parquet"
+
+
+def sample_lines() -> list[str]:
+    return SAMPLE.read_text(encoding="utf-8").splitlines()

@@ -1,0 +1,171 @@
+"""SentencePiece models, and the `tokenizer.json` that gives the same ids."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from typing import Any
+
+from korean_tok.errors import InputError
+from korean_tok.files import dump_json
+from korean_tok.tokenizer import bytelevel, folder
+from korean_tok.tokenizer.base import Family, Tokenizer
+from korean_tok.tokenizer.token import Kind, Token, byte_token
+
+NORMAL, UNKNOWN, CONTROL, USER_DEFINED, UNUSED, BYTE = range(1, 7)
+UNIGRAM, BPE = 1, 2
+_FAMILIES = {UNIGRAM: Family.UNIGRAM, BPE: Family.BPE}
+_KINDS: dict[int, Kind] = {UNKNOWN: "unknown", CONTROL: "special", USER_DEFINED: "added"}
+
+
+def parse_model(content: bytes) -> Any:
+    from sentencepiece import sentencepiece_model_pb2
+
+    return sentencepiece_model_pb2.ModelProto.FromString(content)
+
+
+def _processor(content: bytes) -> Any:
+    import sentencepiece
+
+    return sentencepiece.SentencePieceProcessor(model_proto=content)
+
+
+def _merges(proto: Any) -> list[tuple[str, str]]:
+    """SentencePiece joins any two pieces that spell a third, the highest score first."""
+    ids = {p.piece: index for index, p in enumerate(proto.pieces) if p.type == NORMAL}
+    ranked = sorted(
+        (-proto.pieces[index].score, index, ids[piece[:cut]], piece[:cut], piece[cut:])
+        for piece, index in ids.items()
+        for cut in range(1, len(piece))
+        if piece[:cut] in ids and piece[cut:] in ids
+    )
+    return [(left, right) for *_, left, right in ranked]
+
+
+def stock_document(proto: Any, specials: Sequence[str] = ()) -> dict[str, Any]:
+    """For a model that does not normalise. `specials` are user-defined pieces to mark special."""
+    pieces, prefixed = list(proto.pieces), proto.normalizer_spec.add_dummy_prefix
+    unknown = next(index for index, piece in enumerate(pieces) if piece.type == UNKNOWN)
+    fallback = proto.trainer_spec.byte_fallback
+    if proto.trainer_spec.model_type == UNIGRAM:
+        vocab = [[piece.piece, piece.score] for piece in pieces]
+        model = {"type": "Unigram", "unk_id": unknown, "vocab": vocab, "byte_fallback": fallback}
+    else:
+        ids = {piece.piece: index for index, piece in enumerate(pieces)}
+        model = bytelevel.bpe_model(
+            ids,
+            _merges(proto),
+            unk_token=pieces[unknown].piece,
+            fuse_unk=True,
+            byte_fallback=fallback,
+        )
+    added = [
+        bytelevel.added_token(i, p.piece, special=p.type != USER_DEFINED or p.piece in specials)
+        for i, p in enumerate(pieces)
+        if p.type in (CONTROL, USER_DEFINED) or (p.type == UNKNOWN and prefixed)
+    ]
+    normalizers: list[Any] = [{"type": "Prepend", "prepend": "▁"}] * prefixed
+    normalizers += [{"type": "Replace", "pattern": {"String": " "}, "content": "▁"}]
+    decoders: list[Any] = [{"type": "Replace", "pattern": {"String": "▁"}, "content": " "}]
+    decoders += [{"type": "ByteFallback"}, {"type": "Fuse"}]
+    decoders += [{"type": "Strip", "content": " ", "start": 1, "stop": 0}] * prefixed
+    return bytelevel.document(
+        model,
+        added,
+        normalizer={"type": "Sequence", "normalizers": normalizers},
+        decoder={"type": "Sequence", "decoders": decoders},
+    )
+
+
+class SentencePieceTokenizer(Tokenizer):
+    def __init__(self, content: bytes, name: str) -> None:
+        from google.protobuf.message import DecodeError
+
+        super().__init__()
+        self.name, self._content = name, content
+        try:
+            self.proto, self._backend = parse_model(content), _processor(content)
+            if not self.proto.pieces:
+                raise DecodeError("it is empty")
+        except (DecodeError, RuntimeError, ValueError) as error:
+            raise InputError(
+                f"{name} is not a tokenizer.json, a SentencePiece model or a tiktoken file. "
+                "Check that it is the right file, and whole."
+            ) from error
+        self._control = {i for i, piece in enumerate(self.proto.pieces) if piece.type == CONTROL}
+        family = _FAMILIES.get(self.proto.trainer_spec.model_type)
+        self.family = family or Family.LOOKUP
+        self.algorithm = f"SentencePiece {family.value if family else 'words'}"
+
+    @property
+    def normalises(self) -> bool:
+        spec = self.proto.normalizer_spec
+        return bool(spec.precompiled_charsmap or spec.remove_extra_whitespaces)
+
+    def role_ids(self) -> dict[str, int]:
+        """The ids of those of bos, eos and unk that the model has."""
+        spec = self.proto.trainer_spec
+        ids = {"bos": spec.bos_id, "eos": spec.eos_id, "unk": spec.unk_id}
+        return {role: index for role, index in ids.items() if index >= 0}
+
+    def with_stock_file(self, specials: Sequence[str] = (), **stages: Any) -> None:
+        """Have `save` write a `tokenizer.json` beside the model."""
+        self.companions[folder.STOCK] = dump_json(stock_document(self.proto, specials) | stages)
+
+    def _tokens(self) -> dict[int, Token]:
+        tokens = {}
+        for index, entry in enumerate(self.proto.pieces):
+            raw = entry.piece
+            if entry.type == BYTE:
+                tokens[index] = byte_token(raw)
+            else:
+                surface = raw.replace("▁", " ").encode()
+                tokens[index] = Token(raw, surface, _KINDS.get(entry.type, "text"))
+        return tokens
+
+    def _encode(self, text: str, add_special_tokens: bool) -> list[int]:
+        bos = self._backend.bos_id()
+        return [bos] * (add_special_tokens and bos >= 0) + list(self._backend.encode(text))
+
+    def _decode(self, ids: list[int]) -> str:
+        text, start = "", 0
+        for end, index in enumerate(ids):
+            if index in self._control:  # the library leaves these out
+                text += self._backend.decode(ids[start:end]) + self.tokens[index].raw
+                start = end + 1
+        return text + str(self._backend.decode(ids[start:]))
+
+    @cached_property
+    def _unprefixed(self) -> Any:
+        proto = parse_model(self._content)
+        proto.normalizer_spec.add_dummy_prefix = False
+        proto.normalizer_spec.remove_extra_whitespaces = False
+        return _processor(proto.SerializeToString())
+
+    def continuing(self, text: str) -> list[int]:
+        return list(self._unprefixed.encode(text))
+
+    def continuing_many(self, texts: Sequence[str]) -> list[list[int]]:
+        return list(self._unprefixed.encode(list(texts)))
+
+    def merges(self) -> dict[int, tuple[int, int]]:
+        if self.family is not Family.BPE:
+            return {}
+        ids = {token.raw: index for index, token in self.tokens.items()}
+        by_age = sorted(_merges(self.proto), key=lambda pair: -max(map(self._age, pair)))
+        return {ids[left + right]: (ids[left], ids[right]) for left, right in by_age}
+
+    def _age(self, piece: str) -> int:
+        """When a piece was learnt; characters were there from the start."""
+        return int(self._backend.piece_to_id(piece)) if len(piece) > 1 else 0
+
+    def stages(self) -> tuple[list[str], list[str]]:
+        spec = self.proto.normalizer_spec
+        effects = {
+            f"the rules {spec.name}": spec.precompiled_charsmap,
+            "collapses runs of spaces": spec.remove_extra_whitespaces,
+            "puts a space in front": spec.add_dummy_prefix,
+            "writes each space as ▁": True,
+        }
+        return [words for words, applies in effects.items() if applies], []
+
+    def files(self) -> dict[str, bytes]:
+        return {folder.MODEL: self._content}

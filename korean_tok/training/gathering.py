@@ -1,0 +1,91 @@
+"""The one way from a corpus to what a learner reads: check, count, weigh."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import asdict, replace
+
+from korean_tok import progress
+from korean_tok.corpus.sampling import TextFilter
+from korean_tok.counting import counter
+from korean_tok.counting.count_options import CountOptions
+from korean_tok.counting.counts import name_of, recipe_of
+from korean_tok.counting.shards import Job
+from korean_tok.counting.store import workspace
+from korean_tok.errors import InputError
+from korean_tok.training import mixing
+from korean_tok.training.material import Material, prepare
+from korean_tok.training.methods.catalogue import Needs
+from korean_tok.training.mixing import Portion
+
+
+def _job(portion: Portion, options: CountOptions, needs: Needs, learner: str) -> Job:
+    earlier = portion.inputs.earlier
+    for counts in earlier:
+        if recipe_of(counts).unit not in needs.units:
+            raise InputError(
+                f"{name_of(counts)} has the unit {recipe_of(counts).unit}, which {learner} cannot "
+                f"use. Count its text again: korean-tok count TEXT --unit {needs.units[0]} -o FILE"
+            )
+    if earlier:  # other special tokens are cut out of counts when they are loaded
+        options = replace(options, special_tokens=None)
+    unit = None if earlier else needs.units[0]
+    return counter.job_for(portion.inputs, options, unit, analyse=needs.morphemes)
+
+
+def _check_one_analyser(portions: Sequence[Portion], jobs: Sequence[Job]) -> None:
+    first = jobs[0].recipe
+    for portion, job in zip(portions, jobs, strict=True):
+        recipe = replace(
+            job.recipe,
+            unit=first.unit,
+            analysis=first.analysis,
+            special_tokens=first.special_tokens,
+        )
+        first.check_same(recipe, portions[0].name, portion.name)
+
+
+@contextmanager
+def gathered(
+    portions: Sequence[Portion],
+    options: CountOptions,
+    needs: Needs,
+    learner: str,
+    *,
+    boundaries: Sequence[str],
+    nfc: bool = False,
+    keep: TextFilter = iter,
+) -> Iterator[Material]:
+    """Learn inside the `with`: until it ends well, finished shards are kept for another try.
+
+    `learner` is a name for errors, `boundaries` are tokens that nothing is learnt from, and
+    `keep` may hold texts back.
+    """
+    jobs = [_job(portion, options, needs, learner) for portion in portions]
+    if needs.morphemes:
+        _check_one_analyser(portions, jobs)
+    account, analyser = asdict(jobs[0].recipe), None
+    if needs.lexicon:
+        stored = account | {"user_word_rows": jobs[0].analyser.user_words}
+        analyser = options.mecab.analyser().restored(stored, portions[0].name)
+    with workspace(options.work.work_dir) as shards:
+        counted = []
+        for portion, job in zip(portions, jobs, strict=True):
+            counted.append(counter.count(portion.inputs, job, options, shards, keep=keep))
+            if not counted[-1].bytes:
+                raise InputError(f"{portion.name} holds no text to learn from. Check the files.")
+        budget = options.work.budget()
+        with progress.stage("Preparing"):
+            material = prepare(
+                list(zip(counted, mixing.scales(portions, counted), strict=True)),
+                boundaries=boundaries,
+                memory=budget.learning,
+                workers=budget.workers,
+                nfc=nfc,
+                phrases=needs.passages,
+            )
+        account["texts"] = sum(counts.texts for counts in counted)
+        account["bytes"] = sum(counts.bytes for counts in counted)
+        account["dropped_share"] = material.dropped_share
+        if portions[0].share:
+            account["mix"] = mixing.shares_reached(portions, counted, material.source_bytes)
+        yield replace(material, analyser=analyser, account=account)

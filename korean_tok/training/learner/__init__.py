@@ -1,0 +1,1 @@
+"""The compiled learners, which know nothing of files, formats or options."""

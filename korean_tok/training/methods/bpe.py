@@ -1,0 +1,150 @@
+"""Byte-level BPE: `bpe`, `polyglot`, and the driver that the boundary-scored methods share."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from korean_tok import progress
+from korean_tok.errors import InputError, VocabSizeError
+from korean_tok.tokenizer import bytelevel
+from korean_tok.tokenizer.base import Tokenizer
+from korean_tok.tokenizer.formats.stock import compile_document
+from korean_tok.training import splitting
+from korean_tok.training.layout import Layout
+from korean_tok.training.learner.merging import Candidate, Learner, Sequences
+from korean_tok.training.material import Material
+from korean_tok.training.methods.catalogue import Tuning
+from korean_tok.training.pieces import Pieces
+
+BYTES = [bytes([byte]) for byte in bytelevel.BYTE_ORDER]
+BYTE_IDS = np.argsort(bytelevel.BYTE_ORDER).astype(np.uint8)
+Merge = tuple[bytes, bytes]
+Rule = Callable[[bytes], bool]  # whether a token may be made
+Prepare = Callable[[Pieces], Sequences]
+
+
+def plain_sequences(pieces: Pieces) -> Sequences:
+    return Sequences(BYTE_IDS[pieces.data], pieces.offsets, pieces.counts)
+
+
+def learn(
+    sequences: Sequences,
+    tokens: Sequence[bytes],
+    number: int,
+    *,
+    rule: Rule = lambda token: True,
+    min_count: float = 0,
+    required: Sequence[int] = (),
+) -> list[Merge]:
+    """Up to `number` merges over `tokens`. Each piece in `required` ends up as one token."""
+    tokens = list(tokens)
+    learner = Learner(sequences, len(tokens), number, min_count=min_count)
+    merges: list[Merge] = []
+
+    def owed() -> int:
+        return sum(len(learner.tokens_of(piece)) - 1 for piece in required)
+
+    def forced() -> Candidate | None:
+        piece = next((piece for piece in required if len(learner.tokens_of(piece)) > 1), None)
+        return None if piece is None else learner.join(piece)
+
+    debt = owed()  # it never grows, so it need not be worked out again until it may matter
+    with progress.stage("Learning", number) as advance:
+        while len(merges) < number:
+            if number - len(merges) <= debt:
+                debt = owed()
+            # Required tokens come last, where they disturb the others least.
+            chosen = forced() if number - len(merges) <= debt else None
+            chosen = chosen or learner.step(lambda a, b: rule(tokens[a] + tokens[b])) or forced()
+            if chosen is None:
+                break
+            merges.append((tokens[chosen.left], tokens[chosen.right]))
+            tokens.append(b"".join(merges[-1]))
+            advance(1)
+    if owed():
+        raise InputError("the --require tokens do not fit. Raise --vocab-size, or require fewer.")
+    return merges
+
+
+def _assemble(merges: Sequence[Merge], pattern: str, layout: Layout, nfc: bool) -> Tokenizer:
+    learnt = [bytelevel.spell(token) for token in [*BYTES, *map(b"".join, merges)]]
+    spelt = [list(map(bytelevel.spell, merge)) for merge in merges]
+    return layout.around(
+        bytelevel.bpe_model(layout.vocab(learnt), spelt),
+        normalizer={"type": "NFC"} if nfc else None,
+        **bytelevel.byte_stages(pattern),
+    )
+
+
+def pattern_of(tuning: Tuning, *, phrases: bool = False) -> str:
+    pattern = splitting.pattern_for(tuning.pattern or "gpt2", tuning.digits, phrases=phrases)
+    stages = bytelevel.byte_stages(pattern)
+    compile_document(bytelevel.document(bytelevel.bpe_model({}, []), [], **stages), "--pattern")
+    return pattern
+
+
+def _required(tuning: Tuning, pattern: str, layout: Layout) -> Pieces:
+    texts = [text for text in dict.fromkeys(tuning.require) if text and text not in layout.fixed]
+    for text in texts:
+        parts = splitting.chunks(Pieces.from_texts([text], [0]), pattern).texts()
+        if len(parts) > 1:
+            raise InputError(
+                f"--require {text!r} can never be one token: the split pattern cuts it into "
+                f"{parts}. Pass it as --added-token, which is matched before the pattern."
+            )
+    return Pieces.from_texts(texts, [0] * len(texts))
+
+
+def check(tuning: Tuning, layout: Layout, sizes: Sequence[int], *, phrases: bool = False) -> None:
+    _required(tuning, pattern_of(tuning, phrases=phrases), layout)
+    layout.room(min(sizes), len(BYTES))
+
+
+def byte_level(
+    pieces: Pieces,
+    pattern: str,
+    tuning: Tuning,
+    layout: Layout,
+    sizes: Sequence[int],
+    *,
+    prepare: Prepare = plain_sequences,
+    rule: Rule = lambda token: True,
+) -> list[Tokenizer]:
+    """Tokenizers of each size. Smaller ones take the first merges of the largest."""
+    required = _required(tuning, pattern, layout)
+    sequences = prepare(Pieces.joined([pieces, required]) if len(required) else pieces)
+    longest = tuning.max_token_length or np.inf
+    merges: list[Merge] = []
+    made = {}
+    for size in sorted(sizes, reverse=True):
+        number = layout.room(size, len(BYTES))
+        if not merges or len(required):
+            merges = learn(
+                sequences,
+                BYTES,
+                number,
+                rule=lambda token: len(token) <= longest and rule(token),
+                min_count=tuning.min_count or 0,
+                required=range(len(pieces), len(pieces) + len(required)),
+            )
+        if len(merges) < number:
+            advice = "lower --min-count" if tuning.min_count else "add more text"
+            raise VocabSizeError(size, size - number + len(merges), advice)
+        made[size] = _assemble(merges[:number], pattern, layout, tuning.nfc)
+    return [made[size] for size in sizes]
+
+
+def bpe(
+    material: Material, tuning: Tuning, layout: Layout, sizes: Sequence[int]
+) -> list[Tokenizer]:
+    pattern = pattern_of(tuning)
+    units = material.words.morphemes() if tuning.morphemes else material.words.unmarked()
+    return byte_level(splitting.chunks(units, pattern).distinct(), pattern, tuning, layout, sizes)
+
+
+def polyglot(
+    material: Material, tuning: Tuning, layout: Layout, sizes: Sequence[int]
+) -> list[Tokenizer]:
+    """polyglot-ko's recipe: MeCab cuts the training text, and takes no part in encoding."""
+    return bpe(material, replace(tuning, morphemes=True), layout, sizes)

@@ -1,0 +1,156 @@
+"""The methods, what each needs, and the options that only some of them take.
+
+The command's help reads this, so it imports no trainer until one is asked for.
+"""
+
+import importlib
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from korean_tok.corpus.decoding import file_lines
+from korean_tok.errors import InputError
+from korean_tok.options import option, own_options
+
+DEFAULT_SIZE = 30_003
+MAX_SIZE = 2_000_000
+NATURAL = 0  # in place of a size: whatever the units come to
+
+
+@dataclass(frozen=True)
+class ScoreOptions:
+    HEADING = "Learning (a method refuses those that it would ignore)"
+
+    alpha: float | None = option(
+        None, "α", "The score for joining whole morphemes.", least=-1000, most=1000
+    )
+    penalty: float | None = option(
+        None,
+        "λ",
+        "The penalty for joining part of one morpheme to another.",
+        keyword="lambda_",
+        flag="--lambda",
+        least=-1000,
+        most=1000,
+    )
+
+
+@dataclass(frozen=True)
+class Tuning(ScoreOptions):
+    """None or empty means the method's own default."""
+
+    pattern: str | None = option(
+        None, "NAME|REGEX", "The split pattern: gpt2 (the default), llama3, qwen2 or your own."
+    )
+    digits: int | None = option(None, "N", "The most digits in a token.", least=1)
+    max_token_length: int | None = option(None, "BYTES", "The longest token.", least=1)
+    min_count: int | None = option(None, "N", "Learn nothing that is seen fewer times.", least=1)
+    require: tuple[str, ...] = option((), "TOKEN", "A token that must be learnt. May repeat.")
+    require_file: tuple[str, ...] = option(
+        (),
+        "FILE",
+        "Such tokens, one a line; spaces count.",
+        parse=lambda path: tuple(line for _, line in file_lines(Path(path))),
+        given_as=Path,
+    )
+    nfc: bool = option(False, None, "Normalise to NFC when encoding, which is lossy.")
+    morphemes: bool = option(False, None, "Train a classic algorithm inside morphemes.")
+
+    def given(self) -> dict[str, Any]:
+        """The options that are set, by field name."""
+        options = own_options(self).items()
+        return {k: getattr(self, k) for k, one in options if getattr(self, k) != one.default}
+
+
+@dataclass(frozen=True)
+class Needs:
+    """What a learner needs from a corpus."""
+
+    morphemes: bool = False  # an analysis, even without --morphemes
+    units: tuple[str, ...] = ("word", "phrase")  # the counts that serve it, the cheapest first
+    passages: bool = False  # the sample of whole texts
+    lexicon: bool = False  # the dictionary of the analyser that made the counts
+
+
+@dataclass(frozen=True)
+class Method:
+    # Functions in this folder, as `module.function`. Both take the tuning, the layout and the
+    # sizes. The trainer takes the material before them; the check runs before any is read.
+    trainer: str
+    check: str = ""
+    takes: tuple[str, ...] = ()  # the fields of Tuning that it heeds
+    needs: Needs = Needs()
+    exact_size: bool = True  # whether --vocab-size may be a number
+    natural_size: bool = False  # whether it may be `all`
+
+
+_BYTE_LEVEL = ("pattern", "digits", "max_token_length", "min_count", "require", "nfc")
+_SCORED = (*_BYTE_LEVEL, "alpha", "penalty")
+_SENTENCEPIECE = ("digits", "min_count", "morphemes")
+_IN_CONTEXT = Needs(morphemes=True)
+_ANY_UNIT = ("word", "phrase", "morpheme")
+
+METHODS = {
+    "polyglot": Method("bpe.polyglot", "bpe.check", _BYTE_LEVEL, Needs(True, _ANY_UNIT)),
+    "mecab-vocab": Method(
+        "fixed_units.mecab_vocab",
+        "fixed_units.check_room_for_bytes",
+        needs=Needs(True, _ANY_UNIT, lexicon=True),
+        natural_size=True,
+    ),
+    "aligned": Method("scored.aligned", "bpe.check", _SCORED, _IN_CONTEXT),
+    "compact": Method("scored.compact", "bpe.check", _SCORED, _IN_CONTEXT),
+    "phrase": Method(
+        "scored.phrase", "scored.check_phrase", _SCORED, Needs(True, ("phrase",), passages=True)
+    ),
+    "bpe": Method("bpe.bpe", "bpe.check", (*_BYTE_LEVEL, "morphemes")),
+    "wordpiece": Method(
+        "wordpiece.wordpiece", takes=("max_token_length", "min_count", "morphemes")
+    ),
+    "unigram": Method(
+        "sentencepiece_trainer.unigram", "sentencepiece_trainer.check", _SENTENCEPIECE
+    ),
+    "sentencepiece-bpe": Method(
+        "sentencepiece_trainer.bpe", "sentencepiece_trainer.check", _SENTENCEPIECE
+    ),
+    "jamo": Method("fixed_units.jamo", exact_size=False, natural_size=True),
+    "syllable": Method("fixed_units.syllable", exact_size=False, natural_size=True),
+    "word": Method("fixed_units.word", natural_size=True),
+}
+
+
+def function_at(reference: str) -> Any:
+    module, _, function = reference.partition(".")
+    return getattr(importlib.import_module(f"{__package__}.{module}"), function)
+
+
+def check_taken(name: str, tuning: Tuning) -> None:
+    """Refuse an option that the method would ignore."""
+    for field in tuning.given():
+        if field not in METHODS[name].takes:
+            takers = [other for other, method in METHODS.items() if field in method.takes]
+            flag = own_options(tuning)[field].flag
+            raise InputError(f"{flag} does not apply to {name}. It is for: {', '.join(takers)}.")
+
+
+def sizes_for(name: str, asked: Sequence[int | str]) -> list[int]:
+    method = METHODS[name]
+    if not method.exact_size:
+        if set(asked) - {"all"}:
+            raise InputError(f"{name} has a natural size. Leave out --vocab-size.")
+        return [NATURAL]
+    sizes = []
+    for size in asked or [DEFAULT_SIZE]:
+        digits = str(size).replace("_", "").replace(",", "")
+        if size == "all" and method.natural_size:
+            sizes.append(NATURAL)
+        elif digits.isdecimal() and len(digits) < 10 and 0 < int(digits) <= MAX_SIZE:
+            sizes.append(int(digits))
+        else:
+            both = [other for other, m in METHODS.items() if m.exact_size and m.natural_size]
+            raise InputError(
+                f"--vocab-size cannot be {size}. Use a whole number up to the limit of "
+                f"{MAX_SIZE:,}; {' and '.join(both)} also take all."
+            )
+    return sizes
