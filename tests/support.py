@@ -55,23 +55,28 @@ def varied_lines(number):
 
 
 @contextlib.contextmanager
-def serving(answer):
-    """A server on loopback. `answer(path)` gives a body, or a body and headers, or None."""
+def serving(answer, *, ranges=True):
+    """A server on loopback. `answer(path)` gives a body, a body and headers, a status, or None.
+
+    A Content-Length among the headers replaces the true one, and None there leaves it out.
+    """
 
     class Handler(http.server.BaseHTTPRequestHandler):
         def respond(self):
             self.rfile.read(int(self.headers.get("Content-Length", 0)))
             found = answer(self.path)
-            body, headers = found if isinstance(found, tuple) else (found or b"", {})
-            status = 404 if found is None else 200
-            if found is not None and (wanted := self.headers.get("Range")):
+            status = 404 if found is None else found if isinstance(found, int) else 200
+            body, headers = found if isinstance(found, tuple) else (found, {})
+            body = body if status == 200 else b""
+            if ranges and status == 200 and (wanted := self.headers.get("Range")):
                 start, end = wanted.removeprefix("bytes=").split("-")
                 part = body[int(start) : int(end or len(body)) + 1]
                 span = f"bytes {start}-{int(start) + len(part) - 1}/{len(body)}"
                 status, body, headers = 206, part, headers | {"Content-Range": span}
             self.send_response(status)
-            for name, value in (headers | {"Content-Length": len(body)}).items():
-                self.send_header(name, str(value))
+            for name, value in ({"Content-Length": len(body)} | headers).items():
+                if value is not None:
+                    self.send_header(name, str(value))
             self.end_headers()
             if self.command != "HEAD":
                 self.wfile.write(body)

@@ -4,22 +4,22 @@ New merges come after all the old ones, and each new token holds Hangul, so othe
 ids. Each is made from tokens that the old merges really produce, so each is reachable.
 """
 
-import json
+import heapq
 import re
 from collections.abc import Callable, Sequence
 from itertools import chain
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
 from korean_tok import hangul, progress
 from korean_tok.adaptation.extend_options import ExtendOptions
 from korean_tok.errors import InputError, KoreanTokError
-from korean_tok.files import dump_json, load_json
+from korean_tok.files import dump_json
 from korean_tok.tokenizer import bytelevel, folder
 from korean_tok.tokenizer.base import Family, Tokenizer
 from korean_tok.tokenizer.formats import sentencepiece_model as sp
+from korean_tok.tokenizer.formats.llama_style import as_bpe_model, lowest_score
 from korean_tok.tokenizer.formats.stock import StockTokenizer
 from korean_tok.tokenizer.patterns import GPT2
 from korean_tok.training import gathering, splitting
@@ -114,29 +114,23 @@ def _byte_level(
     return extended
 
 
-def _added_beside(base: Tokenizer) -> dict[int, tuple[str, bool]]:
-    """Tokens that transformers keeps outside a SentencePiece model, such as KoAlpaca's [PAD]."""
-    stored = {
-        name: load_json(content, name)
-        for name, content in base.companions.items()
-        if name.endswith(".json")
-    }
-    added = {index: (text, True) for text, index in stored.get("added_tokens.json", {}).items()}
-    listed = stored.get(folder.CONFIG, {}).get("added_tokens_decoder", {})
-    entries = [entry | {"id": int(index)} for index, entry in listed.items()]
-    for entry in entries + stored.get(folder.STOCK, {}).get("added_tokens", []):
-        added[entry["id"]] = entry["content"], entry.get("special", True)
-    return {index: added[index] for index in sorted(added) if index not in base.tokens}
-
-
-def _with_pieces(proto: Any, texts: Sequence[str]) -> sp.SentencePieceTokenizer:
-    grown = sp.parse_model(proto.SerializeToString())
-    # Llama gives runs of spaces -1e9, below which 32-bit scores could not be told apart.
-    lowest = min(piece.score for piece in proto.pieces if piece.score > -1e7)
+def _with_pieces(
+    base: sp.SentencePieceTokenizer, texts: Sequence[str]
+) -> sp.SentencePieceTokenizer:
+    """The base with more pieces, each of which ranks below all that came before it."""
+    grown, lowest = sp.parse_model(base.content), lowest_score(base.proto)
     for rank, text in enumerate(texts, 1):
         grown.pieces.add(piece=text.replace(" ", "▁"), score=lowest - rank, type=sp.NORMAL)
     grown.trainer_spec.vocab_size = len(grown.pieces)
-    return sp.SentencePieceTokenizer(grown.SerializeToString(), "tokenizer")
+    twin = base.twin
+    if twin:  # its own merges keep their order, whatever the scores say
+        ids = {piece.piece: index for index, piece in enumerate(grown.pieces)}
+        new = [list(m) for m in sp.merges_of(grown) if ids["".join(m)] >= base.vocab_size]
+        merges = heapq.merge(
+            twin.merge_list(), new, key=lambda m: -grown.pieces[ids["".join(m)]].score
+        )
+        twin = twin.with_model(vocab=ids, merges=list(merges))
+    return sp.SentencePieceTokenizer(grown.SerializeToString(), "tokenizer", twin)
 
 
 def _missing_syllables(base: Tokenizer, pieces: Pieces) -> tuple[list[str], int]:
@@ -154,18 +148,11 @@ def _missing_syllables(base: Tokenizer, pieces: Pieces) -> tuple[list[str], int]
 def _sentencepiece(
     base: sp.SentencePieceTokenizer, material: Material, add: int, scoring: scored.Scoring
 ) -> Tokenizer:
-    proto, beside = sp.parse_model(base.proto.SerializeToString()), _added_beside(base)
-    for index, (text, _) in beside.items():
-        if index != len(proto.pieces):
-            raise InputError(
-                f"{base.name}: the ids before added token {index} have a gap. Fill it."
-            )
-        proto.pieces.add(piece=text, score=0, type=sp.USER_DEFINED)
     pieces = _korean_chunks(material, [GPT2])
     missing, common = _missing_syllables(base, pieces)
     syllables = missing[: min(common, (add + 1) // 2)]
     while True:
-        partway = _with_pieces(proto, syllables)
+        partway = _with_pieces(base, syllables)
         merges = _continued(partway, pieces, partway.continuing_many, add - len(syllables), scoring)
         short = add - len(syllables) - len(merges)
         if not short:
@@ -173,28 +160,33 @@ def _sentencepiece(
         if syllables == missing:
             raise _too_few(add, add - short)
         syllables = missing[: len(syllables) + (short + 1) // 2]
-    extended = _with_pieces(proto, [*(b"".join(merge).decode() for merge in merges), *syllables])
-    layout = Layout((), roles={role: proto.pieces[i].piece for role, i in base.role_ids().items()})
-    extended.companions = layout.companions()
-    if not base.normalises:
-        old = json.loads(base.companions.get(folder.STOCK, b"{}"))
+    extended = _with_pieces(base, [*(b"".join(merge).decode() for merge in merges), *syllables])
+    layout = Layout((), roles={role: base.tokens[i].raw for role, i in base.role_ids().items()})
+    if not extended.twin and not base.normalises:
         raw = {index: token.raw for index, token in base.tokens.items()}
-        special = {entry["content"] for entry in old.get("added_tokens", ()) if entry["special"]}
-        extended.with_stock_file(
-            [*special, *(text for text, is_special in beside.values() if is_special)],
-            post_processor=old.get("post_processor", layout.post_processor(raw)),
+        document = sp.stock_document(extended.proto) | {
+            "post_processor": layout.post_processor(raw)
+        }
+        extended = sp.SentencePieceTokenizer(
+            extended.content, "tokenizer", StockTokenizer(document, "tokenizer")
         )
-    return extended
+    # Where no SentencePiece model can give the ids of the base's merges, none is written.
+    kept = extended.twin if extended.twin and base.first_difference() else extended
+    kept.companions = layout.companions()
+    return kept
 
 
-def _check_extensible(base: Tokenizer) -> None:
-    has_bytes = base.byte_level or isinstance(base, sp.SentencePieceTokenizer)
-    if base.needs_mecab or base.family is not Family.BPE or not has_bytes:
-        raise InputError(
-            f"{base.name} cannot be extended: it is {base.algorithm}"
-            f"{', run with MeCab' * base.needs_mecab}. Give a byte-level BPE tokenizer.json, or a "
-            "SentencePiece BPE tokenizer.model."
-        )
+def _extensible(base: Tokenizer) -> Tokenizer:
+    """The base in a form whose training can be continued."""
+    if isinstance(base, StockTokenizer) and base.byte_level and base.family is Family.BPE:
+        return base
+    if model := as_bpe_model(base):
+        return model
+    raise InputError(
+        f"{base.name} cannot be extended: it is {base.algorithm}"
+        f"{', run with MeCab' * base.needs_mecab}. Give a byte-level BPE, or a BPE of Llama's "
+        "kind, with ▁ for a space and bytes to fall back to."
+    )
 
 
 def _extended(base: Tokenizer, material: Material, add: int, scoring: scored.Scoring) -> Tokenizer:
@@ -225,7 +217,11 @@ def _extended(base: Tokenizer, material: Material, add: int, scoring: scored.Sco
 
 
 def extend(base: Tokenizer, portions: Sequence[Portion], options: ExtendOptions) -> Tokenizer:
-    _check_extensible(base)
+    if options.counting.special_tokens is not None:
+        raise InputError(
+            "--special-token does not apply to extend, which keeps the base's own. Leave it out."
+        )
+    base = _extensible(base)
     add, scoring = options.add, scored.COMPACT.tuned(options.scores)
     needs, fixed = METHODS["compact"].needs, list(base.matched_whole())
     with gathering.gathered(

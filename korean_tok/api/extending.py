@@ -8,7 +8,7 @@ from korean_tok.adaptation.extend_options import ExtendOptions
 from korean_tok.counting.inputs import Corpus
 from korean_tok.files import PathLike
 from korean_tok.options import accepts, parsed
-from korean_tok.tokenizer import folder, loader
+from korean_tok.tokenizer import loader
 from korean_tok.tokenizer.base import Tokenizer
 from korean_tok.training.mixing import portions_of
 
@@ -29,6 +29,8 @@ def extend(
     """
     chosen = parsed(ExtendOptions, options | {"add": add})
     tokenizer = loader.load(
-        base, chosen.counting.mecab.analyser(), offline=offline, first=folder.MODEL
+        base,
+        chosen.counting.mecab.analyser(),
+        offline=offline,
     )
     return extension.extend(tokenizer, portions_of(corpus, texts, chosen.counting.reading), chosen)

@@ -88,13 +88,18 @@ def taking(*groups: Any, also: Collection[str] = ()) -> Callable[[Command], Comm
 class UnderHeadings(TyperCommand):
     """Typer groups flags only in its boxed help, which is slow to load and hard to copy from."""
 
+    def collect_usage_pieces(self, ctx: Any) -> list[str]:
+        arguments = (p for p in self.get_params(ctx) if p.param_type_name == "argument")
+        return ["[OPTIONS]", *(str(argument.metavar) for argument in arguments)]
+
     def format_options(self, ctx: Any, formatter: Any) -> None:
         sections: dict[str, list[tuple[str, str]]] = {"Arguments": [], "Options": []}
         for parameter in self.get_params(ctx):
             if record := parameter.get_help_record(ctx):
                 plain = "Arguments" if parameter.param_type_name == "argument" else "Options"
                 heading = getattr(parameter, "rich_help_panel", None) or plain
-                sections.setdefault(heading, []).append(record)
+                name = parameter.metavar if plain == "Arguments" else None
+                sections.setdefault(heading, []).append((name or record[0], record[1]))
         for heading, records in sections.items():
             if records:
                 with formatter.section(heading):

@@ -1,4 +1,10 @@
-"""JSON Lines, and JSON of any size."""
+"""JSON Lines, and JSON of any size.
+
+The standard decoder reads each value; only the outermost list or object is walked here. ijson 3.6
+is about twice as fast (105 against 48 MB/s on a file of Modu's shape), and both far outrun MeCab.
+But it turns half a surrogate pair into `?` without a word, refuses the raw tabs and NaN that
+scraped corpora hold, and names no line in an error.
+"""
 
 import json
 import re

@@ -7,21 +7,15 @@ from typing import Any
 from korean_tok.errors import KoreanTokError
 from korean_tok.export.limits import plain_byte_level, refusal
 from korean_tok.extras import require
-from korean_tok.files import atomic_file, load_json
-from korean_tok.tokenizer import folder, patterns
-from korean_tok.tokenizer.base import Family, Tokenizer
+from korean_tok.files import atomic_file
+from korean_tok.tokenizer import patterns
+from korean_tok.tokenizer.base import Tokenizer
 from korean_tok.tokenizer.formats import sentencepiece_model as sp
+from korean_tok.tokenizer.formats.llama_style import as_bpe_model
 
 _RUNTIME = "llama.cpp"
 # llama.cpp knows split patterns only by name.
 _NAMES = {patterns.GPT2: "gpt-2", patterns.LLAMA3: "llama-bpe", patterns.QWEN2: "qwen2"}
-_TYPES = {
-    "text": sp.NORMAL,
-    "unknown": sp.UNKNOWN,
-    "special": sp.CONTROL,
-    "added": sp.USER_DEFINED,
-    "byte": sp.BYTE,
-}
 _ROLES = {"bos": "bos", "eos": "eos", "pad": "padding", "unk": "unknown"}
 
 
@@ -52,6 +46,9 @@ def _sentencepiece_fields(tokenizer: sp.SentencePieceTokenizer) -> dict[str, Any
     if tokenizer.normalises or not proto.trainer_spec.byte_fallback:
         reason = "it normalises text, or has no byte fallback"
         raise refusal(tokenizer, _RUNTIME, reason, "Train with --method sentencepiece-bpe")
+    if text := tokenizer.first_difference():
+        reason = f"it joins any two pieces that spell a third, and so differs on {text!r}"
+        raise refusal(tokenizer, _RUNTIME, reason, "Use its tokenizer.json")
     scores = [piece.score for piece in proto.pieces]
     return {
         "model": "llama",
@@ -61,44 +58,33 @@ def _sentencepiece_fields(tokenizer: sp.SentencePieceTokenizer) -> dict[str, Any
     }
 
 
-def _shared_fields(tokenizer: Tokenizer, config: dict[str, Any]) -> dict[str, Any]:
+def _shared_fields(tokenizer: Tokenizer) -> dict[str, Any]:
     tokens = tokenizer.tokens
-    if max(tokens) + 1 != len(tokens):
-        raise refusal(tokenizer, _RUNTIME, "its ids have gaps", "Use its tokenizer.json")
+    every = range(max(tokens) + 1)  # a gap is filled as llama.cpp's own converter fills it
     ids = {token.raw: index for index, token in tokens.items()}
     fields: dict[str, Any] = {
-        "tokens": list(ids),
-        "token_type": [_TYPES[t.kind] for t in tokens.values()],
+        "tokens": [tokens[i].raw if i in tokens else f"[PAD{i}]" for i in every],
+        "token_type": [sp.TYPES[tokens[i].kind] if i in tokens else sp.UNUSED for i in every],
     }
-    if isinstance(tokenizer, sp.SentencePieceTokenizer):
-        fields |= {f"{_ROLES[role]}_token_id": i for role, i in tokenizer.role_ids().items()}
-    for role, name in _ROLES.items():
-        token = config.get(f"{role}_token")
-        if (text := token["content"] if isinstance(token, dict) else token) in ids:
-            fields[f"{name}_token_id"] = ids[text]
+    roles = tokenizer.role_ids()
+    fields |= {f"{name}_token_id": roles[role] for role, name in _ROLES.items() if role in roles}
     wrapped = tokenizer.encode("a", add_special_tokens=True)
     if opens := tokens[wrapped[0]].kind != "text" and wrapped != tokenizer.encode("a"):
         fields["bos_token_id"] = wrapped[0]
+    if closes := tokens[wrapped[-1]].kind == "special":
+        fields["eos_token_id"] = wrapped[-1]
     # With none named, llama.cpp takes an ordinary token for these.
     fallback = next(iter(tokenizer.ids_of_kind("special", "unknown")), None)
     if (end := fields.get("eos_token_id", ids.get("<|endoftext|>", fallback))) is not None:
         fields = {"bos_token_id": end, "eos_token_id": end} | fields
-    return fields | {"add_bos_token": opens, "add_eos_token": False}
+    return fields | {"add_bos_token": opens, "add_eos_token": closes}
 
 
 def export(tokenizer: Tokenizer, path: Path, probes: Sequence[str]) -> list[Path]:
-    if isinstance(tokenizer, sp.SentencePieceTokenizer) and tokenizer.family is Family.BPE:
-        own = _sentencepiece_fields(tokenizer)
-    else:
-        own = _byte_level_fields(tokenizer)
-    config = load_json(tokenizer.companions.get(folder.CONFIG, b"{}"), folder.CONFIG)
-    fields = {
-        f"tokenizer.ggml.{k}": v for k, v in (own | _shared_fields(tokenizer, config)).items()
-    }
-    template = tokenizer.companions.get("chat_template.jinja", b"").decode() or config.get(
-        "chat_template"
-    )
-    if isinstance(template, str) and template:
+    model = as_bpe_model(tokenizer)
+    own = _sentencepiece_fields(model) if model else _byte_level_fields(tokenizer)
+    fields = {f"tokenizer.ggml.{k}": v for k, v in (own | _shared_fields(tokenizer)).items()}
+    if template := tokenizer.settings().chat_template:
         fields["tokenizer.chat_template"] = template
     gguf = require("gguf", "gguf")
     with atomic_file(path) as scratch:

@@ -11,6 +11,7 @@ from korean_tok.corpus.decoding import is_damaged
 from korean_tok.errors import InputError
 from korean_tok.files import PathLike
 from korean_tok.tokenizer import folder, offsets
+from korean_tok.tokenizer.settings import Settings
 from korean_tok.tokenizer.token import Kind, Token
 
 
@@ -32,6 +33,10 @@ class Encoding(NamedTuple):
 
 
 def _checked(text: str) -> str:
+    if not isinstance(text, str):
+        raise InputError(
+            f"this takes one text, not a {type(text).__name__}. Call it for each text."
+        )
     if is_damaged(text):
         raise InputError("the text is not valid Unicode. Decode it with its right encoding.")
     return text
@@ -102,7 +107,10 @@ class Tokenizer(ABC):
 
     def decode(self, ids: Iterable[int]) -> str:
         """The text of ids, special tokens included."""
-        given = list(map(int, ids))
+        try:
+            given = list(map(int, ids))
+        except (TypeError, ValueError) as error:
+            raise InputError("decode takes the ids of one text, as whole numbers.") from error
         for index in given:
             if index not in self.tokens:
                 raise InputError(
@@ -132,6 +140,14 @@ class Tokenizer(ABC):
     def save(self, path: PathLike) -> None:
         """Write a tokenizer folder. A folder that korean-tok did not write is never replaced."""
         folder.write(Path(path), self.companions | self.files(), self.record, self.needs_mecab)
+
+    def settings(self) -> Settings:
+        return Settings.of(self.companions, self.name)
+
+    def role_ids(self) -> dict[str, int]:
+        """The ids of those of bos, eos, pad and the other roles that it has."""
+        ids = {token.raw: index for index, token in self.tokens.items()}
+        return {role: ids[text] for role, text in self.settings().roles.items() if text in ids}
 
     def matched_whole(self) -> dict[str, int]:
         """The special and added tokens, by their text."""

@@ -1,8 +1,8 @@
-"""Byte-level BPE in `tokenizer.json`: how bytes are spelt, and the document around the merges."""
+"""Byte-level BPE in `tokenizer.json`: how bytes are spelt, and the stages around the model."""
 
-from collections.abc import Mapping, Sequence
 from typing import Any
 
+from korean_tok.tokenizer.documents import split_stage
 from korean_tok.tokenizer.patterns import GPT2
 
 # A printable byte is spelt as itself, and each other byte as a character from U+0100 on.
@@ -21,32 +21,6 @@ def unspell(token: str) -> bytes:
         return bytes(map(_READING.__getitem__, token))
     except KeyError:  # not a byte-level token, so it stands for itself
         return token.encode()
-
-
-def added_token(index: int, content: str, *, special: bool = True) -> dict[str, Any]:
-    flags = dict.fromkeys(("single_word", "lstrip", "rstrip", "normalized"), False)
-    return {"id": index, "content": content, **flags, "special": special}
-
-
-def document(model: Mapping[str, Any], added: Sequence[Any], **stages: Any) -> dict[str, Any]:
-    """A whole `tokenizer.json`. Stages that are not given are null."""
-    empty = dict.fromkeys(("normalizer", "pre_tokenizer", "post_processor", "decoder"))
-    head = {"version": "1.0", "truncation": None, "padding": None, "added_tokens": list(added)}
-    return head | empty | stages | {"model": dict(model)}
-
-
-def bpe_model(
-    vocab: Mapping[str, int], merges: Sequence[Sequence[str]], **more: Any
-) -> dict[str, Any]:
-    unset = dict.fromkeys(
-        ("dropout", "unk_token", "continuing_subword_prefix", "end_of_word_suffix")
-    )
-    off = dict.fromkeys(("fuse_unk", "byte_fallback", "ignore_merges"), False)
-    return {"type": "BPE", **unset, **off, **more, "vocab": vocab, "merges": merges}
-
-
-def split_stage(pattern: str) -> dict[str, Any]:
-    return {"type": "Split", "pattern": {"Regex": pattern}, "behavior": "Isolated", "invert": False}
 
 
 def byte_stages(pattern: str) -> dict[str, Any]:

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from korean_tok import files
+from korean_tok.errors import InputError
 from korean_tok.version import __version__
 
 FORMAT = 1
@@ -12,8 +13,9 @@ RECORD = "korean_tok.json"
 CONFIG = "tokenizer_config.json"
 STOCK = "tokenizer.json"
 MODEL = "tokenizer.model"
-# What transformers keeps beside a tokenizer.
-COMPANIONS = (CONFIG, "special_tokens_map.json", "added_tokens.json", "chat_template.jinja")
+ROLE_MAP, ADDED, TEMPLATE = "special_tokens_map.json", "added_tokens.json", "chat_template.jinja"
+COMPANIONS = (CONFIG, ROLE_MAP, ADDED, TEMPLATE)  # what transformers keeps beside a tokenizer
+MODEL_CONFIG = "config.json"
 
 
 def read_record(folder: Path) -> dict[str, Any]:
@@ -22,6 +24,9 @@ def read_record(folder: Path) -> dict[str, Any]:
         return {}
     record = files.load_json((folder / RECORD).read_bytes(), folder / RECORD)
     files.check_format(record, FORMAT, folder / RECORD)
+    listed = record.get("files", [])
+    if not isinstance(listed, list) or not all(isinstance(name, str) for name in listed):
+        raise InputError(f"{folder / RECORD} has no list of files, so it is damaged. Restore it.")
     return record
 
 

@@ -7,8 +7,9 @@ from typing import Any
 from korean_tok.counting.recipe import POLYGLOT_SPECIALS
 from korean_tok.errors import InputError
 from korean_tok.files import dump_json
-from korean_tok.tokenizer import bytelevel, folder
+from korean_tok.tokenizer import bytelevel, documents, folder
 from korean_tok.tokenizer.formats.stock import StockTokenizer
+from korean_tok.tokenizer.settings import PLAIN_CONFIG
 from korean_tok.tokenizer.token import BYTE_PIECE
 from korean_tok.training.train_options import CHATML, CHATML_TOKENS, TokenOptions
 
@@ -99,7 +100,7 @@ class Layout:
 
     def _added_tokens(self, learnt: int) -> list[dict[str, Any]]:
         return [
-            bytelevel.added_token(index, token, special=token not in self.added)
+            documents.added_token(index, token, special=token not in self.added)
             for index, token in self.numbered(learnt).items()
         ]
 
@@ -109,30 +110,13 @@ class Layout:
             raise InputError(f"{token} is also an ordinary token. Choose another special token.")
         return {token: index for index, token in enumerate([*self.head, *learnt])}
 
-    def post_processor(self, ids: dict[int, str]) -> dict[str, Any] | None:
+    def post_processor(self, ids: dict[int, str]) -> Any:
         """Adds BOS when special tokens are asked for; EOS is left to the caller."""
         opening = self.roles.get("cls") or self.roles.get("bos")
-        closing = self.roles.get("sep")
-        if not opening:
-            return None
-
-        def token(content: str | None, segment: int) -> list[Any]:
-            return [{"SpecialToken": {"id": content, "type_id": segment}}] if content else []
-
-        def text(name: str, segment: int) -> list[Any]:
-            return [{"Sequence": {"id": name, "type_id": segment}}, *token(closing, segment)]
-
-        single = token(opening, 0) + text("A", 0)
-        return {
-            "type": "TemplateProcessing",
-            "single": single,
-            "pair": single + token(None if closing else opening, 1) + text("B", 1),
-            "special_tokens": {
-                content: {"id": content, "ids": [index], "tokens": [content]}
-                for index, content in ids.items()
-                if content in (opening, closing)
-            },
-        }
+        by_text = {token: index for index, token in ids.items()}
+        return (
+            documents.template_stage(opening, self.roles.get("sep"), by_text) if opening else None
+        )
 
     def companions(self, **more: Any) -> dict[str, bytes]:
         """The `tokenizer_config.json` that transformers 4 and 5 both load."""
@@ -142,9 +126,7 @@ class Layout:
             else {}
         )
         config = {
-            "tokenizer_class": "PreTrainedTokenizerFast",
-            "model_input_names": ["input_ids", "attention_mask"],
-            "clean_up_tokenization_spaces": False,
+            **PLAIN_CONFIG,
             **{f"{role}_token": token for role, token in (roles | self.roles).items()},
             **({"chat_template": self.chat_template} if self.chat_template else {}),
         }
@@ -154,7 +136,7 @@ class Layout:
         """The tokenizer of a model whose vocabulary came from `vocab`."""
         learnt = len(model["vocab"]) - len(self.head)
         stages["post_processor"] = self.post_processor(self.numbered(learnt))
-        document = bytelevel.document(model, self._added_tokens(learnt), **stages)
+        document = documents.document(model, self._added_tokens(learnt), **stages)
         tokenizer = StockTokenizer(document, "tokenizer")
         tokenizer.companions = self.companions()
         return tokenizer

@@ -1,3 +1,4 @@
+import base64
 import hashlib
 import json
 from pathlib import Path
@@ -98,3 +99,63 @@ def test_a_wrapped_tokenizer_is_saved_out_of_stock_reach(small, tmp_path):
     wrapped.save(tmp_path / "w")
     assert not (tmp_path / "w/tokenizer.json").exists()
     assert kt.load(tmp_path / "w").encode_many(SAMPLE) == wrapped.encode_many(SAMPLE)
+
+
+def test_a_file_saved_by_tokenizers_1(small, counts, tmp_path):
+    import tokenizers
+
+    small.save(tmp_path / "t")
+    path = tmp_path / "new.json"
+    if tokenizers.__version__ < "1":
+        write(path, json.dumps(small.document | {"version": "2.0"}))
+        with pytest.raises(kt.InputError, match=r"format 2\.0, which needs tokenizers 1\.0"):
+            kt.load(path)
+        return
+    tokenizers.Tokenizer.from_file(str(tmp_path / "t/tokenizer.json")).save(str(path))
+    assert kt.load(path).encode_many(SAMPLE) == small.encode_many(SAMPLE)
+    assert "gpt2" in kt.inspect(path)["pre_tokenizer"][0]
+    assert kt.extend(path, counts, add=5).vocab_size == 905
+
+
+def test_kiwis_own_file_is_named(tmp_path):
+    document = {"version": "1.0", "decoder": {"type": "Kiwi"}, "model": {"type": "Unigram"}}
+    with pytest.raises(kt.InputError, match="Kiwi SwTokenizer"):
+        kt.load(write(tmp_path / "k.json", json.dumps(document)))
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("korean_tok.json", '{"format": 1, "files": null}'),
+        ("tokenizer_config.json", '{"added_tokens_decoder": {"x": 1}}'),
+        ("tokenizer_config.json", '{"eos_token": 5}'),
+        ("tokenizer.json", "version https://git-lfs.github.com/spec/v1\n"),
+    ],
+)
+def test_a_damaged_companion_is_named(small, tmp_path, name, content):
+    small.save(tmp_path / "t")
+    write(tmp_path / "t" / name, content)
+    with pytest.raises(kt.InputError, match=name):
+        kt.load(tmp_path / "t")
+
+
+def test_encode_takes_one_text(small):
+    with pytest.raises(kt.InputError, match="one text, not a list"):
+        small.encode(["안녕", "하세요"])
+
+
+@pytest.mark.parametrize(("size", "last"), [(100_256, 100_276), (199_998, 200_018)])
+def test_openais_rank_files_keep_their_special_ids(tmp_path, size, last):
+    tokens = [bytes([n]) for n in range(256)] + [b"%d" % n for n in range(10, size - 246)]
+    listing = b"".join(b"%b %d\n" % (base64.b64encode(t), n) for n, t in enumerate(tokens))
+    base = kt.load(write(tmp_path / "ranks", listing))
+    assert base.encode("<|endoftext|><|endofprompt|>") == [size + 1, last]
+    assert list(kt.extend(base, texts=SAMPLE, add=2).tokens)[-3:] == [last, last + 1, last + 2]
+
+
+@pytest.mark.parametrize(("method", "size"), [("jamo", None), ("mecab-vocab", 500)])
+def test_a_format_of_our_own_keeps_roles_and_templates(counts, tmp_path, method, size):
+    kt.train(counts, method, size, bos="<s>", chat_template="chatml").save(tmp_path / "t")
+    loaded = kt.load(tmp_path / "t")
+    assert loaded.encode("가", add_special_tokens=True) == loaded.encode("<s>가")
+    assert "<|im_start|>" in loaded.settings().chat_template

@@ -170,7 +170,8 @@ def test_sentencepiece_and_its_tokenizer_json_agree(
     dev_counts, dev_lines, tmp_path, method, morphemes
 ):
     kt.train(dev_counts, method, 6000, morphemes=morphemes).save(tmp_path / "t")
-    model, stock = (kt.load(tmp_path / "t" / f"tokenizer.{suffix}") for suffix in ("model", "json"))
+    model = kt.load(write(tmp_path / "alone", (tmp_path / "t/tokenizer.model").read_bytes()))
+    stock = kt.load(tmp_path / "t/tokenizer.json")
     assert type(model) is not type(stock) and stock.vocab_size == 6000
     texts = [*dev_lines, *AWKWARD, "!!!", "<unk>"[1:]]
     assert model.encode_many(texts) == stock.encode_many(texts)

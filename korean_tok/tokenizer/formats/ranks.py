@@ -6,7 +6,7 @@ from pathlib import Path
 
 from korean_tok.errors import InputError
 from korean_tok.files import check_format, load_json
-from korean_tok.tokenizer import bytelevel
+from korean_tok.tokenizer import bytelevel, documents
 from korean_tok.tokenizer.formats.stock import StockTokenizer
 from korean_tok.tokenizer.patterns import GPT2, LLAMA3, O200K, QWEN2
 
@@ -20,13 +20,17 @@ _LLAMA3_SPECIALS = [  # as in the Llama 3.1 to 3.3 checkpoints
         *(f"reserved_special_token_{number}" for number in range(3, 248)),
     )
 ]
+_CL100K_SPECIALS = [
+    f"<|{name}|>" for name in ("endoftext", "fim_prefix", "fim_middle", "fim_suffix")
+]
+_PROMPT_END = "<|endofprompt|>"
 # The file holds neither pattern nor special tokens. Well-known ones are told by their size.
 _KNOWN: dict[int, tuple[str, dict[int, str]]] = {
     50_256: (GPT2, {50_256: "<|endoftext|>"}),
-    100_256: (LLAMA3, {}),
+    100_256: (LLAMA3, dict(enumerate(_CL100K_SPECIALS, 100_257)) | {100_276: _PROMPT_END}),
     128_000: (LLAMA3, dict(enumerate(_LLAMA3_SPECIALS, 128_000))),
     151_643: (QWEN2, {151_643: "<|endoftext|>", 151_644: "<|im_start|>", 151_645: "<|im_end|>"}),
-    199_998: (O200K, {}),
+    199_998: (O200K, {199_999: "<|endoftext|>", 200_018: _PROMPT_END}),
 }
 
 
@@ -54,10 +58,13 @@ def load_ranks(path: Path, name: str) -> StockTokenizer:
         settings = load_json(beside.read_bytes(), beside)
         check_format({"format": SETTINGS_FORMAT} | settings, SETTINGS_FORMAT, beside)
         pattern = settings.get("pat_str")
-        specials = {index: text for text, index in settings.get("special_tokens", {}).items()}
+        listed = settings.get("special_tokens", {})
+        if not isinstance(listed, dict) or not all(isinstance(i, int) for i in listed.values()):
+            raise InputError(f"{beside}: special_tokens must map each token to its id. Repair it.")
+        specials = {index: text for text, index in listed.items()}
     else:
         pattern, specials = _KNOWN.get(len(ranks), (None, {}))
-    if not pattern:
+    if not pattern or not isinstance(pattern, str):
         raise InputError(
             f'{path} does not hold its split pattern. Write {{"pat_str": "…"}} in {beside.name} '
             "beside it."
@@ -71,6 +78,6 @@ def load_ranks(path: Path, name: str) -> StockTokenizer:
     ]
     vocab = {spelt[token]: ranks[token] for token in spelt}
     vocab |= {text: index for index, text in specials.items()}
-    added = [bytelevel.added_token(index, text) for index, text in sorted(specials.items())]
-    model = bytelevel.bpe_model(vocab, merges, ignore_merges=True)
-    return StockTokenizer(bytelevel.document(model, added, **bytelevel.byte_stages(pattern)), name)
+    added = [documents.added_token(index, text) for index, text in sorted(specials.items())]
+    model = documents.bpe_model(vocab, merges, ignore_merges=True)
+    return StockTokenizer(documents.document(model, added, **bytelevel.byte_stages(pattern)), name)

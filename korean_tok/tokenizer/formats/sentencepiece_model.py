@@ -5,15 +5,22 @@ from functools import cached_property
 from typing import Any
 
 from korean_tok.errors import InputError
-from korean_tok.files import dump_json
-from korean_tok.tokenizer import bytelevel, folder
+from korean_tok.tokenizer import documents, folder
 from korean_tok.tokenizer.base import Family, Tokenizer
-from korean_tok.tokenizer.token import Kind, Token, byte_token
+from korean_tok.tokenizer.formats.stock import StockTokenizer
+from korean_tok.tokenizer.token import BYTE_PIECE, Kind, Token, byte_token
 
 NORMAL, UNKNOWN, CONTROL, USER_DEFINED, UNUSED, BYTE = range(1, 7)
 UNIGRAM, BPE = 1, 2
 _FAMILIES = {UNIGRAM: Family.UNIGRAM, BPE: Family.BPE}
-_KINDS: dict[int, Kind] = {UNKNOWN: "unknown", CONTROL: "special", USER_DEFINED: "added"}
+TYPES: dict[Kind, int] = {
+    "text": NORMAL,
+    "unknown": UNKNOWN,
+    "special": CONTROL,
+    "added": USER_DEFINED,
+    "byte": BYTE,
+}
+_KINDS = {number: kind for kind, number in TYPES.items()}
 
 
 def parse_model(content: bytes) -> Any:
@@ -28,7 +35,7 @@ def _processor(content: bytes) -> Any:
     return sentencepiece.SentencePieceProcessor(model_proto=content)
 
 
-def _merges(proto: Any) -> list[tuple[str, str]]:
+def merges_of(proto: Any) -> list[tuple[str, str]]:
     """SentencePiece joins any two pieces that spell a third, the highest score first."""
     ids = {p.piece: index for index, p in enumerate(proto.pieces) if p.type == NORMAL}
     ranked = sorted(
@@ -50,15 +57,15 @@ def stock_document(proto: Any, specials: Sequence[str] = ()) -> dict[str, Any]:
         model = {"type": "Unigram", "unk_id": unknown, "vocab": vocab, "byte_fallback": fallback}
     else:
         ids = {piece.piece: index for index, piece in enumerate(pieces)}
-        model = bytelevel.bpe_model(
+        model = documents.bpe_model(
             ids,
-            _merges(proto),
+            merges_of(proto),
             unk_token=pieces[unknown].piece,
             fuse_unk=True,
             byte_fallback=fallback,
         )
     added = [
-        bytelevel.added_token(i, p.piece, special=p.type != USER_DEFINED or p.piece in specials)
+        documents.added_token(i, p.piece, special=p.type != USER_DEFINED or p.piece in specials)
         for i, p in enumerate(pieces)
         if p.type in (CONTROL, USER_DEFINED) or (p.type == UNKNOWN and prefixed)
     ]
@@ -67,7 +74,7 @@ def stock_document(proto: Any, specials: Sequence[str] = ()) -> dict[str, Any]:
     decoders: list[Any] = [{"type": "Replace", "pattern": {"String": "▁"}, "content": " "}]
     decoders += [{"type": "ByteFallback"}, {"type": "Fuse"}]
     decoders += [{"type": "Strip", "content": " ", "start": 1, "stop": 0}] * prefixed
-    return bytelevel.document(
+    return documents.document(
         model,
         added,
         normalizer={"type": "Sequence", "normalizers": normalizers},
@@ -76,11 +83,17 @@ def stock_document(proto: Any, specials: Sequence[str] = ()) -> dict[str, Any]:
 
 
 class SentencePieceTokenizer(Tokenizer):
-    def __init__(self, content: bytes, name: str) -> None:
+    """A model alone runs in the sentencepiece library.
+
+    With a `twin`, the `tokenizer.json` that transformers would run in its place, it gives the
+    twin's ids. They differ on added tokens, on text that spells a special one, and on BOS.
+    """
+
+    def __init__(self, content: bytes, name: str, twin: StockTokenizer | None = None) -> None:
         from google.protobuf.message import DecodeError
 
         super().__init__()
-        self.name, self._content = name, content
+        self.name, self.content, self.twin = name, content, twin
         try:
             self.proto, self._backend = parse_model(content), _processor(content)
             if not self.proto.pieces:
@@ -101,14 +114,10 @@ class SentencePieceTokenizer(Tokenizer):
         return bool(spec.precompiled_charsmap or spec.remove_extra_whitespaces)
 
     def role_ids(self) -> dict[str, int]:
-        """The ids of those of bos, eos and unk that the model has."""
         spec = self.proto.trainer_spec
         ids = {"bos": spec.bos_id, "eos": spec.eos_id, "unk": spec.unk_id}
-        return {role: index for role, index in ids.items() if index >= 0}
-
-    def with_stock_file(self, specials: Sequence[str] = (), **stages: Any) -> None:
-        """Have `save` write a `tokenizer.json` beside the model."""
-        self.companions[folder.STOCK] = dump_json(stock_document(self.proto, specials) | stages)
+        own = {role: index for role, index in ids.items() if 0 <= index < len(self.proto.pieces)}
+        return own | super().role_ids()
 
     def _tokens(self) -> dict[int, Token]:
         tokens = {}
@@ -119,13 +128,28 @@ class SentencePieceTokenizer(Tokenizer):
             else:
                 surface = raw.replace("▁", " ").encode()
                 tokens[index] = Token(raw, surface, _KINDS.get(entry.type, "text"))
-        return tokens
+        twin = self.twin.tokens if self.twin else {}
+        return tokens | {
+            i: t for i, t in twin.items() if i not in tokens or tokens[i].kind == "text"
+        }
+
+    def _twin_for(self, text: str) -> StockTokenizer | None:
+        """A stock Unigram takes the text `<0x41>` for the byte A, and so loses it."""
+        return None if self.family is Family.UNIGRAM and BYTE_PIECE.search(text) else self.twin
 
     def _encode(self, text: str, add_special_tokens: bool) -> list[int]:
-        bos = self._backend.bos_id()
+        if twin := self._twin_for(text):
+            return twin.encode(text, add_special_tokens=add_special_tokens)
+        bos = (
+            self.role_ids().get("bos", -1)
+            if add_special_tokens and self.twin
+            else self._backend.bos_id()
+        )
         return [bos] * (add_special_tokens and bos >= 0) + list(self._backend.encode(text))
 
     def _decode(self, ids: list[int]) -> str:
+        if self.twin:
+            return self.twin.decode(ids)
         text, start = "", 0
         for end, index in enumerate(ids):
             if index in self._control:  # the library leaves these out
@@ -135,22 +159,35 @@ class SentencePieceTokenizer(Tokenizer):
 
     @cached_property
     def _unprefixed(self) -> Any:
-        proto = parse_model(self._content)
+        proto = parse_model(self.content)
         proto.normalizer_spec.add_dummy_prefix = False
         proto.normalizer_spec.remove_extra_whitespaces = False
         return _processor(proto.SerializeToString())
 
     def continuing(self, text: str) -> list[int]:
-        return list(self._unprefixed.encode(text))
+        return self.continuing_many([text])[0]
 
     def continuing_many(self, texts: Sequence[str]) -> list[list[int]]:
-        return list(self._unprefixed.encode(list(texts)))
+        if self.twin and all(map(self._twin_for, texts)):
+            return self.twin.continuing_many(texts)
+        return self._by_the_model(texts)
+
+    def _by_the_model(self, texts: Sequence[str]) -> list[list[int]]:
+        return list(map(self._unprefixed.encode, texts))
+
+    def first_difference(self) -> str | None:
+        """A token's text on which the model and its twin differ, if there is one."""
+        texts = [
+            t.text for t in self.tokens.values() if t.kind == "text" and t.text and t.text.strip()
+        ]
+        both = zip(texts, self._by_the_model(texts), self.continuing_many(texts), strict=True)
+        return next((text for text, ours, theirs in both if ours != theirs), None)
 
     def merges(self) -> dict[int, tuple[int, int]]:
         if self.family is not Family.BPE:
             return {}
         ids = {token.raw: index for index, token in self.tokens.items()}
-        by_age = sorted(_merges(self.proto), key=lambda pair: -max(map(self._age, pair)))
+        by_age = sorted(merges_of(self.proto), key=lambda pair: -max(map(self._age, pair)))
         return {ids[left + right]: (ids[left], ids[right]) for left, right in by_age}
 
     def _age(self, piece: str) -> int:
@@ -168,4 +205,4 @@ class SentencePieceTokenizer(Tokenizer):
         return [words for words, applies in effects.items() if applies], []
 
     def files(self) -> dict[str, bytes]:
-        return {folder.MODEL: self._content}
+        return {folder.MODEL: self.content} | (self.twin.files() if self.twin else {})

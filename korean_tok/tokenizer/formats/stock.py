@@ -1,14 +1,15 @@
 """Any `tokenizer.json`, run by `tokenizers` 0.2x or 1.x."""
 
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import cached_property
 from typing import Any
 
 from korean_tok.errors import InputError
 from korean_tok.files import dump_json
-from korean_tok.tokenizer import bytelevel, folder
+from korean_tok.tokenizer import bytelevel, documents, folder
 from korean_tok.tokenizer.base import Family, Tokenizer
+from korean_tok.tokenizer.documents import steps, target_of
 from korean_tok.tokenizer.patterns import GPT2, PRESETS
 from korean_tok.tokenizer.token import BYTE_PIECE, Kind, Token, byte_token
 
@@ -30,24 +31,15 @@ _PLAIN_WORDS = {
 }
 
 
-def steps(stage: Any) -> Iterator[dict[str, Any]]:
-    """A pipeline stage's steps, with sequences flattened."""
-    if stage and stage.get("type") == "Sequence":
-        for step in next(value for value in stage.values() if isinstance(value, list)):
-            yield from steps(step)
-    elif stage:
-        yield stage
-
-
 def _describe(step: dict[str, Any]) -> str:
-    kind, target = step["type"], next(iter(step.get("pattern", {"": ""}).values()))
+    kind, target = step["type"], target_of(step)
     if kind == "ByteLevel":
         cuts = "cuts by GPT-2's pattern, then " if step.get("use_regex", True) else ""
         space = "puts a space in front, " if step.get("add_prefix_space") else ""
         return f"{space}{cuts}spells each UTF-8 byte as one character"
     if kind == "Split":
         preset = next((name for name, pattern in PRESETS.items() if pattern == target), None)
-        removes = step["behavior"] == "Removed" and not step.get("invert")
+        removes = step.get("behavior") == "Removed" and not step.get("invert")
         return f"{'cuts at and deletes' if removes else 'cuts by the pattern'} {preset or target}"
     if kind == "Replace":
         return f"replaces {target!r} with {step['content']!r}"
@@ -73,7 +65,7 @@ def _without_prefix(stage: Any) -> Any:
             step["add_prefix_space"] = False
         if step["type"] == "Metaspace":
             step.pop("add_prefix_space", None)
-            step["prepend_scheme"] = "never"
+            step["prepend" if "prepend" in step else "prepend_scheme"] = "never"
         if step["type"] not in ("Prepend", "Strip", "WhitespaceSplit"):
             kept.append(step)
     if stage["type"] != "Sequence":
@@ -90,6 +82,11 @@ def compile_document(document: dict[str, Any], name: str) -> Any:
         )
         return loaded.compile() if hasattr(loaded, "compile") else loaded
     except Exception as error:  # the library raises the base class
+        if str(document.get("version", "1.0")) > "1.0" and tokenizers.__version__ < "1":
+            raise InputError(
+                f"{name} has format {document['version']}, which needs tokenizers 1.0 or later, "
+                f"and this is {tokenizers.__version__}. Run: pip install --upgrade tokenizers"
+            ) from error
         raise InputError(
             f"{name} is not a tokenizer that tokenizers {tokenizers.__version__} can load "
             f"({error}). Check the file, or the --pattern that made it."
@@ -97,6 +94,8 @@ def compile_document(document: dict[str, Any], name: str) -> Any:
 
 
 class StockTokenizer(Tokenizer):
+    source_model: bytes | None = None  # the SentencePiece model that lay beside it
+
     def __init__(self, document: dict[str, Any], name: str) -> None:
         super().__init__()
         self.name, self.document = name, document
@@ -124,8 +123,7 @@ class StockTokenizer(Tokenizer):
     @cached_property
     def vocab(self) -> dict[str, int]:
         """The model's own tokens, as the file spells them."""
-        vocab = self.model["vocab"]
-        return {raw: i for i, (raw, _) in enumerate(vocab)} if isinstance(vocab, list) else vocab
+        return documents.vocab_of(self.document)
 
     def _tokens(self) -> dict[int, Token]:
         marked = any("▁" in json.dumps(step, ensure_ascii=False)[:200] for step in self._steps())
@@ -157,9 +155,12 @@ class StockTokenizer(Tokenizer):
     def _encode(self, text: str, add_special_tokens: bool) -> list[int]:
         return self._run(self._backend, text, add_special_tokens)
 
-    def encode_many(self, texts: Sequence[str]) -> list[list[int]]:
-        batch = getattr(self._backend, "encode_batch_fast", self._backend.encode_batch)
+    def _run_many(self, backend: Any, texts: Sequence[str]) -> list[list[int]]:
+        batch = getattr(backend, "encode_batch_fast", backend.encode_batch)
         return [list(encoding.ids) for encoding in batch(list(texts), add_special_tokens=False)]
+
+    def encode_many(self, texts: Sequence[str]) -> list[list[int]]:
+        return self._run_many(self._backend, texts)
 
     def _decode(self, ids: list[int]) -> str:
         return str(self._backend.decode(ids, skip_special_tokens=False))
@@ -173,6 +174,9 @@ class StockTokenizer(Tokenizer):
     def continuing(self, text: str) -> list[int]:
         return self._run(self._unprefixed, text)
 
+    def continuing_many(self, texts: Sequence[str]) -> list[list[int]]:
+        return self._run_many(self._unprefixed, texts)
+
     @cached_property
     def _inner_pieces(self) -> tuple[Any, list[int]]:
         """A WordPiece model of only the ## tokens, and their ids in the whole one."""
@@ -181,7 +185,7 @@ class StockTokenizer(Tokenizer):
         }
         vocab = {text: index for index, text in enumerate(inner)}
         model = self.model | {"vocab": vocab, "continuing_subword_prefix": ""}
-        document = bytelevel.document(model, [], normalizer=self.document.get("normalizer"))
+        document = documents.document(model, [], normalizer=self.document.get("normalizer"))
         return compile_document(document, self.name), list(inner.values())
 
     def encode_inside_word(self, text: str) -> list[int]:
@@ -195,7 +199,7 @@ class StockTokenizer(Tokenizer):
 
     @cached_property
     def _bare(self) -> "StockTokenizer":
-        return StockTokenizer(bytelevel.document(self.model | {"byte_level": False}, []), self.name)
+        return StockTokenizer(documents.document(self.model | {"byte_level": False}, []), self.name)
 
     def merged(self, runs: Sequence[bytes]) -> list[list[int]]:
         """What a byte-level model's merges alone make of each run of bytes, whole or not."""
@@ -222,11 +226,11 @@ class StockTokenizer(Tokenizer):
                 step["type"] == "Split"
                 and "Regex" in step["pattern"]
                 and (
-                    step["behavior"] == "Isolated"
-                    or (step["behavior"] == "Removed" and step["invert"])
+                    step.get("behavior", "Isolated") == "Isolated"
+                    or (step["behavior"] == "Removed" and step.get("invert"))
                 )
             ):
-                patterns.append(step["pattern"]["Regex"])
+                patterns.append(target_of(step))
             elif strict:
                 return None
         return patterns
@@ -237,6 +241,15 @@ class StockTokenizer(Tokenizer):
             for name in ("normalizer", "pre_tokenizer", "piece_normalizer")
         )
         return first, second + third
+
+    def spaces_only(self) -> bool:
+        """Whether all that it does to a text is to write spaces as ▁, and perhaps add one."""
+        names = ("normalizer", "pre_tokenizer", "piece_normalizer")
+        found = [step for name in names for step in steps(self.document.get(name))]
+        return bool(found) and all(
+            step["type"] in ("Prepend", "Metaspace") or target_of(step) in (" ", "▁")
+            for step in found
+        )
 
     def files(self) -> dict[str, bytes]:
         return {folder.STOCK: dump_json(self.document)}

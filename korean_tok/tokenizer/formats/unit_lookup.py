@@ -75,7 +75,10 @@ class UnitTokenizer(Tokenizer):
                 yield from self._plain_steps(part)
 
     def _encode(self, text: str, add_special_tokens: bool) -> list[int]:
-        return [index for index, _, _ in self._steps(text)]
+        opening = (
+            self._added.get(self.settings().roles.get("bos", "")) if add_special_tokens else None
+        )
+        return ([] if opening is None else [opening]) + [step[0] for step in self._steps(text)]
 
     def place_many(self, texts: Sequence[str]) -> list[offsets.Placed]:
         return list(map(self._place, texts))

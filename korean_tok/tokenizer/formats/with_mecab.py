@@ -74,6 +74,9 @@ class WithMecab(Tokenizer):
         text = self._inner.decode(ids)
         return text.replace(" ", "").replace(_KORTOK_SPACE, " ") if self._kortok else text
 
+    def role_ids(self) -> dict[str, int]:
+        return self._inner.role_ids()
+
     def merges(self) -> dict[int, tuple[int, int]]:
         return self._inner.merges()
 

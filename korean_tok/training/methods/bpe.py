@@ -7,7 +7,7 @@ import numpy as np
 
 from korean_tok import progress
 from korean_tok.errors import InputError, VocabSizeError
-from korean_tok.tokenizer import bytelevel
+from korean_tok.tokenizer import bytelevel, documents
 from korean_tok.tokenizer.base import Tokenizer
 from korean_tok.tokenizer.formats.stock import compile_document
 from korean_tok.training import splitting
@@ -71,7 +71,7 @@ def _assemble(merges: Sequence[Merge], pattern: str, layout: Layout, nfc: bool) 
     learnt = [bytelevel.spell(token) for token in [*BYTES, *map(b"".join, merges)]]
     spelt = [list(map(bytelevel.spell, merge)) for merge in merges]
     return layout.around(
-        bytelevel.bpe_model(layout.vocab(learnt), spelt),
+        documents.bpe_model(layout.vocab(learnt), spelt),
         normalizer={"type": "NFC"} if nfc else None,
         **bytelevel.byte_stages(pattern),
     )
@@ -80,7 +80,7 @@ def _assemble(merges: Sequence[Merge], pattern: str, layout: Layout, nfc: bool) 
 def pattern_of(tuning: Tuning, *, phrases: bool = False) -> str:
     pattern = splitting.pattern_for(tuning.pattern or "gpt2", tuning.digits, phrases=phrases)
     stages = bytelevel.byte_stages(pattern)
-    compile_document(bytelevel.document(bytelevel.bpe_model({}, []), [], **stages), "--pattern")
+    compile_document(documents.document(documents.bpe_model({}, []), [], **stages), "--pattern")
     return pattern
 
 

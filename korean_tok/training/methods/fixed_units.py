@@ -9,7 +9,7 @@ import numpy as np
 from korean_tok import hangul
 from korean_tok.analysis.word_lists import surfaces
 from korean_tok.errors import VocabSizeError
-from korean_tok.tokenizer import bytelevel
+from korean_tok.tokenizer import documents
 from korean_tok.tokenizer.base import Tokenizer
 from korean_tok.tokenizer.formats.unit_lookup import JamoTokenizer, MorphemeTokenizer
 from korean_tok.tokenizer.patterns import GPT2
@@ -56,6 +56,13 @@ def _entries(
     return fixed(layout.head) + learnt + fixed(layout.ending(len(learnt)))
 
 
+def _with_roles(tokenizer: Tokenizer, layout: Layout) -> Tokenizer:
+    """No stock library runs these, so they get a config only if there is something to keep."""
+    if layout.roles or layout.chat_template:
+        tokenizer.companions = layout.companions()
+    return tokenizer
+
+
 def _with_fallback(
     morphemes: Mapping[str, float], known: Mapping[str, int], room: int
 ) -> list[str]:
@@ -99,7 +106,7 @@ def mecab_vocab(
         entries = _entries(
             units, layout, {u for u in units[1:] if u.removeprefix(" ") not in costs}
         )
-        made.append(MorphemeTokenizer(entries, "tokenizer", material.analyser))
+        made.append(_with_roles(MorphemeTokenizer(entries, "tokenizer", material.analyser), layout))
     return made
 
 
@@ -108,7 +115,7 @@ def word(
 ) -> list[Tokenizer]:
     """Words with their space, and punctuation apart. Any other word is <unk>."""
     ranked = _ranked(_tally(splitting.chunks(material.words.unmarked(), GPT2).distinct()))
-    stages = {"pre_tokenizer": bytelevel.split_stage(GPT2), "decoder": {"type": "Fuse"}}
+    stages = {"pre_tokenizer": documents.split_stage(GPT2), "decoder": {"type": "Fuse"}}
     made: list[Tokenizer] = []
     for size in sizes:
         units = _first(["<unk>", *ranked], size, layout, 0)
@@ -130,7 +137,7 @@ def syllable(
 ) -> list[Tokenizer]:
     """In stock terms, a BPE with byte fallback and no merges."""
     units = [*_BYTE_PIECES, *_other_characters(material.words), *hangul.every_syllable()]
-    model = bytelevel.bpe_model(layout.vocab(units), [], byte_fallback=True)
+    model = documents.bpe_model(layout.vocab(units), [], byte_fallback=True)
     decoder = {"type": "Sequence", "decoders": [{"type": "ByteFallback"}, {"type": "Fuse"}]}
     return [layout.around(model, decoder=decoder)]
 
@@ -139,4 +146,4 @@ def jamo(
     material: Material, tuning: Tuning, layout: Layout, sizes: Sequence[int]
 ) -> list[Tokenizer]:
     units = [*_other_characters(material.words), *hangul.JAMO]
-    return [JamoTokenizer(_entries(units, layout), "tokenizer")]
+    return [_with_roles(JamoTokenizer(_entries(units, layout), "tokenizer"), layout)]

@@ -14,6 +14,7 @@ from korean_tok import progress
 from korean_tok.errors import InputError, VocabSizeError
 from korean_tok.tokenizer.base import Tokenizer
 from korean_tok.tokenizer.formats import sentencepiece_model as model
+from korean_tok.tokenizer.formats.stock import StockTokenizer
 from korean_tok.tokenizer.patterns import GPT2
 from korean_tok.training import splitting
 from korean_tok.training.layout import Layout
@@ -91,10 +92,13 @@ def _assemble(proto: Any, layout: Layout) -> Tokenizer:
     spec.vocab_size, spec.unk_id = len(proto.pieces), len(layout.head)
     for local in ("num_threads", "seed_sentencepieces_file"):  # of this run, not of the model
         spec.ClearField(local)
-    tokenizer = model.SentencePieceTokenizer(proto.SerializeToString(), "tokenizer")
-    tokenizer.companions = layout.companions()
     specials = [token for token in fixed.values() if token not in layout.added]
-    tokenizer.with_stock_file(specials, post_processor=layout.post_processor(fixed))
+    document = model.stock_document(proto, specials) | {
+        "post_processor": layout.post_processor(fixed)
+    }
+    twin = StockTokenizer(document, "tokenizer")
+    tokenizer = model.SentencePieceTokenizer(proto.SerializeToString(), "tokenizer", twin)
+    tokenizer.companions = layout.companions()
     return tokenizer
 
 

@@ -9,6 +9,7 @@ from korean_tok import progress
 from korean_tok.counting.recipe import POLYGLOT_SPECIALS
 from korean_tok.errors import VocabSizeError
 from korean_tok.tokenizer.base import Tokenizer
+from korean_tok.tokenizer.settings import BERT_ROLES
 from korean_tok.training import splitting
 from korean_tok.training.layout import Layout
 from korean_tok.training.learner.merging import Candidate, Learner, Sequences
@@ -17,7 +18,6 @@ from korean_tok.training.methods.catalogue import Tuning
 from korean_tok.training.pieces import Pieces
 
 MARK = "##"
-_ROLES = {role.lower(): f"[{role}]" for role in ("PAD", "UNK", "CLS", "SEP", "MASK")}
 _PUNCTUATION = r"\p{P}!-/:-@\[-`{-~"
 _BERT_WORDS = rf"[{_PUNCTUATION}]|[^\s{_PUNCTUATION}]+"
 _LEFT_OUT = 5e-5  # the share of characters, the rarest, whose words become [UNK]
@@ -99,8 +99,8 @@ def wordpiece(
     material: Material, tuning: Tuning, layout: Layout, sizes: Sequence[int]
 ) -> list[Tokenizer]:
     own = () if layout.specials == POLYGLOT_SPECIALS else layout.specials
-    specials = tuple(dict.fromkeys([*_ROLES.values(), *own]))
-    layout = replace(layout, specials=specials, roles=_ROLES | layout.roles)
+    specials = tuple(dict.fromkeys([*BERT_ROLES.values(), *own]))
+    layout = replace(layout, specials=specials, roles=BERT_ROLES | layout.roles)
     words = material.words if tuning.morphemes else material.words.unmarked()
     sequences, every = symbols_of(splitting.chunks(words, _BERT_WORDS, drop_gaps=True).distinct())
     made = []

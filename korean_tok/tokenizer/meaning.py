@@ -1,0 +1,175 @@
+"""What a tokenizer folder means: the ids, size and roles that transformers gives it.
+
+Every command comes here, so that none can read a different file of the same folder.
+"""
+
+import re
+from pathlib import Path
+from typing import Any
+
+from korean_tok.analysis.analyser import Analyser
+from korean_tok.errors import InputError
+from korean_tok.files import check_format, dump_json, load_json
+from korean_tok.progress import log
+from korean_tok.tokenizer import folder
+from korean_tok.tokenizer.base import Tokenizer
+from korean_tok.tokenizer.documents import Document
+from korean_tok.tokenizer.formats import classes
+from korean_tok.tokenizer.formats.llama_style import is_start_of
+from korean_tok.tokenizer.formats.ranks import load_ranks
+from korean_tok.tokenizer.formats.sentencepiece_model import SentencePieceTokenizer, stock_document
+from korean_tok.tokenizer.formats.stock import StockTokenizer
+from korean_tok.tokenizer.formats.unit_lookup import UNITS_FILE, JamoTokenizer, MorphemeTokenizer
+from korean_tok.tokenizer.formats.with_mecab import INNER, WRAPPER_FILE, WithMecab
+from korean_tok.tokenizer.settings import Settings, with_class
+
+_SENTENCEPIECE = (folder.MODEL, "sentencepiece.bpe.model", "spiece.model")
+STOCK_FILES = (folder.STOCK, *_SENTENCEPIECE, classes.VOCAB, classes.WORD_LIST)  # the first decides
+MAIN_FILES = (WRAPPER_FILE, UNITS_FILE, *STOCK_FILES)
+BESIDE = (*folder.COMPANIONS, folder.MODEL_CONFIG, folder.MODEL, classes.MERGES)
+
+
+def _own_format(path: Path, stored: dict[str, Any], name: str, analyser: Analyser) -> Tokenizer:
+    check_format(stored, 1, path)
+    try:
+        if stored.get("unit") == "jamo":
+            return JamoTokenizer(stored["tokens"], name)
+        analyser = analyser.restored(stored["mecab"], name)
+        if "unit" in stored:
+            return MorphemeTokenizer(stored["tokens"], name, analyser)
+        inner = sorted(path.parent.glob(f"{INNER}*"))[0]
+    except InputError:
+        raise
+    except (LookupError, TypeError, ValueError) as error:
+        raise InputError(f"{path} is damaged or lacks a file beside it. Restore it.") from error
+    wrapped = WithMecab(_one_file(inner, name, analyser), analyser)
+    wrapped.name = name
+    return wrapped
+
+
+def _one_file(path: Path, name: str, analyser: Analyser) -> Tokenizer:
+    """A file by its content, with no regard to those beside it."""
+    content = path.read_bytes().removeprefix(b"\xef\xbb\xbf")
+    if re.match(rb"[A-Za-z0-9+/=]+ \d+\r?\n", content):
+        return load_ranks(path, name)
+    if content.startswith(b"version https://git-lfs"):
+        raise InputError(f"{path} is a Git LFS pointer, not the file. Run: git lfs pull")
+    if not re.match(rb'\s*\{\s*["}]', content):
+        return SentencePieceTokenizer(content, name)
+    stored = load_json(content, path)
+    if "unit" in stored or "mecab" in stored:
+        return _own_format(path, stored, name, analyser)
+    if isinstance(decoder := stored.get("decoder"), dict) and decoder.get("type") == "Kiwi":
+        raise InputError(
+            f"{path} is a Kiwi SwTokenizer, which only Kiwi can run. In Python, pass compare a "
+            "function that returns its pieces."
+        )
+    return StockTokenizer(stored, name)
+
+
+def _stock(document: Document, settings: Settings, name: str) -> StockTokenizer:
+    return StockTokenizer(classes.overruled(document, settings), name)
+
+
+def _completed(stock: StockTokenizer, settings: Settings) -> StockTokenizer:
+    document = classes.overruled(settings.added_to(stock.document, stock.name), settings)
+    return stock if document == stock.document else StockTokenizer(document, stock.name)
+
+
+def _with_twin(model: SentencePieceTokenizer, path: Path, settings: Settings) -> Tokenizer:
+    """A SentencePiece model that has settings beside it, but no `tokenizer.json`."""
+    if model.normalises or settings.kind not in classes.SENTENCEPIECE_CLASSES:
+        try:
+            return StockTokenizer(classes.converted(path, settings.kind), model.name)
+        except InputError as error:
+            log.warning(
+                "%s: these are the ids of its SentencePiece model alone, which its tokenizer "
+                "class may number otherwise. To have the class's: %s",
+                *(model.name, error),
+            )
+            return model
+    document, config = settings.added_to(stock_document(model.proto), model.name), settings.config
+    roles = {role: model.tokens[i].raw for role, i in model.role_ids().items()} | settings.roles
+    opening = roles.get("bos") if config.get("add_bos_token", True) else None
+    closing = roles.get("eos") if config.get("add_eos_token") else None
+    twin = _stock(classes.framed(document, opening, closing), settings, model.name)
+    return SentencePieceTokenizer(model.content, model.name, twin)
+
+
+def _from_vocabulary(file: Path, settings: Settings, name: str) -> Tokenizer:
+    is_list = file.suffix == ".txt"
+    if settings.kind in (classes.BERT_CLASSES if is_list else classes.GPT2_CLASSES):
+        read = classes.from_word_list if is_list else classes.from_pair
+        return _stock(read(file, settings, name), settings, name)
+    try:
+        return StockTokenizer(classes.converted(file.parent, settings.kind), name)
+    except InputError as error:
+        raise InputError(f"{name} has no tokenizer.json, and {error}") from error
+
+
+def _resolved(
+    file: Path, settings: Settings, name: str, analyser: Analyser, ours: bool
+) -> Tokenizer:
+    """`file` is the one that the user named, or else the first of the folder's."""
+    found = _one_file(file, name, analyser)
+    stock_file, model_file = file.with_name(folder.STOCK), file.with_name(folder.MODEL)
+    if isinstance(found, StockTokenizer):
+        found = _completed(found, settings)
+        found.source_model = model_file.read_bytes() if model_file.is_file() else None
+        return found
+    if not isinstance(found, SentencePieceTokenizer):
+        return found
+    if not stock_file.is_file():
+        has_settings = (settings.added or settings.config) and not ours
+        return _with_twin(found, file.parent, settings) if has_settings else found
+    twin = _resolved(stock_file, settings, name, analyser, ours)
+    if not isinstance(twin, StockTokenizer) or not is_start_of(found.proto, twin):
+        if ours:
+            return twin
+        log.warning(
+            "%s numbers its tokens otherwise than the tokenizer.json beside it, which is what "
+            "transformers runs. Name the folder to have that one.",
+            file,
+        )
+        return found
+    return SentencePieceTokenizer(found.content, name, twin)
+
+
+def _companions(path: Path, names: set[str], name: str) -> dict[str, bytes]:
+    found = {file.name: file.read_bytes() for file in path.iterdir() if file.name in names}
+    model = path / folder.MODEL_CONFIG
+    config = load_json(model.read_bytes(), model) if model.is_file() else {}
+    return with_class(found, config, name)
+
+
+def of_folder(path: Path, name: str, analyser: Analyser, named: str = "") -> Tokenizer:
+    record = folder.read_record(path)
+    # Our SentencePiece folders start from the model, so that they are described as that.
+    order = [named, folder.MODEL if folder.MODEL in record.get("files", ()) else "", *MAIN_FILES]
+    file = next((path / one for one in order if one and (path / one).is_file()), None)
+    if file is None:
+        raise InputError(f"{path} has none of {', '.join(STOCK_FILES)}. Name a tokenizer folder.")
+    kept = {*folder.COMPANIONS, *record.get("files", ())} - {file.name, folder.STOCK}
+    companions = _companions(path, kept, name)
+    settings = Settings.of(companions, name)
+    if file.name in (classes.VOCAB, classes.WORD_LIST):
+        if not settings.kind:
+            config = classes.guessed_config(file)
+            config |= {
+                key: value for key, value in settings.config.items() if key != "tokenizer_class"
+            }
+            companions[folder.CONFIG] = dump_json(config)
+        tokenizer = _from_vocabulary(file, Settings.of(companions, name), name)
+    else:
+        tokenizer = _resolved(file, settings, name, analyser, bool(record))
+    tokenizer.record, tokenizer.companions = record, companions
+    return tokenizer
+
+
+def of_file(path: Path, name: str, analyser: Analyser) -> Tokenizer:
+    """A file with one of the usual names has the companions of its folder; another is alone."""
+    if path.name == classes.MERGES:
+        return of_folder(path.parent, name, analyser, classes.VOCAB)
+    if path.name in MAIN_FILES:
+        return of_folder(path.parent, name, analyser, path.name)
+    return _one_file(path, name, analyser)
