@@ -1,39 +1,55 @@
 """Outputs that appear whole or not at all, and versioned JSON."""
 
+import glob
 import json
 import os
 import secrets
 import shutil
+import zlib
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-import platformdirs
-
 from korean_tok.errors import InputError
 
+# The entries that mark a folder as written by korean-tok: a tokenizer, or finished shards.
+RECORD, SHARDS = "korean_tok.json", "korean-tok-shards"
 PathLike = str | os.PathLike[str]
 Paths = PathLike | Iterable[PathLike]
 
 
 def cache_folder() -> Path:
+    import platformdirs
+
     return Path(os.environ.get("KOREAN_TOK_CACHE") or platformdirs.user_cache_dir("korean-tok"))
 
 
-def _beside(path: Path) -> Path:
-    return path.with_name(f".{path.name[:60]}.{secrets.token_hex(4)}.tmp")
+def hidden_beside(path: Path, ending: str) -> Path:
+    """A name that is short enough for any file system, and that no other path shares."""
+    return path.with_name(f".{path.name[:40]}.{zlib.crc32(os.fsencode(path.name)):08x}.{ending}")
 
 
-def check_writable(
-    path: Path, *, folder: bool = False, apart_from: Iterable[PathLike] = ()
-) -> None:
+def _beside(path: Path, ending: str = "tmp") -> Path:
+    return hidden_beside(path, f"{secrets.token_hex(4)}.{ending}")
+
+
+def clear_unfinished(path: Path) -> None:
+    """Remove what a killed run left half written beside `path`."""
+    for left in path.parent.glob(glob.escape(hidden_beside(path, "").name) + "*.tmp"):
+        if left.is_dir():
+            shutil.rmtree(left, ignore_errors=True)
+        else:
+            left.unlink(missing_ok=True)
+
+
+def check_writable(path: Path, *, folder: bool = False) -> None:
     """Refuse an output path before the work, not after it."""
-    if os.path.realpath(path) in map(os.path.realpath, apart_from):
-        raise InputError(f"{path} is named twice, and would be overwritten. Choose another output.")
     if path.exists() and path.is_dir() != folder:
         kind = "a folder" if path.is_dir() else "a file"
         raise InputError(f"{path} is {kind}. Choose another output path.")
+    if path.exists() and not folder and not path.is_file():
+        raise InputError(f"{path} is not a regular file. Choose another output path.")
     parent = next((parent for parent in path.resolve().parents if parent.exists()), path)
     if not parent.is_dir() or not os.access(parent, os.W_OK):
         raise InputError(f"cannot write {path}: {parent} is not a writable folder.")
@@ -43,8 +59,6 @@ def check_writable(
 def atomic_file(path: Path) -> Iterator[Path]:
     """Give a scratch path that replaces `path` once the block succeeds."""
     check_writable(path)
-    if path.exists() and not path.is_file():
-        raise InputError(f"{path} is not a regular file. Choose another output path.")
     path = path.resolve()
     path.parent.mkdir(parents=True, exist_ok=True)
     scratch = _beside(path)
@@ -81,7 +95,7 @@ def write_folder(folder: Path, contents: Mapping[str, bytes]) -> None:
     folder = folder.resolve()
     if folder == Path.cwd():
         raise InputError(f"{folder} is the working directory. Name a folder inside it.")
-    new, old = _beside(folder), _beside(folder)
+    new, old = _beside(folder), _beside(folder, "old")
     try:
         for name, content in contents.items():
             write_file(new / name, content)

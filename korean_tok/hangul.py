@@ -2,6 +2,8 @@
 
 import re
 import unicodedata
+from array import array
+from collections.abc import Sequence
 
 FIRST, LAST = 0xAC00, 0xD7A3
 SYLLABLE_COUNT = LAST - FIRST + 1
@@ -12,8 +14,14 @@ JAMO = [
 ]
 SYLLABLES = re.compile("[가-힣]+")
 
+_KOREAN_RUN = re.compile("[가-힣ㄱ-ㅣ\u1100-\u11ff]+")
 _VOWEL_OR_FINAL = re.compile("[\u1161-\u11c2]")
 _DECOMPOSED = re.compile("[\u1100-\u1112][\u1161-\u1175][\u11a8-\u11c2]?|[가-힣][\u11a8-\u11c2]")
+
+
+def amount(text: str) -> int:
+    """How many of a text's characters are Korean."""
+    return len(text) - len(_KOREAN_RUN.sub("", text))
 
 
 def every_syllable() -> list[str]:
@@ -40,12 +48,17 @@ def compose(text: str) -> str:
     return _DECOMPOSED.sub(lambda match: unicodedata.normalize("NFC", match[0]), text)
 
 
-def composed_origins(text: str) -> list[int]:
+def composed_origins(text: str) -> Sequence[int]:
     """For each position of `compose(text)`, its end included, the position in `text`."""
-    origins: list[int] = []
+    origins = array("q")
     done = 0
     for match in _DECOMPOSED.finditer(text):
         origins.extend(range(done, match.start() + 1))
         done = match.end() - len(compose(match[0])) + 1
     origins.extend(range(done, len(text) + 1))
     return origins
+
+
+def initial(text: str) -> str:
+    """The consonant that opens a text's first syllable, or else its first character."""
+    return decompose(text[:1])[:1]

@@ -72,7 +72,7 @@ def serving(answer, *, ranges=True):
                 start, end = wanted.removeprefix("bytes=").split("-")
                 part = body[int(start) : int(end or len(body)) + 1]
                 span = f"bytes {start}-{int(start) + len(part) - 1}/{len(body)}"
-                status, body, headers = 206, part, headers | {"Content-Range": span}
+                status, body, headers = 206, part, {"Content-Range": span} | headers
             self.send_response(status)
             for name, value in ({"Content-Length": len(body)} | headers).items():
                 if value is not None:

@@ -3,8 +3,8 @@
 import functools
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
-from itertools import pairwise
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import chain, pairwise
 from typing import Any, ClassVar, NamedTuple
 
 from korean_tok import hangul
@@ -72,38 +72,31 @@ class Analyser(ABC):
             raise InputError(f"{name} was made with another analyser, {stored['analyser']}.")
         return self
 
-    def segment(self, text: str) -> list[Morpheme]:
+    def segment(self, text: str) -> Iterator[Morpheme]:
         """Morphemes and runs of whitespace that join to exactly `text`."""
-        return [
-            Morpheme(text[start:end], tag or SPACE_TAG, start, end)
-            for (start, _), (end, tag) in pairwise([(0, None), *_ends(self, text)])
-        ]
+        for (start, _), (end, tag) in pairwise(chain([(0, None)], _ends(self, text))):
+            yield Morpheme(text[start:end], tag or SPACE_TAG, start, end)
 
     def pieces(self, text: str) -> Sequence[str]:
         """The text as tokens: morphemes that each carry the whitespace before them."""
         return (_remembered if len(text) < 1000 else _spaced_pieces)(self, text)
 
 
-def _ends(analyser: Analyser, text: str) -> list[tuple[int, str | None]]:
+def _ends(analyser: Analyser, text: str) -> Iterator[tuple[int, str | None]]:
     """Where each morpheme ends, with its tag, and each run of whitespace, with None."""
     composed = hangul.compose(text)
-    solid = "".join(composed.split()).encode(errors="surrogatepass")
-    gaps = dict(map(re.Match.span, _SPACES.finditer(composed)))
-    ends: list[tuple[int, str | None]] = []
+    origins = range(len(text) + 1) if composed == text else hangul.composed_origins(text)
+    content = composed.encode(errors="surrogatepass")
     position = byte = 0
     for size, tag in parse(analyser.analyse(composed)):
-        if position in gaps:
-            position = gaps[position]
-            ends.append((position, None))
-        position += len(solid[byte : byte + size].decode("utf-8", "surrogatepass"))
+        if composed[position].isspace() and (gap := _SPACES.match(composed, position)):
+            position, byte = gap.end(), byte + len(gap[0].encode())
+            yield origins[position], None
+        position += len(content[byte : byte + size].decode("utf-8", "surrogatepass"))
         byte += size
-        ends.append((position, tag))
+        yield origins[position], tag
     if position < len(composed):
-        ends.append((len(composed), None))
-    if composed == text:
-        return ends
-    origins = hangul.composed_origins(text)
-    return [(origins[end], tag) for end, tag in ends]
+        yield len(text), None
 
 
 def _spaced_pieces(analyser: Analyser, text: str) -> tuple[str, ...]:

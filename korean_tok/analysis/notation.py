@@ -31,7 +31,9 @@ def _item(item: str) -> tuple[int, str]:
 
 
 def parse(analysis: str) -> Iterator[tuple[int, str]]:
-    return map(_item, analysis.split())
+    if len(analysis) < 10_000:
+        return map(_item, analysis.split())
+    return (_item(item[0]) for item in re.finditer(r"\S+", analysis))  # slower, and holds no list
 
 
 def written(text: str, slices: Iterable[tuple[str, str]]) -> str:

@@ -29,7 +29,10 @@ def compare(
     A system is a tokenizer, anything that `load` takes, `mecab`, `kiwi`, or a function from a
     text to its pieces; a mapping names them. With no text, the gold sentences are the text.
     """
-    reading, mecab = parsed(ReadOptions, options), parsed(AnalyserOptions, options)
+    reading, mecab = (
+        parsed(ReadOptions, options | {"offline": offline}),
+        parsed(AnalyserOptions, options),
+    )
     golds = read_gold_sets(gold, offline=offline, encoding=reading.encoding)
     if (paths := listed(text)) or texts is not None:
         files = by_file(paths, texts, reading, "Scoring the text")

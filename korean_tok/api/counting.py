@@ -26,10 +26,10 @@ def count(
     `output` writes the counts file directly, and `work_dir` keeps finished shards until the
     call succeeds, so that calling again resumes.
     """
-    chosen, path = parsed(CountOptions, options), Path(output) if output else None
-    if path:
-        counter.check_output(path)
-    inputs = Inputs.find(corpus, texts, chosen.reading)
-    job = counter.job_for(inputs, chosen, parsed(UnitOption, options).unit)
-    with workspace(chosen.work.work_dir) as shards:
-        return counter.count(inputs, job, chosen, shards, output=path)
+    path = Path(output) if output else None
+    with counter.claimed(path):
+        chosen = parsed(CountOptions, options)
+        inputs = Inputs.find(corpus, texts, chosen.reading)
+        job = counter.job_for(inputs, chosen, parsed(UnitOption, options).unit)
+        with workspace(chosen.work.work_dir) as shards:
+            return counter.count(inputs, job, chosen, shards, output=path)

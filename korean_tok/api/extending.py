@@ -27,7 +27,7 @@ def extend(
 
     Old ids keep their meaning, and text with no Korean keeps its ids.
     """
-    chosen = parsed(ExtendOptions, options | {"add": add})
+    chosen = parsed(ExtendOptions, options | {"add": add, "offline": offline})
     tokenizer = loader.load(
         base,
         chosen.counting.mecab.analyser(),

@@ -24,7 +24,7 @@ def inspect(
 ) -> dict[str, Any]:
     """What a tokenizer is, and how morphemes shaped it: what `inspect --json` prints."""
     paths, analyser = listed(text), parsed(AnalyserOptions, options).analyser()
-    files = by_file(paths, None, parsed(ReadOptions, options), "Encoding")
+    files = by_file(paths, None, parsed(ReadOptions, options | {"offline": offline}), "Encoding")
     texts = (one for _, texts in files for one in texts) if paths else None
     return inspection.inspect(loader.load(tokenizer, analyser, offline=offline), analyser, texts)
 

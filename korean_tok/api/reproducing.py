@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Any
 
-from korean_tok import files, shipped
+from korean_tok import files, guard, shipped
 from korean_tok.corpus.sampling import HeldOut
 from korean_tok.corpus.texts import by_file
 from korean_tok.counting.count_options import CountOptions
@@ -24,6 +24,7 @@ from korean_tok.training.mixing import portions_of
 from korean_tok.training.train_options import TrainOptions
 
 _METHODS = (findings.POLYGLOT, findings.MECAB_VOCAB)
+_JSON, _PAGE = "comparison.json", "comparison.html"
 
 
 @accepts(CountOptions)
@@ -41,11 +42,20 @@ def reproduce(
 
     With no corpus, the morpheme table that ships with the package is the corpus.
     """
-    chosen, output = parsed(TrainOptions, options | {"vocab_size": vocab_size}), Path(output)
-    reading, corpus, text = chosen.counting.reading, listed(corpus), listed(text)
+    output = Path(output)
     files.check_writable(output, folder=True)
-    for method in _METHODS:
-        folder.check_replaceable(output / method)
+    with (
+        folder.claimed(*(output / method for method in _METHODS)),
+        guard.writing(output / _JSON, output / _PAGE, is_own=(output / _METHODS[0]).exists),
+    ):
+        chosen = parsed(TrainOptions, options | {"vocab_size": vocab_size, "offline": offline})
+        return _reproduce(listed(corpus), output, listed(text), gold, chosen)
+
+
+def _reproduce(
+    corpus: list[Any], output: Path, text: list[Any], gold: files.Paths | None, chosen: TrainOptions
+) -> Comparison:
+    reading, offline = chosen.counting.reading, chosen.counting.reading.offline
     if not corpus:
         log.info("No corpus was given, so the morpheme table in the package is the corpus.")
     portions = portions_of(corpus or shipped.MORPHEME_TABLE, None, reading)
@@ -69,6 +79,6 @@ def reproduce(
     results = comparison.compare(systems, texts or comparison.sample_text(), golds, mecab)
     results.data["findings"] = findings.findings(results.data)
     compared = Comparison(results)
-    files.write_file(output / "comparison.json", files.dump_json(results.data))
-    files.write_file(output / "comparison.html", compared.to_html())
+    files.write_file(output / _JSON, files.dump_json(results.data))
+    files.write_file(output / _PAGE, compared.to_html())
     return compared

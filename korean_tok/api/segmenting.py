@@ -10,4 +10,4 @@ from korean_tok.options import accepts, parsed
 @accepts(AnalyserOptions)
 def segment(text: str, **options: Any) -> list[Morpheme]:
     """MeCab's morphemes, with runs of whitespace between them. They join to exactly `text`."""
-    return parsed(AnalyserOptions, options).analyser().segment(text)
+    return list(parsed(AnalyserOptions, options).analyser().segment(text))

@@ -23,6 +23,7 @@ from korean_tok.cli import (
     train,
     vocab,
 )
+from korean_tok.corpus.decoding import is_damaged
 from korean_tok.errors import InputError, KoreanTokError
 from korean_tok.version import __version__
 
@@ -86,3 +87,7 @@ def main(arguments: list[str] | None = None) -> None:
         terminal.fail(f"{place}{error.strerror or error}. Check the path and its permissions.", 2)
     except MemoryError:
         terminal.fail("out of memory. Run it again with a lower --max-memory.", 1)
+    except (UnicodeError, TypeError, RuntimeError):  # each library refuses such text in its own way
+        for word in filter(is_damaged, sys.argv[1:] if arguments is None else arguments):
+            terminal.fail(f"the argument {word} is not UTF-8. Set the terminal to UTF-8.", 2)
+        raise

@@ -6,7 +6,7 @@ from typing import Annotated, Any
 import typer
 
 import korean_tok as kt
-from korean_tok import files
+from korean_tok import files, guard
 from korean_tok.analysis.analysers import AnalyserOptions
 from korean_tok.cli import flags, terminal
 from korean_tok.corpus.reading import ReadOptions
@@ -46,19 +46,16 @@ def command(
     outputs: dict[str, Path] = {
         kind: options.pop(kind) for kind in own_options(_Files) if kind in options
     }
-    taken = [*tokenizers, *options.get("text", ()), *options.get("gold", ())]
-    for path in outputs.values():
-        files.check_writable(path, apart_from=taken)
-        taken.append(path)
-    compared = kt.compare(tokenizers, **options)
-    writers: dict[str, Callable[[], str]] = {
-        "html": compared.to_html,
-        "markdown": compared.to_markdown,
-        "csv": compared.to_csv,
-        "details": lambda: "".join(map(terminal.as_json, compared.details())),
-    }
-    for kind, path in outputs.items():
-        files.write_file(path, writers[kind]())
+    with guard.writing(*outputs.values()):
+        compared = kt.compare(tokenizers, **options)
+        writers: dict[str, Callable[[], str]] = {
+            "html": compared.to_html,
+            "markdown": compared.to_markdown,
+            "csv": compared.to_csv,
+            "details": lambda: "".join(map(terminal.as_json, compared.details())),
+        }
+        for kind, path in outputs.items():
+            files.write_file(path, writers[kind]())
     if as_json:
         terminal.write(terminal.as_json(compared.to_dict(), indent=1))
     else:

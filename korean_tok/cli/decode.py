@@ -37,6 +37,6 @@ def command(
     tokenizer = kt.load(name, **options)
     for number, line in enumerate(terminal.input_lines(" ".join(ids) if ids else None, None), 1):
         text = tokenizer.decode(_ids(line, "ID" if ids else f"standard input, line {number}"))
-        if sys.stdout.isatty():  # a pipe gets the exact text
+        if terminal.is_terminal(sys.stdout):  # a pipe gets the exact text
             text = re.sub(r"[^\n\t]+", lambda match: printable(match[0]), text)
         terminal.write(text + "\n")

@@ -22,10 +22,22 @@ def command(
     **options: Any,
 ) -> None:
     """Show a text's tokens, a line for each line."""
+    from korean_tok.tokenizer.long_text import encoded
+
     tokenizer = kt.load(name, **options)
     for line in terminal.input_lines(text, encoding):
-        encoded = tokenizer.tokenize(line, add_special_tokens=add_special_tokens)
+        found, spans = encoded(
+            tokenizer, line, add_special_tokens=add_special_tokens, with_offsets=as_json
+        )
+        tokens = (tokenizer.tokens[index].shown for index in found)
         if as_json:
-            terminal.write(terminal.as_json(encoded._asdict()))
+            for opening, items in (
+                ('{"ids": ', found),
+                (', "tokens": ', tokens),
+                (', "offsets": ', spans),
+            ):
+                terminal.write(opening)
+                terminal.write_json_list(items)
         else:
-            terminal.write(" ".join(map(str, encoded.ids) if ids else encoded.tokens) + "\n")
+            terminal.write_joined(map(str, found) if ids else tokens, " ")
+        terminal.write("}\n" if as_json else "\n")

@@ -17,11 +17,11 @@ def command(
     **options: Any,
 ) -> None:
     """Add Korean tokens to another model's tokenizer."""
-    from korean_tok.tokenizer.folder import check_replaceable
+    from korean_tok.tokenizer.folder import claimed
 
-    check_replaceable(output)
-    extended = kt.extend(base, corpus, **flags.resumable(output, options))
-    extended.save(output)
+    with claimed(output):
+        extended = kt.extend(base, corpus, **flags.resumable(output, options))
+        extended.save(output)
     terminal.notice(
         f"Wrote {output}: {extended.vocab_size:,} tokens. Old ids of the new: new_tokens.json."
     )

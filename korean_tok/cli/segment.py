@@ -20,7 +20,8 @@ def command(
     for line in terminal.input_lines(text, encoding):
         morphemes = analyser.segment(line)
         if as_json:
-            terminal.write(terminal.as_json([morpheme._asdict() for morpheme in morphemes]))
+            terminal.write_json_list(morpheme._asdict() for morpheme in morphemes)
         else:
             shown = (SPACE if m.tag == SPACE_TAG else f"{m.text}/{m.tag}" for m in morphemes)
-            terminal.write(printable(" ".join(shown)) + "\n")
+            terminal.write_joined(map(printable, shown), " ")
+        terminal.write("\n")

@@ -5,14 +5,19 @@ import json
 import logging
 import os
 import re
+import shlex
 import shutil
+import signal
 import sys
+import threading
 import time
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from itertools import islice
 from typing import IO, TYPE_CHECKING, Any, NoReturn, cast
 
 from korean_tok import progress
+from korean_tok.errors import InputError
 from korean_tok.visible import printable
 
 if TYPE_CHECKING:
@@ -24,11 +29,17 @@ _UNSAFE_IN_JSON = re.compile("[\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]
 
 
 def write(text: str) -> None:
+    if sys.stdout is None:
+        raise InputError("standard output is closed, so the result cannot be shown. Redirect it.")
     sys.stdout.write(text)
 
 
+def is_terminal(stream: IO[str] | None) -> bool:
+    return stream is not None and stream.isatty()
+
+
 def width() -> int:
-    return shutil.get_terminal_size().columns if sys.stdout.isatty() else 160
+    return shutil.get_terminal_size().columns if is_terminal(sys.stdout) else 160
 
 
 def write_tables(tables: Iterable["Table"]) -> None:
@@ -43,12 +54,30 @@ def as_json(value: Any, indent: int | None = None) -> str:
 
 
 def notice(message: str) -> None:
-    sys.stderr.write(printable(message) + "\n")
+    if sys.stderr is not None:
+        sys.stderr.write(printable(message) + "\n")
 
 
 def fail(message: str, status: int) -> NoReturn:
     notice(f"error: {message}")
     sys.exit(status)
+
+
+def write_joined(parts: Iterable[str], between: str) -> None:
+    """A long line is never whole in memory."""
+    parts, opening = iter(parts), ""
+    while batch := list(islice(parts, 10_000)):
+        write(opening + between.join(batch))
+        opening = between
+
+
+def write_json_list(items: Iterable[Any]) -> None:
+    items = iter(items)
+    batches = iter(lambda: list(islice(items, 1000)), [])
+    write("[")
+    for number, batch in enumerate(batches):
+        write(", " * (number > 0) + as_json(batch)[1:-2])
+    write("]")
 
 
 class _AsItComes:
@@ -58,19 +87,26 @@ class _AsItComes:
         self._stream = stream
 
     def read(self, size: int) -> bytes:
-        sys.stdout.flush()
+        if sys.stdout is not None:
+            sys.stdout.flush()
         return bytes(self._stream.read1(size))
 
 
 def input_lines(text: str | None, encoding: str | None) -> Iterator[str]:
     """The lines of the TEXT argument or, without one, of standard input."""
     from korean_tok.corpus.decoding import strict_lines
+    from korean_tok.corpus.sources import standard_input
 
     if text is None:
         lines = strict_lines(
-            cast(IO[bytes], _AsItComes(sys.stdin.buffer)), "standard input", encoding
+            cast(IO[bytes], _AsItComes(standard_input())), "standard input", encoding
         )
     else:
+        if os.path.isfile(text):  # noqa: PTH113 - pathlib raises on a long text
+            progress.log.warning(
+                "TEXT is the text itself, not a file. To read the file, use: < %s",
+                shlex.quote(text),
+            )
         content = text.encode(errors="surrogateescape") or b"\n"
         lines = strict_lines(io.BytesIO(content), "TEXT", "utf-8")
     return (line for _, line in lines)
@@ -109,6 +145,25 @@ def _lines(title: str, total: int | None) -> Iterator[progress.Advance]:
     yield advance
 
 
+def _stop(number: int, frame: object) -> NoReturn:
+    sys.exit(128 + number)
+
+
+@contextmanager
+def _stopping_cleanly() -> Iterator[None]:
+    """Unwind on a scheduler's signal as on Ctrl-C, so that temporary files are removed."""
+    numbers = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP") if hasattr(signal, name)]
+    is_main = threading.current_thread() is threading.main_thread()
+    numbers = [n for n in numbers if is_main and signal.getsignal(n) == signal.SIG_DFL]
+    for number in numbers:
+        signal.signal(number, _stop)
+    try:
+        yield
+    finally:
+        for number in numbers:
+            signal.signal(number, signal.SIG_DFL)
+
+
 @contextmanager
 def attached() -> Iterator[None]:
     """Show the library's notices and progress."""
@@ -119,9 +174,10 @@ def attached() -> Iterator[None]:
     handler, level = _Notices(), progress.log.level
     progress.log.addHandler(handler)
     progress.log.setLevel(logging.INFO)
-    before = progress.listener.set(_bar if sys.stderr.isatty() else _lines)
+    before = progress.listener.set(_bar if is_terminal(sys.stderr) else _lines)
     try:
-        yield
+        with _stopping_cleanly():
+            yield
     finally:
         progress.listener.reset(before)
         progress.log.removeHandler(handler)

@@ -12,17 +12,16 @@ def command(
 ) -> None:
     """Train a tokenizer of an exact size."""
     from korean_tok.report.inspection_tables import script_shares
-    from korean_tok.tokenizer.folder import check_replaceable
+    from korean_tok.tokenizer.folder import claimed
     from korean_tok.vocabulary.scripts import script_counts
 
     asked = own_options(TrainOptions)["vocab_size"].checked(options.pop("vocab_size", None))
     sizes = list(dict.fromkeys(size.replace(",", "") for size in asked))
     folders = [output / size for size in sizes] if len(sizes) > 1 else [output]
-    for folder in folders:
-        check_replaceable(folder)
-    made = kt.train(corpus, vocab_size=sizes, **flags.resumable(output, options))
-    for tokenizer, folder in zip(made, folders, strict=True):
-        tokenizer.save(folder)
-        method = tokenizer.record["method"]
-        terminal.notice(f"Wrote {folder}: {method}, {tokenizer.vocab_size:,} tokens.")
-        terminal.notice(f"Tokens per script: {script_shares(script_counts(tokenizer))}.")
+    with claimed(*folders):
+        made = kt.train(corpus, vocab_size=sizes, **flags.resumable(output, options))
+        for tokenizer, folder in zip(made, folders, strict=True):
+            tokenizer.save(folder)
+            method = tokenizer.record["method"]
+            terminal.notice(f"Wrote {folder}: {method}, {tokenizer.vocab_size:,} tokens.")
+            terminal.notice(f"Tokens per script: {script_shares(script_counts(tokenizer))}.")

@@ -4,7 +4,7 @@ from typing import Annotated, Any
 
 import typer
 
-from korean_tok import files
+from korean_tok import files, guard
 from korean_tok.analysis.analysers import AnalyserOptions
 from korean_tok.cli import flags, terminal
 
@@ -26,13 +26,14 @@ def command(
     from korean_tok.report.tables import BOM, tsv_line
     from korean_tok.vocabulary.listing import COLUMNS
 
-    if output:
-        files.check_writable(output, apart_from=[name])
-    lines = map(tsv_line, vocab(name, search=search, **options))
-    if output:
-        files.write_file(output, "".join([BOM, tsv_line(COLUMNS), *lines]))
-        return
-    is_new_file = sys.stdout.seekable() and not sys.stdout.isatty() and sys.stdout.tell() == 0
-    terminal.write(BOM * is_new_file + tsv_line(COLUMNS))
+    with guard.writing(output):
+        lines = map(tsv_line, vocab(name, search=search, **options))
+        if output:
+            files.write_file(output, "".join([BOM, tsv_line(COLUMNS), *lines]))
+            return
+    is_new_file = (
+        sys.stdout and sys.stdout.seekable() and not sys.stdout.isatty() and sys.stdout.tell() == 0
+    )
+    terminal.write(BOM * bool(is_new_file) + tsv_line(COLUMNS))
     for line in lines:
         terminal.write(line)

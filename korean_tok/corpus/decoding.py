@@ -6,8 +6,10 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import IO
 
+from korean_tok import guard
 from korean_tok.corpus.reading import MAX_RECORD, too_long
 from korean_tok.errors import InputError
+from korean_tok.progress import log
 
 BLOCK = 1 << 20
 _SAMPLE = 1 << 16  # bytes that decide the encoding
@@ -57,6 +59,28 @@ def _common_korean(text: str) -> int:
     return sum(len(char.encode("euc_kr")) == 2 for char in korean)
 
 
+def _is_mostly_standard(text: str) -> bool:
+    """Whether it keeps to KS X 1001, as real text does and other encodings' bytes do not."""
+    return 10 * sum(len(char.encode("euc_kr", "ignore")) == 2 for char in text) >= 9 * len(text)
+
+
+def _named(encoding: str, sample: bytes, name: str) -> str:
+    """The user's encoding, with its byte order worked out where the name leaves that open."""
+    encoding = codecs.lookup(encoding).name
+    if not encoding.startswith("utf-8"):
+        as_utf8 = _trial(sample, "utf-8")
+        if "\udcff" not in as_utf8 and _common_korean(as_utf8) > 2:
+            log.warning("%s reads as Korean in UTF-8. Check --encoding %s.", name, encoding)
+    if encoding not in ("utf-16", "utf-32"):
+        return "cp949" if encoding == "euc_kr" else encoding
+
+    def oddness(order: str) -> int:
+        text = _trial(sample, order)
+        return len(_ORDINARY.sub("", text)) - _common_korean(text)
+
+    return min(f"{encoding}-le", f"{encoding}-be", key=oddness)
+
+
 def _unmarked_utf16(sample: bytes) -> str | None:
     """UTF-16 with no BOM: it reads as ordinary text, and its bytes do not."""
     narrow = _trial(sample, "utf-8")
@@ -84,6 +108,8 @@ def _narrow_encoding(sample: bytes, name: str) -> str:
         return "utf-8"  # with bad bytes, which are reported by line
     if 2 * korean > len(wide_cp949) and 20 * wide_cp949.count("\udcff") <= len(wide_cp949):
         return "cp949"
+    if korean and "\udcff" not in wide_cp949 and _is_mostly_standard(wide_cp949):
+        return "cp949"  # mostly hanja or symbols
     if errors <= 2 and b"\0" not in sample:
         return "utf-8"
     raise EncodingError(name, "it is not text in UTF-8, UTF-16 or CP949")
@@ -93,7 +119,11 @@ def decoded_blocks(stream: IO[bytes], name: str, encoding: str | None) -> Iterat
     """A stream's text in blocks, without its BOM."""
     block = stream.read(BLOCK)
     marked = next((encoding for bom, encoding in _BOMS if block.startswith(bom)), None)
-    encoding = marked or encoding or _unmarked_utf16(block[:_SAMPLE])
+    encoding = (
+        marked
+        or (encoding and _named(encoding, block[:_SAMPLE], name))
+        or _unmarked_utf16(block[:_SAMPLE])
+    )
     while encoding is None and block:
         if outside := re.search(rb"[\x80-\xff]", block):
             start = max(0, outside.start() - 1)
@@ -105,11 +135,7 @@ def decoded_blocks(stream: IO[bytes], name: str, encoding: str | None) -> Iterat
         else:  # ASCII reads the same in both, so the choice can wait
             yield block.decode("ascii")
             block = stream.read(BLOCK)
-    encoding = codecs.lookup(encoding or "utf-8").name
-    encoding = {"euc_kr": "cp949", "utf-16": "utf-16-le", "utf-32": "utf-32-le"}.get(
-        encoding, encoding
-    )
-    decoder = codecs.getincrementaldecoder(encoding)(_MARK)
+    decoder = codecs.getincrementaldecoder(encoding or "utf-8")(_MARK)
     yield decoder.decode(block).removeprefix("\ufeff")
     while block := stream.read(BLOCK):
         yield decoder.decode(block)
@@ -149,6 +175,7 @@ def strict_lines(stream: IO[bytes], name: str, encoding: str | None) -> Iterator
 def file_lines(path: Path, encoding: str | None = None) -> Iterator[tuple[int, str]]:
     if not path.exists() or path.is_dir():
         raise InputError(f"{path} is not a file. Check the path.")
+    guard.reading(path)
     with path.open("rb") as stream:
         yield from strict_lines(stream, str(path), encoding)
 

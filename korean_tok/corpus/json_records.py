@@ -12,11 +12,10 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from korean_tok.corpus.decoding import numbered_lines
-from korean_tok.corpus.fields import Trailer
+from korean_tok.corpus.fields import Records, Trailer
 from korean_tok.corpus.reading import MAX_JSON_DEPTH, MAX_RECORD, Reading, too_long
 from korean_tok.errors import InputError
 
-Records = Iterator[tuple[str, Any]]
 WHOLE = 1 << 22  # characters; a larger object at the top is read a list item at a time
 _DECODER = json.JSONDecoder(strict=False, parse_int=float)
 _NOT_BLANK = re.compile(r"[^ \t\r\n\ufeff]")

@@ -5,28 +5,58 @@ from typing import Any
 
 from korean_tok.corpus import fields
 from korean_tok.corpus.reading import Reading
-from korean_tok.corpus.unpacking import Member, damaged
+from korean_tok.corpus.unpacking import Member, damaged, seekable
 from korean_tok.errors import InputError
 
 COUNTS_KEY = b"korean_tok.counts"  # in the metadata of a counts file
+_BATCH_BYTES, _BATCH_ROWS = 1 << 22, 128
+
+
+def _values(array: Any) -> list[Any]:
+    """A column in Python, where a value that is not text only has to be seen not to be."""
+    import pyarrow as pa
+
+    try:
+        values: list[Any] = array.to_pylist()
+        return values
+    except UnicodeDecodeError:
+        raise
+    except (ValueError, OverflowError, LookupError, ImportError):  # such as nanoseconds
+        if pa.types.is_struct(array.type):
+            names = [field.name for field in array.type]
+            rows = zip(*map(_values, array.flatten()), strict=True)
+            return [dict(zip(names, row, strict=True)) for row in rows]
+        if pa.types.is_nested(array.type):
+            return [_values(item.values) if item.is_valid else None for item in array]
+        return [0] * len(array)
+
+
+def _batches(file: Any, columns: list[str] | None) -> Iterator[Any]:
+    """The file's own sizes say little of a row's, since it stores a repeated value once."""
+    rows = 1
+    for batch in file.iter_batches(rows, columns=columns, use_threads=False):
+        rows = max(1, min(2 * rows, _BATCH_ROWS, _BATCH_BYTES * len(batch) // (batch.nbytes + 1)))
+        file.reader.set_batch_size(rows)
+        yield batch
 
 
 def parquet_records(member: Member, reading: Reading) -> Iterator[tuple[str, Any]]:
     import pyarrow as pa
     import pyarrow.parquet as pq
 
-    with member.seekable() as stream:
+    with seekable(member.stream) as stream:
         try:
-            file = pq.ParquetFile(stream, buffer_size=1 << 20)
+            file = pq.ParquetFile(stream, buffer_size=1 << 20, pre_buffer=False)
             if COUNTS_KEY in (file.schema_arrow.metadata or {}):
                 raise InputError(f"{member.name} is a counts file. Give text here.")
             wanted = [fields.key_of(path) for path in reading.options.fields]
             names = file.schema_arrow.names
             columns = [n for n in names if any(p.startswith(fields.key_of(n)) for p in wanted)]
             number = 0
-            for batch in file.iter_batches(256, columns=columns or None, use_threads=False):
-                for record in batch.to_pylist():
+            for batch in _batches(file, columns or None):
+                names = batch.schema.names
+                for row in zip(*map(_values, batch.columns), strict=True):
                     number += 1
-                    yield f"{member.name}, row {number}", record
+                    yield f"{member.name}, row {number}", dict(zip(names, row, strict=True))
         except (pa.ArrowException, UnicodeDecodeError) as error:
             raise damaged(member.name, error) from error

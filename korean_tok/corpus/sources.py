@@ -1,21 +1,38 @@
 """From what a user names (files, folders, globs, URLs, `-`) to a list of files."""
 
 import glob
+import io
 import os
 import re
 import sys
 from collections.abc import Iterable, Iterator
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextlib import contextmanager
 from dataclasses import dataclass
+from fnmatch import fnmatch
 from pathlib import Path
 from typing import IO, Any
 
+from korean_tok import guard
 from korean_tok.corpus.reading import Reading
-from korean_tok.errors import InputError
-from korean_tok.files import PathLike
+from korean_tok.errors import InputError, KoreanTokError
+from korean_tok.files import RECORD, SHARDS, PathLike
+from korean_tok.web import WebFile
 
 STDIN = "-"
 CLUTTER = "hidden or system file"
+_OWN_OUTPUT = "korean-tok output"
+_WEB = ("http://", "https://")
+_SYSTEM_FILES = (
+    "__macosx",
+    "__pycache__",
+    "thumbs.db",
+    "desktop.ini",
+    "_metadata",
+    "_common_metadata",
+    "_success",
+)
+_ABOUT_A_DATASET = ("readme.md", "license", "dataset_info.json", "dataset_infos.json")
+_RECORDS = re.compile(r"\.(parquet|jsonl?|[ct]sv)(\.\w+)?$")
 
 
 @dataclass(frozen=True)
@@ -24,21 +41,77 @@ class Source:
     size: int | None = None
     remote: tuple[Any, str] | None = None  # an fsspec file system, and the path in it
 
-    def open(self) -> AbstractContextManager[IO[bytes]]:
-        if self.remote:
+    @property
+    def is_remote(self) -> bool:
+        return self.remote is not None or self.name.startswith(_WEB)
+
+    @contextmanager
+    def open(self) -> Iterator[IO[bytes]]:
+        if self.is_remote:
             with _remote_errors(self.name):
-                stream: IO[bytes] = self.remote[0].open(self.remote[1], "rb")
-            return stream
-        return nullcontext(sys.stdin.buffer) if self.name == STDIN else Path(self.name).open("rb")
+                system, path = self.remote or (None, "")
+                with (
+                    system.open(path, "rb")
+                    if system
+                    else io.BufferedReader(WebFile(self.name)) as stream
+                ):
+                    yield stream
+        elif self.name == STDIN:
+            yield standard_input()
+        else:
+            with Path(self.name).open("rb") as stream:
+                yield stream
+
+
+def standard_input() -> IO[bytes]:
+    if sys.stdin is None:
+        raise InputError("standard input is closed. Pipe text in, or give it as an argument.")
+    return sys.stdin.buffer
 
 
 def is_clutter(relative: str) -> bool:
     """Files that an operating system or a tool leaves beside the data."""
     return any(
         (part.startswith(".") and part not in (".", ".."))
-        or part.lower() in ("__macosx", "__pycache__", "thumbs.db", "desktop.ini")
+        or part.lower() in _SYSTEM_FILES
+        or part.startswith("~$")  # Excel, while a file is open
         for part in re.split(r"[/\\]", relative)
     )
+
+
+def _is_ours(path: Path) -> bool:
+    """A tokenizer, unfinished work, or this run's own output from the time before."""
+    is_marked = path.is_dir() and any((path / mark).exists() for mark in (RECORD, SHARDS))
+    return is_marked or guard.is_own_output(path)
+
+
+def _without_card(found: list[Source], reading: Reading, *, is_dataset: bool) -> list[Source]:
+    """A dataset's README describes its text. In a folder of documents, it is one of them."""
+    data = [s for s in found if Path(s.name).name.lower() not in _ABOUT_A_DATASET]
+    names = [source.name.lower() for source in data]
+    has_records = any(map(_RECORDS.search, names))
+    if (
+        not data
+        or any(name.endswith((".md", ".py")) for name in names)
+        or not (is_dataset or has_records)
+    ):
+        return found
+    reading.skipped.update(["dataset description"] * (len(found) - len(data)))
+    return data
+
+
+def _has_card(folder: Path) -> bool:
+    card = folder / "README.md"
+    return card.is_file() and bool(re.match(rb"---\s+\w+:", card.read_bytes()[:100]))
+
+
+def would_find(name: str, path: Path) -> bool:
+    """Whether a folder or a glob will take in a file, once that exists."""
+    pattern = os.path.expanduser(name)  # noqa: PTH111 - pathlib would rewrite the pattern
+    if Path(pattern).exists():
+        return path.resolve().is_relative_to(Path(pattern).resolve())
+    pattern = os.path.realpath(pattern).replace("**/", "*")
+    return any(fnmatch(str(one), pattern) for one in (path.resolve(), *path.resolve().parents))
 
 
 def _in_folder(folder: Path, reading: Reading, above: frozenset[Path]) -> Iterator[Path]:
@@ -47,26 +120,39 @@ def _in_folder(folder: Path, reading: Reading, above: frozenset[Path]) -> Iterat
     for path in sorted(folder.iterdir()):
         if is_clutter(path.name):
             reading.skipped[CLUTTER] += 1
+        elif _is_ours(path):
+            reading.skipped[_OWN_OUTPUT] += 1
         elif path.is_dir():
             yield from _in_folder(path, reading, above | {folder.resolve()})
         else:
             yield path
 
 
-def _local(name: str, reading: Reading) -> Iterator[Source]:
+def _local(name: str, reading: Reading) -> list[Source]:
     pattern = os.path.expanduser(name)  # noqa: PTH111 - pathlib would rewrite the pattern
-    matches = [pattern] if Path(pattern).exists() else glob.glob(pattern, recursive=True)  # noqa: PTH207
+    is_named = Path(pattern).exists()
+    matches = [pattern] if is_named else glob.glob(pattern, recursive=True)  # noqa: PTH207
     if not name or not matches:
         raise InputError(f"{name}: no such file or folder. Check the path.")
+    found = []
     for match in map(Path, sorted(matches)):
+        if not is_named and (
+            match.name.lower() in _SYSTEM_FILES or any(map(_is_ours, (match, *match.parents[:2])))
+        ):
+            reading.skipped[CLUTTER if match.name.lower() in _SYSTEM_FILES else _OWN_OUTPUT] += 1
+            continue
         for path in _in_folder(match, reading, frozenset()) if match.is_dir() else [match]:
-            yield Source(str(path), path.stat().st_size if path.is_file() else None)
+            guard.reading(path)
+            found.append(Source(str(path), path.stat().st_size if path.is_file() else None))
+    return _without_card(found, reading, is_dataset=is_named and _has_card(Path(pattern)))
 
 
 @contextmanager
 def _remote_errors(url: str) -> Iterator[None]:
     try:
         yield
+    except KoreanTokError:
+        raise
     except ImportError as error:
         raise InputError(
             f"{url}: its file system is not installed ({error}). The extras are "
@@ -79,24 +165,35 @@ def _remote_errors(url: str) -> Iterator[None]:
         ) from error
 
 
-def _remote(url: str, reading: Reading) -> Iterator[Source]:
-    import fsspec
-
+def _remote(url: str, reading: Reading) -> list[Source]:
+    if reading.options.offline and not url.startswith("file://"):
+        raise InputError(f"{url} is not on this machine, and --offline is set. Download it first.")
+    on_web = url.startswith(_WEB)
     with _remote_errors(url):
-        system, root = fsspec.core.url_to_fs(url)
-        if "*" in root:
-            found = system.glob(root, detail=True)
-        elif url.startswith("http") or system.isfile(root):
+        if on_web and "*" not in url.partition("?")[0]:
+            with WebFile(url) as file:
+                return [Source(url, file.size)]
+        import fsspec
+
+        system, root = fsspec.core.url_to_fs(
+            url, **({"client_kwargs": {"trust_env": True}} if on_web else {})
+        )
+        if "*" not in root and system.isfile(root):
             found = {root: system.info(root)}
+        elif glob.has_magic(root):
+            found = system.glob(root, detail=True) or system.find(root, detail=True)
         else:
             found = system.find(root, detail=True)
+    fixed, files = re.split(r"[*?[]", root)[0].rfind("/") + 1, []
     for path, info in sorted(found.items()):
         if info["type"] == "directory":
             continue
-        if path != root and is_clutter(path[root.partition("*")[0].rfind("/") + 1 :]):
+        if path != root and is_clutter(path[fixed:]):
             reading.skipped[CLUTTER] += 1
         else:
-            yield Source(system.unstrip_protocol(path), info.get("size"), (system, path))
+            remote = None if on_web else (system, path)
+            files.append(Source(system.unstrip_protocol(path), info.get("size"), remote))
+    return _without_card(files, reading, is_dataset=url.startswith("hf://"))
 
 
 def find(corpus: Iterable[PathLike], reading: Reading) -> list[Source]:
@@ -104,13 +201,14 @@ def find(corpus: Iterable[PathLike], reading: Reading) -> list[Source]:
     sources: dict[str, Source] = {}
     for name in (os.fspath(item) for item in corpus):
         if name == STDIN:
+            guard.reading("/dev/stdin")
             found = [Source(STDIN)]
         else:
-            found = list(_remote(name, reading) if "://" in name else _local(name, reading))
+            found = _remote(name, reading) if "://" in name else _local(name, reading)
         if not found:
             raise InputError(f"{name} holds no files. Check the path.")
         for source in found:
-            key = source.name if source.remote else os.path.realpath(source.name)
+            key = source.name if source.is_remote else os.path.realpath(source.name)
             reading.skipped.update(["repeated file"] * (key in sources))
             sources.setdefault(key, source)
     return list(sources.values())

@@ -1,81 +1,86 @@
 """Sources to texts: each file goes to the reader of its format."""
 
-import json
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
 from itertools import chain
 from pathlib import Path
 
-from korean_tok.corpus import decoding, fields
+from korean_tok.corpus import decoding, fields, marked_up, recognising
 from korean_tok.corpus.json_records import json_records, jsonl_records
+from korean_tok.corpus.labelled import labelled_texts
+from korean_tok.corpus.marked_up import Lines
 from korean_tok.corpus.parquet_records import parquet_records
 from korean_tok.corpus.reading import MAX_RECORD, Reading, ReadOptions, too_long
 from korean_tok.corpus.sources import STDIN, Source, find
 from korean_tok.corpus.table_records import table_records
 from korean_tok.corpus.unpacking import DAMAGE, Member, damaged, members
+from korean_tok.corpus.workbook_records import workbook_texts
 from korean_tok.files import Paths
 from korean_tok.options import listed
 from korean_tok.progress import Advance, stage
 
 ByFile = Iterator[tuple[str, Iterable[str]]]  # each file's short name, and its texts
-_BY_SUFFIX = {"jsonl": "jsonl", "ndjson": "jsonl", "json": "json", "csv": "csv", "tsv": "tsv"}
+_HEAD = 1 << 18  # characters that a file is recognised by
+_RECORDS: dict[str, Callable[[Iterable[str], str, Reading], fields.Records]] = {
+    "json": json_records,
+    "jsonl": jsonl_records,
+    "csv": partial(table_records, tabs=False),
+    "tsv": partial(table_records, tabs=True),
+}
 
 
-def _sniff(head: str, reading: Reading) -> str:
-    """The format of a file whose name does not tell, such as NSMC's ratings.txt or a pipe."""
-    line = head.lstrip().partition("\n")[0].strip()
-    named = reading.options.fields
-    if line.startswith("{"):
-        try:
-            if named or fields.recognise(json.loads(line)):
-                return "jsonl" if line.endswith("}") else "json"
-        except (ValueError, RecursionError):
-            pass
-    if named:
-        columns = {fields.key_of(cell.strip('"')) for cell in line.replace("\t", ",").split(",")}
-        if fields.key_of(named[0]) in columns:
-            return "tsv" if "\t" in line else "csv"
-        return "json" if line == "[" or line.startswith("[{") else "text"
-    cells = line.split("\t")
-    if len(cells) > 1 and all(cell.isascii() and cell.isidentifier() for cell in cells):
-        return "tsv" if fields.recognise(dict.fromkeys(cells, "")) else "text"
-    return "text"
-
-
-def _lines(blocks: Iterable[str], name: str, reading: Reading) -> Iterator[str]:
+def _lines(blocks: Iterable[str], name: str, reading: Reading) -> Iterator[tuple[int, str]]:
     for number, line in decoding.numbered_lines(blocks, name):
         if decoding.is_damaged(line):
             reading.bad(f"{name}, line {number}", decoding.BAD_BYTES, decoding.BAD_BYTES_FIX)
         else:
-            yield line.removeprefix("\ufeff")  # files joined with cat keep their BOMs
+            yield number, line.removeprefix("\ufeff")  # files joined with cat keep their BOMs
 
 
-def _whole(blocks: Iterable[str], name: str, reading: Reading) -> Iterator[str]:
-    lines, size = [], 0
-    # With one more character, the last line tells whether the file ended in a newline.
-    for line in _lines(chain(blocks, "."), name, reading):
-        lines.append(line)
+def _plain_texts(lines: Lines, name: str, reading: Reading) -> Iterator[str]:
+    return (line for _, line in lines)
+
+
+_LINES: dict[str, Callable[[Lines, str, Reading], Iterator[str]]] = {
+    "text": _plain_texts,
+    "gold": labelled_texts,
+    "wiki": marked_up.wiki_texts,
+    "sejong": marked_up.sejong_texts,
+    "chat": marked_up.chat_texts,
+}
+
+
+def _whole(lines: Iterable[str], name: str) -> str:
+    held, size = [], 0
+    for line in lines:
+        held.append(line)
         size += len(line) + 1
         if size > MAX_RECORD:
             raise too_long(f"{name} (one text under --document file)")
-    yield "\n".join(lines)[:-1]
+    return "\n".join(held)
 
 
-def _member_texts(member: Member, reading: Reading) -> Iterator[str]:
+def _member_texts(member: Member, reading: Reading) -> Iterable[str]:
     name, options = member.name, reading.options
-    if member.head.startswith(b"PAR1") or (options.format or member.suffix) == "parquet":
-        return fields.texts_of(parquet_records(member, reading), reading)
+    match recognising.by_first_bytes(member, reading):
+        case "parquet":
+            return fields.texts_of(name, parquet_records(member, reading), reading)
+        case "xlsx":
+            return workbook_texts(member, reading)
+        case "unreadable":
+            return ()
     blocks = decoding.decoded_blocks(member.stream, name, options.encoding)
     head = next(blocks, "")
-    blocks = chain([head], blocks)
-    kind = options.format or _BY_SUFFIX.get(member.suffix)
-    kind = kind or ("text" if options.document == "file" else _sniff(head, reading))
-    if kind == "text":
-        return (_whole if options.document == "file" else _lines)(blocks, name, reading)
-    if kind in ("csv", "tsv"):
-        return fields.texts_of(table_records(blocks, name, reading, tabs=kind == "tsv"), reading)
-    reader = jsonl_records if kind == "jsonl" else json_records
-    return fields.texts_of(reader(blocks, name, reading), reading)
+    blocks, kind = chain([head], blocks), recognising.kind_of(member, head[:_HEAD], reading)
+    if kind in _RECORDS:
+        return fields.texts_of(name, _RECORDS[kind](blocks, name, reading), reading)
+    if options.document == "line":
+        return _LINES[kind](_lines(blocks, name, reading), name, reading)
+    if kind != "text":
+        return [_whole(_LINES[kind](_lines(blocks, name, reading), name, reading), name)]
+    # With one more character, the last line tells whether the file ended in a newline.
+    return [_whole((line for _, line in _lines(chain(blocks, "."), name, reading)), name)[:-1]]
 
 
 def tallied(texts: Iterable[str], reading: Reading) -> Iterator[str]:

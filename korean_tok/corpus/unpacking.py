@@ -30,8 +30,13 @@ DAMAGE = (
     tarfile.TarError,
     zipfile.BadZipFile,
     zstandard.ZstdError,
+    NotImplementedError,  # zipfile's word for a header that it cannot make out
+    UnicodeDecodeError,
 )
 _SUFFIX = re.compile(r"\.(gz|gzip|bz2|xz|zst|zstd)$", re.IGNORECASE)
+# Office files are zips too. Under another name, they are known by their first entry.
+_OFFICE = ("xlsx", "xlsm", "xlsb", "xls", "ods", "docx", "pptx", "hwpx", "odt")
+_OFFICE_ENTRY = re.compile(rb"\[Content_Types\]\.xml|_rels/|docProps/|xl/|mimetypeapplication/")
 
 
 class _Chunks(io.RawIOBase):
@@ -93,16 +98,17 @@ class Member:
     def suffix(self) -> str:
         return _SUFFIX.sub("", self.name.partition("?")[0]).rpartition(".")[2].lower()
 
-    @contextmanager
-    def seekable(self) -> Iterator[IO[bytes]]:
-        """Zip and Parquet keep their index at the end, so a pipe is first copied to disk."""
-        if self.stream.seekable():
-            yield self.stream
-            return
-        with tempfile.TemporaryFile() as copy:
-            shutil.copyfileobj(self.stream, copy)
-            copy.seek(0)
-            yield copy
+
+@contextmanager
+def seekable(stream: IO[bytes]) -> Iterator[IO[bytes]]:
+    """Zip and Parquet keep their index at the end, so a pipe is first copied to disk."""
+    if stream.seekable():
+        yield stream
+        return
+    with tempfile.TemporaryFile() as copy:
+        shutil.copyfileobj(stream, copy)
+        copy.seek(0)
+        yield copy
 
 
 def damaged(name: str, error: Exception) -> InputError:
@@ -120,13 +126,15 @@ def _member_name(raw: bytes) -> str:
 
 
 def _zip_entries(archive: Member) -> Iterator[tuple[str, IO[bytes]]]:
-    with archive.seekable() as stream, zipfile.ZipFile(stream) as opened:
+    with seekable(archive.stream) as stream, zipfile.ZipFile(stream) as opened:
         for info in opened.infolist():
             if info.is_dir():
                 continue
-            name = _member_name(
-                info.filename.encode("utf-8" if info.flag_bits & 0x800 else "cp437")
-            )
+            try:
+                raw = info.filename.encode("utf-8" if info.flag_bits & 0x800 else "cp437")
+            except UnicodeEncodeError:  # from 3.12, Python takes the name in extra field 0x7075
+                raw = info.filename.encode()
+            name = _member_name(raw)
             try:
                 entry = opened.open(info)
             except RuntimeError as error:  # encrypted, or packed by a method that Python lacks
@@ -181,8 +189,8 @@ def members(name: str, stream: IO[bytes], reading: Reading, depth: int = 0) -> I
         is_zip = head[:4] in (b"PK\x03\x04", b"PK\x05\x06")
         if opener:
             yield from members(name, cast(IO[bytes], opener(stream)), reading, depth + 1)
-        elif is_zip and member.suffix in ("xlsx", "docx", "pptx", "hwpx", "ods", "odt"):
-            reading.bad(name, "it is an office file", "Save it as CSV or text", "bad file")
+        elif is_zip and (member.suffix in _OFFICE or _OFFICE_ENTRY.match(head, 30)):
+            yield member
         elif is_zip or head[257:263] in (b"ustar\0", b"ustar "):
             for inner, entry in _zip_entries(member) if is_zip else _tar_entries(member):
                 if entry is None or is_clutter(inner):

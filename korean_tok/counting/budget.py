@@ -1,7 +1,10 @@
 """How a memory limit is divided."""
 
+import contextlib
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
+from pathlib import Path
 
 from korean_tok.errors import InputError
 
@@ -26,6 +29,22 @@ def parse_memory(size: str | int) -> int:
     return memory
 
 
+def cgroup_limits(root: Path = Path("/")) -> Iterator[int]:
+    """The memory limits of a container or a batch job: its own group's, and those above it."""
+    try:
+        memberships = (root / "proc/self/cgroup").read_text().splitlines()
+    except OSError:
+        return
+    for _, controllers, group in (line.split(":", 2) for line in memberships):
+        if controllers and "memory" not in controllers.split(","):
+            continue
+        # Version 2 names no controllers; version 1 has a tree for each.
+        tree, name = (controllers, "memory.limit_in_bytes") if controllers else ("", "memory.max")
+        for level in (Path(group.lstrip("/")), *Path(group.lstrip("/")).parents):
+            with contextlib.suppress(OSError, ValueError):  # no such file, or `max`
+                yield int((root / "sys/fs/cgroup" / tree / level / name).read_text())
+
+
 @dataclass(frozen=True)
 class Budget:
     learning: int  # bytes
@@ -33,11 +52,13 @@ class Budget:
 
     @classmethod
     def of(cls, max_memory: int | None, workers: int | None) -> "Budget":
-        """By default every core, and three quarters of the machine's memory."""
+        """By default every core, and three quarters of the memory that the process may use."""
         import loky
         import psutil
 
-        memory = max_memory or max(_LEAST, psutil.virtual_memory().total * 3 // 4)
+        memory = max_memory or max(
+            _LEAST, min([psutil.virtual_memory().total, *cgroup_limits()]) * 3 // 4
+        )
         fitting = max(1, (memory - _DRIVER) // _WORKER)
         learning = min(memory, _LEARNING) if max_memory is None else memory
         return cls(learning, min(workers or loky.cpu_count(), fitting))

@@ -1,8 +1,10 @@
 """Inputs to counts: settle the recipe, count what is text, and add what is counts."""
 
+from contextlib import AbstractContextManager
 from dataclasses import replace
 from pathlib import Path
 
+from korean_tok import guard
 from korean_tok.analysis.analysers import AnalyserOptions
 from korean_tok.corpus.sampling import TextFilter
 from korean_tok.corpus.sources import Source
@@ -10,6 +12,7 @@ from korean_tok.counting import shard_parts
 from korean_tok.counting.count_options import CountOptions
 from korean_tok.counting.counts import (
     Counts,
+    is_in_its_corpus,
     name_of,
     open_counts,
     parts_of,
@@ -22,18 +25,18 @@ from korean_tok.counting.recipe import NO_ANALYSIS, POLYGLOT_SPECIALS, Recipe
 from korean_tok.counting.shards import Job
 from korean_tok.counting.tally import Tally
 from korean_tok.errors import InputError
-from korean_tok.files import check_writable
 from korean_tok.progress import log
 
 _DEFAULT = Recipe("word", "exact", "", "", "", POLYGLOT_SPECIALS)
 
 
-def check_output(path: Path) -> None:
-    """Only a counts file is replaced."""
-    check_writable(path)
-    size = path.stat().st_size if path.exists() else 0
-    if size and not open_counts(Source(str(path), size)):
+def claimed(path: Path | None) -> AbstractContextManager[None]:
+    """Guard a counts file's place. Nothing but a counts file is replaced."""
+    size = path.stat().st_size if path and path.is_file() else 0
+    there = open_counts(Source(str(path), size))
+    if size and not there:
         raise InputError(f"{path} is not a counts file, so it is kept. Choose another name.")
+    return guard.writing(path, is_own=lambda: there is None or is_in_its_corpus(there))
 
 
 def job_for(
@@ -93,5 +96,10 @@ def count(
             inputs.reading.report()
         if not inputs.reading.texts and not earlier and not options.shard:
             raise InputError("the corpus holds no text. Check the files, and --field.")
-        is_part = options.shard and options.shard.jobs > 1
-        return tally.total(output, [options.shard] if options.shard and is_part else held)
+        if options.sample and not tally.texts and not options.shard and keep is iter:
+            raise InputError(
+                f"--sample {options.sample} picked none of the {inputs.reading.texts:,} texts. "
+                "Raise it, or leave it out."
+            )
+        parts = [options.shard] if options.shard and options.shard.jobs > 1 else held
+        return tally.total(output, parts, in_its_corpus=inputs.would_find(output))

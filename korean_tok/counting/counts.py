@@ -3,10 +3,9 @@
 import dataclasses
 import json
 import shutil
-import tempfile
 import weakref
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -15,11 +14,12 @@ import pyarrow.parquet as pq
 
 from korean_tok.corpus.parquet_records import COUNTS_KEY
 from korean_tok.corpus.sources import Source
-from korean_tok.corpus.unpacking import damaged
+from korean_tok.corpus.unpacking import damaged, seekable
 from korean_tok.counting import rows
 from korean_tok.counting.recipe import Recipe
 from korean_tok.counting.shard_parts import ShardPart
 from korean_tok.files import PathLike, atomic_file, check_format, load_json
+from korean_tok.scratch import scratch_folder
 
 FORMAT = 1
 
@@ -32,7 +32,7 @@ class Counts:
 
     def __init__(self, source: Source, stored: dict[str, Any]) -> None:
         check_format(stored, FORMAT, source.name)
-        self._source = source
+        self._source, self._in_its_corpus = source, bool(stored.get("in_its_corpus"))
         try:
             recipe = {field.name: stored[field.name] for field in dataclasses.fields(Recipe)}
             recipe["special_tokens"] = tuple(recipe["special_tokens"])
@@ -69,13 +69,17 @@ def parts_of(counts: Counts) -> list[ShardPart]:
     return counts._parts
 
 
+def is_in_its_corpus(counts: Counts) -> bool:
+    return counts._in_its_corpus
+
+
 def name_of(counts: Counts) -> str:
     return counts._source.name
 
 
 @contextmanager
 def _parquet(source: Source) -> Iterator[Any]:
-    with source.open() as stream:
+    with source.open() as opened, seekable(opened) as stream:
         try:
             yield pq.ParquetFile(stream, page_checksum_verification=True, buffer_size=1 << 20)
         except (pa.ArrowException, OSError) as error:
@@ -90,7 +94,7 @@ def batches(counts: Counts) -> Iterator[Any]:
 
 def open_counts(source: Source) -> Counts | None:
     """The source as counts, or None if it is anything else."""
-    if not source.size:
+    if not source.size and not source.is_remote:  # a pipe cannot be read twice
         return None
     with source.open() as stream:
         if stream.read(4) != b"PAR1":
@@ -109,16 +113,20 @@ def write_counts(
     texts: int,
     size: int,
     parts: Iterable[ShardPart] = (),
+    in_its_corpus: bool = False,
     compression_level: int = 1,
 ) -> Counts:
-    """Write rows to `path`, or to a scratch file that lasts as long as the result."""
+    """Write rows to `path`, or to a scratch file that lasts as long as the result.
+
+    `in_its_corpus` marks a file that its own CORPUS argument will match when it is next given.
+    """
     stored = {"format": FORMAT, **dataclasses.asdict(recipe), "user_word_rows": user_words}
     stored |= {"texts": texts, "bytes": size, "parts": sorted(parts)}
-    scratch_folder = None if path else tempfile.mkdtemp(prefix="korean-tok-")
-    path = path or Path(scratch_folder or "", "counts.parquet")
+    stored |= {"in_its_corpus": True} if in_its_corpus else {}
+    cleanup = ExitStack()
+    path = path or cleanup.enter_context(scratch_folder()) / "counts.parquet"
     counts = Counts(Source(str(path.resolve())), stored)
-    if scratch_folder:
-        weakref.finalize(counts, shutil.rmtree, scratch_folder, ignore_errors=True)
+    weakref.finalize(counts, cleanup.close)
     with (
         atomic_file(path) as scratch,
         scratch.open("wb") as stream,

@@ -119,6 +119,11 @@ class RayExecutor(Executor):
                     log_to_driver=False,
                     **({} if address else local),
                 )
+            except RuntimeError as error:  # as when its Ray or its Python is another version
+                raise InputError(
+                    f"the Ray cluster at {address} cannot be used: {' '.join(str(error).split())} "
+                    "Use the same versions of Ray and Python here as there."
+                ) from error
             except (ConnectionError, ValueError) as error:
                 raise InputError(
                     f"no Ray cluster answers at {address}. Check --ray-address."

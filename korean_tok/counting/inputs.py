@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
+from pathlib import Path
 
 from korean_tok import hangul
 from korean_tok.corpus import sources
@@ -10,9 +11,10 @@ from korean_tok.corpus.reading import Reading, ReadOptions
 from korean_tok.corpus.sampling import is_picked
 from korean_tok.corpus.texts import given_texts, read_all
 from korean_tok.counting.count_options import CountOptions
-from korean_tok.counting.counts import Counts, name_of, open_counts
+from korean_tok.counting.counts import Counts, is_in_its_corpus, name_of, open_counts
 from korean_tok.files import Paths
 from korean_tok.options import listed
+from korean_tok.progress import log
 
 Corpus = Paths | Counts | Iterable[Counts]
 _FILES_A_JOB = 4  # with so many, each --shard job reads only its own files
@@ -24,19 +26,32 @@ class Inputs:
     earlier: list[Counts]
     texts: Iterable[str] | None
     reading: Reading
+    named: list[str]  # the paths and globs, as they were given
 
     @classmethod
     def find(
         cls, corpus: Corpus | None, texts: Iterable[str] | None, options: ReadOptions
     ) -> "Inputs":
         items = listed(corpus)
-        found = cls([], [i for i in items if isinstance(i, Counts)], texts, Reading(options))
-        for source in sources.find([i for i in items if not isinstance(i, Counts)], found.reading):
+        named = [os.fspath(item) for item in items if not isinstance(item, Counts)]
+        found = cls([], [i for i in items if isinstance(i, Counts)], texts, Reading(options), named)
+        for source in sources.find(named, found.reading):
             if counts := open_counts(source):
                 found.earlier.append(counts)
             else:
                 found.files.append(source)
+        stray = [name_of(c) for c in found.earlier if is_in_its_corpus(c)]
+        stray = [name for name in stray if name not in map(os.path.normpath, named)]
+        if stray and len(found.files) + len(found.earlier) > 1:
+            log.warning(
+                "%s was counted from the files around it, and is now added to them, so their "
+                "text may count twice. Move it elsewhere, or name it alone.",
+                stray[0],
+            )
         return found
+
+    def would_find(self, path: Path | None) -> bool:
+        return path is not None and any(sources.would_find(name, path) for name in self.named)
 
     @property
     def has_text(self) -> bool:

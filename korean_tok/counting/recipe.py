@@ -5,6 +5,8 @@ import shlex
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+from korean_tok.analysis.analyser import NONE
+from korean_tok.analysis.function import CUSTOM
 from korean_tok.errors import InputError
 
 # polyglot-ko's. The first four take the lowest ids, the rest the highest.
@@ -36,12 +38,23 @@ class Recipe:
     def check_same(self, other: "Recipe", name: str, other_name: str) -> None:
         for setting, flag in _FLAGS.items():
             mine, theirs = getattr(self, setting), getattr(other, setting)
-            if (set(mine) != set(theirs)) if isinstance(mine, tuple) else (mine != theirs):
+            if setting == "dictionary" and self.analyser.startswith(CUSTOM):
+                self._check_same_function(other, name, other_name)
+            elif (set(mine) != set(theirs)) if isinstance(mine, tuple) else (mine != theirs):
                 raise InputError(
                     f"{other_name} does not go with {name}: the setting "
                     f"{setting.replace('_', ' ')} ({flag}) differs, {theirs} against {mine}. "
                     f"Count its text again: korean-tok count TEXT {self._flags()} -o FILE"
                 )
+
+    def _check_same_function(self, other: "Recipe", name: str, other_name: str) -> None:
+        """A function's code is hashed as its dictionary. Older counts know only its name."""
+        if self.dictionary != other.dictionary and NONE not in (self.dictionary, other.dictionary):
+            raise InputError(
+                f"{other_name} does not go with {name}: two different functions named "
+                f"{self.analyser.removeprefix(CUSTOM)} were the segmenter. Count both with one "
+                "function, under one version of Python."
+            )
 
     def _flags(self) -> str:
         flags = ["--analysis", self.analysis, "--unit", self.unit.replace("morpheme", "word")]

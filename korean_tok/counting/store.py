@@ -1,7 +1,6 @@
 """Finished shards on disk. They let a run resume, and keep the counts out of memory."""
 
 import shutil
-import tempfile
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -10,11 +9,12 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
+from korean_tok import guard
 from korean_tok.counting.rows import BUCKETS
 from korean_tok.counting.shards import Packed
-from korean_tok.files import check_replaceable, write_file
+from korean_tok.files import SHARDS, check_replaceable, write_file
+from korean_tok.scratch import scratch_folder
 
-_SHARDS = "korean-tok-shards"
 _HEADER = 4 + 4 * BUCKETS  # a checksum, then the size of each bucket
 
 
@@ -49,15 +49,18 @@ class ShardStore:
 def workspace(folder: Path | None) -> Iterator[Path]:
     """A place for shards. A named one outlives a failure, if there is work worth keeping."""
     if folder is None:
-        with tempfile.TemporaryDirectory(prefix="korean-tok-") as scratch:
-            yield Path(scratch)
+        with scratch_folder() as scratch:
+            yield scratch
         return
-    check_replaceable(folder, [_SHARDS])
-    shards = folder / _SHARDS
-    try:
-        yield shards
-    except BaseException:
-        if shards.exists() and len(list(shards.iterdir())) < 2:
-            shutil.rmtree(folder)
-        raise
-    shutil.rmtree(folder, ignore_errors=True)
+    check_replaceable(folder, [SHARDS])
+    shards = folder / SHARDS
+    with guard.writing(folder, folder=True, is_own=lambda: True):
+        for unfinished in shards.glob(".*.tmp"):
+            unfinished.unlink()
+        try:
+            yield shards
+        except BaseException:
+            if shards.exists() and len(list(shards.iterdir())) < 2:
+                shutil.rmtree(folder)
+            raise
+        shutil.rmtree(folder, ignore_errors=True)

@@ -30,7 +30,7 @@ class Tally:
     def __init__(self, job: Job, executor: Executor, folder: Path) -> None:
         self._job, self._executor, self._store = job, executor, ShardStore(folder)
         self._keys: list[str] = []
-        self._texts = self._bytes = self._reused = 0
+        self.texts = self._bytes = self._reused = 0
 
     def _phrase_share(self) -> float:
         return rows.phrase_share(self._bytes) if self._job.recipe.unit == "phrase" else 0.0
@@ -45,7 +45,7 @@ class Tally:
         batch: Counter[str] = Counter()
         size = 0
         for text in texts:
-            self._texts += 1
+            self.texts += 1
             # One huge text is spread over shards too.
             for part in [text] if len(text) <= SHARD_CHARACTERS else self._parts(text):
                 size += 0 if part in batch else len(part)
@@ -73,7 +73,7 @@ class Tally:
 
     def _counts_tasks(self, earlier: Iterable[Counts]) -> Iterator[Task[str]]:
         for counts in earlier:
-            self._texts += counts.texts
+            self.texts += counts.texts
             self._bytes += counts.bytes
             for blob in map(shards.serialized, batches(counts)):
                 if self._is_new(key := hashlib.sha256(blob).hexdigest()[:32]):
@@ -113,7 +113,9 @@ class Tally:
                 limit = max(SUM_BYTES, 2 * size)
         return held
 
-    def total(self, path: Path | None, parts: Iterable[ShardPart]) -> Counts:
+    def total(
+        self, path: Path | None, parts: Iterable[ShardPart], *, in_its_corpus: bool
+    ) -> Counts:
         job, share = self._job, self._phrase_share()
         tasks: Iterator[Task[range]] = (
             (group, shards.finish_buckets, (job, self._blobs(group), share))
@@ -131,7 +133,8 @@ class Tally:
             path,
             job.recipe,
             job.analyser.user_words,
-            texts=self._texts,
+            texts=self.texts,
             size=self._bytes,
             parts=parts,
+            in_its_corpus=in_its_corpus,
         )

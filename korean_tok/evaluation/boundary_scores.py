@@ -18,7 +18,7 @@ from korean_tok.evaluation.statistics import Array, Estimate, estimate
 from korean_tok.evaluation.systems import Batch, Cutting, System
 
 _COMMONEST = 20
-_COLUMNS = TOKENS, WORDS, CUTS, GOLD, RIGHT = range(5)
+_COLUMNS = TOKENS, WORDS, SCORED_WORDS, CUTS, GOLD, RIGHT = range(6)
 FIGURES = (
     Figure("tokens_per_word", "tokens per word", lambda n: n[TOKENS] / n[WORDS]),
     Figure("precision", "precision", lambda n: n[RIGHT] / n[CUTS]),
@@ -27,7 +27,7 @@ FIGURES = (
     Figure(
         "wrong_cuts_per_100_words",
         "wrong cuts per 100 words",
-        lambda n: 100 * (n[CUTS] - n[RIGHT]) / n[WORDS],
+        lambda n: 100 * (n[CUTS] - n[RIGHT]) / n[SCORED_WORDS],
         places=1,
     ),
     Figure("stem_consistency", "stem consistency", main=False),
@@ -58,13 +58,17 @@ class Scorer:
         self._junction = syllable & np.roll(syllable, 1)
         self._junction[firsts] = False
         self._kinds = np.full(len(syllable), -1)
+        self._labelled = np.ones(len(syllable), bool)
+        self._unlabelled_words = np.array([len(s.unlabelled()) for s in gold.sentences])
         stems: dict[str, dict[str, int]] = defaultdict(dict)
         for first, sentence in zip(firsts.tolist(), gold.sentences, strict=False):
             for position, kind in sentence.boundaries.items():
                 if position < len(sentence.text):
                     self._kinds[first + position] = kind
+            for span in sentence.unlabelled():
+                self._labelled[first:][span] = False
             for start, word in sentence.words:
-                stem, form = word.morphemes[0], hangul.SYLLABLES.match(word.surface)
+                stem, form = "".join(word.morphemes[:1]), hangul.SYLLABLES.match(word.surface)
                 if (
                     stem
                     and form
@@ -72,6 +76,7 @@ class Scorer:
                     and sentence.text[start - 1 : start] == " "
                 ):
                     stems[stem].setdefault(form[0], first + start)
+        self._junction &= self._labelled
         self._kinds[~self._junction] = -1
         self.boundary = self._kinds >= 0
         self._stems = [
@@ -120,12 +125,13 @@ class Scorer:
         cutting, _ = system.cut(batch)
         ends = cutting.cuts(batch)
         cut = ends[batch.char_starts] & self._junction
-        inside = (
-            np.bincount(batch.char_of[ends & ~batch.opens], minlength=len(cut)) * batch.syllable
+        inside = np.bincount(batch.char_of[ends & ~batch.opens], minlength=len(cut)) * (
+            batch.syllable & self._labelled
         )
         per_character = (cut + inside, self.boundary, cut & self.boundary)
+        scored = np.maximum(batch.words - self._unlabelled_words, 0)
         counts = np.stack(
-            [cutting.counts, batch.words, *map(batch.per_text, per_character)], axis=1
+            [cutting.counts, batch.words, scored, *map(batch.per_text, per_character)], axis=1
         )
         by_kind = [
             batch.per_text((self._kinds == kind) & found)

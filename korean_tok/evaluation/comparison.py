@@ -1,7 +1,6 @@
 """Runs systems over the same text and gold, and gathers the results as plain data."""
 
 import hashlib
-import heapq
 import math
 import zlib
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -25,7 +24,8 @@ from korean_tok.visible import readable
 FORMAT = 1
 METRICS = 1  # raised when a definition changes
 MECAB_GOLD = "mecab"
-MECAB_GOLD_LINES = 10_000
+MECAB_GOLD_LINES, MECAB_GOLD_CHARACTERS = 10_000, 1_200_000
+_LONGEST_SAMPLED = 100_000  # characters of one text
 _BATCH_CHARACTERS = 200_000
 _EXAMPLES = 3
 _WHOLE_NUMBERS = {f.key for f in (*text_scores.FIGURES, *boundary_scores.FIGURES) if not f.places}
@@ -63,17 +63,21 @@ def sample_text() -> ByFile:
     return iter([(shipped.SAMPLE.name, shipped.sample_lines())])
 
 
-def _batches(texts: Iterable[str]) -> Iterator[Batch]:
+def _batches(files: Iterable[tuple[str, Iterable[str]]]) -> Iterator[tuple[Batch, list[str]]]:
+    """Texts in batches of one size, however small the files, with each text's file."""
     held: list[str] = []
+    names: list[str] = []
     size = 0
-    for text in texts:
-        held.append(text)
-        size += len(text)
-        if size >= _BATCH_CHARACTERS:
-            yield Batch(held)
-            held, size = [], 0
+    for name, texts in files:
+        for text in texts:
+            held.append(text)
+            names.append(name)
+            size += len(text)
+            if size >= _BATCH_CHARACTERS:
+                yield Batch(held), names
+                held, names, size = [], [], 0
     if held:
-        yield Batch(held)
+        yield Batch(held), names
 
 
 def _values(tree: Tree) -> dict[str, Any]:
@@ -132,11 +136,11 @@ class _TextPass:
         self.scores = [TextScore(system) for system in systems]
         self.lines = self.bytes = self._hash = 0
         self.sample: list[str] = []
-        for file, texts in files:
-            for batch in _batches(texts):
-                for score in self.scores:
-                    score.add(file, batch)
-                self._note(batch)
+        self._ranked: list[tuple[int, str]] = []
+        for batch, names in _batches(files):
+            for score in self.scores:
+                score.add(names, batch)
+            self._note(batch)
         if not self.lines:
             raise InputError("there is no text to compare on. Check the --text files.")
 
@@ -145,8 +149,14 @@ class _TextPass:
         self.bytes += len(batch.content)
         for text in batch.texts:  # a sum, so that the order of the files does not matter
             self._hash += int.from_bytes(hashlib.sha256(text.encode()).digest()[:6], "big")
-        pool = [*self.sample, *filter(str.strip, batch.texts)]
-        self.sample = heapq.nsmallest(MECAB_GOLD_LINES, pool, lambda t: (zlib.crc32(t.encode()), t))
+        starts = (text[:_LONGEST_SAMPLED] for text in batch.texts)
+        self._ranked += ((zlib.crc32(text.encode()), text) for text in starts if text.strip())
+        self._ranked.sort()
+        sizes = np.cumsum([len(text) for _, text in self._ranked[:MECAB_GOLD_LINES]])
+        # One more is kept than fits, so that what would come after it never gets in.
+        fitting = int(np.searchsorted(sizes, MECAB_GOLD_CHARACTERS, side="right"))
+        del self._ranked[fitting + 1 :]
+        self.sample = [text for _, text in self._ranked[:fitting]]
 
     def digest(self) -> str:
         return f"{self._hash % (1 << 48):012x}"
@@ -181,6 +191,17 @@ def _described(scorer: Scorer, analyser: Analyser) -> dict[str, Any]:
     }
 
 
+def _add_by_file(entries: Sequence[dict[str, Any]], scores: Sequence[TextScore]) -> None:
+    """A file at a time, since each figure's resamples would fill memory with many files."""
+    for file in scores[0].files():
+        found = [score.estimates(file) for score in scores]
+        for entry, own in zip(entries, found, strict=True):
+            entry["by_file"][file] = _values(own)
+            entry["intervals"].setdefault("by_file", {})[file] = _intervals(own)
+            if entry["p_values"]:
+                entry["p_values"].setdefault("by_file", {})[file] = _p_values(own, found[0])
+
+
 def compare(
     systems: Sequence[System],
     files: Iterable[tuple[str, Iterable[str]]],
@@ -204,19 +225,21 @@ def compare(
     for index, (system, score) in enumerate(zip(systems, text.scores, strict=True)):
         own = {scorer.gold.name: scores[index] for scorer, scores in scored}
         tree = {"text": score.estimates() | score.vocabulary_estimates(), **_gold_tree(own)}
-        trees.append(tree | {"by_file": {file: score.estimates(file) for file in score.files()}})
+        trees.append(tree)
         entries.append(
             {
                 "name": system.name,
                 "vocab_size": system.tokenizer.vocab_size if system.tokenizer else None,
                 "needs_mecab": system.needs_mecab,
                 **_values(trees[-1]),
+                "by_file": {},
                 "intervals": _intervals(trees[-1]),
                 "p_values": _p_values(trees[-1], trees[0]) if index else None,
                 "wrong_cuts": {name: found.wrong for name, found in own.items()},
                 "missed_cuts": {name: found.missed for name, found in own.items()},
             }
         )
+    _add_by_file(entries, text.scores)
     data = {
         "format": FORMAT,
         "signature": _signature(text, golds, analyser),

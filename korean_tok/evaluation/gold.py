@@ -4,11 +4,12 @@ import hashlib
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
-from typing import NamedTuple
 
 from korean_tok import hangul
+from korean_tok.analysis import alignment
 from korean_tok.analysis.analyser import Morpheme
 from korean_tok.analysis.tags import ANY_SET, NOUNS, TagClass
+from korean_tok.corpus.labelled import Word
 
 KINDS = (
     "noun + particle",
@@ -22,19 +23,15 @@ OTHER = KINDS.index("other")
 _KOREAN = re.compile("[가-힣ㄱ-ㅣ\u1100-\u11ff]")
 
 
-class Word(NamedTuple):
-    surface: str
-    morphemes: Sequence[str]  # they need not spell the surface: 했 is 하 + 았
-    tags: Sequence[str]
-    after: str = " "  # the whitespace that follows
-
-
 @dataclass
 class Sentence:
     text: str = ""
     words: list[tuple[int, Word]] = field(default_factory=list)  # each with its start
     boundaries: dict[int, int] = field(default_factory=dict)  # a position, and its kind
     hidden: int = 0  # boundaries between Korean morphemes that a contraction hides
+
+    def unlabelled(self) -> list[slice]:
+        return [slice(at, at + len(w.surface)) for at, w in self.words if not w.morphemes]
 
 
 @dataclass(frozen=True)
@@ -45,7 +42,7 @@ class GoldSet:
     by_mecab: bool = False
 
     def digest(self) -> str:
-        content = [(s.text, sorted(s.boundaries.items())) for s in self.sentences]
+        content = [(s.text, sorted(s.boundaries.items()), *s.unlabelled()) for s in self.sentences]
         return hashlib.sha256(repr(content).encode()).hexdigest()[:12]
 
 
@@ -63,30 +60,15 @@ def boundary_kind(left_tag: str, right_tag: str) -> int:
     return KINDS.index(name)
 
 
-def _joints(word: Word) -> list[tuple[int, int]]:
-    """`(i, position)` for each joint after morpheme i that shows, matching from either end."""
-    found, left, right = [], 0, len(word.surface)
-    for index, morpheme in enumerate(word.morphemes):
-        if not morpheme or not word.surface.startswith(morpheme, left):
-            break
-        left += len(morpheme)
-        found.append((index, left))
-    for index, morpheme in reversed(list(enumerate(word.morphemes))):
-        if not morpheme or not word.surface.endswith(morpheme, 0, right):
-            break
-        right -= len(morpheme)
-        found.append((index - 1, right))
-    return found
+def composed(word: Word) -> Word:
+    morphemes = list(map(hangul.compose, word.morphemes))
+    return word._replace(surface=hangul.compose(word.surface), morphemes=morphemes)
 
 
 def sentence_of(words: Iterable[Word]) -> Sentence:
     sentence = Sentence()
-    for given in words:
-        word = given._replace(
-            surface=hangul.compose(given.surface),
-            morphemes=list(map(hangul.compose, given.morphemes)),
-        )
-        start, last, joints = len(sentence.text), len(word.morphemes) - 1, _joints(word)
+    for word in map(composed, words):
+        start, last, joints = len(sentence.text), len(word.morphemes) - 1, alignment.joints(word)
         tagged = len(word.tags) == len(word.morphemes)
         for index, position in joints:
             known = tagged and 0 <= index < last

@@ -1,5 +1,8 @@
 """Figures that need only text: length, fallbacks, losses and the use of the vocabulary."""
 
+from collections.abc import Sequence
+from itertools import groupby
+
 import numpy as np
 
 from korean_tok.evaluation.figures import Figure, estimates
@@ -63,13 +66,20 @@ class TextScore:
         columns = [cutting.counts, np.diff(batch.bounds), batch.words]
         return np.stack([*columns, *map(batch.per_text, per_character), lossy], axis=1)
 
-    def add(self, file: str, batch: Batch) -> None:
+    def _deal(self, key: str | None, rows: Array) -> int:
+        groups, seen = self._groups.get(key, (np.zeros((0, len(_COLUMNS))), 0))
+        self._groups[key] = _dealt(groups, seen, rows), seen + len(rows)
+        return seen
+
+    def add(self, files: Sequence[str], batch: Batch) -> None:
+        """`files` has the name of each text's file."""
         cutting, lossy = self._system.cut(batch)
-        rows = self._rows(batch, cutting, lossy)
-        for key in (file, None):
-            groups, seen = self._groups.get(key, (np.zeros((0, len(_COLUMNS))), 0))
-            self._groups[key] = _dealt(groups, seen, rows), seen + len(rows)
-        lines = np.repeat(seen + np.arange(len(rows)), cutting.counts)
+        rows, done = self._rows(batch, cutting, lossy), 0
+        for file, run in groupby(files):
+            number = len(list(run))
+            self._deal(file, rows[done : done + number])
+            done += number
+        lines = np.repeat(self._deal(None, rows) + np.arange(len(rows)), cutting.counts)
         np.add.at(self._uses, (lines % _VOCABULARY_GROUPS, cutting.ids), 1)
 
     def estimates(self, file: str | None = None) -> dict[str, Estimate]:

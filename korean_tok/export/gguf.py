@@ -68,19 +68,17 @@ def _shared_fields(tokenizer: Tokenizer) -> dict[str, Any]:
     }
     roles = tokenizer.role_ids()
     fields |= {f"{name}_token_id": roles[role] for role, name in _ROLES.items() if role in roles}
-    wrapped = tokenizer.encode("a", add_special_tokens=True)
-    if opens := tokens[wrapped[0]].kind != "text" and wrapped != tokenizer.encode("a"):
-        fields["bos_token_id"] = wrapped[0]
-    if closes := tokens[wrapped[-1]].kind == "special":
-        fields["eos_token_id"] = wrapped[-1]
+    opening, closing = tokenizer.frame()
+    fields.update(zip(["bos_token_id"], opening, strict=False))
+    fields.update(zip(["eos_token_id"], closing[-1:], strict=False))
     # With none named, llama.cpp takes an ordinary token for these.
     fallback = next(iter(tokenizer.ids_of_kind("special", "unknown")), None)
     if (end := fields.get("eos_token_id", ids.get("<|endoftext|>", fallback))) is not None:
         fields = {"bos_token_id": end, "eos_token_id": end} | fields
-    return fields | {"add_bos_token": opens, "add_eos_token": closes}
+    return fields | {"add_bos_token": bool(opening), "add_eos_token": bool(closing)}
 
 
-def export(tokenizer: Tokenizer, path: Path, probes: Sequence[str]) -> list[Path]:
+def export(tokenizer: Tokenizer, path: Path, probes: Sequence[str]) -> None:
     model = as_bpe_model(tokenizer)
     own = _sentencepiece_fields(model) if model else _byte_level_fields(tokenizer)
     fields = {f"tokenizer.ggml.{k}": v for k, v in (own | _shared_fields(tokenizer)).items()}
@@ -99,7 +97,6 @@ def export(tokenizer: Tokenizer, path: Path, probes: Sequence[str]) -> list[Path
         writer.close()
         if _read_back(gguf, scratch, list(fields)) != fields:
             raise KoreanTokError(f"{path} did not read back as written, so it was not kept.")
-    return [path]
 
 
 def _read_back(gguf: Any, path: Path, keys: Sequence[str]) -> dict[str, Any]:

@@ -11,7 +11,7 @@ from korean_tok.tokenizer.base import Tokenizer
 from korean_tok.tokenizer.formats import ranks as stored
 
 
-def export(tokenizer: Tokenizer, path: Path, probes: Sequence[str]) -> list[Path]:
+def export(tokenizer: Tokenizer, path: Path, probes: Sequence[str]) -> None:
     stock, pattern = plain_byte_level(tokenizer, "tiktoken")
     tiktoken = require("tiktoken", "tiktoken")
     tokens, fix = stock.tokens, "Use its tokenizer.json"
@@ -37,4 +37,3 @@ def export(tokenizer: Tokenizer, path: Path, probes: Sequence[str]) -> list[Path
             b"".join(b"%b %d\n" % (base64.b64encode(t), i) for t, i in ranks.items())
         )
         beside.write_bytes(dump_json(settings))
-    return [path, stored.settings_path(path)]

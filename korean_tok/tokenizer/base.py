@@ -118,6 +118,13 @@ class Tokenizer(ABC):
                 )
         return self._decode(given)
 
+    def frame(self) -> tuple[list[int], list[int]]:
+        """The ids that `add_special_tokens` puts before a text, and those after it."""
+        bare, wrapped = self._encode("a", False), self._encode("a", True)
+        extra = range(len(wrapped) - len(bare) + 1)
+        start = max(at for at in extra if wrapped[at : at + len(bare)] == bare)
+        return wrapped[:start], wrapped[start + len(bare) :]
+
     def place_many(self, texts: Sequence[str]) -> list[offsets.Placed]:
         """Where each token lies in its text, in bytes."""
         return [
@@ -130,11 +137,9 @@ class Tokenizer(ABC):
         (placed,) = self.place_many([_checked(text)])
         ids, spans = list(placed.ids), offsets.in_characters(text, placed)
         if add_special_tokens:
-            wrapped = self.encode(text, add_special_tokens=True)
-            extra = range(len(wrapped) - len(ids) + 1)
-            before = max(i for i in extra if wrapped[i : i + len(ids)] == ids)
-            after = len(wrapped) - len(ids) - before
-            ids, spans = wrapped, [(0, 0)] * before + spans + [(len(text), len(text))] * after
+            before, after = self.frame()
+            ids = before + ids + after
+            spans = [(0, 0)] * len(before) + spans + [(len(text), len(text))] * len(after)
         return Encoding(ids, [self.tokens[index].shown for index in ids], spans)
 
     def save(self, path: PathLike) -> None:

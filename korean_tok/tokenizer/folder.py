@@ -1,15 +1,16 @@
 """Tokenizer folders, and the record in each of how it was made."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from korean_tok import files
+from korean_tok import files, guard
 from korean_tok.errors import InputError
 from korean_tok.version import __version__
 
 FORMAT = 1
-RECORD = "korean_tok.json"
+RECORD = files.RECORD
 CONFIG = "tokenizer_config.json"
 STOCK = "tokenizer.json"
 MODEL = "tokenizer.model"
@@ -33,6 +34,15 @@ def read_record(folder: Path) -> dict[str, Any]:
 def check_replaceable(folder: Path) -> None:
     record = read_record(folder)
     files.check_replaceable(folder, [RECORD, *record.get("files", ())] if record else [])
+
+
+@contextmanager
+def claimed(*folders: Path) -> Iterator[None]:
+    """Guard the folders that a run will save tokenizers in."""
+    for folder in folders:
+        check_replaceable(folder)
+    with guard.writing(*folders, folder=True, is_own=lambda: True):
+        yield
 
 
 def write(

@@ -7,6 +7,7 @@ import re
 from pathlib import Path
 from typing import Any
 
+from korean_tok import guard
 from korean_tok.analysis.analyser import Analyser
 from korean_tok.errors import InputError
 from korean_tok.files import check_format, dump_json, load_json
@@ -49,6 +50,7 @@ def _own_format(path: Path, stored: dict[str, Any], name: str, analyser: Analyse
 
 def _one_file(path: Path, name: str, analyser: Analyser) -> Tokenizer:
     """A file by its content, with no regard to those beside it."""
+    guard.reading(path)
     content = path.read_bytes().removeprefix(b"\xef\xbb\xbf")
     if re.match(rb"[A-Za-z0-9+/=]+ \d+\r?\n", content):
         return load_ranks(path, name)
@@ -144,6 +146,8 @@ def _companions(path: Path, names: set[str], name: str) -> dict[str, bytes]:
 
 def of_folder(path: Path, name: str, analyser: Analyser, named: str = "") -> Tokenizer:
     record = folder.read_record(path)
+    for one in {*MAIN_FILES, *BESIDE, folder.RECORD, *record.get("files", ())}:
+        guard.reading(path / one)  # even one that is not there yet would change what it means
     # Our SentencePiece folders start from the model, so that they are described as that.
     order = [named, folder.MODEL if folder.MODEL in record.get("files", ()) else "", *MAIN_FILES]
     file = next((path / one for one in order if one and (path / one).is_file()), None)

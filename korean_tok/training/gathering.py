@@ -3,12 +3,17 @@
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict, replace
+from itertools import islice
 
 from korean_tok import progress
+from korean_tok.analysis import notation
+from korean_tok.analysis.analysers import tags_of
+from korean_tok.analysis.function import CUSTOM, UNTAGGED
+from korean_tok.analysis.tags import TagClass
 from korean_tok.corpus.sampling import TextFilter
 from korean_tok.counting import counter
 from korean_tok.counting.count_options import CountOptions
-from korean_tok.counting.counts import name_of, recipe_of
+from korean_tok.counting.counts import Counts, batches, name_of, recipe_of
 from korean_tok.counting.shards import Job
 from korean_tok.counting.store import workspace
 from korean_tok.errors import InputError
@@ -44,6 +49,21 @@ def _check_one_analyser(portions: Sequence[Portion], jobs: Sequence[Job]) -> Non
         first.check_same(recipe, portions[0].name, portion.name)
 
 
+def _check_tags(counts: Counts, name: str) -> None:
+    analyses = (
+        one for batch in islice(batches(counts), 1) for one in batch["analysis"][:2000].to_pylist()
+    )
+    used = {tag for analysis in analyses for _, tag in notation.parse(analysis)} - {UNTAGGED}
+    known = tags_of(recipe_of(counts).analyser)
+    is_custom = recipe_of(counts).analyser.startswith(CUSTOM)
+    if is_custom and used and TagClass.COMMON_NOUN not in map(known.whole, used):
+        progress.log.warning(
+            "None of the segmenter's tags in %s (%s) is a noun of the Sejong or Kaist set, so "
+            "no boundary counts as weak. Have it return NNG for a noun, and NNP for a name.",
+            *(name, ", ".join(sorted(used)[:6])),
+        )
+
+
 @contextmanager
 def gathered(
     portions: Sequence[Portion],
@@ -73,6 +93,8 @@ def gathered(
             counted.append(counter.count(portion.inputs, job, options, shards, keep=keep))
             if not counted[-1].bytes:
                 raise InputError(f"{portion.name} holds no text to learn from. Check the files.")
+            if needs.tags:
+                _check_tags(counted[-1], portion.name)
         budget = options.work.budget()
         with progress.stage("Preparing"):
             material = prepare(

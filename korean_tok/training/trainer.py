@@ -64,6 +64,7 @@ def _needs(methods: Sequence[str], tuning: Tuning) -> Needs:
         morphemes=tuning.morphemes or any(needs.morphemes for needs in each),
         units=tuple(unit for unit in each[0].units if all(unit in needs.units for needs in each)),
         passages=any(needs.passages for needs in each),
+        tags=any(needs.tags for needs in each),
         lexicon=any(needs.lexicon for needs in each),
     )
 

@@ -26,6 +26,9 @@ def pieces(text, **options):
         ("# 가게\n\nword\ttag\n구름빵집\tnnp\n", "utf-16"),
         (f"{ROW}\r\n", "utf-8-sig"),
         (f"{ROW},*\r\n", "cp949"),
+        ("구름빵집\tNNP\t-5.0\t# 가게", "utf-8"),
+        ("구름빵집/NNP", "utf-8"),
+        ("구름빵집 구름 빵집", "utf-8"),
         (ROW.replace(",,,0", ",1786,3546,"), "utf-8"),
     ],
 )
@@ -44,7 +47,7 @@ def test_under_mecab_python3(tmp_path):
 
 
 @pytest.mark.parametrize(
-    "line", ["두 낱말", "말\tNOUN", "말,,,0,NNG", ROW.replace(",0,", ",40000,"), '"말']
+    "line", ["말/NNX", "말\tNOUN", "말,,,0,NNG", ROW.replace(",0,", ",40000,"), '"말']
 )
 def test_a_bad_row_is_named(tmp_path, line):
     with pytest.raises(kt.InputError, match="words, line 2"):
@@ -87,3 +90,47 @@ def test_each_shipped_word_mends_a_real_error():
             assert setup.analyse(sentence).split("\t")[1].split("/")[0] == str(
                 len(word.encode())
             ), word
+
+
+@pytest.mark.parametrize(
+    ("line", "word", "tag"),
+    [
+        ("달빛국수\tNNP\t-5.0", "달빛국수", "NNP"),  # Kiwi
+        ("달빛국수\t달빛국수/NNP\t0", "달빛국수", "NNP"),
+        ("팅기\tVV-R", "팅기", "VV"),
+        ("달빛국수*\t달빛국수/NNP", "달빛국수", "NNP"),  # Khaiii
+        ("달빛국수/NNP", "달빛국수", "NNP"),  # Kkma
+        ("달빛국수\tnqq", "달빛국수", "NNP"),  # Hannanum
+        ("달빛국수 Noun", "달빛국수", "NNG"),  # Okt
+        ("달빛국수 달빛 국수 # 가게", "달빛국수", "NNG"),  # Nori
+        ("달빛국수 120 NNP", "달빛국수", "NNP"),
+        ("달빛국수,35", "달빛국수", "NNG"),
+        ("TCP/IP", "TCP/IP", "NNG"),
+        ("C#", "C#", "NNG"),
+    ],
+)
+def test_the_lists_of_other_analysers(tmp_path, line, word, tag):
+    (row,) = word_lists.read_words([write(tmp_path / "w", line)])
+    assert (row.split(",")[0], row.split(",")[4]) == (word, tag)
+
+
+def test_rows_that_are_not_one_word_are_skipped_and_named(tmp_path, caplog):
+    path = write(tmp_path / "w", "갓생\n바람과 함께\tNNP\n사겼다\t사귀/VV + 었/EP + 다/EF\n두 낱말")
+    assert word_lists.surfaces(word_lists.read_words([path])) == ["갓생"]
+    assert "skipped 3 of its rows" in caplog.text and "line 2" in caplog.text
+
+
+def test_a_new_word_may_have_any_tag(tmp_path):
+    tags = word_lists._TAGS.split()
+    words = {f"뷁{chr(0xAC00 + number)}뷁뷁": tag for number, tag in enumerate(tags)}
+    path = write(tmp_path / "w", "\n".join(map("\t".join, words.items())))
+    assert {word: kt.segment(f"셋{word}", user_dict=path)[-1].tag for word in words} == words
+
+
+def test_a_damaged_compiled_dictionary_is_compiled_again(cli, tmp_path):
+    command = "segment", SENTENCE, "--user-dict", write(tmp_path / "w", "구름빵집")
+    first = cli(*command, stdin=b"", KOREAN_TOK_CACHE=str(tmp_path / "cache")).out
+    (compiled,) = tmp_path.glob("cache/*/*.dic")
+    content = compiled.read_bytes()
+    write(compiled, content[:72] + b"\x7f" * (len(content) - 72))
+    assert cli(*command, stdin=b"", KOREAN_TOK_CACHE=str(tmp_path / "cache")).out == first

@@ -1,6 +1,10 @@
+import inspect
 import json
+import re
+import shlex
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 from support import AWKWARD, SAMPLE, write
@@ -60,6 +64,12 @@ def test_count_then_train_several_sizes(cli, tmp_path):
         (["count", "a.txt", "-o", "c", "--sample", "0"], "--sample"),
         (["count", "a.txt", "-o", "c", "--workers", "0"], "--workers"),
         (["count", "a.txt", "-o", "c", "--encoding", "klingon"], "--encoding"),
+        (["count", "a.txt", "-o", "c", "--encoding", "idna"], "--encoding"),
+        (["count", "a.txt", "-o", "c", "--sample", "0.00001"], "picked none"),
+        (["train", "a.txt", "-o", "t", "--special-token", "<\udcff>"], "not UTF-8"),
+        (["train", "a.txt", "-o", "t", "--require", "\udcff"], "not UTF-8"),
+        (["train", "a.txt", "-o", "t", "--pattern", "\udcff+"], "--pattern"),
+        (["segment", "\udcff"], "UTF-8"),
         (["encode", "none", "가"], "no such tokenizer"),
         (["compare", "mecab", "--gold", "none"], "none is not a file"),
         (["compare", "mecab", "--text", "a.txt", "--csv", "a.txt"], "would be overwritten"),
@@ -106,3 +116,44 @@ def test_the_public_names():
     assert all(getattr(kt, name) for name in kt.__all__)
     with pytest.raises(TypeError, match="vocabsize"):
         kt.train(texts=["가"], vocabsize=5)
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"method": "unigram", "digits": 2},
+        {"require": ["C++"]},
+        {"vocab_size": 100},
+        {"method": "phrase", "pattern": "(?"},
+        {"method": "mecab-vocab", "segmenter": str.split},
+        {"method": "word", "nfc": True},
+        {"executor": "slurm"},
+        {"max_memory": "1K"},
+    ],
+)
+def test_options_are_checked_before_any_text_is_read(options):
+    unread = iter(["가"])
+    with pytest.raises(kt.InputError):
+        kt.train(texts=unread, **options)
+    assert list(unread) == ["가"]
+
+
+def test_a_files_name_as_text_is_named(cli, small, tmp_path):
+    small.save("t")
+    write(tmp_path / "notes.jsonl", "{}")
+    assert "warning: TEXT is the text itself" in cli("encode", "t", "notes.jsonl").err
+
+
+@pytest.mark.parametrize("command", ["segment <&-", "segment 가 >&-", "count - -o c <&-"])
+def test_a_closed_stream(tmp_path, command):
+    line = f"{shlex.quote(sys.executable)} -m korean_tok {command}"
+    done = subprocess.run(["sh", "-c", line], cwd=tmp_path, capture_output=True, text=True)
+    assert (done.returncode, done.stderr.count("\n")) == (2, 1) and "is closed" in done.stderr
+
+
+def test_every_released_flag_and_keyword_is_still_there(cli):
+    released = json.loads((Path(__file__).parents[1] / "stored/interface.json").read_bytes())
+    for command, flags in released["flags"].items():
+        assert set(flags) <= set(re.findall(r"-[-a-z]+", cli(command, "--help").out)), command
+    for function, keywords in released["keywords"].items():
+        assert set(keywords) <= set(inspect.signature(getattr(kt, function)).parameters), function

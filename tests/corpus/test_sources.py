@@ -72,3 +72,56 @@ def test_the_hub(cli, tmp_path):
     with serving(answer) as address:
         environment = {"HF_ENDPOINT": address, "HF_HOME": str(tmp_path), "HF_TOKEN": "dummy"}
         counted(cli, "hf://datasets/me/ko/*.gz", **environment)
+
+
+LINES = [f"{number}번째 줄이다" for number in range(40_000)]
+TEXT = "\n".join(LINES).encode()
+
+
+@pytest.mark.parametrize("ranges", [False, True])
+@pytest.mark.parametrize("headers", [{}, {"Content-Length": None}])
+def test_http_with_no_length_or_no_ranges(counts, tmp_path, ranges, headers):
+    counts.save(tmp_path / "c")
+    files = {"/a.txt": (TEXT, headers), "/c": ((tmp_path / "c").read_bytes(), headers)}
+    with serving(files.get, ranges=ranges) as address:
+        assert read(f"{address}/a.txt")[0] == LINES
+        assert rows_of(kt.count(f"{address}/c")) == rows_of(counts)
+
+
+@pytest.mark.parametrize("ranges", [False, True])
+def test_a_download_goes_on_after_a_failure_in_the_middle(ranges):
+    cut_off = (
+        TEXT[:300_000],
+        {"Content-Length": len(TEXT), "Content-Range": f"bytes 0-/{len(TEXT)}"},
+    )
+    answers = [TEXT, 503, cut_off, TEXT]
+    with serving(lambda path: answers.pop(), ranges=ranges) as address:
+        assert read(f"{address}/a.txt")[0] == LINES and not answers
+
+
+def test_a_file_that_changes_on_the_way_is_refused():
+    answers = [(TEXT, {"ETag": "2"}), (TEXT[:99], {"Content-Length": len(TEXT), "ETag": "1"}), TEXT]
+    with serving(lambda path: answers.pop(), ranges=False) as address:  # noqa: SIM117
+        with pytest.raises(kt.InputError, match="changed on the server"):
+            read(f"{address}/a.txt")
+
+
+def test_a_proxy_is_honoured(monkeypatch):
+    with serving(lambda path: None) as origin, serving({f"{origin}/a": BODY}.get) as proxy:
+        monkeypatch.setenv("http_proxy", proxy)
+        monkeypatch.setenv("no_proxy", "")
+        monkeypatch.setenv("NO_PROXY", "")
+        assert read(f"{origin}/a")[0] == ["멀리 있는 글"]
+
+
+def test_remote_globs_cards_and_offline():
+    import fsspec
+
+    memory = fsspec.filesystem("memory")
+    for name in ("train-00000.jsonl.gz", "train-00001.jsonl.gz", "train-00002.jsonl.gz"):
+        memory.pipe(f"/set/{name}", BODY)
+    memory.pipe("/set/README.md", "설명".encode())
+    assert len(read("memory://set/train-0000[0-1].jsonl.gz")[0]) == 2
+    assert read("memory://set")[0] == ["멀리 있는 글"] * 3
+    with pytest.raises(kt.InputError, match="--offline"):
+        kt.compare(["mecab"], "memory://set", offline=True)

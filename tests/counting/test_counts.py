@@ -130,7 +130,7 @@ def test_any_analyser_can_count():
     )
     assert sorted(row["analysis"] for row in rows_of(counts)) == ["3/N 3/X ", "6/X 6/N "]
     with pytest.raises(kt.InputError, match="pieces spell"):
-        kt.count(texts=["했다"], segmenter=lambda text: ["하", "았", "다"])
+        kt.count(texts=["했다"], segmenter=lambda text: ["먹", "었", "다"])
 
 
 def test_a_newer_or_damaged_file_is_refused(tmp_path, counts):
@@ -153,3 +153,10 @@ def test_only_a_counts_file_is_overwritten(tmp_path):
     with pytest.raises(kt.InputError, match="not a counts file"):
         kt.count(corpus, output=corpus)
     assert corpus.read_text("utf-8") == "소중한 글"
+
+
+def test_each_shard_job_reads_its_own_files(tmp_path):
+    files = [write(tmp_path / f"{n}.txt", f"파일{n}") for n in range(8)]
+    for job in (0, 1):
+        words = {row["word"] for row in rows_of(kt.count(files[::-1], shard=f"{job}/2"))}
+        assert words == {f"파일{n}" for n in range(job, 8, 2)}

@@ -10,7 +10,7 @@ import pytest
 from support import rows_of, varied_lines, write
 
 import korean_tok as kt
-from korean_tok.counting import store, tally
+from korean_tok.counting import budget, store, tally
 from korean_tok.counting.budget import Budget, parse_memory
 
 LINES = varied_lines(150_000)
@@ -125,3 +125,47 @@ def test_a_work_folder_that_is_not_ours_is_left(tmp_path):
     with pytest.raises(kt.InputError, match="did not write"):
         kt.count(texts=["가"], work_dir=tmp_path)
     assert kept.exists()
+
+
+@pytest.mark.parametrize(
+    ("membership", "limits"),
+    [
+        ("0::/job/step", {"job/memory.max": "2000", "job/step/memory.max": "max"}),
+        ("5:cpu:/x\n4:memory:/job", {"memory/job/memory.limit_in_bytes": "2000"}),
+        ("0::/hidden/by/the/container", {"memory.max": "2000"}),
+    ],
+)
+def test_a_cgroup_limit_is_found(tmp_path, membership, limits):
+    write(tmp_path / "proc/self/cgroup", membership)
+    for name, limit in limits.items():
+        write(tmp_path / "sys/fs/cgroup" / name, f"{limit}\n")
+    assert list(budget.cgroup_limits(tmp_path)) == [2000]
+
+
+def test_a_cgroup_limit_limits_the_workers(monkeypatch):
+    monkeypatch.setattr(budget, "cgroup_limits", lambda: [2 << 30])
+    assert Budget.of(None, 64) == Budget(3 << 29, 2)
+
+
+def test_a_ray_cluster_of_another_version_is_named(monkeypatch):
+    import ray
+
+    def refuse(*given, **options):
+        raise RuntimeError("Version mismatch: The cluster was started with:\n Ray: 2.0.0")
+
+    monkeypatch.setattr(ray, "init", refuse)
+    with pytest.raises(kt.InputError, match=r"Ray: 2\.0\.0.*same versions"):
+        kt.count(texts=["가"], ray_address="127.0.0.1:1")
+
+
+def test_shards_of_another_recipe_are_not_resumed(tmp_path, monkeypatch, caplog):
+    def interrupted():
+        yield from LINES[:200]
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr(tally, "SHARD_TEXTS", 50)
+    options = {"workers": 1, "work_dir": tmp_path / "work"}
+    with pytest.raises(KeyboardInterrupt):
+        kt.count(texts=interrupted(), analysis="fast", **options)
+    assert len(list(tmp_path.glob("work/*/*"))) == 4
+    assert rows_of(kt.count(texts=LINES[:200], **options)) == rows_of(kt.count(texts=LINES[:200]))

@@ -6,7 +6,8 @@ import pytest
 from support import SAMPLE, write
 
 import korean_tok as kt
-from korean_tok.evaluation.statistics import estimate
+from korean_tok.evaluation import comparison
+from korean_tok.evaluation.statistics import Estimate, estimate
 
 
 def systems(*given, **options):
@@ -107,3 +108,44 @@ def test_the_published_figures_of_polyglot_ko(data):
     assert round(found["text"]["bytes_per_token"], 3) == 4.270
     assert [round(found["gold"][name]["f1"], 3) for name in ("klue", "kaist")] == [0.851, 0.864]
     assert round(compared["gold_sets"]["kaist"]["references"]["MeCab itself"]["f1"], 3) == 0.948
+
+
+def test_the_p_value_is_two_sided():
+    gaps = np.random.default_rng(0).normal(size=200_000)
+    zero = Estimate(0, np.zeros(len(gaps)))
+    for gap in (1.96, -1.96):
+        assert Estimate(gap, gaps + gap).p_value(zero) == pytest.approx(0.05, abs=0.003)
+
+
+def test_recall_by_kind(tmp_path):
+    rows = [
+        "학교에\t학교/NNG+에/JKB",
+        "책을\t책/NNG+을/JKO",
+        "물이\t물/NNG+이/JKS",
+        "읽고\t읽/VV+고/EC",
+    ]
+    cut = ["학교", "에", " 책을", " 물이", " 읽", "고"]
+    (found,) = systems([lambda text: cut], gold=write(tmp_path / "g.txt", "\n".join(rows)))
+    kinds = {
+        kind: value for kind, value in found["recall_by_kind"]["g"].items() if value is not None
+    }
+    assert kinds == {"noun + particle": 1 / 3, "stem + ending": 1}
+
+
+def test_many_small_files_share_batches_and_keep_their_own_figures(small, tmp_path, monkeypatch):
+    for number, line in enumerate(SAMPLE):
+        write(tmp_path / f"{number}.txt", line)
+    calls, place = [], small.place_many
+    monkeypatch.setattr(small, "place_many", lambda texts: calls.append(1) or place(texts))
+    (found,) = systems([small], tmp_path)
+    assert len(calls) < 10
+    for number, line in enumerate(SAMPLE):
+        assert found["by_file"][f"{number}.txt"]["tokens"] == len(small.encode(line))
+
+
+def test_mecab_stands_in_on_a_bounded_sample_whatever_the_order(monkeypatch):
+    monkeypatch.setattr(comparison, "MECAB_GOLD_CHARACTERS", 400)
+    monkeypatch.setattr(comparison, "_BATCH_CHARACTERS", 100)
+    forward, backward = (kt.compare(["mecab"], texts=t).to_dict() for t in (SAMPLE, SAMPLE[::-1]))
+    assert forward["signature"] == backward["signature"]
+    assert 5 < forward["gold_sets"]["mecab"]["sentences"] < 20

@@ -5,6 +5,8 @@ import pytest
 from support import AWKWARD, SAMPLE, learnt_texts, varied_lines, write
 
 import korean_tok as kt
+from korean_tok.counting import rows
+from korean_tok.training.methods import scored
 from korean_tok.training.methods.catalogue import METHODS
 from korean_tok.training.methods.seeds import seed_rows
 from korean_tok.training.pieces import Pieces
@@ -180,9 +182,9 @@ def test_sentencepiece_and_its_tokenizer_json_agree(
 
 
 def test_unigram_starts_from_the_substrings_that_cover_most_text():
-    rows = Pieces.from_texts([" 그리고", "바다를", "바다가", "요"], [9, 2, 2, 99])
-    assert seed_rows(rows, 3) == "▁그리고\t36\n▁그리\t27\n그리고\t27\n"
-    assert "바다\t8\n" in seed_rows(rows, 99)
+    units = Pieces.from_texts([" 그리고", "바다를", "바다가", "요"], [9, 2, 2, 99])
+    assert seed_rows(units, 3) == "▁그리고\t36\n▁그리\t27\n그리고\t27\n"
+    assert "바다\t8\n" in seed_rows(units, 99)
 
 
 def test_unigram_is_the_same_from_run_to_run(counts):
@@ -199,3 +201,19 @@ def test_wordpiece_is_bert_style(counts):
 def test_counts_of_the_wrong_unit_name_the_command():
     with pytest.raises(kt.InputError, match="korean-tok count TEXT --unit phrase"):
         kt.train(kt.count(texts=CAT), "phrase", 280)
+
+
+@pytest.mark.parametrize(
+    ("analysis", "edge"),
+    [
+        ("6/NNG 6/NNG ", scored.STRONG),
+        ("6/NNP 6/NNG ", scored.WEAK),
+        ("6/NNG 6/NNP ", scored.WEAK),
+        ("6/NNG 3/NNG 3/JX ", scored.WEAK),
+        ("6/NNG 3/JX 3/JX ", scored.STRONG),
+        ("6/MAG 3/NNG 3/JX ", scored.WEAK),
+    ],
+)
+def test_a_boundary_beside_a_name_or_a_short_noun_is_weak(analysis, edge):
+    pieces = Pieces.from_rows(rows.table(["가나다라"], [analysis], rows.IN_CONTEXT, [1]))
+    assert scored.sequences(pieces, scored.ALIGNED).edges[[3, 6]].tolist() == [scored.NONE, edge]

@@ -4,6 +4,7 @@ import base64
 import binascii
 from pathlib import Path
 
+from korean_tok import guard
 from korean_tok.errors import InputError
 from korean_tok.files import check_format, load_json
 from korean_tok.tokenizer import bytelevel, documents
@@ -54,6 +55,7 @@ def _ranks(path: Path) -> dict[bytes, int]:
 
 def load_ranks(path: Path, name: str) -> StockTokenizer:
     ranks, beside = _ranks(path), settings_path(path)
+    guard.reading(beside)
     if beside.exists():
         settings = load_json(beside.read_bytes(), beside)
         check_format({"format": SETTINGS_FORMAT} | settings, SETTINGS_FORMAT, beside)

@@ -64,11 +64,8 @@ class WithMecab(Tokenizer):
             for piece in self._pieces(text):
                 ids += self._piece_ids(piece, before)
                 before = " " if starts_word(piece[-1], "a") else "a"
-        if not add_special_tokens:
-            return ids
-        bare, wrapped = self._inner.encode("a"), self._inner.encode("a", add_special_tokens=True)
-        start = wrapped.index(bare[0])
-        return wrapped[:start] + ids + wrapped[start + len(bare) :]
+        opening, closing = self._inner.frame() if add_special_tokens else ([], [])
+        return opening + ids + closing
 
     def _decode(self, ids: list[int]) -> str:
         text = self._inner.decode(ids)

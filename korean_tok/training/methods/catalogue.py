@@ -70,6 +70,7 @@ class Needs:
     morphemes: bool = False  # an analysis, even without --morphemes
     units: tuple[str, ...] = ("word", "phrase")  # the counts that serve it, the cheapest first
     passages: bool = False  # the sample of whole texts
+    tags: bool = False  # whether it tells nouns from other morphemes
     lexicon: bool = False  # the dictionary of the analyser that made the counts
 
 
@@ -88,7 +89,7 @@ class Method:
 _BYTE_LEVEL = ("pattern", "digits", "max_token_length", "min_count", "require", "nfc")
 _SCORED = (*_BYTE_LEVEL, "alpha", "penalty")
 _SENTENCEPIECE = ("digits", "min_count", "morphemes")
-_IN_CONTEXT = Needs(morphemes=True)
+_IN_CONTEXT = Needs(morphemes=True, tags=True)
 _ANY_UNIT = ("word", "phrase", "morpheme")
 
 METHODS = {
@@ -102,7 +103,10 @@ METHODS = {
     "aligned": Method("scored.aligned", "bpe.check", _SCORED, _IN_CONTEXT),
     "compact": Method("scored.compact", "bpe.check", _SCORED, _IN_CONTEXT),
     "phrase": Method(
-        "scored.phrase", "scored.check_phrase", _SCORED, Needs(True, ("phrase",), passages=True)
+        "scored.phrase",
+        "scored.check_phrase",
+        _SCORED,
+        Needs(True, ("phrase",), passages=True, tags=True),
     ),
     "bpe": Method("bpe.bpe", "bpe.check", (*_BYTE_LEVEL, "morphemes")),
     "wordpiece": Method(

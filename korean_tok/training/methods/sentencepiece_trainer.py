@@ -2,9 +2,7 @@
 
 import io
 import re
-import tempfile
 from collections.abc import Sequence
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -12,6 +10,7 @@ import pyarrow.compute as pc
 
 from korean_tok import progress
 from korean_tok.errors import InputError, VocabSizeError
+from korean_tok.scratch import scratch_folder
 from korean_tok.tokenizer.base import Tokenizer
 from korean_tok.tokenizer.formats import sentencepiece_model as model
 from korean_tok.tokenizer.formats.stock import StockTokenizer
@@ -69,8 +68,8 @@ def _run(rows: Pieces, kind: str, size: int, tuning: Tuning, **more: Any) -> Any
 def _train(rows: Pieces, kind: str, size: int, tuning: Tuning, workers: int) -> Any:
     if kind == "bpe":
         return _run(rows, kind, size, tuning, num_threads=workers)
-    with tempfile.TemporaryDirectory(prefix="korean-tok-") as scratch:
-        seeds = Path(scratch, "seeds.tsv")
+    with scratch_folder() as scratch:
+        seeds = scratch / "seeds.tsv"
         seeds.write_bytes(seed_rows(rows, _SEEDS * size).encode())
         more = {"seed_sentencepieces_file": str(seeds), "seed_sentencepiece_size": _SEEDS * size}
         return _run(rows, kind, size, tuning, num_threads=workers, **more)

@@ -1,0 +1,41 @@
+"""Temporary folders that go when their run ends or, if it was killed, when the next one starts."""
+
+import contextlib
+import functools
+import shutil
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+
+_PREFIX = "korean-tok-"
+_LOCK, _READY = ".lock", ".locked"  # the second is made once the first is held
+
+
+@functools.cache
+def _clear_abandoned(root: str) -> None:
+    """The system frees a dead process's lock, so a folder whose lock can be taken has no owner."""
+    from filelock import FileLock
+
+    for ready in Path(root).glob(f"{_PREFIX}*/{_READY}"):
+        with contextlib.suppress(OSError, NotImplementedError):  # a Timeout is an OSError
+            with FileLock(ready.with_name(_LOCK), timeout=0):
+                pass
+            shutil.rmtree(ready.parent, ignore_errors=True)
+
+
+@contextlib.contextmanager
+def scratch_folder() -> Iterator[Path]:
+    from filelock import FileLock
+
+    _clear_abandoned(tempfile.gettempdir())
+    root = Path(tempfile.mkdtemp(prefix=_PREFIX))
+    lock = FileLock(root / _LOCK, timeout=0, thread_local=False)
+    try:
+        with contextlib.suppress(OSError, NotImplementedError):
+            lock.acquire()
+            (root / _READY).touch()
+        (root / "files").mkdir()
+        yield root / "files"
+    finally:
+        lock.release()
+        shutil.rmtree(root, ignore_errors=True)

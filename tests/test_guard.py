@@ -1,0 +1,103 @@
+"""No output harms an input, is read back as one, or is written by two runs."""
+
+import os
+import signal
+import subprocess
+import sys
+import time
+
+import pytest
+from support import SAMPLE, varied_lines, write
+
+import korean_tok as kt
+from korean_tok import guard
+
+
+def snapshot(folder):
+    return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+
+
+def test_a_count_into_its_own_corpus_is_the_same_each_time(cli, tmp_path):
+    write(tmp_path / "corpus/a.txt", "학교에 간다\n책을 읽었다")
+    for n in "01":
+        cli("count", "corpus", "-o", f"p/{n}.parquet")
+    for _ in range(3):
+        assert "of 2 texts" in cli("count", "corpus", "-o", "corpus/counts.parquet").err
+        assert "of 4 texts" in cli("count", "p/*.parquet", "-o", "p/all.parquet").err
+    assert "may count twice" in cli("count", "corpus", "-o", "elsewhere").err
+
+
+def test_tokenizers_and_unfinished_work_are_never_corpus(cli, tmp_path):
+    write(tmp_path / "corpus/a.txt", "\n".join(SAMPLE))
+    write(tmp_path / "corpus/c.parquet.partial/korean-tok-shards/0123", b"\xff\x00")
+    for _ in range(2):
+        assert "60 texts" in cli("train", "corpus", "-o", "corpus/t", "--vocab-size", 300).err
+    assert "of 60 texts" in cli("count", "corpus", "-o", "corpus/c.parquet").err
+    assert "of 60 texts" in cli("count", "corpus/**/*", "-o", "corpus/c.parquet").err
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "export tok --format tiktoken -o tok/tokenizer",
+        "export tok --format gguf -o tok/tokenizer_config.json",
+        "export tok --format gguf -o tok/added_tokens.json",
+        "vocab tok -o tok/tokenizer.json",
+        "vocab tok --user-dict w.txt -o w.txt",
+        "compare tok --text corpus --csv corpus/reviews.csv",
+        "compare tok --text corpus/*.csv --html link",
+        "compare mecab+tok --markdown tok/tokenizer.json",
+        "compare tok --user-dict w.txt --csv w.txt",
+        "compare tok --gold g.txt --details ./corpus/../g.txt",
+        "compare tok --csv same --html same",
+        "count p/0 p/1 -o p/0",
+        "count p/* -o p/0",
+        "count corpus -o work --work-dir work/c",
+        "extend tok corpus --add 1 -o tok",
+        "train corpus -o tok --require-file tok/tokenizer_config.json",
+    ],
+)
+def test_an_output_on_an_input_is_refused(cli, small, counts, tmp_path, command):
+    small.save("tok")
+    counts.save("p/0"), counts.save("p/1")
+    (tmp_path / "link").symlink_to(write(tmp_path / "corpus/reviews.csv", "text\n학교에 간다"))
+    write(tmp_path / "w.txt", "갓생"), write(tmp_path / "g.txt", "학교+에")
+    before = snapshot(tmp_path)
+    assert "overwritten" in cli(*command.split(), status=2).err
+    assert snapshot(tmp_path) == before
+
+
+@pytest.mark.parametrize("place", ["c", "shared"])
+def test_a_second_run_in_one_place_is_refused_at_its_start(cli, tmp_path, place):
+    write(tmp_path / "a.txt", "가")
+    with guard.writing(tmp_path / place):
+        done = cli("count", "a.txt", "-o", "c", "--work-dir", "shared", stdin=b"", status=2)
+    assert "another run is writing" in done.err and "Read" not in done.err
+    assert [path.name for path in tmp_path.iterdir()] == ["a.txt"]
+
+
+def test_a_stopped_run_cleans_up_and_a_killed_one_is_cleaned_up_after(cli, tmp_path):
+    write(tmp_path / "a.txt", "\n".join(varied_lines(3000)))
+    (scratch := tmp_path / "tmp").mkdir()
+    command = [
+        sys.executable,
+        "-m",
+        "korean_tok",
+        "train",
+        "a.txt",
+        "-o",
+        "t",
+        "--vocab-size",
+        "1000",
+    ]
+    for stop, left in ((signal.SIGTERM, False), (signal.SIGKILL, True)):
+        environment = os.environ | {"TMPDIR": str(scratch)}
+        with subprocess.Popen(command, env=environment, stderr=subprocess.DEVNULL) as process:
+            while not list(scratch.glob("*/files/counts.parquet")):
+                assert process.poll() is None
+                time.sleep(0.005)
+            process.send_signal(stop)
+        assert bool(list(scratch.iterdir())) == bool(list(tmp_path.glob(".t.*"))) == left
+    cli(*command[3:], stdin=b"", TMPDIR=str(scratch))
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["a.txt", "t", "tmp"]
+    assert not list(scratch.iterdir()) and kt.load("t").vocab_size == 1000
