@@ -15,23 +15,27 @@ if TYPE_CHECKING:
     from korean_tok.api.extending import extend
     from korean_tok.api.inspecting import inspect
     from korean_tok.api.loading import load
+    from korean_tok.api.probing import probe
     from korean_tok.api.reproducing import reproduce
     from korean_tok.api.segmenting import segment
     from korean_tok.api.training import train
     from korean_tok.counting.counts import Counts
     from korean_tok.report.compared import Comparison
+    from korean_tok.report.probed import Probe
     from korean_tok.tokenizer.base import Tokenizer
 
 # Imported when first used, so that `import korean_tok` loads no heavy library.
 _HOMES = {
     "Comparison": "report.compared",
     "Counts": "counting.counts",
+    "Probe": "report.probed",
     "Tokenizer": "tokenizer.base",
     "compare": "api.comparing",
     "count": "api.counting",
     "extend": "api.extending",
     "inspect": "api.inspecting",
     "load": "api.loading",
+    "probe": "api.probing",
     "reproduce": "api.reproducing",
     "segment": "api.segmenting",
     "train": "api.training",
@@ -41,6 +45,7 @@ __all__ = [
     "Counts",
     "InputError",
     "KoreanTokError",
+    "Probe",
     "Tokenizer",
     "__version__",
     "compare",
@@ -48,6 +53,7 @@ __all__ = [
     "extend",
     "inspect",
     "load",
+    "probe",
     "reproduce",
     "segment",
     "train",

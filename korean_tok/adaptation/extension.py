@@ -162,14 +162,7 @@ def _sentencepiece(
         syllables = missing[: len(syllables) + (short + 1) // 2]
     extended = _with_pieces(base, [*(b"".join(merge).decode() for merge in merges), *syllables])
     layout = Layout((), roles={role: base.tokens[i].raw for role, i in base.role_ids().items()})
-    if not extended.twin and not base.normalises:
-        raw = {index: token.raw for index, token in base.tokens.items()}
-        document = sp.stock_document(extended.proto) | {
-            "post_processor": layout.post_processor(raw)
-        }
-        extended = sp.SentencePieceTokenizer(
-            extended.content, "tokenizer", StockTokenizer(document, "tokenizer")
-        )
+    extended = sp.SentencePieceTokenizer(extended.content, "tokenizer", extended.as_stock())
     # Where no SentencePiece model can give the ids of the base's merges, none is written.
     kept = extended.twin if extended.twin and base.first_difference() else extended
     kept.companions = layout.companions()

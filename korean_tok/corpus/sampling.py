@@ -2,6 +2,7 @@
 
 import hashlib
 import heapq
+import math
 import zlib
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
@@ -17,6 +18,19 @@ def is_picked(text: str, share: float, seed: int = 0) -> bool:
     return mixed >> 32 < share * (1 << 32)
 
 
+def _hash(text: str) -> int:
+    return int.from_bytes(hashlib.sha256(text.encode()).digest()[:6], "big")
+
+
+def _rank(text: str) -> float:
+    return _hash(text) / (1 << 48)
+
+
+def digest(texts: Iterable[str], before: str = "0") -> str:
+    """A hash of texts in any order. `before` is the digest of others, to go on from."""
+    return f"{(int(before, 16) + sum(map(_hash, texts))) % (1 << 48):012x}"
+
+
 class HeldOut:
     """The lines with the lowest hashes: one in fifty, up to a cap. No copy of one is trained on."""
 
@@ -28,7 +42,7 @@ class HeldOut:
 
     def __call__(self, texts: Iterable[str]) -> Iterator[str]:
         for text in texts:
-            rank = int.from_bytes(hashlib.sha256(text.encode()).digest()[:6], "big") / (1 << 48)
+            rank = _rank(text)
             if rank >= self.SHARE or len(text) > self.LONGEST:
                 yield text
                 continue
@@ -38,3 +52,18 @@ class HeldOut:
             if len(self.lines) > self.CAP:
                 _, returned = heapq.heappop(self._highest_first)
                 yield from [returned] * self.lines.pop(returned)
+
+
+def lowest_ranked(texts: Iterable[str], size: int) -> list[str]:
+    """The texts with the lowest hashes, up to `size` bytes with a line end for each."""
+    highest_first: list[tuple[float, str]] = []
+    held, limit = 0, 1.0
+    for text in texts:
+        if (rank := _rank(text)) < limit:
+            heapq.heappush(highest_first, (-rank, text))
+            held += len(text.encode()) + 1
+            while held > size:
+                negated, dropped = heapq.heappop(highest_first)
+                # Nothing that ranks after a dropped text gets in later. Its copies still may.
+                held, limit = held - len(dropped.encode()) - 1, math.nextafter(-negated, 1)
+    return [text for _, text in sorted(highest_first, reverse=True)]

@@ -13,14 +13,15 @@ _DRIVER, _WORKER = 350_000_000, 450_000_000
 _LEAST = 500_000_000
 # The default for learning, so that any machine with the room gives the same vocabulary.
 _LEARNING = 10 << 30
-_UNITS = {"": 1, "K": 1 << 10, "M": 1 << 20, "G": 1 << 30, "T": 1 << 40}
+_UNITS = ("", "K", "M", "G", "T")
 
 
-def parse_size(size: str | int, flag: str) -> int:
-    match = re.fullmatch(r"(\d+(?:\.\d+)?) ?([KMGT]?)(?:I?B)?", str(size).upper())
+def parse_size(size: str | int, flag: str, kilo: int = 1024) -> int:
+    """`kilo` is what K stands for; Ki is always 1,024."""
+    match = re.fullmatch(r"(\d+(?:\.\d+)?) ?([KMGT]?)(IB|B|)", str(size).upper())
     if not match:
         raise InputError(f"{flag} {size} is not a size. Write it like 2G or 800M.")
-    return int(float(match[1]) * _UNITS[match[2]])
+    return int(float(match[1]) * (1024 if match[3] == "IB" else kilo) ** _UNITS.index(match[2]))
 
 
 def parse_memory(size: str | int) -> int:

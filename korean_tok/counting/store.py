@@ -46,8 +46,8 @@ class ShardStore:
 
 
 @contextmanager
-def workspace(folder: Path | None) -> Iterator[Path]:
-    """A place for shards. A named one outlives a failure, if there is work worth keeping."""
+def workspace(folder: Path | None, worth_keeping: int = 2) -> Iterator[Path]:
+    """A place for shards. A named one outlives a failure, if it has `worth_keeping` files."""
     if folder is None:
         with scratch_folder() as scratch:
             yield scratch
@@ -60,7 +60,7 @@ def workspace(folder: Path | None) -> Iterator[Path]:
         try:
             yield shards
         except BaseException:
-            if shards.exists() and len(list(shards.iterdir())) < 2:
+            if shards.exists() and len(list(shards.iterdir())) < worth_keeping:
                 shutil.rmtree(folder)
             raise
         shutil.rmtree(folder, ignore_errors=True)

@@ -1,6 +1,5 @@
 """Runs systems over the same text and gold, and gathers the results as plain data."""
 
-import hashlib
 import math
 import zlib
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -11,6 +10,7 @@ import numpy as np
 
 from korean_tok import hangul, progress, shipped
 from korean_tok.analysis.analyser import Analyser
+from korean_tok.corpus import sampling
 from korean_tok.corpus.texts import ByFile
 from korean_tok.errors import InputError
 from korean_tok.evaluation import boundary_scores, statistics, text_scores
@@ -134,7 +134,7 @@ class _TextPass:
         self, systems: Sequence[System], files: Iterable[tuple[str, Iterable[str]]]
     ) -> None:
         self.scores = [TextScore(system) for system in systems]
-        self.lines = self.bytes = self._hash = 0
+        self.lines, self.bytes, self.digest = 0, 0, "0"
         self.sample: list[str] = []
         self._ranked: list[tuple[int, str]] = []
         for batch, names in _batches(files):
@@ -147,8 +147,7 @@ class _TextPass:
     def _note(self, batch: Batch) -> None:
         self.lines += len(batch.texts)
         self.bytes += len(batch.content)
-        for text in batch.texts:  # a sum, so that the order of the files does not matter
-            self._hash += int.from_bytes(hashlib.sha256(text.encode()).digest()[:6], "big")
+        self.digest = sampling.digest(batch.texts, self.digest)
         starts = (text[:_LONGEST_SAMPLED] for text in batch.texts)
         self._ranked += ((zlib.crc32(text.encode()), text) for text in starts if text.strip())
         self._ranked.sort()
@@ -158,14 +157,11 @@ class _TextPass:
         del self._ranked[fitting + 1 :]
         self.sample = [text for _, text in self._ranked[:fitting]]
 
-    def digest(self) -> str:
-        return f"{self._hash % (1 << 48):012x}"
-
 
 def _signature(text: _TextPass, golds: Sequence[GoldSet], analyser: Analyser) -> str:
     parts = {
         "metrics": METRICS,
-        "text": text.digest(),
+        "text": text.digest,
         "gold": "+".join(gold.digest() for gold in golds),
         **analyser.identity()._asdict(),
         "resamples": statistics.RESAMPLES,

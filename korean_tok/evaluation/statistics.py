@@ -12,6 +12,7 @@ RESAMPLES = 1000
 LEVEL = 0.95
 _SEED = 0
 _AT_ONCE = 100
+_GROUPS = 10_000
 
 
 class Estimate(NamedTuple):
@@ -53,6 +54,14 @@ def _draws(units: int) -> list[Array]:
     return [
         np.bincount(d.ravel(), minlength=d.size).reshape(d.shape).astype(np.uint8) for d in drawn
     ]
+
+
+def dealt(groups: Array, seen: int, rows: Array) -> Array:
+    """Add the rows of the lines from number `seen` on. Lines share a bounded number of units."""
+    missing = min(_GROUPS, seen + len(rows)) - len(groups)
+    groups = np.concatenate([groups, np.zeros((missing, rows.shape[1]))])
+    np.add.at(groups, (seen + np.arange(len(rows))) % _GROUPS, rows)
+    return groups
 
 
 def estimate(counts: Array, figures: Callable[[Array], Mapping[str, Array]]) -> dict[str, Estimate]:

@@ -118,3 +118,8 @@ def systems_of(given: Comparables, options: AnalyserOptions, offline: bool) -> l
     for name, system in zip(named, systems, strict=False):
         system.name = name
     return systems
+
+
+def names_of(given: Comparables) -> list[str]:
+    """What the systems will be called, before any is loaded."""
+    return [getattr(item, "name", None) or str(item) for item in listed(given)]

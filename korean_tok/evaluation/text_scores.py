@@ -6,12 +6,11 @@ from itertools import groupby
 import numpy as np
 
 from korean_tok.evaluation.figures import Figure, estimates
-from korean_tok.evaluation.statistics import NOT_APPLICABLE, Array, Estimate, estimate
+from korean_tok.evaluation.statistics import NOT_APPLICABLE, Array, Estimate, dealt, estimate
 from korean_tok.evaluation.systems import Batch, Cutting, System
 
 RENYI_ALPHA = 2.5
-# Lines are dealt into this many groups, which are resampled. That bounds memory on any corpus.
-_GROUPS, _VOCABULARY_GROUPS = 10_000, 100
+_VOCABULARY_GROUPS = 100  # fewer than `dealt` makes, as each has a count for every token
 _COLUMNS = TOKENS, BYTES, WORDS, SOLID, OOV, SYLLABLES, BROKEN, LOSSY = range(8)
 FIGURES = (
     Figure("tokens", "tokens", lambda n: n[TOKENS], places=0),
@@ -32,14 +31,6 @@ FIGURES = (
     Figure("vocabulary_use", "vocabulary used %", places=1, percent=True, main=False),
     Figure("renyi_efficiency", "Rényi efficiency", main=False),
 )
-
-
-def _dealt(groups: Array, seen: int, rows: Array) -> Array:
-    """Add the rows for the lines from number `seen` on."""
-    missing = min(_GROUPS, seen + len(rows)) - len(groups)
-    groups = np.concatenate([groups, np.zeros((missing, len(_COLUMNS)))])
-    np.add.at(groups, (seen + np.arange(len(rows))) % _GROUPS, rows)
-    return groups
 
 
 class TextScore:
@@ -68,7 +59,7 @@ class TextScore:
 
     def _deal(self, key: str | None, rows: Array) -> int:
         groups, seen = self._groups.get(key, (np.zeros((0, len(_COLUMNS))), 0))
-        self._groups[key] = _dealt(groups, seen, rows), seen + len(rows)
+        self._groups[key] = dealt(groups, seen, rows), seen + len(rows)
         return seen
 
     def add(self, files: Sequence[str], batch: Batch) -> None:

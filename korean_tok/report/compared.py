@@ -6,9 +6,9 @@ from typing import Any
 
 from korean_tok.evaluation.comparison import Results
 from korean_tok.report import comparison_tables as arranged
+from korean_tok.report.pages import render
 from korean_tok.report.plot import scatter
 from korean_tok.report.tables import Table, as_csv, as_markdown, as_text
-from korean_tok.visible import printable
 
 
 class Comparison:
@@ -38,17 +38,7 @@ class Comparison:
         return as_csv(arranged.long_rows(self._data))
 
     def _page(self, **values: Any) -> str:
-        import jinja2
-
-        pages = jinja2.Environment(
-            loader=jinja2.PackageLoader("korean_tok.report", ""),
-            autoescape=True,
-            trim_blocks=True,
-        )
-        pages.filters["printable"] = printable
-        pages.policies["json.dumps_kwargs"] = {"ensure_ascii": False, "separators": (",", ":")}
-        page = pages.get_template("page.html")
-        return page.render(main=arranged.main_tables(self._data), **values).lstrip()
+        return render("page.html", main=arranged.main_tables(self._data), **values)
 
     def to_html(self) -> str:
         """One self-contained page."""

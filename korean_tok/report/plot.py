@@ -1,11 +1,22 @@
-"""The geometry of a plot of tokens against wrong cuts, for the page's SVG."""
+"""The geometry of the pages' SVG plots."""
 
 import math
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from korean_tok import hangul
+
 WIDTH, HEIGHT = 520, 340
 _LEFT, _RIGHT, _TOP, _BOTTOM = 56, WIDTH - 16, 14, HEIGHT - 46
+_FRAME = {
+    "width": WIDTH,
+    "height": HEIGHT,
+    "left": _LEFT,
+    "right": _RIGHT,
+    "top": _TOP,
+    "bottom": _BOTTOM,
+}
+_COLOURS = 8
 _AXES = ("tokens_per_word", "wrong_cuts_per_100_words")
 
 
@@ -27,7 +38,7 @@ class _Axis:
     def ticks(self) -> list[tuple[str, float]]:
         if self.logarithmic:
             steps = (1, 2, 5) if self._high - self._low > 2.5 else (1, 1.5, 2, 3, 4, 5, 7)
-            values = [step * 10.0**power for power in range(-2, 5) for step in steps]
+            values = [step * 10.0**power for power in range(-4, 7) for step in steps]
         else:
             rough = (self._high - self._low) / 7
             power = 10.0 ** math.floor(math.log10(rough))
@@ -63,13 +74,43 @@ def scatter(data: Mapping[str, Any], name: str) -> dict[str, Any] | None:
             math.dist((p["x"][0], p["y"][0]), (x(across[0]), y(up[0]))) < 16 for p in points
         )
         points.append(point | {"nudge": [(8, -7), (-15, 17), (8, 17), (-15, -7)][crowd % 4]})
-    frame = {"left": _LEFT, "right": _RIGHT, "top": _TOP, "bottom": _BOTTOM}
+    return {"name": name, "points": points, "x": x, "y": y, **_FRAME}
+
+
+def _label(
+    text: str, x: float, y: float, taken: list[tuple[float, float, float]]
+) -> dict[str, Any]:
+    """Beside its point, in the first place that covers nothing. `taken` has left, right and y."""
+    width = 7.5 * len(text) + 5.5 * hangul.amount(text)
+    places = [(left, y + rise) for rise in (4, -9, 17, -22, 30) for left in (x + 8, x - 8 - width)]
+    inside = [(left, y) for left, y in places if left >= _LEFT and left + width <= WIDTH] or places
+
+    def is_free(left: float, y: float) -> bool:
+        return all(left > b or left + width < a or abs(y - level) > 12 for a, b, level in taken)
+
+    left, y = next((place for place in inside if is_free(*place)), inside[0])
+    taken.append((left, left + width, y))
     return {
-        "name": name,
-        "points": points,
-        "x": x,
+        "text": text,
+        "x": left if left > x else x - 8,
         "y": y,
-        "width": WIDTH,
-        "height": HEIGHT,
-        **frame,
+        "anchor": "start" if left > x else "end",
     }
+
+
+def chart(series: Sequence[tuple[str, Sequence[tuple[float, float]]]]) -> dict[str, Any]:
+    """A line for each name. Where all have one point, each is labelled."""
+    x = _Axis([point[0] for _, points in series for point in points], _LEFT, _RIGHT)
+    y = _Axis([point[1] for _, points in series for point in points], _BOTTOM, _TOP)
+    drawn: list[dict[str, Any]] = [
+        {"name": name, "colour": number % _COLOURS, "points": [(x(a), y(b)) for a, b in points]}
+        for number, (name, points) in enumerate(series)
+    ]
+    if all(len(one["points"]) == 1 for one in drawn):
+        taken = [(a - 5, a + 5, b + 4) for one in drawn for a, b in one["points"]]
+        for one in drawn:
+            across, up = one["points"][0]
+            one["label"] = _label(
+                one["name"].rstrip("/").rpartition("/")[2][:24], across, up, taken
+            )
+    return {"series": drawn, "x": x, "y": y, **_FRAME}

@@ -119,6 +119,19 @@ class SentencePieceTokenizer(Tokenizer):
         own = {role: index for role, index in ids.items() if 0 <= index < len(self.proto.pieces)}
         return own | super().role_ids()
 
+    def as_stock(self) -> StockTokenizer | None:
+        """Its twin, or a new one that adds BOS as the model does. None if it normalises."""
+        if self.twin or self.normalises:
+            return self.twin
+        opening = {self.tokens[index].raw: index for index in self.frame()[0]}
+        stage = documents.template_stage(next(iter(opening), None), None, opening)
+        return StockTokenizer(stock_document(self.proto) | {"post_processor": stage}, self.name)
+
+    def encode_many(self, texts: Sequence[str]) -> list[list[int]]:
+        if self.twin and all(map(self._twin_for, texts)):
+            return self.twin.encode_many(texts)
+        return super().encode_many(texts) if self.twin else list(self._backend.encode(list(texts)))
+
     def _tokens(self) -> dict[int, Token]:
         tokens = {}
         for index, entry in enumerate(self.proto.pieces):

@@ -1,0 +1,32 @@
+"""The same small language model under each tokenizer."""
+
+from typing import Any
+
+from korean_tok.corpus.texts import by_file
+from korean_tok.evaluation.probes import experiment, saving
+from korean_tok.evaluation.probes.probe_options import ProbeOptions
+from korean_tok.evaluation.probes.split import split
+from korean_tok.evaluation.systems import Comparables, names_of, systems_of
+from korean_tok.files import Paths
+from korean_tok.options import accepts, listed, parsed
+from korean_tok.report.probed import Probe
+from korean_tok.tokenizer import folder
+
+
+@accepts(ProbeOptions)
+def probe(
+    tokenizers: Comparables, train: Paths, text: Paths | None = None, **options: Any
+) -> Probe:
+    """Train one model on `train` under each tokenizer, and give its bits per byte on `text`.
+
+    With no `text`, some of `train` is held out. A mapping names the tokenizers.
+    """
+    chosen, text = parsed(ProbeOptions, options), listed(text)
+    root, reading = chosen.save_model, chosen.reading
+    models = saving.folders_for(names_of(tokenizers), root) if root else []
+    with folder.claimed(*models):
+        systems = systems_of(tokenizers, chosen.mecab, reading.offline)
+        experiment.check(systems, chosen)
+        test = by_file(text, None, reading, "Reading the test text") if text else None
+        texts = split(by_file(train, None, reading, "Reading"), test, chosen.text_limit)
+        return Probe(experiment.run(systems, texts, chosen, models))

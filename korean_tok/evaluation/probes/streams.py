@@ -1,0 +1,76 @@
+"""Texts as one stream of ids, with an end-of-text token after each."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import chain
+from typing import NamedTuple
+
+import numpy as np
+
+from korean_tok import progress
+from korean_tok.jit import Array
+from korean_tok.tokenizer.base import Tokenizer
+from korean_tok.training.pieces import gathered, offsets_of
+
+_BATCH_CHARACTERS = 300_000
+
+
+class Score(NamedTuple):
+    """What training one model gave."""
+
+    bits: Array  # for each test token
+    curve: list[tuple[float, float]]  # the training tokens so far, and the bits per byte then
+    parameters: int
+    embedding_parameters: int | None = None
+
+
+def end_of_text(tokenizer: Tokenizer) -> int:
+    """Its own EOS or, if it has none, one more id."""
+    return tokenizer.role_ids().get("eos", max(tokenizer.tokens) + 1)
+
+
+def _batches(texts: Sequence[str]) -> Iterator[Sequence[str]]:
+    start = size = 0
+    for stop, text in enumerate(texts, 1):
+        size += len(text)
+        if size >= _BATCH_CHARACTERS or stop == len(texts):
+            yield texts[start:stop]
+            start, size = stop, 0
+
+
+@dataclass(frozen=True)
+class Stream:
+    ids: Array
+    offsets: Array  # where each text starts
+    sizes: Array  # each text's bytes, and one for its end
+    end: int  # the id that ends a text
+    vocabulary: int  # every id is below this
+
+    @classmethod
+    def of(cls, tokenizer: Tokenizer, texts: Sequence[str]) -> "Stream":
+        end = end_of_text(tokenizer)
+        vocabulary, parts, lengths = max(end, *tokenizer.tokens) + 1, [], list[int]()
+        kind = np.uint16 if vocabulary <= 1 << 16 else np.int32
+        with progress.stage(f"Encoding with {tokenizer.name}", len(texts)) as advance:
+            for batch in _batches(texts):
+                encoded = [[*ids, end] for ids in tokenizer.encode_many(batch)]
+                parts.append(np.fromiter(chain.from_iterable(encoded), kind))
+                lengths += map(len, encoded)
+                advance(len(batch))
+        sizes = np.array([len(text.encode()) + 1 for text in texts])
+        return cls(np.concatenate(parts), offsets_of(lengths), sizes, end, vocabulary)
+
+    def text(self, number: int) -> list[int]:
+        ids: list[int] = self.ids[self.offsets[number] : self.offsets[number + 1] - 1].tolist()
+        return ids
+
+    def take(self, chosen: Array) -> "Stream":
+        ids, lengths = gathered(self.ids, self.offsets, chosen), np.diff(self.offsets)[chosen]
+        return Stream(ids, offsets_of(lengths), self.sizes[chosen], self.end, self.vocabulary)
+
+    def tokens_in(self, size: Array | float) -> Array:
+        """How many tokens the first so many bytes make."""
+        return np.round(np.interp(size, offsets_of(self.sizes), self.offsets)).astype(np.int64)
+
+    def bytes_in(self, tokens: float) -> int:
+        return round(float(np.interp(tokens, self.offsets, offsets_of(self.sizes))))
