@@ -10,9 +10,14 @@ Array = NDArray[Any]
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 
 
-def jit(function: _Function) -> _Function:
+def jit(function: _Function, **options: Any) -> _Function:
     """Compile on first call. Keep such functions at top level: numba 0.68 miscompiles closures."""
     try:
-        return cast(_Function, numba.njit(cache=True)(function))
+        return cast(_Function, numba.njit(cache=True, nogil=True, **options)(function))
     except RuntimeError:  # nowhere to write the cache
-        return cast(_Function, numba.njit(function))
+        return cast(_Function, numba.njit(nogil=True, **options)(function))
+
+
+def inlined(function: _Function) -> _Function:
+    """For a short step in a hot loop, where a call would count references to each array."""
+    return jit(function, inline="always")

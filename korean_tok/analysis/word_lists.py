@@ -135,6 +135,8 @@ def _row(line: str) -> list[str]:
         if len(cells) in (12, 13) and not is_padded
         else _listed_row(cells[:4] if is_padded else cells)
     )
+    if row[0].startswith(("```", "sep=")) or (len(cells) < 3 and row[0] in ("NNG", "NNP")):
+        raise _NotOneWordError("not a word")
     if " " in row[0]:
         raise _NotOneWordError("a word with a space")
     return row

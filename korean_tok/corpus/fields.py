@@ -46,8 +46,9 @@ class Trailer(dict[str, Any]):
 
 
 def key_of(name: str) -> str:
-    """Field names match whatever their case and padding."""
-    return name.strip().lower()
+    """Field names match whatever their case and padding, and in NFD."""
+    name = name.strip().lower()
+    return name if name.isascii() else hangul.compose(name)
 
 
 def _at(value: Any, path: str) -> Iterator[Any]:

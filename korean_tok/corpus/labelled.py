@@ -12,6 +12,7 @@ from korean_tok import hangul
 from korean_tok.corpus.json_records import json_records
 from korean_tok.corpus.marked_up import Lines, tei_body
 from korean_tok.corpus.reading import Reading
+from korean_tok.corpus.table_records import unescaped
 from korean_tok.errors import InputError
 
 
@@ -64,7 +65,7 @@ def _conllu(rows: list[Cells]) -> list[Word]:
 
 
 def _klue_word(cells: Cells) -> Word:
-    morphemes, tags = cells[2].split(" "), cells[3].split("+")
+    morphemes, tags = re.split(r"\s", cells[2]), cells[3].split("+")
     if "+" in cells[2] and "+" not in cells[1]:
         morphemes = re.split(r" ?\+ ?", cells[2])
     return Word(cells[1], [] if cells[2] in ("_", "") and cells[1] != "_" else morphemes, tags)
@@ -110,6 +111,11 @@ def _cells(line: str) -> Cells:
     """A row's cells, without padding. A comment has none."""
     line = line.removeprefix("\ufeff").rstrip("\t")
     cells = [cell.strip(" ") or cell for cell in line.split("\t")]
+    if '"' in line:
+        all_quoted = cells[1:] and all(
+            len(cell) > 1 and cell[0] == cell[-1] == '"' for cell in cells
+        )
+        cells = [cell[1:-1].replace('""', '"') if all_quoted else unescaped(cell) for cell in cells]
     is_comment = cells[0].startswith(("# ", "## ")) or (cells[0].startswith("#") and not cells[1:])
     is_markup = line.lstrip().startswith("<") and "\t" not in line.lstrip()
     is_markup = is_markup or (len(cells) < 4 and line.endswith(">") and bool(_OPENING.match(line)))
@@ -164,7 +170,10 @@ def _lowered(value: Any) -> Any:
 
 
 def _modu_sentence(sentence: dict[str, Any]) -> list[Word] | None:
-    text, listed = sentence["form"], sorted(sentence["word"], key=lambda word: int(word["begin"]))
+    text, listed = (
+        hangul.compose(sentence["form"]),
+        sorted(sentence["word"], key=lambda word: int(word["begin"])),
+    )
     parts: dict[int, list[Any]] = {int(word["id"]): [] for word in listed}
     for morpheme in sentence.get("morpheme") or sentence.get("mp") or ():
         parts[int(morpheme["word_id"])].append(morpheme)
@@ -174,7 +183,7 @@ def _modu_sentence(sentence: dict[str, Any]) -> list[Word] | None:
         own = sorted(parts[int(word["id"])], key=lambda morpheme: int(morpheme["position"]))
         gap = text[end : int(following["begin"])]
         forms = [morpheme["form"] for morpheme in own]
-        if text[begin:end] != word["form"] or not "".join(forms) or gap.strip():
+        if text[begin:end] != hangul.compose(word["form"]) or not "".join(forms) or gap.strip():
             return None
         words.append(Word(word["form"], forms, [str(m.get("label") or "") for m in own], gap))
     return words or None
@@ -217,12 +226,12 @@ def _is_row(cells: Cells) -> bool:
     return bool(analysed) and hangul.initial(cells[-2]) == hangul.initial(cells[-1])
 
 
-def is_labelled(lines: Sequence[str]) -> bool:
-    """Whether a file's first lines are in a gold format."""
+def is_labelled(lines: Sequence[str], *, titled: bool) -> bool:
+    """Whether a file's first lines are in a gold format. With `titled`, a title may open them."""
     body = [line for _, line in islice(tei_body(enumerate(lines), Reading()), _LOOKED_AT)]
     rows = _top_rows(body)
-    if rows and _is_row(rows[0]) and 5 * sum(map(_is_row, rows)) >= 4 * len(rows):
-        return len(rows[0]) > 3 or any(_KOREAN_TAGGED.search(cells[-1]) for cells in rows)
+    if rows and (titled or _is_row(rows[0])) and 3 * sum(map(_is_row, rows)) >= 2 * len(rows):
+        return len(rows[-1]) > 3 or any(_KOREAN_TAGGED.search(cells[-1]) for cells in rows)
     words = [word for line in body for word in line[:1000].split() if hangul.amount(word)]
     marked = sum(bool(_PLUS.search(word)) for word in words)
     return 2 * marked >= len(words) and marked > 0 and not any("\t" in line for line in body)
@@ -238,7 +247,7 @@ def sentences(lines: Lines, name: str, reading: Reading) -> Sentences:
         return _modu(lines, name)
     rows = _top_rows(content)
     if name.endswith(".conllu") or any(cells[1:] for cells in rows):
-        spaced = sum(len(cells) in (2, 3) and " " in cells[-2] for cells in rows)
+        spaced = sum(len(cells) in (2, 3) and len(cells[-2].split()) > 1 for cells in rows)
         return _in_rows(lines, name, reading, whole=2 * spaced > len(rows))
     for number, line in top:
         if _KOREAN_TAGGED.search(line) and 2 * sum(

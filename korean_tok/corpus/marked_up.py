@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 
+from korean_tok import hangul
 from korean_tok.corpus.reading import Reading
 
 Lines = Iterable[tuple[int, str]]
@@ -54,7 +55,7 @@ def wiki_texts(lines: Lines, name: str, reading: Reading) -> Iterator[str]:
         if line.lstrip().startswith(("<doc", "</doc")) and line.rstrip().endswith(">"):
             reading.skipped[MARKUP] += 1
         else:
-            yield _unescaped(line)
+            yield _unescaped(line.strip())
 
 
 def is_tei(lines: Sequence[str]) -> bool:
@@ -94,13 +95,13 @@ def is_chat(lines: Sequence[str]) -> bool:
 def chat_texts(lines: Lines, name: str, reading: Reading) -> Iterator[str]:
     """Messages without sender and time. One of several lines gives a text for each."""
     title: list[str] | None = []
-    for _, line in lines:
+    for line in (hangul.compose(line).rstrip() for _, line in lines):
         if opening := _MESSAGE.match(line):
             reading.skipped.update(["messenger notice"] * len(title or ()))
             line, title = line[opening.end() :], None
         if _STAND_IN.fullmatch(line) if opening else _NOTICE.match(line):
             reading.skipped["messenger notice"] += 1
-        elif title is None or not line.strip():
+        elif title is None or not line:
             yield line
         elif len(title) < _TITLE_LINES:
             title.append(line)

@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Sequence
 
+from korean_tok import hangul
 from korean_tok.corpus import fields, headers, labelled, marked_up, prose
 from korean_tok.corpus.reading import Reading
 from korean_tok.corpus.table_records import cells_of
@@ -98,13 +99,14 @@ def _by_content(head: str, lines: Sequence[str], suffix: str, named: Sequence[st
         # A broken first line of JSON Lines must not make the whole file one JSON value.
         spans_lines = kind == "json" and not any(line.startswith('{"') for line in lines[1:])
         return "jsonl" if by_suffix == "jsonl" and not spans_lines else kind
-    if not named and by_suffix != "csv" and (suffix == "conllu" or labelled.is_labelled(lines)):
+    table = _table(lines, named)
+    if not named and (suffix == "conllu" or labelled.is_labelled(lines, titled=not table)):
         return "gold"
     if marked_up.is_wiki(lines):
         return "wiki"
     if marked_up.is_tei(lines):
         return "sejong"
-    return by_suffix or _table(lines, named) or ("chat" if marked_up.is_chat(lines) else None)
+    return by_suffix or table or ("chat" if marked_up.is_chat(lines) else None)
 
 
 def kind_of(member: Member, head: str, reading: Reading) -> str:
@@ -114,7 +116,7 @@ def kind_of(member: Member, head: str, reading: Reading) -> str:
         return options.format
     if _CODE.fullmatch(suffix):
         return "text"
-    lines = [line for line in re.split("[\r\n]+", head) if line.strip()]
+    lines = [line for line in re.split("[\r\n]+", hangul.compose(head)) if line.strip()]
     kind = _by_content(head, lines[:_TOP], suffix, options.fields)
     doubt = None
     if kind and options.document == "file" and suffix not in _BY_SUFFIX:

@@ -24,7 +24,7 @@ def cells_of(line: str, delimiter: str) -> list[str]:
         return [line]
 
 
-def _unescaped(cell: str) -> str:
+def unescaped(cell: str) -> str:
     return cell[1:-1].replace('""', '"') if _ESCAPED.fullmatch(cell) else cell
 
 
@@ -52,9 +52,7 @@ def _rows(
     lines: Iterator[tuple[int, str]], name: str, delimiter: str, quoted: bool, reading: Reading
 ) -> Iterator[tuple[int, list[str]]]:
     if not quoted:
-        yield from (
-            (number, list(map(_unescaped, line.split(delimiter)))) for number, line in lines
-        )
+        yield from ((number, list(map(unescaped, line.split(delimiter)))) for number, line in lines)
         return
     taken: list[int] = []
     header = next(lines)

@@ -38,7 +38,7 @@ def _in_words(words: list[Word]) -> list[Word]:
     if (
         len(words) > 1
         or len(words[0].tags) != len(words[0].morphemes)
-        or " " not in words[0].surface
+        or len(words[0].surface.split()) < 2
     ):
         return words
     return alignment.by_word(*words[0][:3])

@@ -110,7 +110,7 @@ def _column(data: Array, offsets: Array) -> Any:
     return pa.Array.from_buffers(pa.large_binary(), len(offsets) - 1, buffers)
 
 
-def _numbered(column: Any) -> tuple[Array, Any]:
+def numbered(column: Any) -> tuple[Array, Any]:
     """Each row's number among the distinct values, and those values."""
     encoded = pc.dictionary_encode(column)
     return rows.integers(encoded.indices), encoded.dictionary
@@ -126,10 +126,10 @@ class Pieces:
     @classmethod
     def from_rows(cls, table: Any, scale: float = 1, tags: TagMap = ANY_SET) -> "Pieces":
         data, offsets = rows.flat(table["word"])
-        which, analyses = _numbered(table["analysis"].cast(pa.large_string()).combine_chunks())
+        which, analyses = numbered(table["analysis"].cast(pa.large_string()).combine_chunks())
         lists = pc.ascii_split_whitespace(pc.ascii_rtrim_whitespace(analyses))
         present = rows.integers(pc.not_equal(lists.flatten(), ""))
-        numbers, distinct = _numbered(lists.flatten().filter(present.astype(bool)))
+        numbers, distinct = numbered(lists.flatten().filter(present.astype(bool)))
         try:
             parsed = [next(notation.parse(item)) for item in distinct.to_pylist()]
             items = np.array(
@@ -195,14 +195,14 @@ class Pieces:
 
     def text_numbers(self) -> Array:
         """A number for each row, shared by the rows that have the same text."""
-        return _numbered(_column(self.data, self.offsets))[0]
+        return numbered(_column(self.data, self.offsets))[0]
 
     def distinct(self) -> "Pieces":
         """Rows with the same text and marks, added up."""
         numbers = self.text_numbers()
         if self.marks.any():
-            patterns, kinds = _numbered(_column(self.marks, self.offsets))
-            numbers = _numbered(pa.array(numbers * len(kinds) + patterns))[0]
+            patterns, kinds = numbered(_column(self.marks, self.offsets))
+            numbers = numbered(pa.array(numbers * len(kinds) + patterns))[0]
         counts = np.bincount(numbers, self.counts)
         examples = np.zeros(len(counts), np.int64)
         examples[numbers] = np.arange(len(numbers))
@@ -221,7 +221,7 @@ class Pieces:
     def split(self, spans: Spans, *, by_shape: bool = False) -> "Pieces":
         """Cut each row. `by_shape`, for a rule that treats all syllables alike, is far faster."""
         keys = _shapes(self.data) if by_shape else self.data
-        which, distinct = _numbered(_column(keys, self.offsets))
+        which, distinct = numbered(_column(keys, self.offsets))
         lengths: list[int] = []
         bounds = [0]
         for start in range(0, len(distinct), 1 << 16):

@@ -12,8 +12,9 @@ from korean_tok.errors import InputError
 from korean_tok.tokenizer.patterns import PRESETS
 from korean_tok.training.pieces import Pieces
 
-# What `phrase` adds to a pattern's run of letters: more Korean words, and closing marks.
-_MORE_WORDS = r"(?: [가-힣]\p{L}*)*[.,?!)]*"
+# What a method may add to a preset's run of letters: closing marks, or more Korean words first.
+CLOSING_MARKS = r"[.,?!)]*"
+MORE_WORDS = r"(?: [가-힣]\p{L}*)*" + CLOSING_MARKS
 _LETTERS = r"\p{L}+"
 # A literal that may bound a syllable, a code point, a named property, or a back-reference.
 _TELLS_SYLLABLES_APART = regex.compile(
@@ -21,7 +22,7 @@ _TELLS_SYLLABLES_APART = regex.compile(
 )
 
 
-def pattern_for(name: str, digits: int | None, *, phrases: bool) -> str:
+def pattern_for(name: str, digits: int | None, run_on: str = "") -> str:
     """A preset's regular expression, adjusted; any other name is one already."""
     if name not in PRESETS:
         if digits or regex.fullmatch(r"[\w-]*", name):
@@ -34,10 +35,10 @@ def pattern_for(name: str, digits: int | None, *, phrases: bool) -> str:
     if digits:
         rule = r"\p{N}" + (f"{{1,{digits}}}" if digits > 1 else "")
         pattern = regex.sub(r"\|( \?)?\\p\{N\}[^|]*\|", lambda _: f"|{rule}|", pattern)
-    if not phrases:
+    if not run_on:
         return pattern
     number = r"\p{N}*" * (name == "gpt2" and not digits)  # as in 2020년, unless digits have a rule
-    return pattern.replace(_LETTERS, number + _LETTERS + _MORE_WORDS)
+    return pattern.replace(_LETTERS, number + _LETTERS + run_on)
 
 
 def _compiled(pattern: str) -> Any:

@@ -14,6 +14,7 @@ import pytest
 from support import SAMPLE, read, write
 
 import korean_tok as kt
+from korean_tok import hangul
 from korean_tok.corpus.parquet_records import _batches
 from korean_tok.corpus.reading import ReadOptions
 from korean_tok.corpus.texts import by_file
@@ -65,6 +66,12 @@ def test_a_known_kind_gives_its_sentences_with_no_warning(tmp_path, caplog, kind
     path = write(tmp_path / "a.txt", KNOWN[kind].replace("\n", "\r\n"), encoding)
     assert read(path)[0] == [ONE, TWO] and not caplog.text
     assert read(path, format="text")[0] == list(filter(None, KNOWN[kind].split("\n")))
+
+
+@pytest.mark.parametrize("kind", KNOWN)
+def test_a_known_kind_in_nfd(tmp_path, kind):
+    texts, _ = read(write(tmp_path / "a.txt", hangul.decompose(KNOWN[kind])))
+    assert list(map(hangul.compose, texts)) == [ONE, TWO]
 
 
 def test_tag_lines_are_counted_as_skipped(tmp_path):

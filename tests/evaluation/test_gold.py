@@ -51,6 +51,7 @@ FILES = {
     + "\t_" * 5,
     "tei.txt": "<tei.2>\n<teiHeader>\n\t<title>제목</title>\n\t\t풀이\t말\n</teiHeader>\n\t<p>\n"
     "B-1\t학교에서\t학교/NNG + 에서/JKB\nB-2\t공부했다\t공부/NNG + 하/XSV + 았/EP + 다/EF\n</p>\n",
+    "quoted.tsv": '"학교에서"\t"학교/NNG+에서/JKB"\n"공부했다"\t"공부/NNG+하/XSV+았/EP+다/EF"\n',
     "modu.txt": json.dumps({"document": [{"sentence": [modu()]}]}),
     "plus.txt": "학교+에서 공부+했+다\n",
 }

@@ -31,7 +31,7 @@ def test_a_folder_needs_neither_mecab_nor_this_package(small, tmp_path):
 
 
 @pytest.mark.parametrize(
-    "method", ["polyglot", "phrase", "unigram", "sentencepiece-bpe", "wordpiece", "word"]
+    "method", ["polyglot", "phrase", "fitted", "unigram", "sentencepiece-bpe", "wordpiece", "word"]
 )
 def test_transformers_gives_the_same_ids(auto, dev_counts, dev_lines, tmp_path, method):
     tokenizer = kt.train(dev_counts, method, 6000)

@@ -107,16 +107,14 @@ def test_counts_do_not_overflow():
 @pytest.mark.parametrize("name", ["gpt2", "llama3", "qwen2", r"[가나]+|\d"])
 @given(st.lists(st.text("가나힣a'st1.! \n\t😀ㅋ", min_size=1, max_size=12), min_size=1, max_size=4))
 def test_chunks_are_those_of_the_stock_pre_tokenizer(name, texts):
-    pattern = splitting.pattern_for(name, None, phrases=False)
+    pattern = splitting.pattern_for(name, None)
     split = tokenizers.pre_tokenizers.Split(tokenizers.Regex(pattern), "isolated")
     found = splitting.chunks(Pieces.from_texts(texts, [1] * len(texts)), pattern).texts()
     assert found == [chunk for text in texts for chunk, _ in split.pre_tokenize_str(text)]
 
 
 def test_pattern_options():
-    assert splitting.pattern_for("gpt2", None, phrases=False) == GPT2
-    assert splitting.pattern_for("llama3", 1, phrases=False) == splitting.pattern_for(
-        "qwen2", None, phrases=False
-    )
+    assert splitting.pattern_for("gpt2", None) == GPT2
+    assert splitting.pattern_for("llama3", 1) == splitting.pattern_for("qwen2", None)
     with pytest.raises(kt.InputError, match="gpt2, llama3, qwen2"):
-        splitting.pattern_for("gpt-4", None, phrases=False)
+        splitting.pattern_for("gpt-4", None)

@@ -105,8 +105,7 @@ class StockTokenizer(Tokenizer):
         self.byte_level = bool(self.model.get("byte_level")) or any(
             step["type"] == "ByteLevel" for step in self._steps()
         )
-        self.algorithm = "byte-level " * (self.byte_level and self.family is Family.BPE)
-        self.algorithm += self.family.value
+        self.algorithm = "byte-level " * self.byte_level + self.family.value
 
     def _kind_by_shape(self) -> str:
         """Older files do not name their model's type."""
@@ -143,7 +142,8 @@ class StockTokenizer(Tokenizer):
         for added in self.document.get("added_tokens", ()):
             kind: Kind = "special" if added.get("special") else "added"
             content = added["content"]
-            tokens[self._backend.token_to_id(content)] = Token(content, content.encode(), kind)
+            if (index := self._backend.token_to_id(content)) is not None:  # or it is empty
+                tokens[index] = Token(content, content.encode(), kind)
         unknown = self.model.get("unk_id", self.vocab.get(self.model.get("unk_token") or ""))
         if unknown is not None and not self.byte_level:
             tokens[unknown] = tokens[unknown]._replace(kind="unknown")

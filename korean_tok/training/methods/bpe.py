@@ -77,14 +77,14 @@ def _assemble(merges: Sequence[Merge], pattern: str, layout: Layout, nfc: bool) 
     )
 
 
-def pattern_of(tuning: Tuning, *, phrases: bool = False) -> str:
-    pattern = splitting.pattern_for(tuning.pattern or "gpt2", tuning.digits, phrases=phrases)
+def pattern_of(tuning: Tuning, run_on: str = "") -> str:
+    pattern = splitting.pattern_for(tuning.pattern or "gpt2", tuning.digits, run_on)
     stages = bytelevel.byte_stages(pattern)
     compile_document(documents.document(documents.bpe_model({}, []), [], **stages), "--pattern")
     return pattern
 
 
-def _required(tuning: Tuning, pattern: str, layout: Layout) -> Pieces:
+def required_pieces(tuning: Tuning, pattern: str, layout: Layout) -> Pieces:
     texts = [text for text in dict.fromkeys(tuning.require) if text and text not in layout.fixed]
     for text in texts:
         parts = splitting.chunks(Pieces.from_texts([text], [0]), pattern).texts()
@@ -96,8 +96,8 @@ def _required(tuning: Tuning, pattern: str, layout: Layout) -> Pieces:
     return Pieces.from_texts(texts, [0] * len(texts))
 
 
-def check(tuning: Tuning, layout: Layout, sizes: Sequence[int], *, phrases: bool = False) -> None:
-    _required(tuning, pattern_of(tuning, phrases=phrases), layout)
+def check(tuning: Tuning, layout: Layout, sizes: Sequence[int], run_on: str = "") -> None:
+    required_pieces(tuning, pattern_of(tuning, run_on), layout)
     layout.room(min(sizes), len(BYTES))
 
 
@@ -112,7 +112,7 @@ def byte_level(
     rule: Rule = lambda token: True,
 ) -> list[Tokenizer]:
     """Tokenizers of each size. Smaller ones take the first merges of the largest."""
-    required = _required(tuning, pattern, layout)
+    required = required_pieces(tuning, pattern, layout)
     sequences = prepare(Pieces.joined([pieces, required]) if len(required) else pieces)
     longest = tuning.max_token_length or np.inf
     merges: list[Merge] = []

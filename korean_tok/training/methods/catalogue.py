@@ -54,6 +54,12 @@ class Tuning(ScoreOptions):
         parse=lambda path: tuple(line for _, line in file_lines(Path(path))),
         given_as=Path,
     )
+    wrong_cost: float | None = option(
+        None, "W", "For fitted: what a wrong cut costs, in tokens.", least=0, most=100
+    )
+    missed_cost: float | None = option(
+        None, "M", "For fitted: what a missed boundary costs, in tokens.", least=0, most=100
+    )
     nfc: bool = option(False, None, "Normalise to NFC when encoding, which is lossy.")
     morphemes: bool = option(False, None, "Train a classic algorithm inside morphemes.")
 
@@ -107,6 +113,9 @@ METHODS = {
         "scored.check_phrase",
         _SCORED,
         Needs(True, ("phrase",), passages=True, tags=True),
+    ),
+    "fitted": Method(
+        "fitted.fitted", "fitted.check", (*_BYTE_LEVEL, "wrong_cost", "missed_cost"), _IN_CONTEXT
     ),
     "bpe": Method("bpe.bpe", "bpe.check", (*_BYTE_LEVEL, "morphemes")),
     "wordpiece": Method(

@@ -61,7 +61,7 @@ def has_hangul(pieces: Pieces) -> Array:
     return np.asarray(pc.match_substring_regex(pieces.column(), "[가-힣]"), bool)
 
 
-def _edges(pieces: Pieces, korean: Array) -> Array:
+def edges_of(pieces: Pieces, korean: Array) -> Array:
     """The kind of edge before each byte.
 
     MeCab chops a word that it does not know into short nouns and names, so the boundaries
@@ -93,7 +93,7 @@ def sequences(pieces: Pieces, scoring: Scoring) -> Sequences:
         )
     plain = bpe.plain_sequences(pieces)
     return replace(
-        plain, weights=on_grid(weights), edges=_edges(pieces, korean), gains=scoring.gains()
+        plain, weights=on_grid(weights), edges=edges_of(pieces, korean), gains=scoring.gains()
     )
 
 
@@ -141,7 +141,7 @@ aligned = partial(_within_words, ALIGNED)
 compact = partial(_within_words, COMPACT)
 
 
-def _with_phrases(material: Material, pattern: str) -> Pieces:
+def with_phrases(material: Material, pattern: str) -> Pieces:
     """Every word of the corpus, plus the sample's phrases, less the words of those phrases.
 
     A pair inside a word then keeps its exact count, and only pairs across words are estimated.
@@ -157,8 +157,8 @@ def _with_phrases(material: Material, pattern: str) -> Pieces:
 def phrase(
     material: Material, tuning: Tuning, layout: Layout, sizes: Sequence[int]
 ) -> list[Tokenizer]:
-    pattern = bpe.pattern_of(tuning, phrases=True)
-    return _train(_with_phrases(material, pattern), pattern, PHRASE, tuning, layout, sizes)
+    pattern = bpe.pattern_of(tuning, splitting.MORE_WORDS)
+    return _train(with_phrases(material, pattern), pattern, PHRASE, tuning, layout, sizes)
 
 
-check_phrase = partial(bpe.check, phrases=True)
+check_phrase = partial(bpe.check, run_on=splitting.MORE_WORDS)

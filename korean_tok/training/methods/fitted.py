@@ -1,0 +1,161 @@
+"""`fitted`: a byte-level Unigram whose pieces and scores are fitted to the analyser's cuts.
+
+A way to cut a word costs its tokens, plus W for each wrong cut, plus M for each boundary that it
+misses. The pieces are those that make the cheapest ways cheapest. A stock Unigram knows no
+morphemes, so the scores are then fitted until it finds those ways by itself.
+"""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow.compute as pc
+
+from korean_tok import hangul
+from korean_tok.errors import InputError, VocabSizeError
+from korean_tok.jit import Array
+from korean_tok.tokenizer import bytelevel
+from korean_tok.tokenizer.base import Tokenizer
+from korean_tok.training import splitting
+from korean_tok.training.layout import Layout
+from korean_tok.training.learner.candidates import Candidates, substrings
+from korean_tok.training.learner.fitting import BYTE_PRICE, Fitter
+from korean_tok.training.learner.lattice import Lattice
+from korean_tok.training.material import Material
+from korean_tok.training.methods import bpe, scored
+from korean_tok.training.methods.catalogue import Tuning
+from korean_tok.training.pieces import Pieces, gathered, offsets_of
+
+WRONG_COST, MISSED_COST = 4.0, 0.2
+_WEAK_IS_RIGHT = 0.6  # how often a weak boundary is taken to be a true one
+_LONGEST = 20  # characters
+_RAREST = 20  # a candidate has at least one part in so many of an average token's weight
+_NEVER = -1e4  # the score of a special token, which is matched before the model runs
+
+
+class _Words(NamedTuple):
+    """Distinct texts, in characters end to end."""
+
+    codes: Array
+    offsets: Array
+    counts: Array
+    weights: Array
+    cuts: Array  # the price of a cut after each character
+    required: Array  # the numbers of some words
+
+
+def _is_syllable(codes: Array) -> Array:
+    return (codes >= hangul.FIRST) & (codes <= hangul.LAST)
+
+
+def _words(chunks: Pieces, required: Pieces, wrong: float, missed: float) -> _Words:
+    """A text with several analyses gets the mean of their prices, since it is cut only one way."""
+    pieces = Pieces.joined([required, chunks])
+    order = np.asarray(pc.sort_indices(pieces.column()), np.int64)  # neighbours share pieces
+    pieces = pieces.take(order)
+    korean, numbers = scored.has_hangul(pieces), pieces.text_numbers()
+    codes, starts, offsets = pieces.characters()
+    counts, first = np.bincount(numbers, pieces.counts), np.unique(numbers, return_index=True)[1]
+    lengths, own = np.diff(offsets), offsets_of(np.diff(offsets)[first])
+    prices = np.zeros(scored.STRONG + 1)
+    prices[[scored.NONE, scored.STRONG]] = wrong, -missed
+    prices[scored.WEAK] = (1 - _WEAK_IS_RIGHT) * wrong - _WEAK_IS_RIGHT * missed
+    shares = np.repeat(pieces.counts / np.maximum(counts[numbers], 1e-9), lengths)
+    places = np.repeat(own[numbers] - offsets[:-1], lengths) + np.arange(len(codes))
+    before = np.bincount(places, shares * prices[scored.edges_of(pieces, korean)[starts]])
+    codes = gathered(codes, offsets, first)
+    # As in scoring, only a place between two syllables of one word is right or wrong.
+    counted = _is_syllable(codes) & np.roll(_is_syllable(codes), -1)
+    counted[own[1:] - 1] = False
+    weights = counts * np.maximum(counts, 1) ** (scored.COMPACT.damping - 1)
+    weights = np.maximum(weights * np.where(korean[first], 1, scored.COMPACT.foreign), 1e-6)
+    cuts = (np.roll(before, -1) * counted).astype(np.float32)
+    return _Words(codes, own, counts, weights, cuts, numbers[order < len(required)])
+
+
+def _candidates(
+    words: _Words, sizes: Array, number: int, tuning: Tuning
+) -> tuple[Candidates, Array, Array]:
+    """The candidates, those that must be kept, and those that may not be."""
+    bytes_before = offsets_of(sizes)
+    for least in (words.weights.sum() / max(number, 1) / _RAREST, 0):
+        found = substrings(
+            words.codes,
+            words.offsets,
+            words.weights,
+            words.counts,
+            most=_LONGEST,
+            least=least,
+            pinned=words.required,
+        )
+        size = bytes_before[found.example + found.length] - bytes_before[found.example]
+        always = size == 1  # a byte is a token in any case
+        always[found.longest[words.offsets[words.required]]] = True
+        barred = (size > (tuning.max_token_length or np.inf)) | (
+            found.occurrences < (tuning.min_count or 1e-9)
+        )
+        if (~barred | always).sum() >= 2 * number + (size == 1).sum():
+            break
+    return found, always, barred & ~always
+
+
+def _learn(
+    words: _Words, size: int, wrong: float, tuning: Tuning, layout: Layout, workers: int
+) -> dict[bytes, float]:
+    """Each learnt token and each byte, with its score."""
+    codes, number = words.codes, layout.room(size, len(bpe.BYTES))
+    sizes = 1 + (codes > 0x7F).astype(np.int8) + (codes > 0x7FF) + (codes > 0xFFFF)
+    found, always, barred = _candidates(words, sizes, number, tuning)
+    wanted = number + int(((found.length == 1) & (codes[found.example] < 0x80)).sum())
+    if always.sum() > wanted:
+        raise InputError("the --require tokens do not fit. Raise --vocab-size, or require fewer.")
+    if (short := wanted - int((~barred).sum())) > 0:
+        raise VocabSizeError(
+            size, size - short, "lower --min-count" if tuning.min_count else "add more text"
+        )
+    spelt = (sizes + 2 * wrong * _is_syllable(codes)).astype(np.float32)
+    lattice = Lattice(
+        words.offsets, words.weights, words.cuts, spelt, found.longest, found.parent, found.length
+    )
+    fitter = Fitter(lattice, found.weight, always, workers)
+    kept = fitter.choose(wanted, barred)
+    prices = np.zeros(len(kept))
+    prices[kept] = fitter.prices(kept, sizes, found.example)
+    scores = dict.fromkeys(bpe.BYTES, -BYTE_PRICE)
+    for piece in sorted(np.flatnonzero(kept), key=lambda piece: -found.weight[piece]):
+        text = codes[found.example[piece] :][: found.length[piece]].tobytes().decode("utf-32-le")
+        scores[text.encode()] = -float(prices[piece])
+    return scores
+
+
+def _run_on(tuning: Tuning) -> str:
+    """No runtime that knows patterns by name can run a Unigram, so the default is our own."""
+    return "" if tuning.pattern else splitting.CLOSING_MARKS
+
+
+def check(tuning: Tuning, layout: Layout, sizes: Sequence[int]) -> None:
+    bpe.check(tuning, layout, sizes, _run_on(tuning))
+
+
+def fitted(
+    material: Material, tuning: Tuning, layout: Layout, sizes: Sequence[int]
+) -> list[Tokenizer]:
+    pattern = bpe.pattern_of(tuning, _run_on(tuning))
+    wrong = WRONG_COST if tuning.wrong_cost is None else tuning.wrong_cost
+    missed = MISSED_COST if tuning.missed_cost is None else tuning.missed_cost
+    chunks = splitting.chunks(material.words, pattern).distinct()
+    if not len(chunks):
+        raise InputError("no word is left to learn from. Add more text.")
+    words, made = _words(chunks, bpe.required_pieces(tuning, pattern, layout), wrong, missed), []
+    for size in sizes:
+        learnt = _learn(words, size, wrong, tuning, layout, material.workers)
+        scores = {bytelevel.spell(token): score for token, score in learnt.items()}
+        vocab = [[token, scores.get(token, _NEVER)] for token in layout.vocab(list(scores))]
+        tokenizer = layout.around(
+            {"type": "Unigram", "unk_id": None, "vocab": vocab, "byte_fallback": False},
+            normalizer={"type": "NFC"} if tuning.nfc else None,
+            **bytelevel.byte_stages(pattern),
+        )
+        tokenizer.record |= {"wrong_cost": wrong, "missed_cost": missed}
+        made.append(tokenizer)
+    return list(made)
