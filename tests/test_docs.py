@@ -32,7 +32,7 @@ def shell(commands):
         ["sh", "-ec", commands], capture_output=True, text=True, env=os.environ | {"PATH": path}
     )
     assert done.returncode == 0, done.stderr
-    return done.stdout
+    return done.stderr + done.stdout
 
 
 @each([page for page in PAGES if examples(page) and page == english(page)])

@@ -43,7 +43,10 @@ def test_a_pipe_is_answered_line_by_line():
 def test_count_then_train_several_sizes(cli, tmp_path):
     corpus = write(tmp_path / "글.txt", "\n\n".join(SAMPLE))
     said = cli("count", corpus, "-o", "c.parquet").err
-    assert "Read 60 texts" in said and "Skipped 59 empty texts" in said
+    assert (
+        f"Read 60 texts ({len(''.join(SAMPLE)):,} characters)" in said
+        and "Skipped 59 empty texts" in said
+    )
     cli("train", "c.parquet", "-o", "t", "--vocab-size", "400,1200", "--vocab-size", "1,000")
     assert [kt.load(f"t/{size}").vocab_size for size in (400, 1200, 1000)] == [400, 1200, 1000]
 

@@ -149,3 +149,27 @@ def test_mecab_stands_in_on_a_bounded_sample_whatever_the_order(monkeypatch):
     forward, backward = (kt.compare(["mecab"], texts=t).to_dict() for t in (SAMPLE, SAMPLE[::-1]))
     assert forward["signature"] == backward["signature"]
     assert 5 < forward["gold_sets"]["mecab"]["sentences"] < 20
+
+
+def test_each_figure_has_its_own_denominator(data, tmp_path):
+    gold, text = write(tmp_path / "g.txt", "안녕+하+세요 OK"), "안녕하세요 OK"
+    found = kt.compare(["koalpaca"], gold=gold).to_dict()
+    (system,) = found["systems"]
+    assert found["text"] == {"lines": 1, "bytes": len(text.encode())}
+    assert system["text"]["tokens_per_word"] == 9 / 2
+    assert (system["text"]["oov_rate"], system["text"]["broken_syllable_rate"]) == (1 / 7, 1 / 5)
+    assert system["gold"]["g"]["wrong_cuts_per_100_words"] == 100 * 4 / 2
+
+
+def test_every_p_value_is_against_the_first(small, counts):
+    other = kt.train(counts, "bpe", 1500)
+    *_, last = systems([small, other, other], texts=SAMPLE)
+    assert (
+        last["p_values"]["text"]["tokens"] == last["p_values"]["by_file"]["texts"]["tokens"] < 0.01
+    )
+
+
+def test_the_size_of_a_batch_changes_no_figure(small, monkeypatch):
+    whole = systems([small], texts=SAMPLE)
+    monkeypatch.setattr(comparison, "_BATCH_CHARACTERS", 100)
+    assert systems([small], texts=SAMPLE) == whole

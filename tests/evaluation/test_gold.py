@@ -154,6 +154,8 @@ def test_an_unlabelled_word_is_named_and_not_scored(tmp_path, caplog, lemma):
     content = conllu(("학교에서", lemma), ("공부를", "공부+를"), ("했다", "하+았+다"))
     assert f1_of("mecab", write(tmp_path / "g.conllu", content)) == 1
     assert "1 of 3 Korean words" in caplog.text
+    (found,) = kt.compare([list], gold=tmp_path / "g.conllu").to_dict()["systems"]
+    assert found["gold"]["g"]["wrong_cuts_per_100_words"] == 100 * 1 / 2  # 공|부, in two words
 
 
 def test_a_null_label(tmp_path):

@@ -102,11 +102,11 @@ def test_llm_options():
         "pad_to_multiple": 128,
         "bos": "<s>",
     }
-    lines = [*varied_lines(2000), "뷁뷁"]
+    lines = [*varied_lines(2000), "뷁뷁", *["2020"] * 99]
     tokenizer = kt.train(texts=lines, method="fitted", vocab_size=800, require=required, **options)
     assert tokenizer.vocab_size == 896 and all(len(tokenizer.encode(t)) == 1 for t in required)
     learnt = learnt_texts(tokenizer) - set(required)
-    assert max(len(text) for text in learnt if text.isdigit()) == 2 and "뷁" not in learnt
+    assert tokenizer.tokenize("2020").tokens == ["20", "20"] and "뷁" not in learnt
     assert max(len(text.encode()) for text in learnt) == 9
     with pytest.raises(kt.InputError, match="do not fit"):
         kt.train(texts=lines, method="fitted", vocab_size=264, require=required)

@@ -134,6 +134,7 @@ def test_a_mix_sets_each_share_of_the_bytes(cli, tmp_path):
     for share, learnt in ((0.001, False), (0.5, True)):
         done = cli("train", korean, "--mix", f"{english}={share}", "--vocab-size", 400, "-o", "t")
         assert f"e=n {share:.1%}" in done.err and "Tokens per script" in done.err
+        assert kt.load("t").record["corpus"]["texts"] == 50 * len(SAMPLE) + 1
         assert ("zebra" in learnt_texts(kt.load("t"))) == learnt
 
 

@@ -72,6 +72,8 @@ def test_unused_tokens_are_listed(small, cli, tmp_path):
     assert {entry["id"] for entry in usage["rare"]} == set(small.encode(SAMPLE[0]))
     assert len(usage["unused"]) + len(usage["rare"]) == 893
     assert "900 = 7 special + 256 bytes + 637 merges" in cli("inspect", "t", "--text", text).out
+    usage = kt.inspect(small, text=write(text, "\n".join("aaaaabbbb")))["usage"]
+    assert [(entry["token"], entry["count"]) for entry in usage["rare"]] == [("b", 4)]
 
 
 def test_the_listing_is_readable_and_safe_in_a_spreadsheet(cli, tmp_path):

@@ -26,7 +26,7 @@ from korean_tok.training.methods import bpe, scored
 from korean_tok.training.methods.catalogue import Tuning
 from korean_tok.training.pieces import Pieces, gathered, offsets_of
 
-WRONG_COST, MISSED_COST = 4.0, 0.2
+WRONG_COST, MISSED_COST = 4.5, 0.0
 _WEAK_IS_RIGHT = 0.6  # how often a weak boundary is taken to be a true one
 _LONGEST = 20  # characters
 _RAREST = 20  # a candidate has at least one part in so many of an average token's weight
@@ -117,14 +117,12 @@ def _learn(
     lattice = Lattice(
         words.offsets, words.weights, words.cuts, spelt, found.longest, found.parent, found.length
     )
-    fitter = Fitter(lattice, found.weight, always, workers)
-    kept = fitter.choose(wanted, barred)
-    prices = np.zeros(len(kept))
-    prices[kept] = fitter.prices(kept, sizes, found.example)
+    kept, prices = Fitter(lattice, found, always, sizes, workers).fit(wanted, barred)
     scores = dict.fromkeys(bpe.BYTES, -BYTE_PRICE)
-    for piece in sorted(np.flatnonzero(kept), key=lambda piece: -found.weight[piece]):
+    priced = zip(np.flatnonzero(kept), prices.tolist(), strict=True)
+    for piece, price in sorted(priced, key=lambda pair: -found.weight[pair[0]]):
         text = codes[found.example[piece] :][: found.length[piece]].tobytes().decode("utf-32-le")
-        scores[text.encode()] = -float(prices[piece])
+        scores[text.encode()] = -price
     return scores
 
 
