@@ -2,10 +2,10 @@
 
     python scripts/check_package.py wheel|git|lowest|newest
 
-A plain install brings `tokenizers` 1.x where there is one, while transformers holds the
-development environment at 0.2x. So the tests that depend on the version run here too. `lowest`
-takes the lowest declared version of each dependency, on the oldest Python that can be found.
-`newest` takes a Python of 3.13 or later, where MeCab has another binding.
+Each runs `reproduce`, and the last two also run a short suite. `lowest` takes the lowest declared
+version of each dependency, on the oldest Python that can be found. `newest` takes a Python of 3.13
+or later, where MeCab has another binding, and `tokenizers` 1.x, which transformers keeps out of the
+development environment.
 """
 
 import json
@@ -31,12 +31,21 @@ SHORT_SUITE = [
     "analysis/test_userdict.py",
     "cli",
 ]
-SLOW = "not whole_dictionary and not openais and not gpt2 and not each_shipped and not no_alarm"
+SLOW = [
+    "whole_dictionary",
+    "openais",
+    "gpt2",
+    "each_shipped",
+    "no_alarm",
+    "fuzzed",
+    "json_agree",
+    "kortok",
+]
 SUITES = {
-    "wheel": ["tokenizer/test_offsets.py", "vocabulary"],
+    "wheel": [],
     "git": [],
     "lowest": SHORT_SUITE,
-    "newest": SHORT_SUITE,
+    "newest": [*SHORT_SUITE, "tokenizer/test_offsets.py", "vocabulary"],
 }
 VERSIONS = """import importlib.metadata as m, sys
 names = "tokenizers", "sentencepiece", "typer", "pyarrow", "numba"

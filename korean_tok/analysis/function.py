@@ -1,8 +1,8 @@
 """A user's function as an analyser."""
 
+import contextlib
 import functools
 import hashlib
-import inspect
 import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
@@ -33,8 +33,9 @@ def _shape(value: object, depth: int = 4) -> str:
     elif isinstance(value, CodeType):
         parts = [value.co_code, value.co_names, value.co_consts]
     elif isinstance(value, FunctionType):
-        bound = inspect.getclosurevars(value).nonlocals.values()
-        parts = [value.__code__, value.__defaults__, *(value.__kwdefaults__ or {}).values(), *bound]
+        parts = [value.__code__, value.__defaults__, *(value.__kwdefaults__ or {}).values()]
+        with contextlib.suppress(ValueError):  # a variable that is not yet set
+            parts += [cell.cell_contents for cell in value.__closure__ or ()]
     elif isinstance(value, functools.partial):
         parts = [value.func, value.args, tuple(sorted(value.keywords.items()))]
     elif hasattr(value, "__self__"):  # a method

@@ -43,4 +43,5 @@ def train(
     chosen = parsed(TrainOptions, options | {"method": method, "vocab_size": vocab_size})
     portions = portions_of(corpus, texts, chosen.counting.reading, chosen.mix)
     made = trainer.train(portions, [chosen.method], chosen)
-    return made if isinstance(vocab_size, Iterable) and not isinstance(vocab_size, str) else made[0]
+    is_list = isinstance(vocab_size, Iterable) and not isinstance(vocab_size, str)
+    return made if is_list or len(made) > 1 else made[0]

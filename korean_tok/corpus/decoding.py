@@ -101,7 +101,10 @@ def _narrow_encoding(sample: bytes, name: str) -> str:
     wide_utf8, wide_cp949 = _ASCII.sub("", as_utf8), _ASCII.sub("", as_cp949)
     errors, korean = wide_utf8.count("\udcff"), _common_korean(wide_cp949)
     if not errors:
-        if korean == len(wide_cp949) == len(wide_utf8) and _KOREAN_WORD.search(as_cp949):
+        # A few accents in much ASCII, as in source code, are far likelier than a word of CP949.
+        accented = max(wide_utf8, default="") <= "ÿ" and 20 * len(wide_utf8) < len(as_utf8)
+        is_korean = korean == len(wide_cp949) == len(wide_utf8) and _KOREAN_WORD.search(as_cp949)
+        if is_korean and not accented:
             raise EncodingError(name, "it reads both as UTF-8 and as CP949")
         return "utf-8"
     if 2 * errors <= _common_korean(wide_utf8) or 5 * errors <= len(wide_utf8):

@@ -128,6 +128,16 @@ def _has_text(record: Any, path: str) -> bool:
     return any(value is None or isinstance(value, str) for value in _at(record, path))
 
 
+_KNOWN_PATHS = {_plain(shape[0]) for shape in (*_SHAPES, *_LATER_SHAPES)} | set(_OBVIOUS)
+
+
+def recognise_columns(names: Sequence[str]) -> Sequence[str]:
+    """The text's columns, if these are a table's. Most rows are ruled out at a glance."""
+    if _KNOWN_PATHS.isdisjoint(_plain(name) for name in names if len(name) < 50):
+        return ()
+    return recognise(dict.fromkeys(names, "")) or ()
+
+
 def recognise(record: Any) -> Sequence[str] | None:
     """The paths of a record's text, if its shape leaves no doubt."""
     if isinstance(record, str) or (isinstance(record, list) and _has_text(record[:1], "")):

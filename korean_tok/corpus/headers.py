@@ -88,7 +88,9 @@ def are_numbered(named: Sequence[str]) -> bool:
 
 def _text_columns(row: Sequence[str], named: Sequence[str]) -> list[int]:
     """The columns that hold the text, if this row is the header."""
-    wanted = set(map(fields.key_of, named or fields.recognise(dict.fromkeys(row, "")) or ()))
+    wanted = set(map(fields.key_of, named or fields.recognise_columns(row)))
+    if not wanted:
+        return []
     keys = list(map(fields.key_of, row))
     if named and not wanted <= set(keys):
         return []

@@ -35,7 +35,7 @@ _STAND_IN = re.compile(
     r"\[?(?:사진(?: \d+장)?|동영상|이모티콘|스티커|음성메시지|Photo|Video|Emoticons?|Sticker)\]?"
     r"|삭제된 메시지입니다\.|<(?:미디어 파일 제외됨|Media omitted)>|파일: .+\.\w{2,4}"
 )
-_TITLE_LINES = 4  # that an export may have before its first message
+_NOTICE_LINES = 12  # that a title or a notice may run to
 
 
 def _unescaped(line: str) -> str:
@@ -86,26 +86,29 @@ def sejong_texts(lines: Lines, name: str, reading: Reading) -> Iterator[str]:
 def is_chat(lines: Sequence[str]) -> bool:
     others = [line for line in lines if _MESSAGE.match(line) or not _NOTICE.match(line)]
     messages = [index for index, line in enumerate(others) if _MESSAGE.match(line)]
-    if not messages or messages[0] > _TITLE_LINES:
-        return False
     titled = any(word in lines[0] for word in ("카카오톡", "KakaoTalk", "Talk_", "[LINE]"))
+    if not messages or messages[0] > (_NOTICE_LINES if titled else 2):
+        return False
     return titled or 2 * len(messages) >= len(others)
 
 
 def chat_texts(lines: Lines, name: str, reading: Reading) -> Iterator[str]:
     """Messages without sender and time. One of several lines gives a text for each."""
-    title: list[str] | None = []
+    notice: list[str] | None = []  # its lines so far, unless a message is being read
     for line in (hangul.compose(line).rstrip() for _, line in lines):
-        if opening := _MESSAGE.match(line):
-            reading.skipped.update(["messenger notice"] * len(title or ()))
-            line, title = line[opening.end() :], None
-        if _STAND_IN.fullmatch(line) if opening else _NOTICE.match(line):
-            reading.skipped["messenger notice"] += 1
-        elif title is None or not line:
+        opening = _MESSAGE.match(line)
+        if opening or _NOTICE.match(line):
+            text = line[opening.end() :] if opening else ""
+            is_text = bool(opening) and not _STAND_IN.fullmatch(text)
+            reading.skipped.update(["messenger notice"] * (len(notice or ()) + (not is_text)))
+            yield from [text] * is_text
+            # A bare date may be a line of a message, but a time with words opens a notice.
+            notice = [] if not opening and (notice is not None or ":" in line) else None
+        elif notice is None or not line:
             yield line
-        elif len(title) < _TITLE_LINES:
-            title.append(line)
-        else:  # it has no title after all
-            yield from [*title, line]
-            title = None
-    yield from title or ()
+        elif len(notice) < _NOTICE_LINES:
+            notice.append(line)
+        else:  # too long to be one
+            yield from [*notice, line]
+            notice = None
+    yield from notice or ()

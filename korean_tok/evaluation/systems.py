@@ -1,7 +1,7 @@
 """What can be compared: a tokenizer, or anything else that cuts text into pieces."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import chain
 
@@ -19,8 +19,18 @@ from korean_tok.tokenizer import loader, offsets
 from korean_tok.tokenizer.base import Tokenizer
 from korean_tok.tokenizer.token import Token
 
+_CUT_AT_ONCE = 100_000  # characters; as Python lists, tokens take far more memory than as arrays
 Comparable = Tokenizer | PathLike | Segmenter
 Comparables = Sequence[Comparable] | Mapping[str, Comparable] | Comparable
+
+
+def in_batches(texts: Sequence[str], characters: int) -> Iterator[Sequence[str]]:
+    start = size = 0
+    for stop, text in enumerate(texts, 1):
+        size += len(text)
+        if size >= characters or stop == len(texts):
+            yield texts[start:stop]
+            start, size = stop, 0
 
 
 class Batch:
@@ -82,16 +92,18 @@ class System:
             lossy.append("".join("".join(pieces).split()) != "".join(text.split()))
         return placed, lossy
 
+    def _arrays(self, texts: Sequence[str]) -> tuple[Array, ...]:
+        placed, lossy = self._placed(texts)
+        columns = (chain.from_iterable(one[column] for one in placed) for column in range(4))
+        counts = np.array([len(one.ids) for one in placed], np.int64)
+        return counts, *(np.fromiter(column, np.int64) for column in columns), np.array(lossy)
+
     def cut(self, batch: Batch) -> tuple[Cutting, Array]:
         """Its tokens, and for each text whether anything but a callable's whitespace was lost."""
-        placed, lossy = self._placed(batch.texts)
-        counts = np.array([len(one.ids) for one in placed], np.int64)
-        ids, starts, ends, fallback = (
-            np.fromiter(chain.from_iterable(one[column] for one in placed), np.int64)
-            for column in range(4)
-        )
+        parts = [self._arrays(texts) for texts in in_batches(batch.texts, _CUT_AT_ONCE)]
+        counts, ids, starts, ends, fallback, lossy = map(np.concatenate, zip(*parts, strict=True))
         shift = np.repeat(batch.bounds[:-1], counts)
-        return Cutting(counts, ids, starts + shift, ends + shift, fallback > 0), np.array(lossy)
+        return Cutting(counts, ids, starts + shift, ends + shift, fallback > 0), lossy
 
 
 def syllable_system() -> System:

@@ -146,7 +146,13 @@ def _companions(path: Path, names: set[str], name: str) -> dict[str, bytes]:
 
 def of_folder(path: Path, name: str, analyser: Analyser, named: str = "") -> Tokenizer:
     record = folder.read_record(path)
-    for one in {*MAIN_FILES, *BESIDE, folder.RECORD, *record.get("files", ())}:
+    for one in {
+        named or folder.RECORD,
+        *MAIN_FILES,
+        *BESIDE,
+        folder.RECORD,
+        *record.get("files", ()),
+    }:
         guard.reading(path / one)  # even one that is not there yet would change what it means
     # Our SentencePiece folders start from the model, so that they are described as that.
     order = [named, folder.MODEL if folder.MODEL in record.get("files", ()) else "", *MAIN_FILES]
@@ -156,7 +162,7 @@ def of_folder(path: Path, name: str, analyser: Analyser, named: str = "") -> Tok
     kept = {*folder.COMPANIONS, *record.get("files", ())} - {file.name, folder.STOCK}
     companions = _companions(path, kept, name)
     settings = Settings.of(companions, name)
-    if file.name in (classes.VOCAB, classes.WORD_LIST):
+    if file.name == classes.VOCAB or file.suffix == ".txt":
         if not settings.kind:
             config = classes.guessed_config(file)
             config |= {
@@ -167,6 +173,14 @@ def of_folder(path: Path, name: str, analyser: Analyser, named: str = "") -> Tok
     else:
         tokenizer = _resolved(file, settings, name, analyser, bool(record))
     tokenizer.record, tokenizer.companions = record, companions
+    if isinstance(tokenizer, StockTokenizer) and classes.takes_its_syllables_apart(
+        tokenizer.document
+    ):
+        log.warning(
+            "%s lower-cases, which takes syllables apart, so none of its Korean tokens can be "
+            'reached. Set "do_lower_case": false in its tokenizer_config.json.',
+            name,
+        )
     return tokenizer
 
 
@@ -174,6 +188,7 @@ def of_file(path: Path, name: str, analyser: Analyser) -> Tokenizer:
     """A file with one of the usual names has the companions of its folder; another is alone."""
     if path.name == classes.MERGES:
         return of_folder(path.parent, name, analyser, classes.VOCAB)
-    if path.name in MAIN_FILES:
+    is_word_list = path.suffix == ".txt" and b"[UNK]" in path.read_bytes().splitlines()
+    if path.name in MAIN_FILES or is_word_list:
         return of_folder(path.parent, name, analyser, path.name)
     return _one_file(path, name, analyser)

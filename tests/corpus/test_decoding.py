@@ -32,7 +32,9 @@ def test_bytes_that_fit_two_encodings_ask_for_one(tmp_path):
     assert read(path, encoding="euc-kr")[0] == ["치킨"]
 
 
-@pytest.mark.parametrize("text", ["café déjà vu", "привет мир", "가\0나", "a\0b c d e f", "😀"])
+@pytest.mark.parametrize(
+    "text", ["café déjà vu", "привет мир", "가\0나", "a\0b c d e f", "😀", "ñü" + " = 1" * 20]
+)
 def test_other_utf8_is_not_mistaken(tmp_path, text):
     assert read(write(tmp_path / "a.txt", text))[0] == [text]
 

@@ -159,3 +159,10 @@ def test_a_format_of_our_own_keeps_roles_and_templates(counts, tmp_path, method,
     loaded = kt.load(tmp_path / "t")
     assert loaded.encode("가", add_special_tokens=True) == loaded.encode("<s>가")
     assert "<|im_start|>" in loaded.settings().chat_template
+
+
+def test_a_word_list_under_any_name_and_a_class_that_would_ruin_it(tmp_path, caplog):
+    path = write(tmp_path / "ko_vocab.txt", "[PAD]\n[UNK]\n[CLS]\n[SEP]\n[MASK]\n학교\n##에\n")
+    assert kt.load(path).encode("학교에") == [5, 6] and "takes syllables apart" not in caplog.text
+    write(tmp_path / "config.json", '{"model_type": "bert"}')
+    assert kt.load(path).encode("학교에") == [1] and "takes syllables apart" in caplog.text

@@ -102,7 +102,7 @@ def test_llm_options():
         "pad_to_multiple": 128,
         "bos": "<s>",
     }
-    lines = [*varied_lines(2000), "뷁뷁", *["2020"] * 99]
+    lines = [*varied_lines(2000), "뷁뷁", *["2020"] * 9999]
     tokenizer = kt.train(texts=lines, method="fitted", vocab_size=800, require=required, **options)
     assert tokenizer.vocab_size == 896 and all(len(tokenizer.encode(t)) == 1 for t in required)
     learnt = learnt_texts(tokenizer) - set(required)

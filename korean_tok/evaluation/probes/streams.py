@@ -1,6 +1,6 @@
 """Texts as one stream of ids, with an end-of-text token after each."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import chain
 from typing import NamedTuple
@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from korean_tok import progress
+from korean_tok.evaluation.systems import in_batches
 from korean_tok.jit import Array
 from korean_tok.tokenizer.base import Tokenizer
 from korean_tok.training.pieces import gathered, offsets_of
@@ -29,15 +30,6 @@ def end_of_text(tokenizer: Tokenizer) -> int:
     return tokenizer.role_ids().get("eos", max(tokenizer.tokens) + 1)
 
 
-def _batches(texts: Sequence[str]) -> Iterator[Sequence[str]]:
-    start = size = 0
-    for stop, text in enumerate(texts, 1):
-        size += len(text)
-        if size >= _BATCH_CHARACTERS or stop == len(texts):
-            yield texts[start:stop]
-            start, size = stop, 0
-
-
 @dataclass(frozen=True)
 class Stream:
     ids: Array
@@ -52,7 +44,7 @@ class Stream:
         vocabulary, parts, lengths = max(end, *tokenizer.tokens) + 1, [], list[int]()
         kind = np.uint16 if vocabulary <= 1 << 16 else np.int32
         with progress.stage(f"Encoding with {tokenizer.name}", len(texts)) as advance:
-            for batch in _batches(texts):
+            for batch in in_batches(texts, _BATCH_CHARACTERS):
                 encoded = [[*ids, end] for ids in tokenizer.encode_many(batch)]
                 parts.append(np.fromiter(chain.from_iterable(encoded), kind))
                 lengths += map(len, encoded)

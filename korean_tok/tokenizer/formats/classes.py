@@ -132,6 +132,13 @@ def overruled(document: Document, settings: Settings) -> Document:
     return document
 
 
+def takes_its_syllables_apart(document: Document) -> bool:
+    """BERT strips accents by way of NFD, and does so by default when it lower-cases."""
+    step = document.get("normalizer") or {}
+    strips = step.get("lowercase") if step.get("strip_accents") is None else step["strip_accents"]
+    return bool(strips) and any(map(hangul.SYLLABLES.search, documents.vocab_of(document)))
+
+
 def converted(path: Path, kind: str) -> Document:
     """The document that transformers makes of a folder. None of the folder's own code is run."""
     transformers = require("transformers", "transformers")
