@@ -36,7 +36,7 @@ def _is_there(repo: str, filename: str, revision: str | None) -> bool:
                 raise _NoAnswerError("the hub is out of reach. Check the network") from error
             if (status := response.status_code) == 404:
                 return False
-            if status not in RETRIED:
+            if status not in RETRIED or status in _CAUSES:  # the hub's limits last for minutes
                 break
     cause = _CAUSES.get(status, f"the hub answered {status} for {filename}. Try again later")
     raise UnavailableError(f"{repo}: {cause}")

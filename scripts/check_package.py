@@ -40,6 +40,7 @@ SLOW = [
     "fuzzed",
     "json_agree",
     "kortok",
+    "429",
 ]
 SUITES = {
     "wheel": [],
@@ -100,7 +101,7 @@ def check(source, work):
             "-p",
             "no:cacheprovider",
             "-k",
-            SLOW,
+            f"not ({' or '.join(SLOW)})",
             *tests,
             cwd=work,
         )

@@ -14,7 +14,6 @@ _START = 4  # times the pieces wanted
 _SHRINKING_ROUNDS, _SETTLING_ROUNDS = 11, 3
 _PUT_BACK = 0.15  # times the pieces wanted, in a shrinking round
 _TIE = 1e-3  # makes a commoner piece cheaper, so that two equal ones do not both seem spare
-_DOUBT = 40  # occurrences; what a piece seen so often saves is halved, as new text may lack it
 _PARTS = 8  # of the words, for threads; fixed, so that sums do not depend on the workers
 _DRAWS_A_WORD, _MOST_DRAWS, _FEWEST_DRAWS = 6, 20_000_000, 200_000
 _DRAW_POWER, _RATE, _SLOPE = 0.6, 0.16, 0.05
@@ -30,7 +29,6 @@ class Fitter:
         self._lattice, self._always, self._workers = lattice, always, workers
         self._weight, self._examples = found.weight, found.example
         self._prices = 1 + _TIE * np.log(found.weight.max() / found.weight)
-        self._trust = found.occurrences / (found.occurrences + _DOUBT) + 1e-9
         self._blind_bytes = (BYTE_PRICE * sizes).astype(np.float32)
 
     def _worth(self, lattice: Lattice, prices: Array, kept: Array) -> tuple[Array, Array]:
@@ -52,13 +50,13 @@ class Fitter:
     def _pruned(self, kept: Array, number: float) -> Array:
         saved = np.full(len(kept), -np.inf)
         saved[kept] = self._worth(self._lattice.only(kept), self._prices[kept], kept[kept])[0]
-        return self._best(saved * self._trust, min(number, kept.sum()))
+        return self._best(saved, min(number, kept.sum()))
 
     def _exchanged(self, kept: Array, barred: Array, more: float, target: float) -> Array:
         """Put in the pieces that would save most, and then drop those that are missed least."""
         saved, _ = self._worth(self._lattice, self._prices, kept)
         kept = kept | self._best(
-            np.where(kept | barred, -1, saved * self._trust), more + self._always.sum()
+            np.where(kept | barred, -1, saved), more + self._always.sum()
         )
         kept &= ~barred
         # In two steps, as pieces that stand in for each other would otherwise go together.

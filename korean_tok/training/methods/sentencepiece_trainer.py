@@ -89,8 +89,10 @@ def _assemble(proto: Any, layout: Layout) -> Tokenizer:
             proto.pieces[-1].score = round(proto.pieces[-1].score * _GRID) / _GRID
     spec = proto.trainer_spec
     spec.vocab_size, spec.unk_id = len(proto.pieces), len(layout.head)
-    for local in ("num_threads", "seed_sentencepieces_file"):  # of this run, not of the model
+    # These are of this run, not of the model. Before 0.2.3, the second is an unknown field.
+    for local in {"num_threads", "seed_sentencepieces_file"} & set(spec.DESCRIPTOR.fields_by_name):
         spec.ClearField(local)
+    spec.DiscardUnknownFields()
     specials = [token for token in fixed.values() if token not in layout.added]
     document = model.stock_document(proto, specials) | {
         "post_processor": layout.post_processor(fixed)
