@@ -26,6 +26,7 @@ class Word(NamedTuple):
 Sentences = Iterator[list[Word] | None]  # None for one that cannot be aligned
 Cells = list[str]
 _LOOKED_AT = 200  # lines
+_LONGEST = 5000  # rows of one sentence, so that a file with no blank lines is not held whole
 _CLOSING = re.compile(r"(.*\t)?\s*</\w+>\s*$")  # the Sejong corpus ends a sentence with a tag
 _OPENING = re.compile(r"(\S*\t)?\s*<[A-Za-z!?][^<>]*>")
 _TAG = r"[A-Za-z_]+(?:-[IR])?(?:\+[A-Z]+(?![A-Za-z]*/|[A-Za-z]))*"  # MeCab joins a contraction's
@@ -126,6 +127,11 @@ def _is_gap(line: str) -> bool:
     return not line.strip() or ("</" in line and bool(_CLOSING.match(line[:300])))
 
 
+def _starts_again(before: Cells, cells: Cells) -> bool:
+    """A row numbered 1 starts a sentence, even where the blank lines were lost."""
+    return len(cells) > 3 and cells[0].partition("-")[0] == "1" and "-" not in before[0]
+
+
 def _in_rows(lines: Lines, name: str, reading: Reading, *, whole: bool) -> Sentences:
     """A word to a row or, if `whole`, a sentence to a row."""
     columns = None
@@ -139,16 +145,7 @@ def _in_rows(lines: Lines, name: str, reading: Reading, *, whole: bool) -> Sente
                 problem = f"expected {columns.expected}"
                 reading.bad(f"{name}, line {number}", problem, "Repair the row")
                 continue
-            # A row numbered 1 starts a sentence, even where the blank lines were lost.
-            if rows and (
-                whole
-                or len(rows) > 5000
-                or (
-                    columns.width > 3
-                    and cells[0].partition("-")[0] == "1"
-                    and "-" not in rows[-1][0]
-                )
-            ):
+            if rows and (whole or len(rows) >= _LONGEST or _starts_again(rows[-1], cells)):
                 yield columns.words(rows)
                 rows = []
             rows.append(cells)

@@ -4,6 +4,7 @@ Every command comes here, so that none can read a different file of the same fol
 """
 
 import re
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -137,30 +138,32 @@ def _resolved(
     return SentencePieceTokenizer(found.content, name, twin)
 
 
-def _companions(path: Path, names: set[str], name: str) -> dict[str, bytes]:
-    found = {file.name: file.read_bytes() for file in path.iterdir() if file.name in names}
-    model = path / folder.MODEL_CONFIG
-    config = load_json(model.read_bytes(), model) if model.is_file() else {}
-    return with_class(found, config, name)
+def _model_config(path: Path) -> dict[str, Any]:
+    """A `config.json` that is no model's may lie beside a tokenizer by chance."""
+    try:
+        config = load_json((path / folder.MODEL_CONFIG).read_bytes(), path)
+    except (OSError, InputError):
+        return {}
+    return config if "model_type" in config or "tokenizer_class" in config else {}
+
+
+def _main_file(path: Path, listed: Sequence[str], named: str) -> Path:
+    # Our SentencePiece folders start from the model, so that they are described as that.
+    order = [named, folder.MODEL if folder.MODEL in listed else "", *MAIN_FILES]
+    for one in filter(None, (*order, *BESIDE, folder.RECORD, *listed)):
+        guard.reading(path / one)  # even one that is not there yet would change what it means
+    for one in filter(None, order):
+        if (path / one).is_file():
+            return path / one
+    raise InputError(f"{path} has none of {', '.join(STOCK_FILES)}. Name a tokenizer folder.")
 
 
 def of_folder(path: Path, name: str, analyser: Analyser, named: str = "") -> Tokenizer:
     record = folder.read_record(path)
-    for one in {
-        named or folder.RECORD,
-        *MAIN_FILES,
-        *BESIDE,
-        folder.RECORD,
-        *record.get("files", ()),
-    }:
-        guard.reading(path / one)  # even one that is not there yet would change what it means
-    # Our SentencePiece folders start from the model, so that they are described as that.
-    order = [named, folder.MODEL if folder.MODEL in record.get("files", ()) else "", *MAIN_FILES]
-    file = next((path / one for one in order if one and (path / one).is_file()), None)
-    if file is None:
-        raise InputError(f"{path} has none of {', '.join(STOCK_FILES)}. Name a tokenizer folder.")
+    file = _main_file(path, record.get("files", ()), named)
     kept = {*folder.COMPANIONS, *record.get("files", ())} - {file.name, folder.STOCK}
-    companions = _companions(path, kept, name)
+    beside = {one.name: one.read_bytes() for one in path.iterdir() if one.name in kept}
+    companions = with_class(beside, _model_config(path), name)
     settings = Settings.of(companions, name)
     if file.name == classes.VOCAB or file.suffix == ".txt":
         if not settings.kind:
@@ -173,14 +176,8 @@ def of_folder(path: Path, name: str, analyser: Analyser, named: str = "") -> Tok
     else:
         tokenizer = _resolved(file, settings, name, analyser, bool(record))
     tokenizer.record, tokenizer.companions = record, companions
-    if isinstance(tokenizer, StockTokenizer) and classes.takes_its_syllables_apart(
-        tokenizer.document
-    ):
-        log.warning(
-            "%s lower-cases, which takes syllables apart, so none of its Korean tokens can be "
-            'reached. Set "do_lower_case": false in its tokenizer_config.json.',
-            name,
-        )
+    if isinstance(tokenizer, StockTokenizer):
+        classes.check_syllables_survive(tokenizer.document, name)
     return tokenizer
 
 

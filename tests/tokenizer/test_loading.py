@@ -166,3 +166,11 @@ def test_a_word_list_under_any_name_and_a_class_that_would_ruin_it(tmp_path, cap
     assert kt.load(path).encode("학교에") == [5, 6] and "takes syllables apart" not in caplog.text
     write(tmp_path / "config.json", '{"model_type": "bert"}')
     assert kt.load(path).encode("학교에") == [1] and "takes syllables apart" in caplog.text
+
+
+def test_another_programs_config_beside_a_tokenizer_is_left_alone(small, tmp_path):
+    write(tmp_path / "config.json", "[1, 2")
+    assert (
+        kt.load(write(tmp_path / "tokenizer.json", small.files()["tokenizer.json"])).vocab_size
+        == 900
+    )

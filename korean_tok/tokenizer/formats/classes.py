@@ -132,11 +132,16 @@ def overruled(document: Document, settings: Settings) -> Document:
     return document
 
 
-def takes_its_syllables_apart(document: Document) -> bool:
+def check_syllables_survive(document: Document, name: str) -> None:
     """BERT strips accents by way of NFD, and does so by default when it lower-cases."""
     step = document.get("normalizer") or {}
     strips = step.get("lowercase") if step.get("strip_accents") is None else step["strip_accents"]
-    return bool(strips) and any(map(hangul.SYLLABLES.search, documents.vocab_of(document)))
+    if strips and any(map(hangul.SYLLABLES.search, documents.vocab_of(document))):
+        log.warning(
+            "%s lower-cases, which takes syllables apart, so none of its Korean tokens can be "
+            'reached. Set "do_lower_case": false in its tokenizer_config.json.',
+            name,
+        )
 
 
 def converted(path: Path, kind: str) -> Document:

@@ -55,9 +55,7 @@ class Fitter:
     def _exchanged(self, kept: Array, barred: Array, more: float, target: float) -> Array:
         """Put in the pieces that would save most, and then drop those that are missed least."""
         saved, _ = self._worth(self._lattice, self._prices, kept)
-        kept = kept | self._best(
-            np.where(kept | barred, -1, saved), more + self._always.sum()
-        )
+        kept = kept | self._best(np.where(kept | barred, -1, saved), more + self._always.sum())
         kept &= ~barred
         # In two steps, as pieces that stand in for each other would otherwise go together.
         return self._pruned(self._pruned(kept, np.sqrt(kept.sum() * target)), target)
