@@ -11,12 +11,13 @@ from pathlib import Path
 from measuring import KOREAN_TOK
 from scratch import data_folder, run
 
-METHODS = ["bpe", "polyglot", "mecab-vocab", "compact", "phrase", "fitted"]
+METHODS = {name: name for name in ("bpe", "polyglot", "mecab-vocab", "compact", "phrase", "fitted")}
+METHODS["strict"] = "fitted --wrong-cost 3 --missed-cost 2"
 PROBES = [
-    "bpe polyglot mecab+polyglot mecab-vocab koalpaca compact phrase fitted",
+    "bpe polyglot mecab+polyglot mecab-vocab koalpaca compact phrase fitted strict",
     "bpe fitted --model transformer --seeds 2",
-    "bpe polyglot phrase --model transformer",
-    "bpe fitted --model transformer --train-size 4MB",
+    "polyglot phrase strict --model transformer",
+    "bpe fitted strict --model transformer --train-size 4MB",
 ]
 
 
@@ -25,9 +26,18 @@ def main(work):
     work.mkdir(parents=True, exist_ok=True)
     if not (work / "counts.parquet").exists():
         run(*KOREAN_TOK, "count", data / "train", "--unit", "phrase", "-o", work / "counts.parquet")
-    for method in METHODS:
-        if not (work / method).exists():
-            run(*KOREAN_TOK, "train", "counts.parquet", "--method", method, "-o", method, cwd=work)
+    for name, method in METHODS.items():
+        if not (work / name).exists():
+            run(
+                *KOREAN_TOK,
+                "train",
+                "counts.parquet",
+                "--method",
+                *method.split(),
+                "-o",
+                name,
+                cwd=work,
+            )
     for probe in PROBES:
         run(
             *KOREAN_TOK,

@@ -191,12 +191,13 @@ def damaged(content, chance):
             start += 1  # mostly between characters, or the decoder would refuse nearly every case
         stop = start + chance.choice([0, 0, 1, 3, 12, 60])
         piece = chance.choice(
-            [b"", chance.choice(SPLINTERS), content[chance.randrange(start + 1) : start]]
+            [b"", chance.choice(SPLINTERS), content[chance.randrange(start + 1) : start][-200:]]
         )
         content[start:stop] = piece * (
             chance.choice([2, 300, 5000]) if chance.random() < 0.03 else 1
         )
-    return bytes(content[:200_000])
+        del content[100_000:]
+    return bytes(content)
 
 
 def run_case(parser, seed, folder):

@@ -43,12 +43,12 @@ class _Level(NamedTuple):
             np.searchsorted(grams, key)
             for key in (asked - asked % size, asked - asked % size + size, asked)
         )
-        self.own[where] = np.append(counts, 0)[at] * (np.append(grams, -1)[at] == asked)
+        self.own[where] += np.append(counts, 0)[at] * (np.append(grams, -1)[at] == asked)
         for row, values in zip(
             (self.total, *self.kinds), (counts, counts == 1, counts == 2, counts > 2), strict=True
         ):
             running = np.concatenate([[0], np.cumsum(values)])
-            row[where] = running[last] - running[first]
+            row[where] += running[last] - running[first]
 
     def discounts(self) -> Array:
         n, k = self.of_counts[1:5], np.arange(1, 4)
@@ -69,21 +69,25 @@ def windows(ids: Array, end: int) -> Array:
     return sliding_window_view(np.concatenate([np.full(ORDER - 1, end, ids.dtype), ids]), ORDER)
 
 
-def _groups(before_last: Array, size: int) -> Iterator[tuple[int, int]]:
-    """Ranges of ids that each cover about `_AT_ONCE` n-grams."""
-    parts = np.array_split(before_last, len(before_last) // _AT_ONCE + 1)
+def _groups(seen: Array, asked: Array, size: int) -> Iterator[tuple[Array, Array]]:
+    """About `_AT_ONCE` seen windows, and the numbers of the asked ones that they bear on."""
+    before_last = seen[:, -2]
+    parts = np.array_split(before_last, len(seen) // _AT_ONCE + 1)
     running = np.cumsum(sum(np.bincount(part, minlength=size) for part in parts))
     edges = [0, *(np.flatnonzero(np.diff(running // _AT_ONCE)) + 1).tolist(), size]
-    return pairwise(edges)
+    for low, high in pairwise(edges):
+        where = np.flatnonzero((asked[:, -2] >= low) & (asked[:, -2] <= high - 1))
+        ours = seen[np.flatnonzero((before_last >= low) & (before_last <= high - 1))]
+        # After a very common token, divide by the last token too. A context's totals add up.
+        shares = len(ours) // (2 * _AT_ONCE) + 1
+        yield from ((ours[ours[:, -1] % shares == share], where) for share in range(shares))
 
 
 def probabilities(seen: Array, asked: Array, size: int) -> tuple[Array, int]:
     """The probability of each asked window's last token, and how many n-grams the model has."""
     levels = [_Level.empty(len(asked)) for _ in range(ORDER)]
-    unigrams, before_last = np.zeros(size, np.int64), seen[:, -2]
-    for low, high in _groups(before_last, size):
-        where = np.flatnonzero((asked[:, -2] >= low) & (asked[:, -2] <= high - 1))
-        ours = seen[np.flatnonzero((before_last >= low) & (before_last <= high - 1))]
+    unigrams = np.zeros(size, np.int64)
+    for ours, where in _groups(seen, asked, size):
         both = np.concatenate([ours, asked[where]])
         contexts = [both[:, -2].astype(np.int64)]  # numbered, for each length from 1
         for column in range(ORDER - 3, -1, -1):
