@@ -13,3 +13,8 @@ def test_damaged_files_are_read_or_refused(fuzz, tmp_path):
     for parser in fuzz["PARSERS"]:
         read = [fuzz["run_case"](parser, seed, tmp_path) for seed in range(400)]
         assert any(read) and not all(read), parser
+
+
+@pytest.mark.parametrize(("parser", "seed"), [("packing", 20_063), ("folders", 7555)])
+def test_a_nameless_zip_entry_and_an_infinite_id_are_refused(fuzz, tmp_path, parser, seed):
+    assert not fuzz["run_case"](parser, seed, tmp_path)

@@ -8,7 +8,7 @@ from korean_tok.corpus.reading import Reading
 
 Lines = Iterable[tuple[int, str]]
 MARKUP = "markup line"
-_DOC = re.compile(r'\s*(<doc( [a-z]+="[^\n]*")*>|</doc>)\s*$')
+_DOC = re.compile(r'\s*<doc (id|url|title)=".*>\s*$')
 _TEI = re.compile(r"\s*(<\?xml[^>]*>\s*)?<(!DOCTYPE )?tei(\.2|header)?[ >]", re.IGNORECASE)
 _TAG = re.compile(r"</?[A-Za-z!?][^<>]*>")  # <토지> is a title, and no tag
 _ENTITIES = {"&lt;": "<", "&gt;": ">", "&amp;": "&", "&quot;": '"'}

@@ -128,7 +128,7 @@ def _member_name(raw: bytes) -> str:
 def _zip_entries(archive: Member) -> Iterator[tuple[str, IO[bytes]]]:
     with seekable(archive.stream) as stream, zipfile.ZipFile(stream) as opened:
         for info in opened.infolist():
-            if info.is_dir():
+            if info.filename.endswith("/"):  # is_dir() fails on an empty name
                 continue
             try:
                 raw = info.filename.encode("utf-8" if info.flag_bits & 0x800 else "cp437")

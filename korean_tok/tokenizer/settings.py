@@ -74,7 +74,7 @@ class Settings:
         config, older = read(folder.CONFIG), (read(folder.ROLE_MAP), read(folder.ADDED))
         try:
             return cls._parsed(config, *older, companions.get(folder.TEMPLATE, b"").decode())
-        except (KeyError, TypeError, ValueError, AttributeError) as error:
+        except (KeyError, TypeError, ValueError, AttributeError, OverflowError) as error:
             raise InputError(
                 f"{name}: its tokenizer_config.json, or a file beside that, has a token that is "
                 f"not written as transformers writes one ({error}). Restore the file."

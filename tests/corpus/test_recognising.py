@@ -78,6 +78,11 @@ def test_tag_lines_are_counted_as_skipped(tmp_path):
     assert read(write(tmp_path / "wiki_00", KNOWN["wikiextractor"]))[1].skipped["markup line"] == 2
 
 
+def test_a_long_unfinished_tag_is_no_hang(tmp_path):
+    line = "<doc" + ' id="1"' * 200
+    assert read(write(tmp_path / "a", line))[0] == [line]
+
+
 def test_json_on_standard_input(cli):
     done = cli("count", "-", "-o", "c", stdin=dumps([{"text": ONE}]).encode())
     assert "1 texts, 16 bytes" in done.err
