@@ -34,7 +34,8 @@ _PLAIN_WORDS = {
 def _describe(step: dict[str, Any]) -> str:
     kind, target = step["type"], target_of(step)
     if kind == "ByteLevel":
-        cuts = "cuts by GPT-2's pattern, then " if step.get("use_regex", True) else ""
+        splits = step.get("use_regex", len(step) > 1)  # as a normalizer, it has no settings
+        cuts = "cuts by GPT-2's pattern, then " if splits else ""
         space = "puts a space in front, " if step.get("add_prefix_space") else ""
         return f"{space}{cuts}spells each UTF-8 byte as one character"
     if kind == "Split":

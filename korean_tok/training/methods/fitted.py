@@ -127,7 +127,7 @@ def _learn(
 
 
 def _run_on(tuning: Tuning) -> str:
-    """No runtime that knows patterns by name can run a Unigram, so the default is our own."""
+    """The pattern only bounds the pieces, and is not stored, so the default may be our own."""
     return "" if tuning.pattern else splitting.CLOSING_MARKS
 
 
@@ -151,8 +151,7 @@ def fitted(
         vocab = [[token, scores.get(token, _NEVER)] for token in layout.vocab(list(scores))]
         tokenizer = layout.around(
             {"type": "Unigram", "unk_id": None, "vocab": vocab, "byte_fallback": False},
-            normalizer={"type": "NFC"} if tuning.nfc else None,
-            **bytelevel.byte_stages(pattern),
+            **bytelevel.unigram_stages(nfc=tuning.nfc),
         )
         tokenizer.record |= {"wrong_cost": wrong, "missed_cost": missed}
         made.append(tokenizer)
