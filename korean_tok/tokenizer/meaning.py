@@ -92,6 +92,8 @@ def _with_twin(model: SentencePieceTokenizer, path: Path, settings: Settings) ->
             )
             return model
     document, config = settings.added_to(stock_document(model.proto), model.name), settings.config
+    for entry in document["added_tokens"]:  # normalised, it would match only after a space
+        entry["normalized"] = False
     roles = {role: model.tokens[i].raw for role, i in model.role_ids().items()} | settings.roles
     opening = roles.get("bos") if config.get("add_bos_token", True) else None
     closing = roles.get("eos") if config.get("add_eos_token") else None

@@ -49,6 +49,7 @@ def test_tokens_beside_a_sentencepiece_model_keep_their_ids(data, tmp_path):
     for name in ("tokenizer.model", "tokenizer.json"):
         extended = kt.load(tmp_path / "t" / name)
         assert (extended.vocab_size, extended.tokens[32_000].raw) == (32_051, "[PAD]")
+        assert extended.encode("a[PAD]")[-1] == 32_000
 
 
 def test_gpt2(hub, tmp_path):

@@ -143,8 +143,11 @@ class StockTokenizer(Tokenizer):
         for added in self.document.get("added_tokens", ()):
             kind: Kind = "special" if added.get("special") else "added"
             content = added["content"]
-            if (index := self._backend.token_to_id(content)) is not None:  # or it is empty
-                tokens[index] = Token(content, content.encode(), kind)
+            index = self._backend.token_to_id(content)  # 1.x does not know one that it normalises
+            if content:
+                tokens[added["id"] if index is None else index] = Token(
+                    content, content.encode(), kind
+                )
         unknown = self.model.get("unk_id", self.vocab.get(self.model.get("unk_token") or ""))
         if unknown is not None and not self.byte_level:
             tokens[unknown] = tokens[unknown]._replace(kind="unknown")
