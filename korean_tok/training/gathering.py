@@ -50,13 +50,14 @@ def _check_one_analyser(portions: Sequence[Portion], jobs: Sequence[Job]) -> Non
 
 
 def _check_tags(counts: Counts, name: str) -> None:
+    analyser = recipe_of(counts).analyser
+    if not analyser.startswith(CUSTOM):
+        return
     analyses = (
         one for batch in islice(batches(counts), 1) for one in batch["analysis"][:2000].to_pylist()
     )
     used = {tag for analysis in analyses for _, tag in notation.parse(analysis)} - {UNTAGGED}
-    known = tags_of(recipe_of(counts).analyser)
-    is_custom = recipe_of(counts).analyser.startswith(CUSTOM)
-    if is_custom and used and TagClass.COMMON_NOUN not in map(known.whole, used):
+    if used and TagClass.COMMON_NOUN not in map(tags_of(analyser).whole, used):
         progress.log.warning(
             "None of the segmenter's tags in %s (%s) is a noun of the Sejong or Kaist set, so "
             "no boundary counts as weak. Have it return NNG for a noun, and NNP for a name.",
