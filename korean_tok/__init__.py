@@ -12,6 +12,7 @@ from korean_tok.version import __version__
 if TYPE_CHECKING:
     from korean_tok.api.comparing import compare
     from korean_tok.api.counting import count
+    from korean_tok.api.encoding import encode_corpus
     from korean_tok.api.extending import extend
     from korean_tok.api.inspecting import inspect
     from korean_tok.api.loading import load
@@ -32,6 +33,7 @@ _HOMES = {
     "Tokenizer": "tokenizer.base",
     "compare": "api.comparing",
     "count": "api.counting",
+    "encode_corpus": "api.encoding",
     "extend": "api.extending",
     "inspect": "api.inspecting",
     "load": "api.loading",
@@ -50,6 +52,7 @@ __all__ = [
     "__version__",
     "compare",
     "count",
+    "encode_corpus",
     "extend",
     "inspect",
     "load",

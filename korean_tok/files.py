@@ -13,8 +13,9 @@ from typing import Any
 
 from korean_tok.errors import InputError
 
-# The entries that mark a folder as written by korean-tok: a tokenizer, or finished shards.
-RECORD, SHARDS = "korean_tok.json", "korean-tok-shards"
+# The entries that mark a folder as written by korean-tok: a tokenizer, finished shards, or ids.
+# The last is hidden, since readers of Parquet take every other file in a folder for data.
+MARKS = RECORD, SHARDS, IDS_RECORD = "korean_tok.json", "korean-tok-shards", ".korean-tok-ids.json"
 PathLike = str | os.PathLike[str]
 Paths = PathLike | Iterable[PathLike]
 
@@ -90,15 +91,19 @@ def check_replaceable(folder: Path, ours: Collection[str]) -> None:
             )
 
 
-def write_folder(folder: Path, contents: Mapping[str, bytes]) -> None:
-    """Replace `folder` with one that holds `contents`."""
+@contextmanager
+def atomic_folder(folder: Path) -> Iterator[Path]:
+    """Give an empty folder that replaces `folder` once the block succeeds."""
     folder = folder.resolve()
     if folder == Path.cwd():
         raise InputError(f"{folder} is the working directory. Name a folder inside it.")
     new, old = _beside(folder), _beside(folder, "old")
     try:
-        for name, content in contents.items():
-            write_file(new / name, content)
+        new.mkdir(parents=True)
+        yield new
+        for path in new.iterdir():
+            with path.open("rb+") as written:
+                os.fsync(written.fileno())
         if folder.exists():
             folder.rename(old)
         new.rename(folder)

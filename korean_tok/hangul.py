@@ -62,3 +62,8 @@ def composed_origins(text: str) -> Sequence[int]:
 def initial(text: str) -> str:
     """The consonant that opens a text's first syllable, or else its first character."""
     return decompose(text[:1])[:1]
+
+
+def common_syllables() -> list[str]:
+    """The 2,350 of KS X 1001, which spell nearly all Korean text."""
+    return [syllable for syllable in every_syllable() if len(syllable.encode("euc_kr")) == 2]

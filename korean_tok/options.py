@@ -97,6 +97,28 @@ def parsed(group: type[Group], given: Mapping[str, Any]) -> Group:
     return group(**values)
 
 
+def as_flags(group: Any, given: Mapping[str, Any]) -> list[str]:
+    """The words of a command that gives these keyword arguments."""
+    words = []
+    for one in {one.keyword: one for one in declared(group)}.values():
+        value, flags = given.get(one.keyword), one.flag.split("/")
+        if isinstance(value, bool):
+            words += flags[:1] if value else flags[1:]
+            continue
+        for item in _spelt(value) if isinstance(value, Mapping) else map(str, listed(value)):
+            words += [f"{one.flag}={item}"] if item.startswith("-") else [one.flag, item]
+    return words
+
+
+def _spelt(pairs: Mapping[Any, Any], before: str = "") -> Iterator[str]:
+    """A mapping as `KEY=VALUE`, and one inside it as `KEY:INNER=VALUE`."""
+    for key, value in pairs.items():
+        if isinstance(value, Mapping):
+            yield from _spelt(value, f"{key}:")
+        elif value is not False:
+            yield from (f"{before}{key}" + f"={one}" * (one is not True) for one in listed(value))
+
+
 def accepts(*groups: Any) -> Callable[[Job], Job]:
     """Limit a function's `**options` to these groups, and list them in its signature."""
 

@@ -6,8 +6,9 @@ import threading
 
 from hypothesis import strategies as st
 
-from korean_tok.corpus import sources, texts
+from korean_tok.corpus import columns, sources, texts
 from korean_tok.corpus.reading import Reading, ReadOptions
+from korean_tok.counting import planning
 from korean_tok.shipped import sample_lines
 
 SAMPLE = sample_lines()
@@ -92,3 +93,10 @@ def serving(answer, *, ranges=True):
             yield f"http://127.0.0.1:{server.server_port}"
         finally:
             server.shutdown()
+
+
+def small_units(monkeypatch, size):
+    """Divide even a small corpus into many units of work, of about so many bytes."""
+    monkeypatch.setattr(planning, "unit_size", lambda *given: size)
+    monkeypatch.setattr(columns, "COLUMN_BYTES", size)
+    monkeypatch.setattr(columns, "_TOO_SMALL", 0)

@@ -62,6 +62,10 @@ class Analyser(ABC):
         """The words of its dictionary, each with a cost that is lower for a likelier word."""
         return {}
 
+    def is_personal_name(self, word: str) -> bool:
+        """Whether its dictionary reads the word first as a person's name."""
+        return False
+
     def stored(self) -> dict[str, Any]:
         """What a tokenizer that needs this analyser keeps in its folder."""
         return self.identity()._asdict() | {"user_word_rows": self.user_words}

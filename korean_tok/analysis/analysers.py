@@ -1,8 +1,9 @@
 """The analysers that have names, and the options that set one up."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from typing import Any
 
 from korean_tok.analysis.analyser import Analyser
 from korean_tok.analysis.function import Function, Segmenter
@@ -53,3 +54,9 @@ def tags_of(recorded: str) -> TagMap:
     """The tags in counts, whose identity starts with the analyser's name or is a function's."""
     named = (make for name, make in ANALYSERS.items() if recorded.startswith(name))
     return next((make(AnalyserOptions()).tags for make in named), Function.tags)
+
+
+def reopened(stored: Mapping[str, Any], name: str) -> Analyser:
+    """The analyser of a stored identity, which was one of those that have names."""
+    kind = next(kind for kind in ANALYSERS if stored["analyser"].startswith(kind))
+    return AnalyserOptions().analyser(kind).restored(stored, name)

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
+from korean_tok.corpus.sources import check_overrides
 from korean_tok.counting import counter
 from korean_tok.counting.count_options import CountOptions, UnitOption
 from korean_tok.counting.counts import Counts
@@ -30,6 +31,7 @@ def count(
     with counter.claimed(path):
         chosen = parsed(CountOptions, options)
         inputs = Inputs.find(corpus, texts, chosen.reading)
+        check_overrides(chosen.reading, inputs.files)
         job = counter.job_for(inputs, chosen, parsed(UnitOption, options).unit)
         with workspace(chosen.work.work_dir) as shards:
             return counter.count(inputs, job, chosen, shards, output=path)

@@ -3,37 +3,44 @@
 from collections.abc import Iterator
 from typing import Any
 
+from korean_tok.analysis.analyser import Analyser
 from korean_tok.analysis.analysers import AnalyserOptions
 from korean_tok.corpus.reading import ReadOptions
-from korean_tok.corpus.texts import by_file
-from korean_tok.files import PathLike, Paths
-from korean_tok.options import accepts, listed, parsed
+from korean_tok.counting.inputs import Corpus
+from korean_tok.files import PathLike
+from korean_tok.options import accepts, parsed
 from korean_tok.tokenizer import loader
 from korean_tok.tokenizer.base import Tokenizer
 from korean_tok.vocabulary import inspection
 from korean_tok.vocabulary.listing import listing
+from korean_tok.vocabulary.usage import Usage, usage_in
+
+
+def _opened(
+    name: Tokenizer | PathLike, text: Corpus | None, options: dict[str, Any]
+) -> tuple[Tokenizer, Analyser, Usage | None]:
+    analyser, reading = parsed(AnalyserOptions, options).analyser(), parsed(ReadOptions, options)
+    analyser.check()
+    tokenizer = loader.load(name, analyser, offline=reading.offline)
+    return tokenizer, analyser, usage_in(tokenizer, text, reading) if text else None
 
 
 @accepts(ReadOptions, AnalyserOptions)
 def inspect(
     tokenizer: Tokenizer | PathLike,
     *,
-    text: Paths | None = None,
+    text: Corpus | None = None,
     offline: bool = False,
     **options: Any,
 ) -> dict[str, Any]:
-    """What a tokenizer is, and how morphemes shaped it: what `inspect --json` prints."""
-    paths, analyser = listed(text), parsed(AnalyserOptions, options).analyser()
-    files = by_file(paths, None, parsed(ReadOptions, options | {"offline": offline}), "Encoding")
-    texts = (one for _, texts in files for one in texts) if paths else None
-    return inspection.inspect(loader.load(tokenizer, analyser, offline=offline), analyser, texts)
+    """What a tokenizer is, and which tokens are suspect: what `inspect --json` prints."""
+    return inspection.inspect(*_opened(tokenizer, text, options | {"offline": offline}))
 
 
-@accepts(AnalyserOptions)
+@accepts(ReadOptions, AnalyserOptions)
 def vocab(
-    tokenizer: Tokenizer | PathLike, *, search: str = "", offline: bool = False, **options: Any
+    tokenizer: Tokenizer | PathLike, *, search: str = "", text: Corpus | None = None, **options: Any
 ) -> Iterator[list[str]]:
-    """A row for each token that holds `search`."""
-    analyser = parsed(AnalyserOptions, options).analyser()
-    analyser.check()
-    return listing(loader.load(tokenizer, analyser, offline=offline), analyser, search)
+    """A row for each token that holds `search`, with its count in `text`."""
+    loaded, analyser, usage = _opened(tokenizer, text, options)
+    return listing(loaded, analyser, search, usage)

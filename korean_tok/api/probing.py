@@ -27,6 +27,6 @@ def probe(
     with folder.claimed(*models):
         systems = systems_of(tokenizers, chosen.mecab, reading.offline)
         experiment.check(systems, chosen)
-        test = by_file(text, None, reading, "Reading the test text") if text else None
-        texts = split(by_file(train, None, reading, "Reading"), test, chosen.text_limit)
+        test = by_file(text, None, reading, "Reading the test text", train) if text else None
+        texts = split(by_file(train, None, reading, "Reading", text), test, chosen.text_limit)
         return Probe(experiment.run(systems, texts, chosen, models))

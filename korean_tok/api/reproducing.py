@@ -58,8 +58,8 @@ def _reproduce(
     reading, offline = chosen.counting.reading, chosen.counting.reading.offline
     if not corpus:
         log.info("No corpus was given, so the morpheme table in the package is the corpus.")
-    portions = portions_of(corpus or shipped.MORPHEME_TABLE, None, reading)
-    texts = by_file(text, None, reading, "Scoring the text") if text else None
+    portions = portions_of(corpus or shipped.MORPHEME_TABLE, None, reading, beside=text)
+    texts = by_file(text, None, reading, "Scoring the text", corpus) if text else None
     golds = read_gold_sets(gold, offline=offline, encoding=reading.encoding)
     released, golds = references.fetch(golds, chosen.counting.mecab.analyser(), offline=offline)
 

@@ -6,7 +6,7 @@ from typing import Any, overload
 from korean_tok.counting.inputs import Corpus
 from korean_tok.options import accepts, parsed
 from korean_tok.tokenizer.base import Tokenizer
-from korean_tok.training import trainer
+from korean_tok.training import presets, trainer
 from korean_tok.training.mixing import portions_of
 from korean_tok.training.train_options import TrainOptions
 
@@ -14,14 +14,14 @@ from korean_tok.training.train_options import TrainOptions
 @overload
 def train(
     corpus: Corpus | None = None,
-    method: str = "polyglot",
+    method: str | None = None,
     vocab_size: int | str | None = None,
     **options: Any,
 ) -> Tokenizer: ...
 @overload
 def train(
     corpus: Corpus | None = None,
-    method: str = "polyglot",
+    method: str | None = None,
     *,
     vocab_size: list[int] | list[str] | tuple[int, ...],
     **options: Any,
@@ -29,18 +29,19 @@ def train(
 @accepts(TrainOptions)
 def train(
     corpus: Corpus | None = None,
-    method: str = "polyglot",
+    method: str | None = None,
     vocab_size: int | str | Iterable[int | str] | None = None,
     *,
     texts: Iterable[str] | None = None,
     **options: Any,
 ) -> Tokenizer | list[Tokenizer]:
-    """Learn a tokenizer of exactly `vocab_size` tokens, by default 30,003.
+    """Learn a tokenizer of exactly `vocab_size` tokens: by default 30,003, by `polyglot`.
 
     `corpus` is counts, or anything that `count` takes. A list of sizes gives a list of
     tokenizers from one run. Each keyword has the meaning of the flag of its name.
     """
-    chosen = parsed(TrainOptions, options | {"method": method, "vocab_size": vocab_size})
+    given = presets.applied(options | {"method": method, "vocab_size": vocab_size})
+    chosen = parsed(TrainOptions, given)
     portions = portions_of(corpus, texts, chosen.counting.reading, chosen.mix)
     made = trainer.train(portions, [chosen.method], chosen)
     is_list = isinstance(vocab_size, Iterable) and not isinstance(vocab_size, str)

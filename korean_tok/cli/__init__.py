@@ -12,6 +12,7 @@ from korean_tok.cli import (
     count,
     decode,
     encode,
+    encode_corpus,
     explain,
     export,
     extend,
@@ -43,13 +44,15 @@ for _module in (
     segment,
     encode,
     decode,
+    encode_corpus,
     inspect,
     vocab,
     explain,
     extend,
     export,
 ):
-    app.command(_module.__name__.rpartition(".")[2], cls=flags.UnderHeadings)(_module.command)
+    _name = _module.__name__.rpartition(".")[2].replace("_", "-")
+    app.command(_name, cls=flags.UnderHeadings)(_module.command)
 
 
 def _show_version(asked: bool) -> None:

@@ -26,6 +26,13 @@ class TestSets:
     gold: tuple[str, ...] = option((), "FILE", "Gold morphemes: a file, kaist or klue. May repeat.")
 
 
+@dataclass(frozen=True)
+class UsedIn:
+    text: tuple[str, ...] = option(
+        (), "CORPUS", "Text or a counts file, to count each token's uses in. May repeat."
+    )
+
+
 TokenizerName = Annotated[
     str,
     typer.Argument(
@@ -53,13 +60,21 @@ Encoding = Annotated[str | None, typer.Option(metavar="NAME", help="Standard inp
 
 def _parameter(one: Option) -> inspect.Parameter:
     metavar = one.metavar or "|".join(one.choices) or None
-    flag = typer.Option(one.flag, metavar=metavar, help=one.help, rich_help_panel=one.heading)
-    kind = one.given_as if one.given_as is bool or one.default is REQUIRED else one.given_as | None
+    # A flag that is left out is None or False, so that one given its default can still be told.
+    is_switch = one.default is False
+    shown = not is_switch and one.default not in (None, (), REQUIRED)
+    flag = typer.Option(
+        one.flag,
+        metavar=metavar,
+        help=one.help + f"  [default: {one.default}]" * shown,
+        rich_help_panel=one.heading,
+    )
+    is_plain = is_switch or one.default is REQUIRED
     return inspect.Parameter(
         one.keyword,
         inspect.Parameter.KEYWORD_ONLY,
-        default=None if one.default == () else one.default,
-        annotation=Annotated[kind, flag],
+        default=one.default if is_plain else None,
+        annotation=Annotated[one.given_as if is_plain else one.given_as | None, flag],
     )
 
 
@@ -74,7 +89,9 @@ def taking(*groups: Any, also: Collection[str] = ()) -> Callable[[Command], Comm
     def decorate(command: Command) -> Command:
         @functools.wraps(command)
         def run(**given: Any) -> None:
-            command(**{k: v for k, v in given.items() if k not in flags or v != flags[k].default})
+            command(
+                **{k: v for k, v in given.items() if k not in flags or v is not flags[k].default}
+            )
 
         *own, _ = inspect.signature(command).parameters.values()
         own += flags.values()

@@ -118,29 +118,40 @@ class _Notices(logging.Handler):
 
 
 @contextmanager
-def _bar(title: str, total: int | None) -> Iterator[progress.Advance]:
+def _bar(title: str, total: int | None, in_bytes: bool) -> Iterator[progress.Advance]:
     from rich import progress as rich
     from rich.console import Console
 
     columns = rich.TextColumn("{task.description}", markup=False), rich.BarColumn()
     times = rich.TaskProgressColumn(), rich.TimeElapsedColumn(), rich.TimeRemainingColumn()
+    sizes = (rich.DownloadColumn(), rich.TransferSpeedColumn()) if in_bytes else ()
     with rich.Progress(
-        *columns, *times, console=Console(stderr=True), transient=True, redirect_stdout=False
+        *columns,
+        *sizes,
+        *times,
+        console=Console(stderr=True),
+        transient=True,
+        redirect_stdout=False,
     ) as bar:
         task = bar.add_task(printable(title), total=total)
         yield lambda amount: bar.advance(task, amount)
 
 
 @contextmanager
-def _lines(title: str, total: int | None) -> Iterator[progress.Advance]:
-    done, last = 0, time.monotonic()
+def _lines(title: str, total: int | None, in_bytes: bool) -> Iterator[progress.Advance]:
+    done = 0
+    start = last = time.monotonic()
 
     def advance(amount: int) -> None:
         nonlocal done, last
         done += amount
-        if total and time.monotonic() - last > _LOG_EVERY:
+        if done and (total or in_bytes) and time.monotonic() - last > _LOG_EVERY:
             last = time.monotonic()
-            notice(f"{title}: {done / total:.0%}")
+            rate = done / (last - start)
+            said = [f"{done / total:.0%}"] if total else []
+            said += [f"{done / 1e6:,.0f} MB at {rate / 1e6:.1f} MB/s"] * in_bytes
+            said += [f"{progress.duration(max(total - done, 0) / rate)} left"] if total else []
+            notice(f"{title}: {', '.join(said)}")
 
     yield advance
 

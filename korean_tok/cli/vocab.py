@@ -7,9 +7,10 @@ import typer
 from korean_tok import files, guard
 from korean_tok.analysis.analysers import AnalyserOptions
 from korean_tok.cli import flags, terminal
+from korean_tok.corpus.reading import ReadOptions
 
 
-@flags.taking(flags.Offline, AnalyserOptions)
+@flags.taking(flags.UsedIn, flags.Offline, ReadOptions, AnalyserOptions)
 def command(
     name: flags.TokenizerName,
     search: Annotated[
@@ -26,14 +27,15 @@ def command(
     from korean_tok.report.tables import BOM, tsv_line
     from korean_tok.vocabulary.listing import COLUMNS
 
+    header = tsv_line([*COLUMNS, *["count"] * ("text" in options)])
     with guard.writing(output):
         lines = map(tsv_line, vocab(name, search=search, **options))
         if output:
-            files.write_file(output, "".join([BOM, tsv_line(COLUMNS), *lines]))
+            files.write_file(output, "".join([BOM, header, *lines]))
             return
     is_new_file = (
         sys.stdout and sys.stdout.seekable() and not sys.stdout.isatty() and sys.stdout.tell() == 0
     )
-    terminal.write(BOM * bool(is_new_file) + tsv_line(COLUMNS))
+    terminal.write(BOM * bool(is_new_file) + header)
     for line in lines:
         terminal.write(line)

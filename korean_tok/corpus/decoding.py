@@ -2,7 +2,7 @@
 
 import codecs
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import IO
 
@@ -11,6 +11,7 @@ from korean_tok.corpus.reading import MAX_RECORD, too_long
 from korean_tok.errors import InputError
 from korean_tok.progress import log
 
+Warn = Callable[[str], None]
 BLOCK = 1 << 20
 _SAMPLE = 1 << 16  # bytes that decide the encoding
 # Undecodable bytes become a lone surrogate, which no valid text holds. The record that has one
@@ -64,13 +65,13 @@ def _is_mostly_standard(text: str) -> bool:
     return 10 * sum(len(char.encode("euc_kr", "ignore")) == 2 for char in text) >= 9 * len(text)
 
 
-def _named(encoding: str, sample: bytes, name: str) -> str:
+def _named(encoding: str, sample: bytes, name: str, warn: Warn) -> str:
     """The user's encoding, with its byte order worked out where the name leaves that open."""
     encoding = codecs.lookup(encoding).name
     if not encoding.startswith("utf-8"):
         as_utf8 = _trial(sample, "utf-8")
         if "\udcff" not in as_utf8 and _common_korean(as_utf8) > 2:
-            log.warning("%s reads as Korean in UTF-8. Check --encoding %s.", name, encoding)
+            warn(f"{name} reads as Korean in UTF-8. Check --encoding {encoding}.")
     if encoding not in ("utf-16", "utf-32"):
         return "cp949" if encoding == "euc_kr" else encoding
 
@@ -118,13 +119,15 @@ def _narrow_encoding(sample: bytes, name: str) -> str:
     raise EncodingError(name, "it is not text in UTF-8, UTF-16 or CP949")
 
 
-def decoded_blocks(stream: IO[bytes], name: str, encoding: str | None) -> Iterator[str]:
+def decoded_blocks(
+    stream: IO[bytes], name: str, encoding: str | None, warn: Warn = log.warning
+) -> Iterator[str]:
     """A stream's text in blocks, without its BOM."""
     block = stream.read(BLOCK)
     marked = next((encoding for bom, encoding in _BOMS if block.startswith(bom)), None)
     encoding = (
         marked
-        or (encoding and _named(encoding, block[:_SAMPLE], name))
+        or (encoding and _named(encoding, block[:_SAMPLE], name, warn))
         or _unmarked_utf16(block[:_SAMPLE])
     )
     while encoding is None and block:
@@ -145,9 +148,9 @@ def decoded_blocks(stream: IO[bytes], name: str, encoding: str | None) -> Iterat
     yield decoder.decode(b"", final=True)
 
 
-def numbered_lines(blocks: Iterable[str], name: str) -> Iterator[tuple[int, str]]:
+def numbered_lines(blocks: Iterable[str], name: str, first: int = 1) -> Iterator[tuple[int, str]]:
     """Lines without their endings. LF, CRLF and CR end a line; U+2028 and its kin do not."""
-    number, size = 1, 0
+    number, size = first, 0
     unfinished: list[str] = []
     after_cr = False
     for block in filter(None, blocks):

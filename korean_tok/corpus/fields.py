@@ -213,6 +213,16 @@ def _checked(place: str, paths: Sequence[str], values: list[Any], reading: Readi
     return []
 
 
+def later_texts(records: Records, path: str, reading: Reading) -> Iterator[str]:
+    """The texts of some records of a file whose first records had theirs at `path`."""
+    for place, record in records:
+        paths: Sequence[str] = [path]
+        if not _values(record, paths) and not reading.options.fields:
+            paths = recognise(record) or paths
+            reading.fields_read.update(path for path in paths if path and _has_text(record, path))
+        yield from _checked(place, paths, _values(record, paths), reading)
+
+
 def texts_of(name: str, records: Records, reading: Reading) -> Iterator[str]:
     """The texts of one file's records, each of which comes with its place in the file."""
     named = reading.options.fields

@@ -38,8 +38,8 @@ def _decode(text: str, start: int = 0) -> tuple[Any, int]:
     return value, end
 
 
-def jsonl_records(blocks: Iterable[str], name: str, reading: Reading) -> Records:
-    for number, line in numbered_lines(blocks, name):
+def jsonl_records(blocks: Iterable[str], name: str, reading: Reading, first: int = 1) -> Records:
+    for number, line in numbered_lines(blocks, name, first):
         place, line = f"{name}, line {number}", line.strip(" \t\ufeff")
         if not line:
             reading.skipped["blank line"] += 1

@@ -1,7 +1,8 @@
 """Parquet, a batch of rows at a time."""
 
-from collections.abc import Iterator
-from typing import Any
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import IO, Any
 
 from korean_tok.corpus import fields
 from korean_tok.corpus.reading import Reading
@@ -31,32 +32,47 @@ def _values(array: Any) -> list[Any]:
         return [0] * len(array)
 
 
-def _batches(file: Any, columns: list[str] | None) -> Iterator[Any]:
+def batches(
+    file: Any,
+    columns: list[str] | None,
+    groups: Sequence[int] | None = None,
+    most: int = _BATCH_ROWS,
+) -> Iterator[Any]:
     """The file's own sizes say little of a row's, since it stores a repeated value once."""
     rows = 1
-    for batch in file.iter_batches(rows, columns=columns, use_threads=False):
-        rows = max(1, min(2 * rows, _BATCH_ROWS, _BATCH_BYTES * len(batch) // (batch.nbytes + 1)))
+    for batch in file.iter_batches(rows, groups, columns, use_threads=False):
+        rows = max(1, min(2 * rows, most, _BATCH_BYTES * len(batch) // (batch.nbytes + 1)))
         file.reader.set_batch_size(rows)
         yield batch
 
 
-def parquet_records(member: Member, reading: Reading) -> Iterator[tuple[str, Any]]:
+@contextmanager
+def opened(stream: IO[bytes], name: str) -> Iterator[Any]:
     import pyarrow as pa
     import pyarrow.parquet as pq
 
-    with seekable(member.stream) as stream:
+    with seekable(stream) as whole:
         try:
-            file = pq.ParquetFile(stream, buffer_size=1 << 20, pre_buffer=False)
+            file = pq.ParquetFile(whole, buffer_size=1 << 20, pre_buffer=False)
             if COUNTS_KEY in (file.schema_arrow.metadata or {}):
-                raise InputError(f"{member.name} is a counts file. Give text here.")
-            wanted = [fields.key_of(path) for path in reading.options.fields]
-            names = file.schema_arrow.names
-            columns = [n for n in names if any(p.startswith(fields.key_of(n)) for p in wanted)]
-            number = 0
-            for batch in _batches(file, columns or None):
-                names = batch.schema.names
-                for row in zip(*map(_values, batch.columns), strict=True):
-                    number += 1
-                    yield f"{member.name}, row {number}", dict(zip(names, row, strict=True))
+                raise InputError(f"{name} is a counts file. Give text here.")
+            yield file
         except (pa.ArrowException, UnicodeDecodeError) as error:
-            raise damaged(member.name, error) from error
+            raise damaged(name, error) from error
+
+
+def records_of(file: Any, name: str, reading: Reading) -> fields.Records:
+    wanted = [fields.key_of(path) for path in reading.options.fields]
+    names = file.schema_arrow.names
+    columns = [n for n in names if any(p.startswith(fields.key_of(n)) for p in wanted)]
+    number = 0
+    for batch in batches(file, columns or None):
+        names = batch.schema.names
+        for row in zip(*map(_values, batch.columns), strict=True):
+            number += 1
+            yield f"{name}, row {number}", dict(zip(names, row, strict=True))
+
+
+def parquet_records(member: Member, reading: Reading) -> fields.Records:
+    with opened(member.stream, member.name) as file:
+        yield from records_of(file, member.name, reading)

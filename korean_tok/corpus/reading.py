@@ -1,11 +1,16 @@
 """The options, limits and running account of one pass over a corpus."""
 
 import codecs
+import os
+import re
 from collections import Counter
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
+from typing import Any
 
-from korean_tok.errors import InputError
-from korean_tok.options import option
+from korean_tok.errors import InputError, one_of
+from korean_tok.options import option, own_options
 from korean_tok.progress import log
 
 MAX_RECORD = 64_000_000  # characters
@@ -45,6 +50,35 @@ def _known_encoding(name: str) -> str:
     return name
 
 
+Overrides = tuple[tuple[str, dict[str, Any]], ...]  # a path, and values by field name
+
+
+def _overrides(given: Mapping[Any, Mapping[str, Any]] | Iterable[str]) -> Overrides:
+    """From a mapping, or from `PATH:OPTION=VALUE` as the command gives it."""
+    by_path: dict[str, dict[str, Any]] = {}
+    if isinstance(given, Mapping):
+        by_path = {os.fspath(path): dict(values) for path, values in given.items()}
+    for item in () if isinstance(given, Mapping) else given:
+        if not (match := re.fullmatch(r"(.+):([a-z_-]+)(?:=(.+))?", item, re.DOTALL)):
+            raise InputError(f"--read-as cannot be {item}. Write it like code:document=file.")
+        values, key = by_path.setdefault(match[1], {}), match[2].replace("-", "_")
+        if bool(match[3]) == (key == "skip_bad"):
+            raise InputError(f"--read-as {item}: skip-bad takes no value, and the others need one.")
+        values[key] = [*values.get(key, ()), match[3]] if key == "field" else match[3] or True
+    known = {one.keyword: (name, one) for name, one in own_options(ReadOptions).items()}
+    del known["read_as"], known["offline"]
+    return tuple(
+        (
+            path,
+            {
+                known[one_of("an option of --read-as", key, known)][0]: known[key][1].checked(value)
+                for key, value in values.items()
+            },
+        )
+        for path, values in by_path.items()
+    )
+
+
 @dataclass(frozen=True)
 class ReadOptions:
     HEADING = "Reading files"
@@ -56,13 +90,22 @@ class ReadOptions:
         None, "NAME", "The files' encoding, where it cannot be detected.", parse=_known_encoding
     )
     document: str = option(
-        "line", None, "What one text is in a text file.", choices=("line", "file")
+        "line",
+        None,
+        "What one text is in a text file. auto takes source code whole, and prose by line.",
+        choices=("line", "file", "auto"),
     )
     skip_bad: bool = option(
         False, None, "Count and skip bad records, where they would stop the run."
     )
     format: str | None = option(
         None, "NAME", f"One of {', '.join(FORMATS)}, whatever the file looks like.", choices=FORMATS
+    )
+    read_as: Overrides = option(
+        (),
+        "PATH:OPTION=VALUE",
+        "One of these options for one source alone, as in code:document=file. May repeat.",
+        parse=_overrides,
     )
     offline: bool = option(False, None, "Refuse URLs.", python_only=True)
 
@@ -82,11 +125,43 @@ class Reading:
     fields_left: set[str] = field(default_factory=set)
     doubts: Counter[str] = field(default_factory=Counter)
 
+    # In a worker, warnings wait here with their kinds, for the driver to give them.
+    held: list[tuple[str, str]] | None = None
+
     def doubt(self, kind: str, message: str) -> None:
         """Warn at once that a file may be misread, so that a long run can be stopped."""
+        if self.held is not None:
+            self.held.append((kind, message))
+            return
         self.doubts[kind] += 1
         if self.doubts[kind] <= _WARNINGS:
             log.warning("%s", message)
+
+    @contextmanager
+    def using(self, **changes: Any) -> Iterator[None]:
+        """Read one file with other options."""
+        before, self.options = self.options, replace(self.options, **changes)
+        try:
+            yield
+        finally:
+            self.options = before
+
+    def account(self) -> dict[str, Any]:
+        """All that it has seen, as JSON that `absorb` takes."""
+        plain = ("files", "texts", "characters", "skipped", "first_bad", "held")
+        fields = {"fields_read": sorted(self.fields_read), "fields_left": sorted(self.fields_left)}
+        return {name: getattr(self, name) for name in plain} | fields
+
+    def absorb(self, account: Mapping[str, Any]) -> None:
+        self.files += account["files"]
+        self.texts += account["texts"]
+        self.characters += account["characters"]
+        self.skipped.update(account["skipped"])
+        self.first_bad = self.first_bad or account["first_bad"]
+        self.fields_read.update(account["fields_read"])
+        self.fields_left.update(account["fields_left"])
+        for kind, message in account["held"] or ():
+            self.doubt(kind, message)
 
     def bad(self, place: str, problem: str, fix: str, kind: str = "bad record") -> None:
         """Stop the run, or count a skip under --skip-bad."""

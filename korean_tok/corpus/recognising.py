@@ -14,8 +14,9 @@ _BY_SUFFIX = {"jsonl": "jsonl", "ndjson": "jsonl", "json": "json", "csv": "csv",
 # Source code and hand-written markup are meant to be learnt as they are.
 _CODE = re.compile(
     r"py[ix]?|m?js|[jt]sx|ts|vue|java|kt|scala|groovy|[ch]|cc|[ch]pp|cu|cs|go|rs|swift|m|rb|php|pl"
-    r"|lua|r|jl|dart|hs|ml|ex|(ba|z)?sh|ps1|bat|sql|s?css|tex|mdx?|rst|ya?ml|toml|ini|cfg|proto|tf"
+    r"|lua|r|jl|dart|hs|ml|ex|(ba|z)?sh|ps1|bat|sql|s?css|ya?ml|toml|ini|cfg|proto|tf"
 )
+_MARKUP = re.compile("tex|mdx?|rst")
 # First bytes that cannot be read, with what they are and what to do.
 _UNREADABLE = {
     b"version https://git-lfs": ("a Git LFS pointer, not the file", "Run git lfs pull"),
@@ -30,6 +31,7 @@ _OLD_OFFICE = b"\xd0\xcf\x11\xe0"
 _JSON_START = re.compile(
     r'\s*(\[\s*){0,4}(\{\s*"[^"\n]*"\s*:|(?<=[\[\s])"([^"\\\n]|\\.)*"\s*[,\]])'
 )
+_HEAD = 1 << 18  # characters that a file is recognised by
 _TOP, _SAMPLE = 600, 300  # lines
 
 
@@ -109,15 +111,28 @@ def _by_content(head: str, lines: Sequence[str], suffix: str, named: Sequence[st
     return by_suffix or table or ("chat" if marked_up.is_chat(lines) else None)
 
 
+def is_one_text(member: Member, reading: Reading) -> bool:
+    """Whether a text file is read whole, and not by line."""
+    document, suffix = reading.options.document, member.suffix
+    is_source = _CODE.fullmatch(suffix) or _MARKUP.fullmatch(suffix)
+    return document == "file" or (document == "auto" and bool(is_source))
+
+
 def kind_of(member: Member, head: str, reading: Reading) -> str:
     """The format of a file whose text starts with `head`. A doubt about it is reported."""
     options, suffix = reading.options, member.suffix
     if options.format:
         return options.format
-    if _CODE.fullmatch(suffix):
+    if _CODE.fullmatch(suffix) and options.document == "line":
+        reading.doubt(
+            "source code that is read line by line",
+            f"{member.name} is source code, and is read line by line, so its line ends are left "
+            "out. Pass --document auto to read code as whole files, or --format text to keep this.",
+        )
+    if _CODE.fullmatch(suffix) or _MARKUP.fullmatch(suffix):
         return "text"
-    lines = [line for line in re.split("[\r\n]+", hangul.compose(head)) if line.strip()]
-    kind = _by_content(head, lines[:_TOP], suffix, options.fields)
+    lines = [line for line in re.split("[\r\n]+", hangul.compose(head[:_HEAD])) if line.strip()]
+    kind = _by_content(head[:_HEAD], lines[:_TOP], suffix, options.fields)
     doubt = None
     if kind and options.document == "file" and suffix not in _BY_SUFFIX:
         doubt, kind = prose.Doubt(f"the format {kind}", lines[0], f"Pass --format {kind}"), None

@@ -8,12 +8,17 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 
 TextFilter = Callable[[Iterable[str]], Iterable[str]]
+MULTIPLIERS = (0xBF58476D1CE4E5B9, 0x94D049BB133111EB)
+
+
+def seed_offset(seed: int) -> int:
+    return (seed * 0x9E3779B97F4A7C15 + 1) & 0xFFFFFFFFFFFFFFFF
 
 
 def is_picked(text: str, share: float, seed: int = 0) -> bool:
     """Whether a text is among this share of all texts."""
-    mixed = (zlib.crc32(text.encode()) + seed * 0x9E3779B97F4A7C15 + 1) & 0xFFFFFFFFFFFFFFFF
-    for multiplier in (0xBF58476D1CE4E5B9, 0x94D049BB133111EB):  # a CRC alone is linear
+    mixed = (zlib.crc32(text.encode()) + seed_offset(seed)) & 0xFFFFFFFFFFFFFFFF
+    for multiplier in MULTIPLIERS:  # a CRC alone is linear
         mixed = ((mixed ^ (mixed >> 29)) * multiplier) & 0xFFFFFFFFFFFFFFFF
     return mixed >> 32 < share * (1 << 32)
 

@@ -7,20 +7,22 @@ import re
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from fnmatch import fnmatch
 from pathlib import Path
 from typing import IO, Any
 
 from korean_tok import guard
-from korean_tok.corpus.reading import Reading
+from korean_tok.corpus.reading import Reading, ReadOptions
 from korean_tok.errors import InputError, KoreanTokError
-from korean_tok.files import RECORD, SHARDS, PathLike
+from korean_tok.files import MARKS, PathLike
 from korean_tok.web import WebFile
 
 STDIN = "-"
 CLUTTER = "hidden or system file"
 _OWN_OUTPUT = "korean-tok output"
+_READ_AHEAD = 1 << 23
+_STAMPS = ("ETag", "etag", "md5Hash", "blob_id", "LastModified", "last_modified", "mtime")
 _WEB = ("http://", "https://")
 _SYSTEM_FILES = (
     "__macosx",
@@ -40,6 +42,22 @@ class Source:
     name: str
     size: int | None = None
     remote: tuple[Any, str] | None = None  # an fsspec file system, and the path in it
+    # These two let a worker open it. A pipe has neither.
+    path: str = ""  # for a local file, whatever the working directory
+    stamp: str = ""  # changes when its content does
+    overrides: dict[str, Any] = field(default_factory=dict, compare=False)  # from --read-as
+
+    @property
+    def shown(self) -> str:
+        return "standard input" if self.name == STDIN else self.name
+
+    def head(self, size: int) -> bytes:
+        """Its first bytes. An open remote file would read far ahead."""
+        if self.remote:
+            with _remote_errors(self.name):
+                return bytes(self.remote[0].cat_file(self.remote[1], 0, size))
+        with self.open() as stream:
+            return stream.read(size)
 
     @property
     def is_remote(self) -> bool:
@@ -51,7 +69,7 @@ class Source:
             with _remote_errors(self.name):
                 system, path = self.remote or (None, "")
                 with (
-                    system.open(path, "rb")
+                    system.open(path, "rb", block_size=_READ_AHEAD)
                     if system
                     else io.BufferedReader(WebFile(self.name)) as stream
                 ):
@@ -59,7 +77,7 @@ class Source:
         elif self.name == STDIN:
             yield standard_input()
         else:
-            with Path(self.name).open("rb") as stream:
+            with Path(self.path or self.name).open("rb") as stream:
                 yield stream
 
 
@@ -81,7 +99,7 @@ def is_clutter(relative: str) -> bool:
 
 def _is_ours(path: Path) -> bool:
     """A tokenizer, unfinished work, or this run's own output from the time before."""
-    is_marked = path.is_dir() and any((path / mark).exists() for mark in (RECORD, SHARDS))
+    is_marked = path.is_dir() and any((path / mark).exists() for mark in MARKS)
     return is_marked or guard.is_own_output(path)
 
 
@@ -114,6 +132,29 @@ def would_find(name: str, path: Path) -> bool:
     return any(fnmatch(str(one), pattern) for one in (path.resolve(), *path.resolve().parents))
 
 
+def _is_under(name: str, source: Source) -> bool:
+    if source.is_remote or STDIN in (name, source.name):
+        return any(fnmatch(source.name, name.rstrip("/") + rest) for rest in ("", "/*"))
+    return would_find(name, Path(source.name)) or Path(source.name).is_relative_to(name)
+
+
+def _overrides_for(source: Source, options: ReadOptions) -> dict[str, Any]:
+    """What --read-as changes for a file. Of two paths that hold it, the later wins."""
+    found = (values for name, values in options.read_as if _is_under(name, source))
+    return {key: value for values in found for key, value in values.items()}
+
+
+def check_overrides(options: ReadOptions, found: Iterable[Source]) -> None:
+    unused = [name for name, _ in options.read_as]
+    for source in found:
+        unused = [name for name in unused if not _is_under(name, source)]
+    if unused:
+        raise InputError(
+            f"--read-as names {unused[0]}, which holds no text file of this run. Check the path, "
+            "and give it as a corpus too."
+        )
+
+
 def _in_folder(folder: Path, reading: Reading, above: frozenset[Path]) -> Iterator[Path]:
     if folder.resolve() in above:  # a link back to a folder that holds it
         return
@@ -126,6 +167,16 @@ def _in_folder(folder: Path, reading: Reading, above: frozenset[Path]) -> Iterat
             yield from _in_folder(path, reading, above | {folder.resolve()})
         else:
             yield path
+
+
+def _local_file(path: Path) -> Source:
+    if not path.is_file():
+        return Source(str(path))
+    found, real = path.stat(), os.path.realpath(path)
+    if real.startswith("/dev/") or not Path(real).is_file():  # a descriptor of this process
+        return Source(str(path), found.st_size)
+    stamp = f"{found.st_mtime_ns} {found.st_ctime_ns}"
+    return Source(str(path), found.st_size, path=real, stamp=stamp)
 
 
 def _local(name: str, reading: Reading) -> list[Source]:
@@ -143,7 +194,7 @@ def _local(name: str, reading: Reading) -> list[Source]:
             continue
         for path in _in_folder(match, reading, frozenset()) if match.is_dir() else [match]:
             guard.reading(path)
-            found.append(Source(str(path), path.stat().st_size if path.is_file() else None))
+            found.append(_local_file(path))
     return _without_card(found, reading, is_dataset=is_named and _has_card(Path(pattern)))
 
 
@@ -192,7 +243,9 @@ def _remote(url: str, reading: Reading) -> list[Source]:
             reading.skipped[CLUTTER] += 1
         else:
             remote = None if on_web else (system, path)
-            files.append(Source(system.unstrip_protocol(path), info.get("size"), remote))
+            stamps = (str(info[key]) for key in _STAMPS if remote and info.get(key))
+            name = system.unstrip_protocol(path)
+            files.append(Source(name, info.get("size"), remote, stamp=" ".join(stamps)))
     return _without_card(files, reading, is_dataset=url.startswith("hf://"))
 
 
@@ -210,5 +263,6 @@ def find(corpus: Iterable[PathLike], reading: Reading) -> list[Source]:
         for source in found:
             key = source.name if source.is_remote else os.path.realpath(source.name)
             reading.skipped.update(["repeated file"] * (key in sources))
-            sources.setdefault(key, source)
+            own = _overrides_for(source, reading.options)
+            sources.setdefault(key, replace(source, overrides=own))
     return list(sources.values())

@@ -1,10 +1,11 @@
 """Sources to texts: each file goes to the reader of its format."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from itertools import chain
 from pathlib import Path
+from typing import TypeVar
 
 from korean_tok.corpus import decoding, fields, marked_up, recognising
 from korean_tok.corpus.json_records import json_records, jsonl_records
@@ -12,7 +13,7 @@ from korean_tok.corpus.labelled import labelled_texts
 from korean_tok.corpus.marked_up import Lines
 from korean_tok.corpus.parquet_records import parquet_records
 from korean_tok.corpus.reading import MAX_RECORD, Reading, ReadOptions, too_long
-from korean_tok.corpus.sources import STDIN, Source, find
+from korean_tok.corpus.sources import Source, check_overrides, find
 from korean_tok.corpus.table_records import table_records
 from korean_tok.corpus.unpacking import DAMAGE, Member, damaged, members
 from korean_tok.corpus.workbook_records import workbook_texts
@@ -20,8 +21,8 @@ from korean_tok.files import Paths
 from korean_tok.options import listed
 from korean_tok.progress import Advance, stage
 
+Item = TypeVar("Item")
 ByFile = Iterator[tuple[str, Iterable[str]]]  # each file's short name, and its texts
-_HEAD = 1 << 18  # characters that a file is recognised by
 _RECORDS: dict[str, Callable[[Iterable[str], str, Reading], fields.Records]] = {
     "json": json_records,
     "jsonl": jsonl_records,
@@ -30,8 +31,10 @@ _RECORDS: dict[str, Callable[[Iterable[str], str, Reading], fields.Records]] = {
 }
 
 
-def _lines(blocks: Iterable[str], name: str, reading: Reading) -> Iterator[tuple[int, str]]:
-    for number, line in decoding.numbered_lines(blocks, name):
+def sound_lines(
+    blocks: Iterable[str], name: str, reading: Reading, first: int = 1
+) -> Iterator[tuple[int, str]]:
+    for number, line in decoding.numbered_lines(blocks, name, first):
         if decoding.is_damaged(line):
             reading.bad(f"{name}, line {number}", decoding.BAD_BYTES, decoding.BAD_BYTES_FIX)
         else:
@@ -70,17 +73,19 @@ def _member_texts(member: Member, reading: Reading) -> Iterable[str]:
             return workbook_texts(member, reading)
         case "unreadable":
             return ()
-    blocks = decoding.decoded_blocks(member.stream, name, options.encoding)
+    blocks = decoding.decoded_blocks(
+        member.stream, name, options.encoding, partial(reading.doubt, "a doubtful --encoding")
+    )
     head = next(blocks, "")
-    blocks, kind = chain([head], blocks), recognising.kind_of(member, head[:_HEAD], reading)
+    blocks, kind = chain([head], blocks), recognising.kind_of(member, head, reading)
     if kind in _RECORDS:
         return fields.texts_of(name, _RECORDS[kind](blocks, name, reading), reading)
-    if options.document == "line":
-        return _LINES[kind](_lines(blocks, name, reading), name, reading)
+    if not recognising.is_one_text(member, reading):
+        return _LINES[kind](sound_lines(blocks, name, reading), name, reading)
     if kind != "text":
-        return [_whole(_LINES[kind](_lines(blocks, name, reading), name, reading), name)]
+        return [_whole(_LINES[kind](sound_lines(blocks, name, reading), name, reading), name)]
     # With one more character, the last line tells whether the file ended in a newline.
-    return [_whole((line for _, line in _lines(chain(blocks, "."), name, reading)), name)[:-1]]
+    return [_whole((line for _, line in sound_lines(chain(blocks, "."), name, reading)), name)[:-1]]
 
 
 def tallied(texts: Iterable[str], reading: Reading) -> Iterator[str]:
@@ -104,19 +109,36 @@ def given_texts(texts: Iterable[str], reading: Reading) -> Iterator[str]:
             yield from tallied([text], reading)
 
 
-def read(source: Source, reading: Reading, advance: Advance = lambda amount: None) -> Iterator[str]:
-    """A source's texts. `advance` is told of the bytes consumed, as they are stored."""
-    name = "standard input" if source.name == STDIN else source.name
+def bounded(texts: Iterable[str], name: str, reading: Reading) -> Iterator[str]:
+    for number, text in enumerate(tallied(texts, reading), 1):
+        if len(text) > MAX_RECORD:
+            raise too_long(f"{name}, text {number}")
+        yield text
+
+
+def member_texts(member: Member, reading: Reading) -> Iterator[str]:
+    return bounded(_member_texts(member, reading), member.name, reading)
+
+
+def through_members(
+    source: Source,
+    reading: Reading,
+    advance: Advance,
+    reader: Callable[[Member, Reading], Iterator[Item]],
+    every: int = 1,
+) -> Iterator[Item]:
+    """What `reader` makes of each plain file in a source.
+
+    At `every` item, `advance` is told of the bytes consumed, as they are stored.
+    """
     done = 0
-    with source.open() as stream:
-        for member in members(name, stream, reading):
+    with source.open() as stream, reading.using(**source.overrides):
+        for member in members(source.shown, stream, reading):
             reading.files += 1
             try:
-                for number, text in enumerate(tallied(_member_texts(member, reading), reading)):
-                    if len(text) > MAX_RECORD:
-                        raise too_long(f"{member.name}, text {number + 1}")
-                    yield text
-                    if source.size and number % 256 == 0 and stream.tell() > done:
+                for number, item in enumerate(reader(member, reading)):
+                    yield item
+                    if source.size and number % every == 0 and stream.tell() > done:
                         advance(stream.tell() - done)
                         done = stream.tell()
             except decoding.EncodingError as error:
@@ -126,24 +148,30 @@ def read(source: Source, reading: Reading, advance: Advance = lambda amount: Non
     advance((source.size or 0) - done)
 
 
-def read_all(files: Sequence[Source], reading: Reading, title: str) -> Iterator[str]:
-    """The files' texts, under one progress bar."""
-    total = None if any(file.size is None for file in files) else sum(f.size or 0 for f in files)
-    with stage(title, total or None) as advance:
-        for file in files:
-            yield from read(file, reading, advance)
+def read(source: Source, reading: Reading, advance: Advance = lambda amount: None) -> Iterator[str]:
+    return through_members(source, reading, advance, member_texts, 256)
 
 
 def by_file(
-    paths: Paths | None, texts: Iterable[str] | None, options: ReadOptions, title: str
+    paths: Paths | None,
+    texts: Iterable[str] | None,
+    options: ReadOptions,
+    title: str,
+    beside: Paths | None = None,
 ) -> ByFile:
-    """The files are found at once, and read only when asked for."""
+    """The files are found at once, and read only when asked for.
+
+    `beside` are the paths that the same run reads for another purpose.
+    """
     reading = Reading(options)
     found = find(listed(paths), reading)
+    check_overrides(options, found + find(listed(options.read_as and beside), Reading(options)))
     names = Counter(Path(source.name).name for source in found)
 
     def files() -> ByFile:
-        with stage(title, sum(source.size or 0 for source in found) or None) as advance:
+        with stage(
+            title, sum(source.size or 0 for source in found) or None, in_bytes=True
+        ) as advance:
             for source in found:
                 name = Path(source.name).name
                 yield name if names[name] == 1 else source.name, read(source, reading, advance)

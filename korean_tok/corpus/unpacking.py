@@ -169,6 +169,18 @@ def _tar_entries(archive: Member) -> Iterator[tuple[str, IO[bytes] | None]]:
         pass
 
 
+def is_packed(head: bytes) -> bool:
+    """Whether a file is compressed, or an archive."""
+    return any(
+        re.match(magic, head) for magic in (*_COMPRESSIONS, b"PK\x03\x04", rb"(?s).{257}ustar")
+    )
+
+
+def rewound(member: Member, taken: bytes) -> Member:
+    """A member as it was before `taken` was read from it."""
+    return Member(member.name, _stream(_rejoined(taken, member.stream)), member.head)
+
+
 def members(name: str, stream: IO[bytes], reading: Reading, depth: int = 0) -> Iterator[Member]:
     """The plain files in a stream. Each must be read before the next is asked for.
 

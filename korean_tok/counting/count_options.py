@@ -63,7 +63,7 @@ class CountOptions:
     analysis: str | None = option(
         None,
         None,
-        "fast reads a tenth of the texts in context, and other words once each.",
+        "fast reads a sample of the texts in context, and other words alone.",
         choices=ANALYSES,
     )
     segmenter: str | Segmenter = option(
@@ -75,6 +75,12 @@ class CountOptions:
         "Replaces polyglot-ko's seven. May repeat.",
         flag="--special-token",
         parse=_tokens,
+    )
+    dedupe: bool | None = option(
+        None,
+        None,
+        "Count once the texts that are equal, or differ only in digits and spacing.",
+        flag="--dedupe/--no-dedupe",
     )
     sample: float | None = option(
         None, "SHARE", "Use this share of the texts, picked by content.", parse=_share

@@ -1,25 +1,30 @@
 """Inputs to counts: settle the recipe, count what is text, and add what is counts."""
 
 from contextlib import AbstractContextManager
-from dataclasses import replace
+from dataclasses import asdict, replace
 from pathlib import Path
 
 from korean_tok import guard
-from korean_tok.analysis.analysers import AnalyserOptions
+from korean_tok.analysis.analyser import Analyser
+from korean_tok.analysis.analysers import AnalyserOptions, reopened
 from korean_tok.corpus.sampling import TextFilter
 from korean_tok.corpus.sources import Source
 from korean_tok.counting import shard_parts
 from korean_tok.counting.count_options import CountOptions
 from korean_tok.counting.counts import (
     Counts,
+    is_bounded,
+    is_deduped,
     is_in_its_corpus,
     name_of,
     open_counts,
     parts_of,
     recipe_of,
     user_words_of,
+    write_counts,
 )
 from korean_tok.counting.executors import executor
+from korean_tok.counting.feeding import count_texts
 from korean_tok.counting.inputs import Inputs
 from korean_tok.counting.recipe import NO_ANALYSIS, POLYGLOT_SPECIALS, Recipe
 from korean_tok.counting.shards import Job
@@ -39,6 +44,12 @@ def claimed(path: Path | None) -> AbstractContextManager[None]:
     return guard.writing(path, is_own=lambda: there is None or is_in_its_corpus(there))
 
 
+def analyser_of(counts: Counts) -> Analyser:
+    """The analyser that made bounded counts, opened again."""
+    stored = asdict(recipe_of(counts)) | {"user_word_rows": user_words_of(counts)}
+    return reopened(stored, name_of(counts))
+
+
 def job_for(
     inputs: Inputs, options: CountOptions, unit: str | None, *, analyse: bool = True
 ) -> Job:
@@ -51,6 +62,12 @@ def job_for(
         raise InputError("there is no corpus. Name files, or pass texts=.")
     if earlier and (options.sample or options.shard):
         raise InputError(f"{name_of(earlier[0])} is counts: --sample and --shard need text.")
+    plain = [counts for counts in earlier if not is_deduped(counts)]
+    if options.dedupe and plain and not inputs.has_text:
+        raise InputError(
+            f"{name_of(plain[0])} is counts, in which texts can no longer be told apart. Count its "
+            "text with --dedupe, or leave that out here."
+        )
     base = recipe_of(earlier[0]) if earlier else _DEFAULT
     if earlier and mecab.user_words is None:
         mecab = replace(mecab, user_words=user_words_of(earlier[0]))
@@ -70,7 +87,24 @@ def job_for(
         base.check_same(recipe_of(counts), name_of(earlier[0]), name_of(counts))
     if earlier:
         recipe.check_same(base, "this run", name_of(earlier[0]))
-    return Job(recipe, analyser)
+    if not inputs.has_text and any(map(is_bounded, earlier)):
+        analyser = analyser_of(earlier[0])
+    can_reopen = not callable(options.segmenter) and not options.mecab.dictionary
+    bounded = any(map(is_bounded, earlier)) or (inputs.has_text and can_reopen)
+    return Job(recipe, analyser, bounded and recipe.analysis == "fast")
+
+
+def _is_deduped(inputs: Inputs, options: CountOptions) -> bool:
+    """Whether every part of a sum was. What that means is said, where it may surprise."""
+    each = [*map(is_deduped, inputs.earlier), *[bool(options.dedupe)] * inputs.has_text]
+    of_one_run = not inputs.has_text and all(map(parts_of, inputs.earlier))
+    if any(each) and each[1:] and not (of_one_run and all(each)):
+        log.warning(
+            "Repeats were removed within %d of the %d parts of this sum, but never across them: a "
+            "text that is in two counts twice. To have it once, count all the text in one run.",
+            *(sum(each), len(each)),
+        )
+    return all(each)
 
 
 def count(
@@ -89,17 +123,29 @@ def count(
         log.warning("%s", gap)
     if len(earlier) == 1 and not inputs.has_text and not output:
         return earlier[0]
+    deduped = _is_deduped(inputs, options)
     with executor(work.executor, work.budget().workers, work.ray_address) as workers:
         tally = Tally(job, workers, shards)
-        tally.add(keep(inputs.chosen_texts(options)), earlier)
+        tally.add_counts(earlier)
         if inputs.has_text:
-            inputs.reading.report()
+            count_texts(tally, inputs, job, options, workers, shards, keep)
         if not inputs.reading.texts and not earlier and not options.shard:
             raise InputError("the corpus holds no text. Check the files, and --field.")
-        if options.sample and not tally.texts and not options.shard and keep is iter:
+        if options.sample and not tally.totals["texts"] and not options.shard and keep is iter:
             raise InputError(
                 f"--sample {options.sample} picked none of the {inputs.reading.texts:,} texts. "
                 "Raise it, or leave it out."
             )
         parts = [options.shard] if options.shard and options.shard.jobs > 1 else held
-        return tally.total(output, parts, in_its_corpus=inputs.would_find(output))
+        return write_counts(
+            tally.tables(),
+            output,
+            job.recipe,
+            job.analyser.user_words,
+            texts=tally.totals["texts"],
+            size=tally.totals["bytes"],
+            parts=parts,
+            in_its_corpus=inputs.would_find(output),
+            bounded=job.bounded,
+            deduped=deduped,
+        )

@@ -21,7 +21,8 @@ from korean_tok.counting.shard_parts import ShardPart
 from korean_tok.files import PathLike, atomic_file, check_format, load_json
 from korean_tok.scratch import scratch_folder
 
-FORMAT = 1
+# Format 2 is for bounded fast analysis: it has the context sample, and may lack some analyses.
+FORMAT = 2
 
 
 class Counts:
@@ -33,6 +34,7 @@ class Counts:
     def __init__(self, source: Source, stored: dict[str, Any]) -> None:
         check_format(stored, FORMAT, source.name)
         self._source, self._in_its_corpus = source, bool(stored.get("in_its_corpus"))
+        self._bounded, self._deduped = bool(stored["format"] > 1), bool(stored.get("dedupe"))
         try:
             recipe = {field.name: stored[field.name] for field in dataclasses.fields(Recipe)}
             recipe["special_tokens"] = tuple(recipe["special_tokens"])
@@ -54,7 +56,8 @@ class Counts:
 
     def to_arrow(self) -> Any:
         """The rows as a pyarrow Table: `word`, `analysis`, `kind` and `count`."""
-        return pa.concat_tables([rows.SCHEMA.empty_table(), *batches(self)])
+        whole = pa.concat_tables([rows.SCHEMA.empty_table(), *batches(self)])
+        return whole.filter(rows.integers(whole["kind"]) != rows.CONTEXT)
 
 
 def recipe_of(counts: Counts) -> Recipe:
@@ -71,6 +74,14 @@ def parts_of(counts: Counts) -> list[ShardPart]:
 
 def is_in_its_corpus(counts: Counts) -> bool:
     return counts._in_its_corpus
+
+
+def is_bounded(counts: Counts) -> bool:
+    return counts._bounded
+
+
+def is_deduped(counts: Counts) -> bool:
+    return counts._deduped
 
 
 def name_of(counts: Counts) -> str:
@@ -96,9 +107,8 @@ def open_counts(source: Source) -> Counts | None:
     """The source as counts, or None if it is anything else."""
     if not source.size and not source.is_remote:  # a pipe cannot be read twice
         return None
-    with source.open() as stream:
-        if stream.read(4) != b"PAR1":
-            return None
+    if source.size == 0 or source.head(4) != b"PAR1":
+        return None
     with _parquet(source) as file:
         stored = (file.schema_arrow.metadata or {}).get(COUNTS_KEY)
     return Counts(source, load_json(stored, source.name)) if stored else None
@@ -114,15 +124,22 @@ def write_counts(
     size: int,
     parts: Iterable[ShardPart] = (),
     in_its_corpus: bool = False,
+    bounded: bool = False,
+    deduped: bool = False,
     compression_level: int = 1,
 ) -> Counts:
     """Write rows to `path`, or to a scratch file that lasts as long as the result.
 
     `in_its_corpus` marks a file that its own CORPUS argument will match when it is next given.
     """
-    stored = {"format": FORMAT, **dataclasses.asdict(recipe), "user_word_rows": user_words}
+    stored = {
+        "format": FORMAT if bounded else 1,
+        **dataclasses.asdict(recipe),
+        "user_word_rows": user_words,
+    }
     stored |= {"texts": texts, "bytes": size, "parts": sorted(parts)}
     stored |= {"in_its_corpus": True} if in_its_corpus else {}
+    stored |= {"dedupe": True} if deduped else {}
     cleanup = ExitStack()
     path = path or cleanup.enter_context(scratch_folder()) / "counts.parquet"
     counts = Counts(Source(str(path.resolve())), stored)

@@ -34,6 +34,10 @@ class Executor(ABC):
     @abstractmethod
     def close(self) -> None: ...
 
+    def on_each_node(self, function: Callable[..., Any], *arguments: Any) -> list[Any]:
+        """What a function gives on each machine that may not be this one."""
+        return []
+
     def run(self, tasks: Iterable[Task[Label]]) -> Iterator[tuple[Label, Any]]:
         """Each task's label and result, in order. Tasks are drawn only as workers need them."""
         pending: deque[tuple[Label, Any]] = deque()
@@ -82,7 +86,11 @@ class LocalExecutor(Executor):
             self.workers,
             initializer=_start_worker,
             initargs=(os.getpid(),),
-            env={"OPENBLAS_NUM_THREADS": "1"},
+            env={
+                "OPENBLAS_NUM_THREADS": "1",
+                "TOKENIZERS_PARALLELISM": "false",
+                "RAYON_NUM_THREADS": "1",
+            },
         )
         try:
             yield from super().run(chain(first, tasks))
@@ -101,7 +109,7 @@ class LocalExecutor(Executor):
 
 
 class RayExecutor(Executor):
-    """Texts and rows travel through Ray, so the nodes need no shared file system."""
+    """Rows travel through Ray, and texts can, so the nodes need no shared file system."""
 
     def __init__(self, workers: int, address: str | None) -> None:
         os.environ.setdefault("RAY_USAGE_STATS_ENABLED", "0")
@@ -130,6 +138,13 @@ class RayExecutor(Executor):
                 ) from error
         self._remote = ray.remote(max_retries=5)(lambda function, *given: function(*given))
         self.workers = max(1, int(ray.cluster_resources().get("CPU", workers)))
+
+    def on_each_node(self, function: Callable[..., Any], *arguments: Any) -> list[Any]:
+        from ray.util.scheduling_strategies import NodeAffinitySchedulingStrategy as OnNode
+
+        nodes = [n["NodeID"] for n in self._ray.nodes() if n["Alive"] and n["Resources"].get("CPU")]
+        placed = (self._remote.options(scheduling_strategy=OnNode(n, soft=True)) for n in nodes)
+        return list(map(self._result, [one.remote(function, *arguments) for one in placed]))
 
     def _submit(self, function: Callable[..., Any], arguments: tuple[Any, ...]) -> Any:
         return self._remote.remote(function, *arguments)

@@ -1,23 +1,18 @@
 """What a CORPUS argument comes to: files of text, earlier counts, and texts from Python."""
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from korean_tok import hangul
 from korean_tok.corpus import sources
 from korean_tok.corpus.reading import Reading, ReadOptions
-from korean_tok.corpus.sampling import is_picked
-from korean_tok.corpus.texts import given_texts, read_all
-from korean_tok.counting.count_options import CountOptions
 from korean_tok.counting.counts import Counts, is_in_its_corpus, name_of, open_counts
 from korean_tok.files import Paths
 from korean_tok.options import listed
 from korean_tok.progress import log
 
 Corpus = Paths | Counts | Iterable[Counts]
-_FILES_A_JOB = 4  # with so many, each --shard job reads only its own files
 
 
 @dataclass(frozen=True)
@@ -69,20 +64,5 @@ class Inputs:
             earlier=[c for c in self.earlier if os.path.realpath(name_of(c)) not in taken],
         )
 
-    def _every_text(self, files: list[sources.Source]) -> Iterator[str]:
-        if files:
-            yield from read_all(files, self.reading, "Counting")
-        yield from given_texts([] if self.texts is None else self.texts, self.reading)
-
-    def chosen_texts(self, options: CountOptions) -> Iterator[str]:
-        """The texts that --shard and --sample leave."""
-        files, (index, jobs), share = self.files, options.shard or (0, 1), options.sample
-        if self.texts is None and len(files) >= _FILES_A_JOB * jobs:
-            files, index, jobs = sorted(files, key=lambda file: file.name)[index::jobs], 0, 1
-        for number, text in enumerate(self._every_text(files)):
-            if number % jobs != index:
-                self.reading.skipped["other --shard's text"] += 1
-            elif share and not is_picked(hangul.compose(text), share, 2 * options.seed + 3):
-                self.reading.skipped["unsampled text"] += 1
-            else:
-                yield text
+    def in_order(self) -> "Inputs":
+        return replace(self, files=sorted(self.files, key=lambda file: file.name))

@@ -10,29 +10,22 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from korean_tok.analysis.analyser import Analyser
-from korean_tok.corpus.sampling import is_picked
+from korean_tok.corpus.hashing import draws, flat
+from korean_tok.jit import Array, jit
 
 # The kinds of row: a word analysed in its sentence; a word whose analysis was borrowed or made
-# without context; a whole text of the phrase sample, whose words are counted in the other rows.
-IN_CONTEXT, GUESSED, PASSAGE = 0, 1, 2
+# without context; a whole text of the phrase sample, whose words are counted in the other rows;
+# a whole text of the sample that fast analysis reads in context, likewise.
+IN_CONTEXT, GUESSED, PASSAGE, CONTEXT = range(4)
 SCHEMA = pa.schema(
     [("word", pa.string()), ("analysis", pa.string()), ("kind", pa.int8()), ("count", pa.int64())]
 )
 BUCKETS = 256
 PHRASE_SAMPLE_BYTES = 32_000_000
+CONTEXT_SHARE, CONTEXT_BYTES = 0.1, 4_000_000  # of the texts, and the most, under fast analysis
+ALL_ANALYSED_BYTES = 20_000_000  # in a larger corpus, fast analysis leaves rare words for later
 _KEYS = ["word", "analysis", "kind"]
 _SCRAMBLE = np.array([zlib.crc32(bytes([byte])) & 0xFF for byte in range(256)], np.uint8)
-
-
-def flat(column: Any) -> tuple[NDArray[np.uint8], NDArray[np.int64]]:
-    """A text column as its bytes end to end, and the offsets that part them."""
-    array = column.cast(pa.large_binary())
-    array = array.combine_chunks() if isinstance(array, pa.ChunkedArray) else array
-    if not len(array):
-        return np.zeros(0, np.uint8), np.zeros(1, np.int64)
-    offsets = np.frombuffer(array.buffers()[1], np.int64)[array.offset :][: len(array) + 1]
-    data = np.frombuffer(array.buffers()[2] or b"", np.uint8)[offsets[0] : offsets[-1]]
-    return data, offsets - offsets[0]
 
 
 def integers(column: Any) -> NDArray[np.int64]:
@@ -53,12 +46,25 @@ def of_kind(rows: Any, kind: int) -> Any:
     return rows.filter(pc.equal(rows["kind"], kind))
 
 
-def buckets(rows: Any) -> NDArray[np.uint8]:
+@jit
+def _buckets(data: Array, offsets: Array, scramble: Array) -> Array:
+    found = np.empty(len(offsets) - 1, np.uint8)
+    for row in range(len(found)):
+        total = 0
+        for byte in data[offsets[row] : offsets[row + 1]]:
+            total += scramble[byte]
+        found[row] = total & 0xFF
+    return found
+
+
+def buckets(rows: Any) -> Array:
     """A hash of each row's word. Rows are summed a few buckets at a time, to bound memory."""
-    data, offsets = flat(rows["word"])
-    running = np.zeros(len(data) + 1, np.uint8)
-    np.cumsum(_SCRAMBLE[data], dtype=np.uint8, out=running[1:])
-    return np.diff(running[offsets])
+    return _buckets(*flat(rows["word"]), _SCRAMBLE)
+
+
+def words_of(rows: Any) -> Any:
+    """Without the samples of whole texts."""
+    return rows.filter(pc.less(rows["kind"], PASSAGE))
 
 
 def in_order(rows: Any) -> Any:
@@ -72,25 +78,38 @@ def phrase_share(total_bytes: int) -> float:
     return min(1.0, PHRASE_SAMPLE_BYTES / max(total_bytes, 1))
 
 
+def context_share(total_bytes: int) -> float:
+    return min(CONTEXT_SHARE, CONTEXT_BYTES / max(total_bytes, 1))
+
+
 def thinned(passages: Any, share: float) -> Any:
-    texts = passages["word"].to_pylist()
-    return passages.filter(pa.array([is_picked(text, share) for text in texts], pa.bool_()))
+    return passages.filter(draws(passages["word"]) < share)
 
 
-def resolved(guessed: Any, in_context: Any, analyser: Analyser) -> Any:
-    """Give each word its commonest analysis in context; failing that, analyse it alone."""
-    words = guessed.group_by("word", use_threads=False).aggregate(
-        [("count", "sum"), ("analysis", "max")]
-    )
-    words = words.sort_by("word")  # neighbours then share MeCab's dictionary pages
+def analysed_alone(words: Any, analyser: Analyser) -> Any:
+    bare = [word.strip() for word in words.to_pylist()]
+    made = iter(analyser.analyse_alone(list(filter(None, bare))) if any(bare) else ())
+    return pa.array([word and next(made) for word in bare], pa.string())
+
+
+def resolved(guessed: Any, in_context: Any, analyser: Analyser | None) -> Any:
+    """Give each word its commonest analysis in context; failing that, analyse it alone.
+
+    With no analyser, such a word is left with an empty analysis.
+    """
+    if pc.max(pc.binary_length(guessed["analysis"])).as_py():  # or else each word is there once
+        totals = [("count", "sum"), ("analysis", "max")]
+        guessed = guessed.group_by("word", use_threads=False).aggregate(totals)
+        guessed = table(guessed["word"], guessed["analysis_max"], GUESSED, guessed["count_sum"])
+    if analyser:
+        guessed = guessed.sort_by("word")  # neighbours then share MeCab's dictionary pages
+    words = guessed["word"]
     best = in_context.sort_by([("count", "descending"), ("analysis", "ascending")])
-    borrowed = best["analysis"].take(pc.index_in(words["word"], best["word"].combine_chunks()))
+    borrowed = best["analysis"].take(pc.index_in(words, best["word"].combine_chunks()))
     # A stored guess for a word never seen in context was made alone, so it still holds.
-    analyses = pc.coalesce(borrowed, words["analysis_max"]).combine_chunks()
-    missing = pc.equal(analyses, "")
-    bare = [word.strip() for word in words["word"].filter(missing).to_pylist()]
-    if any(bare):
-        made = iter(analyser.analyse_alone(list(filter(None, bare))))
-        found = pa.array([word and next(made) for word in bare], pa.string())
+    analyses = pc.coalesce(borrowed, guessed["analysis"]).combine_chunks()
+    if analyser:
+        missing = pc.equal(analyses, "")
+        found = analysed_alone(words.filter(missing), analyser)
         analyses = pc.replace_with_mask(analyses, missing, found)
-    return table(words["word"], analyses, GUESSED, words["count_sum"])
+    return table(words, analyses, GUESSED, guessed["count"])

@@ -1,7 +1,8 @@
-"""The work that executors run: counting a batch of texts, and adding shards up."""
+"""The work that executors run: counting a unit of texts, and adding shards up."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -9,17 +10,22 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from korean_tok import hangul
 from korean_tok.analysis import notation
 from korean_tok.analysis.analyser import Analyser
-from korean_tok.corpus.sampling import is_picked
-from korean_tok.counting import rows
+from korean_tok.batching import batched
+from korean_tok.corpus import columns, hashing
+from korean_tok.corpus.columns import Column
+from korean_tok.counting import rows, word_table
+from korean_tok.counting.choosing import Choice
 from korean_tok.counting.recipe import NO_ANALYSIS, Recipe, any_of
+from korean_tok.counting.running import Totals
 from korean_tok.errors import KoreanTokError
 
-Packed = list[bytes]  # compressed rows, one item for each bucket
-CONTEXT_SHARE = 0.1  # of the texts, under --analysis fast
+Packed = list[bytes]  # compressed rows: a part for each bucket, and then one of whole texts
+SAMPLES = rows.BUCKETS
 MAX_PASSAGE = 1 << 16  # characters
+_ANALYSED_AT_ONCE = 500_000  # characters
+_HELD_ROWS = 1_000_000
 _SEAM = "\x1f"  # marks where words part; being whitespace, it is in no plain text
 _LAST_WORD_BREAK = re.compile(r".*\S(?= \S)", re.DOTALL)
 _ZSTD = pa.ipc.IpcWriteOptions(compression="zstd", use_threads=False)
@@ -29,6 +35,17 @@ _ZSTD = pa.ipc.IpcWriteOptions(compression="zstd", use_threads=False)
 class Job:
     recipe: Recipe
     analyser: Analyser
+    # Whether fast analysis is bounded. That takes an analyser that a later run can open again.
+    bounded: bool = False
+
+    def shares(self, total_bytes: int) -> dict[int, float]:
+        """The share of the texts in each kind of sample. None rises with more text."""
+        shares = (
+            {rows.PASSAGE: rows.phrase_share(total_bytes)} if self.recipe.unit == "phrase" else {}
+        )
+        if self.recipe.analysis == "fast":
+            shares[rows.CONTEXT] = rows.context_share(total_bytes * self.bounded)
+        return shares
 
 
 def serialized(table: Any) -> bytes:
@@ -41,27 +58,39 @@ def serialized(table: Any) -> bytes:
 
 
 def unpacked(blob: bytes) -> Any:
-    if not blob:
-        return rows.SCHEMA.empty_table()
-    return pa.ipc.open_stream(blob, options=pa.ipc.IpcReadOptions(use_threads=False)).read_all()
+    """A blob may be several, end to end."""
+    tables, source = [rows.SCHEMA.empty_table()], pa.BufferReader(blob)
+    while source.tell() < len(blob):
+        options = pa.ipc.IpcReadOptions(use_threads=False)
+        tables.append(pa.ipc.open_stream(source, options=options).read_all())
+    return pa.concat_tables(tables)
 
 
-def pack(table: Any) -> Packed:
+def _by_bucket(table: Any) -> Packed:
     buckets = rows.buckets(table)
-    order = np.argsort(buckets, kind="stable")
-    table = table.take(order)
-    edges = np.searchsorted(buckets[order], np.arange(rows.BUCKETS + 1)).tolist()
+    edges = [0, *np.cumsum(np.bincount(buckets, minlength=rows.BUCKETS)).tolist()]
+    table = table.take(np.argsort(buckets, kind="stable"))
     return [serialized(table[edges[i] : edges[i + 1]]) for i in range(rows.BUCKETS)]
 
 
-def pack_counts(blob: bytes) -> Packed:
-    """A shard from rows that were counted earlier."""
-    return pack(unpacked(blob))
+def pack_counts(blob: bytes, derived: bool) -> Packed:
+    """A shard from rows that were counted earlier.
+
+    `derived` analyses came from a sample that the sum may thin, so they are worked out again.
+    """
+    table = unpacked(blob)
+    words, samples = (
+        rows.words_of(table),
+        table.filter(pc.greater_equal(table["kind"], rows.PASSAGE)),
+    )
+    if derived:
+        words = rows.table(words["word"], pa.repeat("", len(words)), rows.GUESSED, words["count"])
+    return [*_by_bucket(words), serialized(samples)]
 
 
 def passages(text: str, specials: re.Pattern[str]) -> Iterator[str]:
     """A text without its special tokens, in parts of bounded length cut between words."""
-    for part in specials.split(hangul.compose(text)):
+    for part in specials.split(text):
         start = 0
         while len(part) - start > MAX_PASSAGE:
             cut = _LAST_WORD_BREAK.match(part, start, start + MAX_PASSAGE)
@@ -85,56 +114,122 @@ def _words(texts: Sequence[str]) -> Any:
     return pc.split_pattern(pa.array(seamed, pa.string()), _SEAM)
 
 
-def word_rows(texts: Sequence[str], analyses: Sequence[str] | None, counts: Sequence[int]) -> Any:
-    """The rows of texts that occur `counts` times; with no analyses, rows to resolve later."""
-    lists = _words(texts)
-    words = lists.flatten()
-    weights = np.repeat(np.array(counts, np.int64), rows.integers(lists.value_lengths()))
-    if analyses is None:
-        return rows.table(words, pa.repeat("", len(words)), rows.GUESSED, weights)
-    analysed = pc.split_pattern(pa.array(analyses, pa.string()), notation.WORD_BREAK)
-    if not analysed.value_lengths().equals(lists.value_lengths()):
+def _passages(column: Column, specials: Sequence[str]) -> Column:
+    """Few texts need cutting, so only those pass through Python."""
+    cut = rows.integers(pc.binary_length(column)) > MAX_PASSAGE
+    if specials:
+        spelt = ("".join(f"\\x{byte:02x}" for byte in token.encode()) for token in specials)
+        cut |= hashing.holding(column, "|".join(spelt).encode())
+    if not cut.any():
+        return column
+    pattern = any_of(specials)
+    parts = (part for text in column.filter(cut).to_pylist() for part in passages(text, pattern))
+    return pa.concat_arrays([column.filter(~cut), pa.array(parts, columns.TEXT)])
+
+
+def word_rows(analysed: Any) -> Any:
+    """From rows of whole texts with their analyses, to the rows of their words."""
+    lists = _words(analysed["word"].to_pylist())
+    weights = np.repeat(rows.integers(analysed["count"]), rows.integers(lists.value_lengths()))
+    analyses = pc.split_pattern(analysed["analysis"].combine_chunks(), notation.WORD_BREAK)
+    if not analyses.value_lengths().equals(lists.value_lengths()):
         raise KoreanTokError("the analyser joined two words. Check the --dictionary build.")
-    return rows.table(words, analysed.flatten(), rows.IN_CONTEXT, weights)
+    return rows.table(lists.flatten(), analyses.flatten(), rows.IN_CONTEXT, weights)
 
 
-def count_shard(job: Job, batch: Mapping[str, int], phrase_share: float) -> Packed:
-    """Count a batch of distinct texts, each given with how often it occurs."""
-    analyser, specials = job.analyser, any_of(job.recipe.special_tokens)
-    exact, fast = job.recipe.analysis == "exact", job.recipe.analysis == "fast"
-    read: tuple[list[str], list[str], list[int]] = [], [], []
-    unread: tuple[list[str], list[int]] = [], []
-    sample: tuple[list[str], list[str], list[int]] = [], [], []
-    for text, count in batch.items():
-        for passage in passages(text, specials):
-            in_context = exact or (fast and is_picked(passage, CONTEXT_SHARE))
-            sampled = phrase_share > 0 and is_picked(passage, phrase_share)
-            analysed = analyser.analyse(passage) if in_context or sampled else ""
-            for columns in [read] * in_context + [sample] * sampled:
-                columns[0].append(passage)
-                columns[1].append(analysed)
-                columns[2].append(count)
-            if not in_context:
-                unread[0].append(passage)
-                unread[1].append(count)
-    tables = [
-        word_rows(*read),
-        word_rows(unread[0], None, unread[1]),
-        rows.table(sample[0], sample[1], rows.PASSAGE, sample[2]),
-    ]
-    return pack(rows.added(tables))
+class _Samples:
+    """Gathers the whole texts that may be in a sample, given how much text there is at least."""
+
+    def __init__(self, job: Job, before: int, totals: Counter[str]) -> None:
+        self._job, self._before, self._totals = job, before, totals
+        self._tables = [rows.SCHEMA.empty_table()]
+
+    def _shares(self) -> dict[int, float]:
+        return self._job.shares(self._before + self._totals["bytes"])
+
+    def add(self, texts: Column, analyses: Any = None, counts: Any = None) -> Column:
+        if shares := self._shares():
+            drawn = hashing.draws(texts)
+            analyses = pa.repeat("", len(texts)) if analyses is None else analyses
+            counts = pa.repeat(1, len(texts)) if counts is None else counts
+            for kind, share in shares.items():
+                text, analysis, count = (
+                    one.filter(drawn < share) for one in (texts, analyses, counts)
+                )
+                self._tables.append(rows.table(text, analysis, kind, count))
+        return texts
+
+    def packed(self) -> bytes:
+        return serialized(_thinned(rows.added(self._tables), self._shares()))
+
+
+def _thinned(samples: Any, shares: dict[int, float]) -> Any:
+    kept = (rows.thinned(rows.of_kind(samples, kind), share) for kind, share in shares.items())
+    return pa.concat_tables([rows.SCHEMA.empty_table(), *kept])
+
+
+def _in_context(found: Iterable[Column], analyser: Analyser, samples: _Samples) -> Iterator[Any]:
+    held: list[Any] = []
+    for column in found:
+        distinct, counts = pc.value_counts(column).flatten()
+        done = 0
+        for texts in batched(distinct.to_pylist(), _ANALYSED_AT_ONCE):
+            span, done = slice(done, done + len(texts)), done + len(texts)
+            analyses = pa.array(map(analyser.analyse, texts), pa.string())
+            samples.add(distinct[span], analyses, counts[span])
+            held.append(word_rows(rows.table(distinct[span], analyses, rows.PASSAGE, counts[span])))
+            if sum(map(len, held[1:])) > _HELD_ROWS / 2:
+                held = [rows.added(held)]
+                if len(held[0]) > _HELD_ROWS:
+                    yield held.pop()
+    yield rows.added(held)
+
+
+def count_unit(
+    found: Iterable[Column], job: Job, choice: Choice, size: int, before: int
+) -> tuple[Packed, Totals]:
+    """`size` is about how many bytes it has, and `before` how many were counted before it."""
+    totals = Counter(texts=0, bytes=0)
+    samples = _Samples(job, before, totals)
+    cut = (_passages(one, job.recipe.special_tokens) for one in choice.applied(found, totals))
+    if job.recipe.analysis == "exact":
+        tables = _in_context(cut, job.analyser, samples)
+    else:
+        tables = word_table.counted(map(samples.add, cut), size)
+    packed = [b"".join(parts) for parts in zip(*map(_by_bucket, tables), strict=True)]
+    return [*packed, samples.packed()], totals
+
+
+def settle_samples(job: Job, blobs: Sequence[bytes], total_bytes: int) -> Packed:
+    """Thin the samples, now that the total is known, and analyse what is left.
+
+    The words of the context sample move from the guessed rows to rows of their own.
+    """
+    kept = _thinned(rows.added(map(unpacked, blobs)), job.shares(total_bytes))
+    texts = kept["word"].to_pylist()
+    known = {t: a for t, a in zip(texts, kept["analysis"].to_pylist(), strict=True) if a}
+    known |= {text: job.analyser.analyse(text) for text in set(texts) - set(known) if text.strip()}
+    kept = kept.set_column(1, "analysis", pa.array([known.get(t, "") for t in texts], pa.string()))
+    read = rows.added([word_rows(rows.of_kind(kept, rows.CONTEXT))])
+    moved = rows.table(
+        read["word"], pa.repeat("", len(read)), rows.GUESSED, pc.negate(read["count"])
+    )
+    kept = kept if job.bounded else rows.of_kind(kept, rows.PASSAGE)
+    return [*_by_bucket(pa.concat_tables([read, moved, kept])), b""]
 
 
 def add_shards(blobs: Sequence[bytes]) -> bytes:
     return serialized(rows.added(map(unpacked, blobs)))
 
 
-def finish_buckets(job: Job, blobs: Sequence[bytes], phrase_share: float) -> bytes:
+def finish_buckets(job: Job, blobs: Sequence[bytes], total_bytes: int) -> bytes:
     """The final rows of whole buckets: every row of a word is here, so it can be resolved."""
     total = rows.added(map(unpacked, blobs))
-    in_context = rows.of_kind(total, rows.IN_CONTEXT)
-    parts = [in_context, rows.thinned(rows.of_kind(total, rows.PASSAGE), phrase_share)]
-    guessed = rows.of_kind(total, rows.GUESSED)
-    resolve = len(guessed) and job.recipe.analysis != NO_ANALYSIS
-    parts.append(rows.resolved(guessed, in_context, job.analyser) if resolve else guessed)
-    return serialized(rows.in_order(pa.concat_tables(parts)))
+    is_guessed = pc.equal(total["kind"], rows.GUESSED)
+    guessed, others = total.filter(is_guessed), total.filter(pc.invert(is_guessed))
+    guessed = guessed.filter(pc.greater(guessed["count"], 0))
+    if len(guessed) and job.recipe.analysis != NO_ANALYSIS:
+        later = job.bounded and total_bytes > rows.ALL_ANALYSED_BYTES
+        in_context = rows.of_kind(others, rows.IN_CONTEXT)
+        guessed = rows.resolved(guessed, in_context, None if later else job.analyser)
+    return serialized(rows.in_order(pa.concat_tables([others, guessed])))

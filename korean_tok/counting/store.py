@@ -1,48 +1,60 @@
 """Finished shards on disk. They let a run resume, and keep the counts out of memory."""
 
+import io
 import shutil
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
+from typing import IO
 
 import numpy as np
 from numpy.typing import NDArray
 
 from korean_tok import guard
-from korean_tok.counting.rows import BUCKETS
-from korean_tok.counting.shards import Packed
 from korean_tok.files import SHARDS, check_replaceable, write_file
 from korean_tok.scratch import scratch_folder
 
-_HEADER = 4 + 4 * BUCKETS  # a checksum, then the size of each bucket
+_LAYOUT = 2  # seeds the checksum, so that a shard in an older layout is made again
 
 
 class ShardStore:
-    """A shard is named by a hash of its texts and recipe, so changed input is never reused."""
+    """A shard is a list of parts, named by a hash of all that made it.
+
+    Its file has a checksum, the number of parts, their sizes, and then the parts.
+    """
 
     def __init__(self, folder: Path) -> None:
         self._folder = folder
 
-    def put(self, key: str, packed: Packed) -> None:
-        body = b"".join([np.array(list(map(len, packed)), "<u4").tobytes(), *packed])
-        write_file(self._folder / key, zlib.crc32(body).to_bytes(4, "little") + body)
+    def put(self, key: str, parts: Sequence[bytes]) -> None:
+        body = b"".join([np.array([len(parts), *map(len, parts)], "<u4").tobytes(), *parts])
+        write_file(self._folder / key, zlib.crc32(body, _LAYOUT).to_bytes(4, "little") + body)
 
     def has(self, key: str) -> bool:
         if not (self._folder / key).exists():
             return False
-        content = (self._folder / key).read_bytes()
+        content = memoryview((self._folder / key).read_bytes())
         checksum = int.from_bytes(content[:4], "little")
-        return len(content) >= _HEADER and zlib.crc32(content[4:]) == checksum
+        return len(content) > 8 and zlib.crc32(content[4:], _LAYOUT) == checksum
 
     def sizes(self, key: str) -> NDArray[np.uint32]:
-        return np.fromfile(self._folder / key, "<u4", BUCKETS, offset=4)
-
-    def get(self, key: str, buckets: range) -> list[bytes]:
         with (self._folder / key).open("rb") as file:
-            sizes = np.frombuffer(file.read(_HEADER), "<u4", offset=4).tolist()
-            file.seek(_HEADER + sum(sizes[: buckets.start]))
-            return [file.read(sizes[bucket]) for bucket in buckets if sizes[bucket]]
+            return _sizes(file)
+
+    def get(self, key: str, parts: range) -> list[bytes]:
+        """Those of these parts that are not empty."""
+        with (self._folder / key).open("rb") as file:
+            sizes = _sizes(file).tolist()
+            file.seek(sum(sizes[: parts.start]), io.SEEK_CUR)
+            return [file.read(sizes[part]) for part in parts if sizes[part]]
+
+    def part(self, key: str, number: int) -> bytes:
+        return b"".join(self.get(key, range(number, number + 1)))
+
+
+def _sizes(file: IO[bytes]) -> NDArray[np.uint32]:
+    return np.frombuffer(file.read(4 * int.from_bytes(file.read(8)[4:], "little")), "<u4")
 
 
 @contextmanager

@@ -10,6 +10,7 @@ import numpy as np
 
 from korean_tok import hangul, progress, shipped
 from korean_tok.analysis.analyser import Analyser
+from korean_tok.batching import batched
 from korean_tok.corpus import sampling
 from korean_tok.corpus.texts import ByFile
 from korean_tok.errors import InputError
@@ -65,19 +66,9 @@ def sample_text() -> ByFile:
 
 def _batches(files: Iterable[tuple[str, Iterable[str]]]) -> Iterator[tuple[Batch, list[str]]]:
     """Texts in batches of one size, however small the files, with each text's file."""
-    held: list[str] = []
-    names: list[str] = []
-    size = 0
-    for name, texts in files:
-        for text in texts:
-            held.append(text)
-            names.append(name)
-            size += len(text)
-            if size >= _BATCH_CHARACTERS:
-                yield Batch(held), names
-                held, names, size = [], [], 0
-    if held:
-        yield Batch(held), names
+    named = ((name, text) for name, texts in files for text in texts)
+    for batch in batched(named, _BATCH_CHARACTERS, lambda pair: len(pair[1])):
+        yield Batch([text for _, text in batch]), [name for name, _ in batch]
 
 
 def _values(tree: Tree) -> dict[str, Any]:

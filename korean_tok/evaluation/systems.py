@@ -1,7 +1,7 @@
 """What can be compared: a tokenizer, or anything else that cuts text into pieces."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import chain
 
@@ -11,6 +11,7 @@ from korean_tok import hangul
 from korean_tok.analysis.analyser import Analyser
 from korean_tok.analysis.analysers import ANALYSERS, AnalyserOptions
 from korean_tok.analysis.function import Function, Segmenter
+from korean_tok.batching import batched
 from korean_tok.errors import InputError
 from korean_tok.evaluation.statistics import Array
 from korean_tok.files import PathLike
@@ -22,15 +23,6 @@ from korean_tok.tokenizer.token import Token
 _CUT_AT_ONCE = 100_000  # characters; as Python lists, tokens take far more memory than as arrays
 Comparable = Tokenizer | PathLike | Segmenter
 Comparables = Sequence[Comparable] | Mapping[str, Comparable] | Comparable
-
-
-def in_batches(texts: Sequence[str], characters: int) -> Iterator[Sequence[str]]:
-    start = size = 0
-    for stop, text in enumerate(texts, 1):
-        size += len(text)
-        if size >= characters or stop == len(texts):
-            yield texts[start:stop]
-            start, size = stop, 0
 
 
 class Batch:
@@ -100,7 +92,7 @@ class System:
 
     def cut(self, batch: Batch) -> tuple[Cutting, Array]:
         """Its tokens, and for each text whether anything but a callable's whitespace was lost."""
-        parts = [self._arrays(texts) for texts in in_batches(batch.texts, _CUT_AT_ONCE)]
+        parts = [self._arrays(texts) for texts in batched(batch.texts, _CUT_AT_ONCE)]
         counts, ids, starts, ends, fallback, lossy = map(np.concatenate, zip(*parts, strict=True))
         shift = np.repeat(batch.bounds[:-1], counts)
         return Cutting(counts, ids, starts + shift, ends + shift, fallback > 0), lossy

@@ -1,5 +1,6 @@
 """An inspection, in plain words."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
@@ -76,6 +77,22 @@ def _evidence(evidence: Mapping[str, Any]) -> Iterator[tuple[str, str]]:
         yield "byte and Latin fragments", f"{evidence['learnt_fragments']:,}"
 
 
+def _suspects(data: Mapping[str, Any]) -> Table:
+    """The worst of each kind."""
+    kinds: Counter[str] = Counter()
+    rows = []
+    for entry in data["suspects"]:
+        kinds[entry["kind"]] += 1
+        if kinds[entry["kind"]] <= (3 if entry["kind"] == "rare" else 12):
+            rows.append((str(entry["id"]), entry["token"], entry["reason"]))
+    title = ", ".join(f"{count:,} {kind}" for kind, count in kinds.items()) or "none"
+    note = "--json lists them all. " * (len(rows) < kinds.total())
+    note += "Pass --text with its training text to find those from repeated text." * (
+        not (data["usage"] or {}).get("from_texts")
+    )
+    return Table(f"Suspects: {title}", ["id", "token", "reason"], rows, note, numeric=False)
+
+
 def inspection_tables(data: Mapping[str, Any]) -> Iterator[Table]:
     yield Table(data["name"], ["", ""], list(_facts(data)), numeric=False)
     title, evidence = f"Morpheme use: {data['morpheme_use']}", data["evidence"]
@@ -90,3 +107,4 @@ def inspection_tables(data: Mapping[str, Any]) -> Iterator[Table]:
         ]
         title = f"In the text, which comes to {usage['tokens']:,} tokens"
         yield Table(title, ["", ""], rows, "--json lists them all.", numeric=False)
+    yield _suspects(data)

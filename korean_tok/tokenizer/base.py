@@ -1,13 +1,16 @@
 """The interface that every kind of tokenizer has."""
 
+import re
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Sequence
 from enum import Enum
 from functools import cached_property
+from itertools import chain, pairwise
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from korean_tok.corpus.decoding import is_damaged
+from korean_tok.counting.recipe import any_of
 from korean_tok.errors import InputError
 from korean_tok.files import PathLike
 from korean_tok.tokenizer import folder, offsets
@@ -35,7 +38,7 @@ class Encoding(NamedTuple):
 def _checked(text: str) -> str:
     if not isinstance(text, str):
         raise InputError(
-            f"this takes one text, not a {type(text).__name__}. Call it for each text."
+            f"this takes one text, not a {type(text).__name__}. Use encode_batch for many."
         )
     if is_damaged(text):
         raise InputError("the text is not valid Unicode. Decode it with its right encoding.")
@@ -45,7 +48,8 @@ def _checked(text: str) -> str:
 class Tokenizer(ABC):
     """A tokenizer of any format. Get one from `korean_tok.train` or `korean_tok.load`.
 
-    Public: `name`, `vocab_size`, `needs_mecab`, `encode`, `decode`, `tokenize` and `save`.
+    Public: `name`, `vocab_size`, `needs_mecab`, `encode`, `encode_batch`, `decode`,
+    `tokenize` and `save`.
     """
 
     name = "tokenizer"
@@ -92,6 +96,45 @@ class Tokenizer(ABC):
 
     def encode_many(self, texts: Sequence[str]) -> list[list[int]]:
         return [self._encode(text, False) for text in texts]
+
+    def continuing_many(self, texts: Sequence[str]) -> list[list[int]]:
+        return list(map(self.continuing, texts))
+
+    def _encode_many_as_text(self, texts: Sequence[str]) -> list[list[int]]:
+        """As its library encodes when told to leave special tokens unmatched, if it can be."""
+        return self.encode_many(texts)
+
+    @cached_property
+    def _specials(self) -> tuple[re.Pattern[str], set[int]]:
+        ids = self.ids_of_kind("special")
+        return any_of(self.tokens[index].raw for index in ids), set(ids)
+
+    def _as_text(self, texts: Sequence[str]) -> list[list[int]]:
+        """A special token that is matched all the same is cut after its first character."""
+        (spelt, specials), encoded = self._specials, self._encode_many_as_text(texts)
+        for number, text in enumerate(texts if spelt.search("\n".join(texts)) else ()):
+            if spelt.search(text) and not specials.isdisjoint(encoded[number]):
+                cuts = [0, *(match.start() + 1 for match in spelt.finditer(text)), len(text)]
+                first, *others = (text[start:end] for start, end in pairwise(cuts))
+                encoded[number] = list(chain(self.encode(first), *self.continuing_many(others)))
+        return encoded
+
+    def encode_batch(
+        self,
+        texts: Iterable[str],
+        *,
+        add_special_tokens: bool = False,
+        split_special_tokens: bool = False,
+    ) -> list[list[int]]:
+        """The ids of each text. With `split_special_tokens`, text that spells one stays text."""
+        if isinstance(texts, str):
+            raise InputError("encode_batch takes a list of texts. Use encode for one.")
+        given = list(map(_checked, texts))
+        encoded = self._as_text(given) if split_special_tokens else self.encode_many(given)
+        if not add_special_tokens:
+            return encoded
+        before, after = self.frame()
+        return [before + ids + after for ids in encoded]
 
     @cached_property
     def tokens(self) -> dict[int, Token]:

@@ -19,36 +19,46 @@ COMPANIONS = (CONFIG, ROLE_MAP, ADDED, TEMPLATE)  # what transformers keeps besi
 MODEL_CONFIG = "config.json"
 
 
-def read_record(folder: Path) -> dict[str, Any]:
+def read_record(folder: Path, mark: str = RECORD) -> dict[str, Any]:
     """The record, or nothing for a folder that is not ours."""
-    if not (folder / RECORD).is_file():
+    if not (folder / mark).is_file():
         return {}
-    record = files.load_json((folder / RECORD).read_bytes(), folder / RECORD)
-    files.check_format(record, FORMAT, folder / RECORD)
+    record = files.load_json((folder / mark).read_bytes(), folder / mark)
+    files.check_format(record, FORMAT, folder / mark)
     listed = record.get("files", [])
     if not isinstance(listed, list) or not all(isinstance(name, str) for name in listed):
-        raise InputError(f"{folder / RECORD} has no list of files, so it is damaged. Restore it.")
+        raise InputError(f"{folder / mark} has no list of files, so it is damaged. Restore it.")
     return record
 
 
-def check_replaceable(folder: Path) -> None:
-    record = read_record(folder)
-    files.check_replaceable(folder, [RECORD, *record.get("files", ())] if record else [])
+def check_replaceable(folder: Path, mark: str = RECORD) -> None:
+    record = read_record(folder, mark)
+    files.check_replaceable(folder, [mark, *record.get("files", ())] if record else [])
 
 
 @contextmanager
-def claimed(*folders: Path) -> Iterator[None]:
-    """Guard the folders that a run will save tokenizers in."""
+def claimed(*folders: Path, mark: str = RECORD) -> Iterator[None]:
+    """Guard the folders that a run will write."""
     for folder in folders:
-        check_replaceable(folder)
+        check_replaceable(folder, mark)
     with guard.writing(*folders, folder=True, is_own=lambda: True):
         yield
+
+
+@contextmanager
+def written(folder: Path, record: dict[str, Any], mark: str = RECORD) -> Iterator[Path]:
+    """A folder to fill. It gets `record`, as that is by then, and takes the place of `folder`."""
+    check_replaceable(folder, mark)
+    with files.atomic_folder(folder) as new:
+        yield new
+        whole = {"format": FORMAT, "korean_tok": __version__, **record}
+        whole |= {"format": FORMAT, "files": sorted(path.name for path in new.iterdir())}
+        (new / mark).write_bytes(files.dump_json(whole))
 
 
 def write(
     folder: Path, contents: Mapping[str, bytes], record: Mapping[str, Any], needs_mecab: bool
 ) -> None:
-    check_replaceable(folder)
-    whole = {"format": FORMAT, "korean_tok": __version__, **record}
-    whole |= {"format": FORMAT, "needs_mecab": needs_mecab, "files": sorted(contents)}
-    files.write_folder(folder, {**contents, RECORD: files.dump_json(whole)})
+    with written(folder, {**record, "needs_mecab": needs_mecab}) as new:
+        for name, content in contents.items():
+            files.write_file(new / name, content)

@@ -13,7 +13,7 @@ from korean_tok.analysis.tags import TagClass
 from korean_tok.corpus.sampling import TextFilter
 from korean_tok.counting import counter
 from korean_tok.counting.count_options import CountOptions
-from korean_tok.counting.counts import Counts, batches, name_of, recipe_of
+from korean_tok.counting.counts import Counts, batches, is_deduped, name_of, recipe_of
 from korean_tok.counting.shards import Job
 from korean_tok.counting.store import workspace
 from korean_tok.errors import InputError
@@ -35,6 +35,18 @@ def _job(portion: Portion, options: CountOptions, needs: Needs, learner: str) ->
         options = replace(options, special_tokens=None)
     unit = None if earlier else needs.units[0]
     return counter.job_for(portion.inputs, options, unit, analyse=needs.morphemes)
+
+
+def _for_counts(portion: Portion, options: CountOptions) -> CountOptions:
+    plain = [counts for counts in portion.inputs.earlier if not is_deduped(counts)]
+    if not options.dedupe or portion.inputs.has_text or not plain:
+        return options
+    progress.log.warning(
+        "%s was counted without --dedupe, so its repeated texts still count. Count it again "
+        "with that flag.",
+        name_of(plain[0]),
+    )
+    return replace(options, dedupe=None)
 
 
 def _check_one_analyser(portions: Sequence[Portion], jobs: Sequence[Job]) -> None:
@@ -74,14 +86,17 @@ def gathered(
     *,
     boundaries: Sequence[str],
     nfc: bool = False,
+    lenient: bool = False,
     keep: TextFilter = iter,
 ) -> Iterator[Material]:
     """Learn inside the `with`: until it ends well, finished shards are kept for another try.
 
     `learner` is a name for errors, `boundaries` are tokens that nothing is learnt from, and
-    `keep` may hold texts back.
+    `keep` may hold texts back. If `lenient`, --dedupe is for whatever text there is, if any.
     """
-    jobs = [_job(portion, options, needs, learner) for portion in portions]
+    lenient = lenient or any(portion.inputs.has_text for portion in portions)
+    each = [_for_counts(portion, options) if lenient else options for portion in portions]
+    jobs = [_job(one, own, needs, learner) for one, own in zip(portions, each, strict=True)]
     if needs.morphemes:
         _check_one_analyser(portions, jobs)
     account, analyser = asdict(jobs[0].recipe), None
@@ -108,6 +123,7 @@ def gathered(
             )
         account["texts"] = sum(counts.texts for counts in counted)
         account["bytes"] = sum(counts.bytes for counts in counted)
+        account |= {"dedupe": True} if all(map(is_deduped, counted)) else {}
         account["dropped_share"] = material.dropped_share
         if portions[0].share:
             account["mix"] = mixing.shares_reached(portions, counted, material.source_bytes)

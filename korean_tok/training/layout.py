@@ -11,7 +11,7 @@ from korean_tok.tokenizer import bytelevel, documents, folder
 from korean_tok.tokenizer.formats.stock import StockTokenizer
 from korean_tok.tokenizer.settings import PLAIN_CONFIG
 from korean_tok.tokenizer.token import BYTE_PIECE
-from korean_tok.training.train_options import CHATML, CHATML_TOKENS, TokenOptions
+from korean_tok.training.train_options import CHATML_TOKENS, TEMPLATES, TokenOptions
 
 
 @dataclass(frozen=True)
@@ -44,6 +44,8 @@ class Layout:
     @classmethod
     def of(cls, options: TokenOptions, specials: tuple[str, ...]) -> "Layout":
         roles = {"bos": options.bos, "eos": options.eos, "pad": options.pad}
+        if options.chat_template == TEMPLATES["chatml-bos"] and not options.bos:
+            raise InputError("--chat-template chatml-bos needs a BOS token. Name one with --bos.")
         return cls(
             specials,
             options.added_tokens,
@@ -64,7 +66,10 @@ class Layout:
     @property
     def named(self) -> tuple[str, ...]:
         """Tokens that a corpus may hold, and that are boundaries in it."""
-        implied = [*self.roles.values(), *(CHATML_TOKENS if self.chat_template == CHATML else ())]
+        implied = [
+            *self.roles.values(),
+            *(CHATML_TOKENS if self.chat_template in TEMPLATES.values() else ()),
+        ]
         extra = [t for t in dict.fromkeys(implied) if t not in (*self.specials, *self.added)]
         return *self.specials, *extra, *self.added
 

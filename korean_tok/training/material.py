@@ -37,7 +37,7 @@ class Material:
 
 def _word_batches(counts: Counts) -> Iterator[Any]:
     for batch in batches(counts):
-        yield batch.filter(pc.not_equal(batch["kind"], rows.PASSAGE))
+        yield rows.words_of(batch)
 
 
 def _commonest(counts: Counts, limit: int) -> tuple[Any, int]:

@@ -6,9 +6,11 @@ from pathlib import Path
 from typing import Any
 
 from korean_tok.corpus.reading import ReadOptions
+from korean_tok.corpus.sources import check_overrides
 from korean_tok.counting.counts import Counts
 from korean_tok.counting.inputs import Corpus, Inputs
 from korean_tok.errors import InputError
+from korean_tok.files import Paths
 from korean_tok.progress import log
 from korean_tok.training.train_options import Shares
 
@@ -21,13 +23,20 @@ class Portion:
 
 
 def portions_of(
-    corpus: Corpus | None, texts: Iterable[str] | None, options: ReadOptions, mix: Shares = ()
+    corpus: Corpus | None,
+    texts: Iterable[str] | None,
+    options: ReadOptions,
+    mix: Shares = (),
+    beside: Paths | None = None,
 ) -> list[Portion]:
     """Each source in `mix` with its share; the rest of the corpus takes what is left."""
     rest = Inputs.find(corpus, texts, options)
+    mixed = [Portion(path, Inputs.find(path, None, options), share) for path, share in mix]
+    if options.read_as:
+        every = [rest, Inputs.find(beside, None, options), *(one.inputs for one in mixed)]
+        check_overrides(options, (file for inputs in every for file in inputs.files))
     if not mix:
         return [Portion("the corpus", rest)]
-    mixed = [Portion(path, Inputs.find(path, None, options), share) for path, share in mix]
     rest, total = rest.without(one.inputs for one in mixed), sum(share for _, share in mix)
     if not rest.has_text and not rest.earlier:
         return [replace(one, share=one.share / total) for one in mixed]

@@ -10,6 +10,7 @@ import pyarrow.compute as pc
 
 from korean_tok.analysis import notation
 from korean_tok.analysis.tags import ANY_SET, TagClass, TagMap
+from korean_tok.corpus.hashing import IS_SPACE, column_of, flat, space_width
 from korean_tok.counting import rows
 from korean_tok.errors import InputError
 from korean_tok.jit import Array, jit
@@ -22,19 +23,7 @@ _CLASSES = {
     TagClass.MODIFIER: MODIFIER,
     TagClass.PREFIX: MODIFIER,
 }
-_IS_SPACE = np.array([chr(code).isspace() for code in range(0x3001)])
 Spans = Callable[[str], Iterable[int]]  # a text to the lengths of its parts; negative to drop one
-
-
-@jit
-def _space_width(data: Array, at: int, is_space: Array) -> int:
-    lead = np.int64(data[at])
-    if lead < 0x80:
-        return 1 if is_space[lead] else 0
-    if lead < 0xE0:
-        return 2 if is_space[(lead & 0x1F) << 6 | data[at + 1] & 0x3F] else 0
-    code = (lead & 0x1F) << 12 | (np.int64(data[at + 1]) & 0x3F) << 6 | data[at + 2] & 0x3F
-    return 3 if code < len(is_space) and is_space[code] else 0
 
 
 @jit
@@ -49,8 +38,8 @@ def _paint(
             if at >= end or data[at] & 0xC0 == 0x80:
                 return marks, False
             marks[at] = items[item, 1]
-            while at < end and _space_width(data, at, is_space):
-                at += _space_width(data, at, is_space)
+            while at < end and space_width(data, at, is_space):
+                at += space_width(data, at, is_space)
             at += items[item, 0]
         if at < end:
             marks[at] = OTHER
@@ -105,11 +94,6 @@ def offsets_of(lengths: Any) -> Array:
     return np.concatenate([[0], np.cumsum(lengths, dtype=np.int64)])
 
 
-def _column(data: Array, offsets: Array) -> Any:
-    buffers = [None, pa.py_buffer(offsets), pa.py_buffer(data)]
-    return pa.Array.from_buffers(pa.large_binary(), len(offsets) - 1, buffers)
-
-
 def numbered(column: Any) -> tuple[Array, Any]:
     """Each row's number among the distinct values, and those values."""
     encoded = pc.dictionary_encode(column)
@@ -125,7 +109,7 @@ class Pieces:
 
     @classmethod
     def from_rows(cls, table: Any, scale: float = 1, tags: TagMap = ANY_SET) -> "Pieces":
-        data, offsets = rows.flat(table["word"])
+        data, offsets = flat(table["word"])
         which, analyses = numbered(table["analysis"].cast(pa.large_string()).combine_chunks())
         lists = pc.ascii_split_whitespace(pc.ascii_rtrim_whitespace(analyses))
         present = rows.integers(pc.not_equal(lists.flatten(), ""))
@@ -136,7 +120,7 @@ class Pieces:
                 [(n, _CLASSES.get(tags.whole(tag), OTHER)) for n, tag in parsed], np.int64
             ).reshape(-1, 2)
             bounds = offsets_of(present)[rows.integers(lists.offsets)]
-            marks, fits = _paint(data.copy(), offsets, which, bounds, items[numbers], _IS_SPACE)
+            marks, fits = _paint(data.copy(), offsets, which, bounds, items[numbers], IS_SPACE)
         except ValueError:
             fits = False
         if not fits or (items[:, 0] < 1).any():
@@ -145,7 +129,7 @@ class Pieces:
 
     @classmethod
     def from_texts(cls, texts: Sequence[str], counts: Sequence[float]) -> "Pieces":
-        data, offsets = rows.flat(pa.array(texts, pa.large_string()))
+        data, offsets = flat(pa.array(texts, pa.large_string()))
         return cls(
             data.copy(), offsets, np.array(counts, np.float64), np.zeros(len(data), np.uint8)
         )
@@ -165,7 +149,7 @@ class Pieces:
         return len(self.counts)
 
     def column(self) -> Any:
-        return _column(self.data, self.offsets).view(pa.large_string())
+        return column_of(self.data, self.offsets).view(pa.large_string())
 
     def texts(self) -> list[str]:
         texts: list[str] = self.column().to_pylist()
@@ -195,13 +179,13 @@ class Pieces:
 
     def text_numbers(self) -> Array:
         """A number for each row, shared by the rows that have the same text."""
-        return numbered(_column(self.data, self.offsets))[0]
+        return numbered(column_of(self.data, self.offsets))[0]
 
     def distinct(self) -> "Pieces":
         """Rows with the same text and marks, added up."""
         numbers = self.text_numbers()
         if self.marks.any():
-            patterns, kinds = numbered(_column(self.marks, self.offsets))
+            patterns, kinds = numbered(column_of(self.marks, self.offsets))
             numbers = numbered(pa.array(numbers * len(kinds) + patterns))[0]
         counts = np.bincount(numbers, self.counts)
         examples = np.zeros(len(counts), np.int64)
@@ -221,7 +205,7 @@ class Pieces:
     def split(self, spans: Spans, *, by_shape: bool = False) -> "Pieces":
         """Cut each row. `by_shape`, for a rule that treats all syllables alike, is far faster."""
         keys = _shapes(self.data) if by_shape else self.data
-        which, distinct = numbered(_column(keys, self.offsets))
+        which, distinct = numbered(column_of(keys, self.offsets))
         lengths: list[int] = []
         bounds = [0]
         for start in range(0, len(distinct), 1 << 16):

@@ -14,18 +14,24 @@ from korean_tok.options import option
 from korean_tok.training.methods.catalogue import MAX_SIZE, METHODS, Tuning
 
 CHATML_TOKENS = ("<|im_start|>", "<|im_end|>")
+# transformers marks what lies between the generation tags in its assistant masks.
 CHATML = (
     "{% for message in messages %}"
-    "{{ '<|im_start|>' + message['role'] + '\\n' + message['content'] + '<|im_end|>\\n' }}"
+    "{{ '<|im_start|>' + message['role'] + '\\n' }}"
+    "{% if message['role'] == 'assistant' %}"
+    "{% generation %}{{ message['content'] + '<|im_end|>' }}{% endgeneration %}"
+    "{% else %}{{ message['content'] + '<|im_end|>' }}{% endif %}"
+    "{{ '\\n' }}"
     "{% endfor %}"
     "{% if add_generation_prompt %}{{ '<|im_start|>assistant\\n' }}{% endif %}"
 )
+TEMPLATES = {"chatml": CHATML, "chatml-bos": "{{ bos_token }}" + CHATML}
 Shares = tuple[tuple[str, float], ...]
 
 
 def _chat_template(source: PathLike) -> str:
-    if source == "chatml":
-        return CHATML
+    if isinstance(source, str) and source in TEMPLATES:
+        return TEMPLATES[source]
     import jinja2
 
     template = file_text(Path(source))
@@ -83,7 +89,10 @@ class TokenOptions:
     eos: str | None = option(None, "TOKEN", "The token that ends a text.")
     pad: str | None = option(None, "TOKEN", "The token that pads a batch.")
     chat_template: str | None = option(
-        None, "chatml|FILE", "A Jinja template for apply_chat_template.", parse=_chat_template
+        None,
+        "chatml|chatml-bos|FILE",
+        "A Jinja template for apply_chat_template.",
+        parse=_chat_template,
     )
 
 
@@ -91,6 +100,12 @@ class TokenOptions:
 class TrainOptions:
     HEADING = "What to train"
 
+    preset: str | None = option(
+        None,
+        None,
+        "llm sets the options for an LLM's vocabulary, and prints them.",
+        choices=("llm",),
+    )
     method: str = option("polyglot", "NAME", f"One of {', '.join(METHODS)}.", choices=METHODS)
     vocab_size: tuple[int | str, ...] = option(
         (), "N", "By default 30003. Several sizes are written to DIR/N.", parse=_sizes

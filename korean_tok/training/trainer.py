@@ -8,6 +8,7 @@ from korean_tok.counting.counts import recipe_of
 from korean_tok.counting.recipe import POLYGLOT_SPECIALS
 from korean_tok.options import own_options
 from korean_tok.tokenizer.base import Tokenizer
+from korean_tok.training import rules
 from korean_tok.training.gathering import gathered
 from korean_tok.training.layout import Layout
 from korean_tok.training.material import Material
@@ -40,7 +41,9 @@ class _Plan:
         keys = {name: one.keyword.rstrip("_") for name, one in own_options(Tuning).items()}
         for tokenizer in made:
             tokenizer.name = self.name + f"-{tokenizer.vocab_size}" * (len(made) > 1)
-            used = self.tuning.given() | tokenizer.record  # a trainer records its own defaults
+            used = (
+                rules.recorded(self.tuning.given()) | tokenizer.record
+            )  # a trainer records its own defaults
             tokenizer.record = {
                 "method": self.name,
                 "vocab_size": tokenizer.vocab_size,
@@ -90,6 +93,7 @@ def train(
         methods[0],
         boundaries=layout.named,
         nfc=tuning.nfc,
+        lenient=bool(options.preset),
         keep=keep,
     ) as material:
         return [tokenizer for plan in plans for tokenizer in plan.run(material)]

@@ -9,9 +9,10 @@ from korean_tok.tokenizer.base import Tokenizer
 from korean_tok.vocabulary import reach
 from korean_tok.vocabulary.morpheme_use import morpheme_use
 from korean_tok.vocabulary.scripts import PARTIAL, script_counts
+from korean_tok.vocabulary.suspects import RARE, suspects
+from korean_tok.vocabulary.usage import Usage
 
 FORMAT = 1
-RARE = 5  # a token used fewer times than this is listed
 
 
 def _composition(tokenizer: Tokenizer) -> dict[str, int]:
@@ -34,11 +35,12 @@ def _listed(tokenizer: Tokenizer, ids: Iterable[int]) -> list[dict[str, Any]]:
     return [{"id": index, "token": tokenizer.tokens[index].shown} for index in ids]
 
 
-def _usage(tokenizer: Tokenizer, texts: Iterable[str]) -> dict[str, Any]:
-    uses = reach.usage(tokenizer, texts)
+def _usage(tokenizer: Tokenizer, usage: Usage) -> dict[str, Any]:
+    uses = Counter(dict(enumerate(usage.counts.tolist())))
     rare = [index for index in tokenizer.ids_of_kind("text") if uses[index] < RARE]
     return {
         "tokens": uses.total(),
+        "from_texts": bool(usage.in_texts.any()),
         "rare_below": RARE,
         "unused": _listed(tokenizer, (index for index in rare if not uses[index])),
         "rare": [
@@ -48,10 +50,7 @@ def _usage(tokenizer: Tokenizer, texts: Iterable[str]) -> dict[str, Any]:
     }
 
 
-def inspect(
-    tokenizer: Tokenizer, analyser: Analyser, texts: Iterable[str] | None
-) -> dict[str, Any]:
-    used = None if texts is None else _usage(tokenizer, texts)
+def inspect(tokenizer: Tokenizer, analyser: Analyser, usage: Usage | None) -> dict[str, Any]:
     scripts, (normalizer, pre_tokenizer) = script_counts(tokenizer), tokenizer.stages()
     unreachable = reach.unreachable(tokenizer)
     lost, tried, other_losses = reach.lost_characters(tokenizer)
@@ -76,6 +75,7 @@ def inspect(
         "other_losses": other_losses,
         "morpheme_use": verdict,
         "evidence": evidence,
-        "usage": used,
+        "usage": usage and _usage(tokenizer, usage),
+        "suspects": suspects(tokenizer, analyser, set(unreachable or ()), usage),
         "record": tokenizer.record or None,
     }

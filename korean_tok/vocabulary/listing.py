@@ -9,6 +9,7 @@ from korean_tok.analysis.notation import parse
 from korean_tok.tokenizer.base import Tokenizer
 from korean_tok.visible import printable
 from korean_tok.vocabulary.scripts import script_of
+from korean_tok.vocabulary.usage import Usage
 
 COLUMNS = ("id", "token", "bytes", "script", "left", "right", "mecab", "spelling")
 
@@ -20,8 +21,13 @@ def _reading(analyser: Analyser, text: str) -> str:
     return "+".join(f"{read(size).decode()}/{tag}" for size, tag in morphemes)
 
 
-def listing(tokenizer: Tokenizer, analyser: Analyser, search: str = "") -> Iterator[list[str]]:
-    """A row of `COLUMNS` for each token that holds `search`, as text, as shown or as spelt."""
+def listing(
+    tokenizer: Tokenizer, analyser: Analyser, search: str = "", usage: Usage | None = None
+) -> Iterator[list[str]]:
+    """A row of `COLUMNS` for each token that holds `search`, as text, as shown or as spelt.
+
+    With `usage`, each row ends in the token's count.
+    """
     parents, search = tokenizer.merges(), hangul.compose(search)
     for index, token in tokenizer.tokens.items():
         if (
@@ -39,4 +45,5 @@ def listing(tokenizer: Tokenizer, analyser: Analyser, search: str = "") -> Itera
             *([tokenizer.tokens[parent].shown for parent in parents.get(index, ())] or ["", ""]),
             printable(_reading(analyser, token.text or "")) if script == "hangul" else "",
             printable(token.raw),
+            *([str(usage.counts[index])] if usage else []),
         ]

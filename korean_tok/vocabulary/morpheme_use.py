@@ -1,9 +1,10 @@
-"""Whether morphemes shaped a vocabulary, judged from its tokens alone.
+"""Whether morphemes shaped a vocabulary, by its record or else from its tokens.
 
 Korean text is full of nouns with particles, so a vocabulary learnt from uncut text is too. One
 learnt from morphemes has next to none, and one taken from the dictionary holds nothing else.
 """
 
+from collections.abc import Mapping
 from typing import Any
 
 from korean_tok import hangul
@@ -15,6 +16,11 @@ from korean_tok.tokenizer.base import Tokenizer
 ENOUGH = 100  # tokens of two or more syllables
 CUT_BELOW, UNCUT_FROM = 0.02, 0.05  # shares of noun + particle
 DICTIONARY_FROM = 0.995
+_METHODS = {
+    "pretokenizer": "polyglot aligned compact phrase fitted",
+    "vocabulary": "mecab-vocab",
+    "none": "bpe jamo-bpe wordpiece unigram sentencepiece-bpe jamo syllable word",
+}
 _MOST = 40_000  # tokens read by MeCab, evenly spaced
 
 
@@ -40,6 +46,15 @@ def _verdict(number: int, joined: float, listed: float, fragments: int) -> tuple
     return "unknown", "Nouns are joined to particles too often for cut text, too rarely for uncut."
 
 
+def _recorded(record: Mapping[str, Any]) -> tuple[str, str] | None:
+    """A folder of ours says how it was made, which no guess can better."""
+    method, options = str(record.get("method")), record.get("options")
+    if isinstance(options, dict) and options.get("morphemes"):
+        return "pretokenizer", f"Its record says that {method} was trained inside morphemes."
+    verdict = next((use for use, methods in _METHODS.items() if method in methods.split()), None)
+    return (verdict, f"Its record says that the method {method} made it.") if verdict else None
+
+
 def morpheme_use(tokenizer: Tokenizer, analyser: Analyser) -> tuple[str, dict[str, Any]]:
     """`none`, `pretokenizer`, `vocabulary` or `unknown`, with the evidence."""
     ordinary = [token for token in tokenizer.tokens.values() if token.kind == "text"]
@@ -54,7 +69,7 @@ def morpheme_use(tokenizer: Tokenizer, analyser: Analyser) -> tuple[str, dict[st
         len(text) > 1 and text.isascii() and text.isalpha() and text not in known for text in texts
     )
     shares = len(joined) / max(len(sample), 1), 1 - len(unlisted) / max(len(long), 1)
-    verdict, reason = _verdict(len(long), *shares, fragments)
+    verdict, reason = _recorded(tokenizer.record) or _verdict(len(long), *shares, fragments)
     return verdict, {
         "reason": reason,
         "multi_syllable_tokens": len(long),

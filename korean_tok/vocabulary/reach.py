@@ -3,7 +3,6 @@
 import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from itertools import islice
 
 from korean_tok import hangul
 from korean_tok.tokenizer.base import Tokenizer
@@ -74,13 +73,3 @@ def lost_characters(tokenizer: Tokenizer) -> tuple[list[str], int, list[str]]:
         name for name, text in _SEQUENCES.items() if not survives(text, tokenizer.encode(text))
     ]
     return lost, len(probes), others
-
-
-def usage(tokenizer: Tokenizer, texts: Iterable[str]) -> Counter[int]:
-    """How often a corpus uses each token."""
-    uses: Counter[int] = Counter()
-    texts = iter(texts)
-    while batch := list(islice(texts, 1000)):
-        for ids in tokenizer.encode_many(batch):
-            uses.update(ids)
-    return uses

@@ -15,7 +15,7 @@ from support import SAMPLE, read, write
 
 import korean_tok as kt
 from korean_tok import hangul
-from korean_tok.corpus.parquet_records import _batches
+from korean_tok.corpus.parquet_records import batches
 from korean_tok.corpus.reading import ReadOptions
 from korean_tok.corpus.texts import by_file
 
@@ -190,7 +190,7 @@ def test_parquet_as_spark_writes_it(tmp_path):
 
 def test_parquet_batches_are_bounded_by_bytes(tmp_path):
     pq.write_table(pa.table({"text": [" " * 1_000_000] * 40}), tmp_path / "a")
-    sizes = [len(batch) for batch in _batches(pq.ParquetFile(tmp_path / "a"), None)]
+    sizes = [len(batch) for batch in batches(pq.ParquetFile(tmp_path / "a"), None)]
     assert sum(sizes) == 40 and max(sizes) <= 4
 
 

@@ -6,7 +6,7 @@ import pyarrow.parquet as pq
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from support import AWKWARD, SAMPLE, any_text, rows_of, varied_lines, write
+from support import AWKWARD, SAMPLE, any_text, rows_of, small_units, varied_lines, write
 
 import korean_tok as kt
 from korean_tok import hangul
@@ -56,7 +56,7 @@ def test_counts_do_not_depend_on_how_the_work_is_divided(tmp_path, monkeypatch, 
     assert rows_of(kt.count([kt.count(file, **options) for file in files], workers=1)) == whole
     parts = [kt.count(files, shard=f"{n}/3", **options) for n in range(3)]
     assert rows_of(kt.count(parts, workers=1)) == whole
-    monkeypatch.setattr(tally, "SHARD_TEXTS", 90)
+    small_units(monkeypatch, 90 * 170)
     monkeypatch.setattr(tally, "SUM_BYTES", 2000)  # so that buckets are added in rounds
     assert rows_of(kt.count(files[::-1], workers=1, **options)) == whole
 
@@ -81,21 +81,17 @@ def test_a_missing_or_doubled_part_is_named(tmp_path, caplog):
 
 
 def test_one_file_or_seven_on_one_worker_or_two(tmp_path, monkeypatch):
-    monkeypatch.setattr(tally, "SHARD_TEXTS", 100)
+    small_units(monkeypatch, 100 * 170)
     lines = varied_lines(700)
     files = [write(tmp_path / f"{n}.txt", "\n".join(lines[n::7])) for n in range(7)]
     one = kt.train(write(tmp_path / "all", "\n".join(lines)), vocab_size=1000, workers=1)
     assert kt.train(files[::-1], vocab_size=1000, workers=2).files() == one.files()
 
 
-def test_what_is_held_follows_the_distinct_text(monkeypatch):
-    seen, count_shard = [], tally.shards.count_shard
-    monkeypatch.setattr(
-        tally.shards, "count_shard", lambda *given: seen.append(given[1]) or count_shard(*given)
-    )
-    counts = kt.count(texts=("비가 온다" for _ in range(10**6)))
-    assert seen == [{"비가 온다": 10**6}]
-    assert [row["count"] for row in rows_of(counts)] == [10**6] * 2
+@pytest.mark.parametrize("mode", ["exact", "fast"])
+def test_copies_of_a_text_add_up(mode):
+    counts = kt.count(texts=("비가 온다" for _ in range(300_000)), analysis=mode, workers=1)
+    assert [row["count"] for row in rows_of(counts)] == [300_000] * 2
 
 
 def test_a_sample_is_seeded():
@@ -136,11 +132,11 @@ def test_any_analyser_can_count():
 def test_a_newer_or_damaged_file_is_refused(tmp_path, counts):
     counts.save(tmp_path / "c")
     table = pq.read_table(tmp_path / "c")
-    stored = json.loads(table.schema.metadata[b"korean_tok.counts"]) | {"format": 2}
+    stored = json.loads(table.schema.metadata[b"korean_tok.counts"]) | {"format": 3}
     pq.write_table(
         table.replace_schema_metadata({"korean_tok.counts": json.dumps(stored)}), tmp_path / "new"
     )
-    with pytest.raises(kt.InputError, match=r"format 2.*Upgrade"):
+    with pytest.raises(kt.InputError, match=r"format 3.*Upgrade"):
         kt.train(tmp_path / "new")
     content = (tmp_path / "c").read_bytes()
     for broken in (content[:-20], content[:300] + b"xxxx" + content[304:]):

@@ -7,10 +7,10 @@ import time
 
 import psutil
 import pytest
-from support import rows_of, varied_lines, write
+from support import rows_of, small_units, varied_lines, write
 
 import korean_tok as kt
-from korean_tok.counting import budget, store, tally
+from korean_tok.counting import budget, store
 from korean_tok.counting.budget import Budget, parse_memory
 
 LINES = varied_lines(150_000)
@@ -62,8 +62,9 @@ def test_a_run_stopped_three_times_resumes(corpus, expected, tmp_path):
 def test_after_a_full_disk_a_changed_input_and_a_damaged_shard_are_noticed(
     cli, tmp_path, monkeypatch
 ):
-    monkeypatch.setattr(tally, "SHARD_TEXTS", 50)
-    path, write_file = write(tmp_path / "a.txt", "\n".join(LINES[:300])), store.write_file
+    small_units(monkeypatch, 50 * 170)
+    paths = [write(tmp_path / f"{n}.txt", "\n".join(LINES[40 * n :][:40])) for n in range(6)]
+    write_file = store.write_file
 
     def filling(target, content):
         if len(list(target.parent.glob("*"))) == 4:
@@ -74,16 +75,16 @@ def test_after_a_full_disk_a_changed_input_and_a_damaged_shard_are_noticed(
     written = []
     with monkeypatch.context() as patch:
         patch.setattr(store, "write_file", filling)
-        assert "disk is full" in cli("count", path, "-o", "c", "--workers", 1, status=1).err
+        assert "disk is full" in cli("count", *paths, "-o", "c", "--workers", 1, status=1).err
     written[1].write_bytes(written[1].read_bytes()[:-9])
-    changed = ["바뀐 줄", *LINES[1:300]]
-    write(path, "\n".join(changed))
-    assert "Resumed: 2 of 6" in cli("count", path, "-o", "c", "--workers", 1).err
+    changed = ["바뀐 줄", *LINES[1:240]]
+    write(paths[0], "\n".join(changed[:40]))
+    assert "Resumed: 2 of 6" in cli("count", *paths, "-o", "c", "--workers", 1).err
     assert rows_of(kt.count("c")) == rows_of(kt.count(texts=changed, workers=1))
 
 
 def test_a_worker_that_dies_is_an_error(monkeypatch):
-    monkeypatch.setattr(tally, "SHARD_TEXTS", 10)
+    small_units(monkeypatch, 10 * 170)
     parent = os.getpid()
     with pytest.raises(kt.KoreanTokError, match="worker process died"):
         kt.count(
@@ -163,9 +164,9 @@ def test_shards_of_another_recipe_are_not_resumed(tmp_path, monkeypatch, caplog)
         yield from LINES[:200]
         raise KeyboardInterrupt
 
-    monkeypatch.setattr(tally, "SHARD_TEXTS", 50)
+    small_units(monkeypatch, 50 * 170)
     options = {"workers": 1, "work_dir": tmp_path / "work"}
     with pytest.raises(KeyboardInterrupt):
         kt.count(texts=interrupted(), analysis="fast", **options)
-    assert len(list(tmp_path.glob("work/*/*"))) == 4
+    assert len(list(tmp_path.glob("work/*/*"))) >= 2
     assert rows_of(kt.count(texts=LINES[:200], **options)) == rows_of(kt.count(texts=LINES[:200]))

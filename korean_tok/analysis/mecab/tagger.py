@@ -3,9 +3,9 @@
 import functools
 import hashlib
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 from korean_tok.analysis.analyser import NONE, Analyser, Identity
 from korean_tok.analysis.mecab import bindings, dictionary, userdict
@@ -45,6 +45,10 @@ class Mecab(Analyser):
     def analyse_alone(self, words: Sequence[str]) -> list[str]:
         return _open(self).analyse_alone(words)
 
+    def is_personal_name(self, word: str) -> bool:
+        first, *others = _open(self).entries(word + " 更")
+        return len(others) == 1 and first.meaning == "인명"
+
     def check(self) -> None:
         _open(self)
 
@@ -80,6 +84,16 @@ def _windows(text: str) -> Iterator[str]:
     yield text[start:]
 
 
+class _Entry(NamedTuple):
+    """What the dictionary says of one morpheme."""
+
+    size: int
+    guessed: bool  # the dictionary lacks it
+    tag: str
+    meaning: str
+    expression: str  # its parts, as in 하/VV/*+았/EP/*
+
+
 class _Tagger:
     """An open MeCab. Each process has its own."""
 
@@ -89,7 +103,8 @@ class _Tagger:
         folder = dictionary.locate(setup.dictionary)
         compiled = userdict.compiled(setup.user_words, folder) if setup.user_words else None
         # Lengths, not surfaces: then no character of the text can be taken for a separator.
-        self._parse = bindings.open_tagger(binding, folder, compiled, "%pS%pl/%f[0]\\s")
+        self._opened = functools.partial(bindings.open_tagger, binding, folder, compiled)
+        self._parse = self._opened("%pS%pl/%f[0]\\s")
         dropped = "".join(c for c in dictionary.skipped_characters(folder) if not c.isspace())
         self._unsafe = re.compile(f"[\0\ud800-\udfff{re.escape(dropped)}]")
         probe = self.analyse("학교에 간다")
@@ -118,6 +133,17 @@ class _Tagger:
             else self.analyse(original)
             for word, original in zip(guarded, words, strict=True)
         ]
+
+    @functools.cached_property
+    def _parse_in_full(self) -> Callable[[str], str | None]:
+        return self._opened("%pl\\t%s\\t%f[0]\\t%f[1]\\t%f[7]\\n")
+
+    def entries(self, text: str) -> Iterator[_Entry]:
+        """The same morphemes as `analyse` gives."""
+        for window in _windows(self._stand_in(text)):
+            for line in (self._parse_in_full(window) or "").split("\n")[:-1]:
+                size, status, *features = line.split("\t")
+                yield _Entry(int(size), status == "1", *features)
 
     def _window(self, text: str) -> str:
         output = self._parse(text)

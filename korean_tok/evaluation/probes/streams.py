@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from korean_tok import progress
-from korean_tok.evaluation.systems import in_batches
+from korean_tok.batching import batched
 from korean_tok.jit import Array
 from korean_tok.tokenizer.base import Tokenizer
 from korean_tok.training.pieces import gathered, offsets_of
@@ -44,7 +44,7 @@ class Stream:
         vocabulary, parts, lengths = max(end, *tokenizer.tokens) + 1, [], list[int]()
         kind = np.uint16 if vocabulary <= 1 << 16 else np.int32
         with progress.stage(f"Encoding with {tokenizer.name}", len(texts)) as advance:
-            for batch in in_batches(texts, _BATCH_CHARACTERS):
+            for batch in batched(texts, _BATCH_CHARACTERS):
                 encoded = [[*ids, end] for ids in tokenizer.encode_many(batch)]
                 parts.append(np.fromiter(chain.from_iterable(encoded), kind))
                 lengths += map(len, encoded)

@@ -132,6 +132,11 @@ class SentencePieceTokenizer(Tokenizer):
             return self.twin.encode_many(texts)
         return super().encode_many(texts) if self.twin else list(self._backend.encode(list(texts)))
 
+    def _encode_many_as_text(self, texts: Sequence[str]) -> list[list[int]]:
+        if self.twin and all(map(self._twin_for, texts)):
+            return self.twin.encode_batch(texts, split_special_tokens=True)
+        return self.encode_many(texts)
+
     def _tokens(self) -> dict[int, Token]:
         tokens = {}
         for index, entry in enumerate(self.proto.pieces):

@@ -159,12 +159,25 @@ class StockTokenizer(Tokenizer):
     def _encode(self, text: str, add_special_tokens: bool) -> list[int]:
         return self._run(self._backend, text, add_special_tokens)
 
-    def _run_many(self, backend: Any, texts: Sequence[str]) -> list[list[int]]:
+    def _run_many(self, backend: Any, texts: Sequence[str], **more: bool) -> list[list[int]]:
         batch = getattr(backend, "encode_batch_fast", backend.encode_batch)
-        return [list(encoding.ids) for encoding in batch(list(texts), add_special_tokens=False)]
+        return [encoding.ids for encoding in batch(list(texts), add_special_tokens=False, **more)]
 
     def encode_many(self, texts: Sequence[str]) -> list[list[int]]:
         return self._run_many(self._backend, texts)
+
+    @cached_property
+    def _matching_no_specials(self) -> Any:
+        backend = compile_document(self.document, self.name)
+        backend.encode_special_tokens = True
+        return backend
+
+    def _encode_many_as_text(self, texts: Sequence[str]) -> list[list[int]]:
+        if not hasattr(self._backend, "encode_special_tokens"):  # 1.x takes it with each call
+            return self._run_many(self._backend, texts, encode_special_tokens=True)
+        if not self._specials[0].search("\n".join(texts)) and not self.document.get("normalizer"):
+            return self.encode_many(texts)
+        return self._run_many(self._matching_no_specials, texts)
 
     def _decode(self, ids: list[int]) -> str:
         return str(self._backend.decode(ids, skip_special_tokens=False))

@@ -259,3 +259,15 @@ def merge(
     pairs[chosen, LIVE] = 0
     _file_places(cells, pairs, places, used, oldest, starts[:n_starts])
     return changed[:n_changed]
+
+
+@jit
+def lengths(cells: Array, spans: Array, firsts: Array) -> Array:
+    """How many tokens there are in the pieces that start at these cells."""
+    found = np.zeros(len(firsts), np.int64)
+    for piece in range(len(firsts)):
+        cell = firsts[piece]
+        while cells[cell, TOKEN] >= 0:
+            cell += spans[cells[cell, TOKEN]]
+            found[piece] += 1
+    return found

@@ -132,6 +132,9 @@ class Learner:
             cell += int(self._spans[token])
         return tokens
 
+    def lengths(self, pieces: Array) -> Array:
+        return k.lengths(self._cells, self._spans, self._offsets[pieces] + pieces + 1)
+
     def join(self, piece: int) -> Candidate:
         """Merge a piece's first two tokens, whatever they score."""
         return self._merge(int(self._cells[self._first_cell(piece), k.PAIR]))

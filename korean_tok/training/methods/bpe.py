@@ -6,11 +6,11 @@ from dataclasses import replace
 import numpy as np
 
 from korean_tok import progress
-from korean_tok.errors import InputError, VocabSizeError
+from korean_tok.errors import VocabSizeError
 from korean_tok.tokenizer import bytelevel, documents
 from korean_tok.tokenizer.base import Tokenizer
 from korean_tok.tokenizer.formats.stock import compile_document
-from korean_tok.training import splitting
+from korean_tok.training import rules, splitting
 from korean_tok.training.layout import Layout
 from korean_tok.training.learner.merging import Candidate, Learner, Sequences
 from korean_tok.training.material import Material
@@ -42,12 +42,14 @@ def learn(
     learner = Learner(sequences, len(tokens), number, min_count=min_count)
     merges: list[Merge] = []
 
+    pieces = np.array(required, np.int64)
+
     def owed() -> int:
-        return sum(len(learner.tokens_of(piece)) - 1 for piece in required)
+        return int((learner.lengths(pieces) - 1).sum())
 
     def forced() -> Candidate | None:
-        piece = next((piece for piece in required if len(learner.tokens_of(piece)) > 1), None)
-        return None if piece is None else learner.join(piece)
+        unfinished = pieces[learner.lengths(pieces) > 1]
+        return learner.join(unfinished[0]) if len(unfinished) else None
 
     debt = owed()  # it never grows, so it need not be worked out again until it may matter
     with progress.stage("Learning", number) as advance:
@@ -63,7 +65,7 @@ def learn(
             tokens.append(b"".join(merges[-1]))
             advance(1)
     if owed():
-        raise InputError("the --require tokens do not fit. Raise --vocab-size, or require fewer.")
+        raise rules.no_room()
     return merges
 
 
@@ -85,14 +87,8 @@ def pattern_of(tuning: Tuning, run_on: str = "") -> str:
 
 
 def required_pieces(tuning: Tuning, pattern: str, layout: Layout) -> Pieces:
-    texts = [text for text in dict.fromkeys(tuning.require) if text and text not in layout.fixed]
-    for text in texts:
-        parts = splitting.chunks(Pieces.from_texts([text], [0]), pattern).texts()
-        if len(parts) > 1:
-            raise InputError(
-                f"--require {text!r} can never be one token: the split pattern cuts it into "
-                f"{parts}. Pass it as --added-token, which is matched before the pattern."
-            )
+    options = replace(tuning, require=tuple(t for t in tuning.require if t not in layout.fixed))
+    texts = rules.required_texts(options, [pattern])
     return Pieces.from_texts(texts, [0] * len(texts))
 
 
@@ -116,7 +112,7 @@ def byte_level(
     sequences = prepare(Pieces.joined([pieces, required]) if len(required) else pieces)
     longest = tuning.max_token_length or np.inf
     merges: list[Merge] = []
-    made = {}
+    made, excluded = {}, rules.Excluded(tuning)
     for size in sorted(sizes, reverse=True):
         number = layout.room(size, len(BYTES))
         if not merges or len(required):
@@ -124,10 +120,11 @@ def byte_level(
                 sequences,
                 BYTES,
                 number,
-                rule=lambda token: len(token) <= longest and rule(token),
+                rule=lambda token: len(token) <= longest and rule(token) and not excluded(token),
                 min_count=tuning.min_count or 0,
                 required=range(len(pieces), len(pieces) + len(required)),
             )
+        excluded.check(map(b"".join, merges if len(required) else ()))
         if len(merges) < number:
             advice = "lower --min-count" if tuning.min_count else "add more text"
             raise VocabSizeError(size, size - number + len(merges), advice)

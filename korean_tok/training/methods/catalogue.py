@@ -4,14 +4,16 @@ The command's help reads this, so it imports no trainer until one is asked for.
 """
 
 import importlib
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from korean_tok import hangul
 from korean_tok.corpus.decoding import file_lines
-from korean_tok.errors import InputError
+from korean_tok.errors import InputError, one_of
 from korean_tok.options import option, own_options
+from korean_tok.visible import SPACE
 
 DEFAULT_SIZE = 30_003
 MAX_SIZE = 2_000_000
@@ -36,16 +38,56 @@ class ScoreOptions:
     )
 
 
-@dataclass(frozen=True)
-class Tuning(ScoreOptions):
-    """None or empty means the method's own default."""
+def _among(flag: str, *choices: str) -> Callable[[Sequence[str]], tuple[str, ...]]:
+    """For a flag that takes several names, with commas between them."""
 
-    pattern: str | None = option(
-        None, "NAME|REGEX", "The split pattern: gpt2 (the default), llama3, qwen2 or your own."
+    def parse(given: Sequence[str]) -> tuple[str, ...]:
+        names = (name.strip() for one in given for name in one.split(","))
+        chosen = {one_of(flag, name, (*choices, "none")) for name in names}
+        return tuple(choice for choice in choices if choice in chosen)
+
+    return parse
+
+
+def _expressions(given: tuple[str, ...]) -> tuple[str, ...]:
+    import regex
+
+    for pattern in given:
+        try:
+            if regex.search(pattern, ""):
+                raise regex.error("it matches every token")
+        except regex.error as error:
+            raise InputError(f"--exclude cannot be {pattern!r}: {error}. Fix it.") from error
+    return given
+
+
+def _excluded_lines(path: Path) -> tuple[str, ...]:
+    lines = (hangul.compose(line).replace(SPACE, " ") for _, line in file_lines(Path(path)))
+    return tuple(line for line in lines if line.strip())
+
+
+@dataclass(frozen=True)
+class Exclusions:
+    HEADING = "Tokens to keep out"
+    exclude: tuple[str, ...] = option(
+        (), "REGEX", "No token's text may match this. May repeat.", parse=_expressions
     )
-    digits: int | None = option(None, "N", "The most digits in a token.", least=1)
-    max_token_length: int | None = option(None, "BYTES", "The longest token.", least=1)
-    min_count: int | None = option(None, "N", "Learn nothing that is seen fewer times.", least=1)
+    exclude_file: tuple[str, ...] = option(
+        (), "FILE", "No token may hold a line of this file.", parse=_excluded_lines, given_as=Path
+    )
+    exclude_kind: tuple[str, ...] = option(
+        (),
+        "KIND,…",
+        "personal or list: no token may look like that to inspect.",
+        parse=_among("--exclude-kind", "personal", "list"),
+    )
+
+
+@dataclass(frozen=True)
+class Choices(Exclusions, ScoreOptions):
+    """What `train` and `extend` may both be told of the tokens to learn."""
+
+    HEADING = ScoreOptions.HEADING
     require: tuple[str, ...] = option((), "TOKEN", "A token that must be learnt. May repeat.")
     require_file: tuple[str, ...] = option(
         (),
@@ -54,6 +96,27 @@ class Tuning(ScoreOptions):
         parse=lambda path: tuple(line for _, line in file_lines(Path(path))),
         given_as=Path,
     )
+    require_set: tuple[str, ...] = option(
+        (),
+        "SET,…",
+        "whitespace, syllables or jamo: each common one must be a token.",
+        parse=_among("--require-set", "whitespace", "syllables", "jamo"),
+    )
+
+
+@dataclass(frozen=True)
+class Tuning(Choices):
+    """None or empty means the method's own default."""
+
+    pattern: str | None = option(
+        None, "NAME|REGEX", "The split pattern: gpt2 (the default), llama3, qwen2 or your own."
+    )
+    digits: int | None = option(None, "N", "The most digits in a token.", least=1)
+    max_token_length: int | None = option(None, "BYTES", "The longest token.", least=1)
+    max_token_words: int | None = option(
+        None, "N", "For phrase: the most words in a token.", least=1
+    )
+    min_count: int | None = option(None, "N", "Learn nothing that is seen fewer times.", least=1)
     wrong_cost: float | None = option(
         None, "W", "For fitted: what a wrong cut costs, in tokens.", least=0, most=100
     )
@@ -92,7 +155,17 @@ class Method:
     natural_size: bool = False  # whether it may be `all`
 
 
-_BYTE_LEVEL = ("pattern", "digits", "max_token_length", "min_count", "require", "nfc")
+_EXCLUDING = ("exclude", "exclude_file", "exclude_kind")
+_BYTE_LEVEL = (
+    "pattern",
+    "digits",
+    "max_token_length",
+    "min_count",
+    "nfc",
+    "require",
+    "require_set",
+    *_EXCLUDING,
+)
 _SCORED = (*_BYTE_LEVEL, "alpha", "penalty")
 _SENTENCEPIECE = ("digits", "min_count", "morphemes")
 _IN_CONTEXT = Needs(morphemes=True, tags=True)
@@ -103,7 +176,8 @@ METHODS = {
     "mecab-vocab": Method(
         "fixed_units.mecab_vocab",
         "fixed_units.check_room_for_bytes",
-        needs=Needs(True, _ANY_UNIT, lexicon=True),
+        _EXCLUDING,
+        Needs(True, _ANY_UNIT, lexicon=True),
         natural_size=True,
     ),
     "aligned": Method("scored.aligned", "bpe.check", _SCORED, _IN_CONTEXT),
@@ -111,7 +185,7 @@ METHODS = {
     "phrase": Method(
         "scored.phrase",
         "scored.check_phrase",
-        _SCORED,
+        (*_SCORED, "max_token_words"),
         Needs(True, ("phrase",), passages=True, tags=True),
     ),
     "fitted": Method(
@@ -129,7 +203,7 @@ METHODS = {
     ),
     "jamo": Method("fixed_units.jamo", exact_size=False, natural_size=True),
     "syllable": Method("fixed_units.syllable", exact_size=False, natural_size=True),
-    "word": Method("fixed_units.word", natural_size=True),
+    "word": Method("fixed_units.word", takes=_EXCLUDING, natural_size=True),
 }
 
 

@@ -16,7 +16,7 @@ from korean_tok.errors import InputError, VocabSizeError
 from korean_tok.jit import Array
 from korean_tok.tokenizer import bytelevel
 from korean_tok.tokenizer.base import Tokenizer
-from korean_tok.training import splitting
+from korean_tok.training import rules, splitting
 from korean_tok.training.layout import Layout
 from korean_tok.training.learner.candidates import Candidates, substrings
 from korean_tok.training.learner.fitting import BYTE_PRICE, Fitter
@@ -73,6 +73,11 @@ def _words(chunks: Pieces, required: Pieces, wrong: float, missed: float) -> _Wo
     return _Words(codes, own, counts, weights, cuts, numbers[order < len(required)])
 
 
+def _text(words: _Words, found: Candidates, piece: int) -> bytes:
+    codes: Array = words.codes[found.example[piece] :][: found.length[piece]]
+    return codes.tobytes().decode("utf-32-le").encode()
+
+
 def _candidates(
     words: _Words, sizes: Array, number: int, tuning: Tuning
 ) -> tuple[Candidates, Array, Array]:
@@ -94,6 +99,9 @@ def _candidates(
         barred = (size > (tuning.max_token_length or np.inf)) | (
             found.occurrences < (tuning.min_count or 1e-9)
         )
+        if excluded := rules.Excluded(tuning):
+            texts = (_text(words, found, piece) for piece in range(len(barred)))
+            barred |= np.fromiter(map(excluded, texts), bool, len(barred))
         if (~barred | always).sum() >= 2 * number + (size == 1).sum():
             break
     return found, always, barred & ~always
@@ -108,7 +116,7 @@ def _learn(
     found, always, barred = _candidates(words, sizes, number, tuning)
     wanted = number + int(((found.length == 1) & (codes[found.example] < 0x80)).sum())
     if always.sum() > wanted:
-        raise InputError("the --require tokens do not fit. Raise --vocab-size, or require fewer.")
+        raise rules.no_room()
     if (short := wanted - int((~barred).sum())) > 0:
         raise VocabSizeError(
             size, size - short, "lower --min-count" if tuning.min_count else "add more text"
@@ -119,10 +127,9 @@ def _learn(
     )
     kept, prices = Fitter(lattice, found, always, sizes, workers).fit(wanted, barred)
     scores = dict.fromkeys(bpe.BYTES, -BYTE_PRICE)
-    priced = zip(np.flatnonzero(kept), prices.tolist(), strict=True)
+    priced = zip(np.flatnonzero(kept).tolist(), prices.tolist(), strict=True)
     for piece, price in sorted(priced, key=lambda pair: -found.weight[pair[0]]):
-        text = codes[found.example[piece] :][: found.length[piece]].tobytes().decode("utf-32-le")
-        scores[text.encode()] = -price
+        scores[_text(words, found, piece)] = -price
     return scores
 
 

@@ -19,6 +19,7 @@ from korean_tok.training.layout import Layout
 from korean_tok.training.material import Material
 from korean_tok.training.methods.catalogue import NATURAL, Tuning
 from korean_tok.training.pieces import Pieces
+from korean_tok.training.rules import Excluded
 
 _BYTE_PIECES = [byte_piece(byte) for byte in range(256)]
 _COMMON = 1e-5  # a character with this share of the corpus gets a token beside the Hangul ones
@@ -32,10 +33,14 @@ def _tally(pieces: Pieces) -> dict[str, float]:
     return dict(zip(pieces.texts(), pieces.counts.tolist(), strict=True))
 
 
-def _first(units: Iterable[str], size: int, layout: Layout, base: int) -> list[str]:
+def _first(units: Iterable[str], size: int, layout: Layout, base: int, tuning: Tuning) -> list[str]:
     """The first distinct units that fill the vocabulary, beside `base` other tokens."""
-    fixed = set(layout.fixed)
-    distinct = (unit for unit in dict.fromkeys(units) if unit not in fixed)
+    fixed, excluded = set(layout.fixed), Excluded(tuning)
+    distinct = (
+        unit
+        for unit in dict.fromkeys(units)
+        if unit not in fixed and (unit == "<unk>" or not excluded(unit.encode()))
+    )
     if size == NATURAL:
         return list(distinct)
     chosen = list(islice(distinct, layout.room(size, base)))
@@ -100,9 +105,11 @@ def mecab_vocab(
             units = [*_ranked(bare_counts), *hangul.every_syllable()]
         else:
             units = _with_fallback(morphemes, costs, layout.room(size, len(_BYTE_PIECES)))
-            if len(units) < size:  # entries that the corpus lacks, in MeCab's order of preference
+            if len(units) < size or Excluded(
+                tuning
+            ):  # entries that the corpus lacks, in MeCab's order of preference
                 units += [*own, *sorted(costs, key=lambda surface: (costs[surface], surface))]
-        units = _first([" ", *units], size, layout, len(_BYTE_PIECES))
+        units = _first([" ", *units], size, layout, len(_BYTE_PIECES), tuning)
         entries = _entries(
             units, layout, {u for u in units[1:] if u.removeprefix(" ") not in costs}
         )
@@ -118,7 +125,7 @@ def word(
     stages = {"pre_tokenizer": documents.split_stage(GPT2), "decoder": {"type": "Fuse"}}
     made: list[Tokenizer] = []
     for size in sizes:
-        units = _first(["<unk>", *ranked], size, layout, 0)
+        units = _first(["<unk>", *ranked], size, layout, 0, tuning)
         model = {"type": "WordLevel", "vocab": layout.vocab(units), "unk_token": "<unk>"}
         made.append(layout.around(model, **stages))
     return made

@@ -114,7 +114,7 @@ def _train(
     layout: Layout,
     sizes: Sequence[int],
 ) -> list[Tokenizer]:
-    scoring = scoring.tuned(tuning)
+    scoring, most_words = scoring.tuned(tuning), tuning.max_token_words or np.inf
     made = bpe.byte_level(
         chunks,
         pattern,
@@ -122,7 +122,7 @@ def _train(
         layout,
         sizes,
         prepare=lambda p: sequences(p, scoring),
-        rule=is_tidy,
+        rule=lambda token: is_tidy(token) and len(token.split()) <= most_words,
     )
     for tokenizer in made:
         tokenizer.record |= {"alpha": scoring.alpha, "penalty": scoring.penalty}
