@@ -10,6 +10,7 @@ from korean_tok.errors import InputError, KoreanTokError
 from korean_tok.version import __version__
 
 if TYPE_CHECKING:
+    from korean_tok.api.adapting import adapt
     from korean_tok.api.comparing import compare
     from korean_tok.api.counting import count
     from korean_tok.api.encoding import encode_corpus
@@ -17,6 +18,7 @@ if TYPE_CHECKING:
     from korean_tok.api.inspecting import inspect
     from korean_tok.api.loading import load
     from korean_tok.api.probing import probe
+    from korean_tok.api.pruning import prune
     from korean_tok.api.reproducing import reproduce
     from korean_tok.api.segmenting import segment
     from korean_tok.api.training import train
@@ -34,6 +36,8 @@ _HOMES = {
     "compare": "api.comparing",
     "count": "api.counting",
     "encode_corpus": "api.encoding",
+    "adapt": "api.adapting",
+    "prune": "api.pruning",
     "extend": "api.extending",
     "inspect": "api.inspecting",
     "load": "api.loading",
@@ -50,6 +54,7 @@ __all__ = [
     "Probe",
     "Tokenizer",
     "__version__",
+    "adapt",
     "compare",
     "count",
     "encode_corpus",
@@ -57,6 +62,7 @@ __all__ = [
     "inspect",
     "load",
     "probe",
+    "prune",
     "reproduce",
     "segment",
     "train",

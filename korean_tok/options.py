@@ -97,6 +97,12 @@ def parsed(group: type[Group], given: Mapping[str, Any]) -> Group:
     return group(**values)
 
 
+def given_in(group: Any) -> dict[str, Any]:
+    """A group's own options that are set, by field name."""
+    options = own_options(group).items()
+    return {name: value for name, one in options if (value := getattr(group, name)) != one.default}
+
+
 def as_flags(group: Any, given: Mapping[str, Any]) -> list[str]:
     """The words of a command that gives these keyword arguments."""
     words = []

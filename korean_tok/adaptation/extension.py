@@ -7,22 +7,28 @@ ids. Each is made from tokens that the old merges really produce, so each is rea
 import heapq
 import re
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from itertools import chain
 from pathlib import Path
 
 import numpy as np
+import pyarrow.compute as pc
 
-from korean_tok import hangul, progress
-from korean_tok.adaptation.extend_options import ExtendOptions
+from korean_tok import progress
+from korean_tok.adaptation import savings
+from korean_tok.adaptation.adapt_options import ExtendOptions
+from korean_tok.adaptation.fixed_tokens import default_companions, with_layout
+from korean_tok.adaptation.id_map import old_pieces
 from korean_tok.errors import InputError, KoreanTokError
 from korean_tok.files import dump_json
+from korean_tok.options import given_in
 from korean_tok.tokenizer import bytelevel, folder
 from korean_tok.tokenizer.base import Family, Tokenizer
 from korean_tok.tokenizer.formats import sentencepiece_model as sp
 from korean_tok.tokenizer.formats.llama_style import as_bpe_model, lowest_score
 from korean_tok.tokenizer.formats.stock import StockTokenizer
 from korean_tok.tokenizer.patterns import GPT2
-from korean_tok.training import gathering, splitting
+from korean_tok.training import gathering, rules, splitting
 from korean_tok.training.layout import Layout
 from korean_tok.training.learner.merging import Sequences
 from korean_tok.training.material import Material
@@ -30,24 +36,51 @@ from korean_tok.training.methods import bpe, scored
 from korean_tok.training.methods.catalogue import METHODS
 from korean_tok.training.mixing import Portion
 from korean_tok.training.pieces import Pieces, gathered, offsets_of
+from korean_tok.visible import readable
 from korean_tok.vocabulary.reach import unreachable
 
 NEW_TOKENS = "new_tokens.json"
 # Bytes that can only be, or begin, a Hangul syllable.
 _HANGUL = re.compile(rb"\xea[\xb0-\xbf]|[\xeb\xec]|\xed[\x80-\x9d]|\xed\x9e[\x80-\xa3]")
+# Bytes that are, or begin, a lone letter. E3 84 also begins Bopomofo, and nothing else can.
+_JAMO = re.compile(rb"\xe3\x84([\xb1-\xbf]|\Z)|\xe3\x85")
 _UNCOVERED = 1e-4  # the share of syllables, the rarest, that are left to the byte pieces
 Encode = Callable[[Sequence[str]], Sequence[Sequence[int]]]
 
 
-def _korean_chunks(material: Material, patterns: Sequence[str]) -> Pieces:
+@dataclass(frozen=True)
+class _Plan:
+    """What to learn."""
+
+    add: int
+    scoring: scored.Scoring
+    jamo: bool
+    excluded: rules.Excluded
+    required: list[str]
+
+    @property
+    def letters(self) -> str:
+        return "[가-힣ㄱ-ㅣ]" if self.jamo else "[가-힣]"
+
+    def allows(self, token: bytes) -> bool:
+        text = token.decode(errors="replace")
+        tidy = "\ufffd" not in text or not re.search(self.letters, text)
+        korean = _HANGUL.search(token) or (self.jamo and _JAMO.search(token))
+        return tidy and bool(korean) and not self.excluded(token)
+
+
+def _korean_chunks(material: Material, patterns: Sequence[str], plan: _Plan) -> Pieces:
+    """The required tokens come last, and weigh nothing."""
     pieces = material.words
     for pattern in patterns:
         pieces = splitting.chunks(pieces, pattern)
-    return pieces.take(np.flatnonzero(scored.has_hangul(pieces))).distinct()
+    korean = np.asarray(pc.match_substring_regex(pieces.column(), plan.letters), bool)
+    required = Pieces.from_texts(plan.required, [0] * len(plan.required))
+    return Pieces.joined([pieces.take(np.flatnonzero(korean)).distinct(), required])
 
 
 def _continued(
-    base: Tokenizer, pieces: Pieces, encode: Encode, number: int, scoring: scored.Scoring
+    base: Tokenizer, pieces: Pieces, encode: Encode, number: int, plan: _Plan
 ) -> list[bpe.Merge]:
     """Up to `number` more merges, learnt from the pieces as the base cuts them."""
     texts, ids = pieces.texts(), [np.zeros(0, np.int32)]
@@ -66,7 +99,7 @@ def _continued(
     # Leave out any piece that the base's normalizer or an unknown token changed.
     kept = np.flatnonzero(np.diff(offsets_of(sizes[symbols])[offsets]) == np.diff(pieces.offsets))
     symbols, pieces = gathered(symbols, offsets, kept), pieces.take(kept)
-    guide = scored.sequences(pieces, scoring)
+    guide = scored.sequences(pieces, plan.scoring)
     assert guide.edges is not None
     edges = guide.edges[offsets_of(sizes[symbols])[:-1]]
     sequences = Sequences(
@@ -74,14 +107,21 @@ def _continued(
     )
     existing = {token.surface for token in base.tokens.values()}
 
-    def allowed(token: bytes) -> bool:
-        text = token.decode(errors="replace")
-        tidy = "\ufffd" not in text or not hangul.SYLLABLES.search(text)
-        return (
-            tidy and b"\xff" not in token and token not in existing and bool(_HANGUL.search(token))
+    merges = bpe.learn(
+        sequences,
+        surfaces,
+        number,
+        rule=lambda token: b"\xff" not in token and token not in existing and plan.allows(token),
+        required=np.flatnonzero(pieces.counts == 0).tolist(),
+    )
+    made = list(map(b"".join, merges))
+    plan.excluded.check(made)
+    if clash := next((token for token in made if token in existing or b"\xff" in token), None):
+        raise InputError(
+            f"the merges of {base.name} cannot make a required token that holds {readable(clash)}. "
+            "Pass it as --added-token."
         )
-
-    return bpe.learn(sequences, surfaces, number, rule=allowed)
+    return merges
 
 
 def _too_few(asked: int, found: int) -> InputError:
@@ -91,16 +131,18 @@ def _too_few(asked: int, found: int) -> InputError:
     )
 
 
-def _byte_level(
-    base: StockTokenizer, material: Material, add: int, scoring: scored.Scoring
-) -> Tokenizer:
-    patterns = base.split_patterns(strict=False) or []
+def _patterns(base: Tokenizer) -> list[str]:
+    return (isinstance(base, StockTokenizer) and base.split_patterns(strict=False)) or []
+
+
+def _byte_level(base: StockTokenizer, material: Material, plan: _Plan) -> Tokenizer:
+    add = plan.add
     merges = _continued(
         base,
-        _korean_chunks(material, patterns),
+        _korean_chunks(material, _patterns(base), plan),
         lambda texts: base.merged([text.encode() for text in texts]),
         add,
-        scoring,
+        plan,
     )
     if len(merges) < add:
         raise _too_few(add, len(merges))
@@ -109,9 +151,7 @@ def _byte_level(
     first = max(base.tokens) + 1
     vocab |= {bytelevel.spell(b"".join(merge)): index for index, merge in enumerate(merges, first)}
     spelt = [*base.merge_list(), *(list(map(bytelevel.spell, merge)) for merge in merges)]
-    extended = base.with_model(vocab=vocab, merges=spelt)
-    extended.companions = Layout(specials=tuple(vocab.keys() & {"<|endoftext|>"})).companions()
-    return extended
+    return base.with_model(vocab=vocab, merges=spelt)
 
 
 def _with_pieces(
@@ -133,27 +173,32 @@ def _with_pieces(
     return sp.SentencePieceTokenizer(grown.SerializeToString(), "tokenizer", twin)
 
 
-def _missing_syllables(base: Tokenizer, pieces: Pieces) -> tuple[list[str], int]:
+def _missing_syllables(base: Tokenizer, pieces: Pieces, plan: _Plan) -> tuple[list[str], int]:
     """The corpus's syllables that the base lacks, commonest first, and how many of them matter."""
     counts = pieces.character_counts()
     known = {token.raw for token in base.tokens.values()}
     missing = [
         code for code in np.argsort(-counts, kind="stable")[: np.count_nonzero(counts)].tolist()
-        if hangul.is_syllable(chr(code)) and chr(code) not in known
+        if re.match(plan.letters, chr(code)) and chr(code) not in known
+        and not plan.excluded(chr(code).encode())
     ]  # fmt: skip
     remaining = np.cumsum(counts[missing][::-1])
     return list(map(chr, missing)), int((remaining > _UNCOVERED * counts.sum()).sum())
 
 
-def _sentencepiece(
-    base: sp.SentencePieceTokenizer, material: Material, add: int, scoring: scored.Scoring
-) -> Tokenizer:
-    pieces = _korean_chunks(material, [GPT2])
-    missing, common = _missing_syllables(base, pieces)
-    syllables = missing[: min(common, (add + 1) // 2)]
+def _sentencepiece(base: sp.SentencePieceTokenizer, material: Material, plan: _Plan) -> Tokenizer:
+    add, pieces = plan.add, _korean_chunks(material, [GPT2], plan)
+    missing, common = _missing_syllables(base, pieces, plan)
+    known = {token.text for token in base.tokens.values() if token.kind == "text"}
+    needed = [char for char in dict.fromkeys("".join(plan.required)) if char not in known]
+    if len(needed) > add:
+        raise rules.no_room()
+    wanted = len({*needed, *missing[: min(common, (add - len(needed) + 1) // 2)]})
+    missing = list(dict.fromkeys(needed + missing))
+    syllables = missing[:wanted]
     while True:
         partway = _with_pieces(base, syllables)
-        merges = _continued(partway, pieces, partway.continuing_many, add - len(syllables), scoring)
+        merges = _continued(partway, pieces, partway.continuing_many, add - len(syllables), plan)
         short = add - len(syllables) - len(merges)
         if not short:
             break
@@ -161,12 +206,9 @@ def _sentencepiece(
             raise _too_few(add, add - short)
         syllables = missing[: len(syllables) + (short + 1) // 2]
     extended = _with_pieces(base, [*(b"".join(merge).decode() for merge in merges), *syllables])
-    layout = Layout((), roles={role: base.tokens[i].raw for role, i in base.role_ids().items()})
     extended = sp.SentencePieceTokenizer(extended.content, "tokenizer", extended.as_stock())
     # Where no SentencePiece model can give the ids of the base's merges, none is written.
-    kept = extended.twin if extended.twin and base.first_difference() else extended
-    kept.companions = layout.companions()
-    return kept
+    return extended.twin if extended.twin and base.first_difference() else extended
 
 
 def _extensible(base: Tokenizer) -> Tokenizer:
@@ -182,27 +224,24 @@ def _extensible(base: Tokenizer) -> Tokenizer:
     )
 
 
-def _extended(base: Tokenizer, material: Material, add: int, scoring: scored.Scoring) -> Tokenizer:
+def _extended(base: Tokenizer, material: Material, plan: _Plan) -> Tokenizer:
     if isinstance(base, StockTokenizer):
-        extended = _byte_level(base, material, add, scoring)
+        extended = _byte_level(base, material, plan)
     else:
         assert isinstance(base, sp.SentencePieceTokenizer)
-        extended = _sentencepiece(base, material, add, scoring)
-    new = list(extended.tokens)[-add:]
+        extended = _sentencepiece(base, material, plan)
+    new = list(extended.tokens)[-plan.add :]
     if lost := unreachable(extended, new):
         raise KoreanTokError(
             f"{base.name} could never produce the new token {extended.tokens[lost[0]].shown}, as "
             "its own pipeline cuts or rewrites it. Nothing was written."
         )
-    if isinstance(base, StockTokenizer):
-        old_ids = base.merged([extended.tokens[index].surface for index in new])
-    else:
-        old_ids = [base.continuing(extended.tokens[index].text or "") for index in new]
+    old_ids = [old_pieces(base, extended.tokens[index].surface) for index in new]
     entries = [
         {"id": index, "token": extended.tokens[index].shown, "old_ids": ids}
         for index, ids in zip(new, old_ids, strict=True)
     ]
-    extended.companions |= {
+    extended.companions = default_companions(base) | {
         name: base.companions[name] for name in folder.COMPANIONS if name in base.companions
     }
     extended.companions[NEW_TOKENS] = dump_json({"format": 1, "tokens": entries})
@@ -210,23 +249,37 @@ def _extended(base: Tokenizer, material: Material, add: int, scoring: scored.Sco
 
 
 def extend(base: Tokenizer, portions: Sequence[Portion], options: ExtendOptions) -> Tokenizer:
-    if options.counting.special_tokens is not None:
-        raise InputError(
-            "--special-token does not apply to extend, which keeps the base's own. Leave it out."
-        )
-    base = _extensible(base)
-    add, scoring = options.add, scored.COMPACT.tuned(options.scores)
-    needs, fixed = METHODS["compact"].needs, list(base.matched_whole())
+    base, choices = _extensible(base), options.choices
+    specials = options.counting.special_tokens or ()
+    layout = Layout.of(options.tokens, specials, has_bos="bos" in base.role_ids())
+    scoring, required = (
+        scored.COMPACT.tuned(choices),
+        rules.required_texts(choices, _patterns(base)),
+    )
+    plan = _Plan(options.add, scoring, options.jamo, rules.Excluded(choices), required)
+    needs, fixed = METHODS["compact"].needs, [*base.matched_whole(), *layout.named]
     with gathering.gathered(
         portions, options.counting, needs, "extend", boundaries=fixed
     ) as material:
-        extended = _extended(base, material, add, scoring)
-    extended.name = f"{base.name}+{add}"
+        extended = with_layout(_extended(base, material, plan), layout)
+        tokens = savings.reported(base, extended, material.words, jamo=options.jamo)
+    if "pad" not in extended.role_ids():
+        progress.log.warning(
+            "%s has no pad token, which training in batches needs. Add one with --pad '<pad>'.",
+            base.name,
+        )
+    used = {
+        key: value for key, value in given_in(choices).items() if key not in ("alpha", "penalty")
+    }
+    used |= {"jamo": True} if options.jamo else {}
+    extended.name = f"{base.name}+{plan.add}"
     extended.record = {
         "method": "extend",
         "vocab_size": extended.vocab_size,
         "base": {"name": Path(base.name).name, "vocab_size": base.vocab_size},
-        "options": {"add": add, "alpha": scoring.alpha, "lambda": scoring.penalty},
+        "options": {"add": plan.add, "alpha": scoring.alpha, "lambda": scoring.penalty}
+        | rules.recorded(used),
         "corpus": material.account,
+        "tokens": tokens,
     }
     return extended

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from korean_tok.adaptation import extension
-from korean_tok.adaptation.extend_options import ExtendOptions
+from korean_tok.adaptation.adapt_options import ExtendOptions
 from korean_tok.counting.inputs import Corpus
 from korean_tok.files import PathLike
 from korean_tok.options import accepts, parsed
@@ -33,4 +33,6 @@ def extend(
         chosen.counting.mecab.analyser(),
         offline=offline,
     )
-    return extension.extend(tokenizer, portions_of(corpus, texts, chosen.counting.reading), chosen)
+    return extension.extend(
+        tokenizer, portions_of(corpus, texts, chosen.counting.reading, chosen.mix), chosen
+    )

@@ -8,6 +8,7 @@ from typing import Annotated
 import typer
 
 from korean_tok.cli import (
+    adapt,
     compare,
     count,
     decode,
@@ -19,6 +20,7 @@ from korean_tok.cli import (
     flags,
     inspect,
     probe,
+    prune,
     reproduce,
     segment,
     terminal,
@@ -49,6 +51,8 @@ for _module in (
     vocab,
     explain,
     extend,
+    prune,
+    adapt,
     export,
 ):
     _name = _module.__name__.rpartition(".")[2].replace("_", "-")

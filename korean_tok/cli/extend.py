@@ -3,7 +3,7 @@ from typing import Annotated, Any
 import typer
 
 import korean_tok as kt
-from korean_tok.adaptation.extend_options import ExtendOptions
+from korean_tok.adaptation.adapt_options import ExtendOptions
 from korean_tok.cli import flags, terminal
 
 
@@ -12,8 +12,8 @@ def command(
     base: Annotated[
         str, typer.Argument(metavar="BASE", help="A byte-level or SentencePiece BPE tokenizer.")
     ],
-    corpus: flags.Corpus,
     output: flags.OutputFolder,
+    corpus: flags.OptionalCorpus = None,
     **options: Any,
 ) -> None:
     """Add Korean tokens to another model's tokenizer."""
@@ -23,5 +23,5 @@ def command(
         extended = kt.extend(base, corpus, **flags.resumable(output, options))
         extended.save(output)
     terminal.notice(
-        f"Wrote {output}: {extended.vocab_size:,} tokens. Old ids of the new: new_tokens.json."
+        f"Wrote {output}: {extended.vocab_size:,} tokens. korean-tok adapt gives it to a model."
     )

@@ -72,7 +72,7 @@ class CountOptions:
     special_tokens: tuple[str, ...] | None = option(
         None,
         "TOKEN",
-        "Replaces polyglot-ko's seven. May repeat.",
+        "In place of polyglot-ko's seven, or added to a base's own. May repeat.",
         flag="--special-token",
         parse=_tokens,
     )

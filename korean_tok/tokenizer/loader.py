@@ -21,7 +21,7 @@ NAMES = {
     "polyglot-ko": ("tokenizers/polyglot-ko/tokenizer.json", ("EleutherAI/polyglot-ko-1.3b",)),
 }
 _PART = r"\w(?:(?!--|\.\.)[\w.-]){0,95}(?<![.-])"
-_HUB_ID = re.compile(rf"{_PART}/{_PART}(?<!\.git)", re.ASCII)
+HUB_ID = re.compile(rf"{_PART}/{_PART}(?<!\.git)", re.ASCII)
 
 
 def _named(name: str, offline: bool) -> Path:
@@ -35,7 +35,7 @@ def _named(name: str, offline: bool) -> Path:
 
 
 def _from_hub(name: str, offline: bool) -> Path:
-    if not _HUB_ID.fullmatch(name):
+    if not HUB_ID.fullmatch(name):
         raise InputError(
             f"{name}: no such tokenizer. Give a folder, a file, a hub id such as "
             f"openai-community/gpt2, or one of: {', '.join(NAMES)}."

@@ -163,7 +163,8 @@ def _main_file(path: Path, listed: Sequence[str], named: str) -> Path:
 def of_folder(path: Path, name: str, analyser: Analyser, named: str = "") -> Tokenizer:
     record = folder.read_record(path)
     file = _main_file(path, record.get("files", ()), named)
-    kept = {*folder.COMPANIONS, *record.get("files", ())} - {file.name, folder.STOCK}
+    listed = () if (path / folder.MODEL_CONFIG).is_file() else record.get("files", ())  # a model's
+    kept = {*folder.COMPANIONS, *listed} - {file.name, folder.STOCK}
     beside = {one.name: one.read_bytes() for one in path.iterdir() if one.name in kept}
     companions = with_class(beside, _model_config(path), name)
     settings = Settings.of(companions, name)

@@ -42,9 +42,11 @@ class Layout:
             raise InputError(f"{twice} is both a special and an added token. Give it once.")
 
     @classmethod
-    def of(cls, options: TokenOptions, specials: tuple[str, ...]) -> "Layout":
+    def of(
+        cls, options: TokenOptions, specials: tuple[str, ...], *, has_bos: bool = False
+    ) -> "Layout":
         roles = {"bos": options.bos, "eos": options.eos, "pad": options.pad}
-        if options.chat_template == TEMPLATES["chatml-bos"] and not options.bos:
+        if options.chat_template == TEMPLATES["chatml-bos"] and not (options.bos or has_bos):
             raise InputError("--chat-template chatml-bos needs a BOS token. Name one with --bos.")
         return cls(
             specials,

@@ -97,7 +97,14 @@ class TokenOptions:
 
 
 @dataclass(frozen=True, kw_only=True)
-class TrainOptions:
+class MixOption:
+    mix: Shares = option(
+        (), "PATH=SHARE", "A source's share of the bytes. CORPUS takes the rest.", parse=_shares
+    )
+
+
+@dataclass(frozen=True, kw_only=True)
+class TrainOptions(MixOption):
     HEADING = "What to train"
 
     preset: str | None = option(
@@ -109,9 +116,6 @@ class TrainOptions:
     method: str = option("polyglot", "NAME", f"One of {', '.join(METHODS)}.", choices=METHODS)
     vocab_size: tuple[int | str, ...] = option(
         (), "N", "By default 30003. Several sizes are written to DIR/N.", parse=_sizes
-    )
-    mix: Shares = option(
-        (), "PATH=SHARE", "A source's share of the bytes. CORPUS takes the rest.", parse=_shares
     )
     tuning: Tuning
     tokens: TokenOptions

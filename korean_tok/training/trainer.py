@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from korean_tok.corpus.sampling import TextFilter
 from korean_tok.counting.counts import recipe_of
 from korean_tok.counting.recipe import POLYGLOT_SPECIALS
-from korean_tok.options import own_options
+from korean_tok.options import given_in, own_options
 from korean_tok.tokenizer.base import Tokenizer
 from korean_tok.training import rules
 from korean_tok.training.gathering import gathered
@@ -42,7 +42,7 @@ class _Plan:
         for tokenizer in made:
             tokenizer.name = self.name + f"-{tokenizer.vocab_size}" * (len(made) > 1)
             used = (
-                rules.recorded(self.tuning.given()) | tokenizer.record
+                rules.recorded(given_in(self.tuning)) | tokenizer.record
             )  # a trainer records its own defaults
             tokenizer.record = {
                 "method": self.name,

@@ -86,14 +86,21 @@ class Usage:
         return np.where(free > 0.2, -_MARKS * np.log(np.maximum(free, 0.2)), np.inf)
 
 
-def usage_in(tokenizer: Tokenizer, corpus: Corpus, options: ReadOptions) -> Usage:
-    inputs, usage = Inputs.find(corpus, None, options), Usage(tokenizer)
+def usage_in(
+    tokenizer: Tokenizer,
+    corpus: Corpus | None,
+    options: ReadOptions,
+    texts: Iterable[str] | None = None,
+) -> Usage:
+    inputs, usage = Inputs.find(corpus, texts, options), Usage(tokenizer)
     check_overrides(options, inputs.files)
     for counts in inputs.earlier:
         usage.add_counts(counts)
-    if inputs.files:
+    if inputs.has_text:
         with progress.stage("Encoding", planning.stored_bytes(inputs), in_bytes=True) as advance:
             columns = planning.every_column(inputs, advance)
             usage.add_texts(text for column in columns for text in column.to_pylist())
         inputs.reading.report()
+    if not usage.counts.any():
+        raise InputError("the corpus holds no text. Check the files, and --field.")
     return usage

@@ -72,8 +72,6 @@ def test_a_base_with_its_own_pattern_specials_and_template(tmp_path):
 
 
 def test_refusals(counts, small):
-    with pytest.raises(kt.InputError, match="--special-token does not apply"):
-        kt.extend(small, counts, add=5, special_tokens=["<x>"])
     with pytest.raises(kt.InputError, match="cannot be extended: it is WordPiece"):
         kt.extend(kt.train(counts, "wordpiece", 700), counts, add=5)
     with pytest.raises(kt.InputError, match="the most possible is"):

@@ -32,11 +32,16 @@ def device() -> torch.device:
     return torch.device("mps" if torch.backends.mps.is_available() else "cpu")
 
 
-def _windows(
-    network: Network, stream: Stream, start: int, stop: int, most: int
+def rate_share(step: int, steps: float) -> float:
+    """The learning rate rises over the first steps, and falls to nothing at the end."""
+    return min(1, (step + 1) / _WARM_STEPS, (steps - step) / (_COOLING_SHARE * steps))
+
+
+def windows(
+    stream: Stream, span: range, context: int, most: int, where: torch.device
 ) -> Iterator[tuple[Tensor, Tensor]]:
     """Batches of input windows, and the tokens that follow. The last window is filled with ends."""
-    context, where = network.shape.context, network.table.device
+    start, stop = span.start, span.stop
     size = max(most // context, 1) * context
     for first in range(start, stop, size):
         targets = stream.ids[first : min(first + size, stop)].astype(np.int64)
@@ -74,7 +79,9 @@ def _sampled_losses(
 
 @torch.no_grad()
 def _bits(network: Network, stream: Stream) -> Array:
-    batches = _windows(network, stream, 0, len(stream.ids), _SCORED_TOKENS)
+    batches = windows(
+        stream, range(len(stream.ids)), network.shape.context, _SCORED_TOKENS, network.table.device
+    )
     nats = torch.cat([_full_losses(network, *batch) for batch in batches])
     return nats.cpu().numpy().astype(np.float64) / math.log(2)
 
@@ -120,7 +127,9 @@ class Run:
         is_fast = device().type == "cuda" and torch.cuda.is_bf16_supported(
             including_emulation=False
         )
-        for batch in _windows(network, self._train, start, stop, _TRAIN_TOKENS):
+        for batch in windows(
+            self._train, range(start, stop), network.shape.context, _TRAIN_TOKENS, device()
+        ):
             with torch.autocast("cuda" if is_fast else "cpu", torch.bfloat16, enabled=is_fast):
                 sampled = network.shape.rivals
                 losses = (
@@ -129,7 +138,7 @@ class Run:
                     else _full_losses(network, *batch)
                 )
             torch.autograd.backward(losses.sum() / (stop - start))
-        share = min(1, (step + 1) / _WARM_STEPS, (steps - step) / (_COOLING_SHARE * steps))
+        share = rate_share(step, steps)
         for optimizer, rate in self._optimizers.items():
             optimizer.param_groups[0]["lr"] = rate * share
             optimizer.step()

@@ -5,13 +5,12 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from korean_tok.errors import InputError
 from korean_tok.evaluation.probes.streams import end_of_text
 from korean_tok.extras import require
 from korean_tok.files import dump_json
 from korean_tok.tokenizer import documents, folder
 from korean_tok.tokenizer.base import Tokenizer
-from korean_tok.tokenizer.formats.sentencepiece_model import SentencePieceTokenizer
+from korean_tok.tokenizer.formats.llama_style import for_transformers
 from korean_tok.tokenizer.formats.stock import StockTokenizer
 from korean_tok.tokenizer.settings import PLAIN_CONFIG
 
@@ -30,13 +29,8 @@ def folders_for(names: Sequence[str], root: Path) -> list[Path]:
 
 
 def stock_of(tokenizer: Tokenizer) -> StockTokenizer:
-    stock = tokenizer.as_stock() if isinstance(tokenizer, SentencePieceTokenizer) else tokenizer
-    if not isinstance(stock, StockTokenizer):
-        raise InputError(
-            f"--save-model needs a tokenizer that transformers can run, and {tokenizer.name} has "
-            "no tokenizer.json. Probe it in a run of its own, without --save-model."
-        )
-    return stock
+    fix = "Probe it in a run of its own, without --save-model"
+    return for_transformers(tokenizer, "--save-model", fix)
 
 
 def save(network: "Network", tokenizer: Tokenizer, path: Path, signature: str) -> None:

@@ -87,3 +87,13 @@ def as_bpe_model(tokenizer: Tokenizer) -> SentencePieceTokenizer | None:
     model = SentencePieceTokenizer(_rebuilt(stock).SerializeToString(), tokenizer.name, stock)
     model.companions = tokenizer.companions
     return model
+
+
+def for_transformers(tokenizer: Tokenizer, job: str, fix: str) -> StockTokenizer:
+    stock = tokenizer.as_stock() if isinstance(tokenizer, SentencePieceTokenizer) else tokenizer
+    if not isinstance(stock, StockTokenizer):
+        raise InputError(
+            f"{job} needs a tokenizer that transformers can run, and {tokenizer.name} has no "
+            f"tokenizer.json. {fix}."
+        )
+    return stock

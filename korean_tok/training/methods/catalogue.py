@@ -12,7 +12,7 @@ from typing import Any
 from korean_tok import hangul
 from korean_tok.corpus.decoding import file_lines
 from korean_tok.errors import InputError, one_of
-from korean_tok.options import option, own_options
+from korean_tok.options import given_in, option, own_options
 from korean_tok.visible import SPACE
 
 DEFAULT_SIZE = 30_003
@@ -126,11 +126,6 @@ class Tuning(Choices):
     nfc: bool = option(False, None, "Normalise to NFC when encoding, which is lossy.")
     morphemes: bool = option(False, None, "Train a classic algorithm inside morphemes.")
 
-    def given(self) -> dict[str, Any]:
-        """The options that are set, by field name."""
-        options = own_options(self).items()
-        return {k: getattr(self, k) for k, one in options if getattr(self, k) != one.default}
-
 
 @dataclass(frozen=True)
 class Needs:
@@ -214,7 +209,7 @@ def function_at(reference: str) -> Any:
 
 def check_taken(name: str, tuning: Tuning) -> None:
     """Refuse an option that the method would ignore."""
-    for field in tuning.given():
+    for field in given_in(tuning):
         if field not in METHODS[name].takes:
             takers = [other for other, method in METHODS.items() if field in method.takes]
             flag = own_options(tuning)[field].flag

@@ -1,0 +1,27 @@
+"""A tokenizer without the tokens that a corpus does not need."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from korean_tok.adaptation import leaves
+from korean_tok.adaptation.adapt_options import PruneOptions
+from korean_tok.analysis.analysers import AnalyserOptions
+from korean_tok.counting.inputs import Corpus
+from korean_tok.files import PathLike
+from korean_tok.options import accepts, parsed
+from korean_tok.tokenizer import loader
+from korean_tok.tokenizer.base import Tokenizer
+
+
+@accepts(PruneOptions)
+def prune(
+    base: Tokenizer | PathLike,
+    corpus: Corpus | None = None,
+    *,
+    texts: Iterable[str] | None = None,
+    **options: Any,
+) -> Tokenizer:
+    """Drop the tokens that a corpus does not need, or the least used down to `vocab_size`."""
+    chosen = parsed(PruneOptions, options)
+    loaded = loader.load(base, AnalyserOptions().analyser(), offline=chosen.reading.offline)
+    return leaves.prune(loaded, corpus, texts, chosen)
