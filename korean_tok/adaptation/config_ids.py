@@ -23,7 +23,7 @@ _POSITIONS_FROM_PAD = re.compile("roberta|camembert|mpnet|longformer|data2vec|xm
 
 class _Renumbering:
     def __init__(self, ids: IdMap, old: Tokenizer, new: Tokenizer, rows: int) -> None:
-        self._forward, self._old, self._rows = ids.forward(), old, rows
+        self._forward, self._old, self._rows = ids.forward, old, rows
         self._roles = new.role_ids()
         before = {role: self._forward.get(index) for role, index in old.role_ids().items()}
         self.changed = {role: i for role, i in self._roles.items() if before.get(role) != i}

@@ -30,6 +30,7 @@ def old_pieces(old: Tokenizer, text: bytes) -> list[int]:
 class IdMap:
     kept: dict[int, int]  # the old id of each new one that has the same meaning
     pieces: dict[int, list[int]]  # for each other new id, the old ids that spell it, if any do
+    forward: dict[int, int]  # the new id of each old one that lives on
 
     @classmethod
     def between(cls, old: Tokenizer, new: Tokenizer, rows: float = float("inf")) -> "IdMap":
@@ -40,23 +41,24 @@ class IdMap:
             _text_of(old, token): index
             for index, token in sorted(known.items(), key=lambda pair: pair[1].kind != "byte")
         }
-        old_roles = {role: i for role, i in old.role_ids().items() if i in known}
-        by_role = {i: old_roles[r] for r, i in reversed(new.role_ids().items()) if r in old_roles}
         alike = (old.family is Family.WORDPIECE) == (new.family is Family.WORDPIECE)
         kept, pieces = {}, {}
         for index, token in new.tokens.items():
             text = _text_of(new, token)
             found = index if known.get(index) == token and alike else None
             found = same.get((token.raw, token.surface)) if found is None and alike else found
-            found = by_text.get(text, by_role.get(index)) if found is None else found
+            found = by_text.get(text) if found is None else found
             if found is not None:
                 kept[index] = found
             else:
                 spelt = [] if token.kind in _FIXED else old_pieces(old, text)
                 pieces[index] = [i for i in spelt if i in known and known[i].kind not in _FIXED]
-        return cls(kept, pieces)
-
-    def forward(self) -> dict[int, int]:
-        """The new id of each old one that lives on. One that keeps its id is not moved."""
-        ordered = sorted(self.kept.items(), key=lambda pair: (pair[0] == pair[1], -pair[0]))
-        return {old: new for new, old in ordered}
+        # A role's row passes to its new token. Two tokens with one row would share its probability.
+        old_roles, new_roles = old.role_ids(), new.role_ids()
+        for role in sorted(old_roles.keys() & new_roles.keys(), key=lambda r: (r != "eos", r)):
+            was, now = old_roles[role], new_roles[role]
+            if now in pieces and was in known and was not in kept.values():
+                kept[now] = was
+                del pieces[now]
+        order = sorted(kept, key=lambda i: (kept[i] == i, new.tokens[i].kind != "byte"))
+        return cls(kept, pieces, {kept[index]: index for index in order})

@@ -41,7 +41,7 @@ def _new_rows(
     model: Checkpoint, tensor: Tensor, ids: IdMap, old_size: int, rows: int
 ) -> Iterator[bytes]:
     matrix, start = tensor.rows(model.rows), starts.STARTS[model.roles[tensor]]
-    mean, surprises = starts.mean_row(matrix[:old_size]), starts.surprises(ids)
+    mean, odds = starts.mean_row(matrix[:old_size]), starts.odds_of(ids)
     for first in range(0, rows, _AT_ONCE):
         wanted = range(first, min(first + _AT_ONCE, rows))
         block = np.empty((len(wanted), matrix.shape[1]), matrix.dtype)
@@ -51,8 +51,8 @@ def _new_rows(
             elif index not in ids.pieces and old_size <= index < model.rows:
                 block[place] = matrix[index]  # padding, then as now
             else:
-                pieces, surprise = ids.pieces.get(index, []), surprises.get(index, 0)
-                row = starts.row_for(matrix, mean, pieces, surprise, start)
+                pieces, own = ids.pieces.get(index, []), odds.get(index, starts.Odds())
+                row = starts.row_for(matrix, mean, pieces, own, start)
                 block[place] = tensors.as_stored(row, tensor.dtype)
         yield block.tobytes()
 

@@ -46,7 +46,6 @@ def _sentencepiece(base: sp.SentencePieceTokenizer, ids: NewIds) -> Tokenizer:
     proto, twin = sp.parse_model(base.content), base.as_stock()
     del proto.pieces[:]
     proto.pieces.extend(piece for index, piece in enumerate(base.proto.pieces) if index in ids)
-    proto.ClearField("self_test_data")
     proto.trainer_spec.vocab_size = len(proto.pieces)
     for role in ("unk_id", "bos_id", "eos_id", "pad_id"):
         setattr(proto.trainer_spec, role, ids.get(getattr(proto.trainer_spec, role), -1))

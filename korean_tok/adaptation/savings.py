@@ -36,14 +36,11 @@ def reported(base: Tokenizer, extended: Tokenizer, words: Pieces, *, jamo: bool)
     )
     characters = np.append(words.character_counts(), np.zeros(ord(JAMO[-1]) + 1))
     letters = sum(len(extended.continuing(one)) * characters[ord(one)] for one in JAMO)
-    if (
-        not jamo
-        and letters > _WORTH_SAYING * after
-        and (laugh := len(extended.continuing("ㅋㅋㅋㅋ"))) > 2
-    ):
+    run = 4 * max(JAMO, key=lambda one: characters[ord(one)])
+    if not jamo and letters > _WORTH_SAYING * after and len(extended.continuing(run)) > 2:
         log.info(
-            "Lone letters take about %.1f%% of those tokens, and ㅋㅋㅋㅋ takes %d. --jamo learns "
-            "tokens for them too.",
-            *(100 * letters / after, laugh),
+            "Lone letters take about %.1f%% of those tokens, and %s takes %d. --jamo learns tokens "
+            "for them too.",
+            *(100 * letters / after, run, len(extended.continuing(run))),
         )
     return {"before": before, "after": after}

@@ -2,11 +2,14 @@
 
 An input row tells the model what it has just read, so it leans to the last piece. An output row
 scores what comes next, so it leans to the first. But many new tokens share a first piece, and
-each would get all of that piece's probability. So each is drawn towards the mean row, which
-scores low, by as much as it is a small part of what starts that way.
+each would get all of that piece's probability. So an output row is drawn towards the mean row,
+which scores low: the more so for a rare token, and for one whose first piece many others have.
+
+The constants were searched for on training text. docs/adapting.md has what they give.
 """
 
-from collections import Counter
+import math
+from collections import defaultdict
 from typing import NamedTuple
 
 import numpy as np
@@ -21,14 +24,24 @@ _AT_ONCE = 4096  # rows
 
 class Start(NamedTuple):
     lean: float  # each piece weighs e to this power times the one before it
-    shrink: float  # how far towards the mean row, for each nat by which the token is unlikely
+    reach: float  # how far a usual token's row goes from the mean row towards its pieces'
+    per_rarity: float = 0  # how much less far, for each nat of these two
+    per_crowding: float = 0
 
 
+class Odds(NamedTuple):
+    """In nats, against a usual new token."""
+
+    rarity: float = 0
+    crowding: float = 0  # how unlikely it is once its first piece is known
+
+
+_OUTPUT = Start(-1.8, 0.82, 0.018, 0.023)
 STARTS = {
-    Role.INPUT: Start(1.0, 0),
-    Role.OUTPUT: Start(-1.0, 0.07),
-    Role.BIAS: Start(-1.0, 0.07),
-    Role.TIED: Start(0.0, 0.07),
+    Role.INPUT: Start(1, 1),
+    Role.OUTPUT: _OUTPUT,
+    Role.BIAS: _OUTPUT,
+    Role.TIED: Start(-0.25, 1.15, 0.07),
 }
 
 
@@ -38,24 +51,25 @@ def mean_row(matrix: Array) -> Array:
     return mean
 
 
-def surprises(ids: IdMap) -> dict[int, float]:
-    """How unlikely each new token is, in nats, once its first piece is known.
-
-    A vocabulary lists its common tokens first, so Zipf's law gives a frequency from the order.
-    """
+def odds_of(ids: IdMap) -> dict[int, Odds]:
+    """A vocabulary lists its common tokens first, so Zipf's law gives a frequency by the order."""
     spelt = {index: pieces for index, pieces in ids.pieces.items() if pieces}
-    weights = {index: 1 / rank for rank, index in enumerate(spelt, 10)}
-    totals: Counter[int] = Counter()
+    ranks = {index: rank for rank, index in enumerate(spelt, 10)}
+    totals: dict[int, float] = defaultdict(float)
     for index, pieces in spelt.items():
-        totals[pieces[0]] += weights[index]  # type: ignore[assignment]
-    return {i: 1 + float(np.log(totals[pieces[0]] / weights[i])) for i, pieces in spelt.items()}
+        totals[pieces[0]] += 1 / ranks[index]
+    return {
+        index: Odds(math.log(rank / 200), math.log(totals[spelt[index][0]] * rank) - 4)
+        for index, rank in ranks.items()
+    }
 
 
-def row_for(matrix: Array, mean: Array, pieces: list[int], surprise: float, start: Start) -> Array:
+def row_for(matrix: Array, mean: Array, pieces: list[int], odds: Odds, start: Start) -> Array:
     if not pieces:
         return mean
     powers = start.lean * np.arange(len(pieces))
     weights = np.exp(powers - powers.max())
     leaning = weights / weights.sum() @ as_floats(matrix[pieces])
-    row: Array = mean + (leaning - mean) * max(1 - start.shrink * surprise, 0.1)
+    reach = start.reach - start.per_rarity * odds.rarity - start.per_crowding * odds.crowding
+    row: Array = mean + (leaning - mean) * reach
     return row

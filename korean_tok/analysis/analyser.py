@@ -63,7 +63,7 @@ class Analyser(ABC):
         return {}
 
     def is_personal_name(self, word: str) -> bool:
-        """Whether its dictionary reads the word first as a person's name."""
+        """Whether its dictionary has the word as a Korean person's name, and as nothing else."""
         return False
 
     def stored(self) -> dict[str, Any]:

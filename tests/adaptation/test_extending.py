@@ -76,3 +76,47 @@ def test_refusals(counts, small):
         kt.extend(kt.train(counts, "wordpiece", 700), counts, add=5)
     with pytest.raises(kt.InputError, match="the most possible is"):
         kt.extend(small, counts, add=50_000)
+
+
+@pytest.fixture(params=["koalpaca", "openai-community/gpt2"])
+def base(request, data, hub):
+    return hub(request.param)
+
+
+def test_named_tokens_roles_a_template_and_padding(base, tmp_path, caplog):
+    from transformers import AutoTokenizer
+
+    kt.extend(base, texts=RICH, add=20)
+    assert "no pad token" in caplog.text and "--pad '<pad>'" in caplog.text
+    caplog.clear()
+    named = {"special_tokens": ["<tool>"], "added_tokens": ["<think>"], "reserved": 2}
+    roles = {"pad": "<pad>", "eos": "<|im_end|>", "bos": "<bos>", "chat_template": "chatml-bos"}
+    extended = kt.extend(base, texts=RICH, add=20, pad_to_multiple=64, **named, **roles)
+    extended.save(tmp_path / "t")
+    stock, text = AutoTokenizer.from_pretrained(tmp_path / "t"), "<tool><think>도서관"
+    assert len(stock) == extended.vocab_size and len(stock) % 64 == 0 and "pad" not in caplog.text
+    assert (stock.pad_token, stock.eos_token) == ("<pad>", "<|im_end|>")
+    assert stock.encode(text) == extended.encode(text, add_special_tokens=True)
+    assert stock.convert_ids_to_tokens(stock.encode(text))[:3] == ["<bos>", "<tool>", "<think>"]
+    chat = stock.apply_chat_template([{"role": "user", "content": "가"}], tokenize=False)
+    assert chat == "<bos><|im_start|>user\n가<|im_end|>\n"
+    assert all(extended.tokens[index] == token for index, token in base.tokens.items())
+
+
+def test_jamo_required_and_excluded_tokens(base, caplog):
+    caplog.set_level("INFO")
+    texts = [*RICH, *["웃기다 ㅎㅎㅎㅎ"] * 60]
+    plain = kt.extend(base, texts=texts, add=100)
+    assert "--jamo learns" in caplog.text and len(plain.continuing("ㅎㅎㅎㅎ")) >= 8
+    before, after = (sum(map(len, one.encode_batch(texts))) for one in (base, plain))
+    assert f"took {before:,} tokens, and now takes {after:,}" in caplog.text
+    made = kt.extend(base, texts=texts, add=100, jamo=True, require=[" 똠얌꿍"], exclude="도서")
+    assert made.vocab_size == base.vocab_size + 100 and len(made.continuing(" ㅎㅎㅎㅎ")) == 1
+    assert len(made.continuing(" 똠얌꿍")) == 1 and len(made.continuing(" 도서관")) > 1
+    assert made.encode_batch(ENGLISH) == base.encode_batch(ENGLISH)
+
+
+def test_mixing_weighs_the_sources(data, tmp_path):
+    rare = write(tmp_path / "rare.txt", "성냥개비")
+    made = kt.extend("koalpaca", texts=SAMPLE, add=12, mix={rare: 0.9})
+    assert len(made.continuing("성냥")) == 1

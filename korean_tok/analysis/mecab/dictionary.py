@@ -4,6 +4,7 @@ import functools
 import hashlib
 import importlib.metadata
 import struct
+from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -12,6 +13,7 @@ from korean_tok.errors import InputError
 
 _FILES = ("sys.dic", "unk.dic", "matrix.bin", "char.bin", "dicrc")
 _HEADER = 72
+_USUAL = 0.001
 _TOKEN = [("ids", "<u2", 3), ("cost", "<i2"), ("feature", "<u4"), ("compound", "<u4")]
 
 
@@ -106,3 +108,18 @@ def surface_costs(folder: Path) -> dict[str, int]:
     for surface, cost, _ in entries(folder):
         costs[surface] = min(cost, costs.get(surface, cost))
     return costs
+
+
+@functools.lru_cache(maxsize=1)
+def personal_names(folder: Path) -> frozenset[str]:
+    """The Korean names of three syllables that are no other word.
+
+    Foreign names are told apart by their syllables, which few given names of a 김 have.
+    """
+    names, others = set[str](), set[str]()
+    for surface, _, features in entries(folder):
+        if len(surface) == 3:
+            (names if ",인명," in features else others).add(surface)
+    given = Counter(syllable for name in names if name[0] == "김" for syllable in name[1:])
+    usual = {syllable for syllable, times in given.items() if times >= given.total() * _USUAL}
+    return frozenset(name for name in names - others if usual.issuperset(name[1:]))

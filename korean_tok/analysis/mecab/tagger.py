@@ -46,8 +46,7 @@ class Mecab(Analyser):
         return _open(self).analyse_alone(words)
 
     def is_personal_name(self, word: str) -> bool:
-        first, *others = _open(self).entries(word + " 更")
-        return len(others) == 1 and first.meaning == "인명"
+        return word in dictionary.personal_names(dictionary.locate(self.dictionary))
 
     def check(self) -> None:
         _open(self)
@@ -90,7 +89,6 @@ class _Entry(NamedTuple):
     size: int
     guessed: bool  # the dictionary lacks it
     tag: str
-    meaning: str
     expression: str  # its parts, as in 하/VV/*+았/EP/*
 
 
@@ -136,7 +134,7 @@ class _Tagger:
 
     @functools.cached_property
     def _parse_in_full(self) -> Callable[[str], str | None]:
-        return self._opened("%pl\\t%s\\t%f[0]\\t%f[1]\\t%f[7]\\n")
+        return self._opened("%pl\\t%s\\t%f[0]\\t%f[7]\\n")
 
     def entries(self, text: str) -> Iterator[_Entry]:
         """The same morphemes as `analyse` gives."""
