@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from korean_tok.api.adapting import adapt
     from korean_tok.api.comparing import compare
     from korean_tok.api.counting import count
+    from korean_tok.api.discovering import discover
     from korean_tok.api.encoding import encode_corpus
     from korean_tok.api.extending import extend
     from korean_tok.api.inspecting import inspect
@@ -38,6 +39,7 @@ _HOMES = {
     "encode_corpus": "api.encoding",
     "adapt": "api.adapting",
     "prune": "api.pruning",
+    "discover": "api.discovering",
     "extend": "api.extending",
     "inspect": "api.inspecting",
     "load": "api.loading",
@@ -57,6 +59,7 @@ __all__ = [
     "adapt",
     "compare",
     "count",
+    "discover",
     "encode_corpus",
     "extend",
     "inspect",

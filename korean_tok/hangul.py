@@ -67,3 +67,25 @@ def initial(text: str) -> str:
 def common_syllables() -> list[str]:
     """The 2,350 of KS X 1001, which spell nearly all Korean text."""
     return [syllable for syllable in every_syllable() if len(syllable.encode("euc_kr")) == 2]
+
+
+def _as_letter(jamo: str) -> str:
+    name = unicodedata.name(jamo).split()[-1]
+    return unicodedata.lookup(f"HANGUL LETTER {name}")
+
+
+_LETTERS = {ord(jamo): _as_letter(jamo) for jamo in JAMO}
+
+
+def with_letters(text: str) -> str:
+    """Each lone jamo in one spelling: that of ㄴ다, not of ᆫ다."""
+    return text.translate(_LETTERS)
+
+
+def in_jamo(text: str) -> str:
+    """Each syllable taken apart, and nothing else changed."""
+    return SYLLABLES.sub(lambda match: decompose(match[0]), text)
+
+
+def as_letters(text: str) -> str:
+    return with_letters(in_jamo(text))

@@ -101,12 +101,27 @@ def by_word(text: str, forms: Sequence[str], tags: Sequence[str]) -> list[Word]:
     ]
 
 
-def slices(word: Word) -> list[tuple[str, str]]:
-    """A word cut where its boundaries show. A contraction has its tags joined by +."""
+def slices(word: Word) -> list[tuple[str, range]]:
+    """A word cut where its boundaries show. Each slice has the numbers of its morphemes."""
     first = {0: 0, len(word.surface): len(word.morphemes)}
     for index, position in joints(word):
         first.setdefault(position, index + 1)
     return [
-        (word.surface[start:end], "+".join(word.tags[first[start] : first[end]]))
+        (word.surface[start:end], range(first[start], first[end]))
         for start, end in pairwise(sorted(first))
     ]
+
+
+def jamo_joints(word: Word) -> list[tuple[int, int]]:
+    """The joints that show only inside a syllable, as in 간다 = 가 + ㄴ다.
+
+    Each is the syllable's position, and how many of its jamo come before the joint.
+    """
+    letters = [
+        hangul.decompose(char) if hangul.is_syllable(char) else char for char in word.surface
+    ]
+    places = [(at, before) for at, own in enumerate(letters) for before in range(len(own))]
+    spelt = Word(hangul.as_letters(word.surface), list(map(hangul.as_letters, word.morphemes)), ())
+    shown = {index for index, position in joints(word) if 0 < position < len(word.surface)}
+    inner = (at for i, at in joints(spelt) if i not in shown and 0 <= i < len(word.morphemes) - 1)
+    return sorted({places[at] for at in inner if at < len(places) and places[at][1]})

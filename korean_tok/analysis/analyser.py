@@ -4,12 +4,13 @@ import functools
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping, Sequence
-from itertools import chain, pairwise
+from itertools import chain, groupby, pairwise
 from typing import Any, ClassVar, NamedTuple
 
 from korean_tok import hangul
 from korean_tok.analysis.notation import parse
 from korean_tok.analysis.tags import TagMap
+from korean_tok.corpus.labelled import Word
 from korean_tok.errors import InputError
 
 SPACE_TAG = "SP"
@@ -17,13 +18,34 @@ NONE = "none"  # in an identity: no dictionary, or no user words
 _SPACES = re.compile(r"\s+")
 
 
-class Morpheme(NamedTuple):
-    """A piece of the input: `text == input[start:end]`. Whitespace has the tag `SP`."""
+class Part(NamedTuple):
+    """A morpheme in its restored form, as 았 is in 갔다."""
 
+    form: str
+    tag: str
+
+
+class _Span(NamedTuple):
     text: str
     tag: str
     start: int
     end: int
+
+
+class Morpheme(_Span):
+    """A piece of the input: `text == input[start:end]`. Whitespace has the tag `SP`.
+
+    It unpacks to those four fields. From `segment` it also has `parts`, its restored forms, and
+    `guessed`, which is true for a word that the dictionary lacks.
+    """
+
+    parts: tuple[Part, ...] = ()
+    guessed = False
+
+
+class Restored(NamedTuple):
+    parts: tuple[Part, ...]
+    guessed: bool = False
 
 
 class Identity(NamedTuple):
@@ -62,6 +84,10 @@ class Analyser(ABC):
         """The words of its dictionary, each with a cost that is lower for a likelier word."""
         return {}
 
+    def contractions(self) -> Mapping[str, Sequence[str]]:
+        """The restored forms of each contraction in its dictionary."""
+        return {}
+
     def is_personal_name(self, word: str) -> bool:
         """Whether its dictionary has the word as a Korean person's name, and as nothing else."""
         return False
@@ -80,6 +106,33 @@ class Analyser(ABC):
         """Morphemes and runs of whitespace that join to exactly `text`."""
         for (start, _), (end, tag) in pairwise(chain([(0, None)], _ends(self, text))):
             yield Morpheme(text[start:end], tag or SPACE_TAG, start, end)
+
+    def restorations(self, text: str) -> Iterator[Restored] | None:
+        """One for each morpheme that `analyse` gives. None where each is its own only part."""
+        return None
+
+    def in_full(self, text: str) -> Iterator[Morpheme]:
+        """As `segment`, with `parts` and `guessed`."""
+        restored = self.restorations(hangul.compose(text))
+        for morpheme in self.segment(text):
+            if not morpheme.text.isspace():
+                parts, morpheme.guessed = next(restored) if restored else ((), False)
+                morpheme.parts = parts or (Part(hangul.compose(morpheme.text), morpheme.tag),)
+            yield morpheme
+
+    def words(self, text: str) -> list[Word]:
+        """The text's runs between whitespace, each with its restored forms and their tags."""
+        found = []
+        for is_space, run in groupby(self.in_full(text), lambda morpheme: morpheme.text.isspace()):
+            if not is_space:
+                own = list(run)
+                forms, tags = zip(*(part for one in own for part in one.parts), strict=True)
+                found.append(Word("".join(one.text for one in own), forms, tags))
+        return found
+
+    def covers(self, texts: Sequence[str]) -> bool:
+        """Whether it can analyse these. A file of analyses has only its own."""
+        return True
 
     def pieces(self, text: str) -> Sequence[str]:
         """The text as tokens: morphemes that each carry the whitespace before them."""

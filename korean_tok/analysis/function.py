@@ -10,13 +10,21 @@ from types import CodeType, FunctionType
 from typing import Any
 
 from korean_tok import hangul
-from korean_tok.analysis import alignment, notation
-from korean_tok.analysis.analyser import Analyser, Identity
+from korean_tok.analysis import alignment
+from korean_tok.analysis.analyser import Identity
+from korean_tok.analysis.restoring import (
+    UNTAGGED,
+    Restoring,
+    Slice,
+    aligned,
+    opening_space,
+    sliced,
+    spell,
+)
 from korean_tok.analysis.tags import ANY_SET
 from korean_tok.errors import InputError
 
 Segmenter = Callable[[str], Iterable[Any]]
-UNTAGGED = "X"
 CUSTOM = "custom:"  # before a function's name, in its identity
 _PLAIN = (str, bytes, int, float, type(None), re.Pattern)
 
@@ -51,22 +59,8 @@ def _restores(forms: Sequence[str], text: str) -> bool:
     return not all(char in rest for char in spelt if hangul.amount(char))
 
 
-def _aligned(pairs: Sequence[tuple[str, str]], text: str) -> list[tuple[str, str]]:
-    """Slices of the text, unless the forms cannot be its morphemes."""
-    words = alignment.by_word(text, *zip(*pairs, strict=True))
-    if 2 * sum(map(alignment.is_plausible, words)) < len(words):
-        return list(pairs)
-    slices, gap = [], text[: len(text) - len(text.lstrip())]
-    for word in words:
-        for piece, tag in alignment.slices(word):
-            slices.append((gap + piece, tag or UNTAGGED))
-            gap = ""
-        gap = word.after
-    return slices
-
-
 @dataclass(frozen=True, eq=False)
-class Function(Analyser):
+class Function(Restoring):
     """It takes a text, and returns its pieces or `(piece, tag)` pairs."""
 
     tags = ANY_SET
@@ -82,7 +76,7 @@ class Function(Analyser):
             CUSTOM + self.name, hashlib.sha256(_shape(self.segmenter).encode()).hexdigest()[:16]
         )
 
-    def _tagged(self, text: str) -> list[tuple[str, str]]:
+    def _slices(self, text: str) -> list[Slice]:
         """Its pairs, with subword marks taken off, and restored forms aligned as gold's are."""
         pairs = []
         for item in self.segmenter(text):
@@ -93,25 +87,16 @@ class Function(Analyser):
             if not isinstance(piece, str):
                 raise InputError(f"{self.name} must return the pieces of a text, as strings.")
             pairs.append((piece, re.sub(r"\s", "_", str(tag))))
-        if _spell(pairs, text):
-            return pairs
-        pairs = [(re.sub("^##(?=.)", "", piece).replace("▁", " "), tag) for piece, tag in pairs]
-        return _aligned(pairs, text) if _restores([form for form, _ in pairs], text) else pairs
-
-    def pieces(self, text: str) -> Sequence[str]:
-        """These may lose text. A comparison counts that, where training must refuse it."""
-        return [piece for piece, _ in self._tagged(text)]
-
-    def analyse(self, text: str) -> str:
-        pairs = self._tagged(text)
-        if not _spell(pairs, text):
-            spelt = "".join(piece for piece, _ in pairs)
-            raise InputError(
-                f"the segmenter's pieces spell {spelt[:60]!r} for the text {text[:60]!r}. It must "
-                "return the text's morphemes in order; only whitespace may be left out."
-            )
-        return notation.written(text, pairs)
+        if not spell((piece for piece, _ in pairs), text):
+            pairs = [(re.sub("^##(?=.)", "", piece).replace("▁", " "), tag) for piece, tag in pairs]
+            if _restores([form for form, _ in pairs], text):
+                words = aligned(pairs, text)
+                if 2 * sum(map(alignment.is_plausible, words)) >= len(words):
+                    return sliced(words, opening_space(text))
+        return [Slice(part, tag) for piece, tag in pairs for part in _within_words(piece, tag)]
 
 
-def _spell(pairs: Iterable[tuple[str, str]], text: str) -> bool:
-    return "".join("".join(piece for piece, _ in pairs).split()) == "".join(text.split())
+def _within_words(piece: str, tag: str) -> list[str]:
+    """A tagged name of several words is cut between them, as it is in a file of analyses."""
+    is_name = tag != UNTAGGED and len(piece.split()) > 1
+    return re.split(r"(?<=\S)(?=\s+\S)", piece) if is_name else [piece]

@@ -26,8 +26,9 @@ def compare(
 ) -> Comparison:
     """Score systems on the same text, each with a paired test against the first.
 
-    A system is a tokenizer, anything that `load` takes, `mecab`, `kiwi`, or a function from a
-    text to its pieces; a mapping names them. With no text, the gold sentences are the text.
+    A system is a tokenizer, anything that `load` takes, `mecab`, `kiwi`, an analyser's output
+    file, or a function from a text to its pieces; a mapping names them.
+    With no text, the gold sentences are the text.
     """
     reading, mecab = (
         parsed(ReadOptions, options | {"offline": offline}),
@@ -38,5 +39,5 @@ def compare(
         files = by_file(paths, texts, reading, "Scoring the text")
     else:
         files = comparison.gold_text(golds) if golds else comparison.sample_text()
-    systems = systems_of(tokenizers, mecab, offline)
+    systems = systems_of(tokenizers, mecab, reading, golds)
     return Comparison(comparison.compare(systems, files, golds, mecab.analyser()))

@@ -7,9 +7,10 @@ from korean_tok.adaptation import extension
 from korean_tok.adaptation.adapt_options import ExtendOptions
 from korean_tok.counting.inputs import Corpus
 from korean_tok.files import PathLike
-from korean_tok.options import accepts, parsed
+from korean_tok.options import accepts, listed, parsed
 from korean_tok.tokenizer import loader
 from korean_tok.tokenizer.base import Tokenizer
+from korean_tok.training import commands
 from korean_tok.training.mixing import portions_of
 
 
@@ -33,6 +34,10 @@ def extend(
         chosen.counting.mecab.analyser(),
         offline=offline,
     )
-    return extension.extend(
-        tokenizer, portions_of(corpus, texts, chosen.counting.reading, chosen.mix), chosen
+    corpus = listed(corpus)
+    portions = portions_of(corpus, texts, chosen.counting.reading, chosen.mix)
+    made = extension.extend(tokenizer, portions, chosen)
+    commands.record(
+        made, "extend", ExtendOptions, options | {"add": add, "texts": texts}, corpus, base
     )
+    return made

@@ -25,7 +25,7 @@ def probe(
     root, reading = chosen.save_model, chosen.reading
     models = saving.folders_for(names_of(tokenizers), root) if root else []
     with folder.claimed(*models):
-        systems = systems_of(tokenizers, chosen.mecab, reading.offline)
+        systems = systems_of(tokenizers, chosen.mecab, reading)
         experiment.check(systems, chosen)
         test = by_file(text, None, reading, "Reading the test text", train) if text else None
         texts = split(by_file(train, None, reading, "Reading", text), test, chosen.text_limit)

@@ -8,9 +8,10 @@ from korean_tok.adaptation.adapt_options import PruneOptions
 from korean_tok.analysis.analysers import AnalyserOptions
 from korean_tok.counting.inputs import Corpus
 from korean_tok.files import PathLike
-from korean_tok.options import accepts, parsed
+from korean_tok.options import accepts, listed, parsed
 from korean_tok.tokenizer import loader
 from korean_tok.tokenizer.base import Tokenizer
+from korean_tok.training import commands
 
 
 @accepts(PruneOptions)
@@ -24,4 +25,7 @@ def prune(
     """Drop the tokens that a corpus does not need, or the least used down to `vocab_size`."""
     chosen = parsed(PruneOptions, options)
     loaded = loader.load(base, AnalyserOptions().analyser(), offline=chosen.reading.offline)
-    return leaves.prune(loaded, corpus, texts, chosen)
+    corpus = listed(corpus)
+    made = leaves.prune(loaded, corpus, texts, chosen)
+    commands.record(made, "prune", PruneOptions, options | {"texts": texts}, corpus, base)
+    return made

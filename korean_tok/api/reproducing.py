@@ -1,5 +1,6 @@
 """The main job: polyglot-ko's recipe and MeCab's vocabulary, against the released tokenizers."""
 
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -11,20 +12,28 @@ from korean_tok.counting.inputs import Corpus
 from korean_tok.evaluation import comparison, references
 from korean_tok.evaluation.gold_files import read_gold_sets
 from korean_tok.evaluation.systems import System
-from korean_tok.options import accepts, listed, parsed
+from korean_tok.options import accepts, listed, option, parsed
 from korean_tok.progress import log
 from korean_tok.report import findings
 from korean_tok.report.compared import Comparison
 from korean_tok.tokenizer import folder
 from korean_tok.tokenizer.formats.unit_lookup import MorphemeTokenizer
 from korean_tok.tokenizer.formats.with_mecab import WithMecab
-from korean_tok.training import trainer
+from korean_tok.training import commands, trainer
 from korean_tok.training.methods.catalogue import DEFAULT_SIZE
 from korean_tok.training.mixing import portions_of
 from korean_tok.training.train_options import TrainOptions
 
 _METHODS = (findings.POLYGLOT, findings.MECAB_VOCAB)
 _JSON, _PAGE = "comparison.json", "comparison.html"
+
+
+@dataclass(frozen=True, kw_only=True)
+class _Flags:
+    """Those that shape the tokenizers. Without --text, some lines are held out."""
+
+    text: tuple[str, ...] = option((), "CORPUS", "")
+    training: TrainOptions
 
 
 @accepts(CountOptions)
@@ -48,13 +57,18 @@ def reproduce(
         folder.claimed(*(output / method for method in _METHODS)),
         guard.writing(output / _JSON, output / _PAGE, is_own=(output / _METHODS[0]).exists),
     ):
-        chosen = parsed(TrainOptions, options | {"vocab_size": vocab_size, "offline": offline})
-        return _reproduce(listed(corpus), output, listed(text), gold, chosen)
+        given = options | {"vocab_size": vocab_size, "offline": offline, "text": listed(text)}
+        return _reproduce(listed(corpus), output, listed(text), gold, given)
 
 
 def _reproduce(
-    corpus: list[Any], output: Path, text: list[Any], gold: files.Paths | None, chosen: TrainOptions
+    corpus: list[Any],
+    output: Path,
+    text: list[Any],
+    gold: files.Paths | None,
+    given: dict[str, Any],
 ) -> Comparison:
+    chosen = parsed(TrainOptions, given)
     reading, offline = chosen.counting.reading, chosen.counting.reading.offline
     if not corpus:
         log.info("No corpus was given, so the morpheme table in the package is the corpus.")
@@ -68,6 +82,7 @@ def _reproduce(
     keep = iter if texts or portions[0].inputs.earlier else held_out
     polyglot, vocab = trainer.train(portions, _METHODS, chosen, keep)
     for tokenizer in (polyglot, vocab):
+        commands.record(tokenizer, "reproduce", _Flags, given, corpus)
         tokenizer.save(output / tokenizer.name)
 
     if held_out.lines:

@@ -3,11 +3,12 @@
 from typing import Any
 
 from korean_tok.analysis.analyser import Morpheme
-from korean_tok.analysis.analysers import AnalyserOptions
+from korean_tok.analysis.analysers import SegmentOptions
 from korean_tok.options import accepts, parsed
 
 
-@accepts(AnalyserOptions)
+@accepts(SegmentOptions)
 def segment(text: str, **options: Any) -> list[Morpheme]:
-    """MeCab's morphemes, with runs of whitespace between them. They join to exactly `text`."""
-    return list(parsed(AnalyserOptions, options).analyser().segment(text))
+    """Morphemes, with runs of whitespace between them. Without `tags`, they join to `text`."""
+    chosen = parsed(SegmentOptions, options)
+    return list(chosen.kept(chosen.analyser().in_full(text)))

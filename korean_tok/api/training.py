@@ -4,9 +4,9 @@ from collections.abc import Iterable
 from typing import Any, overload
 
 from korean_tok.counting.inputs import Corpus
-from korean_tok.options import accepts, parsed
+from korean_tok.options import accepts, listed, parsed
 from korean_tok.tokenizer.base import Tokenizer
-from korean_tok.training import presets, trainer
+from korean_tok.training import commands, presets, trainer
 from korean_tok.training.mixing import portions_of
 from korean_tok.training.train_options import TrainOptions
 
@@ -40,9 +40,13 @@ def train(
     `corpus` is counts, or anything that `count` takes. A list of sizes gives a list of
     tokenizers from one run. Each keyword has the meaning of the flag of its name.
     """
-    given = presets.applied(options | {"method": method, "vocab_size": vocab_size})
-    chosen = parsed(TrainOptions, given)
+    is_list = isinstance(vocab_size, Iterable) and not isinstance(vocab_size, str)
+    corpus, sizes = listed(corpus), listed(vocab_size)
+    given = options | {"method": method, "vocab_size": sizes}
+    chosen = parsed(TrainOptions, presets.applied(given))
     portions = portions_of(corpus, texts, chosen.counting.reading, chosen.mix)
     made = trainer.train(portions, [chosen.method], chosen)
-    is_list = isinstance(vocab_size, Iterable) and not isinstance(vocab_size, str)
+    for tokenizer, size in zip(made, chosen.vocab_size or [None], strict=True):
+        own = given | {"method": chosen.method, "vocab_size": size, "texts": texts}
+        commands.record(tokenizer, "train", TrainOptions, own, corpus)
     return made if is_list or len(made) > 1 else made[0]

@@ -20,7 +20,8 @@ class _Files:
     html: Path | None = option(None, "FILE", "Write a self-contained page.")
     markdown: Path | None = option(None, "FILE", "Write the tables as Markdown.")
     csv: Path | None = option(None, "FILE", "Write every figure as CSV.")
-    details: Path | None = option(None, "FILE", "Write each gold word's cuts and tags as JSONL.")
+    latex: Path | None = option(None, "FILE", "Write the main tables for LaTeX, with booktabs.")
+    details: Path | None = option(None, "FILE", "Write each gold word's tokens and tags as JSONL.")
 
 
 @flags.taking(flags.TestSets, _Files, flags.Offline, ReadOptions, AnalyserOptions)
@@ -29,7 +30,7 @@ def command(
         list[str],
         typer.Argument(
             metavar="TOKENIZER...",
-            help="Tokenizers, mecab or kiwi. Each is tested against the first.",
+            help="Tokenizers, mecab, kiwi or analysers' output. The first is the baseline.",
         ),
     ],
     as_json: flags.Json = False,
@@ -51,6 +52,7 @@ def command(
         writers: dict[str, Callable[[], str]] = {
             "html": compared.to_html,
             "markdown": compared.to_markdown,
+            "latex": compared.to_latex,
             "csv": compared.to_csv,
             "details": lambda: "".join(map(terminal.as_json, compared.details())),
         }

@@ -1,27 +1,66 @@
+from collections.abc import Iterator
+from dataclasses import dataclass
 from typing import Any
 
-from korean_tok.analysis.analyser import SPACE_TAG
-from korean_tok.analysis.analysers import AnalyserOptions
+from korean_tok.analysis.analyser import Morpheme
+from korean_tok.analysis.analysers import SegmentOptions
 from korean_tok.cli import flags, terminal
-from korean_tok.options import parsed
+from korean_tok.corpus.reading import ReadOptions
+from korean_tok.errors import InputError
+from korean_tok.options import given_in, option, parsed
 from korean_tok.visible import SPACE, printable
 
 
-@flags.taking(AnalyserOptions)
-def command(
-    text: flags.Text = None,
-    as_json: flags.Json = False,
-    encoding: flags.Encoding = None,
-    **options: Any,
-) -> None:
-    """Show MeCab's morphemes, a line for each line."""
-    analyser = parsed(AnalyserOptions, options).analyser()
+@dataclass(frozen=True)
+class _Shown:
+    corpus: tuple[str, ...] = option((), "CORPUS", "Read this in place of TEXT. May repeat.")
+    parts: bool = option(False, None, "Show restored forms, and ? after a guessed word.")
+    conllu: bool = option(False, None, "Print CoNLL-U.")
+
+
+def _texts(text: str | None, corpus: tuple[str, ...], reading: ReadOptions) -> Iterator[str]:
+    if not corpus:
+        if given_in(reading).keys() - {"encoding"}:
+            raise InputError("the reading options, but for --encoding, need --corpus.")
+        return terminal.input_lines(text, reading.encoding)
+    if text is not None:
+        raise InputError("give TEXT or --corpus, not both.")
+    from korean_tok.corpus.texts import by_file
+
+    return (one for _, texts in by_file(corpus, None, reading, "Segmenting") for one in texts)
+
+
+def _as_json(morpheme: Morpheme) -> dict[str, Any]:
+    parts = [part._asdict() for part in morpheme.parts]
+    return morpheme._asdict() | {"parts": parts, "guessed": morpheme.guessed}
+
+
+def _as_text(morpheme: Morpheme, restored: bool) -> str:
+    if morpheme.text.isspace():
+        return SPACE
+    if not restored:
+        return printable(f"{morpheme.text}/{morpheme.tag}")
+    return printable("+".join(map("/".join, morpheme.parts))) + "?" * morpheme.guessed
+
+
+@flags.taking(_Shown, SegmentOptions, ReadOptions)
+def command(text: flags.Text = None, as_json: flags.Json = False, **options: Any) -> None:
+    """Show a text's morphemes, a line for each line."""
+    from korean_tok.analysis.conllu import sentence_lines
+
+    chosen, shown = parsed(SegmentOptions, options), parsed(_Shown, options)
+    if shown.conllu and (as_json or chosen.tags):
+        raise InputError("--conllu has every word, and is not JSON. Leave out --json and --tags.")
+    analyser = chosen.analyser()
     analyser.check()
-    for line in terminal.input_lines(text, encoding):
-        morphemes = analyser.segment(line)
+    in_full = as_json or shown.parts or shown.conllu or chosen.tags
+    for number, line in enumerate(_texts(text, shown.corpus, parsed(ReadOptions, options)), 1):
+        morphemes = chosen.kept((analyser.in_full if in_full else analyser.segment)(line))
+        if shown.conllu:
+            terminal.write_joined((f"{row}\n" for row in sentence_lines(number, morphemes)), "")
+            continue
         if as_json:
-            terminal.write_json_list(morpheme._asdict() for morpheme in morphemes)
+            terminal.write_json_list(map(_as_json, morphemes))
         else:
-            shown = (SPACE if m.tag == SPACE_TAG else f"{m.text}/{m.tag}" for m in morphemes)
-            terminal.write_joined(map(printable, shown), " ")
+            terminal.write_joined((_as_text(one, shown.parts) for one in morphemes), " ")
         terminal.write("\n")

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from korean_tok.analysis.analysers import DEFAULT, AnalyserOptions
+from korean_tok.analysis.analysers import AnalyserOptions
 from korean_tok.analysis.function import Segmenter
 from korean_tok.corpus.reading import ReadOptions
 from korean_tok.counting import shard_parts
@@ -66,8 +66,11 @@ class CountOptions:
         "fast reads a sample of the texts in context, and other words alone.",
         choices=ANALYSES,
     )
-    segmenter: str | Segmenter = option(
-        DEFAULT, None, "An analyser's name, or a function.", python_only=True
+    segmenter: str | Segmenter | None = option(
+        None,
+        "mecab|kiwi|gold",
+        "The analyser; gold takes the labels of a treebank. In Python, also a function.",
+        given_as=str,
     )
     special_tokens: tuple[str, ...] | None = option(
         None,
@@ -85,7 +88,7 @@ class CountOptions:
     sample: float | None = option(
         None, "SHARE", "Use this share of the texts, picked by content.", parse=_share
     )
-    seed: int = option(0, "N", "Which sample to pick.")
+    seed: int = option(0, "N", "Which sample, or random boundaries, to pick.")
     shard: ShardPart | None = option(
         None,
         "I/N",

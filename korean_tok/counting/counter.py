@@ -6,7 +6,8 @@ from pathlib import Path
 
 from korean_tok import guard
 from korean_tok.analysis.analyser import Analyser
-from korean_tok.analysis.analysers import AnalyserOptions, reopened
+from korean_tok.analysis.analysers import AnalyserOptions, reopened, segmenter_for
+from korean_tok.analysis.treebank import GOLD, labels_in
 from korean_tok.corpus.sampling import TextFilter
 from korean_tok.corpus.sources import Source
 from korean_tok.counting import shard_parts
@@ -50,6 +51,24 @@ def analyser_of(counts: Counts) -> Analyser:
     return reopened(stored, name_of(counts))
 
 
+def _analyser(
+    inputs: Inputs, options: CountOptions, mecab: AnalyserOptions, base: Recipe
+) -> Analyser:
+    choice = options.segmenter or (base.analyser if base.analyser in ("kiwi", GOLD) else None)
+    analyser = segmenter_for(replace(mecab, user_words=mecab.user_words or None), choice)
+    if choice != GOLD or not inputs.has_text:
+        return analyser
+    if inputs.texts is not None or not all(file.size for file in inputs.files):
+        raise InputError("--segmenter gold reads its labels from files. Save the treebank as one.")
+    if options.analysis == "fast" or options.reading.format or options.reading.document == "file":
+        raise InputError(
+            "--segmenter gold reads each sentence with its labels, so --analysis fast, --format "
+            "and --document file do not apply. Leave them out."
+        )
+    inputs.reading.options = replace(inputs.reading.options, format="gold")
+    return labels_in(inputs.files, options.reading)
+
+
 def job_for(
     inputs: Inputs, options: CountOptions, unit: str | None, *, analyse: bool = True
 ) -> Job:
@@ -71,7 +90,7 @@ def job_for(
     base = recipe_of(earlier[0]) if earlier else _DEFAULT
     if earlier and mecab.user_words is None:
         mecab = replace(mecab, user_words=user_words_of(earlier[0]))
-    analyser = mecab.analyser(options.segmenter)
+    analyser = _analyser(inputs, options, mecab, base)
     specials = options.special_tokens
     recipe = replace(
         base,
@@ -79,7 +98,7 @@ def job_for(
         analysis=(options.analysis or base.analysis) if analyse or earlier else NO_ANALYSIS,
         special_tokens=base.special_tokens if specials is None else specials,
     )
-    if inputs.has_text or options.mecab != AnalyserOptions():
+    if inputs.has_text or options.mecab != AnalyserOptions() or isinstance(options.segmenter, str):
         recipe = replace(recipe, **analyser.identity()._asdict())
     if inputs.has_text:
         analyser.check()

@@ -31,6 +31,8 @@ class Counts:
     The rows stay on disk. `texts` and `bytes` say how much text they stand for.
     """
 
+    _is_scratch = False
+
     def __init__(self, source: Source, stored: dict[str, Any]) -> None:
         check_format(stored, FORMAT, source.name)
         self._source, self._in_its_corpus = source, bool(stored.get("in_its_corpus"))
@@ -74,6 +76,11 @@ def parts_of(counts: Counts) -> list[ShardPart]:
 
 def is_in_its_corpus(counts: Counts) -> bool:
     return counts._in_its_corpus
+
+
+def is_kept(counts: Counts) -> bool:
+    """Whether its file outlasts it."""
+    return not counts._is_scratch
 
 
 def is_bounded(counts: Counts) -> bool:
@@ -141,8 +148,10 @@ def write_counts(
     stored |= {"in_its_corpus": True} if in_its_corpus else {}
     stored |= {"dedupe": True} if deduped else {}
     cleanup = ExitStack()
+    is_scratch = path is None
     path = path or cleanup.enter_context(scratch_folder()) / "counts.parquet"
     counts = Counts(Source(str(path.resolve())), stored)
+    counts._is_scratch = is_scratch
     weakref.finalize(counts, cleanup.close)
     with (
         atomic_file(path) as scratch,

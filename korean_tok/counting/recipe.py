@@ -19,7 +19,7 @@ NO_ANALYSIS = "none"  # for methods that use no morphemes; such counts are never
 _FLAGS = {
     "unit": "--unit",
     "analysis": "--analysis",
-    "analyser": "--binding",
+    "analyser": "--segmenter or --binding",
     "dictionary": "--dictionary",
     "user_words": "--user-dict",
     "special_tokens": "--special-token",
@@ -59,6 +59,7 @@ class Recipe:
     def _flags(self) -> str:
         flags = ["--analysis", self.analysis, "--unit", self.unit.replace("morpheme", "word")]
         flags += ["--binding", "mecab-python3"] * (self.analyser == "mecab")
+        flags += ["--segmenter", self.analyser] * (self.analyser in ("kiwi", "gold"))
         flags += ["--user-dict", "WORDS"] * (self.user_words != "none")
         if self.special_tokens != POLYGLOT_SPECIALS:
             flags += [word for token in self.special_tokens for word in ("--special-token", token)]

@@ -6,19 +6,26 @@ inside a syllable. It is right at a gold boundary; inside a syllable it is alway
 
 from bisect import bisect_left, bisect_right
 from collections import Counter, defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from korean_tok import hangul
+from korean_tok.analysis import alignment
+from korean_tok.analysis.boundaries import KINDS
+from korean_tok.evaluation import morpheme_scores
 from korean_tok.evaluation.figures import Figure, estimates
-from korean_tok.evaluation.gold import KINDS, GoldSet
-from korean_tok.evaluation.statistics import Array, Estimate, estimate
+from korean_tok.evaluation.gold import GoldSet
+from korean_tok.evaluation.morpheme_scores import MorphemeScore
+from korean_tok.evaluation.statistics import NOT_APPLICABLE, Array, Estimate, estimate
 from korean_tok.evaluation.systems import Batch, Cutting, System
 
 _COMMONEST = 20
-_COLUMNS = TOKENS, WORDS, SCORED_WORDS, CUTS, GOLD, RIGHT = range(6)
+_COLUMNS = TOKENS, WORDS, SCORED_WORDS, CUTS, GOLD, RIGHT, INNER_CUTS, INNER_GOLD, INNER_RIGHT = (
+    range(9)
+)
 FIGURES = (
     Figure("tokens_per_word", "tokens per word", lambda n: n[TOKENS] / n[WORDS]),
     Figure("precision", "precision", lambda n: n[RIGHT] / n[CUTS]),
@@ -31,6 +38,11 @@ FIGURES = (
         places=1,
     ),
     Figure("stem_consistency", "stem consistency", main=False),
+)
+# For tokenizers of jamo: their cuts inside syllables, against the boundaries that lie there.
+HIDDEN_FIGURES = (
+    Figure("hidden_precision", "hidden precision", lambda n: n[INNER_RIGHT] / n[INNER_CUTS]),
+    Figure("hidden_recall", "hidden recall", lambda n: n[INNER_RIGHT] / n[INNER_GOLD]),
 )
 
 
@@ -46,6 +58,8 @@ class BoundaryScore:
     missed: list[dict[str, Any]]
     cut: Array  # for each character, whether a cut lies at the junction before it
     inside: Array  # for each character, how many cuts lie inside it
+    cutting: Cutting | None = None  # None for a file of other sentences
+    morphemes: MorphemeScore = field(default_factory=MorphemeScore)
 
 
 class Scorer:
@@ -82,6 +96,32 @@ class Scorer:
         self._stems = [
             (len(stem), list(forms.values())) for stem, forms in stems.items() if len(forms) > 1
         ]
+
+    @cached_property
+    def _inner(self) -> Array:
+        """For each byte, whether a boundary lies before it. A syllable's jamo have a byte each."""
+        found, firsts = np.zeros(len(self.batch.opens), bool), self.batch.char_bounds.tolist()
+        for first, sentence in zip(firsts, self.gold.sentences, strict=False):
+            for start, word in sentence.words:
+                for at, before in alignment.jamo_joints(word):
+                    found[self.batch.char_starts[first + start + at] + before] = True
+        return found
+
+    def _inner_counts(self, system: System, ends: Array, inside: Array) -> list[Array]:
+        batch = self.batch
+        if not (system.tokenizer and system.tokenizer.cuts_jamo):
+            return [np.zeros(len(batch.texts))] * 3
+        gold, right = (
+            np.bincount(batch.char_of[on], minlength=len(inside))
+            for on in (self._inner, self._inner & ends)
+        )
+        return list(map(batch.per_text, (inside, gold, right)))
+
+    def _absent(self) -> BoundaryScore:
+        keys = [figure.key for figure in (*FIGURES, *HIDDEN_FIGURES, *morpheme_scores.FIGURES)]
+        nowhere = np.zeros(len(self.boundary), bool)
+        figures, kinds = (dict.fromkeys(names, NOT_APPLICABLE) for names in (keys, KINDS))
+        return BoundaryScore(figures, kinds, [], [], nowhere, nowhere)
 
     def hidden_share(self) -> float | None:
         """The share of gold boundaries that no tokenizer of whole syllables can find."""
@@ -120,8 +160,10 @@ class Scorer:
         counts = np.array(rows, float).reshape(-1, 2)
         return estimate(counts, lambda sums: {"": sums[:, 0] / sums[:, 1]})[""]
 
-    def score(self, system: System) -> BoundaryScore:
+    def score(self, system: System, *, restored: bool = True) -> BoundaryScore:
         batch = self.batch
+        if not system.covers(batch.texts):
+            return self._absent()
         cutting, _ = system.cut(batch)
         ends = cutting.cuts(batch)
         cut = ends[batch.char_starts] & self._junction
@@ -131,18 +173,30 @@ class Scorer:
         per_character = (cut + inside, self.boundary, cut & self.boundary)
         scored = np.maximum(batch.words - self._unlabelled_words, 0)
         counts = np.stack(
-            [cutting.counts, batch.words, scored, *map(batch.per_text, per_character)], axis=1
+            [
+                cutting.counts,
+                batch.words,
+                scored,
+                *map(batch.per_text, per_character),
+                *self._inner_counts(system, ends, inside),
+            ],
+            axis=1,
         )
         by_kind = [
             batch.per_text((self._kinds == kind) & found)
             for kind in range(len(KINDS))
             for found in (cut, True)
         ]
+        analyser = system.analyser if restored and not self.gold.by_mecab else None
+        morphemes = morpheme_scores.score(self.gold, analyser) if analyser else MorphemeScore()
+        figures = estimates(counts, FIGURES) | {"stem_consistency": self._consistency(cutting)}
         return BoundaryScore(
-            estimates(counts, FIGURES) | {"stem_consistency": self._consistency(cutting)},
+            figures | estimates(counts, HIDDEN_FIGURES) | morphemes.figures,
             estimate(np.stack(by_kind, axis=1), _recalls),
             self._commonest(cut & ~self.boundary, inside),
             self._commonest(self.boundary & ~cut, inside[:0]),
             cut,
             inside,
+            cutting,
+            morphemes,
         )

@@ -9,16 +9,18 @@ from typing import Any
 import numpy as np
 
 from korean_tok import hangul, progress, shipped
-from korean_tok.analysis.analyser import Analyser
+from korean_tok.analysis.analyser import NONE, Analyser
+from korean_tok.analysis.kiwi import Kiwi
+from korean_tok.analysis.treebank import GOLD
 from korean_tok.batching import batched
 from korean_tok.corpus import sampling
 from korean_tok.corpus.texts import ByFile
 from korean_tok.errors import InputError
-from korean_tok.evaluation import boundary_scores, statistics, text_scores
+from korean_tok.evaluation import agreement, boundary_scores, statistics, text_scores
 from korean_tok.evaluation.boundary_scores import BoundaryScore, Scorer
 from korean_tok.evaluation.gold import GoldSet, from_morphemes
 from korean_tok.evaluation.statistics import Estimate
-from korean_tok.evaluation.systems import Batch, System, syllable_system
+from korean_tok.evaluation.systems import Batch, System, short_names, syllable_system
 from korean_tok.evaluation.text_scores import RENYI_ALPHA, TextScore
 from korean_tok.visible import readable
 
@@ -33,10 +35,20 @@ _WHOLE_NUMBERS = {f.key for f in (*text_scores.FIGURES, *boundary_scores.FIGURES
 Tree = Mapping[str, Any]  # of estimates
 
 
+def _tokens(batch: Batch, score: BoundaryScore, number: int) -> Iterator[tuple[int, int, int]]:
+    """The id of each token of a sentence, and its span in the sentence's bytes."""
+    if cutting := score.cutting:
+        first, origin = cutting.counts[:number].sum(), batch.bounds[number]
+        own = slice(first, first + cutting.counts[number])
+        spans = (edges[own] - origin for edges in (cutting.starts, cutting.ends))
+        yield from zip(*(one.tolist() for one in (cutting.ids[own], *spans)), strict=True)
+
+
 @dataclass(frozen=True)
 class Results:
     data: dict[str, Any]  # what comparison.json holds
     scored: Sequence[tuple[Scorer, Sequence[BoundaryScore]]]
+    systems: Sequence[System]
 
     def sentences(self) -> Iterator[dict[str, Any]]:
         """Each gold sentence with its gold cuts and every system's, in characters."""
@@ -49,6 +61,9 @@ class Results:
                     "number": number + 1,
                     "text": sentence.text,
                     "words": sentence.words,
+                    "tokens": [_tokens(scorer.batch, score, number) for score in scores],
+                    "analyses": [s.morphemes.words and s.morphemes.words[number] for s in scores],
+                    "absent": [score.cutting is None for score in scores],
                     "gold": np.flatnonzero(scorer.boundary[span]).tolist(),
                     "cuts": [np.flatnonzero(score.cut[span]).tolist() for score in scores],
                     "broken": [np.flatnonzero(score.inside[span]).tolist() for score in scores],
@@ -103,6 +118,8 @@ def _example(text: str, systems: Sequence[System]) -> dict[str, Any]:
     for system in systems:
         if system.tokenizer:
             cut.append(system.tokenizer.tokenize(text).tokens)
+        elif not system.covers([text]):
+            cut.append([])
         else:
             cutting, _ = system.cut(Batch([text]))
             spans = zip(cutting.starts, cutting.ends, strict=True)
@@ -149,7 +166,20 @@ class _TextPass:
         self.sample = [text for _, text in self._ranked[:fitting]]
 
 
-def _signature(text: _TextPass, golds: Sequence[GoldSet], analyser: Analyser) -> str:
+def _segmenters(systems: Sequence[System]) -> Iterator[str]:
+    """The analysers beside MeCab that are a system, or taught one."""
+    for system in systems:
+        taught = system.tokenizer.record.get("corpus") if system.tokenizer else None
+        about = (
+            system.analyser.identity()._asdict() if isinstance(system.analyser, Kiwi) else taught
+        )
+        if isinstance(about, dict) and about.get("analyser") in ("kiwi", GOLD):
+            yield f"{about['analyser']}-{about.get('dictionary')}".removesuffix(f"-{NONE}")
+
+
+def _signature(
+    text: _TextPass, golds: Sequence[GoldSet], analyser: Analyser, systems: Sequence[System]
+) -> str:
     parts = {
         "metrics": METRICS,
         "text": text.digest,
@@ -158,16 +188,20 @@ def _signature(text: _TextPass, golds: Sequence[GoldSet], analyser: Analyser) ->
         "resamples": statistics.RESAMPLES,
         "renyi": RENYI_ALPHA,
     }
+    if others := sorted(set(_segmenters(systems))):
+        parts["segmenters"] = "+".join(others)
     return "|".join(f"{key}:{value}" for key, value in parts.items())
 
 
-def _described(scorer: Scorer, analyser: Analyser) -> dict[str, Any]:
+def _described(
+    scorer: Scorer, scores: Sequence[BoundaryScore], analyser: Analyser
+) -> dict[str, Any]:
     gold = scorer.gold
     references = [
         *([] if gold.by_mecab else [System("MeCab itself", analyser)]),
         syllable_system(),
     ]
-    figures = {system.name: scorer.score(system).figures for system in references}
+    figures = {system.name: scorer.score(system, restored=False).figures for system in references}
     return {
         "sentences": len(gold.sentences),
         "unaligned_sentences": gold.unaligned,
@@ -175,6 +209,7 @@ def _described(scorer: Scorer, analyser: Analyser) -> dict[str, Any]:
         "hidden_boundary_share": scorer.hidden_share(),
         "references": _values(figures),
         "reference_intervals": _intervals(figures),
+        **(agreement.between(scorer, scores) if gold.by_mecab else {}),
     }
 
 
@@ -208,7 +243,7 @@ def compare(
                 scores.append(scorer.score(system))
                 advance(1)
             scored.append((scorer, scores))
-    entries, trees = [], []
+    entries, trees, labels = [], [], short_names([system.name for system in systems])
     for index, (system, score) in enumerate(zip(systems, text.scores, strict=True)):
         own = {scorer.gold.name: scores[index] for scorer, scores in scored}
         tree = {"text": score.estimates() | score.vocabulary_estimates(), **_gold_tree(own)}
@@ -216,6 +251,9 @@ def compare(
         entries.append(
             {
                 "name": system.name,
+                "label": labels[index],
+                "method": system.tokenizer.record.get("method") if system.tokenizer else None,
+                "series": system.series,
                 "vocab_size": system.tokenizer.vocab_size if system.tokenizer else None,
                 "needs_mecab": system.needs_mecab,
                 **_values(trees[-1]),
@@ -224,17 +262,21 @@ def compare(
                 "p_values": _p_values(trees[-1], trees[0]) if index else None,
                 "wrong_cuts": {name: found.wrong for name, found in own.items()},
                 "missed_cuts": {name: found.missed for name, found in own.items()},
+                "tags_compared": {name: one.morphemes.tags_compared for name, one in own.items()},
+                "tag_confusions": {name: one.morphemes.confusions for name, one in own.items()},
             }
         )
     _add_by_file(entries, text.scores)
     data = {
         "format": FORMAT,
-        "signature": _signature(text, golds, analyser),
+        "signature": _signature(text, golds, analyser, systems),
         "systems": entries,
         "text": {"lines": text.lines, "bytes": text.bytes},
-        "gold_sets": {scorer.gold.name: _described(scorer, analyser) for scorer, _ in scored},
+        "gold_sets": {
+            scorer.gold.name: _described(scorer, own, analyser) for scorer, own in scored
+        },
         "renyi_alpha": RENYI_ALPHA,
         "confidence": statistics.LEVEL,
         "examples": _examples(text.sample, systems),
     }
-    return Results(data, scored)
+    return Results(data, scored, systems)

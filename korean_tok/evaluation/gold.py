@@ -5,20 +5,12 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
-from korean_tok import hangul
 from korean_tok.analysis import alignment
 from korean_tok.analysis.analyser import Morpheme
-from korean_tok.analysis.tags import ANY_SET, NOUNS, TagClass
+from korean_tok.analysis.boundaries import KINDS, boundary_kind
+from korean_tok.analysis.treebank import composed
 from korean_tok.corpus.labelled import Word
 
-KINDS = (
-    "noun + particle",
-    "stem + ending",
-    "ending + ending",
-    "inside a compound",
-    "affix",
-    "other",
-)
 OTHER = KINDS.index("other")
 _KOREAN = re.compile("[가-힣ㄱ-ㅣ\u1100-\u11ff]")
 
@@ -44,25 +36,6 @@ class GoldSet:
     def digest(self) -> str:
         content = [(s.text, sorted(s.boundaries.items()), *s.unlabelled()) for s in self.sentences]
         return hashlib.sha256(repr(content).encode()).hexdigest()[:12]
-
-
-def boundary_kind(left_tag: str, right_tag: str) -> int:
-    left, right = ANY_SET.last(left_tag), ANY_SET.first(right_tag)
-    if right in (TagClass.PARTICLE, TagClass.COPULA):
-        is_noun = left in (*NOUNS, TagClass.NOUN_SUFFIX, TagClass.FOREIGN)
-        name = "noun + particle" if is_noun else "other"
-    elif right is TagClass.ENDING:
-        name = "ending + ending" if left is TagClass.ENDING else "stem + ending"
-    elif left is TagClass.PREFIX or right in (TagClass.NOUN_SUFFIX, TagClass.SUFFIX):
-        name = "affix"
-    else:
-        name = "inside a compound" if left_tag and right in (*NOUNS, TagClass.VERB) else "other"
-    return KINDS.index(name)
-
-
-def composed(word: Word) -> Word:
-    morphemes = list(map(hangul.compose, word.morphemes))
-    return word._replace(surface=hangul.compose(word.surface), morphemes=morphemes)
 
 
 def sentence_of(words: Iterable[Word]) -> Sentence:

@@ -4,13 +4,12 @@ import os
 from pathlib import Path
 
 from korean_tok import downloads, hangul
-from korean_tok.analysis import alignment
+from korean_tok.analysis.treebank import checked, in_words
 from korean_tok.corpus import labelled
 from korean_tok.corpus.decoding import file_lines
-from korean_tok.corpus.labelled import Word
 from korean_tok.corpus.reading import Reading
 from korean_tok.errors import InputError
-from korean_tok.evaluation.gold import GoldSet, Sentence, composed, sentence_of
+from korean_tok.evaluation.gold import GoldSet, Sentence, sentence_of
 from korean_tok.files import Paths
 from korean_tok.options import listed
 from korean_tok.progress import log
@@ -29,45 +28,6 @@ NAMED = {
     ),
 }
 _FEWEST_BOUNDARIES = 0.05  # for each Korean word; real gold has about one
-_NOISE = 0.02  # of Korean words; gold made by people has fewer that their morphemes do not fit
-
-
-def _in_words(words: list[Word]) -> list[Word]:
-    """A row that holds a whole sentence, as its words."""
-    words = list(map(composed, words))
-    if (
-        len(words) > 1
-        or len(words[0].tags) != len(words[0].morphemes)
-        or len(words[0].surface.split()) < 2
-    ):
-        return words
-    return alignment.by_word(*words[0][:3])
-
-
-def _checked(path: Path, sentences: list[list[Word]]) -> list[list[Word]]:
-    """Words that are not really labelled lose their morphemes, and so are not scored."""
-    korean = [word for words in sentences for word in words if hangul.amount(word.surface)]
-    doubted = [word for word in korean if not alignment.is_plausible(word)]
-    if len(doubted) <= _NOISE * len(korean):
-        doubted = [word for word in korean if not word.morphemes]
-    else:
-        sentences = [
-            [
-                word if alignment.is_plausible(word) else word._replace(morphemes=[])
-                for word in words
-            ]
-            for words in sentences
-        ]
-    if doubted:
-        said = (
-            f"{path}: {len(doubted):,} of {len(korean):,} Korean words have no morphemes, or ones "
-            f"that are not their own, as {doubted[0].surface[:30]} has "
-            f"{' + '.join(doubted[0].morphemes)[:60] or 'none'}"
-        )
-        if 2 * len(doubted) >= len(korean):
-            raise InputError(f"{said}. Check its separators, and that it lists every morpheme.")
-        log.warning("%s. They are not scored, so the figures are for the other words alone.", said)
-    return sentences
 
 
 def _check_boundaries(path: Path, sentences: list[Sentence]) -> None:
@@ -94,9 +54,7 @@ def read_gold(name: str, *, offline: bool = False, encoding: str | None = None) 
         url = f"{_GITHUB}/{folder}/{file}"
         path, encoding = downloads.fetch(name, f"gold/{file}", url, sha256, offline=offline), None
     found = list(labelled.sentences(file_lines(path, encoding), str(path), Reading(strict=True)))
-    sentences = list(
-        map(sentence_of, _checked(path, [_in_words(words) for words in found if words]))
-    )
+    sentences = list(map(sentence_of, checked(path, [in_words(words) for words in found if words])))
     _check_boundaries(path, sentences)
     if unaligned := len(found) - len(sentences):
         log.warning("%s: %d sentences cannot be aligned, and are left out.", path, unaligned)

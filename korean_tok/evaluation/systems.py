@@ -1,9 +1,11 @@
 """What can be compared: a tokenizer, or anything else that cuts text into pieces."""
 
+import os
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import chain
+from pathlib import Path
 
 import numpy as np
 
@@ -12,12 +14,16 @@ from korean_tok.analysis.analyser import Analyser
 from korean_tok.analysis.analysers import ANALYSERS, AnalyserOptions
 from korean_tok.analysis.function import Function, Segmenter
 from korean_tok.batching import batched
+from korean_tok.corpus.reading import ReadOptions
 from korean_tok.errors import InputError
+from korean_tok.evaluation import analysis_files
+from korean_tok.evaluation.gold import GoldSet
 from korean_tok.evaluation.statistics import Array
-from korean_tok.files import PathLike
+from korean_tok.files import RECORD, PathLike
 from korean_tok.options import listed
-from korean_tok.tokenizer import loader, offsets
+from korean_tok.tokenizer import loader, meaning, offsets
 from korean_tok.tokenizer.base import Tokenizer
+from korean_tok.tokenizer.formats.with_mecab import PREFIX
 from korean_tok.tokenizer.token import Token
 
 _CUT_AT_ONCE = 100_000  # characters; as Python lists, tokens take far more memory than as arrays
@@ -70,6 +76,11 @@ class System:
     def __init__(self, name: str, source: Tokenizer | Analyser) -> None:
         self.name, self._source, self.needs_mecab = name, source, source.needs_mecab
         self.tokenizer = source if isinstance(source, Tokenizer) else None
+        self.analyser = None if isinstance(source, Tokenizer) else source
+        self.series: str | None = None  # the folder of several sizes that it is one of
+
+    def covers(self, texts: Sequence[str]) -> bool:
+        return self.analyser is None or self.analyser.covers(texts)
 
     def _placed(self, texts: Sequence[str]) -> tuple[list[offsets.Placed], list[bool]]:
         source = self._source
@@ -102,28 +113,81 @@ def syllable_system() -> System:
     return System("every syllable", Function(re.compile(r"\s*\S|\s+").findall))
 
 
-def _system(item: Comparable, options: AnalyserOptions, offline: bool) -> System:
+def _sizes_in(item: Comparable) -> list[Path]:
+    """The folders that one run of `train` wrote for several sizes, the smallest first."""
+    if not isinstance(item, str | os.PathLike) or not os.path.isdir(item):  # noqa: PTH112
+        return []
+    if any((Path(item) / name).exists() for name in meaning.MAIN_FILES):
+        return []
+    found = [record.parent for record in Path(item).glob(f"*/{RECORD}")]
+    found = [one for one in found if one.name == "all" or one.name.replace("_", "").isdecimal()]
+    return sorted(found, key=lambda one: (one.name == "all", len(one.name), one.name))
+
+
+def _system(
+    item: Comparable, options: AnalyserOptions, reading: ReadOptions, golds: Sequence[GoldSet]
+) -> System:
     if callable(item):
         return System(Function(item).name, Function(item))
     if isinstance(item, str) and item in ANALYSERS:
         analyser = options.analyser(item)
         analyser.check()
         return System(item, analyser)
-    tokenizer = loader.load(item, options.analyser(), offline=offline)
+    try:
+        tokenizer = loader.load(item, options.analyser(), offline=reading.offline)
+    except InputError:
+        path = Path("" if isinstance(item, Tokenizer) else item)
+        if path.name in meaning.MAIN_FILES or not analysis_files.is_analysis(path):
+            raise
+        return System(str(path), analysis_files.read(path, golds, reading.encoding))
     return System(tokenizer.name, tokenizer)
 
 
-def systems_of(given: Comparables, options: AnalyserOptions, offline: bool) -> list[System]:
+def _expanded(given: Comparables) -> Iterator[tuple[Comparable, str | None, str | None]]:
+    """Each system, the name that a mapping gives it, and its series."""
+    pairs = given.items() if isinstance(given, Mapping) else ((None, one) for one in listed(given))
+    for name, item in pairs:
+        if sizes := _sizes_in(item):
+            yield from (
+                (one, name and f"{name}/{one.name}", name or str(one.parent)) for one in sizes
+            )
+        else:
+            yield item, name, None
+
+
+def systems_of(
+    given: Comparables,
+    options: AnalyserOptions,
+    reading: ReadOptions,
+    golds: Sequence[GoldSet] = (),
+) -> list[System]:
     """A mapping's keys replace the systems' own names."""
-    named = given if isinstance(given, Mapping) else {}
-    systems = [_system(item, options, offline) for item in listed(named.values() or given)]
+    systems = []
+    for item, name, series in _expanded(given):
+        systems.append(system := _system(item, options, reading, golds))
+        system.name, system.series = system.name if name is None else name, series
     if not systems:
         raise InputError("there is nothing to compare. Name at least one tokenizer.")
-    for name, system in zip(named, systems, strict=False):
-        system.name = name
     return systems
 
 
 def names_of(given: Comparables) -> list[str]:
     """What the systems will be called, before any is loaded."""
-    return [getattr(item, "name", None) or str(item) for item in listed(given)]
+    return [name or getattr(item, "name", None) or str(item) for item, name, _ in _expanded(given)]
+
+
+def short_names(names: Sequence[str]) -> list[str]:
+    """The ends of paths, with as few folders as tell them apart. A bare size keeps its folder."""
+
+    def end(name: str, depth: int) -> str:
+        mark = PREFIX * name.startswith(PREFIX)
+        parts = [part for part in re.split(r"[/\\]", name.removeprefix(mark)) if part] or [name]
+        parts = parts[:-1] if parts[1:] and parts[-1] in meaning.MAIN_FILES else parts
+        return mark + "/".join(parts[-depth - (parts[-1].isdecimal() or parts[-1] == "all") :])
+
+    def shortest(name: str) -> str:
+        others = set(names) - {name}
+        ends = (end(name, n) for n in range(1, 9) if all(end(o, n) != end(name, n) for o in others))
+        return next(ends, name)
+
+    return list(map(shortest, names))

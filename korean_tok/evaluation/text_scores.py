@@ -37,7 +37,7 @@ class TextScore:
     """One system's running counts, over all the text and by file."""
 
     def __init__(self, system: System) -> None:
-        self._system = system
+        self._system, self._covered = system, True
         self._groups: dict[str | None, tuple[Array, int]] = {}
         tokens = system.tokenizer.tokens if system.tokenizer else {}
         self._uses = np.zeros((_VOCABULARY_GROUPS, max(tokens, default=0) + 1), np.int64)
@@ -64,6 +64,10 @@ class TextScore:
 
     def add(self, files: Sequence[str], batch: Batch) -> None:
         """`files` has the name of each text's file."""
+        self._covered = self._covered and self._system.covers(batch.texts)
+        if not self._covered:
+            self._groups |= dict.fromkeys(files, (np.zeros(0), 0))
+            return
         cutting, lossy = self._system.cut(batch)
         rows, done = self._rows(batch, cutting, lossy), 0
         for file, run in groupby(files):
@@ -74,6 +78,8 @@ class TextScore:
         np.add.at(self._uses, (lines % _VOCABULARY_GROUPS, cutting.ids), 1)
 
     def estimates(self, file: str | None = None) -> dict[str, Estimate]:
+        if not self._covered:
+            return {figure.key: NOT_APPLICABLE for figure in FIGURES if figure.formula}
         found = estimates(self._groups[file][0], FIGURES)
         if not self._system.tokenizer:
             found |= {figure.key: NOT_APPLICABLE for figure in FIGURES if figure.needs_vocabulary}

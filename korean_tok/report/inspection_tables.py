@@ -1,11 +1,13 @@
 """An inspection, in plain words."""
 
+import shlex
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 from korean_tok.hangul import SYLLABLE_COUNT
 from korean_tok.report.tables import Table
+from korean_tok.visible import printable
 
 
 def _some(items: Sequence[str], most: int = 8) -> str:
@@ -108,3 +110,11 @@ def inspection_tables(data: Mapping[str, Any]) -> Iterator[Table]:
         title = f"In the text, which comes to {usage['tokens']:,} tokens"
         yield Table(title, ["", ""], rows, "--json lists them all.", numeric=False)
     yield _suspects(data)
+
+
+def repeating(data: Mapping[str, Any]) -> str:
+    """The command of a folder's record, on one line so that it can be copied."""
+    words = (data["record"] or {}).get("command")
+    if not isinstance(words, list) or words[:1] != ["korean-tok"]:
+        return ""
+    return f"\nTo repeat the run:\n{printable(shlex.join(map(str, words)))} -o NEW_FOLDER\n"

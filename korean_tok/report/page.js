@@ -1,5 +1,5 @@
 "use strict";
-const { systems, sentences } = JSON.parse(document.getElementById("data").textContent);
+const { systems, sentences, scored } = JSON.parse(document.getElementById("data").textContent);
 const [search, order, list, more, shown] = ["search", "order", "list", "more", "shown"].map((id) =>
   document.getElementById(id));
 const PAGE = 20;
@@ -13,6 +13,8 @@ function element(tag, className, ...children) {
 }
 
 sentences.forEach((s, index) => {
+  s.names = systems.filter((_, i) => !s.absent[i]);
+  [s.cuts, s.broken] = [s.cuts, s.broken].map((each) => each.filter((_, i) => !s.absent[i]));
   const places = new Set(s.cuts.flat());
   const disputed = [...places].filter((at) => !s.cuts.every((cuts) => cuts.includes(at))).length;
   s.index = index;
@@ -35,7 +37,9 @@ function row(name, sentence, cuts, broken) {
   const cell = element("td", "");
   [...sentence.text].forEach((char, at) => {
     const cut = cuts.includes(at), gold = sentence.gold.includes(at);
-    if (cut || gold) cell.append(element("span", !cut ? "missed" : gold ? "right" : "wrong"));
+    const byAll = sentence.cuts.every((other) => other.includes(at));
+    if (!scored && cut) cell.append(element("span", byAll ? "shared" : "own"));
+    if (scored && (cut || gold)) cell.append(element("span", !cut ? "missed" : gold ? "right" : "wrong"));
     cell.append(broken.includes(at) ? element("span", "broken", char) : char);
   });
   return element("tr", "", element("th", "", name), cell);
@@ -44,8 +48,9 @@ function row(name, sentence, cuts, broken) {
 let matching = [];
 function showMore() {
   for (const s of matching.slice(list.children.length, list.children.length + PAGE)) {
-    const rows = systems.map((name, i) => row(name, s, s.cuts[i], s.broken[i]));
-    list.append(element("table", "sentence", row(`gold: ${s.set} ${s.number}`, s, s.gold, []), ...rows));
+    const rows = s.names.map((name, i) => row(name, s, s.cuts[i], s.broken[i]));
+    if (scored) rows.unshift(row(`gold: ${s.set} ${s.number}`, s, s.gold, []));
+    list.append(element("table", "sentence", ...rows));
   }
   more.hidden = list.children.length >= matching.length;
   shown.textContent = `${list.children.length} of ${matching.length} sentences`;

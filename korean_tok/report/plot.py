@@ -1,8 +1,8 @@
 """The geometry of the pages' SVG plots."""
 
 import math
-from collections.abc import Mapping, Sequence
-from typing import Any
+from collections.abc import Sequence
+from typing import Any, NamedTuple
 
 from korean_tok import hangul
 
@@ -16,8 +16,8 @@ _FRAME = {
     "top": _TOP,
     "bottom": _BOTTOM,
 }
-_COLOURS = 8
-_AXES = ("tokens_per_word", "wrong_cuts_per_100_words")
+_COLOURS = ("#2f7ed8", "#d9662b", "#21a07a", "#b562c4", "#b8940a", "#d94f7e", "#7d8590", "#27a7c4")
+_LONGEST = 28  # characters of a label
 
 
 class _Axis:
@@ -32,7 +32,11 @@ class _Axis:
         self._start, self._end = start, end
 
     def __call__(self, value: float) -> float:
-        share = (self._scale(value) - self._low) / (self._high - self._low)
+        """A value beyond the range is put at its edge."""
+        share = (self._scale(max(value, 1e-9) if self.logarithmic else value) - self._low) / (
+            self._high - self._low
+        )
+        share = min(max(share, 0), 1)
         return round(self._start + share * (self._end - self._start), 1)
 
     def ticks(self) -> list[tuple[str, float]]:
@@ -44,73 +48,77 @@ class _Axis:
             power = 10.0 ** math.floor(math.log10(rough))
             step = next(power * factor for factor in (1, 2, 5, 10) if power * factor >= rough)
             values = [step * (math.ceil(self._low / step) + i) for i in range(8)]
-        return [(f"{v:g}", self(v)) for v in values if self._low <= self._scale(v) <= self._high]
+        return [(f"{v:,g}", self(v)) for v in values if self._low <= self._scale(v) <= self._high]
 
 
-def scatter(data: Mapping[str, Any], name: str) -> dict[str, Any] | None:
-    """Points with their intervals, numbered as the systems are."""
-    about = data["gold_sets"][name]
-    found = [
-        (str(number), system["name"], system["gold"][name], system["intervals"]["gold"][name])
-        for number, system in enumerate(data["systems"], 1)
+class Point(NamedTuple):
+    x: float
+    y: float
+    x_span: Sequence[float] | None = None  # an interval
+    y_span: Sequence[float] | None = None
+
+
+Series = Sequence[tuple[str, Sequence[Point]]]
+Box = tuple[float, float, float]  # a label's left and right, and its baseline
+
+
+def _limit(values: Sequence[float]) -> float:
+    """The highest value to draw in its place. A few far beyond would squeeze the rest together."""
+    ordered = sorted(values)
+    for kept in range(max(2, (len(ordered) + 1) // 2), len(ordered)):
+        low, high, beyond = ordered[0], ordered[kept - 1], ordered[kept]
+        if beyond > 1.8 * high and beyond - high > 2.5 * (high - low) > 0:
+            return high
+    return math.inf
+
+
+def _label(text: str, x: float, y: float, taken: list[Box]) -> dict[str, Any]:
+    """In the nearest place that covers nothing. One that is far from its point gets a line."""
+    width = 6.9 * len(text) + 5.5 * hangul.amount(text)
+    rises = sorted(range(-195, 196, 13), key=abs)
+    places = [(left, y + 4 + rise) for rise in rises for left in (x + 9, x - 9 - width)]
+    inside = [(a, b) for a, b in places if _LEFT <= a <= WIDTH - width and _TOP + 8 < b < _BOTTOM]
+
+    def is_free(left: float, level: float) -> bool:
+        return all(left > b or left + width < a or abs(level - at) > 12.5 for a, b, at in taken)
+
+    left, level = next((place for place in inside if is_free(*place)), (inside or places)[0])
+    taken.append((left, left + width, level))
+    side = 1 if left > x else -1
+    far = abs(level - 4 - y) > 1
+    return {"text": text, "x": x + 9 * side, "y": round(level, 1), "side": side, "far": far}
+
+
+def chart(series: Series, title: str, across: str, up: str, caption: str = "") -> dict[str, Any]:
+    """A labelled point, or line, for each name."""
+    every = [point for _, points in series for point in points]
+    alone = all(len(points) == 1 for _, points in series)
+    limits = [
+        _limit(values) if alone else math.inf
+        for values in ([p.x for p in every], [p.y for p in every])
     ]
-    found += [
-        ("M", who, values, about["reference_intervals"][who])
-        for who, values in about["references"].items()
-        if who.startswith("MeCab")
-    ]
-    spans = [
-        [[values[axis], *(intervals[axis] or [values[axis]] * 2)] for axis in _AXES]
-        for _, _, values, intervals in found
-    ]
-    if any(None in span for point in spans for span in point):
-        return None
-    x = _Axis([value for point in spans for value in point[0]], _LEFT, _RIGHT)
-    y = _Axis([value for point in spans for value in point[1]], _BOTTOM, _TOP)
-    points: list[dict[str, Any]] = []
-    for (mark, label, _, _), (across, up) in zip(found, spans, strict=True):
-        point = {"mark": mark, "name": label, "x": list(map(x, across)), "y": list(map(y, up))}
-        crowd = sum(
-            math.dist((p["x"][0], p["y"][0]), (x(across[0]), y(up[0]))) < 16 for p in points
-        )
-        points.append(point | {"nudge": [(8, -7), (-15, 17), (8, 17), (-15, -7)][crowd % 4]})
-    return {"name": name, "points": points, "x": x, "y": y, **_FRAME}
-
-
-def _label(
-    text: str, x: float, y: float, taken: list[tuple[float, float, float]]
-) -> dict[str, Any]:
-    """Beside its point, in the first place that covers nothing. `taken` has left, right and y."""
-    width = 7.5 * len(text) + 5.5 * hangul.amount(text)
-    places = [(left, y + rise) for rise in (4, -9, 17, -22, 30) for left in (x + 8, x - 8 - width)]
-    inside = [(left, y) for left, y in places if left >= _LEFT and left + width <= WIDTH] or places
-
-    def is_free(left: float, y: float) -> bool:
-        return all(left > b or left + width < a or abs(y - level) > 12 for a, b, level in taken)
-
-    left, y = next((place for place in inside if is_free(*place)), inside[0])
-    taken.append((left, left + width, y))
-    return {
-        "text": text,
-        "x": left if left > x else x - 8,
-        "y": y,
-        "anchor": "start" if left > x else "end",
-    }
-
-
-def chart(series: Sequence[tuple[str, Sequence[tuple[float, float]]]]) -> dict[str, Any]:
-    """A line for each name. Where all have one point, each is labelled."""
-    x = _Axis([point[0] for _, points in series for point in points], _LEFT, _RIGHT)
-    y = _Axis([point[1] for _, points in series for point in points], _BOTTOM, _TOP)
-    drawn: list[dict[str, Any]] = [
-        {"name": name, "colour": number % _COLOURS, "points": [(x(a), y(b)) for a, b in points]}
-        for number, (name, points) in enumerate(series)
-    ]
-    if all(len(one["points"]) == 1 for one in drawn):
-        taken = [(a - 5, a + 5, b + 4) for one in drawn for a, b in one["points"]]
-        for one in drawn:
-            across, up = one["points"][0]
-            one["label"] = _label(
-                one["name"].rstrip("/").rpartition("/")[2][:24], across, up, taken
+    near = [p for p in every if p.x <= limits[0] and p.y <= limits[1]] or every
+    x = _Axis([v for p in near for v in (p.x, *(p.x_span or ()))], _LEFT, _RIGHT)
+    y = _Axis([v for p in near for v in (p.y, *(p.y_span or ()))], _BOTTOM, _TOP)
+    drawn: list[dict[str, Any]] = []
+    for number, (name, points) in enumerate(series):
+        off = points[0] not in near
+        placed = [
+            Point(
+                x(p.x),
+                y(p.y),
+                *([] if off else [[*map(x, p.x_span or ())], [*map(y, p.y_span or ())]]),
             )
-    return {"series": drawn, "x": x, "y": y, **_FRAME}
+            for p in points
+        ]
+        name = name if len(name) <= _LONGEST else f"…{name[-_LONGEST:]}"
+        name += f" ({points[0].x:.3g}, {points[0].y:.3g})" * off
+        drawn.append(
+            {"name": name, "colour": _COLOURS[number % len(_COLOURS)], "points": placed, "off": off}
+        )
+    taken = [(p.x - 6, p.x + 6, p.y + 4) for one in drawn for p in one["points"]]
+    for one in drawn:
+        one["label"] = _label(one["name"], one["points"][-1].x, one["points"][-1].y, taken)
+    caption += " A triangle lies beyond the edge, at the values given." * (len(near) < len(every))
+    words = {"title": title, "across": across, "up": up, "caption": caption.strip()}
+    return {"series": drawn, "x": x, "y": y, **words, **_FRAME}

@@ -4,9 +4,10 @@ import copy
 from collections.abc import Iterator, Mapping
 from typing import Any
 
+from korean_tok.evaluation.systems import short_names
 from korean_tok.report.comparison_tables import SIGNIFICANT
 from korean_tok.report.pages import render
-from korean_tok.report.plot import chart
+from korean_tok.report.plot import Point, chart
 from korean_tok.report.tables import Table, as_text
 
 
@@ -74,26 +75,25 @@ class Probe:
         return as_text([*self._tables(), *(Table("", [], [], note) for note in notes)], width)
 
     def _plots(self) -> Iterator[dict[str, Any]]:
-        points = [
-            (s["name"], [(s["test_tokens"] / 1000, s["bits_per_byte"])]) for s in self._scored
-        ]
-        yield chart(points) | {
-            "title": "Bits against tokens",
-            "across": "thousand tokens in the test text",
-            "caption": "Lower is a better model, and further left a cheaper one to run.",
-        }
+        labels = short_names([system["name"] for system in self._scored])
+        named = list(zip(labels, self._scored, strict=True))
+        yield chart(
+            [(name, [Point(s["test_tokens"] / 1000, s["bits_per_byte"])]) for name, s in named],
+            "Bits against tokens",
+            "thousand tokens in the test text",
+            "bits per byte",
+            "Lower is a better model, and further left a cheaper one to run.",
+        )
         unit = "tokens" if self._data["budget"] == "tokens" else "bytes"
-        curves = [
-            (s["name"], [(point[unit] / 1e6, point["bits_per_byte"]) for point in s["curve"]])
-            for s in self._scored
-        ]
-        yield chart(curves) | {
-            "title": "Learning curves",
-            "across": f"million {unit} trained on",
-            "caption": "The first seed, during its one pass, on a part of the test text."
+        yield chart(
+            [(n, [Point(p[unit] / 1e6, p["bits_per_byte"]) for p in s["curve"]]) for n, s in named],
+            "Learning curves",
+            f"million {unit} trained on",
+            "bits per byte",
+            "The first seed, during its one pass, on a part of the test text."
             if self._data["model_size"]
             else "Each point is a model of its own.",
-        }
+        )
 
     def to_html(self) -> str:
         """One self-contained page."""

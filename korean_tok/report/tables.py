@@ -109,6 +109,43 @@ def as_markdown(tables: Iterable[Table]) -> str:
     return "\n\n".join(filter(None, blocks)) + "\n"
 
 
+_LATEX = {char: f"\\{char}" for char in "&%$#_{}"} | {
+    "\\": r"\textbackslash{}",
+    "~": r"\textasciitilde{}",
+    "^": r"\textasciicircum{}",
+    "<": r"\textless{}",
+    ">": r"\textgreater{}",
+    "|": r"\textbar{}",
+    "[": "{[}",
+    "]": "{]}",
+    '"': r"\textquotedbl{}",
+    "±": r"$\pm$",
+    "*": "$^{*}$",
+    "–": "--",
+}
+
+
+def _latex(text: str) -> str:
+    return printable(text).translate(str.maketrans(_LATEX))
+
+
+def as_latex(tables: Iterable[Table]) -> str:
+    lines = [r"% Needs \usepackage{booktabs}, and \usepackage{kotex} for any Korean."]
+    for table in tables:
+        header, *rows = (
+            " & ".join(map(_latex, row)) + r" \\" for row in (table.header, *table.rows)
+        )
+        lines += [r"\begin{table*}", r"\centering\small"]
+        lines += [rf"\begin{{tabular}}{{l{'r' * (len(table.header) - 1)}}}", r"\toprule", header]
+        lines += [r"\midrule", *rows, r"\bottomrule", r"\end{tabular}"]
+        lines += [
+            rf"\caption{{{_latex(f'{table.title}. {table.note}'.strip())}}}",
+            r"\end{table*}",
+            "",
+        ]
+    return "\n".join(lines)
+
+
 def spreadsheet_text(text: str) -> str:
     """An apostrophe goes before what a spreadsheet would run as a formula, or read as quoted."""
     text = printable(text)

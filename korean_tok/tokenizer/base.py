@@ -57,6 +57,7 @@ class Tokenizer(ABC):
     algorithm: str  # for people to read; code asks the attributes below
     family: Family
     byte_level = False  # whether its alphabet is the 256 bytes
+    cuts_jamo = False  # whether a cut inside a syllable falls between two of its letters
     context_free = True  # whether a token's own text is enough to give that token
 
     def __init__(self) -> None:

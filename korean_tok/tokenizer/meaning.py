@@ -21,7 +21,12 @@ from korean_tok.tokenizer.formats.llama_style import is_start_of
 from korean_tok.tokenizer.formats.ranks import load_ranks
 from korean_tok.tokenizer.formats.sentencepiece_model import SentencePieceTokenizer, stock_document
 from korean_tok.tokenizer.formats.stock import StockTokenizer
-from korean_tok.tokenizer.formats.unit_lookup import UNITS_FILE, JamoTokenizer, MorphemeTokenizer
+from korean_tok.tokenizer.formats.unit_lookup import (
+    UNITS_FILE,
+    JamoBpeTokenizer,
+    JamoTokenizer,
+    MorphemeTokenizer,
+)
 from korean_tok.tokenizer.formats.with_mecab import INNER, WRAPPER_FILE, WithMecab
 from korean_tok.tokenizer.settings import Settings, with_class
 
@@ -32,8 +37,10 @@ BESIDE = (*folder.COMPANIONS, folder.MODEL_CONFIG, folder.MODEL, classes.MERGES)
 
 
 def _own_format(path: Path, stored: dict[str, Any], name: str, analyser: Analyser) -> Tokenizer:
-    check_format(stored, 1, path)
+    check_format(stored, 2, path)  # 2 is for jamo with merges
     try:
+        if stored.get("unit") == "jamo" and "merges" in stored:
+            return JamoBpeTokenizer(stored["tokens"], stored["merges"], name)
         if stored.get("unit") == "jamo":
             return JamoTokenizer(stored["tokens"], name)
         analyser = analyser.restored(stored["mecab"], name)

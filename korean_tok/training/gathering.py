@@ -8,7 +8,8 @@ from itertools import islice
 from korean_tok import progress
 from korean_tok.analysis import notation
 from korean_tok.analysis.analysers import tags_of
-from korean_tok.analysis.function import CUSTOM, UNTAGGED
+from korean_tok.analysis.function import CUSTOM
+from korean_tok.analysis.restoring import UNTAGGED
 from korean_tok.analysis.tags import TagClass
 from korean_tok.corpus.sampling import TextFilter
 from korean_tok.counting import counter
@@ -18,6 +19,7 @@ from korean_tok.counting.shards import Job
 from korean_tok.counting.store import workspace
 from korean_tok.errors import InputError
 from korean_tok.training import mixing
+from korean_tok.training.marking import Marking
 from korean_tok.training.material import Material, prepare
 from korean_tok.training.methods.catalogue import Needs
 from korean_tok.training.mixing import Portion
@@ -86,16 +88,20 @@ def gathered(
     *,
     boundaries: Sequence[str],
     nfc: bool = False,
+    kinds: Sequence[str] | None = None,
     lenient: bool = False,
     keep: TextFilter = iter,
 ) -> Iterator[Material]:
     """Learn inside the `with`: until it ends well, finished shards are kept for another try.
 
     `learner` is a name for errors, `boundaries` are tokens that nothing is learnt from, and
-    `keep` may hold texts back. If `lenient`, --dedupe is for whatever text there is, if any.
+    `keep` may hold texts back. `kinds` are those of --boundaries.
+    If `lenient`, --dedupe is for whatever text there is, if any.
     """
     lenient = lenient or any(portion.inputs.has_text for portion in portions)
     each = [_for_counts(portion, options) if lenient else options for portion in portions]
+    if isinstance(options.segmenter, str) and not needs.morphemes:
+        raise InputError(f"--segmenter does not apply to {learner} without --morphemes.")
     jobs = [_job(one, own, needs, learner) for one, own in zip(portions, each, strict=True)]
     if needs.morphemes:
         _check_one_analyser(portions, jobs)
@@ -120,6 +126,7 @@ def gathered(
                 workers=budget.workers,
                 nfc=nfc,
                 phrases=needs.passages,
+                marking=Marking(kinds, options.seed, needs.contractions),
             )
         account["texts"] = sum(counts.texts for counts in counted)
         account["bytes"] = sum(counts.bytes for counts in counted)

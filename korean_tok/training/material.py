@@ -18,6 +18,7 @@ from korean_tok.counting.counts import Counts, batches, recipe_of
 from korean_tok.progress import log
 from korean_tok.training import splitting
 from korean_tok.training.learner.merging import MAX_SYMBOLS
+from korean_tok.training.marking import Marking
 from korean_tok.training.pieces import Pieces
 
 # Learning needs about this much memory for each byte of distinct words, beside a fixed part.
@@ -105,6 +106,7 @@ def prepare(
     workers: int,
     nfc: bool = False,
     phrases: bool = False,
+    marking: Marking | None = None,
 ) -> Material:
     """Load counts, each scaled by its factor. `boundaries` are tokens to cut out of them."""
     room = min(MAX_SYMBOLS, max(memory - _FIXED_MEMORY, 0) // _MEMORY_PER_BYTE + 1) // len(sources)
@@ -122,7 +124,7 @@ def prepare(
             (words, table, scale),
             (passages, sample, scale / (share or 1)),
         ):
-            pieces = Pieces.from_rows(_normalized(part) if nfc else part, factor, tags)
+            pieces = Pieces.from_rows(_normalized(part) if nfc else part, factor, tags, marking)
             found.append(splitting.without(pieces, uncut))
         dropped, total = dropped + lost * scale, total + counts.bytes * scale
     if dropped:

@@ -14,9 +14,10 @@ from korean_tok.corpus.hashing import IS_SPACE, column_of, flat, space_width
 from korean_tok.counting import rows
 from korean_tok.errors import InputError
 from korean_tok.jit import Array, jit
+from korean_tok.training.marking import Marking
 
 # The classes of morpheme that scoring tells apart. 0 marks a byte where no morpheme starts.
-NOUN, PROPER_NOUN, MODIFIER, OTHER = range(1, 5)
+NOUN, PROPER_NOUN, MODIFIER, OTHER, CONTRACTION = range(1, 6)
 _CLASSES = {
     TagClass.COMMON_NOUN: NOUN,
     TagClass.PROPER_NOUN: PROPER_NOUN,
@@ -28,7 +29,13 @@ Spans = Callable[[str], Iterable[int]]  # a text to the lengths of its parts; ne
 
 @jit
 def _paint(
-    data: Array, offsets: Array, which: Array, lists: Array, items: Array, is_space: Array
+    data: Array,
+    offsets: Array,
+    which: Array,
+    lists: Array,
+    items: Array,
+    shown: Array,
+    is_space: Array,
 ) -> tuple[Array, bool]:
     """Mark where each morpheme starts; the whitespace before it is its own."""
     marks = np.zeros(len(data), np.uint8)
@@ -37,7 +44,8 @@ def _paint(
         for item in range(lists[which[row]], lists[which[row] + 1]):
             if at >= end or data[at] & 0xC0 == 0x80:
                 return marks, False
-            marks[at] = items[item, 1]
+            if shown[item] or at == offsets[row] or space_width(data, at, is_space):
+                marks[at] = items[item, 1]
             while at < end and space_width(data, at, is_space):
                 at += space_width(data, at, is_space)
             at += items[item, 0]
@@ -90,6 +98,12 @@ def gathered(values: Array, offsets: Array, chosen: Array) -> Array:
     return out
 
 
+def _class_of(tag: str, tags: TagMap, marking: Marking) -> int:
+    return (
+        CONTRACTION if marking.contractions and "+" in tag else _CLASSES.get(tags.whole(tag), OTHER)
+    )
+
+
 def offsets_of(lengths: Any) -> Array:
     return np.concatenate([[0], np.cumsum(lengths, dtype=np.int64)])
 
@@ -108,7 +122,10 @@ class Pieces:
     marks: Array  # for each byte, the class of the morpheme that starts there, or 0
 
     @classmethod
-    def from_rows(cls, table: Any, scale: float = 1, tags: TagMap = ANY_SET) -> "Pieces":
+    def from_rows(
+        cls, table: Any, scale: float = 1, tags: TagMap = ANY_SET, marking: Marking | None = None
+    ) -> "Pieces":
+        marking = marking or Marking()
         data, offsets = flat(table["word"])
         which, analyses = numbered(table["analysis"].cast(pa.large_string()).combine_chunks())
         lists = pc.ascii_split_whitespace(pc.ascii_rtrim_whitespace(analyses))
@@ -117,14 +134,16 @@ class Pieces:
         try:
             parsed = [next(notation.parse(item)) for item in distinct.to_pylist()]
             items = np.array(
-                [(n, _CLASSES.get(tags.whole(tag), OTHER)) for n, tag in parsed], np.int64
+                [(n, _class_of(tag, tags, marking)) for n, tag in parsed], np.int64
             ).reshape(-1, 2)
             bounds = offsets_of(present)[rows.integers(lists.offsets)]
-            marks, fits = _paint(data.copy(), offsets, which, bounds, items[numbers], IS_SPACE)
+            shown = marking.shown([tag for _, tag in parsed], numbers)
+            marks, fits = _paint(data, offsets, which, bounds, items[numbers], shown, IS_SPACE)
         except ValueError:
             fits = False
         if not fits or (items[:, 0] < 1).any():
             raise InputError("the counts hold an analysis that does not fit its word. Count again.")
+        marking.scatter(data, offsets, marks)
         return cls(data.copy(), offsets, on_grid(rows.integers(table["count"]) * scale), marks)
 
     @classmethod
@@ -196,11 +215,14 @@ class Pieces:
         counts = self.counts[np.searchsorted(self.offsets, starts, side="right") - 1]
         return replace(self, offsets=np.append(starts, len(self.data)), counts=counts)
 
-    def morphemes(self) -> "Pieces":
-        """The distinct morphemes. One that opens a word carries its space."""
+    def cut_at_marks(self) -> "Pieces":
         starts = self.marks != 0
         starts[self.offsets[:-1]] = True
-        return self._cut_at(np.flatnonzero(starts)).unmarked().distinct()
+        return self._cut_at(np.flatnonzero(starts))
+
+    def morphemes(self) -> "Pieces":
+        """The distinct morphemes. One that opens a word carries its space."""
+        return self.cut_at_marks().unmarked().distinct()
 
     def split(self, spans: Spans, *, by_shape: bool = False) -> "Pieces":
         """Cut each row. `by_shape`, for a rule that treats all syllables alike, is far faster."""

@@ -68,6 +68,7 @@ def _needs(methods: Sequence[str], tuning: Tuning) -> Needs:
         units=tuple(unit for unit in each[0].units if all(unit in needs.units for needs in each)),
         passages=any(needs.passages for needs in each),
         tags=any(needs.tags for needs in each),
+        contractions=any(needs.contractions for needs in each),
         lexicon=any(needs.lexicon for needs in each),
     )
 
@@ -93,6 +94,7 @@ def train(
         methods[0],
         boundaries=layout.named,
         nfc=tuning.nfc,
+        kinds=tuning.boundaries,
         lenient=bool(options.preset),
         keep=keep,
     ) as material:

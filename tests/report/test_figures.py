@@ -7,7 +7,7 @@ from support import SAMPLE
 
 import korean_tok as kt
 from korean_tok.report import comparison_tables
-from korean_tok.report.plot import scatter
+from korean_tok.report.comparison_plots import scatter
 
 
 @pytest.fixture(scope="module")
@@ -31,5 +31,5 @@ def test_the_csv_has_each_interval_in_order(compared):
 
 
 def test_more_is_higher_and_further_right(compared):
-    first, _, worse = scatter(compared.to_dict(), "mecab")["points"]
-    assert worse["x"][0] > first["x"][0] and worse["y"][0] < first["y"][0]
+    first, _, worse = (one["points"][0] for one in scatter(compared.to_dict(), "mecab")["series"])
+    assert worse.x > first.x and worse.y < first.y

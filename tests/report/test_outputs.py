@@ -60,7 +60,7 @@ def test_the_page_in_a_browser(printed, tmp_path):
         page.on("pageerror", lambda error: errors.append(error))
         page.goto((tmp_path / "out.html").as_uri())
         assert (page.title(), len(requests), errors) == ("Tokenizer comparison", 1, [])
-        assert page.locator("svg .point").count() == 3
+        assert page.locator("svg .point").count() == 2
         page.select_option("#order", "file")
         assert HOSTILE in page.locator(".sentence").first.inner_text()
         page.fill("#search", "바다")

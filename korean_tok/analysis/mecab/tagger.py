@@ -5,9 +5,9 @@ import hashlib
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import Any
 
-from korean_tok.analysis.analyser import NONE, Analyser, Identity
+from korean_tok.analysis.analyser import NONE, Analyser, Identity, Part, Restored
 from korean_tok.analysis.mecab import bindings, dictionary, userdict
 from korean_tok.analysis.notation import INNER_SPACE, WORD_BREAK, is_plain
 from korean_tok.analysis.tags import SEJONG
@@ -19,6 +19,7 @@ WINDOW = 4096
 # MeCab takes a word that stands alone for the end of a sentence. With a noun after it, less than
 # half as many of its boundaries differ from those in context. A hanja noun is the quickest to read.
 _NEXT_WORD = WORD_BREAK + "更"
+_OF_NO_WORD = ("SY", "SN", "SL", "SH")  # no dictionary lists symbols, numbers or other scripts
 
 
 @dataclass(frozen=True)
@@ -48,6 +49,17 @@ class Mecab(Analyser):
     def is_personal_name(self, word: str) -> bool:
         return word in dictionary.personal_names(dictionary.locate(self.dictionary))
 
+    def restorations(self, text: str) -> Iterator[Restored]:
+        return _open(self).restorations(text)
+
+    def contractions(self) -> Mapping[str, Sequence[str]]:
+        entries = dictionary.entries(dictionary.locate(self.dictionary))
+        joined = (entry for entry in entries if "+" in entry.features.partition(",")[0])
+        return {
+            entry.surface: [part.form for part in _parts(entry.features.rpartition(",")[2])]
+            for entry in sorted(joined, key=lambda entry: -entry.cost)
+        }
+
     def check(self) -> None:
         _open(self)
 
@@ -58,7 +70,7 @@ class Mecab(Analyser):
     def restored(self, stored: Mapping[str, Any], name: str) -> "Mecab":
         if stored["analyser"] not in bindings.FAMILIES:
             raise InputError(
-                f"{name} was not analysed by MeCab, which this needs. Count without segmenter=."
+                f"{name} was not analysed by MeCab, which this needs. Count without --segmenter."
             )
         binding = self.binding or bindings.FAMILIES[stored["analyser"]]
         mecab = Mecab(binding, self.dictionary, tuple(stored["user_word_rows"]))
@@ -83,13 +95,9 @@ def _windows(text: str) -> Iterator[str]:
     yield text[start:]
 
 
-class _Entry(NamedTuple):
-    """What the dictionary says of one morpheme."""
-
-    size: int
-    guessed: bool  # the dictionary lacks it
-    tag: str
-    expression: str  # its parts, as in 하/VV/*+았/EP/*
+def _parts(expression: str) -> tuple[Part, ...]:
+    """From the dictionary's own notation, as in `하/VV/*+았/EP/*`."""
+    return tuple(Part(*pair) for pair in re.findall(r"([^/+]+)/([A-Z]+)/[^+]*", expression))
 
 
 class _Tagger:
@@ -134,14 +142,15 @@ class _Tagger:
 
     @functools.cached_property
     def _parse_in_full(self) -> Callable[[str], str | None]:
-        return self._opened("%pl\\t%s\\t%f[0]\\t%f[7]\\n")
+        return self._opened("%s\\t%f[0]\\t%f[4]\\t%f[7]\\n")
 
-    def entries(self, text: str) -> Iterator[_Entry]:
-        """The same morphemes as `analyse` gives."""
+    def restorations(self, text: str) -> Iterator[Restored]:
+        """A compound noun stays whole, as it does in the cuts."""
         for window in _windows(self._stand_in(text)):
             for line in (self._parse_in_full(window) or "").split("\n")[:-1]:
-                size, status, *features = line.split("\t")
-                yield _Entry(int(size), status == "1", *features)
+                status, tag, kind, expression = line.split("\t")
+                parts = _parts(expression) if kind == "Inflect" or "+" in tag else ()
+                yield Restored(parts, status == "1" and tag not in _OF_NO_WORD)
 
     def _window(self, text: str) -> str:
         output = self._parse(text)

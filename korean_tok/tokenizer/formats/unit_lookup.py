@@ -2,18 +2,19 @@
 
 import functools
 import re
-import unicodedata
 from abc import abstractmethod
 from collections.abc import Iterator, Sequence
-from itertools import accumulate, chain, groupby
+from itertools import accumulate, chain, groupby, islice
 from typing import Any
 
 from korean_tok import hangul
 from korean_tok.analysis.analyser import Analyser
 from korean_tok.counting.recipe import any_of
 from korean_tok.files import dump_json
-from korean_tok.tokenizer import offsets
+from korean_tok.tokenizer import documents, offsets
 from korean_tok.tokenizer.base import Family, Tokenizer
+from korean_tok.tokenizer.formats.stock import compile_document
+from korean_tok.tokenizer.patterns import GPT2
 from korean_tok.tokenizer.token import Kind, Token, byte_piece, byte_token
 
 UNITS_FILE = "units.json"
@@ -136,6 +137,7 @@ class JamoTokenizer(UnitTokenizer):
     """A stock decoder cannot put jamo together again, so this has a format of its own."""
 
     algorithm = "jamo lookup"
+    cuts_jamo = True
 
     def _plain_steps(self, text: str) -> Iterator[Step]:
         for char in text:
@@ -150,11 +152,9 @@ class JamoTokenizer(UnitTokenizer):
 
     def _decode(self, ids: list[int]) -> str:
         text = ""
-        for is_jamo, run in groupby(
-            ids, lambda index: bool(_JAMO_RUN.match(self.tokens[index].raw))
-        ):
+        for is_text, run in groupby(ids, lambda index: self.tokens[index].kind == "text"):
             part = super()._decode(list(run))
-            text += unicodedata.normalize("NFC", part) if is_jamo else part
+            text += hangul.compose(part) if is_text else part
         return text
 
     def stages(self) -> tuple[list[str], list[str]]:
@@ -162,3 +162,44 @@ class JamoTokenizer(UnitTokenizer):
 
     def _stored(self) -> dict[str, Any]:
         return super()._stored() | {"unit": "jamo"}
+
+
+class JamoBpeTokenizer(JamoTokenizer):
+    algorithm = "BPE over jamo"
+
+    def __init__(
+        self, entries: Sequence[Sequence[str]], merges: Sequence[Sequence[str]], name: str
+    ) -> None:
+        super().__init__(entries, name)
+        self._merges = merges
+        vocab = self._units | {byte_piece(byte): index for byte, index in enumerate(self._bytes)}
+        model = documents.bpe_model(vocab, merges, byte_fallback=True)
+        document = documents.document(model, [], pre_tokenizer=documents.split_stage(GPT2))
+        self._backend = compile_document(document, name)
+
+    def _runs(self, text: str) -> Iterator[tuple[str, list[int]]]:
+        """Jamo that the text itself has go as bytes, so that decoding leaves them as they were."""
+        for index, part in enumerate(re.split(f"({_JAMO_RUN.pattern})", text)):
+            if index % 2:
+                yield part, [self._bytes[byte] for byte in part.encode()]
+            elif part:
+                yield part, self._backend.encode(hangul.in_jamo(part), add_special_tokens=False).ids
+
+    def _encode(self, text: str, add_special_tokens: bool) -> list[int]:
+        if add_special_tokens or self._added_pattern.search(text):
+            return super()._encode(text, add_special_tokens)
+        return [index for _, ids in self._runs(text) for index in ids]
+
+    def _plain_steps(self, text: str) -> Iterator[Step]:
+        for part, ids in self._runs(text):
+            sizes = (size for _, size, _ in JamoTokenizer._plain_steps(self, part))
+            for index in ids:
+                is_byte = self.tokens[index].kind == "byte"
+                letters = 1 if is_byte else len(self.tokens[index].raw)
+                yield index, sum(islice(sizes, letters)), is_byte
+
+    def merges(self) -> dict[int, tuple[int, int]]:
+        return {self._ids[a + b]: (self._ids[a], self._ids[b]) for a, b in self._merges}
+
+    def _stored(self) -> dict[str, Any]:
+        return super()._stored() | {"format": 2, "merges": self._merges}

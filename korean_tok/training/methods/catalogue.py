@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from korean_tok import hangul
+from korean_tok.analysis.boundaries import NAMES as BOUNDARIES
 from korean_tok.corpus.decoding import file_lines
 from korean_tok.errors import InputError, one_of
 from korean_tok.options import given_in, option, own_options
@@ -124,6 +125,13 @@ class Tuning(Choices):
         None, "M", "For fitted: what a missed boundary costs, in tokens.", least=0, most=100
     )
     nfc: bool = option(False, None, "Normalise to NFC when encoding, which is lossy.")
+    boundaries: tuple[str, ...] | None = option(
+        None,
+        "KIND,…",
+        "Learn from only these: particle, ending, compound, affix, other or none. random moves "
+        "each word's to places that --seed picks.",
+        parse=_among("--boundaries", *dict.fromkeys(BOUNDARIES), "all", "random"),
+    )
     morphemes: bool = option(False, None, "Train a classic algorithm inside morphemes.")
 
 
@@ -135,6 +143,7 @@ class Needs:
     units: tuple[str, ...] = ("word", "phrase")  # the counts that serve it, the cheapest first
     passages: bool = False  # the sample of whole texts
     tags: bool = False  # whether it tells nouns from other morphemes
+    contractions: bool = False  # whether it must know which morphemes are several
     lexicon: bool = False  # the dictionary of the analyser that made the counts
 
 
@@ -148,6 +157,11 @@ class Method:
     needs: Needs = Needs()
     exact_size: bool = True  # whether --vocab-size may be a number
     natural_size: bool = False  # whether it may be `all`
+
+    def heeded(self, morphemes: bool) -> tuple[str, ...]:
+        """One that cuts by MeCab when it encodes has no choice of boundaries."""
+        taught = self.needs.morphemes or (morphemes and "morphemes" in self.takes)
+        return self.takes + ("boundaries",) * (taught and not self.needs.lexicon)
 
 
 _EXCLUDING = ("exclude", "exclude_file", "exclude_kind")
@@ -187,6 +201,11 @@ METHODS = {
         "fitted.fitted", "fitted.check", (*_BYTE_LEVEL, "wrong_cost", "missed_cost"), _IN_CONTEXT
     ),
     "bpe": Method("bpe.bpe", "bpe.check", (*_BYTE_LEVEL, "morphemes")),
+    "jamo-bpe": Method(
+        "jamo_bpe.jamo_bpe",
+        takes=("min_count", "morphemes"),
+        needs=Needs(contractions=True),
+    ),
     "wordpiece": Method(
         "wordpiece.wordpiece", takes=("max_token_length", "min_count", "morphemes")
     ),
@@ -210,8 +229,9 @@ def function_at(reference: str) -> Any:
 def check_taken(name: str, tuning: Tuning) -> None:
     """Refuse an option that the method would ignore."""
     for field in given_in(tuning):
-        if field not in METHODS[name].takes:
-            takers = [other for other, method in METHODS.items() if field in method.takes]
+        if field not in METHODS[name].heeded(tuning.morphemes):
+            takers = [other for other, method in METHODS.items() if field in method.heeded(False)]
+            takers += ["others with --morphemes"] * (field == "boundaries")
             flag = own_options(tuning)[field].flag
             raise InputError(f"{flag} does not apply to {name}. It is for: {', '.join(takers)}.")
 

@@ -21,7 +21,7 @@ from korean_tok.training.methods.catalogue import NATURAL, Tuning
 from korean_tok.training.pieces import Pieces
 from korean_tok.training.rules import Excluded
 
-_BYTE_PIECES = [byte_piece(byte) for byte in range(256)]
+BYTE_PIECES = [byte_piece(byte) for byte in range(256)]
 _COMMON = 1e-5  # a character with this share of the corpus gets a token beside the Hangul ones
 
 
@@ -49,19 +49,19 @@ def _first(units: Iterable[str], size: int, layout: Layout, base: int, tuning: T
     return chosen
 
 
-def _entries(
+def entries_of(
     units: Sequence[str], layout: Layout, fallbacks: Container[str] = ()
 ) -> list[tuple[str, str]]:
     def fixed(tokens: Iterable[str]) -> list[tuple[str, str]]:
         return [("added" if token in layout.added else "special", token) for token in tokens]
 
-    learnt = [("byte", piece) for piece in _BYTE_PIECES] + [
+    learnt = [("byte", piece) for piece in BYTE_PIECES] + [
         ("syllable" if unit in fallbacks else "text", unit) for unit in units
     ]
     return fixed(layout.head) + learnt + fixed(layout.ending(len(learnt)))
 
 
-def _with_roles(tokenizer: Tokenizer, layout: Layout) -> Tokenizer:
+def with_roles(tokenizer: Tokenizer, layout: Layout) -> Tokenizer:
     """No stock library runs these, so they get a config only if there is something to keep."""
     if layout.roles or layout.chat_template:
         tokenizer.companions = layout.companions()
@@ -85,7 +85,7 @@ def _with_fallback(
 
 def check_room_for_bytes(tuning: Tuning, layout: Layout, sizes: Sequence[int]) -> None:
     for size in set(sizes) - {NATURAL}:
-        layout.room(size, len(_BYTE_PIECES))
+        layout.room(size, len(BYTE_PIECES))
 
 
 def mecab_vocab(
@@ -104,16 +104,16 @@ def mecab_vocab(
             bare_counts = {s: morphemes.get(s, 0) + morphemes.get(f" {s}", 0) for s in costs}
             units = [*_ranked(bare_counts), *hangul.every_syllable()]
         else:
-            units = _with_fallback(morphemes, costs, layout.room(size, len(_BYTE_PIECES)))
+            units = _with_fallback(morphemes, costs, layout.room(size, len(BYTE_PIECES)))
             if len(units) < size or Excluded(
                 tuning
             ):  # entries that the corpus lacks, in MeCab's order of preference
                 units += [*own, *sorted(costs, key=lambda surface: (costs[surface], surface))]
-        units = _first([" ", *units], size, layout, len(_BYTE_PIECES), tuning)
-        entries = _entries(
+        units = _first([" ", *units], size, layout, len(BYTE_PIECES), tuning)
+        entries = entries_of(
             units, layout, {u for u in units[1:] if u.removeprefix(" ") not in costs}
         )
-        made.append(_with_roles(MorphemeTokenizer(entries, "tokenizer", material.analyser), layout))
+        made.append(with_roles(MorphemeTokenizer(entries, "tokenizer", material.analyser), layout))
     return made
 
 
@@ -131,7 +131,7 @@ def word(
     return made
 
 
-def _other_characters(words: Pieces) -> list[str]:
+def other_characters(words: Pieces) -> list[str]:
     """Printable ASCII, and the corpus's common characters that are neither syllable nor jamo."""
     counts = words.character_counts()
     common = map(chr, np.flatnonzero(counts >= _COMMON * counts.sum()))
@@ -143,7 +143,7 @@ def syllable(
     material: Material, tuning: Tuning, layout: Layout, sizes: Sequence[int]
 ) -> list[Tokenizer]:
     """In stock terms, a BPE with byte fallback and no merges."""
-    units = [*_BYTE_PIECES, *_other_characters(material.words), *hangul.every_syllable()]
+    units = [*BYTE_PIECES, *other_characters(material.words), *hangul.every_syllable()]
     model = documents.bpe_model(layout.vocab(units), [], byte_fallback=True)
     decoder = {"type": "Sequence", "decoders": [{"type": "ByteFallback"}, {"type": "Fuse"}]}
     return [layout.around(model, decoder=decoder)]
@@ -152,5 +152,5 @@ def syllable(
 def jamo(
     material: Material, tuning: Tuning, layout: Layout, sizes: Sequence[int]
 ) -> list[Tokenizer]:
-    units = [*_other_characters(material.words), *hangul.JAMO]
-    return [_with_roles(JamoTokenizer(_entries(units, layout), "tokenizer"), layout)]
+    units = [*other_characters(material.words), *hangul.JAMO]
+    return [with_roles(JamoTokenizer(entries_of(units, layout), "tokenizer"), layout)]

@@ -1,0 +1,17 @@
+"""The options of `discover`."""
+
+from dataclasses import dataclass
+
+from korean_tok.analysis.analysers import AnalyserOptions
+from korean_tok.corpus.reading import ReadOptions
+from korean_tok.counting.count_options import WorkOptions
+from korean_tok.options import option
+
+
+@dataclass(frozen=True, kw_only=True)
+class DiscoverOptions:
+    top: int = option(1000, "N", "The most words to list.", least=1)
+    min_count: int = option(5, "N", "List none that is seen fewer times.", least=1)
+    reading: ReadOptions
+    mecab: AnalyserOptions
+    work: WorkOptions
