@@ -4,7 +4,7 @@ import contextlib
 import functools
 import hashlib
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from types import CodeType, FunctionType
 from typing import Any
@@ -93,10 +93,18 @@ class Function(Restoring):
                 words = aligned(pairs, text)
                 if 2 * sum(map(alignment.is_plausible, words)) >= len(words):
                     return sliced(words, opening_space(text))
-        return [Slice(part, tag) for piece, tag in pairs for part in _within_words(piece, tag)]
+        elif any(tag != UNTAGGED for _, tag in pairs):
+            return list(_with_their_spaces(pairs, text))
+        return [Slice(*pair) for pair in pairs]
 
 
-def _within_words(piece: str, tag: str) -> list[str]:
-    """A tagged name of several words is cut between them, as it is in a file of analyses."""
-    is_name = tag != UNTAGGED and len(piece.split()) > 1
-    return re.split(r"(?<=\S)(?=\s+\S)", piece) if is_name else [piece]
+def _with_their_spaces(pairs: Iterable[tuple[str, str]], text: str) -> Iterator[Slice]:
+    """Tagged morphemes that spell the text, cut as a file of analyses has them."""
+    done = 0
+    for piece, tag in pairs:
+        for part in piece.split():
+            end = done
+            for char in part:  # one at a time, as a piece may join two words
+                end = text.index(char, end) + 1
+            yield Slice(text[done:end], tag)
+            done = end

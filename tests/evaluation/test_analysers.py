@@ -17,7 +17,8 @@ from korean_tok.report.pages import render
 from korean_tok.report.plot import Point, chart
 from korean_tok.report.tables import Table
 
-GOLD = "학교에\t학교/NNG + 에/JKB\n간다\t가/VV + ㄴ다/EF\n\n나는\t나/NP + 는/JX\n책을\t책/NNG + 을/JKO\n"
+GOLD = "학교에\t학교/NNG + 에/JKB\n간다\t가/VV + ㄴ다/EF\n\n"
+GOLD += "나는\t나/NP + 는/JX\n책을\t책/NNG + 을/JKO\n"
 
 
 def scores(compared, name="gold"):

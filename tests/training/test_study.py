@@ -43,7 +43,7 @@ def test_random_boundaries_are_as_many_and_seeded():
 def test_every_method_heeds_them(counts, method):
     more = {"morphemes": True} if method == "wordpiece" else {}
     made = [
-        kt.train(counts, method, 850, boundaries=kinds, **more).files()
+        kt.train(counts, method, 600 + 250 * bool(more), boundaries=kinds, **more).files()
         for kinds in (None, "all", "particle", "random")
     ]
     assert made[0] == made[1] != made[2] != made[3] != made[0]
@@ -69,7 +69,7 @@ def test_the_teacher_may_be_kiwi_or_a_treebank(cli, tmp_path):
         "3/NNG 9/JKS ",
         "3/VV+EP 3/EF ",
     ]
-    assert "버지가" in learnt_texts(kt.train("gold", vocab_size=278))
+    assert "버지가" in learnt_texts(kt.train("gold", vocab_size=277))
     cli("train", gold, "-o", "t", "--segmenter", "kiwi", "--vocab-size", 270)
     corpus = kt.load("t").record["corpus"]
     assert corpus["analyser"] == "kiwi" and corpus["dictionary"][0].isdigit()
@@ -104,7 +104,7 @@ def test_jamo_bpe_finds_boundaries_inside_syllables(dev_counts, tmp_path):
     )
     made = [kt.train(dev_counts, "jamo-bpe", 3000, morphemes=taught) for taught in (True, False)]
     taught, plain = (s["gold"]["g"] for s in kt.compare(made, gold=gold).to_dict()["systems"])
-    assert made[0].vocab_size == 3000 and "\u11ab다" in learnt_texts(made[0])
+    assert made[0].vocab_size == 3000 and "\u11ab\u1103\u1161" in learnt_texts(made[0])
     assert taught["hidden_recall"] > plain["hidden_recall"] and taught["hidden_precision"] == 1
 
 
