@@ -24,7 +24,9 @@ SHORT_SUITE = [
     "tokenizer/test_long_text.py",
     "training/test_methods.py",
     "training/test_fitted.py",
-    "adaptation",
+    "adaptation/test_extending.py",
+    "counting/test_units.py",
+    "export/test_corpus_ids.py",
     "corpus/test_formats.py",
     "corpus/test_recognising.py",
     "corpus/test_unpacking.py",
@@ -35,6 +37,7 @@ SLOW = [
     "whole_dictionary",
     "openais",
     "gpt2",
+    "roles_a_template",  # it needs transformers
     "each_shipped",
     "no_alarm",
     "fuzzed",

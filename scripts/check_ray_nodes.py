@@ -1,8 +1,9 @@
-"""Count on two Ray nodes on this machine, kill one mid-run, and compare with a local count.
+"""Two Ray nodes on this machine read and count files. One is killed, and the result is checked.
 
 python scripts/check_ray_nodes.py CORPUS
 """
 
+import contextlib
 import os
 import subprocess
 import sys
@@ -13,6 +14,7 @@ from pathlib import Path
 # Loopback only, and no usage reports. Ray reads these when it is imported.
 os.environ.update(RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER="0", RAY_USAGE_STATS_ENABLED="0")
 
+import psutil
 from measuring import KOREAN_TOK
 from ray.cluster_utils import Cluster
 
@@ -25,6 +27,19 @@ NODE = {
     "node_ip_address": "127.0.0.1",
 }
 
+
+def readers(corpus):
+    """The nodes whose workers are seen to have a file of the corpus open."""
+    nodes, deadline = set(), time.monotonic() + 5
+    while len(nodes) < 2 and time.monotonic() < deadline:
+        for process in psutil.Process().children(recursive=True):
+            with contextlib.suppress(psutil.Error):
+                opened = (Path(file.path) for file in process.open_files())
+                if any(path.is_relative_to(Path(corpus).resolve()) for path in opened):
+                    nodes |= {p.pid for p in process.parents() if p.name() == "raylet"}
+    return nodes
+
+
 if __name__ == "__main__":
     cluster = Cluster(initialize_head=True, head_node_args=NODE | {"include_dashboard": False})
     try:
@@ -32,14 +47,17 @@ if __name__ == "__main__":
         with tempfile.TemporaryDirectory() as folder:
             output = Path(folder, "counts")
             command = [*KOREAN_TOK, "count", sys.argv[1], "-o", output, "--executor", "ray"]
-            with subprocess.Popen([*command, "--ray-address", cluster.address]) as run:
+            log = Path(folder, "log")
+            command += ["--ray-address", cluster.address]
+            with log.open("w") as stream, subprocess.Popen(command, stderr=stream) as run:
                 while len(list(Path(folder).glob("*.partial/*/[0-9a-f]*"))) < 3:
                     assert run.poll() is None, "the run ended first; give a larger corpus"
                     time.sleep(0.1)
+                print("Nodes that have the corpus open:", len(readers(sys.argv[1])), flush=True)
                 cluster.remove_node(second, allow_graceful=False)
                 assert run.poll() is None
                 print("Killed the second node.", flush=True)
-            assert run.returncode == 0
+            assert run.returncode == 0 and "sent from here" not in log.read_text()
             assert kt.count(output).to_arrow().equals(kt.count(sys.argv[1]).to_arrow())
             print("The counts equal those of a local run.")
     finally:

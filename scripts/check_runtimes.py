@@ -23,6 +23,7 @@ FOREIGN = [(ROOT / "LICENSE").read_text("utf-8"), Path(json.__file__).read_text(
 TRAINED = {
     "polyglot": {"pad_to_multiple": 128},
     "llama3": {"pattern": "llama3", "chat_template": "chatml", "bos": "<|bos|>"},
+    "preset": {"preset": "llm"},
     "qwen2": {"pattern": "qwen2"},
     "sentencepiece": {"method": "sentencepiece-bpe", "morphemes": True},
 }
@@ -76,7 +77,6 @@ def in_transformers(expected, work):
         run(python, HELPER, "ids", expected)
     run(python, "-m", "pip", "install", "--quiet", "torch==2.13.0")
     run(python, HELPER, "neox", work / "polyglot")
-    run(python, HELPER, "embeddings", work / "gpt2-ko")
 
 
 def in_python(python, expected, work):

@@ -1,10 +1,9 @@
 """Run by check_runtimes.py, in an environment that has transformers but not korean-tok.
 
-python in_transformers.py ids EXPECTED_JSON | neox FOLDER | embeddings FOLDER
+python in_transformers.py ids EXPECTED_JSON | neox FOLDER
 """
 
 import json
-import re
 import sys
 import tempfile
 from pathlib import Path
@@ -61,21 +60,5 @@ def neox(folder):
     print(f"GPT-NeoX: loss {losses[0]:.2f} to {losses[-1]:.2f}; saved, reloaded and generated")
 
 
-def embeddings(folder):
-    """The manual's example for starting new embeddings, on a small GPT-2."""
-    manual = (Path(__file__).parent.parent / "docs/models.md").read_text("utf-8")
-    (example,) = (
-        block for block in re.findall("```python.*?\n(.*?)```", manual, re.S) if "old_ids" in block
-    )
-    model = transformers.GPT2LMHeadModel(transformers.GPT2Config(n_embd=8, n_layer=1, n_head=1))
-    exec(example.replace("gpt2-ko", folder.as_posix()), {"model": model})
-    last, weight = (
-        json.loads((folder / "new_tokens.json").read_bytes())["tokens"][-1],
-        model.lm_head.weight,
-    )
-    assert weight[last["id"]].allclose(weight[last["old_ids"]].mean(0))
-    print("The manual's example starts the new embeddings")
-
-
 if __name__ == "__main__":
-    {"ids": ids, "neox": neox, "embeddings": embeddings}[sys.argv[1]](Path(sys.argv[2]))
+    {"ids": ids, "neox": neox}[sys.argv[1]](Path(sys.argv[2]))

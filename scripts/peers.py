@@ -1,6 +1,6 @@
 """The trainers that korean-tok is measured against, each as its users would run it.
 
-python scripts/peers.py usual|kiwi|tokenizers|sentencepiece CORPUS_FOLDER OUTPUT_FOLDER
+python scripts/peers.py usual|kiwi|tokenizers|sentencepiece|gigabpe CORPUS_FOLDER OUTPUT_FOLDER
 """
 
 import gzip
@@ -99,7 +99,22 @@ def sentencepiece(corpus, output):
     )
 
 
-PEERS = {"usual": usual, "kiwi": kiwi, "tokenizers": plain, "sentencepiece": sentencepiece}
+def gigabpe(corpus, output):
+    import gigabpe
+
+    files, path = list(map(str, sorted(corpus.iterdir()))), str(output / "tokenizer.json")
+    gigabpe.train_tokenizer(
+        files, vocab_size=SIZE, output=path, pretokenizer="bytelevel", special_tokens=SPECIALS
+    )
+
+
+PEERS = {
+    "gigabpe": gigabpe,
+    "usual": usual,
+    "kiwi": kiwi,
+    "tokenizers": plain,
+    "sentencepiece": sentencepiece,
+}
 
 if __name__ == "__main__":
     peer, corpus_folder, output_folder = sys.argv[1:]

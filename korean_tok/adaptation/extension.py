@@ -259,7 +259,7 @@ def extend(base: Tokenizer, portions: Sequence[Portion], options: ExtendOptions)
     plan = _Plan(options.add, scoring, options.jamo, rules.Excluded(choices), required)
     needs, fixed = METHODS["compact"].needs, [*base.matched_whole(), *layout.named]
     with gathering.gathered(
-        portions, options.counting, needs, "extend", boundaries=fixed
+        portions, options.counting, needs, "extend", boundaries=fixed, vocab_size=plan.add
     ) as material:
         extended = with_layout(_extended(base, material, plan), layout)
         tokens = savings.reported(base, extended, material.words, jamo=options.jamo)

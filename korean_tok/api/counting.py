@@ -9,7 +9,6 @@ from korean_tok.counting import counter
 from korean_tok.counting.count_options import CountOptions, UnitOption
 from korean_tok.counting.counts import Counts
 from korean_tok.counting.inputs import Corpus, Inputs
-from korean_tok.counting.store import workspace
 from korean_tok.files import PathLike
 from korean_tok.options import accepts, parsed
 
@@ -33,5 +32,4 @@ def count(
         inputs = Inputs.find(corpus, texts, chosen.reading)
         check_overrides(chosen.reading, inputs.files)
         job = counter.job_for(inputs, chosen, parsed(UnitOption, options).unit)
-        with workspace(chosen.work.work_dir) as shards:
-            return counter.count(inputs, job, chosen, shards, output=path)
+        return counter.count_alone(inputs, job, chosen, path)

@@ -24,11 +24,12 @@ from korean_tok.counting.counts import (
     user_words_of,
     write_counts,
 )
-from korean_tok.counting.executors import executor
+from korean_tok.counting.executors import Executor, executor
 from korean_tok.counting.feeding import count_texts
 from korean_tok.counting.inputs import Inputs
 from korean_tok.counting.recipe import NO_ANALYSIS, POLYGLOT_SPECIALS, Recipe
 from korean_tok.counting.shards import Job
+from korean_tok.counting.store import workspace
 from korean_tok.counting.tally import Tally
 from korean_tok.errors import InputError
 from korean_tok.progress import log
@@ -130,41 +131,53 @@ def count(
     inputs: Inputs,
     job: Job,
     options: CountOptions,
+    workers: Executor,
     shards: Path,
     *,
     output: Path | None = None,
     keep: TextFilter = iter,
 ) -> Counts:
     """`shards` is the folder for finished work, and `keep` may hold texts back."""
-    earlier, work = inputs.earlier, options.work
+    earlier = inputs.earlier
     held = [part for counts in earlier for part in parts_of(counts)]
     for gap in shard_parts.gaps(held):
         log.warning("%s", gap)
     if len(earlier) == 1 and not inputs.has_text and not output:
         return earlier[0]
     deduped = _is_deduped(inputs, options)
-    with executor(work.executor, work.budget().workers, work.ray_address) as workers:
-        tally = Tally(job, workers, shards)
-        tally.add_counts(earlier)
-        if inputs.has_text:
-            count_texts(tally, inputs, job, options, workers, shards, keep)
-        if not inputs.reading.texts and not earlier and not options.shard:
-            raise InputError("the corpus holds no text. Check the files, and --field.")
-        if options.sample and not tally.totals["texts"] and not options.shard and keep is iter:
-            raise InputError(
-                f"--sample {options.sample} picked none of the {inputs.reading.texts:,} texts. "
-                "Raise it, or leave it out."
-            )
-        parts = [options.shard] if options.shard and options.shard.jobs > 1 else held
-        return write_counts(
-            tally.tables(),
-            output,
-            job.recipe,
-            job.analyser.user_words,
-            texts=tally.totals["texts"],
-            size=tally.totals["bytes"],
-            parts=parts,
-            in_its_corpus=inputs.would_find(output),
-            bounded=job.bounded,
-            deduped=deduped,
+    tally = Tally(job, workers, shards)
+    tally.add_counts(earlier)
+    if inputs.has_text:
+        count_texts(tally, inputs, job, options, workers, shards, keep)
+    if not inputs.reading.texts and not earlier and not options.shard:
+        raise InputError("the corpus holds no text. Check the files, and --field.")
+    if options.sample and not tally.totals["texts"] and not options.shard and keep is iter:
+        raise InputError(
+            f"--sample {options.sample} picked none of the {inputs.reading.texts:,} texts. "
+            "Raise it, or leave it out."
         )
+    parts = [options.shard] if options.shard and options.shard.jobs > 1 else held
+    return write_counts(
+        tally.tables(),
+        output,
+        job.recipe,
+        job.analyser.user_words,
+        texts=tally.totals["texts"],
+        size=tally.totals["bytes"],
+        parts=parts,
+        in_its_corpus=inputs.would_find(output),
+        bounded=job.bounded,
+        deduped=deduped,
+    )
+
+
+def count_alone(
+    inputs: Inputs, job: Job, options: CountOptions, output: Path | None = None
+) -> Counts:
+    """For a run that has no other use for its workers and its shards."""
+    work = options.work
+    with (
+        workspace(work.work_dir) as shards,
+        executor(work.executor, work.budget().workers, work.ray_address) as workers,
+    ):
+        return count(inputs, job, options, workers, shards, output=output)

@@ -15,6 +15,7 @@ from korean_tok.corpus.sampling import TextFilter
 from korean_tok.counting import counter
 from korean_tok.counting.count_options import CountOptions
 from korean_tok.counting.counts import Counts, batches, is_deduped, name_of, recipe_of
+from korean_tok.counting.executors import executor
 from korean_tok.counting.shards import Job
 from korean_tok.counting.store import workspace
 from korean_tok.errors import InputError
@@ -23,6 +24,7 @@ from korean_tok.training.marking import Marking
 from korean_tok.training.material import Material, prepare
 from korean_tok.training.methods.catalogue import Needs
 from korean_tok.training.mixing import Portion
+from korean_tok.training.rare_words import RareWords
 
 
 def _job(portion: Portion, options: CountOptions, needs: Needs, learner: str) -> Job:
@@ -87,6 +89,7 @@ def gathered(
     learner: str,
     *,
     boundaries: Sequence[str],
+    vocab_size: int | None,
     nfc: bool = False,
     kinds: Sequence[str] | None = None,
     lenient: bool = False,
@@ -95,7 +98,8 @@ def gathered(
     """Learn inside the `with`: until it ends well, finished shards are kept for another try.
 
     `learner` is a name for errors, `boundaries` are tokens that nothing is learnt from, and
-    `keep` may hold texts back. `kinds` are those of --boundaries.
+    `keep` may hold texts back. `kinds` are those of --boundaries, and `vocab_size` is None
+    where no rare word may stand in for others.
     If `lenient`, --dedupe is for whatever text there is, if any.
     """
     lenient = lenient or any(portion.inputs.has_text for portion in portions)
@@ -109,25 +113,31 @@ def gathered(
     if needs.lexicon:
         stored = account | {"user_word_rows": jobs[0].analyser.user_words}
         analyser = options.mecab.analyser().restored(stored, portions[0].name)
-    with workspace(options.work.work_dir) as shards:
-        counted = []
-        for portion, job in zip(portions, jobs, strict=True):
-            counted.append(counter.count(portion.inputs, job, options, shards, keep=keep))
-            if not counted[-1].bytes:
-                raise InputError(f"{portion.name} holds no text to learn from. Check the files.")
-            if needs.tags:
-                _check_tags(counted[-1], portion.name)
-        budget = options.work.budget()
-        with progress.stage("Preparing"):
-            material = prepare(
-                list(zip(counted, mixing.scales(portions, counted), strict=True)),
-                boundaries=boundaries,
-                memory=budget.learning,
-                workers=budget.workers,
-                nfc=nfc,
-                phrases=needs.passages,
-                marking=Marking(kinds, options.seed, needs.contractions),
-            )
+    work, budget = options.work, options.work.budget()
+    with workspace(work.work_dir) as shards:
+        # The workers are gone before learning starts, so that it has their memory.
+        with executor(work.executor, budget.workers, work.ray_address) as workers:
+            counted = []
+            for portion, job in zip(portions, jobs, strict=True):
+                inputs = portion.inputs
+                counted.append(counter.count(inputs, job, options, workers, shards, keep=keep))
+                if not counted[-1].bytes:
+                    raise InputError(
+                        f"{portion.name} holds no text to learn from. Check the files."
+                    )
+                if needs.tags:
+                    _check_tags(counted[-1], portion.name)
+            with progress.stage("Preparing"):
+                material = prepare(
+                    list(zip(counted, mixing.scales(portions, counted), strict=True)),
+                    boundaries=boundaries,
+                    memory=budget.learning,
+                    workers=budget.workers,
+                    nfc=nfc,
+                    phrases=needs.passages,
+                    marking=Marking(kinds, options.seed, needs.contractions),
+                    rare=RareWords(workers, vocab_size) if needs.morphemes else None,
+                )
         account["texts"] = sum(counts.texts for counts in counted)
         account["bytes"] = sum(counts.bytes for counts in counted)
         account |= {"dedupe": True} if all(map(is_deduped, counted)) else {}

@@ -2,7 +2,7 @@
 
 import unicodedata
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -20,6 +20,7 @@ from korean_tok.training import splitting
 from korean_tok.training.learner.merging import MAX_SYMBOLS
 from korean_tok.training.marking import Marking
 from korean_tok.training.pieces import Pieces
+from korean_tok.training.rare_words import RareWords, word_batches
 
 # Learning needs about this much memory for each byte of distinct words, beside a fixed part.
 _MEMORY_PER_BYTE, _FIXED_MEMORY = 56, 400_000_000
@@ -36,15 +37,11 @@ class Material:
     account: dict[str, Any] = field(default_factory=dict)  # of the corpus, for the folder's record
 
 
-def _word_batches(counts: Counts) -> Iterator[Any]:
-    for batch in batches(counts):
-        yield rows.words_of(batch)
-
-
-def _commonest(counts: Counts, limit: int) -> tuple[Any, int]:
+def _commonest(counts: Counts, limit: int, rare: RareWords | None) -> tuple[Any, int]:
     """The commonest rows that fit in `limit` bytes, and how many bytes of text the rest held."""
     by_count: Counter[int] = Counter()
-    for batch in _word_batches(counts):
+    thinned = rare and rare.thinned(counts)
+    for batch in thinned or word_batches(counts):
         values, where = np.unique(rows.integers(batch["count"]), return_inverse=True)
         sizes = np.bincount(where, rows.integers(pc.binary_length(batch["word"])))
         by_count.update(dict(zip(values.tolist(), map(int, sizes), strict=True)))
@@ -55,7 +52,7 @@ def _commonest(counts: Counts, limit: int) -> tuple[Any, int]:
             break
         left -= by_count[count]
     kept, dropped = [], 0
-    for batch in _word_batches(counts):
+    for batch in thinned or word_batches(counts):
         times, sizes = rows.integers(batch["count"]), rows.integers(pc.binary_length(batch["word"]))
         # Rows are in the order of a hash, so the first at the floor are a fair sample of them.
         taken = np.cumsum(sizes * (times == floor))
@@ -63,7 +60,8 @@ def _commonest(counts: Counts, limit: int) -> tuple[Any, int]:
         left -= int(taken[-1]) if len(taken) else 0
         dropped += int((times * sizes)[~keep].sum())
         kept.append(batch.filter(keep))
-    return pa.concat_tables([rows.SCHEMA.empty_table(), *kept]), dropped
+    table = pa.concat_tables([rows.SCHEMA.empty_table(), *kept])
+    return rare.analysed(table, counts) if rare else table, dropped
 
 
 def _normalized_row(word: str, analysed: str) -> tuple[str, str]:
@@ -107,8 +105,12 @@ def prepare(
     nfc: bool = False,
     phrases: bool = False,
     marking: Marking | None = None,
+    rare: RareWords | None = None,
 ) -> Material:
-    """Load counts, each scaled by its factor. `boundaries` are tokens to cut out of them."""
+    """Load counts, each scaled by its factor. `boundaries` are tokens to cut out of them.
+
+    `rare` is for a learner that needs morphemes.
+    """
     room = min(MAX_SYMBOLS, max(memory - _FIXED_MEMORY, 0) // _MEMORY_PER_BYTE + 1) // len(sources)
     words: list[Pieces] = []
     passages: list[Pieces] = []
@@ -118,7 +120,7 @@ def prepare(
         uncut = [token for token in boundaries if token not in recipe_of(counts).special_tokens]
         # The sample is learnt from twice: as whole texts, and as their words.
         share = min(rows.phrase_share(counts.bytes), room / 3 / max(counts.bytes, 1)) * phrases
-        table, lost = _commonest(counts, room - int(share * counts.bytes * 1.5))
+        table, lost = _commonest(counts, room - int(share * counts.bytes * 1.5), rare)
         sample = _passages(counts, share) if phrases else rows.SCHEMA.empty_table()
         for found, part, factor in (
             (words, table, scale),

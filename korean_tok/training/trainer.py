@@ -87,12 +87,14 @@ def train(
         _Plan(method, tuning, layout, catalogue.sizes_for(method, options.vocab_size))
         for method in methods
     ]
+    sizes = [size for plan in plans for size in plan.sizes]
     with gathered(
         portions,
         replace(options.counting, special_tokens=layout.specials),
         _needs(methods, tuning),
         methods[0],
         boundaries=layout.named,
+        vocab_size=None if tuning.min_count or NATURAL in sizes else max(sizes),
         nfc=tuning.nfc,
         kinds=tuning.boundaries,
         lenient=bool(options.preset),

@@ -13,7 +13,6 @@ from korean_tok.counting import counter
 from korean_tok.counting.count_options import CountOptions
 from korean_tok.counting.counts import name_of, recipe_of
 from korean_tok.counting.inputs import Inputs
-from korean_tok.counting.store import workspace
 from korean_tok.errors import InputError
 from korean_tok.visible import printable
 from korean_tok.vocabulary.discover_options import DiscoverOptions
@@ -57,8 +56,7 @@ def discover(inputs: Inputs, options: DiscoverOptions) -> list[NewWord]:
         text = replace(inputs, earlier=[])
         counting = CountOptions(reading=options.reading, mecab=options.mecab, work=options.work)
         job = counter.job_for(text, counting, "word", analyse=False)
-        with workspace(options.work.work_dir) as shards:
-            every.append(counter.count(text, job, counting, shards))
+        every.append(counter.count_alone(text, job, counting))
     found = new_words(every, analyser, options.min_count)[: options.top]
     examples = _examples((new.word for new in found), inputs)
     return [new._replace(example=examples.get(new.word, new.example)) for new in found]

@@ -5,20 +5,23 @@ import json
 import logging
 import random
 from collections import Counter
+from pathlib import Path
 
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from support import AWKWARD, any_text, read, rows_of, small_units, varied_lines, write
+from support import AWKWARD, any_text, learnt_texts, read, rows_of, small_units, varied_lines, write
 
 import korean_tok as kt
 from korean_tok.analysis import notation
 from korean_tok.cli import terminal
 from korean_tok.corpus import hashing, sampling, sources, units
 from korean_tok.corpus.reading import Reading
-from korean_tok.counting import feeding, planning, word_table
+from korean_tok.counting import feeding, planning, rows, word_table
+from korean_tok.counting.counts import open_counts, recipe_of
+from korean_tok.training import rare_words
 
 LINES = varied_lines(400)
 ODD = [*LINES[:350], *AWKWARD[:7], "\ufeff앞", "", *LINES[350:]]
@@ -154,3 +157,77 @@ def test_a_long_run_says_how_long(cli, tmp_path, monkeypatch):
     monkeypatch.setattr(terminal, "_LOG_EVERY", 0)
     said = cli("count", write(tmp_path / "a.txt", "\n".join(LINES)), "-o", "c").err
     assert "hours. With --analysis fast" in said and "MB/s, 0 s left" in said
+
+
+@pytest.fixture
+def as_if_large(monkeypatch):
+    monkeypatch.setattr(rows, "CONTEXT_BYTES", 20_000)
+    monkeypatch.setattr(rows, "ALL_ANALYSED_BYTES", 500_000)
+    monkeypatch.setattr(rare_words, "_FEWEST", 0)
+
+
+def test_fast_analysis_is_bounded_and_its_parts_still_sum(data, as_if_large, monkeypatch):
+    options = {"analysis": "fast", "workers": 1}
+    whole = kt.count(data / "dev", **options)
+    found = rows_of(whole)
+    in_context = sum(
+        len(r["word"].encode()) * r["count"] for r in found if r["kind"] == rows.IN_CONTEXT
+    )
+    assert 10_000 < in_context < 30_000 and sum(not row["analysis"] for row in found) > 40_000
+    assert sum(len(row["word"].encode()) * row["count"] for row in found) == whole.bytes
+    parts = [kt.count(data / "dev", shard=f"{n}/3", **options) for n in range(3)]
+    assert all(row["analysis"] for row in rows_of(parts[0]))
+    assert rows_of(kt.count(parts, workers=1)) == found
+    small_units(monkeypatch, 50_000)
+    assert rows_of(kt.count(data / "dev", **options)) == found
+
+
+def test_rare_words_are_thinned_and_analysed_when_needed(
+    data, dev_counts, as_if_large, monkeypatch
+):
+    fast, seen, alone = kt.count(data / "dev", analysis="fast", workers=1), [], rows.analysed_alone
+    monkeypatch.setattr(
+        rows, "analysed_alone", lambda *given: seen.append(len(given[0])) or alone(*given)
+    )
+    made = [learnt_texts(kt.train(one, "aligned", 1500, workers=1)) for one in (fast, dev_counts)]
+    assert 12_000 < sum(seen) < 23_000 and len(made[0] & made[1]) > 0.85 * len(made[1])
+    seen.clear()
+    assert (
+        kt.train(fast, "bpe", 900).files() == kt.train(dev_counts, "bpe", 900).files() and not seen
+    )
+
+
+def test_fast_counts_of_format_1_add_up_as_they_did(tmp_path, as_if_large):
+    """A function's counts are written as all fast counts once were."""
+
+    def split(text):
+        return [(word, "NNG") for word in text.split()]
+
+    old = kt.count(texts=LINES, analysis="fast", segmenter=split, output=tmp_path / "old")
+    assert (
+        json.loads(pq.read_schema(tmp_path / "old").metadata[b"korean_tok.counts"])["format"] == 1
+    )
+    assert rows_of(kt.count([old, old])) == [
+        row | {"count": 2 * row["count"]} for row in rows_of(old)
+    ]
+    stored = Path(__file__).parents[1] / "stored/1"
+    for mode, file in (
+        ("exact", stored / "counts.parquet"),
+        ("fast", stored.with_name("1-fast") / "counts.parquet"),
+    ):
+        before = kt.count(file)
+        both = kt.count([file, kt.count(texts=LINES, analysis=mode, unit=recipe_of(before).unit)])
+        words = [row for row in rows_of(both) if row["kind"] < rows.PASSAGE]
+        assert both.texts == before.texts + 400 and all(row["analysis"] for row in words)
+        assert sum(len(row["word"].encode()) * row["count"] for row in words) == both.bytes
+
+
+def test_looking_at_a_remote_file_fetches_little(monkeypatch):
+    from fsspec.implementations.memory import MemoryFileSystem
+
+    MemoryFileSystem().pipe("/corpus/a.txt", "\n".join(LINES).encode())
+    with monkeypatch.context() as patch:
+        patch.setattr(sources.Source, "open", None)
+        (source,) = sources.find(["memory://corpus/a.txt"], Reading())
+        assert open_counts(source) is None
+    assert kt.count("memory://corpus/a.txt").texts == 400

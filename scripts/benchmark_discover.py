@@ -1,0 +1,35 @@
+"""`discover` beside counting and Kiwi's extractor, and what its words do to MeCab's cuts.
+
+python scripts/benchmark_discover.py WORK_FOLDER
+"""
+
+import sys
+import time
+from pathlib import Path
+
+from kiwipiepy import Kiwi
+from measuring import KOREAN_TOK, measure
+from peers import lines
+from scratch import data_folder
+
+import korean_tok as kt
+
+
+def main(work):
+    train, found = data_folder() / "train", work / "found.tsv"
+    print("discover:", measure(*KOREAN_TOK, "discover", train, "-o", found))
+    print("count:", measure(*KOREAN_TOK, "count", train, "-o", work / "counts.parquet"))
+    rows = found.read_text("utf-8").splitlines()[1:]
+    print(*(row.split("\t")[0] for row in rows[:200]))
+    for top in (0, 200, 1000):
+        (words := work / "words.tsv").write_text("\n".join(rows[:top]), "utf-8")
+        compared = kt.compare("mecab", gold=["klue", "kaist"], user_dict=[words] * bool(top))
+        scores = compared.to_dict()["systems"][0]["gold"].values()
+        print(top, *(f"{one['wrong_cuts_per_100_words']:.2f} ({one['f1']:.4f})" for one in scores))
+    start = time.perf_counter()
+    theirs = Kiwi(num_workers=-1).extract_words(list(lines(train)))
+    print(f"Kiwi: {time.perf_counter() - start:.0f} s", *(word for word, *_ in theirs[:200]))
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]))
