@@ -68,11 +68,12 @@ class Source:
         if self.is_remote:
             with _remote_errors(self.name):
                 system, path = self.remote or (None, "")
-                with (
+                raw = (
                     system.open(path, "rb", block_size=_READ_AHEAD)
                     if system
-                    else io.BufferedReader(WebFile(self.name)) as stream
-                ):
+                    else WebFile(self.name)
+                )
+                with io.BufferedReader(raw) as stream:
                     yield stream
         elif self.name == STDIN:
             yield standard_input()

@@ -222,12 +222,24 @@ def test_fast_counts_of_format_1_add_up_as_they_did(tmp_path, as_if_large):
         assert sum(len(row["word"].encode()) * row["count"] for row in words) == both.bytes
 
 
-def test_looking_at_a_remote_file_fetches_little(monkeypatch):
-    from fsspec.implementations.memory import MemoryFileSystem
+def test_a_remote_file_is_looked_at_briefly_and_read_in_spans(monkeypatch):
+    from fsspec import AbstractFileSystem, register_implementation
 
-    MemoryFileSystem().pipe("/corpus/a.txt", "\n".join(LINES).encode())
-    with monkeypatch.context() as patch:
-        patch.setattr(sources.Source, "open", None)
-        (source,) = sources.find(["memory://corpus/a.txt"], Reading())
-        assert open_counts(source) is None
-    assert kt.count("memory://corpus/a.txt").texts == 400
+    content, fetched = "\n".join(LINES).encode(), []
+
+    class Bucket(AbstractFileSystem):
+        protocol, cachable = "bucket", False
+
+        def ls(self, path, detail=True, **more):
+            return [{"name": "b/a.txt", "size": len(content), "type": "file", "ETag": "1"}]
+
+        def cat_file(self, path, start=None, end=None, **more):
+            fetched.append(len(content[start:end]))
+            return content[start:end]
+
+    register_implementation("bucket", Bucket, clobber=True)
+    (source,) = sources.find(["bucket://b/a.txt"], Reading())
+    assert open_counts(source) is None and fetched == [4]
+    small_units(monkeypatch, 9000)
+    found, texts, _ = planned("bucket://b/a.txt", 9000)
+    assert texts == LINES and {type(unit) for unit in found} == {units.Span}
