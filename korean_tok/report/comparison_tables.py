@@ -17,7 +17,8 @@ FIGURES = {
     for figure in (*text_scores.FIGURES, *_AGAINST_GOLD, *morpheme_scores.FIGURES)
 }
 _TEXT = [figure.key for figure in text_scores.FIGURES if figure.main]
-_GOLD = [figure.key for figure in _AGAINST_GOLD if figure.main]
+_GOLD = [figure.key for figure in boundary_scores.FIGURES if figure.main]
+_HIDDEN = [figure.key for figure in boundary_scores.HIDDEN_FIGURES]
 _RESTORED = [figure.key for figure in morpheme_scores.FIGURES]
 _DASH = "–"
 # With no gold, no cut is called wrong.
@@ -126,6 +127,7 @@ def _gold_tables(data: Data, name: str) -> Iterator[Table]:
     if about["unaligned_sentences"]:
         note += f" Sentences left out as they cannot be aligned: {about['unaligned_sentences']:,}."
     yield _boundary_table(data, name, title, {key: FIGURES[key].heading for key in _GOLD}, note)
+    yield _grid(data, f"Cuts inside syllables against {name}", _columns(_HIDDEN, "gold", name))
     ways = defaultdict(list)
     for system in (s for s in data["systems"] if s["gold"][name]["morpheme_f1"] is not None):
         how = system["tags_compared"][name]

@@ -72,11 +72,18 @@ def _limit(values: Sequence[float]) -> float:
     return math.inf
 
 
-def _label(text: str, x: float, y: float, taken: list[Box]) -> dict[str, Any]:
+def _reach(point: Point) -> tuple[float, float]:
+    """The left and right of a point with its bar."""
+    ends = (point.x - 5, point.x + 5, *(point.x_span or ()))
+    return min(ends), max(ends)
+
+
+def _label(text: str, point: Point, taken: list[Box]) -> dict[str, Any]:
     """In the nearest place that covers nothing. One that is far from its point gets a line."""
     width = 6.9 * len(text) + 5.5 * hangul.amount(text)
+    (start, end), x, y = _reach(point), point.x, point.y
     rises = sorted(range(-195, 196, 13), key=abs)
-    places = [(left, y + 4 + rise) for rise in rises for left in (x + 9, x - 9 - width)]
+    places = [(left, y + 4 + rise) for rise in rises for left in (end + 4, start - 4 - width)]
     inside = [(a, b) for a, b in places if _LEFT <= a <= WIDTH - width and _TOP + 8 < b < _BOTTOM]
 
     def is_free(left: float, level: float) -> bool:
@@ -86,7 +93,13 @@ def _label(text: str, x: float, y: float, taken: list[Box]) -> dict[str, Any]:
     taken.append((left, left + width, level))
     side = 1 if left > x else -1
     far = abs(level - 4 - y) > 1
-    return {"text": text, "x": x + 9 * side, "y": round(level, 1), "side": side, "far": far}
+    return {
+        "text": text,
+        "x": end + 4 if side > 0 else start - 4,
+        "y": round(level, 1),
+        "side": side,
+        "far": far,
+    }
 
 
 def chart(series: Series, title: str, across: str, up: str, caption: str = "") -> dict[str, Any]:
@@ -116,9 +129,9 @@ def chart(series: Series, title: str, across: str, up: str, caption: str = "") -
         drawn.append(
             {"name": name, "colour": _COLOURS[number % len(_COLOURS)], "points": placed, "off": off}
         )
-    taken = [(p.x - 6, p.x + 6, p.y + 4) for one in drawn for p in one["points"]]
+    taken = [(*_reach(p), p.y + 4) for one in drawn for p in one["points"]]
     for one in drawn:
-        one["label"] = _label(one["name"], one["points"][-1].x, one["points"][-1].y, taken)
+        one["label"] = _label(one["name"], one["points"][-1], taken)
     caption += " A triangle lies beyond the edge, at the values given." * (len(near) < len(every))
     words = {"title": title, "across": across, "up": up, "caption": caption.strip()}
     return {"series": drawn, "x": x, "y": y, **words, **_FRAME}
