@@ -10,7 +10,7 @@ from korean_tok.options import REQUIRED, option
 from korean_tok.training.methods.catalogue import MAX_SIZE, Choices, Exclusions
 from korean_tok.training.train_options import MixOption, TokenOptions
 
-TUNE_SIZE, TUNE_RATE = 4_000_000, 0.1
+TUNE_SIZE, TUNE_RATE = 4_000_000, 0.04
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -19,7 +19,7 @@ from korean_tok.extras import require
 from korean_tok.jit import Array
 
 _SCORING_CONTEXT, _TUNING_CONTEXT = 1024, 256
-_STEP_TOKENS = 1024
+_STEP_TOKENS = 256  # a row learns only where its token occurs, so small steps serve it best
 
 
 def check_causal(folder: Path, name: str) -> None:
