@@ -23,7 +23,7 @@ PEERS = {
     "tokenizers BPE": "tokenizers",
     "SentencePiece": "sentencepiece",
 }
-FROM_TEXT = ["polyglot", "polyglot --analysis fast", "aligned --analysis fast", "phrase"]
+FROM_TEXT = ["polyglot", "phrase"]
 FROM_COUNTS = [
     *METHODS,
     *(f"{m} --morphemes" for m in ("wordpiece", "unigram", "sentencepiece-bpe")),

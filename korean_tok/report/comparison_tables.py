@@ -106,7 +106,10 @@ def _boundary_table(
 def _agreement_tables(data: Data, name: str) -> Iterator[Table]:
     about, labels = data["gold_sets"][name], [system["label"] for system in data["systems"]]
     title = f"Agreement with MeCab: {about['sentences']:,} lines of the text"
-    note = "There is no gold set, so no cut is right or wrong. Pass --gold to have them scored."
+    note = (
+        "There is no gold set, so no cut is right or wrong, and this table favours the MeCab "
+        "systems. Pass --gold to have the cuts scored."
+    )
     yield _boundary_table(data, name, title, BESIDE_MECAB, note)
     if labels[1:]:
         pairs = zip(labels, about["agreement"], strict=True)

@@ -91,7 +91,7 @@ def test_old_rows_and_other_weights_stay_bit_for_bit(base, extended, tmp_path, k
 @pytest.mark.parametrize("tied", [True, False])
 def test_the_order_of_a_tokens_pieces_matters(base, tmp_path, tied):
     saved(tmp_path / "m", base, tie_word_embeddings=tied)
-    new = kt.extend(base, texts=["가 사회 회사"], add=10, require=[" 사회", " 회사"])
+    new = kt.extend(base, texts=SAMPLE, add=30, require=[" 사회", " 회사"])
     kt.adapt(tmp_path / "m", new, tmp_path / "out")
     first, second = new.encode(" 사회 회사")
     for matrix in (one for one in weights(tmp_path / "out").values() if len(one) == new.vocab_size):

@@ -21,7 +21,14 @@ def test_segment_gives_a_line_for_each_line(cli):
         map(json.loads, cli("segment", "--json", stdin=STDIN, **ASCII_LOCALE).out.splitlines())
     )
     assert ["".join(piece["text"] for piece in pieces) for pieces in found] == LINES
-    assert found[0][0] == {"text": "어제", "tag": "MAG", "start": 0, "end": 2}
+    assert found[0][0] == {
+        "text": "어제",
+        "tag": "MAG",
+        "start": 0,
+        "end": 2,
+        "parts": [{"form": "어제", "tag": "MAG"}],
+        "guessed": False,
+    }
     assert cli("segment", "방에 간다").out == "방/NNG 에/JKB ␣ 간다/VV+EC\n"
 
 

@@ -19,7 +19,7 @@ def test_figures_worked_out_by_hand(tmp_path):
     (found,) = systems(
         {"mine": lambda text: ["학", "교", "에서", " 공부를", " 했", "다"]}, gold=gold
     )
-    assert found["gold"]["g"] == pytest.approx(
+    assert dict(list(found["gold"]["g"].items())[:6]) == pytest.approx(
         {"tokens_per_word": 2, "precision": 2 / 3, "recall": 2 / 3, "f1": 2 / 3,
          "wrong_cuts_per_100_words": 100 / 3, "stem_consistency": None}
     )  # fmt: skip
@@ -67,9 +67,9 @@ def test_intervals_have_the_textbook_width():
 
 def test_a_system_differs_from_another_but_not_from_itself(small, counts):
     _, same, other = systems([small, small, kt.train(counts, "bpe", 1500)], texts=SAMPLE)
-    assert {*same["p_values"]["text"].values(), *same["p_values"]["gold"]["mecab"].values()} == {
-        1.0
-    }
+    assert {*same["p_values"]["text"].values(), *same["p_values"]["gold"]["mecab"].values()} - {
+        None
+    } == {1.0}
     assert other["p_values"]["gold"]["mecab"]["recall"] < 0.01
 
 

@@ -146,7 +146,7 @@ def test_the_command_holds_text_out_and_takes_what_compare_takes(
     assert found["test"]["held_out"] and found["test"]["texts"] + found["train"]["texts"] == 600
     assert all(list(system["by_file"]) == ["train.txt"] for system in found["systems"])
     page = (tmp_path / "p.html").read_text("utf-8")
-    assert page.count("<polyline") == 6 and "<t>" not in page and "&lt;t&gt;" in page
+    assert page.count("<polyline") == 3 and "<t>" not in page and "&lt;t&gt;" in page
 
 
 @pytest.mark.parametrize(

@@ -23,7 +23,9 @@ def test_every_method_has_its_size_and_survives_saving(counts, tmp_path, method)
     tokenizer = kt.load(tmp_path / "폴더")
     assert tokenizer.vocab_size == (size or trained.vocab_size) == max(tokenizer.tokens) + 1
     assert tokenizer.record["method"] == method
-    assert (tmp_path / "폴더/tokenizer.json").exists() == (method not in ("mecab-vocab", "jamo"))
+    assert (tmp_path / "폴더/tokenizer.json").exists() == (
+        method not in ("mecab-vocab", "jamo", "jamo-bpe")
+    )
     for text in [*SAMPLE, *AWKWARD]:
         assert tokenizer.encode(text) == trained.encode(text) == tokenizer.tokenize(text).ids
         assert tokenizer.decode(tokenizer.encode(text)) == text or method in ("word", "wordpiece")
