@@ -24,7 +24,7 @@ from korean_tok.counting.counts import (
     user_words_of,
     write_counts,
 )
-from korean_tok.counting.executors import Executor, executor
+from korean_tok.counting.executors import Executor, LocalExecutor, executor
 from korean_tok.counting.feeding import count_texts
 from korean_tok.counting.inputs import Inputs
 from korean_tok.counting.recipe import NO_ANALYSIS, POLYGLOT_SPECIALS, Recipe
@@ -168,6 +168,7 @@ def count(
         in_its_corpus=inputs.would_find(output),
         bounded=job.bounded,
         deduped=deduped,
+        run=(workers if workers.shares_files else LocalExecutor(1)).call,
     )
 
 

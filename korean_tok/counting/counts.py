@@ -4,7 +4,7 @@ import dataclasses
 import json
 import shutil
 import weakref
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any
@@ -121,6 +121,23 @@ def open_counts(source: Source) -> Counts | None:
     return Counts(source, load_json(stored, source.name)) if stored else None
 
 
+def _write_rows(tables: Iterable[Any], path: Path, stored: dict[str, Any], level: int) -> None:
+    with (
+        path.open("wb") as stream,
+        pq.ParquetWriter(
+            stream,
+            rows.SCHEMA.with_metadata({COUNTS_KEY: json.dumps(stored)}),
+            compression="zstd",
+            compression_level=level,
+            use_dictionary=["analysis", "kind", "count"],
+            write_statistics=False,
+            write_page_checksum=True,
+        ) as writer,
+    ):
+        for table in tables:
+            writer.write_table(table)
+
+
 def write_counts(
     tables: Iterable[Any],
     path: Path | None,
@@ -134,10 +151,12 @@ def write_counts(
     bounded: bool = False,
     deduped: bool = False,
     compression_level: int = 1,
+    run: Callable[..., None] = lambda write, *given: write(*given),
 ) -> Counts:
     """Write rows to `path`, or to a scratch file that lasts as long as the result.
 
     `in_its_corpus` marks a file that its own CORPUS argument will match when it is next given.
+    `run` may have a worker do the writing.
     """
     stored = {
         "format": FORMAT if bounded else 1,
@@ -153,19 +172,6 @@ def write_counts(
     counts = Counts(Source(str(path.resolve())), stored)
     counts._is_scratch = is_scratch
     weakref.finalize(counts, cleanup.close)
-    with (
-        atomic_file(path) as scratch,
-        scratch.open("wb") as stream,
-        pq.ParquetWriter(
-            stream,
-            rows.SCHEMA.with_metadata({COUNTS_KEY: json.dumps(stored)}),
-            compression="zstd",
-            compression_level=compression_level,
-            use_dictionary=["analysis", "kind", "count"],
-            write_statistics=False,
-            write_page_checksum=True,
-        ) as writer,
-    ):
-        for table in tables:
-            writer.write_table(table)
+    with atomic_file(path) as scratch:
+        run(_write_rows, tables, scratch, stored, compression_level)
     return counts

@@ -24,6 +24,7 @@ _DIED = (
 
 class Executor(ABC):
     workers: int
+    shares_files = False  # whether workers can write and read the driver's folders
 
     @abstractmethod
     def _submit(self, function: Callable[..., Any], arguments: tuple[Any, ...]) -> Any: ...
@@ -33,6 +34,10 @@ class Executor(ABC):
 
     @abstractmethod
     def close(self) -> None: ...
+
+    def call(self, function: Callable[..., Any], *arguments: Any) -> Any:
+        ((_, result),) = self.run([(0, function, arguments)])
+        return result
 
     def on_each_node(self, function: Callable[..., Any], *arguments: Any) -> list[Any]:
         """What a function gives on each machine that may not be this one."""
@@ -68,6 +73,8 @@ def _start_worker(parent: int) -> None:
 
 class LocalExecutor(Executor):
     """loky starts workers without importing the main script, so that needs no guard."""
+
+    shares_files = True
 
     def __init__(self, workers: int) -> None:
         self.workers = workers

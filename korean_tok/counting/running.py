@@ -41,6 +41,30 @@ def _worked(
     return [*parts, json.dumps(account).encode()]
 
 
+def _kept(store: ShardStore, key: str, made: Any) -> Any:
+    if not isinstance(made, list):
+        return made
+    store.put(key, made)
+    return None
+
+
+def _storing(store: ShardStore, key: str, work: Callable[..., Any], given: Sequence[Any]) -> Any:
+    return _kept(store, key, work(*given))
+
+
+def stored(
+    executor: Executor, store: ShardStore, tasks: Iterable[Task[str]]
+) -> Iterator[tuple[str, Any]]:
+    """Run tasks, and keep each shard under its task's label. Any other result is passed on.
+
+    A worker that can reach the store writes to it, which spares the driver the bytes.
+    """
+    if executor.shares_files:
+        tasks = ((key, _storing, (store, key, work, given)) for key, work, given in tasks)
+    for key, made in executor.run(tasks):
+        yield key, _kept(store, key, made)
+
+
 class Runner:
     def __init__(self, executor: Executor, store: ShardStore, reading: Reading) -> None:
         self._executor, self._store, self._reading = executor, store, reading
@@ -74,8 +98,9 @@ class Runner:
         arguments for `work`.
         """
         options, waiting = self._reading.options, deque[_Waiting]()
+        started, made = deque[_Waiting](), set[str]()
 
-        def tasks() -> Iterator[Task[_Waiting]]:
+        def tasks() -> Iterator[Task[str]]:
             for unit, salt, given in units:
                 named = f"{__version__} {work.__name__} {options} {salt} {unit.identity()}"
                 key = hashlib.sha256(named.encode(errors="replace")).hexdigest()[:32]
@@ -85,16 +110,16 @@ class Runner:
                 if self._store.has(key):
                     self._reused += key not in made
                 else:
-                    yield waiting[-1], _worked, (unit, options, work, given)
+                    started.append(waiting[-1])
+                    made.add(key)
+                    yield key, _worked, (unit, options, work, given)
 
-        made: set[str] = set()
-        for unit, shard in self._executor.run(tasks()):
+        for _, fault in stored(self._executor, self._store, tasks()):
+            unit = started.popleft()
             while waiting[0] is not unit:
                 yield self._settled(waiting.popleft(), advance)
-            if isinstance(shard, str):
-                raise InputError(self._renumbered(shard, unit.file))
-            self._store.put(unit.key, shard)
-            made.add(unit.key)
+            if fault:
+                raise InputError(self._renumbered(fault, unit.file))
             yield self._settled(waiting.popleft(), advance)
         while waiting:
             yield self._settled(waiting.popleft(), advance)

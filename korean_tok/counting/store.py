@@ -25,7 +25,7 @@ class ShardStore:
     """
 
     def __init__(self, folder: Path) -> None:
-        self._folder = folder
+        self._folder = folder.absolute()
 
     def put(self, key: str, parts: Sequence[bytes]) -> None:
         body = b"".join([np.array([len(parts), *map(len, parts)], "<u4").tobytes(), *parts])

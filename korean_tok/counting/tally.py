@@ -2,7 +2,9 @@
 
 import hashlib
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -15,7 +17,7 @@ from korean_tok.counting import rows, shards
 from korean_tok.counting.choosing import Choice
 from korean_tok.counting.counts import Counts, batches, is_bounded
 from korean_tok.counting.executors import Executor, Task
-from korean_tok.counting.running import Runner
+from korean_tok.counting.running import Runner, stored
 from korean_tok.counting.shards import SAMPLES, Job
 from korean_tok.counting.store import ShardStore
 
@@ -26,6 +28,44 @@ _SMALL = 200_000  # compressed bytes not worth dividing
 
 def _hash(*parts: object) -> str:
     return hashlib.sha256(repr(parts).encode(errors="replace")).hexdigest()[:32]
+
+
+@dataclass(frozen=True)
+class _Parts:
+    """Some parts of some shards, which are read only where they are iterated over."""
+
+    store: ShardStore
+    keys: Sequence[str]
+    parts: range
+
+    def __iter__(self) -> Iterator[bytes]:
+        return (blob for key in self.keys for blob in self.store.get(key, self.parts))
+
+
+@dataclass(frozen=True)
+class _Tables:
+    blobs: _Parts
+
+    def __iter__(self) -> Iterator[object]:
+        return map(shards.unpacked, self.blobs)
+
+
+def _in_rounds(
+    blobs: Iterable[bytes], add: Callable[[list[bytes]], bytes], most: int
+) -> list[bytes]:
+    """Rows from every shard, added as they come when they are too many to hold."""
+    held: list[bytes] = []
+    size, limit = 0, most
+    for blob in blobs:
+        held.append(blob)
+        if (size := size + len(blob)) > limit:
+            held = [add(held)]
+            size, limit = len(held[0]), max(most, 2 * len(held[0]))
+    return held
+
+
+def _finished(job: Job, blobs: Iterable[bytes], total_bytes: int, most: int) -> list[bytes]:
+    return [shards.finish_buckets(job, _in_rounds(blobs, shards.add_shards, most), total_bytes)]
 
 
 class Tally:
@@ -43,8 +83,8 @@ class Tally:
                 if not self._store.has(task[0]):
                     yield task
 
-        for key, packed in self._executor.run(undone()):
-            self._store.put(key, packed)
+        for _ in stored(self._executor, self._store, undone()):
+            pass
 
     def add_counts(self, earlier: Iterable[Counts]) -> None:
         def tasks() -> Iterator[Task[str]]:
@@ -103,31 +143,21 @@ class Tally:
                 yield range(start, stop)
                 start = stop
 
-    def _blobs(self, buckets: range) -> list[bytes]:
-        """The buckets' rows from every shard, added in rounds when they are too many for one."""
-        held: list[bytes] = []
-        size, limit = 0, SUM_BYTES
-        for key in self._keys:
-            blobs = self._store.get(key, buckets)
-            held += blobs
-            size += sum(map(len, blobs))
-            if size > limit:
-                held = [blob for _, blob in self._executor.run([(0, shards.add_shards, (held,))])]
-                size = len(held[0])
-                limit = max(SUM_BYTES, 2 * size)
-        return held
+    def _blobs(self, buckets: range) -> Iterable[bytes]:
+        parts, executor = _Parts(self._store, self._keys, buckets), self._executor
+        if executor.shares_files:
+            return parts
+        return _in_rounds(parts, partial(executor.call, shards.add_shards), SUM_BYTES)
 
-    def tables(self) -> Iterator[object]:
+    def tables(self) -> Iterable[object]:
+        """The sum's rows, which wait on disk for whoever writes them."""
         with progress.stage("Adding up", rows.BUCKETS) as advance:
             self._settle_samples()
-            tasks: Iterator[Task[range]] = (
-                (
-                    group,
-                    shards.finish_buckets,
-                    (self._job, self._blobs(group), self.totals["bytes"]),
-                )
-                for group in self._bucket_groups()
+            groups = {f"sum-{group.start}": group for group in self._bucket_groups()}
+            tasks: Iterator[Task[str]] = (
+                (key, _finished, (self._job, self._blobs(group), self.totals["bytes"], SUM_BYTES))
+                for key, group in groups.items()
             )
-            for group, blob in self._executor.run(tasks):
-                yield shards.unpacked(blob)
-                advance(len(group))
+            for key, _ in stored(self._executor, self._store, tasks):
+                advance(len(groups[key]))
+        return _Tables(_Parts(self._store, list(groups), range(1)))
