@@ -3,13 +3,13 @@
 python scripts/benchmark_discover.py WORK_FOLDER
 """
 
+import gzip
 import sys
 import time
 from pathlib import Path
 
 from kiwipiepy import Kiwi
 from measuring import KOREAN_TOK, measure
-from peers import lines
 from scratch import data_folder
 
 import korean_tok as kt
@@ -26,9 +26,13 @@ def main(work):
         compared = kt.compare("mecab", gold=["klue", "kaist"], user_dict=[words] * bool(top))
         scores = compared.to_dict()["systems"][0]["gold"].values()
         print(top, *(f"{one['wrong_cuts_per_100_words']:.2f} ({one['f1']:.4f})" for one in scores))
+    technical = train / "tech.txt.gz"  # Kiwi takes too long on the whole
+    print("discover, on technical text:", measure(*KOREAN_TOK, "discover", technical, "-o", found))
+    print(*(row.split("\t")[0] for row in found.read_text("utf-8").splitlines()[1:101]))
     start = time.perf_counter()
-    theirs = Kiwi(num_workers=-1).extract_words(list(lines(train)))
-    print(f"Kiwi: {time.perf_counter() - start:.0f} s", *(word for word, *_ in theirs[:200]))
+    lines = gzip.decompress(technical.read_bytes()).decode().splitlines()
+    theirs = Kiwi(num_workers=-1).extract_words(lines)
+    print(f"Kiwi: {time.perf_counter() - start:.0f} s", *(word for word, *_ in theirs[:100]))
 
 
 if __name__ == "__main__":

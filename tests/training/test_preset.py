@@ -5,8 +5,10 @@ from support import AWKWARD, SAMPLE, learnt_texts, write
 
 import korean_tok as kt
 from korean_tok import hangul
+from korean_tok.analysis.mecab.tagger import Mecab
 from korean_tok.api.exporting import export
 from korean_tok.training.train_options import CHATML
+from korean_tok.vocabulary import appearance
 
 SPAM = [f"대출 상담은 김민철 01057382946 연락 주세요 {n}번" for n in range(400)]
 CHAT = [
@@ -36,6 +38,12 @@ def test_spam_is_flagged_first(spammed):
     assert "phone number; comes from repeated text" in worst["␣01057382946"]
     assert found["morpheme_use"] == "pretokenizer"
     assert not {"␣영화", "␣사람", "습니다"} & {entry["token"] for entry in found["suspects"]}
+
+
+def test_ordinary_words_do_not_look_personal():
+    words = " 이유로", " 이용해", " 양배추", " 우크라", " 하소연", "100000", "2024"
+    assert not any(appearance.personal(word, Mecab()) for word in words)
+    assert all(appearance.personal(text, Mecab()) for text in (" 김민수님", "19850312", "ab@cd"))
 
 
 def test_the_preset_learns_no_spam_and_has_what_the_corpus_lacks(preset):
@@ -81,7 +89,7 @@ def test_each_part_of_the_preset_can_be_overridden(cli, tmp_path):
 
 @pytest.mark.parametrize("method", ["polyglot", "compact", "fitted", "mecab-vocab", "word"])
 def test_excluded_tokens_are_not_learnt_and_the_size_is_exact(dev_counts, tmp_path, method):
-    words = write(tmp_path / "out.txt", "␣영화\n\n사람\n")
+    words = write(tmp_path / "out.txt", "␣영화\n\n사람 \n")
     made = kt.train(dev_counts, method, 2000, exclude=r"\d\d|다$", exclude_file=words)
     texts = {text for text in learnt_texts(made) if len(text.encode()) > 1}
     assert made.vocab_size == 2000 and "사람" not in json.dumps(made.record, ensure_ascii=False)

@@ -14,6 +14,7 @@ from korean_tok.errors import InputError
 _FILES = ("sys.dic", "unk.dic", "matrix.bin", "char.bin", "dicrc")
 _HEADER = 72
 _USUAL = 0.001
+_AFTER_NOUNS = "로의이도하한해"  # 이유로 and 이용해 are listed as names, but are seldom those
 _TOKEN = [("ids", "<u2", 3), ("cost", "<i2"), ("feature", "<u4"), ("compound", "<u4")]
 
 
@@ -116,10 +117,13 @@ def personal_names(folder: Path) -> frozenset[str]:
 
     Foreign names are told apart by their syllables, which few given names of a 김 have.
     """
-    names, others = set[str](), set[str]()
+    names, others, nouns = set[str](), set[str](), set[str]()
     for surface, _, features in entries(folder):
         if len(surface) == 3:
             (names if ",인명," in features else others).add(surface)
+        elif len(surface) == 2 and features.startswith("NNG,"):
+            nouns.add(surface)
+    others |= {name for name in names if name[:2] in nouns and name[2] in _AFTER_NOUNS}
     given = Counter(syllable for name in names if name[0] == "김" for syllable in name[1:])
     usual = {syllable for syllable, times in given.items() if times >= given.total() * _USUAL}
     return frozenset(name for name in names - others if usual.issuperset(name[1:]))

@@ -63,7 +63,9 @@ def _expressions(given: tuple[str, ...]) -> tuple[str, ...]:
 
 
 def _excluded_lines(path: Path) -> tuple[str, ...]:
-    lines = (hangul.compose(line).replace(SPACE, " ") for _, line in file_lines(Path(path)))
+    lines = (
+        hangul.compose(line).rstrip().replace(SPACE, " ") for _, line in file_lines(Path(path))
+    )
     return tuple(line for line in lines if line.strip())
 
 
