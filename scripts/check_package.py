@@ -37,6 +37,8 @@ SLOW = [
     "whole_dictionary",
     "openais",
     "gpt2",
+    "is_bounded",
+    "are_thinned",
     "roles_a_template",  # it needs transformers
     "each_shipped",
     "no_alarm",
