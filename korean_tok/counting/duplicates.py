@@ -86,7 +86,7 @@ class Duplicates:
         if not self._firsts[-1]:
             yield from ((unit, np.zeros(0, np.uint8)) for unit in self._units if unit.size)
             return
-        marks = np.memmap(self._folder / "repeats", bool, "w+", shape=self._firsts[-1])
+        marks = np.memmap(self._folder / "repeat-marks", bool, "w+", shape=self._firsts[-1])
         size = 8 * _WIDTH * len(marks) / BUCKETS
         groups = batched(range(BUCKETS), SEARCH_BYTES, lambda bucket: size)
         for _, found in self._executor.run((0, _repeats, (self._blobs(g),)) for g in groups):

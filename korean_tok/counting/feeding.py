@@ -89,7 +89,7 @@ def count_texts(
         )
     total = planning.stored_bytes(inputs)
     if options.dedupe:
-        duplicates = Duplicates(workers, shards)
+        duplicates = Duplicates(workers, shards / "dedupe")
         with progress.stage("Finding repeats", total, in_bytes=True) as advance:
             found = _units(inputs, None, exact, workers, keep, advance)
             duplicates.hash(found, reading.options, advance)

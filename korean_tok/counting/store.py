@@ -3,6 +3,7 @@
 import io
 import shutil
 import zlib
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -57,9 +58,17 @@ def _sizes(file: IO[bytes]) -> NDArray[np.uint32]:
     return np.frombuffer(file.read(4 * int.from_bytes(file.read(8)[4:], "little")), "<u4")
 
 
+def _most_shards(folder: Path) -> int:
+    """Of any one pass. A unit's shard is named by its hash alone; other files have a hyphen."""
+    places = Counter(
+        path.parent for path in folder.rglob("*") if path.is_file() and "-" not in path.name
+    )
+    return max(places.values(), default=0)
+
+
 @contextmanager
 def workspace(folder: Path | None, worth_keeping: int = 2) -> Iterator[Path]:
-    """A place for shards. A named one outlives a failure, if it has `worth_keeping` files."""
+    """A place for shards. A named one outlives a failure, if it has `worth_keeping` shards."""
     if folder is None:
         with scratch_folder() as scratch:
             yield scratch
@@ -67,12 +76,12 @@ def workspace(folder: Path | None, worth_keeping: int = 2) -> Iterator[Path]:
     check_replaceable(folder, [SHARDS])
     shards = folder / SHARDS
     with guard.writing(folder, folder=True, is_own=lambda: True):
-        for unfinished in shards.glob(".*.tmp"):
+        for unfinished in shards.rglob(".*.tmp"):
             unfinished.unlink()
         try:
             yield shards
         except BaseException:
-            if shards.exists() and len(list(shards.iterdir())) < worth_keeping:
+            if shards.exists() and _most_shards(shards) < worth_keeping:
                 shutil.rmtree(folder)
             raise
         shutil.rmtree(folder, ignore_errors=True)

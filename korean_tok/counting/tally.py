@@ -125,7 +125,7 @@ class Tally:
         sampled = [key for key in self._keys if sizes[key]]
         self._keep(
             (
-                _hash(keys, number, size, job.bounded),
+                f"samples-{_hash(keys, number, size, job.bounded)}",
                 shards.settle_samples,
                 (job, [self._store.part(key, SAMPLES) for key in keys], size),
             )

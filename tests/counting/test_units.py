@@ -224,14 +224,22 @@ def test_fast_counts_of_format_1_add_up_as_they_did(tmp_path, as_if_large):
 
 def test_a_remote_file_is_looked_at_briefly_and_read_in_spans(monkeypatch):
     from fsspec import AbstractFileSystem, register_implementation
+    from fsspec.spec import AbstractBufferedFile
 
     content, fetched = "\n".join(LINES).encode(), []
+
+    class Remote(AbstractBufferedFile):
+        def _fetch_range(self, start, end):
+            return content[start:end]
 
     class Bucket(AbstractFileSystem):
         protocol, cachable = "bucket", False
 
         def ls(self, path, detail=True, **more):
             return [{"name": "b/a.txt", "size": len(content), "type": "file", "ETag": "1"}]
+
+        def _open(self, path, **more):
+            return Remote(self, path, size=len(content))
 
         def cat_file(self, path, start=None, end=None, **more):
             fetched.append(len(content[start:end]))

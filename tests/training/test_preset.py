@@ -84,7 +84,7 @@ def test_each_part_of_the_preset_can_be_overridden(cli, tmp_path):
     assert list(tokenizer.matched_whole()) == ["</s>", "<|pad|>", "<|im_start|>", "<|im_end|>"]
     assert tokenizer.vocab_size == 501
     said = cli("train", corpus, "-o", "t", "--preset", "llm", "--vocab-size", 900, status=2).err
-    assert "--require-set whitespace,jamo" in said
+    assert "--require-set whitespace,jamo" in said and not (tmp_path / "t.partial").exists()
 
 
 @pytest.mark.parametrize("method", ["polyglot", "compact", "fitted", "mecab-vocab", "word"])
