@@ -25,7 +25,6 @@ SHORT_SUITE = [
     "training/test_methods.py",
     "training/test_fitted.py",
     "adaptation/test_extending.py",
-    "counting/test_units.py",
     "export/test_corpus_ids.py",
     "corpus/test_formats.py",
     "corpus/test_recognising.py",
@@ -39,6 +38,8 @@ SLOW = [
     "gpt2",
     "is_bounded",
     "are_thinned",
+    "dedupe_has",
+    "jamo_required",
     "roles_a_template",  # it needs transformers
     "each_shipped",
     "no_alarm",
@@ -50,7 +51,7 @@ SLOW = [
 SUITES = {
     "wheel": [],
     "git": [],
-    "lowest": SHORT_SUITE,
+    "lowest": [*SHORT_SUITE, "counting/test_units.py"],
     "newest": [*SHORT_SUITE, "tokenizer/test_offsets.py", "vocabulary"],
 }
 VERSIONS = """import importlib.metadata as m, sys
