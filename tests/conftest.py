@@ -17,6 +17,7 @@ settings.load_profile("seeded")
 
 def pytest_addoption(parser):
     parser.addoption("--no-skips", action="store_true", help="a skipped test fails")
+    parser.addoption("--pin", action="store_true", help="add new promises to tests/stored")
 
 
 @pytest.hookimpl(wrapper=True)

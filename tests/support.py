@@ -3,6 +3,7 @@
 import contextlib
 import http.server
 import threading
+from pathlib import Path
 
 from hypothesis import strategies as st
 
@@ -11,6 +12,7 @@ from korean_tok.corpus.reading import Reading, ReadOptions
 from korean_tok.counting import planning
 from korean_tok.shipped import sample_lines
 
+STORED = Path(__file__).parent / "stored"
 SAMPLE = sample_lines()
 AWKWARD = [
     "어제  도와줘서\t고마웠어 ",

@@ -1,10 +1,7 @@
-import inspect
 import json
-import re
 import shlex
 import subprocess
 import sys
-from pathlib import Path
 
 import pytest
 from support import AWKWARD, SAMPLE, write
@@ -159,11 +156,3 @@ def test_a_closed_stream(tmp_path, command):
     line = f"{shlex.quote(sys.executable)} -m korean_tok {command}"
     done = subprocess.run(["sh", "-c", line], cwd=tmp_path, capture_output=True, text=True)
     assert (done.returncode, done.stderr.count("\n")) == (2, 1) and "is closed" in done.stderr
-
-
-def test_every_released_flag_and_keyword_is_still_there(cli):
-    released = json.loads((Path(__file__).parents[1] / "stored/interface.json").read_bytes())
-    for command, flags in released["flags"].items():
-        assert set(flags) <= set(re.findall(r"-[-a-z]+", cli(command, "--help").out)), command
-    for function, keywords in released["keywords"].items():
-        assert set(keywords) <= set(inspect.signature(getattr(kt, function)).parameters), function

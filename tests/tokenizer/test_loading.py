@@ -1,15 +1,12 @@
 import base64
 import hashlib
 import json
-from pathlib import Path
 
 import pytest
 from support import SAMPLE, serving, write
 
 import korean_tok as kt
 from korean_tok import downloads
-
-STORED = Path(__file__).parents[1] / "stored"
 
 
 def test_koalpaca_gives_the_notebooks_ids(data):
@@ -82,15 +79,6 @@ def test_a_newer_folder_asks_for_an_upgrade(small, tmp_path):
     write(tmp_path / "t/korean_tok.json", '{"format": 2}')
     with pytest.raises(kt.InputError, match="Upgrade"):
         kt.load(tmp_path / "t")
-
-
-def test_files_of_format_1_still_open():
-    expected = json.loads((STORED / "1/ids.json").read_bytes())
-    for name, ids in expected["ids"].items():
-        assert kt.load(STORED / "1" / name).encode(expected["text"]) == ids
-    trained = kt.train(STORED / "1/counts.parquet", vocab_size=285)
-    assert trained.encode(expected["text"]) == expected["ids"]["polyglot"]
-    assert kt.train(STORED / "1/counts.parquet", "phrase", 285).decode([5]) == '"'
 
 
 def test_a_wrapped_tokenizer_is_saved_out_of_stock_reach(small, tmp_path):

@@ -2,7 +2,6 @@
 
 import json
 import shlex
-from pathlib import Path
 
 import pytest
 from hypothesis import given
@@ -124,20 +123,3 @@ def test_inspect_prints_the_command_that_repeats_the_run(cli, tmp_path):
     cli(*words)
     assert program == "korean-tok" and kt.load("NEW_FOLDER").files() == first.files()
     assert kt.train(texts=SAMPLE, vocab_size=300).record["command"] is None
-
-
-def test_stored_files_of_format_2_open():
-    stored = Path(__file__).parents[1] / "stored/2"
-    assert kt.load(stored / "jamo-bpe").encode("학교에 간다") == [
-        439,
-        402,
-        362,
-        393,
-        437,
-        436,
-        431,
-        430,
-    ]
-    counts = kt.count(stored / "counts.parquet")
-    assert sum(len(row["word"].encode()) * row["count"] for row in rows_of(counts)) == 2532
-    assert kt.train([counts, counts], vocab_size=300).vocab_size == 300
