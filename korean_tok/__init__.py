@@ -6,8 +6,8 @@ The names in `__all__` are the public interface; every submodule is private.
 import importlib
 from typing import TYPE_CHECKING, Any
 
-from korean_tok.errors import InputError, KoreanTokError
-from korean_tok.version import __version__
+from korean_tok.support.errors import InputError, KoreanTokError
+from korean_tok.support.version import __version__
 
 if TYPE_CHECKING:
     from korean_tok.api.adapting import adapt

@@ -20,7 +20,7 @@ from scratch import ROOT, data_folder
 import korean_tok as kt
 from korean_tok.adaptation import language_model
 from korean_tok.adaptation.id_map import IdMap
-from korean_tok.corpus.sampling import lowest_ranked
+from korean_tok.corpus.sampling import sample_to_size
 from korean_tok.evaluation.probes.streams import Stream
 
 DATA, SMOL = data_folder(), "HuggingFaceTB/SmolLM2-135M-Instruct"
@@ -130,7 +130,7 @@ def starts(work, *only):
         )
     for kind, name, test, tuning in (
         ("untied", work / "korean", DEV, "4MB"),
-        ("tied", SMOL, lowest_ranked(DEV, 20_000), "200KB"),
+        ("tied", SMOL, sample_to_size(DEV, 20_000), "200KB"),
     ):
         if only and kind not in only:
             continue

@@ -14,7 +14,7 @@ import pyarrow as pa
 import korean_tok as kt
 from korean_tok.counting import rows
 from korean_tok.counting.counts import recipe_of, write_counts
-from korean_tok.shipped import MORPHEME_TABLE as TABLE
+from korean_tok.support.shipped import MORPHEME_TABLE as TABLE
 from korean_tok.training.pieces import Pieces
 
 MIN_COUNT = 3
@@ -26,7 +26,7 @@ if __name__ == "__main__":
         words.filter(np.asarray(words["kind"]) != rows.PASSAGE)
     ).morphemes()
     morphemes = morphemes.take(np.flatnonzero(morphemes.counts >= MIN_COUNT))
-    table = rows.table(
+    table = rows.make_table(
         morphemes.texts(),
         pa.repeat("", len(morphemes)),
         rows.IN_CONTEXT,

@@ -25,7 +25,7 @@ SHORT_SUITE = [
     "training/test_methods.py",
     "training/test_fitted.py",
     "adaptation/test_extending.py",
-    "export/test_corpus_ids.py",
+    "runtimes/test_corpus_ids.py",
     "corpus/test_formats.py",
     "corpus/test_recognising.py",
     "corpus/test_unpacking.py",

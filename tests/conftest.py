@@ -20,6 +20,35 @@ def pytest_addoption(parser):
     parser.addoption("--pin", action="store_true", help="add new promises to tests/stored")
 
 
+# A test with any of these markers is left out of the quick suite. pyproject.toml explains them.
+NOT_QUICK = {"torch", "extra", "browser", "network", "data", "slow"}
+
+
+def pytest_ignore_collect(collection_path, config):
+    """The quick suite's environment lacks torch, so it cannot even import these modules."""
+    if config.getoption("markexpr") == "quick" and collection_path.match("test_*.py"):
+        return "\npytestmark = pytest.mark.torch\n" in collection_path.read_text("utf-8") or None
+    return None
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if "data" in item.fixturenames:
+            item.add_marker("data")
+        if "hub" in item.fixturenames:
+            item.add_marker("network")
+        if NOT_QUICK.isdisjoint(marker.name for marker in item.iter_markers()):
+            item.add_marker("quick")
+
+
+@pytest.fixture(autouse=True)
+def no_outside_data_in_quick_tests(request, monkeypatch):
+    """A quick test then behaves the same on every machine."""
+    if request.node.get_closest_marker("quick"):
+        monkeypatch.delenv("KOREAN_TOK_DATA", raising=False)
+
+
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_makereport(item):
     report = yield

@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 
 from korean_tok.corpus import columns, sources, texts
 from korean_tok.corpus.reading import Reading, ReadOptions
-from korean_tok.counting import planning
-from korean_tok.shipped import sample_lines
+from korean_tok.jobs import planning
+from korean_tok.support.shipped import sample_lines
 
 STORED = Path(__file__).parent / "stored"
 SAMPLE = sample_lines()

@@ -10,7 +10,7 @@ import pytest
 from support import SAMPLE, varied_lines, write
 
 import korean_tok as kt
-from korean_tok import guard
+from korean_tok.support import guard
 
 
 def snapshot(folder):
@@ -70,7 +70,7 @@ def test_an_output_on_an_input_is_refused(cli, small, counts, tmp_path, command)
 @pytest.mark.parametrize("place", ["c", "shared"])
 def test_a_second_run_in_one_place_is_refused_at_its_start(cli, tmp_path, place):
     write(tmp_path / "a.txt", "가")
-    with guard.writing(tmp_path / place):
+    with guard.lock_outputs(tmp_path / place):
         done = cli("count", "a.txt", "-o", "c", "--work-dir", "shared", stdin=b"", status=2)
     assert "another run is writing" in done.err and "Read" not in done.err
     assert [path.name for path in tmp_path.iterdir()] == ["a.txt"]

@@ -4,10 +4,10 @@ from dataclasses import dataclass
 from functools import partial
 
 from korean_tok.corpus.reading import ReadOptions
-from korean_tok.counting.budget import parse_size
 from korean_tok.counting.count_options import CountOptions
-from korean_tok.options import REQUIRED, option
-from korean_tok.training.methods.catalogue import MAX_SIZE, Choices, Exclusions
+from korean_tok.jobs.budget import parse_size
+from korean_tok.support.options import REQUIRED, option
+from korean_tok.training.methods.catalogue import MAX_SIZE, Exclusions, VocabularyOptions
 from korean_tok.training.train_options import MixOption, TokenOptions
 
 TUNE_SIZE, TUNE_RATE = 4_000_000, 0.04
@@ -24,7 +24,7 @@ class ExtendOptions(MixOption):
         most=MAX_SIZE,
     )
     jamo: bool = option(False, None, "Also learn tokens of lone letters, as in ㅋㅋ.")
-    choices: Choices
+    choices: VocabularyOptions
     tokens: TokenOptions
     counting: CountOptions
 

@@ -12,12 +12,12 @@ from korean_tok.adaptation.id_map import IdMap
 from korean_tok.analysis.analysers import AnalyserOptions
 from korean_tok.corpus import sampling
 from korean_tok.corpus.texts import by_file
-from korean_tok.errors import InputError
 from korean_tok.evaluation.probes.streams import Stream
-from korean_tok.extras import require
-from korean_tok.files import dump_json
-from korean_tok.progress import log
-from korean_tok.tokenizer import folder, meaning
+from korean_tok.support.errors import InputError
+from korean_tok.support.extras import require
+from korean_tok.support.files import dump_json
+from korean_tok.support.progress import log
+from korean_tok.tokenizer import auto_tokenizer, folder
 from korean_tok.tokenizer.base import Tokenizer
 from korean_tok.tokenizer.formats.llama_style import for_transformers
 
@@ -32,7 +32,7 @@ def _texts(options: AdaptOptions) -> tuple[list[str], list[str]]:
     test = list(read(options.text, options.tune))
     held = set(test)
     unseen = (text for text in read(options.tune, options.text) if text not in held)
-    tune = sampling.lowest_ranked(unseen, options.tune_size or TUNE_SIZE)
+    tune = sampling.sample_to_size(unseen, options.tune_size or TUNE_SIZE)
     if options.text and not test:
         raise InputError("--text holds no text. Check the files, and --field.")
     if options.tune and not tune:
@@ -92,7 +92,7 @@ def _tune(path: Path, stream: Stream, new: Sequence[int], rate: float) -> None:
 
 def adapt(model: Checkpoint, new: Tokenizer, output: Path, options: AdaptOptions) -> dict[str, Any]:
     """Returns the folder's record."""
-    old = meaning.of_folder(model.folder, model.name, AnalyserOptions().analyser())
+    old = auto_tokenizer.of_folder(model.folder, model.name, AnalyserOptions().analyser())
     stock = for_transformers(new, "adapt", "Train one that has, such as --method compact")
     stock.companions = default_companions(new) | new.companions
     ids, old_size = IdMap.between(old, stock, model.rows), max(old.tokens) + 1
@@ -109,7 +109,7 @@ def adapt(model: Checkpoint, new: Tokenizer, output: Path, options: AdaptOptions
         "vocab_size": stock.vocab_size,
         "rows": {"total": rows, "kept": len(ids.kept), "new": len(ids.pieces)},
     }
-    with folder.written(output, record) as path:
+    with folder.write_atomically(output, record) as path:
         before, after = model_writer.write_weights(model, ids, old_size, rows, path)
         record["parameters"] = {"before": before, "after": after}
         model_writer.carry_files(model, path)

@@ -7,12 +7,12 @@ from enum import Enum
 from pathlib import Path
 from typing import Any
 
-from korean_tok import guard, hub
 from korean_tok.adaptation import tensors
 from korean_tok.adaptation.tensors import Tensor
-from korean_tok.errors import InputError, UnavailableError
-from korean_tok.files import load_json
-from korean_tok.tokenizer import loader, meaning
+from korean_tok.support import guard, hub
+from korean_tok.support.errors import InputError, UnavailableError
+from korean_tok.support.files import load_json
+from korean_tok.tokenizer import auto_tokenizer, loader
 from korean_tok.tokenizer.folder import MODEL_CONFIG
 
 WEIGHTS, INDEX = "model.safetensors", "model.safetensors.index.json"
@@ -55,7 +55,7 @@ def _refusal(name: str, reason: str, fix: str) -> InputError:
 
 
 def _read_json(path: Path) -> dict[str, Any]:
-    guard.reading(path)
+    guard.check_input(path)
     return load_json(path.read_bytes(), path)
 
 
@@ -76,7 +76,7 @@ def _folder_of(name: str, offline: bool) -> Path:
     if not loader.HUB_ID.fullmatch(name):
         raise InputError(f"{name}: no such model. Give a folder, or a hub id such as org/model.")
     try:
-        beside = [GENERATION, INDEX, *meaning.STOCK_FILES, *meaning.BESIDE]
+        beside = [GENERATION, INDEX, *auto_tokenizer.STOCK_FILES, *auto_tokenizer.BESIDE]
         folder = hub.fetch([name], [MODEL_CONFIG], beside, offline=offline).parent
         _check_plain(name, _read_json(folder / MODEL_CONFIG))
         return hub.fetch([name], [MODEL_CONFIG], _shard_names(folder), offline=offline).parent

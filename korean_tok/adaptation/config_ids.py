@@ -6,8 +6,8 @@ from typing import Any
 
 from korean_tok.adaptation.checkpoint import Checkpoint
 from korean_tok.adaptation.id_map import IdMap
-from korean_tok.errors import InputError
-from korean_tok.progress import log
+from korean_tok.support.errors import InputError
+from korean_tok.support.progress import log
 from korean_tok.tokenizer import patterns
 from korean_tok.tokenizer.base import Tokenizer
 from korean_tok.tokenizer.folder import MODEL_CONFIG

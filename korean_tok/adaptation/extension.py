@@ -14,29 +14,29 @@ from pathlib import Path
 import numpy as np
 import pyarrow.compute as pc
 
-from korean_tok import progress
-from korean_tok.adaptation import savings
+from korean_tok.adaptation import token_savings
 from korean_tok.adaptation.adapt_options import ExtendOptions
 from korean_tok.adaptation.fixed_tokens import default_companions, with_layout
 from korean_tok.adaptation.id_map import old_pieces
-from korean_tok.errors import InputError, KoreanTokError
-from korean_tok.files import dump_json
-from korean_tok.options import given_in
+from korean_tok.support import progress
+from korean_tok.support.errors import InputError, KoreanTokError
+from korean_tok.support.files import dump_json
+from korean_tok.support.options import get_given
+from korean_tok.support.visible import format_token
 from korean_tok.tokenizer import bytelevel, folder
 from korean_tok.tokenizer.base import Family, Tokenizer
 from korean_tok.tokenizer.formats import sentencepiece_model as sp
 from korean_tok.tokenizer.formats.llama_style import as_bpe_model, lowest_score
 from korean_tok.tokenizer.formats.stock import StockTokenizer
 from korean_tok.tokenizer.patterns import GPT2
-from korean_tok.training import gathering, rules, splitting
+from korean_tok.training import gathering, splitting, token_rules
 from korean_tok.training.layout import Layout
 from korean_tok.training.learner.merging import Sequences
-from korean_tok.training.material import Material
-from korean_tok.training.methods import bpe, scored
+from korean_tok.training.methods import bpe, scored_bpe
 from korean_tok.training.methods.catalogue import METHODS
 from korean_tok.training.mixing import Portion
-from korean_tok.training.pieces import Pieces, gathered, offsets_of
-from korean_tok.visible import readable
+from korean_tok.training.pieces import Pieces, gather_rows, to_offsets
+from korean_tok.training.training_data import TrainingData
 from korean_tok.vocabulary.reach import unreachable
 
 NEW_TOKENS = "new_tokens.json"
@@ -53,9 +53,9 @@ class _Plan:
     """What to learn."""
 
     add: int
-    scoring: scored.Scoring
+    scoring: scored_bpe.Scoring
     jamo: bool
-    excluded: rules.Excluded
+    excluded: token_rules.Excluded
     required: list[str]
 
     @property
@@ -69,11 +69,11 @@ class _Plan:
         return tidy and bool(korean) and not self.excluded(token)
 
 
-def _korean_chunks(material: Material, patterns: Sequence[str], plan: _Plan) -> Pieces:
+def _korean_chunks(data: TrainingData, patterns: Sequence[str], plan: _Plan) -> Pieces:
     """The required tokens come last, and weigh nothing."""
-    pieces = material.words
+    pieces = data.words
     for pattern in patterns:
-        pieces = splitting.chunks(pieces, pattern)
+        pieces = splitting.pre_tokenize(pieces, pattern)
     korean = np.asarray(pc.match_substring_regex(pieces.column(), plan.letters), bool)
     required = Pieces.from_texts(plan.required, [0] * len(plan.required))
     return Pieces.joined([pieces.take(np.flatnonzero(korean)).distinct(), required])
@@ -95,15 +95,15 @@ def _continued(
     for index, token in base.tokens.items():
         sizes[index] = len(token.surface)
         surfaces[index] = token.surface if token.kind == "text" else b"\xff"  # barred below
-    symbols, offsets = np.concatenate(ids), offsets_of(lengths)
+    symbols, offsets = np.concatenate(ids), to_offsets(lengths)
     # Leave out any piece that the base's normalizer or an unknown token changed.
-    kept = np.flatnonzero(np.diff(offsets_of(sizes[symbols])[offsets]) == np.diff(pieces.offsets))
-    symbols, pieces = gathered(symbols, offsets, kept), pieces.take(kept)
-    guide = scored.sequences(pieces, plan.scoring)
+    kept = np.flatnonzero(np.diff(to_offsets(sizes[symbols])[offsets]) == np.diff(pieces.offsets))
+    symbols, pieces = gather_rows(symbols, offsets, kept), pieces.take(kept)
+    guide = scored_bpe.sequences(pieces, plan.scoring)
     assert guide.edges is not None
-    edges = guide.edges[offsets_of(sizes[symbols])[:-1]]
+    edges = guide.edges[to_offsets(sizes[symbols])[:-1]]
     sequences = Sequences(
-        symbols, offsets_of(np.diff(offsets)[kept]), guide.counts, guide.weights, edges, guide.gains
+        symbols, to_offsets(np.diff(offsets)[kept]), guide.counts, guide.weights, edges, guide.gains
     )
     existing = {token.surface for token in base.tokens.values()}
 
@@ -118,7 +118,8 @@ def _continued(
     plan.excluded.check(made)
     if clash := next((token for token in made if token in existing or b"\xff" in token), None):
         raise InputError(
-            f"the merges of {base.name} cannot make a required token that holds {readable(clash)}. "
+            f"the merges of {base.name} cannot make a required token that holds "
+            f"{format_token(clash)}. "
             "Pass it as --added-token."
         )
     return merges
@@ -135,11 +136,11 @@ def _patterns(base: Tokenizer) -> list[str]:
     return (isinstance(base, StockTokenizer) and base.split_patterns(strict=False)) or []
 
 
-def _byte_level(base: StockTokenizer, material: Material, plan: _Plan) -> Tokenizer:
+def _byte_level(base: StockTokenizer, data: TrainingData, plan: _Plan) -> Tokenizer:
     add = plan.add
     merges = _continued(
         base,
-        _korean_chunks(material, _patterns(base), plan),
+        _korean_chunks(data, _patterns(base), plan),
         lambda texts: base.merged([text.encode() for text in texts]),
         add,
         plan,
@@ -186,13 +187,13 @@ def _missing_syllables(base: Tokenizer, pieces: Pieces, plan: _Plan) -> tuple[li
     return list(map(chr, missing)), int((remaining > _UNCOVERED * counts.sum()).sum())
 
 
-def _sentencepiece(base: sp.SentencePieceTokenizer, material: Material, plan: _Plan) -> Tokenizer:
-    add, pieces = plan.add, _korean_chunks(material, [GPT2], plan)
+def _sentencepiece(base: sp.SentencePieceTokenizer, data: TrainingData, plan: _Plan) -> Tokenizer:
+    add, pieces = plan.add, _korean_chunks(data, [GPT2], plan)
     missing, common = _missing_syllables(base, pieces, plan)
     known = {token.text for token in base.tokens.values() if token.kind == "text"}
     needed = [char for char in dict.fromkeys("".join(plan.required)) if char not in known]
     if len(needed) > add:
-        raise rules.no_room()
+        raise token_rules.no_room()
     wanted = len({*needed, *missing[: min(common, (add - len(needed) + 1) // 2)]})
     missing = list(dict.fromkeys(needed + missing))
     syllables = missing[:wanted]
@@ -224,12 +225,12 @@ def _extensible(base: Tokenizer) -> Tokenizer:
     )
 
 
-def _extended(base: Tokenizer, material: Material, plan: _Plan) -> Tokenizer:
+def _extended(base: Tokenizer, data: TrainingData, plan: _Plan) -> Tokenizer:
     if isinstance(base, StockTokenizer):
-        extended = _byte_level(base, material, plan)
+        extended = _byte_level(base, data, plan)
     else:
         assert isinstance(base, sp.SentencePieceTokenizer)
-        extended = _sentencepiece(base, material, plan)
+        extended = _sentencepiece(base, data, plan)
     new = list(extended.tokens)[-plan.add :]
     if lost := unreachable(extended, new):
         raise KoreanTokError(
@@ -253,23 +254,23 @@ def extend(base: Tokenizer, portions: Sequence[Portion], options: ExtendOptions)
     specials = options.counting.special_tokens or ()
     layout = Layout.of(options.tokens, specials, has_bos="bos" in base.role_ids())
     scoring, required = (
-        scored.COMPACT.tuned(choices),
-        rules.required_texts(choices, _patterns(base)),
+        scored_bpe.COMPACT.tuned(choices),
+        token_rules.required_texts(choices, _patterns(base)),
     )
-    plan = _Plan(options.add, scoring, options.jamo, rules.Excluded(choices), required)
+    plan = _Plan(options.add, scoring, options.jamo, token_rules.Excluded(choices), required)
     needs, fixed = METHODS["compact"].needs, [*base.matched_whole(), *layout.named]
     with gathering.gathered(
         portions, options.counting, needs, "extend", boundaries=fixed, vocab_size=plan.add
-    ) as material:
-        extended = with_layout(_extended(base, material, plan), layout)
-        tokens = savings.reported(base, extended, material.words, jamo=options.jamo)
+    ) as data:
+        extended = with_layout(_extended(base, data, plan), layout)
+        tokens = token_savings.reported(base, extended, data.words, jamo=options.jamo)
     if "pad" not in extended.role_ids():
         progress.log.warning(
             "%s has no pad token, which training in batches needs. Add one with --pad '<pad>'.",
             base.name,
         )
     used = {
-        key: value for key, value in given_in(choices).items() if key not in ("alpha", "penalty")
+        key: value for key, value in get_given(choices).items() if key not in ("alpha", "penalty")
     }
     used |= {"jamo": True} if options.jamo else {}
     extended.name = f"{base.name}+{plan.add}"
@@ -278,8 +279,8 @@ def extend(base: Tokenizer, portions: Sequence[Portion], options: ExtendOptions)
         "vocab_size": extended.vocab_size,
         "base": {"name": Path(base.name).name, "vocab_size": base.vocab_size},
         "options": {"add": plan.add, "alpha": scoring.alpha, "lambda": scoring.penalty}
-        | rules.recorded(used),
-        "corpus": material.account,
+        | token_rules.recorded(used),
+        "corpus": data.account,
         "tokens": tokens,
     }
     return extended

@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from korean_tok.files import dump_json, load_json
-from korean_tok.tokenizer import documents, folder
+from korean_tok.support.files import dump_json, load_json
+from korean_tok.tokenizer import folder, tokenizer_json
 from korean_tok.tokenizer.base import Tokenizer
 from korean_tok.tokenizer.formats import sentencepiece_model as sp
 from korean_tok.tokenizer.formats.stock import StockTokenizer
@@ -29,7 +29,7 @@ def _entries(tokenizer: Tokenizer, layout: Layout) -> list[dict[str, Any]]:
     new += [f"<|unused{index}|>" for index in range(size, size + -size % layout.pad_to_multiple)]
     ids |= {text: index for index, text in enumerate(new, first)}
     return [
-        documents.added_token(ids[text], text, special=text not in layout.added)
+        tokenizer_json.added_token(ids[text], text, special=text not in layout.added)
         for text in dict.fromkeys(named + new)
     ]
 
@@ -40,7 +40,7 @@ def _stock(stock: StockTokenizer, entries: list[dict[str, Any]], bos: str | None
     document = stock.document | {"added_tokens": added, "model": stock.model | {"vocab": ids}}
     if bos:
         closing = next((stock.tokens[index].raw for index in stock.frame()[1]), None)
-        document["post_processor"] = documents.template_stage(bos, closing, ids)
+        document["post_processor"] = tokenizer_json.template_stage(bos, closing, ids)
     return StockTokenizer(document, stock.name)
 
 

@@ -10,13 +10,13 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from korean_tok import progress
 from korean_tok.adaptation.checkpoint import Role
-from korean_tok.errors import InputError, KoreanTokError
 from korean_tok.evaluation.probes.descent import device, rate_share, windows
 from korean_tok.evaluation.probes.streams import Stream
-from korean_tok.extras import require
-from korean_tok.jit import Array
+from korean_tok.support import progress
+from korean_tok.support.errors import InputError, KoreanTokError
+from korean_tok.support.extras import require
+from korean_tok.support.jit import Array
 
 _SCORING_CONTEXT, _TUNING_CONTEXT = 1024, 256
 _STEP_TOKENS = 256  # a row learns only where its token occurs, so small steps serve it best

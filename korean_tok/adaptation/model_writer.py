@@ -9,13 +9,13 @@ from pathlib import Path
 
 import numpy as np
 
-from korean_tok import guard, progress
-from korean_tok.adaptation import starts, tensors
+from korean_tok.adaptation import embedding_init, tensors
 from korean_tok.adaptation.checkpoint import INDEX, WEIGHTS, Checkpoint
 from korean_tok.adaptation.id_map import IdMap
 from korean_tok.adaptation.tensors import Tensor
-from korean_tok.files import RECORD, dump_json
-from korean_tok.tokenizer import meaning
+from korean_tok.support import guard, progress
+from korean_tok.support.files import RECORD, dump_json
+from korean_tok.tokenizer import auto_tokenizer
 
 _AT_ONCE = 2048  # rows
 # What still holds for the new model. Any other file may have old ids or old weights in it.
@@ -40,8 +40,8 @@ def _resized(tensor: Tensor, old_rows: int, rows: int) -> Tensor:
 def _new_rows(
     model: Checkpoint, tensor: Tensor, ids: IdMap, old_size: int, rows: int
 ) -> Iterator[bytes]:
-    matrix, start = tensor.rows(model.rows), starts.STARTS[model.roles[tensor]]
-    mean, odds = starts.mean_row(matrix[:old_size]), starts.odds_of(ids)
+    matrix, start = tensor.rows(model.rows), embedding_init.STARTS[model.roles[tensor]]
+    mean, odds = embedding_init.mean_row(matrix[:old_size]), embedding_init.odds_of(ids)
     for first in range(0, rows, _AT_ONCE):
         wanted = range(first, min(first + _AT_ONCE, rows))
         block = np.empty((len(wanted), matrix.shape[1]), matrix.dtype)
@@ -51,8 +51,8 @@ def _new_rows(
             elif index not in ids.pieces and old_size <= index < model.rows:
                 block[place] = matrix[index]  # padding, then as now
             else:
-                pieces, own = ids.pieces.get(index, []), odds.get(index, starts.Odds())
-                row = starts.row_for(matrix, mean, pieces, own, start)
+                pieces, own = ids.pieces.get(index, []), odds.get(index, embedding_init.Odds())
+                row = embedding_init.row_for(matrix, mean, pieces, own, start)
                 block[place] = tensors.as_stored(row, tensor.dtype)
         yield block.tobytes()
 
@@ -87,11 +87,18 @@ def write_weights(
 
 def carry_files(model: Checkpoint, folder: Path) -> None:
     """Copy the licence and the model's own code, which is not run, and say what is left."""
-    replaced = {*meaning.MAIN_FILES, *meaning.BESIDE, RECORD, INDEX, *model.shards, *model.configs}
+    replaced = {
+        *auto_tokenizer.MAIN_FILES,
+        *auto_tokenizer.BESIDE,
+        RECORD,
+        INDEX,
+        *model.shards,
+        *model.configs,
+    }
     left = []
     for path in sorted(model.folder.iterdir()):
         if path.is_file() and _CARRIED.fullmatch(path.name):
-            guard.reading(path)
+            guard.check_input(path)
             shutil.copyfile(path, folder / path.name)
         elif path.name not in replaced and not path.name.startswith("."):
             left.append(path.name)

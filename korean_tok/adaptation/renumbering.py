@@ -4,8 +4,8 @@ from collections.abc import Collection, Mapping
 from typing import Any
 
 from korean_tok.adaptation.fixed_tokens import default_companions
-from korean_tok.files import dump_json, load_json
-from korean_tok.tokenizer import documents, folder
+from korean_tok.support.files import dump_json, load_json
+from korean_tok.tokenizer import folder, tokenizer_json
 from korean_tok.tokenizer.base import Tokenizer
 from korean_tok.tokenizer.formats import sentencepiece_model as sp
 from korean_tok.tokenizer.formats.stock import StockTokenizer
@@ -32,7 +32,7 @@ def _stock(base: StockTokenizer, ids: NewIds) -> StockTokenizer:
     by_text = {token.raw: ids[index] for index, token in base.tokens.items() if index in ids}
     for added in document.get("added_tokens") or ():
         added["id"] = by_text[added["content"]]
-    for step in documents.steps(document.get("post_processor")):
+    for step in tokenizer_json.steps(document.get("post_processor")):
         for special in step.get("special_tokens", {}).values():
             special["ids"] = [ids[index] for index in special["ids"]]
         for role in {"cls", "sep"} & set(step):

@@ -12,9 +12,9 @@ from typing import IO, Any
 
 import numpy as np
 
-from korean_tok import guard
-from korean_tok.errors import InputError
-from korean_tok.jit import Array
+from korean_tok.support import guard
+from korean_tok.support.errors import InputError
+from korean_tok.support.jit import Array
 
 FLOATS = {"F64": "<f8", "F32": "<f4", "F16": "<f2", "BF16": "<u2"}
 _METADATA = "__metadata__"
@@ -65,7 +65,7 @@ def as_stored(values: Array, dtype: str) -> Array:
 
 def read_header(path: Path) -> tuple[list[Tensor], dict[str, Any]]:
     """A file's tensors in their order, and its metadata."""
-    guard.reading(path)
+    guard.check_input(path)
     try:
         with path.open("rb") as stream:
             length = int.from_bytes(stream.read(8), "little")

@@ -10,8 +10,8 @@ from collections import deque
 from collections.abc import Sequence
 from itertools import accumulate, pairwise
 
-from korean_tok import hangul
-from korean_tok.corpus.labelled import Word
+from korean_tok.corpus.formats.labelled import Word
+from korean_tok.support import hangul
 
 _BEHIND = 24  # characters; a way of matching that falls so far behind the best is given up
 _ENDINGS = tuple("아어았었으은을")  # so that one is not taken for a word that starts with ㅇ
@@ -40,7 +40,9 @@ def is_plausible(word: Word) -> bool:
     )
     if surface == spelt or not surface:
         return True
-    if len(word.morphemes) < 2 or hangul.initial(surface) != hangul.initial(spelt):
+    if len(word.morphemes) < 2 or hangul.initial_consonant(surface) != hangul.initial_consonant(
+        spelt
+    ):
         return False
     ours, theirs = map(hangul.decompose, (surface, spelt))
     shared = sum(min(ours.count(jamo), theirs.count(jamo)) for jamo in set(ours))
@@ -90,7 +92,9 @@ def by_word(text: str, forms: Sequence[str], tags: Sequence[str]) -> list[Word]:
         if at is not None:
             word, done = bisect_right(starts, at) - 1, at + len(form)
         elif starts[word + 1] < (limit or 0):  # the text that nothing matched reaches the next word
-            opens = hangul.initial(form) == hangul.initial(solid[starts[word + 1]])
+            opens = hangul.initial_consonant(form) == hangul.initial_consonant(
+                solid[starts[word + 1]]
+            )
             word += done >= starts[word + 1] or (
                 bool(own[word]) and opens and not form.startswith(_ENDINGS)
             )
@@ -121,7 +125,7 @@ def jamo_joints(word: Word) -> list[tuple[int, int]]:
         hangul.decompose(char) if hangul.is_syllable(char) else char for char in word.surface
     ]
     places = [(at, before) for at, own in enumerate(letters) for before in range(len(own))]
-    spelt = Word(hangul.as_letters(word.surface), list(map(hangul.as_letters, word.morphemes)), ())
+    spelt = Word(hangul.to_letters(word.surface), list(map(hangul.to_letters, word.morphemes)), ())
     shown = {index for index, position in joints(word) if 0 < position < len(word.surface)}
     inner = (at for i, at in joints(spelt) if i not in shown and 0 <= i < len(word.morphemes) - 1)
     return sorted({places[at] for at in inner if at < len(places) and places[at][1]})

@@ -7,11 +7,11 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import chain, groupby, pairwise
 from typing import Any, ClassVar, NamedTuple
 
-from korean_tok import hangul
 from korean_tok.analysis.notation import parse
 from korean_tok.analysis.tags import TagMap
-from korean_tok.corpus.labelled import Word
-from korean_tok.errors import InputError
+from korean_tok.corpus.formats.labelled import Word
+from korean_tok.support import hangul
+from korean_tok.support.errors import InputError
 
 SPACE_TAG = "SP"
 NONE = "none"  # in an identity: no dictionary, or no user words

@@ -14,8 +14,8 @@ from korean_tok.analysis.mecab.tagger import Mecab
 from korean_tok.analysis.tags import TagMap
 from korean_tok.analysis.treebank import GOLD, Labels
 from korean_tok.analysis.word_lists import read_words
-from korean_tok.errors import InputError, one_of
-from korean_tok.options import option
+from korean_tok.support.errors import InputError, check_choice
+from korean_tok.support.options import option
 
 DEFAULT = "mecab"
 
@@ -43,7 +43,7 @@ class AnalyserOptions:
         """The analyser of this name, or the one that a function makes."""
         if callable(choice):
             return Function(choice)
-        return ANALYSERS[one_of("--segmenter", choice, ANALYSERS)](self)
+        return ANALYSERS[check_choice("--segmenter", choice, ANALYSERS)](self)
 
 
 def _tags(given: tuple[str, ...]) -> tuple[str, ...]:
@@ -97,7 +97,7 @@ def tags_of(recorded: str) -> TagMap:
     return next((make(AnalyserOptions()).tags for make in named), Function.tags)
 
 
-def reopened(stored: Mapping[str, Any], name: str) -> Analyser:
+def reopen_analyser(stored: Mapping[str, Any], name: str) -> Analyser:
     """The analyser of a stored identity, which was one of those that have names."""
     kind = next(kind for kind in ANALYSERS if stored["analyser"].startswith(kind))
     return AnalyserOptions().analyser(kind).restored(stored, name)

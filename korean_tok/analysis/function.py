@@ -9,7 +9,6 @@ from dataclasses import dataclass
 from types import CodeType, FunctionType
 from typing import Any
 
-from korean_tok import hangul
 from korean_tok.analysis import alignment
 from korean_tok.analysis.analyser import Identity
 from korean_tok.analysis.restoring import (
@@ -22,7 +21,8 @@ from korean_tok.analysis.restoring import (
     spell,
 )
 from korean_tok.analysis.tags import ANY_SET
-from korean_tok.errors import InputError
+from korean_tok.support import hangul
+from korean_tok.support.errors import InputError
 
 Segmenter = Callable[[str], Iterable[Any]]
 CUSTOM = "custom:"  # before a function's name, in its identity
@@ -56,7 +56,7 @@ def _restores(forms: Sequence[str], text: str) -> bool:
     spelt, rest = "".join(forms), iter(hangul.compose(text))
     if re.search("[\u1100-\u1112]", spelt):  # NFD, as a normalizer leaves it
         return False
-    return not all(char in rest for char in spelt if hangul.amount(char))
+    return not all(char in rest for char in spelt if hangul.count_korean(char))
 
 
 @dataclass(frozen=True, eq=False)

@@ -7,7 +7,7 @@ from typing import Any
 from korean_tok.analysis.analyser import Identity
 from korean_tok.analysis.restoring import Restoring, Slice, aligned, opening_space, sliced
 from korean_tok.analysis.tags import SEJONG
-from korean_tok.extras import require
+from korean_tok.support.extras import require
 
 
 @functools.cache

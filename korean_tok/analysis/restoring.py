@@ -11,8 +11,8 @@ from typing import NamedTuple
 
 from korean_tok.analysis import alignment, notation
 from korean_tok.analysis.analyser import Analyser, Part, Restored
-from korean_tok.corpus.labelled import Word
-from korean_tok.errors import InputError
+from korean_tok.corpus.formats.labelled import Word
+from korean_tok.support.errors import InputError
 
 UNTAGGED = "X"
 

@@ -3,18 +3,19 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
-from korean_tok import hangul
 from korean_tok.analysis import alignment
 from korean_tok.analysis.analyser import Identity
 from korean_tok.analysis.restoring import Restoring, Slice, opening_space, sliced
 from korean_tok.analysis.tags import ANY_SET
-from korean_tok.corpus import decoding, labelled, texts
-from korean_tok.corpus.labelled import Word
+from korean_tok.corpus import decoding, texts
+from korean_tok.corpus.formats import labelled
+from korean_tok.corpus.formats.labelled import Word
 from korean_tok.corpus.reading import Reading, ReadOptions
 from korean_tok.corpus.sources import Source
 from korean_tok.corpus.unpacking import Member
-from korean_tok.errors import InputError
-from korean_tok.progress import log
+from korean_tok.support import hangul
+from korean_tok.support.errors import InputError
+from korean_tok.support.progress import log
 
 GOLD = "gold"
 _NOISE = 0.02  # of Korean words; gold made by people has fewer that their morphemes do not fit
@@ -39,7 +40,7 @@ def in_words(words: list[Word]) -> list[Word]:
 
 def checked(path: object, sentences: list[list[Word]]) -> list[list[Word]]:
     """Words that are not really labelled lose their morphemes, and so are not scored."""
-    korean = [word for words in sentences for word in words if hangul.amount(word.surface)]
+    korean = [word for words in sentences for word in words if hangul.count_korean(word.surface)]
     doubted = [word for word in korean if not alignment.is_plausible(word)]
     if len(doubted) <= _NOISE * len(korean):
         doubted = [word for word in korean if not word.morphemes]
@@ -94,7 +95,7 @@ def labels_in(files: Iterable[Source], options: ReadOptions) -> Labels:
         found = [
             in_words(words) for words in labelled.sentences(lines, member.name, reading) if words
         ]
-        korean = [word for words in found for word in words if hangul.amount(word.surface)]
+        korean = [word for words in found for word in words if hangul.count_korean(word.surface)]
         if 20 * sum(len(word.morphemes) > 1 for word in korean) <= len(korean):
             raise InputError(
                 f"{member.name} has no morpheme labels for --segmenter gold to learn from. Give "

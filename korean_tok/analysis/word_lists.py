@@ -6,11 +6,11 @@ import re
 from collections.abc import Iterable
 from pathlib import Path
 
-from korean_tok import hangul
 from korean_tok.corpus.decoding import file_lines
-from korean_tok.errors import InputError
-from korean_tok.files import PathLike
-from korean_tok.progress import log
+from korean_tok.support import hangul
+from korean_tok.support.errors import InputError
+from korean_tok.support.files import PathLike
+from korean_tok.support.progress import log
 
 _TAGS = (
     "NNG NNP NNB NNBC NR NP VV VA VX VCP VCN MM MAG MAJ IC JKS JKC JKG JKO JKB JKV JKQ JX JC "
@@ -77,7 +77,7 @@ def _mecab_row(cells: list[str]) -> list[str]:
 def _slashed(text: str) -> list[str]:
     """`구름빵집/NNP` is a word and its tag, and `TCP/IP` a word."""
     word, _, tag = text.rpartition("/")
-    is_korean = bool(hangul.amount(word[-1:]))
+    is_korean = bool(hangul.count_korean(word[-1:]))
     known = _as_mecab(tag) and (is_korean or tag.isupper())
     return (
         [word, tag]
@@ -94,7 +94,7 @@ def _spaced(text: str) -> list[str]:
     is_note = [
         bool(_NUMBER.fullmatch(part) or (part.isascii() and _as_mecab(part))) for part in rest
     ]
-    return [word, *rest] if all(is_note) and len(rest) < 3 and hangul.amount(word) else [text]
+    return [word, *rest] if all(is_note) and len(rest) < 3 and hangul.count_korean(word) else [text]
 
 
 def _listed_row(cells: list[str]) -> list[str]:

@@ -8,8 +8,8 @@ from korean_tok.adaptation import adaptation
 from korean_tok.adaptation.adapt_options import AdaptOptions
 from korean_tok.adaptation.checkpoint import Checkpoint
 from korean_tok.analysis.analysers import AnalyserOptions
-from korean_tok.files import PathLike
-from korean_tok.options import accepts, parsed
+from korean_tok.support.files import PathLike
+from korean_tok.support.options import accepts, parse_options
 from korean_tok.tokenizer import folder, loader
 from korean_tok.tokenizer.base import Tokenizer
 
@@ -22,8 +22,8 @@ def adapt(
 
     Returns what was done: the `rows` kept and new, the `parameters`, and the figures on `text`.
     """
-    with folder.claimed(Path(output)):
-        chosen = parsed(AdaptOptions, options)
+    with folder.lock_folders(Path(output)):
+        chosen = parse_options(AdaptOptions, options)
         offline = chosen.reading.offline
         new = loader.load(tokenizer, AnalyserOptions().analyser(), offline=offline)
         checkpoint = Checkpoint.open(os.fspath(model), offline=offline)

@@ -9,9 +9,9 @@ from korean_tok.corpus.texts import by_file
 from korean_tok.evaluation import comparison
 from korean_tok.evaluation.gold_files import read_gold_sets
 from korean_tok.evaluation.systems import Comparables, systems_of
-from korean_tok.files import Paths
-from korean_tok.options import accepts, listed, parsed
 from korean_tok.report.compared import Comparison
+from korean_tok.support.files import Paths
+from korean_tok.support.options import accepts, as_list, parse_options
 
 
 @accepts(ReadOptions, AnalyserOptions)
@@ -31,11 +31,11 @@ def compare(
     With no text, the gold sentences are the text.
     """
     reading, mecab = (
-        parsed(ReadOptions, options | {"offline": offline}),
-        parsed(AnalyserOptions, options),
+        parse_options(ReadOptions, options | {"offline": offline}),
+        parse_options(AnalyserOptions, options),
     )
     golds = read_gold_sets(gold, offline=offline, encoding=reading.encoding)
-    if (paths := listed(text)) or texts is not None:
+    if (paths := as_list(text)) or texts is not None:
         files = by_file(paths, texts, reading, "Scoring the text")
     else:
         files = comparison.gold_text(golds) if golds else comparison.sample_text()

@@ -9,8 +9,8 @@ from korean_tok.counting import counter
 from korean_tok.counting.count_options import CountOptions, UnitOption
 from korean_tok.counting.counts import Counts
 from korean_tok.counting.inputs import Corpus, Inputs
-from korean_tok.files import PathLike
-from korean_tok.options import accepts, parsed
+from korean_tok.support.files import PathLike
+from korean_tok.support.options import accepts, parse_options
 
 
 @accepts(UnitOption, CountOptions)
@@ -28,8 +28,8 @@ def count(
     """
     path = Path(output) if output else None
     with counter.claimed(path):
-        chosen = parsed(CountOptions, options)
+        chosen = parse_options(CountOptions, options)
         inputs = Inputs.find(corpus, texts, chosen.reading)
         check_overrides(chosen.reading, inputs.files)
-        job = counter.job_for(inputs, chosen, parsed(UnitOption, options).unit)
+        job = counter.job_for(inputs, chosen, parse_options(UnitOption, options).unit)
         return counter.count_alone(inputs, job, chosen, path)

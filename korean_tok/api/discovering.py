@@ -4,9 +4,9 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-from korean_tok import files, guard
 from korean_tok.counting.inputs import Corpus, Inputs
-from korean_tok.options import accepts, parsed
+from korean_tok.support import files, guard
+from korean_tok.support.options import accepts, parse_options
 from korean_tok.vocabulary import discovery
 from korean_tok.vocabulary.discover_options import DiscoverOptions
 from korean_tok.vocabulary.new_words import NewWord
@@ -24,8 +24,8 @@ def discover(
 
     `output` writes them as a file that `user_dict` takes.
     """
-    with guard.writing(output):
-        chosen = parsed(DiscoverOptions, options)
+    with guard.lock_outputs(output):
+        chosen = parse_options(DiscoverOptions, options)
         found = discovery.discover(Inputs.find(corpus, texts, chosen.reading), chosen)
         if output:
             files.write_file(Path(output), "".join(discovery.as_user_words(found)))

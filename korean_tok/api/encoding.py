@@ -6,10 +6,10 @@ from typing import Any
 
 from korean_tok.corpus.sources import check_overrides
 from korean_tok.counting.inputs import Inputs
-from korean_tok.export import corpus_ids
-from korean_tok.export.encode_options import EncodeOptions
-from korean_tok.files import IDS_RECORD, PathLike, Paths
-from korean_tok.options import accepts, parsed
+from korean_tok.runtimes import corpus_ids
+from korean_tok.runtimes.encode_options import EncodeOptions
+from korean_tok.support.files import IDS_RECORD, PathLike, Paths
+from korean_tok.support.options import accepts, parse_options
 from korean_tok.tokenizer import folder, loader
 from korean_tok.tokenizer.base import Tokenizer
 
@@ -27,8 +27,8 @@ def encode_corpus(
 
     Returns what was written, with the numbers of `texts` and `tokens`.
     """
-    with folder.claimed(Path(output), mark=IDS_RECORD):
-        chosen = parsed(EncodeOptions, options)
+    with folder.lock_folders(Path(output), mark=IDS_RECORD):
+        chosen = parse_options(EncodeOptions, options)
         loaded = loader.load(tokenizer, chosen.mecab.analyser(), offline=chosen.reading.offline)
         inputs = Inputs.find(corpus, texts, chosen.reading)
         check_overrides(chosen.reading, inputs.files)

@@ -2,10 +2,10 @@
 
 from pathlib import Path
 
-from korean_tok import guard
 from korean_tok.analysis.analysers import AnalyserOptions
-from korean_tok.export import runtimes
-from korean_tok.files import PathLike
+from korean_tok.runtimes import runtimes
+from korean_tok.support import guard
+from korean_tok.support.files import PathLike
 from korean_tok.tokenizer import loader
 from korean_tok.tokenizer.base import Tokenizer
 
@@ -15,7 +15,7 @@ def export(
 ) -> list[Path]:
     """Write a tokenizer for `tiktoken` or as `gguf`, and return the files. It may refuse."""
     written = runtimes.files_of(format, Path(path))
-    with guard.writing(*written):
+    with guard.lock_outputs(*written):
         loaded = loader.load(tokenizer, AnalyserOptions().analyser(), offline=offline)
         runtimes.export(loaded, Path(path), format)
     return written

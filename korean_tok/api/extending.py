@@ -6,8 +6,8 @@ from typing import Any
 from korean_tok.adaptation import extension
 from korean_tok.adaptation.adapt_options import ExtendOptions
 from korean_tok.counting.inputs import Corpus
-from korean_tok.files import PathLike
-from korean_tok.options import accepts, listed, parsed
+from korean_tok.support.files import PathLike
+from korean_tok.support.options import accepts, as_list, parse_options
 from korean_tok.tokenizer import loader
 from korean_tok.tokenizer.base import Tokenizer
 from korean_tok.training import commands
@@ -28,16 +28,16 @@ def extend(
 
     Old ids keep their meaning, and text with no Korean keeps its ids.
     """
-    chosen = parsed(ExtendOptions, options | {"add": add, "offline": offline})
+    chosen = parse_options(ExtendOptions, options | {"add": add, "offline": offline})
     tokenizer = loader.load(
         base,
         chosen.counting.mecab.analyser(),
         offline=offline,
     )
-    corpus = listed(corpus)
+    corpus = as_list(corpus)
     portions = portions_of(corpus, texts, chosen.counting.reading, chosen.mix)
     made = extension.extend(tokenizer, portions, chosen)
-    commands.record(
+    commands.record_command(
         made, "extend", ExtendOptions, options | {"add": add, "texts": texts}, corpus, base
     )
     return made

@@ -7,8 +7,8 @@ from korean_tok.analysis.analyser import Analyser
 from korean_tok.analysis.analysers import AnalyserOptions
 from korean_tok.corpus.reading import ReadOptions
 from korean_tok.counting.inputs import Corpus
-from korean_tok.files import PathLike
-from korean_tok.options import accepts, parsed
+from korean_tok.support.files import PathLike
+from korean_tok.support.options import accepts, parse_options
 from korean_tok.tokenizer import loader
 from korean_tok.tokenizer.base import Tokenizer
 from korean_tok.vocabulary import inspection
@@ -19,7 +19,10 @@ from korean_tok.vocabulary.usage import Usage, usage_in
 def _opened(
     name: Tokenizer | PathLike, text: Corpus | None, options: dict[str, Any]
 ) -> tuple[Tokenizer, Analyser, Usage | None]:
-    analyser, reading = parsed(AnalyserOptions, options).analyser(), parsed(ReadOptions, options)
+    analyser, reading = (
+        parse_options(AnalyserOptions, options).analyser(),
+        parse_options(ReadOptions, options),
+    )
     analyser.check()
     tokenizer = loader.load(name, analyser, offline=reading.offline)
     return tokenizer, analyser, usage_in(tokenizer, text, reading) if text else None

@@ -7,9 +7,9 @@ from korean_tok.evaluation.probes import experiment, saving
 from korean_tok.evaluation.probes.probe_options import ProbeOptions
 from korean_tok.evaluation.probes.split import split
 from korean_tok.evaluation.systems import Comparables, names_of, systems_of
-from korean_tok.files import Paths
-from korean_tok.options import accepts, listed, parsed
 from korean_tok.report.probed import Probe
+from korean_tok.support.files import Paths
+from korean_tok.support.options import accepts, as_list, parse_options
 from korean_tok.tokenizer import folder
 
 
@@ -21,10 +21,10 @@ def probe(
 
     With no `text`, some of `train` is held out. A mapping names the tokenizers.
     """
-    chosen, text = parsed(ProbeOptions, options), listed(text)
+    chosen, text = parse_options(ProbeOptions, options), as_list(text)
     root, reading = chosen.save_model, chosen.reading
     models = saving.folders_for(names_of(tokenizers), root) if root else []
-    with folder.claimed(*models):
+    with folder.lock_folders(*models):
         systems = systems_of(tokenizers, chosen.mecab, reading)
         experiment.check(systems, chosen)
         test = by_file(text, None, reading, "Reading the test text", train) if text else None

@@ -3,12 +3,12 @@
 from collections.abc import Iterable
 from typing import Any
 
-from korean_tok.adaptation import leaves
+from korean_tok.adaptation import pruning
 from korean_tok.adaptation.adapt_options import PruneOptions
 from korean_tok.analysis.analysers import AnalyserOptions
 from korean_tok.counting.inputs import Corpus
-from korean_tok.files import PathLike
-from korean_tok.options import accepts, listed, parsed
+from korean_tok.support.files import PathLike
+from korean_tok.support.options import accepts, as_list, parse_options
 from korean_tok.tokenizer import loader
 from korean_tok.tokenizer.base import Tokenizer
 from korean_tok.training import commands
@@ -23,9 +23,9 @@ def prune(
     **options: Any,
 ) -> Tokenizer:
     """Drop the tokens that a corpus does not need, or the least used down to `vocab_size`."""
-    chosen = parsed(PruneOptions, options)
+    chosen = parse_options(PruneOptions, options)
     loaded = loader.load(base, AnalyserOptions().analyser(), offline=chosen.reading.offline)
-    corpus = listed(corpus)
-    made = leaves.prune(loaded, corpus, texts, chosen)
-    commands.record(made, "prune", PruneOptions, options | {"texts": texts}, corpus, base)
+    corpus = as_list(corpus)
+    made = pruning.prune(loaded, corpus, texts, chosen)
+    commands.record_command(made, "prune", PruneOptions, options | {"texts": texts}, corpus, base)
     return made

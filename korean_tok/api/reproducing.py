@@ -4,7 +4,6 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from korean_tok import files, guard, shipped
 from korean_tok.corpus.sampling import HeldOut
 from korean_tok.corpus.texts import by_file
 from korean_tok.counting.count_options import CountOptions
@@ -12,10 +11,11 @@ from korean_tok.counting.inputs import Corpus
 from korean_tok.evaluation import comparison, references
 from korean_tok.evaluation.gold_files import read_gold_sets
 from korean_tok.evaluation.systems import System
-from korean_tok.options import accepts, listed, option, parsed
-from korean_tok.progress import log
 from korean_tok.report import findings
 from korean_tok.report.compared import Comparison
+from korean_tok.support import files, guard, shipped
+from korean_tok.support.options import accepts, as_list, option, parse_options
+from korean_tok.support.progress import log
 from korean_tok.tokenizer import folder
 from korean_tok.tokenizer.formats.unit_lookup import MorphemeTokenizer
 from korean_tok.tokenizer.formats.with_mecab import WithMecab
@@ -54,11 +54,11 @@ def reproduce(
     output = Path(output)
     files.check_writable(output, folder=True)
     with (
-        folder.claimed(*(output / method for method in _METHODS)),
-        guard.writing(output / _JSON, output / _PAGE, is_own=(output / _METHODS[0]).exists),
+        folder.lock_folders(*(output / method for method in _METHODS)),
+        guard.lock_outputs(output / _JSON, output / _PAGE, is_own=(output / _METHODS[0]).exists),
     ):
-        given = options | {"vocab_size": vocab_size, "offline": offline, "text": listed(text)}
-        return _reproduce(listed(corpus), output, listed(text), gold, given)
+        given = options | {"vocab_size": vocab_size, "offline": offline, "text": as_list(text)}
+        return _reproduce(as_list(corpus), output, as_list(text), gold, given)
 
 
 def _reproduce(
@@ -68,7 +68,7 @@ def _reproduce(
     gold: files.Paths | None,
     given: dict[str, Any],
 ) -> Comparison:
-    chosen = parsed(TrainOptions, given)
+    chosen = parse_options(TrainOptions, given)
     reading, offline = chosen.counting.reading, chosen.counting.reading.offline
     if not corpus:
         log.info("No corpus was given, so the morpheme table in the package is the corpus.")
@@ -82,7 +82,7 @@ def _reproduce(
     keep = iter if texts or portions[0].inputs.earlier else held_out
     polyglot, vocab = trainer.train(portions, _METHODS, chosen, keep)
     for tokenizer in (polyglot, vocab):
-        commands.record(tokenizer, "reproduce", _Flags, given, corpus)
+        commands.record_command(tokenizer, "reproduce", _Flags, given, corpus)
         tokenizer.save(output / tokenizer.name)
 
     if held_out.lines:

@@ -4,11 +4,11 @@ from typing import Any
 
 from korean_tok.analysis.analyser import Morpheme
 from korean_tok.analysis.analysers import SegmentOptions
-from korean_tok.options import accepts, parsed
+from korean_tok.support.options import accepts, parse_options
 
 
 @accepts(SegmentOptions)
 def segment(text: str, **options: Any) -> list[Morpheme]:
     """Morphemes, with runs of whitespace between them. Without `tags`, they join to `text`."""
-    chosen = parsed(SegmentOptions, options)
+    chosen = parse_options(SegmentOptions, options)
     return list(chosen.kept(chosen.analyser().in_full(text)))

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from typing import Any, overload
 
 from korean_tok.counting.inputs import Corpus
-from korean_tok.options import accepts, listed, parsed
+from korean_tok.support.options import accepts, as_list, parse_options
 from korean_tok.tokenizer.base import Tokenizer
 from korean_tok.training import commands, presets, trainer
 from korean_tok.training.mixing import portions_of
@@ -41,12 +41,12 @@ def train(
     tokenizers from one run. Each keyword has the meaning of the flag of its name.
     """
     is_list = isinstance(vocab_size, Iterable) and not isinstance(vocab_size, str)
-    corpus, sizes = listed(corpus), listed(vocab_size)
+    corpus, sizes = as_list(corpus), as_list(vocab_size)
     given = options | {"method": method, "vocab_size": sizes}
-    chosen = parsed(TrainOptions, presets.applied(given))
+    chosen = parse_options(TrainOptions, presets.apply_preset(given))
     portions = portions_of(corpus, texts, chosen.counting.reading, chosen.mix)
     made = trainer.train(portions, [chosen.method], chosen)
     for tokenizer, size in zip(made, chosen.vocab_size or [None], strict=True):
         own = given | {"method": chosen.method, "vocab_size": size, "texts": texts}
-        commands.record(tokenizer, "train", TrainOptions, own, corpus)
+        commands.record_command(tokenizer, "train", TrainOptions, own, corpus)
     return made if is_list or len(made) > 1 else made[0]

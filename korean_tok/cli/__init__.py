@@ -29,8 +29,8 @@ from korean_tok.cli import (
     vocab,
 )
 from korean_tok.corpus.decoding import is_damaged
-from korean_tok.errors import InputError, KoreanTokError
-from korean_tok.version import __version__
+from korean_tok.support.errors import InputError, KoreanTokError
+from korean_tok.support.version import __version__
 
 app = typer.Typer(
     no_args_is_help=True,

@@ -6,11 +6,11 @@ from typing import Annotated, Any
 import typer
 
 import korean_tok as kt
-from korean_tok import files, guard
 from korean_tok.analysis.analysers import AnalyserOptions
 from korean_tok.cli import flags, terminal
 from korean_tok.corpus.reading import ReadOptions
-from korean_tok.options import option, own_options
+from korean_tok.support import files, guard
+from korean_tok.support.options import option, own_options
 
 
 @dataclass(frozen=True)
@@ -47,7 +47,7 @@ def command(
     outputs: dict[str, Path] = {
         kind: options.pop(kind) for kind in own_options(_Files) if kind in options
     }
-    with guard.writing(*outputs.values()):
+    with guard.lock_outputs(*outputs.values()):
         compared = kt.compare(tokenizers, **options)
         writers: dict[str, Callable[[], str]] = {
             "html": compared.to_html,

@@ -7,7 +7,7 @@ import typer
 import korean_tok as kt
 from korean_tok.analysis.analysers import AnalyserOptions
 from korean_tok.cli import flags, terminal
-from korean_tok.visible import printable
+from korean_tok.support.visible import make_printable
 
 
 def _ids(line: str, place: str) -> list[int]:
@@ -38,5 +38,5 @@ def command(
     for number, line in enumerate(terminal.input_lines(" ".join(ids) if ids else None, None), 1):
         text = tokenizer.decode(_ids(line, "ID" if ids else f"standard input, line {number}"))
         if terminal.is_terminal(sys.stdout):  # a pipe gets the exact text
-            text = re.sub(r"[^\n\t]+", lambda match: printable(match[0]), text)
+            text = re.sub(r"[^\n\t]+", lambda match: make_printable(match[0]), text)
         terminal.write(text + "\n")

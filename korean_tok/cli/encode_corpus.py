@@ -2,7 +2,7 @@ from typing import Any
 
 import korean_tok as kt
 from korean_tok.cli import flags, terminal
-from korean_tok.export.encode_options import EncodeOptions
+from korean_tok.runtimes.encode_options import EncodeOptions
 
 
 @flags.taking(EncodeOptions, flags.Offline)

@@ -3,9 +3,9 @@ from typing import Annotated
 
 import typer
 
-from korean_tok import hangul
 from korean_tok.cli import flags, terminal
-from korean_tok.errors import InputError, one_of
+from korean_tok.support import hangul
+from korean_tok.support.errors import InputError, check_choice
 
 
 def _words(given: list[str]) -> dict[str, int]:
@@ -36,7 +36,7 @@ def command(
     from korean_tok.report.explanation_tables import explanation_tables
     from korean_tok.training import explaining
 
-    if one_of("the algorithm", algorithm, ("bpe", "wordpiece", "unigram")) == "unigram":
+    if check_choice("the algorithm", algorithm, ("bpe", "wordpiece", "unigram")) == "unigram":
         found = explaining.unigram_steps(_words(words), word and hangul.compose(word))
     elif word:
         raise InputError("--word is for unigram. Leave it out.")

@@ -17,9 +17,9 @@ def command(
     **options: Any,
 ) -> None:
     """Add Korean tokens to another model's tokenizer."""
-    from korean_tok.tokenizer.folder import claimed
+    from korean_tok.tokenizer.folder import lock_folders
 
-    with claimed(output):
+    with lock_folders(output):
         extended = kt.extend(base, corpus, **flags.resumable(output, options))
         extended.save(output)
     terminal.notice(

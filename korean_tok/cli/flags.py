@@ -10,7 +10,7 @@ from typing import Annotated, Any
 import typer
 from typer.core import TyperCommand
 
-from korean_tok.options import REQUIRED, Option, declared, option
+from korean_tok.support.options import REQUIRED, Option, all_options, option
 
 Command = Callable[..., None]
 
@@ -83,7 +83,7 @@ def taking(*groups: Any, also: Collection[str] = ()) -> Callable[[Command], Comm
 
     `also` names options that other commands leave to Python.
     """
-    options = (one for group in groups for one in declared(group))
+    options = (one for group in groups for one in all_options(group))
     flags = {o.keyword: _parameter(o) for o in options if not o.python_only or o.keyword in also}
 
     def decorate(command: Command) -> Command:

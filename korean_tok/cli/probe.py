@@ -4,9 +4,9 @@ from typing import Annotated, Any
 import typer
 
 import korean_tok as kt
-from korean_tok import files, guard
 from korean_tok.cli import flags, terminal
 from korean_tok.evaluation.probes.probe_options import ProbeOptions
+from korean_tok.support import files, guard
 
 
 @flags.taking(ProbeOptions, flags.Offline)
@@ -34,7 +34,7 @@ def command(
     Trains the same small model under each, and gives its bits per byte on other text. Lower is
     better.
     """
-    with guard.writing(html):
+    with guard.lock_outputs(html):
         probed = kt.probe(tokenizers, train, text, **options)
         if html:
             files.write_file(html, probed.to_html())

@@ -17,9 +17,9 @@ def command(
     **options: Any,
 ) -> None:
     """Drop the tokens that a corpus does not need."""
-    from korean_tok.tokenizer.folder import claimed
+    from korean_tok.tokenizer.folder import lock_folders
 
-    with claimed(output):
+    with lock_folders(output):
         pruned = kt.prune(base, corpus, **options)
         pruned.save(output)
     before = pruned.record["base"]["vocab_size"]

@@ -6,9 +6,9 @@ from korean_tok.analysis.analyser import Morpheme
 from korean_tok.analysis.analysers import SegmentOptions
 from korean_tok.cli import flags, terminal
 from korean_tok.corpus.reading import ReadOptions
-from korean_tok.errors import InputError
-from korean_tok.options import given_in, option, parsed
-from korean_tok.visible import SPACE, printable
+from korean_tok.support.errors import InputError
+from korean_tok.support.options import get_given, option, parse_options
+from korean_tok.support.visible import SPACE, make_printable
 
 
 @dataclass(frozen=True)
@@ -20,7 +20,7 @@ class _Shown:
 
 def _texts(text: str | None, corpus: tuple[str, ...], reading: ReadOptions) -> Iterator[str]:
     if not corpus:
-        if given_in(reading).keys() - {"encoding"}:
+        if get_given(reading).keys() - {"encoding"}:
             raise InputError("the reading options, but for --encoding, need --corpus.")
         return terminal.input_lines(text, reading.encoding)
     if text is not None:
@@ -39,8 +39,8 @@ def _as_text(morpheme: Morpheme, restored: bool) -> str:
     if morpheme.text.isspace():
         return SPACE
     if not restored:
-        return printable(f"{morpheme.text}/{morpheme.tag}")
-    return printable("+".join(map("/".join, morpheme.parts))) + "?" * morpheme.guessed
+        return make_printable(f"{morpheme.text}/{morpheme.tag}")
+    return make_printable("+".join(map("/".join, morpheme.parts))) + "?" * morpheme.guessed
 
 
 @flags.taking(_Shown, SegmentOptions, ReadOptions)
@@ -48,13 +48,15 @@ def command(text: flags.Text = None, as_json: flags.Json = False, **options: Any
     """Show a text's morphemes, a line for each line."""
     from korean_tok.analysis.conllu import sentence_lines
 
-    chosen, shown = parsed(SegmentOptions, options), parsed(_Shown, options)
+    chosen, shown = parse_options(SegmentOptions, options), parse_options(_Shown, options)
     if shown.conllu and (as_json or chosen.tags):
         raise InputError("--conllu has every word, and is not JSON. Leave out --json and --tags.")
     analyser = chosen.analyser()
     analyser.check()
     in_full = as_json or shown.parts or shown.conllu or chosen.tags
-    for number, line in enumerate(_texts(text, shown.corpus, parsed(ReadOptions, options)), 1):
+    for number, line in enumerate(
+        _texts(text, shown.corpus, parse_options(ReadOptions, options)), 1
+    ):
         morphemes = chosen.kept((analyser.in_full if in_full else analyser.segment)(line))
         if shown.conllu:
             terminal.write_joined((f"{row}\n" for row in sentence_lines(number, morphemes)), "")

@@ -16,9 +16,9 @@ from contextlib import contextmanager
 from itertools import islice
 from typing import IO, TYPE_CHECKING, Any, NoReturn, cast
 
-from korean_tok import progress
-from korean_tok.errors import InputError
-from korean_tok.visible import printable
+from korean_tok.support import progress
+from korean_tok.support.errors import InputError
+from korean_tok.support.visible import make_printable
 
 if TYPE_CHECKING:
     from korean_tok.report.tables import Table
@@ -55,7 +55,7 @@ def as_json(value: Any, indent: int | None = None) -> str:
 
 def notice(message: str) -> None:
     if sys.stderr is not None:
-        sys.stderr.write(printable(message) + "\n")
+        sys.stderr.write(make_printable(message) + "\n")
 
 
 def fail(message: str, status: int) -> NoReturn:
@@ -133,7 +133,7 @@ def _bar(title: str, total: int | None, in_bytes: bool) -> Iterator[progress.Adv
         transient=True,
         redirect_stdout=False,
     ) as bar:
-        task = bar.add_task(printable(title), total=total)
+        task = bar.add_task(make_printable(title), total=total)
         yield lambda amount: bar.advance(task, amount)
 
 
@@ -150,7 +150,9 @@ def _lines(title: str, total: int | None, in_bytes: bool) -> Iterator[progress.A
             rate = done / (last - start)
             said = [f"{done / total:.0%}"] if total else []
             said += [f"{done / 1e6:,.0f} MB at {rate / 1e6:.1f} MB/s"] * in_bytes
-            said += [f"{progress.duration(max(total - done, 0) / rate)} left"] if total else []
+            said += (
+                [f"{progress.format_duration(max(total - done, 0) / rate)} left"] if total else []
+            )
             notice(f"{title}: {', '.join(said)}")
 
     yield advance

@@ -4,10 +4,10 @@ from typing import Annotated, Any
 
 import typer
 
-from korean_tok import files, guard
 from korean_tok.analysis.analysers import AnalyserOptions
 from korean_tok.cli import flags, terminal
 from korean_tok.corpus.reading import ReadOptions
+from korean_tok.support import files, guard
 
 
 @flags.taking(flags.UsedIn, flags.Offline, ReadOptions, AnalyserOptions)
@@ -28,7 +28,7 @@ def command(
     from korean_tok.vocabulary.listing import COLUMNS
 
     header = tsv_line([*COLUMNS, *["count"] * ("text" in options)])
-    with guard.writing(output):
+    with guard.lock_outputs(output):
         lines = map(tsv_line, vocab(name, search=search, **options))
         if output:
             files.write_file(output, "".join([BOM, header, *lines]))

@@ -14,14 +14,15 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from korean_tok.batching import batched
-from korean_tok.corpus import decoding, fields, parquet_records, recognising, texts
-from korean_tok.corpus.json_records import jsonl_records
+from korean_tok.corpus import decoding, format_detection, texts
+from korean_tok.corpus.formats import fields, parquet_records
+from korean_tok.corpus.formats.json_records import jsonl_records
 from korean_tok.corpus.reading import MAX_RECORD, Reading, too_long
 from korean_tok.corpus.sources import Source
 from korean_tok.corpus.unpacking import Member, rewound
-from korean_tok.errors import InputError
-from korean_tok.progress import Advance
+from korean_tok.support.batching import batched
+from korean_tok.support.errors import InputError
+from korean_tok.support.progress import Advance
 
 Column = Any  # a pyarrow array of large strings, none of them null or empty
 TEXT = pa.large_string()
@@ -79,7 +80,7 @@ def shape_of_lines(member: Member, head: bytes, reading: Reading) -> Shape | Non
     options, trial = reading.options, Reading(reading.options, held=[])
     whole = head if len(head) < HEAD else head[: head.rfind(b"\n") + 1]
     try:
-        if not whole or recognising.by_first_bytes(member, trial):
+        if not whole or format_detection.by_first_bytes(member, trial):
             return None
         blocks = decoding.decoded_blocks(
             io.BytesIO(whole), member.name, options.encoding, lambda _: None
@@ -90,8 +91,8 @@ def shape_of_lines(member: Member, head: bytes, reading: Reading) -> Shape | Non
         encoding = options.encoding if whole.isascii() else "utf-8"
         if encoding and "가".encode(encoding, "replace") != "가".encode():
             return None
-        kind = recognising.kind_of(member, text, trial)
-        if kind == "text" and not recognising.is_one_text(member, trial):
+        kind = format_detection.kind_of(member, text, trial)
+        if kind == "text" and not format_detection.is_one_text(member, trial):
             return Shape(None, encoding, _noticed(trial))
         if kind != "jsonl":
             return None

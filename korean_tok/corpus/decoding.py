@@ -6,10 +6,10 @@ from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import IO
 
-from korean_tok import guard
 from korean_tok.corpus.reading import MAX_RECORD, too_long
-from korean_tok.errors import InputError
-from korean_tok.progress import log
+from korean_tok.support import guard
+from korean_tok.support.errors import InputError
+from korean_tok.support.progress import log
 
 Warn = Callable[[str], None]
 BLOCK = 1 << 20
@@ -181,7 +181,7 @@ def strict_lines(stream: IO[bytes], name: str, encoding: str | None) -> Iterator
 def file_lines(path: Path, encoding: str | None = None) -> Iterator[tuple[int, str]]:
     if not path.exists() or path.is_dir():
         raise InputError(f"{path} is not a file. Check the path.")
-    guard.reading(path)
+    guard.check_input(path)
     with path.open("rb") as stream:
         yield from strict_lines(stream, str(path), encoding)
 

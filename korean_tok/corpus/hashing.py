@@ -7,16 +7,16 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from korean_tok import hangul
 from korean_tok.corpus.sampling import MULTIPLIERS, seed_offset
-from korean_tok.jit import Array, inlined, jit
+from korean_tok.support import hangul
+from korean_tok.support.jit import Array, inlined, jit
 
 IS_SPACE = np.array([chr(code).isspace() for code in range(0x3001)])
 _U = np.uint64
 _ODD = np.array([*MULTIPLIERS, 0x9E3779B97F4A7C15], _U)
 
 
-def flat(column: Any) -> tuple[Array, Array]:
+def flatten(column: Any) -> tuple[Array, Array]:
     """A text column as its bytes end to end, and the offsets that part them."""
     array = column.cast(pa.large_binary())
     array = array.combine_chunks() if isinstance(array, pa.ChunkedArray) else array
@@ -29,7 +29,7 @@ def flat(column: Any) -> tuple[Array, Array]:
     return data, offsets - offsets[0]
 
 
-def column_of(data: Array, offsets: Array) -> Any:
+def unflatten(data: Array, offsets: Array) -> Any:
     """The reverse of `flat`, as a column of bytes."""
     buffers = [None, pa.py_buffer(offsets), pa.py_buffer(data)]
     return pa.Array.from_buffers(pa.large_binary(), len(offsets) - 1, buffers)
@@ -49,17 +49,17 @@ def space_width(data: Array, at: int, is_space: Array) -> int:
     return 3 if code < len(is_space) and is_space[code] else 0
 
 
-def holding(column: Any, pattern: bytes) -> Array:
+def find_matching(column: Any, pattern: bytes) -> Array:
     """Which texts match a regular expression over bytes. Most columns are ruled out at once."""
-    data, offsets = flat(column)
-    if not pc.match_substring_regex(column_of(data, offsets[[0, -1]]), pattern)[0].as_py():
+    data, offsets = flatten(column)
+    if not pc.match_substring_regex(unflatten(data, offsets[[0, -1]]), pattern)[0].as_py():
         return np.zeros(len(column), bool)
-    return np.asarray(pc.match_substring_regex(column_of(data, offsets), pattern), bool)
+    return np.asarray(pc.match_substring_regex(unflatten(data, offsets), pattern), bool)
 
 
-def composed(column: Any) -> Any:
+def compose_hangul(column: Any) -> Any:
     """`hangul.compose` of each text."""
-    decomposed = holding(column, rb"\xe1[\x85-\x87]")
+    decomposed = find_matching(column, rb"\xe1[\x85-\x87]")
     if not decomposed.any():
         return column
     mended = pa.array(map(hangul.compose, column.filter(decomposed).to_pylist()), column.type)
@@ -98,7 +98,7 @@ def _checksums(data: Array, offsets: Array, table: Array) -> Array:
 
 def draws(column: Any, seed: int = 0) -> Array:
     """A number from 0 to 1 for each text. `is_picked` picks it for any share above that."""
-    mixed = _checksums(*flat(column), _CRC) + _U(seed_offset(seed))
+    mixed = _checksums(*flatten(column), _CRC) + _U(seed_offset(seed))
     for multiplier in MULTIPLIERS:
         mixed = (mixed ^ (mixed >> _U(29))) * _U(multiplier)
     found: Array = (mixed >> _U(32)) / (1 << 32)
@@ -106,7 +106,7 @@ def draws(column: Any, seed: int = 0) -> Array:
 
 
 @inlined
-def stirred(state: Any, value: Any, multiplier: Any) -> Any:
+def mix_hash(state: Any, value: Any, multiplier: Any) -> Any:
     state = (state ^ value) * _U(multiplier)
     return state ^ (state >> _U(29))
 
@@ -124,13 +124,13 @@ def _likenesses(data: Array, offsets: Array, is_space: Array) -> Array:
             elif byte == 0xEF and data[at + 1] == 0xBC and 0x90 <= data[at + 2] <= 0x99:
                 skipped = 3  # a full-width digit
             for inner in range(at, at + skipped):
-                exact = stirred(exact, _U((inner - offsets[row]) << 8 | data[inner]), _ODD[2])
+                exact = mix_hash(exact, _U((inner - offsets[row]) << 8 | data[inner]), _ODD[2])
             if not skipped:
                 lane, filled = lane << _U(8) | byte, filled + 1
             at += max(skipped, 1)
             if filled == 7 or (filled and at >= offsets[row + 1]):
                 lane |= _U(filled) << _U(56)
-                first, second = stirred(first, lane, _ODD[0]), stirred(second, lane, _ODD[1])
+                first, second = mix_hash(first, lane, _ODD[0]), mix_hash(second, lane, _ODD[1])
                 lane, filled = _U(0), 0
         found[row, 0], found[row, 1], found[row, 2] = first, second, exact
     return found
@@ -138,4 +138,4 @@ def _likenesses(data: Array, offsets: Array, is_space: Array) -> Array:
 
 def likenesses(column: Any) -> Array:
     """Three hashes of each text: two of all but its digits and whitespace, and one of those."""
-    return _likenesses(*flat(column), IS_SPACE)
+    return _likenesses(*flatten(column), IS_SPACE)

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from korean_tok import hangul
+from korean_tok.support import hangul
 
 _MOSTLY = 0.7
 _FEWEST = 3  # distinct lines, to speak of a pattern that only their likeness shows
@@ -87,7 +87,7 @@ def _columns(lines: Sequence[str]) -> Doubt | None:
             continue
         if delimiter == ";" and not any(row[-1] for row in rows):  # statements
             continue
-        korean = [sum(hangul.amount(r[i]) for r in rows if i < len(r)) for i in range(width)]
+        korean = [sum(hangul.count_korean(r[i]) for r in rows if i < len(r)) for i in range(width)]
         index = korean.index(max(korean))
         names = all(cell and len(cell) < 20 and not re.search(r"[ \d]", cell) for cell in rows[0])
         field = rows[0][index] if names and len(rows[0]) == width else f"column{index + 1}"

@@ -9,9 +9,9 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from korean_tok.errors import InputError, one_of
-from korean_tok.options import option, own_options
-from korean_tok.progress import log
+from korean_tok.support.errors import InputError, check_choice
+from korean_tok.support.options import option, own_options
+from korean_tok.support.progress import log
 
 MAX_RECORD = 64_000_000  # characters
 MAX_JSON_DEPTH = 200
@@ -71,7 +71,9 @@ def _overrides(given: Mapping[Any, Mapping[str, Any]] | Iterable[str]) -> Overri
         (
             path,
             {
-                known[one_of("an option of --read-as", key, known)][0]: known[key][1].checked(value)
+                known[check_choice("an option of --read-as", key, known)][0]: known[key][1].checked(
+                    value
+                )
                 for key, value in values.items()
             },
         )

@@ -31,7 +31,7 @@ def _rank(text: str) -> float:
     return _hash(text) / (1 << 48)
 
 
-def digest(texts: Iterable[str], before: str = "0") -> str:
+def hash_texts(texts: Iterable[str], before: str = "0") -> str:
     """A hash of texts in any order. `before` is the digest of others, to go on from."""
     return f"{(int(before, 16) + sum(map(_hash, texts))) % (1 << 48):012x}"
 
@@ -59,7 +59,7 @@ class HeldOut:
                 yield from [returned] * self.lines.pop(returned)
 
 
-def lowest_ranked(texts: Iterable[str], size: int) -> list[str]:
+def sample_to_size(texts: Iterable[str], size: int) -> list[str]:
     """The texts with the lowest hashes, up to `size` bytes with a line end for each."""
     highest_first: list[tuple[float, str]] = []
     held, limit = 0, 1.0

@@ -12,11 +12,11 @@ from fnmatch import fnmatch
 from pathlib import Path
 from typing import IO, Any
 
-from korean_tok import guard
 from korean_tok.corpus.reading import Reading, ReadOptions
-from korean_tok.errors import InputError, KoreanTokError
-from korean_tok.files import MARKS, PathLike
-from korean_tok.web import WebFile
+from korean_tok.support import guard
+from korean_tok.support.errors import InputError, KoreanTokError
+from korean_tok.support.files import MARKS, PathLike
+from korean_tok.support.web import WebFile
 
 STDIN = "-"
 CLUTTER = "hidden or system file"
@@ -194,7 +194,7 @@ def _local(name: str, reading: Reading) -> list[Source]:
             reading.skipped[CLUTTER if match.name.lower() in _SYSTEM_FILES else _OWN_OUTPUT] += 1
             continue
         for path in _in_folder(match, reading, frozenset()) if match.is_dir() else [match]:
-            guard.reading(path)
+            guard.check_input(path)
             found.append(_local_file(path))
     return _without_card(found, reading, is_dataset=is_named and _has_card(Path(pattern)))
 
@@ -255,7 +255,7 @@ def find(corpus: Iterable[PathLike], reading: Reading) -> list[Source]:
     sources: dict[str, Source] = {}
     for name in (os.fspath(item) for item in corpus):
         if name == STDIN:
-            guard.reading("/dev/stdin")
+            guard.check_input("/dev/stdin")
             found = [Source(STDIN)]
         else:
             found = _remote(name, reading) if "://" in name else _local(name, reading)

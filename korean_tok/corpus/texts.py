@@ -7,19 +7,20 @@ from itertools import chain
 from pathlib import Path
 from typing import TypeVar
 
-from korean_tok.corpus import decoding, fields, marked_up, recognising
-from korean_tok.corpus.json_records import json_records, jsonl_records
-from korean_tok.corpus.labelled import labelled_texts
-from korean_tok.corpus.marked_up import Lines
-from korean_tok.corpus.parquet_records import parquet_records
+from korean_tok.corpus import decoding, format_detection
+from korean_tok.corpus.formats import fields, marked_up
+from korean_tok.corpus.formats.json_records import json_records, jsonl_records
+from korean_tok.corpus.formats.labelled import labelled_texts
+from korean_tok.corpus.formats.marked_up import Lines
+from korean_tok.corpus.formats.parquet_records import parquet_records
+from korean_tok.corpus.formats.table_records import table_records
+from korean_tok.corpus.formats.workbook_records import workbook_texts
 from korean_tok.corpus.reading import MAX_RECORD, Reading, ReadOptions, too_long
 from korean_tok.corpus.sources import Source, check_overrides, find
-from korean_tok.corpus.table_records import table_records
 from korean_tok.corpus.unpacking import DAMAGE, Member, damaged, members
-from korean_tok.corpus.workbook_records import workbook_texts
-from korean_tok.files import Paths
-from korean_tok.options import listed
-from korean_tok.progress import Advance, stage
+from korean_tok.support.files import Paths
+from korean_tok.support.options import as_list
+from korean_tok.support.progress import Advance, stage
 
 Item = TypeVar("Item")
 ByFile = Iterator[tuple[str, Iterable[str]]]  # each file's short name, and its texts
@@ -66,7 +67,7 @@ def _whole(lines: Iterable[str], name: str) -> str:
 
 def _member_texts(member: Member, reading: Reading) -> Iterable[str]:
     name, options = member.name, reading.options
-    match recognising.by_first_bytes(member, reading):
+    match format_detection.by_first_bytes(member, reading):
         case "parquet":
             return fields.texts_of(name, parquet_records(member, reading), reading)
         case "xlsx":
@@ -77,10 +78,10 @@ def _member_texts(member: Member, reading: Reading) -> Iterable[str]:
         member.stream, name, options.encoding, partial(reading.doubt, "a doubtful --encoding")
     )
     head = next(blocks, "")
-    blocks, kind = chain([head], blocks), recognising.kind_of(member, head, reading)
+    blocks, kind = chain([head], blocks), format_detection.kind_of(member, head, reading)
     if kind in _RECORDS:
         return fields.texts_of(name, _RECORDS[kind](blocks, name, reading), reading)
-    if not recognising.is_one_text(member, reading):
+    if not format_detection.is_one_text(member, reading):
         return _LINES[kind](sound_lines(blocks, name, reading), name, reading)
     if kind != "text":
         return [_whole(_LINES[kind](sound_lines(blocks, name, reading), name, reading), name)]
@@ -164,8 +165,8 @@ def by_file(
     `beside` are the paths that the same run reads for another purpose.
     """
     reading = Reading(options)
-    found = find(listed(paths), reading)
-    check_overrides(options, found + find(listed(options.read_as and beside), Reading(options)))
+    found = find(as_list(paths), reading)
+    check_overrides(options, found + find(as_list(options.read_as and beside), Reading(options)))
     names = Counter(Path(source.name).name for source in found)
 
     def files() -> ByFile:

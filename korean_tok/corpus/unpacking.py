@@ -17,10 +17,10 @@ from typing import IO, Any, cast
 
 import zstandard
 
-from korean_tok import hangul
 from korean_tok.corpus.reading import MAX_ARCHIVE_DEPTH, Reading
 from korean_tok.corpus.sources import CLUTTER, is_clutter
-from korean_tok.errors import InputError
+from korean_tok.support import hangul
+from korean_tok.support.errors import InputError
 
 DAMAGE = (
     EOFError,

@@ -11,7 +11,7 @@ from korean_tok.corpus import hashing
 from korean_tok.corpus.columns import Column
 from korean_tok.counting import rows
 from korean_tok.counting.shard_parts import ShardPart
-from korean_tok.jit import Array
+from korean_tok.support.jit import Array
 
 REASONS = OTHER_SHARD, REPEATED, UNSAMPLED = (
     "other --shard's text",
@@ -30,7 +30,7 @@ class Choice(NamedTuple):
 
     def applied(self, found: Iterable[Column], totals: Counter[str]) -> Iterator[Column]:
         bits = None if self.repeats is None else np.unpackbits(self.repeats).view(bool)
-        for column in map(hashing.composed, found):
+        for column in map(hashing.compose_hangul, found):
             repeats, bits = (None, None) if bits is None else np.split(bits, [len(column)])
             left_out = {REPEATED: repeats}
             if self.part:
@@ -38,7 +38,7 @@ class Choice(NamedTuple):
                 left_out = {OTHER_SHARD: drawn != self.part.number, **left_out}
             if self.sample:
                 left_out[UNSAMPLED] = hashing.draws(column, 2 * self.seed + 3) >= self.sample
-            sizes, kept = rows.integers(pc.binary_length(column)), np.ones(len(column), bool)
+            sizes, kept = rows.to_integers(pc.binary_length(column)), np.ones(len(column), bool)
             for reason, marks in left_out.items():
                 if marks is not None:
                     totals[reason] += int((kept & marks).sum())

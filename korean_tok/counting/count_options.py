@@ -7,11 +7,11 @@ from korean_tok.analysis.analysers import AnalyserOptions
 from korean_tok.analysis.function import Segmenter
 from korean_tok.corpus.reading import ReadOptions
 from korean_tok.counting import shard_parts
-from korean_tok.counting.budget import Budget, parse_memory
 from korean_tok.counting.recipe import ANALYSES
 from korean_tok.counting.shard_parts import ShardPart
-from korean_tok.errors import InputError
-from korean_tok.options import option
+from korean_tok.jobs.budget import Budget, parse_memory
+from korean_tok.support.errors import InputError
+from korean_tok.support.options import option
 
 
 def _tokens(tokens: tuple[str, ...]) -> tuple[str, ...]:

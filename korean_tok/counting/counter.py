@@ -4,9 +4,8 @@ from contextlib import AbstractContextManager
 from dataclasses import asdict, replace
 from pathlib import Path
 
-from korean_tok import guard
 from korean_tok.analysis.analyser import Analyser
-from korean_tok.analysis.analysers import AnalyserOptions, reopened, segmenter_for
+from korean_tok.analysis.analysers import AnalyserOptions, reopen_analyser, segmenter_for
 from korean_tok.analysis.treebank import GOLD, labels_in
 from korean_tok.corpus.sampling import TextFilter
 from korean_tok.corpus.sources import Source
@@ -24,15 +23,16 @@ from korean_tok.counting.counts import (
     user_words_of,
     write_counts,
 )
-from korean_tok.counting.executors import Executor, LocalExecutor, executor
 from korean_tok.counting.feeding import count_texts
 from korean_tok.counting.inputs import Inputs
 from korean_tok.counting.recipe import NO_ANALYSIS, POLYGLOT_SPECIALS, Recipe
 from korean_tok.counting.shards import Job
-from korean_tok.counting.store import workspace
 from korean_tok.counting.tally import Tally
-from korean_tok.errors import InputError
-from korean_tok.progress import log
+from korean_tok.jobs.executors import Executor, LocalExecutor, executor
+from korean_tok.jobs.shard_store import workspace
+from korean_tok.support import guard
+from korean_tok.support.errors import InputError
+from korean_tok.support.progress import log
 
 _DEFAULT = Recipe("word", "exact", "", "", "", POLYGLOT_SPECIALS)
 
@@ -43,13 +43,13 @@ def claimed(path: Path | None) -> AbstractContextManager[None]:
     there = open_counts(Source(str(path), size))
     if size and not there:
         raise InputError(f"{path} is not a counts file, so it is kept. Choose another name.")
-    return guard.writing(path, is_own=lambda: there is None or is_in_its_corpus(there))
+    return guard.lock_outputs(path, is_own=lambda: there is None or is_in_its_corpus(there))
 
 
 def analyser_of(counts: Counts) -> Analyser:
     """The analyser that made bounded counts, opened again."""
     stored = asdict(recipe_of(counts)) | {"user_word_rows": user_words_of(counts)}
-    return reopened(stored, name_of(counts))
+    return reopen_analyser(stored, name_of(counts))
 
 
 def _analyser(

@@ -12,14 +12,14 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from korean_tok.corpus.parquet_records import COUNTS_KEY
+from korean_tok.corpus.formats.parquet_records import COUNTS_KEY
 from korean_tok.corpus.sources import Source
 from korean_tok.corpus.unpacking import damaged, seekable
 from korean_tok.counting import rows
 from korean_tok.counting.recipe import Recipe
 from korean_tok.counting.shard_parts import ShardPart
-from korean_tok.files import PathLike, atomic_file, check_format, load_json
-from korean_tok.scratch import scratch_folder
+from korean_tok.support.files import PathLike, atomic_file, check_format, load_json
+from korean_tok.support.scratch import scratch_folder
 
 # Format 2 is for bounded fast analysis: it has the context sample, and may lack some analyses.
 FORMAT = 2
@@ -58,8 +58,8 @@ class Counts:
 
     def to_arrow(self) -> Any:
         """The rows as a pyarrow Table: `word`, `analysis`, `kind` and `count`."""
-        whole = pa.concat_tables([rows.SCHEMA.empty_table(), *batches(self)])
-        return whole.filter(rows.integers(whole["kind"]) != rows.CONTEXT)
+        whole = pa.concat_tables([rows.SCHEMA.empty_table(), *read_batches(self)])
+        return whole.filter(rows.to_integers(whole["kind"]) != rows.CONTEXT)
 
 
 def recipe_of(counts: Counts) -> Recipe:
@@ -104,7 +104,7 @@ def _parquet(source: Source) -> Iterator[Any]:
             raise damaged(source.name, error) from error
 
 
-def batches(counts: Counts) -> Iterator[Any]:
+def read_batches(counts: Counts) -> Iterator[Any]:
     with _parquet(counts._source) as file:
         for batch in file.iter_batches(1 << 18, columns=rows.SCHEMA.names, use_threads=False):
             yield pa.Table.from_batches([batch]).cast(rows.SCHEMA)

@@ -12,24 +12,24 @@ from pathlib import Path
 import numpy as np
 import zstandard
 
-from korean_tok import progress
-from korean_tok.batching import batched
 from korean_tok.corpus import hashing
 from korean_tok.corpus.columns import Column
 from korean_tok.corpus.reading import Reading, ReadOptions
-from korean_tok.corpus.units import Sent, Unit
-from korean_tok.counting.executors import Executor
 from korean_tok.counting.rows import BUCKETS
-from korean_tok.counting.running import Runner, Totals
-from korean_tok.counting.store import ShardStore
-from korean_tok.jit import Array
+from korean_tok.jobs.executors import Executor
+from korean_tok.jobs.runner import Runner, Totals
+from korean_tok.jobs.shard_store import ShardStore
+from korean_tok.jobs.work_units import Sent, Unit
+from korean_tok.support import progress
+from korean_tok.support.batching import batched
+from korean_tok.support.jit import Array
 
 SEARCH_BYTES = 1 << 25  # of hashes in one task
 _WIDTH = 4  # a text's three hashes, and its number
 
 
 def hash_texts(columns: Iterable[Column]) -> tuple[list[bytes], Totals]:
-    found = [hashing.likenesses(hashing.composed(column)) for column in columns]
+    found = [hashing.likenesses(hashing.compose_hangul(column)) for column in columns]
     hashes = np.concatenate([np.zeros((0, 3), np.uint64), *found])
     records = np.column_stack([hashes, np.arange(len(hashes), dtype=np.uint64)])
     buckets = (hashes[:, 0] >> np.uint64(56)).astype(np.uint8)

@@ -7,20 +7,20 @@ from pathlib import Path
 
 import numpy as np
 
-from korean_tok import progress
-from korean_tok.corpus import columns, units
+from korean_tok.corpus import columns
 from korean_tok.corpus.sampling import TextFilter
-from korean_tok.corpus.units import Unit
-from korean_tok.counting import planning
 from korean_tok.counting.choosing import OTHER_SHARD, REASONS, REPEATED, Choice
 from korean_tok.counting.count_options import CountOptions
 from korean_tok.counting.duplicates import Duplicates
-from korean_tok.counting.executors import Executor
 from korean_tok.counting.inputs import Inputs
 from korean_tok.counting.shard_parts import ShardPart
 from korean_tok.counting.shards import Job
 from korean_tok.counting.tally import Tally
-from korean_tok.progress import log
+from korean_tok.jobs import planning, work_units
+from korean_tok.jobs.executors import Executor
+from korean_tok.jobs.work_units import Unit
+from korean_tok.support import progress
+from korean_tok.support.progress import log
 
 _FILES_A_JOB = 4  # with so many, each --shard job reads only its own files
 _EXACT_SPEED = 1_000_000  # bytes a second, for a worker
@@ -55,7 +55,7 @@ def _units(
     found = _every_nth(found, part, inputs) if part else found
     if keep is not iter:
         found = columns.of_texts(keep(text for column in found for text in column.to_pylist()))
-    return units.sent(found, size)
+    return work_units.sent(found, size)
 
 
 def count_texts(
@@ -78,7 +78,7 @@ def count_texts(
         log.warning(
             "Exact analysis of this corpus will take about %s. With --analysis fast it takes a "
             "small part of that, and gives nearly the same tokenizer.",
-            progress.duration(seconds),
+            progress.format_duration(seconds),
         )
     if options.dedupe:  # each job looks at every text, so that all agree on which are repeats
         inputs, choice, part = inputs.in_order(), choice._replace(part=part), None

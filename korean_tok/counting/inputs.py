@@ -8,9 +8,9 @@ from pathlib import Path
 from korean_tok.corpus import sources
 from korean_tok.corpus.reading import Reading, ReadOptions
 from korean_tok.counting.counts import Counts, is_in_its_corpus, name_of, open_counts
-from korean_tok.files import Paths
-from korean_tok.options import listed
-from korean_tok.progress import log
+from korean_tok.support.files import Paths
+from korean_tok.support.options import as_list
+from korean_tok.support.progress import log
 
 Corpus = Paths | Counts | Iterable[Counts]
 
@@ -27,7 +27,7 @@ class Inputs:
     def find(
         cls, corpus: Corpus | None, texts: Iterable[str] | None, options: ReadOptions
     ) -> "Inputs":
-        items = listed(corpus)
+        items = as_list(corpus)
         named = [os.fspath(item) for item in items if not isinstance(item, Counts)]
         found = cls([], [i for i in items if isinstance(i, Counts)], texts, Reading(options), named)
         for source in sources.find(named, found.reading):

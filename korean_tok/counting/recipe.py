@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from korean_tok.analysis.analyser import NONE
 from korean_tok.analysis.function import CUSTOM
-from korean_tok.errors import InputError
+from korean_tok.support.errors import InputError
 
 # polyglot-ko's. The first four take the lowest ids, the rest the highest.
 POLYGLOT_SPECIALS = tuple(
@@ -66,6 +66,6 @@ class Recipe:
         return shlex.join(flags)
 
 
-def any_of(tokens: Iterable[str]) -> re.Pattern[str]:
+def compile_any_of(tokens: Iterable[str]) -> re.Pattern[str]:
     """Matches the longest of the tokens, as `tokenizers` does; with none, matches nowhere."""
     return re.compile("|".join(map(re.escape, sorted(tokens, key=len, reverse=True))) or "(?!)")

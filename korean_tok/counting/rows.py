@@ -10,8 +10,8 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from korean_tok.analysis.analyser import Analyser
-from korean_tok.corpus.hashing import draws, flat
-from korean_tok.jit import Array, jit
+from korean_tok.corpus.hashing import draws, flatten
+from korean_tok.support.jit import Array, jit
 
 # The kinds of row: a word analysed in its sentence; a word whose analysis was borrowed or made
 # without context; a whole text of the phrase sample, whose words are counted in the other rows;
@@ -28,21 +28,21 @@ _KEYS = ["word", "analysis", "kind"]
 _SCRAMBLE = np.array([zlib.crc32(bytes([byte])) & 0xFF for byte in range(256)], np.uint8)
 
 
-def integers(column: Any) -> NDArray[np.int64]:
+def to_integers(column: Any) -> NDArray[np.int64]:
     return np.asarray(column, dtype=np.int64)
 
 
-def table(words: Any, analyses: Any, kind: int, counts: Any) -> Any:
+def make_table(words: Any, analyses: Any, kind: int, counts: Any) -> Any:
     return pa.table([words, analyses, np.full(len(words), kind, np.int8), counts], schema=SCHEMA)
 
 
-def added(tables: Iterable[Any]) -> Any:
+def sum_rows(tables: Iterable[Any]) -> Any:
     whole = pa.concat_tables([SCHEMA.empty_table(), *tables])
     summed = whole.group_by(_KEYS, use_threads=False).aggregate([("count", "sum")])
     return summed.select([*_KEYS, "count_sum"]).rename_columns(SCHEMA.names)
 
 
-def of_kind(rows: Any, kind: int) -> Any:
+def select_kind(rows: Any, kind: int) -> Any:
     return rows.filter(pc.equal(rows["kind"], kind))
 
 
@@ -59,10 +59,10 @@ def _buckets(data: Array, offsets: Array, scramble: Array) -> Array:
 
 def buckets(rows: Any) -> Array:
     """A hash of each row's word. Rows are summed a few buckets at a time, to bound memory."""
-    return _buckets(*flat(rows["word"]), _SCRAMBLE)
+    return _buckets(*flatten(rows["word"]), _SCRAMBLE)
 
 
-def words_of(rows: Any) -> Any:
+def select_words(rows: Any) -> Any:
     """Without the samples of whole texts."""
     return rows.filter(pc.less(rows["kind"], PASSAGE))
 
@@ -100,7 +100,9 @@ def resolved(guessed: Any, in_context: Any, analyser: Analyser | None) -> Any:
     if pc.max(pc.binary_length(guessed["analysis"])).as_py():  # or else each word is there once
         totals = [("count", "sum"), ("analysis", "max")]
         guessed = guessed.group_by("word", use_threads=False).aggregate(totals)
-        guessed = table(guessed["word"], guessed["analysis_max"], GUESSED, guessed["count_sum"])
+        guessed = make_table(
+            guessed["word"], guessed["analysis_max"], GUESSED, guessed["count_sum"]
+        )
     if analyser:
         guessed = guessed.sort_by("word")  # neighbours then share MeCab's dictionary pages
     words = guessed["word"]
@@ -112,4 +114,4 @@ def resolved(guessed: Any, in_context: Any, analyser: Analyser | None) -> Any:
         missing = pc.equal(analyses, "")
         found = analysed_alone(words.filter(missing), analyser)
         analyses = pc.replace_with_mask(analyses, missing, found)
-    return table(words, analyses, GUESSED, guessed["count"])
+    return make_table(words, analyses, GUESSED, guessed["count"])

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from itertools import islice
 from typing import NamedTuple
 
-from korean_tok.errors import InputError
+from korean_tok.support.errors import InputError
 
 _NAMED = 10
 

@@ -12,14 +12,14 @@ import pyarrow.compute as pc
 
 from korean_tok.analysis import notation
 from korean_tok.analysis.analyser import Analyser
-from korean_tok.batching import batched
 from korean_tok.corpus import columns, hashing
 from korean_tok.corpus.columns import Column
 from korean_tok.counting import rows, word_table
 from korean_tok.counting.choosing import Choice
-from korean_tok.counting.recipe import NO_ANALYSIS, Recipe, any_of
-from korean_tok.counting.running import Totals
-from korean_tok.errors import KoreanTokError
+from korean_tok.counting.recipe import NO_ANALYSIS, Recipe, compile_any_of
+from korean_tok.jobs.runner import Totals
+from korean_tok.support.batching import batched
+from korean_tok.support.errors import KoreanTokError
 
 Packed = list[bytes]  # compressed rows: a part for each bucket, and then one of whole texts
 SAMPLES = rows.BUCKETS
@@ -80,11 +80,13 @@ def pack_counts(blob: bytes, derived: bool) -> Packed:
     """
     table = unpacked(blob)
     words, samples = (
-        rows.words_of(table),
+        rows.select_words(table),
         table.filter(pc.greater_equal(table["kind"], rows.PASSAGE)),
     )
     if derived:
-        words = rows.table(words["word"], pa.repeat("", len(words)), rows.GUESSED, words["count"])
+        words = rows.make_table(
+            words["word"], pa.repeat("", len(words)), rows.GUESSED, words["count"]
+        )
     return [*_by_bucket(words), serialized(samples)]
 
 
@@ -116,13 +118,13 @@ def _words(texts: Sequence[str]) -> Any:
 
 def _passages(column: Column, specials: Sequence[str]) -> Column:
     """Few texts need cutting, so only those pass through Python."""
-    cut = rows.integers(pc.binary_length(column)) > MAX_PASSAGE
+    cut = rows.to_integers(pc.binary_length(column)) > MAX_PASSAGE
     if specials:
         spelt = ("".join(f"\\x{byte:02x}" for byte in token.encode()) for token in specials)
-        cut |= hashing.holding(column, "|".join(spelt).encode())
+        cut |= hashing.find_matching(column, "|".join(spelt).encode())
     if not cut.any():
         return column
-    pattern = any_of(specials)
+    pattern = compile_any_of(specials)
     parts = (part for text in column.filter(cut).to_pylist() for part in passages(text, pattern))
     return pa.concat_arrays([column.filter(~cut), pa.array(parts, columns.TEXT)])
 
@@ -130,11 +132,13 @@ def _passages(column: Column, specials: Sequence[str]) -> Column:
 def word_rows(analysed: Any) -> Any:
     """From rows of whole texts with their analyses, to the rows of their words."""
     lists = _words(analysed["word"].to_pylist())
-    weights = np.repeat(rows.integers(analysed["count"]), rows.integers(lists.value_lengths()))
+    weights = np.repeat(
+        rows.to_integers(analysed["count"]), rows.to_integers(lists.value_lengths())
+    )
     analyses = pc.split_pattern(analysed["analysis"].combine_chunks(), notation.WORD_BREAK)
     if not analyses.value_lengths().equals(lists.value_lengths()):
         raise KoreanTokError("the analyser joined two words. Check the --dictionary build.")
-    return rows.table(lists.flatten(), analyses.flatten(), rows.IN_CONTEXT, weights)
+    return rows.make_table(lists.flatten(), analyses.flatten(), rows.IN_CONTEXT, weights)
 
 
 class _Samples:
@@ -156,15 +160,15 @@ class _Samples:
                 text, analysis, count = (
                     one.filter(drawn < share) for one in (texts, analyses, counts)
                 )
-                self._tables.append(rows.table(text, analysis, kind, count))
+                self._tables.append(rows.make_table(text, analysis, kind, count))
         return texts
 
     def packed(self) -> bytes:
-        return serialized(_thinned(rows.added(self._tables), self._shares()))
+        return serialized(_thinned(rows.sum_rows(self._tables), self._shares()))
 
 
 def _thinned(samples: Any, shares: dict[int, float]) -> Any:
-    kept = (rows.thinned(rows.of_kind(samples, kind), share) for kind, share in shares.items())
+    kept = (rows.thinned(rows.select_kind(samples, kind), share) for kind, share in shares.items())
     return pa.concat_tables([rows.SCHEMA.empty_table(), *kept])
 
 
@@ -177,12 +181,14 @@ def _in_context(found: Iterable[Column], analyser: Analyser, samples: _Samples) 
             span, done = slice(done, done + len(texts)), done + len(texts)
             analyses = pa.array(map(analyser.analyse, texts), pa.string())
             samples.add(distinct[span], analyses, counts[span])
-            held.append(word_rows(rows.table(distinct[span], analyses, rows.PASSAGE, counts[span])))
+            held.append(
+                word_rows(rows.make_table(distinct[span], analyses, rows.PASSAGE, counts[span]))
+            )
             if sum(map(len, held[1:])) > _HELD_ROWS / 2:
-                held = [rows.added(held)]
+                held = [rows.sum_rows(held)]
                 if len(held[0]) > _HELD_ROWS:
                     yield held.pop()
-    yield rows.added(held)
+    yield rows.sum_rows(held)
 
 
 def count_unit(
@@ -205,31 +211,31 @@ def settle_samples(job: Job, blobs: Sequence[bytes], total_bytes: int) -> Packed
 
     The words of the context sample move from the guessed rows to rows of their own.
     """
-    kept = _thinned(rows.added(map(unpacked, blobs)), job.shares(total_bytes))
+    kept = _thinned(rows.sum_rows(map(unpacked, blobs)), job.shares(total_bytes))
     texts = kept["word"].to_pylist()
     known = {t: a for t, a in zip(texts, kept["analysis"].to_pylist(), strict=True) if a}
     known |= {text: job.analyser.analyse(text) for text in set(texts) - set(known) if text.strip()}
     kept = kept.set_column(1, "analysis", pa.array([known.get(t, "") for t in texts], pa.string()))
-    read = rows.added([word_rows(rows.of_kind(kept, rows.CONTEXT))])
-    moved = rows.table(
+    read = rows.sum_rows([word_rows(rows.select_kind(kept, rows.CONTEXT))])
+    moved = rows.make_table(
         read["word"], pa.repeat("", len(read)), rows.GUESSED, pc.negate(read["count"])
     )
-    kept = kept if job.bounded else rows.of_kind(kept, rows.PASSAGE)
+    kept = kept if job.bounded else rows.select_kind(kept, rows.PASSAGE)
     return [*_by_bucket(pa.concat_tables([read, moved, kept])), b""]
 
 
 def add_shards(blobs: Sequence[bytes]) -> bytes:
-    return serialized(rows.added(map(unpacked, blobs)))
+    return serialized(rows.sum_rows(map(unpacked, blobs)))
 
 
 def finish_buckets(job: Job, blobs: Sequence[bytes], total_bytes: int) -> bytes:
     """The final rows of whole buckets: every row of a word is here, so it can be resolved."""
-    total = rows.added(map(unpacked, blobs))
+    total = rows.sum_rows(map(unpacked, blobs))
     is_guessed = pc.equal(total["kind"], rows.GUESSED)
     guessed, others = total.filter(is_guessed), total.filter(pc.invert(is_guessed))
     guessed = guessed.filter(pc.greater(guessed["count"], 0))
     if len(guessed) and job.recipe.analysis != NO_ANALYSIS:
         later = job.bounded and total_bytes > rows.ALL_ANALYSED_BYTES
-        in_context = rows.of_kind(others, rows.IN_CONTEXT)
+        in_context = rows.select_kind(others, rows.IN_CONTEXT)
         guessed = rows.resolved(guessed, in_context, None if later else job.analyser)
     return serialized(rows.in_order(pa.concat_tables([others, guessed])))

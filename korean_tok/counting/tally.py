@@ -9,17 +9,17 @@ from pathlib import Path
 
 import numpy as np
 
-from korean_tok import progress
-from korean_tok.batching import batched
 from korean_tok.corpus.reading import Reading
-from korean_tok.corpus.units import EXPANSION, Sent, Unit
 from korean_tok.counting import rows, shards
 from korean_tok.counting.choosing import Choice
-from korean_tok.counting.counts import Counts, batches, is_bounded
-from korean_tok.counting.executors import Executor, Task
-from korean_tok.counting.running import Runner, stored
+from korean_tok.counting.counts import Counts, is_bounded, read_batches
 from korean_tok.counting.shards import SAMPLES, Job
-from korean_tok.counting.store import ShardStore
+from korean_tok.jobs.executors import Executor, Task
+from korean_tok.jobs.runner import Runner, stored
+from korean_tok.jobs.shard_store import ShardStore
+from korean_tok.jobs.work_units import EXPANSION, Sent, Unit
+from korean_tok.support import progress
+from korean_tok.support.batching import batched
 
 SUM_BYTES = 6_000_000  # compressed rows that one task adds; some 30 times that in memory
 _TASKS_PER_WORKER = 4  # in the last step, so that workers finish together
@@ -90,7 +90,7 @@ class Tally:
         def tasks() -> Iterator[Task[str]]:
             for counts in earlier:
                 self.totals.update(texts=counts.texts, bytes=counts.bytes)
-                for blob in map(shards.serialized, batches(counts)):
+                for blob in map(shards.serialized, read_batches(counts)):
                     key = _hash(hashlib.sha256(blob).hexdigest(), is_bounded(counts))
                     yield key, shards.pack_counts, (blob, is_bounded(counts))
 

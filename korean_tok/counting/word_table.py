@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from korean_tok.corpus.hashing import IS_SPACE, column_of, flat, space_width, stirred
+from korean_tok.corpus.hashing import IS_SPACE, flatten, mix_hash, space_width, unflatten
 from korean_tok.counting import rows
-from korean_tok.jit import Array, inlined, jit
+from korean_tok.support.jit import Array, inlined, jit
 
 MOST_SLOTS = 1 << 22  # 64 MB, and as much again for the words
 _LEAST_SLOTS = 1 << 18  # with room for the words of the longest passage
@@ -57,7 +57,7 @@ def _hashes(data: Array, edges: Array) -> Array:
         state = _U(0)
         for at in range(edges[word], edges[word + 1]):
             state = (state << _U(9) | state >> _U(55)) + data[_U(at)]
-        found[word] = stirred(stirred(state, _U(1), _ODD), _U(2), _ODD) >> _U(1)
+        found[word] = mix_hash(mix_hash(state, _U(1), _ODD), _U(2), _ODD) >> _U(1)
     return found
 
 
@@ -104,12 +104,12 @@ def counted(columns: Iterable[Any], expected_bytes: int) -> Iterator[Any]:
         keys, counts = slots[slots[:, 0] != 0].T
         order = np.argsort(keys)
         offsets = np.append(keys[order] >> 32, used[1])
-        words = column_of(stored[: used[1]].copy(), offsets).view(pa.large_string())
+        words = unflatten(stored[: used[1]].copy(), offsets).view(pa.large_string())
         slots[:], used[:] = 0, 0
-        return rows.table(words, pa.repeat("", len(words)), rows.GUESSED, counts[order])
+        return rows.make_table(words, pa.repeat("", len(words)), rows.GUESSED, counts[order])
 
     for column in columns:
-        data, offsets = flat(column)
+        data, offsets = flatten(column)
         start = 0
         while start < len(column):
             stop = max(start + 1, int(np.searchsorted(offsets, offsets[start] + _AT_ONCE)) - 1)

@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from korean_tok import hangul
 from korean_tok.evaluation.boundary_scores import BoundaryScore, Scorer
+from korean_tok.support import hangul
 
 _COMMONEST = 20
 

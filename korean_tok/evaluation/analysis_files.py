@@ -4,13 +4,14 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
-from korean_tok import hangul
 from korean_tok.analysis.treebank import Labels, in_words
-from korean_tok.corpus import decoding, labelled
-from korean_tok.corpus.labelled import Word
+from korean_tok.corpus import decoding
+from korean_tok.corpus.formats import labelled
+from korean_tok.corpus.formats.labelled import Word
 from korean_tok.corpus.reading import Reading
-from korean_tok.errors import InputError
 from korean_tok.evaluation.gold import GoldSet, Sentence
+from korean_tok.support import hangul
+from korean_tok.support.errors import InputError
 
 
 def is_analysis(path: Path) -> bool:
@@ -22,7 +23,7 @@ def is_analysis(path: Path) -> bool:
         return False
     if re.match(r'[\s\[]*\{\s*"', head):
         return bool(re.search(r'"word_id"', head, re.IGNORECASE))
-    return "\0" not in head and hangul.amount(head) > 0
+    return "\0" not in head and hangul.count_korean(head) > 0
 
 
 def _respaced(words: Sequence[Word], sentence: Sentence) -> list[Word] | None:

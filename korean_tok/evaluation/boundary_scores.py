@@ -12,7 +12,6 @@ from typing import Any
 
 import numpy as np
 
-from korean_tok import hangul
 from korean_tok.analysis import alignment
 from korean_tok.analysis.boundaries import KINDS
 from korean_tok.evaluation import morpheme_scores
@@ -21,6 +20,7 @@ from korean_tok.evaluation.gold import GoldSet
 from korean_tok.evaluation.morpheme_scores import MorphemeScore
 from korean_tok.evaluation.statistics import NOT_APPLICABLE, Array, Estimate, estimate
 from korean_tok.evaluation.systems import Batch, Cutting, System
+from korean_tok.support import hangul
 
 _COMMONEST = 20
 _COLUMNS = TOKENS, WORDS, SCORED_WORDS, CUTS, GOLD, RIGHT, INNER_CUTS, INNER_GOLD, INNER_RIGHT = (

@@ -8,21 +8,21 @@ from typing import Any
 
 import numpy as np
 
-from korean_tok import hangul, progress, shipped
 from korean_tok.analysis.analyser import NONE, Analyser
 from korean_tok.analysis.kiwi import Kiwi
 from korean_tok.analysis.treebank import GOLD
-from korean_tok.batching import batched
 from korean_tok.corpus import sampling
 from korean_tok.corpus.texts import ByFile
-from korean_tok.errors import InputError
 from korean_tok.evaluation import agreement, boundary_scores, statistics, text_scores
 from korean_tok.evaluation.boundary_scores import BoundaryScore, Scorer
 from korean_tok.evaluation.gold import GoldSet, from_morphemes
 from korean_tok.evaluation.statistics import Estimate
 from korean_tok.evaluation.systems import Batch, System, short_names, syllable_system
 from korean_tok.evaluation.text_scores import RENYI_ALPHA, TextScore
-from korean_tok.visible import readable
+from korean_tok.support import hangul, progress, shipped
+from korean_tok.support.batching import batched
+from korean_tok.support.errors import InputError
+from korean_tok.support.visible import format_token
 
 FORMAT = 1
 METRICS = 1  # raised when a definition changes
@@ -123,7 +123,7 @@ def _example(text: str, systems: Sequence[System]) -> dict[str, Any]:
         else:
             cutting, _ = system.cut(Batch([text]))
             spans = zip(cutting.starts, cutting.ends, strict=True)
-            cut.append([readable(text.encode()[start:end]) for start, end in spans])
+            cut.append([format_token(text.encode()[start:end]) for start, end in spans])
     return {"text": text, "tokens": cut}
 
 
@@ -155,7 +155,7 @@ class _TextPass:
     def _note(self, batch: Batch) -> None:
         self.lines += len(batch.texts)
         self.bytes += len(batch.content)
-        self.digest = sampling.digest(batch.texts, self.digest)
+        self.digest = sampling.hash_texts(batch.texts, self.digest)
         starts = (text[:_LONGEST_SAMPLED] for text in batch.texts)
         self._ranked += ((zlib.crc32(text.encode()), text) for text in starts if text.strip())
         self._ranked.sort()

@@ -9,7 +9,7 @@ from korean_tok.analysis import alignment
 from korean_tok.analysis.analyser import Morpheme
 from korean_tok.analysis.boundaries import KINDS, boundary_kind
 from korean_tok.analysis.treebank import composed
-from korean_tok.corpus.labelled import Word
+from korean_tok.corpus.formats.labelled import Word
 
 OTHER = KINDS.index("other")
 _KOREAN = re.compile("[가-힣ㄱ-ㅣ\u1100-\u11ff]")

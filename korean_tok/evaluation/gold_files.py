@@ -3,16 +3,16 @@
 import os
 from pathlib import Path
 
-from korean_tok import downloads, hangul
 from korean_tok.analysis.treebank import checked, in_words
-from korean_tok.corpus import labelled
 from korean_tok.corpus.decoding import file_lines
+from korean_tok.corpus.formats import labelled
 from korean_tok.corpus.reading import Reading
-from korean_tok.errors import InputError
 from korean_tok.evaluation.gold import GoldSet, Sentence, sentence_of
-from korean_tok.files import Paths
-from korean_tok.options import listed
-from korean_tok.progress import log
+from korean_tok.support import downloads, hangul
+from korean_tok.support.errors import InputError
+from korean_tok.support.files import Paths
+from korean_tok.support.options import as_list
+from korean_tok.support.progress import log
 
 _GITHUB = "https://raw.githubusercontent.com"
 NAMED = {
@@ -31,9 +31,9 @@ _FEWEST_BOUNDARIES = 0.05  # for each Korean word; real gold has about one
 
 
 def _check_boundaries(path: Path, sentences: list[Sentence]) -> None:
-    words = sum(bool(hangul.amount(word)) for one in sentences for word in one.text.split())
+    words = sum(bool(hangul.count_korean(word)) for one in sentences for word in one.text.split())
     found = sum(
-        hangul.amount(one.text[at - 1 : at + 1]) == 2
+        hangul.count_korean(one.text[at - 1 : at + 1]) == 2
         for one in sentences
         for at in one.boundaries
         if at
@@ -63,7 +63,7 @@ def read_gold(name: str, *, offline: bool = False, encoding: str | None = None) 
 
 def read_gold_sets(names: Paths | None, *, offline: bool, encoding: str | None) -> list[GoldSet]:
     sets: dict[str, GoldSet] = {}
-    for name in map(os.fspath, listed(names)):
+    for name in map(os.fspath, as_list(names)):
         if Path(name).stem in sets:
             raise InputError(
                 f"{name}: two gold sets would have the key {Path(name).stem}. Rename one, or give "

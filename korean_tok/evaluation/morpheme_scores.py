@@ -8,14 +8,14 @@ from typing import Any
 
 import numpy as np
 
-from korean_tok import hangul
 from korean_tok.analysis import tag_sets
 from korean_tok.analysis.analyser import Analyser
 from korean_tok.analysis.restoring import UNTAGGED
-from korean_tok.corpus.labelled import Word
+from korean_tok.corpus.formats.labelled import Word
 from korean_tok.evaluation.figures import Figure, estimates
 from korean_tok.evaluation.gold import GoldSet, Sentence
 from korean_tok.evaluation.statistics import NOT_APPLICABLE, Estimate
+from korean_tok.support import hangul
 
 _COLUMNS = GOLD, FOUND, FORMS, TAGGED, WORDS, RIGHT_WORDS = range(6)
 FIGURES = (
@@ -38,7 +38,7 @@ class MorphemeScore:
 
 def _pairs(word: Word) -> Pairs:
     tags = word.tags if len(word.tags) == len(word.morphemes) else [UNTAGGED] * len(word.morphemes)
-    forms = (hangul.with_letters(hangul.compose(form)) for form in word.morphemes)
+    forms = (hangul.normalize_jamo(hangul.compose(form)) for form in word.morphemes)
     return [(form, tag or UNTAGGED) for form, tag in zip(forms, tags, strict=True)]
 
 

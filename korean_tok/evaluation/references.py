@@ -5,10 +5,10 @@ from concurrent.futures import ThreadPoolExecutor
 from typing import TypeVar
 
 from korean_tok.analysis.analyser import Analyser
-from korean_tok.errors import UnavailableError
 from korean_tok.evaluation.gold import GoldSet
 from korean_tok.evaluation.gold_files import read_gold
-from korean_tok.progress import log
+from korean_tok.support.errors import UnavailableError
+from korean_tok.support.progress import log
 from korean_tok.tokenizer import loader
 from korean_tok.tokenizer.base import Tokenizer
 

@@ -9,19 +9,19 @@ from pathlib import Path
 
 import numpy as np
 
-from korean_tok import hangul
 from korean_tok.analysis.analyser import Analyser
 from korean_tok.analysis.analysers import ANALYSERS, AnalyserOptions
 from korean_tok.analysis.function import Function, Segmenter
-from korean_tok.batching import batched
 from korean_tok.corpus.reading import ReadOptions
-from korean_tok.errors import InputError
 from korean_tok.evaluation import analysis_files
 from korean_tok.evaluation.gold import GoldSet
 from korean_tok.evaluation.statistics import Array
-from korean_tok.files import RECORD, PathLike
-from korean_tok.options import listed
-from korean_tok.tokenizer import loader, meaning, offsets
+from korean_tok.support import hangul
+from korean_tok.support.batching import batched
+from korean_tok.support.errors import InputError
+from korean_tok.support.files import RECORD, PathLike
+from korean_tok.support.options import as_list
+from korean_tok.tokenizer import auto_tokenizer, loader, offsets
 from korean_tok.tokenizer.base import Tokenizer
 from korean_tok.tokenizer.formats.with_mecab import PREFIX
 from korean_tok.tokenizer.token import Token
@@ -117,7 +117,7 @@ def _sizes_in(item: Comparable) -> list[Path]:
     """The folders that one run of `train` wrote for several sizes, the smallest first."""
     if not isinstance(item, str | os.PathLike) or not os.path.isdir(item):  # noqa: PTH112
         return []
-    if any((Path(item) / name).exists() for name in meaning.MAIN_FILES):
+    if any((Path(item) / name).exists() for name in auto_tokenizer.MAIN_FILES):
         return []
     found = [record.parent for record in Path(item).glob(f"*/{RECORD}")]
     found = [one for one in found if one.name == "all" or one.name.replace("_", "").isdecimal()]
@@ -137,7 +137,7 @@ def _system(
         tokenizer = loader.load(item, options.analyser(), offline=reading.offline)
     except InputError:
         path = Path("" if isinstance(item, Tokenizer) else item)
-        if path.name in meaning.MAIN_FILES or not analysis_files.is_analysis(path):
+        if path.name in auto_tokenizer.MAIN_FILES or not analysis_files.is_analysis(path):
             raise
         return System(str(path), analysis_files.read(path, golds, reading.encoding))
     return System(tokenizer.name, tokenizer)
@@ -145,7 +145,7 @@ def _system(
 
 def _expanded(given: Comparables) -> Iterator[tuple[Comparable, str | None, str | None]]:
     """Each system, the name that a mapping gives it, and its series."""
-    pairs = given.items() if isinstance(given, Mapping) else ((None, one) for one in listed(given))
+    pairs = given.items() if isinstance(given, Mapping) else ((None, one) for one in as_list(given))
     for name, item in pairs:
         if sizes := _sizes_in(item):
             yield from (
@@ -182,7 +182,7 @@ def short_names(names: Sequence[str]) -> list[str]:
     def end(name: str, depth: int) -> str:
         mark = PREFIX * name.startswith(PREFIX)
         parts = [part for part in re.split(r"[/\\]", name.removeprefix(mark)) if part] or [name]
-        parts = parts[:-1] if parts[1:] and parts[-1] in meaning.MAIN_FILES else parts
+        parts = parts[:-1] if parts[1:] and parts[-1] in auto_tokenizer.MAIN_FILES else parts
         return mark + "/".join(parts[-depth - (parts[-1].isdecimal() or parts[-1] == "all") :])
 
     def shortest(name: str) -> str:

@@ -4,7 +4,7 @@ import copy
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from korean_tok.corpus.labelled import Word
+from korean_tok.corpus.formats.labelled import Word
 from korean_tok.evaluation.comparison import Results
 from korean_tok.evaluation.systems import System
 from korean_tok.report import comparison_plots
@@ -12,7 +12,7 @@ from korean_tok.report import comparison_tables as arranged
 from korean_tok.report.findings import summary
 from korean_tok.report.pages import render
 from korean_tok.report.tables import Table, as_csv, as_latex, as_markdown, as_text
-from korean_tok.visible import readable
+from korean_tok.support.visible import format_token
 
 
 def _of_word(
@@ -27,7 +27,9 @@ def _of_word(
     first, content = len(text[:start].encode()), text.encode()
     last = first + len(word.surface.encode())
     shown = [
-        system.tokenizer.tokens[index].shown if system.tokenizer else readable(content[begin:end])
+        system.tokenizer.tokens[index].shown
+        if system.tokenizer
+        else format_token(content[begin:end])
         for index, begin, end in tokens
         if begin < last and end > first
     ]

@@ -5,9 +5,9 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
-from korean_tok.hangul import SYLLABLE_COUNT
 from korean_tok.report.tables import Table
-from korean_tok.visible import printable
+from korean_tok.support.hangul import SYLLABLE_COUNT
+from korean_tok.support.visible import make_printable
 
 
 def _some(items: Sequence[str], most: int = 8) -> str:
@@ -117,4 +117,4 @@ def repeating(data: Mapping[str, Any]) -> str:
     words = (data["record"] or {}).get("command")
     if not isinstance(words, list) or words[:1] != ["korean-tok"]:
         return ""
-    return f"\nTo repeat the run:\n{printable(shlex.join(map(str, words)))} -o NEW_FOLDER\n"
+    return f"\nTo repeat the run:\n{make_printable(shlex.join(map(str, words)))} -o NEW_FOLDER\n"

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from korean_tok.visible import printable
+from korean_tok.support.visible import make_printable
 
 
 def render(template: str, **values: Any) -> str:
@@ -13,6 +13,6 @@ def render(template: str, **values: Any) -> str:
         autoescape=True,
         trim_blocks=True,
     )
-    pages.filters["printable"] = printable
+    pages.filters["printable"] = make_printable
     pages.policies["json.dumps_kwargs"] = {"ensure_ascii": False, "separators": (",", ":")}
     return pages.get_template(template).render(**values).lstrip()

@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from korean_tok import hangul
+from korean_tok.support import hangul
 
 WIDTH, HEIGHT = 520, 340
 _LEFT, _RIGHT, _TOP, _BOTTOM = 56, WIDTH - 16, 14, HEIGHT - 46
@@ -80,7 +80,7 @@ def _reach(point: Point) -> tuple[float, float]:
 
 def _label(text: str, point: Point, taken: list[Box]) -> dict[str, Any]:
     """In the nearest place that covers nothing. One that is far from its point gets a line."""
-    width = 6.9 * len(text) + 5.5 * hangul.amount(text)
+    width = 6.9 * len(text) + 5.5 * hangul.count_korean(text)
     (start, end), x, y = _reach(point), point.x, point.y
     rises = sorted(range(-195, 196, 13), key=abs)
     places = [(left, y + 4 + rise) for rise in rises for left in (end + 4, start - 4 - width)]

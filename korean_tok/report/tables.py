@@ -8,7 +8,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from korean_tok.visible import printable
+from korean_tok.support.visible import make_printable
 
 BOM = "\ufeff"  # without it, Excel takes UTF-8 for the local code page
 _GAP = 2  # between two columns in a terminal
@@ -31,7 +31,7 @@ def _blocks(table: Table, width: int) -> list[dict[int, int | None]]:
     from rich.cells import cell_len
 
     def widest(texts: Iterable[str]) -> int:
-        return max((cell_len(printable(text)) for text in texts), default=1)
+        return max((cell_len(make_printable(text)) for text in texts), default=1)
 
     columns = list(zip(table.header, *table.rows, strict=True))
     if not table.numeric or sum(widest(column) + _GAP for column in columns) - _GAP <= width:
@@ -59,13 +59,13 @@ def _grid(table: Table, widths: Mapping[int, int | None]) -> Any:
     )
     for index, width in widths.items():
         grid.add_column(
-            Text(printable(table.header[index])),
+            Text(make_printable(table.header[index])),
             justify="right" if table.numeric and index > 0 else "left",
             overflow="fold",
             max_width=width,
         )
     for row in table.rows:
-        grid.add_row(*(Text(printable(row[index])) for index in widths))
+        grid.add_row(*(Text(make_printable(row[index])) for index in widths))
     return grid
 
 
@@ -80,7 +80,7 @@ def as_text(tables: Iterable[Table], width: int = 200) -> str:
     def say(text: str) -> None:
         """A long word, such as a signature, stays whole so that it can be copied."""
         lines = textwrap.wrap(
-            printable(text), width, break_long_words=False, break_on_hyphens=False
+            make_printable(text), width, break_long_words=False, break_on_hyphens=False
         )
         output.writelines(f"{line}\n" for line in lines)
 
@@ -95,7 +95,7 @@ def as_text(tables: Iterable[Table], width: int = 200) -> str:
 
 
 def _markdown(text: str) -> str:
-    escaped = re.sub(r"([\\`*_\[\]|~$#!])", r"\\\1", printable(text))
+    escaped = re.sub(r"([\\`*_\[\]|~$#!])", r"\\\1", make_printable(text))
     return escaped.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
 
 
@@ -126,7 +126,7 @@ _LATEX = {char: f"\\{char}" for char in "&%$#_{}"} | {
 
 
 def _latex(text: str) -> str:
-    return printable(text).translate(str.maketrans(_LATEX))
+    return make_printable(text).translate(str.maketrans(_LATEX))
 
 
 def as_latex(tables: Iterable[Table]) -> str:
@@ -148,7 +148,7 @@ def as_latex(tables: Iterable[Table]) -> str:
 
 def spreadsheet_text(text: str) -> str:
     """An apostrophe goes before what a spreadsheet would run as a formula, or read as quoted."""
-    text = printable(text)
+    text = make_printable(text)
     return f"'{text}" if text.lstrip().startswith(tuple("=+-@\"'＝＋－＠")) else text
 
 

@@ -10,9 +10,9 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from korean_tok.corpus.decoding import is_damaged
-from korean_tok.counting.recipe import any_of
-from korean_tok.errors import InputError
-from korean_tok.files import PathLike
+from korean_tok.counting.recipe import compile_any_of
+from korean_tok.support.errors import InputError
+from korean_tok.support.files import PathLike
 from korean_tok.tokenizer import folder, offsets
 from korean_tok.tokenizer.settings import Settings
 from korean_tok.tokenizer.token import Kind, Token
@@ -108,7 +108,7 @@ class Tokenizer(ABC):
     @cached_property
     def _specials(self) -> tuple[re.Pattern[str], set[int]]:
         ids = self.ids_of_kind("special")
-        return any_of(self.tokens[index].raw for index in ids), set(ids)
+        return compile_any_of(self.tokens[index].raw for index in ids), set(ids)
 
     def _as_text(self, texts: Sequence[str]) -> list[list[int]]:
         """A special token that is matched all the same is cut after its first character."""

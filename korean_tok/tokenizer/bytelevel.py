@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from korean_tok.tokenizer.documents import split_stage
 from korean_tok.tokenizer.patterns import GPT2
+from korean_tok.tokenizer.tokenizer_json import split_stage
 
 # A printable byte is spelt as itself, and each other byte as a character from U+0100 on.
 _PRINTABLE = [*range(0x21, 0x7F), *range(0xA1, 0xAD), *range(0xAE, 0x100)]

@@ -5,9 +5,9 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from korean_tok import files, guard
-from korean_tok.errors import InputError
-from korean_tok.version import __version__
+from korean_tok.support import files, guard
+from korean_tok.support.errors import InputError
+from korean_tok.support.version import __version__
 
 FORMAT = 1
 RECORD = files.RECORD
@@ -37,16 +37,16 @@ def check_replaceable(folder: Path, mark: str = RECORD) -> None:
 
 
 @contextmanager
-def claimed(*folders: Path, mark: str = RECORD) -> Iterator[None]:
+def lock_folders(*folders: Path, mark: str = RECORD) -> Iterator[None]:
     """Guard the folders that a run will write."""
     for folder in folders:
         check_replaceable(folder, mark)
-    with guard.writing(*folders, folder=True, is_own=lambda: True):
+    with guard.lock_outputs(*folders, folder=True, is_own=lambda: True):
         yield
 
 
 @contextmanager
-def written(folder: Path, record: dict[str, Any], mark: str = RECORD) -> Iterator[Path]:
+def write_atomically(folder: Path, record: dict[str, Any], mark: str = RECORD) -> Iterator[Path]:
     """A folder to fill. It gets `record`, as that is by then, and takes the place of `folder`."""
     check_replaceable(folder, mark)
     with files.atomic_folder(folder) as new:
@@ -59,6 +59,6 @@ def written(folder: Path, record: dict[str, Any], mark: str = RECORD) -> Iterato
 def write(
     folder: Path, contents: Mapping[str, bytes], record: Mapping[str, Any], needs_mecab: bool
 ) -> None:
-    with written(folder, {**record, "needs_mecab": needs_mecab}) as new:
+    with write_atomically(folder, {**record, "needs_mecab": needs_mecab}) as new:
         for name, content in contents.items():
             files.write_file(new / name, content)

@@ -4,11 +4,11 @@ import os
 import re
 from pathlib import Path
 
-from korean_tok import downloads, hub
 from korean_tok.analysis.analyser import Analyser
-from korean_tok.errors import InputError, UnavailableError
-from korean_tok.files import PathLike
-from korean_tok.tokenizer import meaning
+from korean_tok.support import downloads, hub
+from korean_tok.support.errors import InputError, UnavailableError
+from korean_tok.support.files import PathLike
+from korean_tok.tokenizer import auto_tokenizer
 from korean_tok.tokenizer.base import Tokenizer
 from korean_tok.tokenizer.formats.with_mecab import PREFIX, WithMecab
 
@@ -28,7 +28,7 @@ def _named(name: str, offline: bool) -> Path:
     relative, repos = NAMES[name]
     try:
         return downloads.local_data(relative) or hub.fetch(
-            repos, [Path(relative).name], meaning.BESIDE, offline=offline
+            repos, [Path(relative).name], auto_tokenizer.BESIDE, offline=offline
         )
     except UnavailableError as error:
         raise downloads.unavailable(name, str(error), relative) from error
@@ -41,7 +41,7 @@ def _from_hub(name: str, offline: bool) -> Path:
             f"openai-community/gpt2, or one of: {', '.join(NAMES)}."
         )
     try:
-        return hub.fetch([name], meaning.STOCK_FILES, meaning.BESIDE, offline=offline)
+        return hub.fetch([name], auto_tokenizer.STOCK_FILES, auto_tokenizer.BESIDE, offline=offline)
     except UnavailableError as error:
         raise UnavailableError(
             f"{name} is not a folder here, and no tokenizer of that name "
@@ -55,12 +55,12 @@ def load(name: Tokenizer | PathLike, analyser: Analyser, *, offline: bool = Fals
     name = os.fspath(name)
     path = Path(os.path.expanduser(name))  # noqa: PTH111 - pathlib refuses an unknown ~user
     if name in NAMES:
-        return meaning.of_file(_named(name, offline), name, analyser)
+        return auto_tokenizer.of_file(_named(name, offline), name, analyser)
     if name and path.is_dir():
-        return meaning.of_folder(path, name, analyser)
+        return auto_tokenizer.of_folder(path, name, analyser)
     if path.is_file():
-        return meaning.of_file(path, name, analyser)
+        return auto_tokenizer.of_file(path, name, analyser)
     if name.startswith(PREFIX):
         inner = load(name.removeprefix(PREFIX), analyser, offline=offline)
         return inner if inner.needs_mecab else WithMecab(inner, analyser)
-    return meaning.of_file(_from_hub(name, offline), name, analyser)
+    return auto_tokenizer.of_file(_from_hub(name, offline), name, analyser)

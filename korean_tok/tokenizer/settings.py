@@ -8,11 +8,11 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from korean_tok.errors import InputError
-from korean_tok.files import dump_json, load_json
-from korean_tok.progress import log
-from korean_tok.tokenizer import documents, folder
-from korean_tok.tokenizer.documents import Document
+from korean_tok.support.errors import InputError
+from korean_tok.support.files import dump_json, load_json
+from korean_tok.support.progress import log
+from korean_tok.tokenizer import folder, tokenizer_json
+from korean_tok.tokenizer.tokenizer_json import Document
 
 ROLES = ("bos", "eos", "unk", "sep", "pad", "cls", "mask")
 PLAIN_CONFIG = {  # transformers 4 and 5 both load this, and run the tokenizer.json as it is
@@ -104,7 +104,7 @@ class Settings:
         for index, entry in [*entries, *((-1, e | {"content": t}) for t, e in special.items())]:
             text = _content(entry)
             flags = {flag: bool(entry[flag]) for flag in _FLAGS if flag in entry}
-            whole = documents.added_token(index, text, special=False) | flags
+            whole = tokenizer_json.added_token(index, text, special=False) | flags
             added.setdefault(text, whole | {"special": whole["special"] or text in special})
         stored = config.get("chat_template")
         return cls(
@@ -118,7 +118,7 @@ class Settings:
     def added_to(self, document: Document, name: str) -> Document:
         """The document with the tokens that only the other files list."""
         present = {entry["content"]: entry for entry in document.get("added_tokens") or ()}
-        ids = documents.vocab_of(document) | {text: e["id"] for text, e in present.items()}
+        ids = tokenizer_json.vocab_of(document) | {text: e["id"] for text, e in present.items()}
         following, moved = max(ids.values(), default=-1) + 1, []
         for entry in self.added:
             text = entry["content"]

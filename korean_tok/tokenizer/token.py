@@ -3,7 +3,7 @@
 import re
 from typing import Literal, NamedTuple
 
-from korean_tok.visible import readable
+from korean_tok.support.visible import format_token
 
 # `byte` is a fallback piece such as <0xEB>; `added` is matched whole, before any splitting.
 Kind = Literal["text", "byte", "unknown", "special", "added"]
@@ -20,7 +20,7 @@ class Token(NamedTuple):
     def shown(self) -> str:
         if self.kind == "byte":
             return byte_piece(self.surface[0])
-        return self.prefix + readable(self.surface or self.raw.encode())
+        return self.prefix + format_token(self.surface or self.raw.encode())
 
     @property
     def text(self) -> str | None:

@@ -7,7 +7,7 @@ from fractions import Fraction
 from itertools import islice
 from typing import Any
 
-from korean_tok.errors import InputError
+from korean_tok.support.errors import InputError
 from korean_tok.training.learner.merging import Learner
 from korean_tok.training.methods import wordpiece
 from korean_tok.training.pieces import Pieces

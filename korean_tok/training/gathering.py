@@ -5,7 +5,6 @@ from contextlib import contextmanager
 from dataclasses import asdict, replace
 from itertools import islice
 
-from korean_tok import progress
 from korean_tok.analysis import notation
 from korean_tok.analysis.analysers import tags_of
 from korean_tok.analysis.function import CUSTOM
@@ -14,17 +13,18 @@ from korean_tok.analysis.tags import TagClass
 from korean_tok.corpus.sampling import TextFilter
 from korean_tok.counting import counter
 from korean_tok.counting.count_options import CountOptions
-from korean_tok.counting.counts import Counts, batches, is_deduped, name_of, recipe_of
-from korean_tok.counting.executors import executor
+from korean_tok.counting.counts import Counts, is_deduped, name_of, read_batches, recipe_of
 from korean_tok.counting.shards import Job
-from korean_tok.counting.store import workspace
-from korean_tok.errors import InputError
+from korean_tok.jobs.executors import executor
+from korean_tok.jobs.shard_store import workspace
+from korean_tok.support import progress
+from korean_tok.support.errors import InputError
 from korean_tok.training import mixing
 from korean_tok.training.marking import Marking
-from korean_tok.training.material import Material, prepare
 from korean_tok.training.methods.catalogue import Needs
 from korean_tok.training.mixing import Portion
 from korean_tok.training.rare_words import RareWords
+from korean_tok.training.training_data import TrainingData, prepare
 
 
 def _job(portion: Portion, options: CountOptions, needs: Needs, learner: str) -> Job:
@@ -70,7 +70,9 @@ def _check_tags(counts: Counts, name: str) -> None:
     if not analyser.startswith(CUSTOM):
         return
     analyses = (
-        one for batch in islice(batches(counts), 1) for one in batch["analysis"][:2000].to_pylist()
+        one
+        for batch in islice(read_batches(counts), 1)
+        for one in batch["analysis"][:2000].to_pylist()
     )
     used = {tag for analysis in analyses for _, tag in notation.parse(analysis)} - {UNTAGGED}
     if used and TagClass.COMMON_NOUN not in map(tags_of(analyser).whole, used):
@@ -94,7 +96,7 @@ def gathered(
     kinds: Sequence[str] | None = None,
     lenient: bool = False,
     keep: TextFilter = iter,
-) -> Iterator[Material]:
+) -> Iterator[TrainingData]:
     """Learn inside the `with`: until it ends well, finished shards are kept for another try.
 
     `learner` is a name for errors, `boundaries` are tokens that nothing is learnt from, and
@@ -128,7 +130,7 @@ def gathered(
                 if needs.tags:
                     _check_tags(counted[-1], portion.name)
             with progress.stage("Preparing"):
-                material = prepare(
+                data = prepare(
                     list(zip(counted, mixing.scales(portions, counted), strict=True)),
                     boundaries=boundaries,
                     memory=budget.learning,
@@ -141,7 +143,7 @@ def gathered(
         account["texts"] = sum(counts.texts for counts in counted)
         account["bytes"] = sum(counts.bytes for counts in counted)
         account |= {"dedupe": True} if all(map(is_deduped, counted)) else {}
-        account["dropped_share"] = material.dropped_share
+        account["dropped_share"] = data.dropped_share
         if portions[0].share:
-            account["mix"] = mixing.shares_reached(portions, counted, material.source_bytes)
-        yield replace(material, analyser=analyser, account=account)
+            account["mix"] = mixing.shares_reached(portions, counted, data.source_bytes)
+        yield replace(data, analyser=analyser, account=account)

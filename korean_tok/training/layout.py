@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from korean_tok.counting.recipe import POLYGLOT_SPECIALS
-from korean_tok.errors import InputError
-from korean_tok.files import dump_json
-from korean_tok.tokenizer import bytelevel, documents, folder
+from korean_tok.support.errors import InputError
+from korean_tok.support.files import dump_json
+from korean_tok.tokenizer import bytelevel, folder, tokenizer_json
 from korean_tok.tokenizer.formats.stock import StockTokenizer
 from korean_tok.tokenizer.settings import PLAIN_CONFIG
 from korean_tok.tokenizer.token import BYTE_PIECE
@@ -107,7 +107,7 @@ class Layout:
 
     def _added_tokens(self, learnt: int) -> list[dict[str, Any]]:
         return [
-            documents.added_token(index, token, special=token not in self.added)
+            tokenizer_json.added_token(index, token, special=token not in self.added)
             for index, token in self.numbered(learnt).items()
         ]
 
@@ -122,7 +122,9 @@ class Layout:
         opening = self.roles.get("cls") or self.roles.get("bos")
         by_text = {token: index for index, token in ids.items()}
         return (
-            documents.template_stage(opening, self.roles.get("sep"), by_text) if opening else None
+            tokenizer_json.template_stage(opening, self.roles.get("sep"), by_text)
+            if opening
+            else None
         )
 
     def companions(self, **more: Any) -> dict[str, bytes]:
@@ -143,7 +145,7 @@ class Layout:
         """The tokenizer of a model whose vocabulary came from `vocab`."""
         learnt = len(model["vocab"]) - len(self.head)
         stages["post_processor"] = self.post_processor(self.numbered(learnt))
-        document = documents.document(model, self._added_tokens(learnt), **stages)
+        document = tokenizer_json.document(model, self._added_tokens(learnt), **stages)
         tokenizer = StockTokenizer(document, "tokenizer")
         tokenizer.companions = self.companions()
         return tokenizer

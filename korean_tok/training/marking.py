@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from korean_tok.analysis import boundaries
-from korean_tok.corpus.hashing import stirred
-from korean_tok.jit import Array, inlined, jit
+from korean_tok.corpus.hashing import mix_hash
+from korean_tok.support.jit import Array, inlined, jit
 
 _U, _ODD = np.uint64, 0x9E3779B97F4A7C15
 
@@ -43,14 +43,14 @@ def _is_syllable(data: Array, at: int) -> bool:
 @jit
 def _shuffle_word(data: Array, start: int, end: int, marks: Array, seed: int) -> None:
     """Only places between two syllables take part. The word's own text decides the draws."""
-    state, places, found = stirred(_U(seed), _U(1), _ODD), np.empty(end - start, np.int64), 0
+    state, places, found = mix_hash(_U(seed), _U(1), _ODD), np.empty(end - start, np.int64), 0
     for at in range(start, end):
-        state = stirred(state, _U(data[at]), _ODD)
+        state = mix_hash(state, _U(data[at]), _ODD)
         if at >= start + 3 and _is_syllable(data, at) and _is_syllable(data, at - 3):
             places[found] = at
             found += 1
     for last in range(found - 1, 0, -1):
-        state = stirred(state, _U(last), _ODD)
+        state = mix_hash(state, _U(last), _ODD)
         here, other = places[last], places[np.int64(state >> _U(16)) % (last + 1)]
         marks[here], marks[other] = marks[other], marks[here]
 

@@ -9,9 +9,9 @@ from korean_tok.corpus.reading import ReadOptions
 from korean_tok.corpus.sources import check_overrides
 from korean_tok.counting.counts import Counts
 from korean_tok.counting.inputs import Corpus, Inputs
-from korean_tok.errors import InputError
-from korean_tok.files import Paths
-from korean_tok.progress import log
+from korean_tok.support.errors import InputError
+from korean_tok.support.files import Paths
+from korean_tok.support.progress import log
 from korean_tok.training.train_options import Shares
 
 

@@ -10,10 +10,10 @@ import pyarrow.compute as pc
 
 from korean_tok.analysis import notation
 from korean_tok.analysis.tags import ANY_SET, TagClass, TagMap
-from korean_tok.corpus.hashing import IS_SPACE, column_of, flat, space_width
+from korean_tok.corpus.hashing import IS_SPACE, flatten, space_width, unflatten
 from korean_tok.counting import rows
-from korean_tok.errors import InputError
-from korean_tok.jit import Array, jit
+from korean_tok.support.errors import InputError
+from korean_tok.support.jit import Array, jit
 from korean_tok.training.marking import Marking
 
 # The classes of morpheme that scoring tells apart. 0 marks a byte where no morpheme starts.
@@ -87,7 +87,7 @@ def _lay_parts(
 
 
 @jit
-def gathered(values: Array, offsets: Array, chosen: Array) -> Array:
+def gather_rows(values: Array, offsets: Array, chosen: Array) -> Array:
     """The values of the chosen rows, end to end."""
     out = np.empty((offsets[chosen + 1] - offsets[chosen]).sum(), values.dtype)
     at = 0
@@ -104,14 +104,14 @@ def _class_of(tag: str, tags: TagMap, marking: Marking) -> int:
     )
 
 
-def offsets_of(lengths: Any) -> Array:
+def to_offsets(lengths: Any) -> Array:
     return np.concatenate([[0], np.cumsum(lengths, dtype=np.int64)])
 
 
-def numbered(column: Any) -> tuple[Array, Any]:
+def number_distinct(column: Any) -> tuple[Array, Any]:
     """Each row's number among the distinct values, and those values."""
     encoded = pc.dictionary_encode(column)
-    return rows.integers(encoded.indices), encoded.dictionary
+    return rows.to_integers(encoded.indices), encoded.dictionary
 
 
 @dataclass(frozen=True)
@@ -126,17 +126,19 @@ class Pieces:
         cls, table: Any, scale: float = 1, tags: TagMap = ANY_SET, marking: Marking | None = None
     ) -> "Pieces":
         marking = marking or Marking()
-        data, offsets = flat(table["word"])
-        which, analyses = numbered(table["analysis"].cast(pa.large_string()).combine_chunks())
+        data, offsets = flatten(table["word"])
+        which, analyses = number_distinct(
+            table["analysis"].cast(pa.large_string()).combine_chunks()
+        )
         lists = pc.ascii_split_whitespace(pc.ascii_rtrim_whitespace(analyses))
-        present = rows.integers(pc.not_equal(lists.flatten(), ""))
-        numbers, distinct = numbered(lists.flatten().filter(present.astype(bool)))
+        present = rows.to_integers(pc.not_equal(lists.flatten(), ""))
+        numbers, distinct = number_distinct(lists.flatten().filter(present.astype(bool)))
         try:
             parsed = [next(notation.parse(item)) for item in distinct.to_pylist()]
             items = np.array(
                 [(n, _class_of(tag, tags, marking)) for n, tag in parsed], np.int64
             ).reshape(-1, 2)
-            bounds = offsets_of(present)[rows.integers(lists.offsets)]
+            bounds = to_offsets(present)[rows.to_integers(lists.offsets)]
             shown = marking.shown([tag for _, tag in parsed], numbers)
             marks, fits = _paint(data, offsets, which, bounds, items[numbers], shown, IS_SPACE)
         except ValueError:
@@ -144,11 +146,13 @@ class Pieces:
         if not fits or (items[:, 0] < 1).any():
             raise InputError("the counts hold an analysis that does not fit its word. Count again.")
         marking.scatter(data, offsets, marks)
-        return cls(data.copy(), offsets, on_grid(rows.integers(table["count"]) * scale), marks)
+        return cls(
+            data.copy(), offsets, round_to_grid(rows.to_integers(table["count"]) * scale), marks
+        )
 
     @classmethod
     def from_texts(cls, texts: Sequence[str], counts: Sequence[float]) -> "Pieces":
-        data, offsets = flat(pa.array(texts, pa.large_string()))
+        data, offsets = flatten(pa.array(texts, pa.large_string()))
         return cls(
             data.copy(), offsets, np.array(counts, np.float64), np.zeros(len(data), np.uint8)
         )
@@ -159,7 +163,7 @@ class Pieces:
             return parts[0]
         return cls(
             np.concatenate([part.data for part in parts]),
-            offsets_of(np.concatenate([np.diff(part.offsets) for part in parts])),
+            to_offsets(np.concatenate([np.diff(part.offsets) for part in parts])),
             np.concatenate([part.counts for part in parts]),
             np.concatenate([part.marks for part in parts]),
         )
@@ -168,7 +172,7 @@ class Pieces:
         return len(self.counts)
 
     def column(self) -> Any:
-        return column_of(self.data, self.offsets).view(pa.large_string())
+        return unflatten(self.data, self.offsets).view(pa.large_string())
 
     def texts(self) -> list[str]:
         texts: list[str] = self.column().to_pylist()
@@ -176,10 +180,10 @@ class Pieces:
 
     def take(self, chosen: Array) -> "Pieces":
         return Pieces(
-            gathered(self.data, self.offsets, chosen),
-            offsets_of(np.diff(self.offsets)[chosen]),
+            gather_rows(self.data, self.offsets, chosen),
+            to_offsets(np.diff(self.offsets)[chosen]),
             self.counts[chosen],
-            gathered(self.marks, self.offsets, chosen),
+            gather_rows(self.marks, self.offsets, chosen),
         )
 
     def characters(self) -> tuple[Array, Array, Array]:
@@ -198,14 +202,14 @@ class Pieces:
 
     def text_numbers(self) -> Array:
         """A number for each row, shared by the rows that have the same text."""
-        return numbered(column_of(self.data, self.offsets))[0]
+        return number_distinct(unflatten(self.data, self.offsets))[0]
 
     def distinct(self) -> "Pieces":
         """Rows with the same text and marks, added up."""
         numbers = self.text_numbers()
         if self.marks.any():
-            patterns, kinds = numbered(column_of(self.marks, self.offsets))
-            numbers = numbered(pa.array(numbers * len(kinds) + patterns))[0]
+            patterns, kinds = number_distinct(unflatten(self.marks, self.offsets))
+            numbers = number_distinct(pa.array(numbers * len(kinds) + patterns))[0]
         counts = np.bincount(numbers, self.counts)
         examples = np.zeros(len(counts), np.int64)
         examples[numbers] = np.arange(len(numbers))
@@ -227,7 +231,7 @@ class Pieces:
     def split(self, spans: Spans, *, by_shape: bool = False) -> "Pieces":
         """Cut each row. `by_shape`, for a rule that treats all syllables alike, is far faster."""
         keys = _shapes(self.data) if by_shape else self.data
-        which, distinct = numbered(column_of(keys, self.offsets))
+        which, distinct = number_distinct(unflatten(keys, self.offsets))
         lengths: list[int] = []
         bounds = [0]
         for start in range(0, len(distinct), 1 << 16):
@@ -241,7 +245,7 @@ class Pieces:
         return cut if kept.all() else cut.take(np.flatnonzero(kept))
 
 
-def on_grid(values: Array) -> Array:
+def round_to_grid(values: Array) -> Array:
     """Round to 1/64, so that sums are exact and so do not depend on their order."""
     rounded: Array = np.sign(values) * np.maximum(np.round(np.abs(values) * 64.0), 1) / 64
     return rounded

@@ -3,10 +3,10 @@
 import shlex
 from typing import Any
 
-from korean_tok.errors import one_of
-from korean_tok.options import as_flags, own_options
-from korean_tok.progress import log
-from korean_tok.training.methods.catalogue import METHODS, Tuning
+from korean_tok.support.errors import check_choice
+from korean_tok.support.options import format_flags, own_options
+from korean_tok.support.progress import log
+from korean_tok.training.methods.catalogue import METHODS, MethodOptions
 from korean_tok.training.train_options import CHATML_TOKENS, TEMPLATES, TrainOptions
 
 _LLM: dict[str, Any] = {
@@ -28,14 +28,14 @@ _LLM: dict[str, Any] = {
 _TOKENS = ("bos", "eos", "pad")
 
 
-def applied(given: dict[str, Any]) -> dict[str, Any]:
+def apply_preset(given: dict[str, Any]) -> dict[str, Any]:
     """Keyword arguments, with the preset's for those that are not given. `none` drops a part."""
     if not given.get("preset"):
         return given
-    one_of("--preset", given["preset"], ["llm"])
+    check_choice("--preset", given["preset"], ["llm"])
     own = {key: value for key, value in given.items() if value is not None and value != []}
-    method = METHODS[one_of("--method", own.get("method", _LLM["method"]), METHODS)]
-    ignored = set(own_options(Tuning)) - set(method.takes)
+    method = METHODS[check_choice("--method", own.get("method", _LLM["method"]), METHODS)]
+    ignored = set(own_options(MethodOptions)) - set(method.takes)
     ignored |= set() if method.exact_size else {"vocab_size"}
     parts = {key: value for key, value in _LLM.items() if key not in ignored and key not in own}
     if own.get("bos") == "none" and "chat_template" in parts:
@@ -46,5 +46,5 @@ def applied(given: dict[str, Any]) -> dict[str, Any]:
         chat = CHATML_TOKENS if chosen.get("chat_template") in TEMPLATES else ()
         roles = [chosen[role] for role in _TOKENS if role in chosen]
         parts["special_tokens"] = list(dict.fromkeys([*roles, *chat]))
-    log.info("--preset llm chose: %s", shlex.join(as_flags(TrainOptions, parts)))
+    log.info("--preset llm chose: %s", shlex.join(format_flags(TrainOptions, parts)))
     return parts | chosen

@@ -14,12 +14,12 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from korean_tok import progress
 from korean_tok.counting import rows
 from korean_tok.counting.counter import analyser_of
-from korean_tok.counting.counts import Counts, batches, is_bounded
-from korean_tok.counting.executors import Executor
-from korean_tok.jit import Array
+from korean_tok.counting.counts import Counts, is_bounded, read_batches
+from korean_tok.jobs.executors import Executor
+from korean_tok.support import progress
+from korean_tok.support.jit import Array
 from korean_tok.training import thinning
 
 WORDS_PER_TOKEN, _FEWEST = 15, 400_000
@@ -31,7 +31,7 @@ def _is_unanalysed(table: Any) -> Array:
 
 
 def word_batches(counts: Counts) -> Iterator[Any]:
-    return map(rows.words_of, batches(counts))
+    return map(rows.select_words, read_batches(counts))
 
 
 @dataclass(frozen=True)
@@ -46,7 +46,7 @@ class RareWords:
         by_count: Counter[int] = Counter()
         for table in word_batches(counts):
             found = np.unique(
-                rows.integers(table["count"])[_is_unanalysed(table)], return_counts=True
+                rows.to_integers(table["count"])[_is_unanalysed(table)], return_counts=True
             )
             by_count.update(dict(zip(*(one.tolist() for one in found), strict=True)))
         most = max(WORDS_PER_TOKEN * self.vocab_size, _FEWEST)
@@ -54,7 +54,7 @@ class RareWords:
             return None
         kept = []
         for table in word_batches(counts):
-            times = rows.integers(table["count"])
+            times = rows.to_integers(table["count"])
             times = np.where(
                 _is_unanalysed(table), thinning.weights(table["word"], times, level), times
             )

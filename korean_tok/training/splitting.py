@@ -6,9 +6,9 @@ from typing import Any
 import pyarrow.compute as pc
 import regex
 
-from korean_tok import hangul
-from korean_tok.counting.recipe import any_of
-from korean_tok.errors import InputError
+from korean_tok.counting.recipe import compile_any_of
+from korean_tok.support import hangul
+from korean_tok.support.errors import InputError
 from korean_tok.tokenizer.patterns import PRESETS
 from korean_tok.training.pieces import Pieces
 
@@ -62,16 +62,16 @@ def _lengths(pattern: Any, text: str, matched: int, between: int) -> Iterator[in
         yield between * (len(text) - done)
 
 
-def chunks(pieces: Pieces, pattern: str, *, drop_gaps: bool = False) -> Pieces:
+def pre_tokenize(pieces: Pieces, pattern: str, *, drop_gaps: bool = False) -> Pieces:
     """Cut as a `tokenizer.json` does: each match is a chunk, and so is each gap."""
     compiled, between = _compiled(pattern), -1 if drop_gaps else 1
     alike = not _TELLS_SYLLABLES_APART.search(pattern.replace("가-힣", ""))
     return pieces.split(lambda text: _lengths(compiled, text, 1, between), by_shape=alike)
 
 
-def without(pieces: Pieces, tokens: Sequence[str]) -> Pieces:
+def cut_out(pieces: Pieces, tokens: Sequence[str]) -> Pieces:
     """Cut tokens out, so that nothing is learnt from their letters."""
-    pattern, column = any_of(tokens), pieces.column()
+    pattern, column = compile_any_of(tokens), pieces.column()
     if not any(pc.any(pc.match_substring(column, token)).as_py() for token in tokens):
         return pieces
     alike = not hangul.SYLLABLES.search("".join(tokens))

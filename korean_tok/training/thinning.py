@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from korean_tok.corpus.hashing import draws
-from korean_tok.jit import Array
+from korean_tok.support.jit import Array
 
 
 def threshold(rows_by_count: Mapping[Any, int], most: int) -> float:

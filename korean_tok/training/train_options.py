@@ -8,10 +8,10 @@ from pathlib import Path
 
 from korean_tok.corpus.decoding import file_text
 from korean_tok.counting.count_options import CountOptions
-from korean_tok.errors import InputError
-from korean_tok.files import PathLike
-from korean_tok.options import option
-from korean_tok.training.methods.catalogue import MAX_SIZE, METHODS, Tuning
+from korean_tok.support.errors import InputError
+from korean_tok.support.files import PathLike
+from korean_tok.support.options import option
+from korean_tok.training.methods.catalogue import MAX_SIZE, METHODS, MethodOptions
 
 CHATML_TOKENS = ("<|im_start|>", "<|im_end|>")
 # transformers marks what lies between the generation tags in its assistant masks.
@@ -117,6 +117,6 @@ class TrainOptions(MixOption):
     vocab_size: tuple[int | str, ...] = option(
         (), "N", "By default 30003. Several sizes are written to DIR/N.", parse=_sizes
     )
-    tuning: Tuning
+    tuning: MethodOptions
     tokens: TokenOptions
     counting: CountOptions

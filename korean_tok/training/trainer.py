@@ -6,16 +6,16 @@ from dataclasses import dataclass, replace
 from korean_tok.corpus.sampling import TextFilter
 from korean_tok.counting.counts import recipe_of
 from korean_tok.counting.recipe import POLYGLOT_SPECIALS
-from korean_tok.options import given_in, own_options
+from korean_tok.support.options import get_given, own_options
 from korean_tok.tokenizer.base import Tokenizer
-from korean_tok.training import rules
+from korean_tok.training import token_rules
 from korean_tok.training.gathering import gathered
 from korean_tok.training.layout import Layout
-from korean_tok.training.material import Material
 from korean_tok.training.methods import catalogue
-from korean_tok.training.methods.catalogue import METHODS, NATURAL, Needs, Tuning
+from korean_tok.training.methods.catalogue import METHODS, NATURAL, MethodOptions, Needs
 from korean_tok.training.mixing import Portion
 from korean_tok.training.train_options import TrainOptions
+from korean_tok.training.training_data import TrainingData
 
 
 @dataclass(frozen=True)
@@ -23,32 +23,32 @@ class _Plan:
     """One method, with options that it is known to accept."""
 
     name: str
-    tuning: Tuning
+    tuning: MethodOptions
     layout: Layout
     sizes: Sequence[int]
 
     def __post_init__(self) -> None:
-        catalogue.check_taken(self.name, self.tuning)
+        catalogue.check_accepted(self.name, self.tuning)
         if check := METHODS[self.name].check:
             catalogue.function_at(check)(self.tuning, self.layout, self.sizes)
         for size in set(self.sizes) - {NATURAL}:
             self.layout.room(size, 1)
 
-    def run(self, material: Material) -> list[Tokenizer]:
+    def run(self, data: TrainingData) -> list[Tokenizer]:
         """Tokenizers that carry their name and their record."""
         trainer = catalogue.function_at(METHODS[self.name].trainer)
-        made: list[Tokenizer] = trainer(material, self.tuning, self.layout, self.sizes)
-        keys = {name: one.keyword.rstrip("_") for name, one in own_options(Tuning).items()}
+        made: list[Tokenizer] = trainer(data, self.tuning, self.layout, self.sizes)
+        keys = {name: one.keyword.rstrip("_") for name, one in own_options(MethodOptions).items()}
         for tokenizer in made:
             tokenizer.name = self.name + f"-{tokenizer.vocab_size}" * (len(made) > 1)
             used = (
-                rules.recorded(given_in(self.tuning)) | tokenizer.record
+                token_rules.recorded(get_given(self.tuning)) | tokenizer.record
             )  # a trainer records its own defaults
             tokenizer.record = {
                 "method": self.name,
                 "vocab_size": tokenizer.vocab_size,
                 "options": {keys.get(name, name): value for name, value in used.items()},
-                "corpus": dict(material.account),
+                "corpus": dict(data.account),
             }
         return made
 
@@ -61,7 +61,7 @@ def _special_tokens(portions: Sequence[Portion], options: TrainOptions) -> tuple
     return next(stored, POLYGLOT_SPECIALS)
 
 
-def _needs(methods: Sequence[str], tuning: Tuning) -> Needs:
+def _needs(methods: Sequence[str], tuning: MethodOptions) -> Needs:
     each = [METHODS[method].needs for method in methods]
     return Needs(
         morphemes=tuning.morphemes or any(needs.morphemes for needs in each),
@@ -99,5 +99,5 @@ def train(
         kinds=tuning.boundaries,
         lenient=bool(options.preset),
         keep=keep,
-    ) as material:
-        return [tokenizer for plan in plans for tokenizer in plan.run(material)]
+    ) as data:
+        return [tokenizer for plan in plans for tokenizer in plan.run(data)]

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from korean_tok.analysis.analysers import AnalyserOptions
 from korean_tok.corpus.reading import ReadOptions
 from korean_tok.counting.count_options import WorkOptions
-from korean_tok.options import option
+from korean_tok.support.options import option
 
 
 @dataclass(frozen=True, kw_only=True)

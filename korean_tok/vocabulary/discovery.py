@@ -13,8 +13,8 @@ from korean_tok.counting import counter
 from korean_tok.counting.count_options import CountOptions
 from korean_tok.counting.counts import name_of, recipe_of
 from korean_tok.counting.inputs import Inputs
-from korean_tok.errors import InputError
-from korean_tok.visible import printable
+from korean_tok.support.errors import InputError
+from korean_tok.support.visible import make_printable
 from korean_tok.vocabulary.discover_options import DiscoverOptions
 from korean_tok.vocabulary.new_words import NewWord, new_words
 
@@ -29,7 +29,7 @@ def _examples(words: Iterable[str], inputs: Inputs) -> dict[str, str]:
     reading = Reading(inputs.reading.options, held=[])
     files = (file for file in inputs.in_order().files if file.size)
     searched = 0
-    for column in map(hashing.composed, (c for f in files for c in columns.read(f, reading))):
+    for column in map(hashing.compose_hangul, (c for f in files for c in columns.read(f, reading))):
         ordered = sorted(wanted - set(found), key=lambda word: (-len(word), word))
         if not ordered or (searched := searched + column.nbytes) > _SEARCHED:
             break
@@ -66,4 +66,5 @@ def as_user_words(found: Sequence[NewWord]) -> Iterator[str]:
     """Lines that --user-dict reads: it takes the word and its tag, and passes over the rest."""
     yield "# word\ttag\tfrequency\tpresent cut (? is a guess)\texample\n"
     for new in found:
-        yield f"{new.word}\t{new.tag}\t{new.frequency}\t# {new.cut}\t… {printable(new.example)} …\n"
+        example = make_printable(new.example)
+        yield f"{new.word}\t{new.tag}\t{new.frequency}\t# {new.cut}\t… {example} …\n"

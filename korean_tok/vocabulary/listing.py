@@ -3,11 +3,11 @@
 import io
 from collections.abc import Iterator
 
-from korean_tok import hangul
 from korean_tok.analysis.analyser import Analyser
 from korean_tok.analysis.notation import parse
+from korean_tok.support import hangul
+from korean_tok.support.visible import make_printable
 from korean_tok.tokenizer.base import Tokenizer
-from korean_tok.visible import printable
 from korean_tok.vocabulary.scripts import script_of
 from korean_tok.vocabulary.usage import Usage
 
@@ -43,7 +43,7 @@ def listing(
             token.surface.hex(" ").upper() if token.text is None else "",
             script,
             *([tokenizer.tokens[parent].shown for parent in parents.get(index, ())] or ["", ""]),
-            printable(_reading(analyser, token.text or "")) if script == "hangul" else "",
-            printable(token.raw),
+            make_printable(_reading(analyser, token.text or "")) if script == "hangul" else "",
+            make_printable(token.raw),
             *([str(usage.counts[index])] if usage else []),
         ]

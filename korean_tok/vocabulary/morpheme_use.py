@@ -7,10 +7,10 @@ learnt from morphemes has next to none, and one taken from the dictionary holds 
 from collections.abc import Mapping
 from typing import Any
 
-from korean_tok import hangul
 from korean_tok.analysis.analyser import Analyser
 from korean_tok.analysis.notation import parse
 from korean_tok.analysis.tags import NOUNS, TagClass
+from korean_tok.support import hangul
 from korean_tok.tokenizer.base import Tokenizer
 
 ENOUGH = 100  # tokens of two or more syllables

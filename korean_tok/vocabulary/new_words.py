@@ -15,11 +15,11 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from korean_tok import hangul
 from korean_tok.analysis.analyser import Analyser, Morpheme
 from korean_tok.analysis.tags import TagClass
 from korean_tok.counting import rows
-from korean_tok.counting.counts import Counts, batches
+from korean_tok.counting.counts import Counts, read_batches
+from korean_tok.support import hangul
 
 # Particles and the copula, in families. Of a pair, the first follows a consonant.
 _PAIRS = (
@@ -56,14 +56,16 @@ class _Runs:
         tables = [
             pa.table({"run": pa.array([], pa.string()), "count_sum": pa.array([], pa.int64())})
         ]
-        for table in (rows.words_of(batch) for counts in every for batch in batches(counts)):
+        for table in (
+            rows.select_words(batch) for counts in every for batch in read_batches(counts)
+        ):
             run = pc.extract_regex(table["word"], r"^[^\pL\pN]*(?P<run>[가-힣]{2,})")
             found = pa.table({"run": pc.struct_field(run, "run"), "count_sum": table["count"]})
             tables.append(found.filter(run.is_valid()))
         summed = pa.concat_tables(tables).group_by("run").aggregate([("count_sum", "sum")])
         self.table = summed.sort_by("run").rename_columns({"count_sum_sum": "count"})
         self._texts: list[str] = self.table["run"].to_pylist()
-        self._counts = rows.integers(self.table["count"])
+        self._counts = rows.to_integers(self.table["count"])
         self._before = np.append(0, np.cumsum(self._counts))
 
     def _span(self, start: str) -> slice:

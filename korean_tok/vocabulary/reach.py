@@ -4,7 +4,7 @@ import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Iterator
 
-from korean_tok import hangul
+from korean_tok.support import hangul
 from korean_tok.tokenizer.base import Tokenizer
 from korean_tok.tokenizer.formats.stock import StockTokenizer
 

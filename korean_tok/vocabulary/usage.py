@@ -6,15 +6,16 @@ from itertools import chain
 import numpy as np
 import pyarrow.compute as pc
 
-from korean_tok import progress
-from korean_tok.batching import batched
 from korean_tok.corpus.reading import ReadOptions
 from korean_tok.corpus.sources import check_overrides
-from korean_tok.counting import planning, rows
-from korean_tok.counting.counts import Counts, batches, name_of, recipe_of
+from korean_tok.counting import rows
+from korean_tok.counting.counts import Counts, name_of, read_batches, recipe_of
 from korean_tok.counting.inputs import Corpus, Inputs
-from korean_tok.errors import InputError
-from korean_tok.jit import Array
+from korean_tok.jobs import planning
+from korean_tok.support import progress
+from korean_tok.support.batching import batched
+from korean_tok.support.errors import InputError
+from korean_tok.support.jit import Array
 from korean_tok.tokenizer.base import Tokenizer
 
 _AT_ONCE = 200_000  # characters
@@ -67,7 +68,7 @@ class Usage:
                 f"{name_of(counts)} is counts, which do not show how {tokenizer.name} cuts the "
                 "text that they came from. Give that text."
             )
-        for table in map(rows.words_of, batches(counts)):
+        for table in map(rows.select_words, read_batches(counts)):
             spaced = pc.starts_with(table["word"], " ")
             for chosen, encode in (
                 (spaced, tokenizer.continuing_many),
@@ -77,7 +78,7 @@ class Usage:
                     ids, lengths = _flattened(encode(part["word"].to_pylist()))
                     if len(ids):
                         np.add.at(
-                            self.counts, ids, np.repeat(rows.integers(part["count"]), lengths)
+                            self.counts, ids, np.repeat(rows.to_integers(part["count"]), lengths)
                         )
 
     def places(self) -> Array:

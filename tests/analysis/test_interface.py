@@ -6,10 +6,10 @@ from hypothesis import strategies as st
 from support import AWKWARD, SAMPLE, rows_of
 
 import korean_tok as kt
-from korean_tok import hangul
 from korean_tok.analysis import alignment
 from korean_tok.analysis.analysers import ANALYSERS, AnalyserOptions
 from korean_tok.analysis.tags import KAIST, SEJONG, TagClass
+from korean_tok.support import hangul
 
 
 @pytest.mark.parametrize("choice", [*ANALYSERS, str.split])

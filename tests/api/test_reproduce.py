@@ -6,7 +6,7 @@ from support import varied_lines
 
 import korean_tok as kt
 from korean_tok.corpus.sampling import HeldOut
-from korean_tok.shipped import MORPHEME_TABLE as TABLE
+from korean_tok.support.shipped import MORPHEME_TABLE as TABLE
 
 NAMES = ["polyglot", "mecab+polyglot", "mecab-vocab", "koalpaca", "polyglot-ko"]
 

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from support import read, rows_of, write
 
 import korean_tok as kt
-from korean_tok.corpus import json_records
+from korean_tok.corpus.formats import json_records
 from korean_tok.corpus.reading import Reading
 
 TEXTS = ["첫 문장, 쉼표", '그는 "안녕" 했다', "NA", "007"]

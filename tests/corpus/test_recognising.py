@@ -14,10 +14,10 @@ import pytest
 from support import SAMPLE, read, write
 
 import korean_tok as kt
-from korean_tok import hangul
-from korean_tok.corpus.parquet_records import batches
+from korean_tok.corpus.formats.parquet_records import batches
 from korean_tok.corpus.reading import ReadOptions
 from korean_tok.corpus.texts import by_file
+from korean_tok.support import hangul
 
 ONE, TWO = "학교에 간다", "책을 읽었다"
 TEI = '<!DOCTYPE tei.2 SYSTEM "tei2.dtd">\n<tei.2>\n<teiHeader>\n\t<title>제목</title>\n\t풀이\n</teiHeader>\n<text>\n'

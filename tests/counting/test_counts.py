@@ -9,10 +9,10 @@ from hypothesis import strategies as st
 from support import AWKWARD, SAMPLE, any_text, rows_of, small_units, varied_lines, write
 
 import korean_tok as kt
-from korean_tok import hangul
 from korean_tok.analysis import notation
 from korean_tok.analysis.mecab import dictionary
 from korean_tok.counting import rows, tally
+from korean_tok.support import hangul
 from korean_tok.training.pieces import Pieces
 
 

@@ -10,8 +10,8 @@ import pytest
 from support import rows_of, small_units, varied_lines, write
 
 import korean_tok as kt
-from korean_tok.counting import budget, store
-from korean_tok.counting.budget import Budget, parse_memory
+from korean_tok.jobs import budget, shard_store
+from korean_tok.jobs.budget import Budget, parse_memory
 
 LINES = varied_lines(150_000)
 
@@ -64,7 +64,7 @@ def test_after_a_full_disk_a_changed_input_and_a_damaged_shard_are_noticed(
 ):
     small_units(monkeypatch, 50 * 170)
     paths = [write(tmp_path / f"{n}.txt", "\n".join(LINES[40 * n :][:40])) for n in range(6)]
-    write_file = store.write_file
+    write_file = shard_store.write_file
 
     def filling(target, content):
         if len(list(target.parent.glob("*"))) == 4:
@@ -74,7 +74,7 @@ def test_after_a_full_disk_a_changed_input_and_a_damaged_shard_are_noticed(
 
     written = []
     with monkeypatch.context() as patch:
-        patch.setattr(store, "write_file", filling)
+        patch.setattr(shard_store, "write_file", filling)
         assert "disk is full" in cli("count", *paths, "-o", "c", "--workers", 1, status=1).err
     written[1].write_bytes(written[1].read_bytes()[:-9])
     changed = ["바뀐 줄", *LINES[1:240]]

@@ -17,10 +17,11 @@ from support import AWKWARD, any_text, learnt_texts, read, rows_of, small_units,
 import korean_tok as kt
 from korean_tok.analysis import notation
 from korean_tok.cli import terminal
-from korean_tok.corpus import hashing, sampling, sources, units
+from korean_tok.corpus import hashing, sampling, sources
 from korean_tok.corpus.reading import Reading
-from korean_tok.counting import feeding, planning, rows, word_table
+from korean_tok.counting import feeding, rows, word_table
 from korean_tok.counting.counts import open_counts, recipe_of
+from korean_tok.jobs import planning, work_units
 from korean_tok.training import rare_words
 
 LINES = varied_lines(400)
@@ -47,7 +48,7 @@ FILES = {
 def planned(path, size):
     reading = Reading()
     found = list(
-        units.Planner(reading, size, 4 * size, True, id).units(sources.find([path], reading))
+        work_units.Planner(reading, size, 4 * size, True, id).units(sources.find([path], reading))
     )
     texts = [
         text for unit in found for column in unit.columns(reading) for text in column.to_pylist()
@@ -67,7 +68,9 @@ def test_units_hold_the_same_texts_in_the_same_order(tmp_path, monkeypatch, name
     found, texts, reading = planned(tmp_path / name, size)
     assert texts == expected and reading.summary() == account.summary()
     sent = name in ("korean.txt", "a.jsonl.gz")
-    assert size > 2000 or (len(found) > 5 and all(isinstance(u, units.Sent) == sent for u in found))
+    assert size > 2000 or (
+        len(found) > 5 and all(isinstance(u, work_units.Sent) == sent for u in found)
+    )
 
 
 @pytest.mark.parametrize("bad", [b"{broken", b'{"text": "\xff"}', b'{"text": "\\udc00"}', b"{}"])
@@ -148,7 +151,7 @@ def test_files_that_a_node_lacks_are_sent(tmp_path, monkeypatch, caplog):
     path = write(tmp_path / "a.txt", "\n".join(LINES))
     expected = rows_of(kt.count(path))
     monkeypatch.setattr(planning.Executor, "on_each_node", lambda *given: [None])
-    monkeypatch.setattr(units.Files, "columns", None)
+    monkeypatch.setattr(work_units.Files, "columns", None)
     assert rows_of(kt.count(path)) == expected and "sent from here" in caplog.text
 
 
@@ -250,4 +253,4 @@ def test_a_remote_file_is_looked_at_briefly_and_read_in_spans(monkeypatch):
     assert open_counts(source) is None and fetched == [4]
     small_units(monkeypatch, 9000)
     found, texts, _ = planned("bucket://b/a.txt", 9000)
-    assert texts == LINES and {type(unit) for unit in found} == {units.Span}
+    assert texts == LINES and {type(unit) for unit in found} == {work_units.Span}

@@ -10,7 +10,7 @@ from support import SAMPLE, write
 
 import korean_tok as kt
 from korean_tok.analysis import alignment, kiwi, tag_sets
-from korean_tok.corpus.labelled import Word
+from korean_tok.corpus.formats.labelled import Word
 from korean_tok.evaluation.gold_files import read_gold
 from korean_tok.evaluation.systems import short_names
 from korean_tok.report.pages import render

@@ -9,9 +9,9 @@ from hypothesis import strategies as st
 from support import SAMPLE, varied_lines, write
 
 import korean_tok as kt
-from korean_tok import hangul
-from korean_tok.corpus.sampling import lowest_ranked
+from korean_tok.corpus.sampling import sample_to_size
 from korean_tok.evaluation.probes import ngram
+from korean_tok.support import hangul
 
 streams = st.lists(st.integers(0, 3), min_size=1, max_size=120).map(np.array)
 
@@ -69,8 +69,8 @@ def test_the_ngram_is_the_textbooks_however_it_is_divided(monkeypatch):
 
 def test_a_sample_is_bounded_and_does_not_depend_on_order():
     lines = varied_lines(500) * 2
-    sample = lowest_ranked(lines, 20_000)
-    assert sample == lowest_ranked(lines[::-1], 20_000)
+    sample = sample_to_size(lines, 20_000)
+    assert sample == sample_to_size(lines[::-1], 20_000)
     assert 19_700 < sum(len(line.encode()) + 1 for line in sample) <= 20_000
 
 
@@ -91,7 +91,7 @@ def test_the_figures_follow_their_definition(small, corpus):
         "held_out": False,
         "left_out": 1,
     }
-    train = lowest_ranked(varied_lines(600), 10**9)
+    train = sample_to_size(varied_lines(600), 10**9)
     train = [train[i] for i in np.random.default_rng(0).permutation(600)]
     seen, asked = (
         ngram.windows(np.array([i for t in texts for i in [*small.encode(t), 2]]), 2)
@@ -191,7 +191,7 @@ def test_the_transformers_score_is_the_stock_loss_of_the_saved_model(
     assert found["bits_per_byte"] == pytest.approx(nats / math.log(2) / size, rel=1e-4)
     assert found["bits_per_byte"] < found["curve"][0]["bits_per_byte"] / 2
     output = model.generate(**tokenizer(SAMPLE[3][:9], return_tensors="pt"), max_new_tokens=4)
-    assert hangul.amount(tokenizer.decode(output[0, -4:])) > 1
+    assert hangul.count_korean(tokenizer.decode(output[0, -4:])) > 1
 
 
 def test_a_stopped_transformer_resumes_to_the_same_result(small, corpus, monkeypatch, caplog):

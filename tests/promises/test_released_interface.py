@@ -152,8 +152,7 @@ def test_json_keys(cli, check, tmp_path):
     check("json", found)
 
 
-def test_json_keys_of_reproduce(cli, check, tmp_path, monkeypatch):
-    monkeypatch.delenv("KOREAN_TOK_DATA", raising=False)
+def test_json_keys_of_reproduce(cli, check, tmp_path):
     write(tmp_path / "gold.txt", GOLD)
     cli("reproduce", "--offline", "--vocab-size", 600, "--gold", "gold.txt")
     check(

@@ -6,7 +6,7 @@ import pytest
 from support import SAMPLE, serving, write
 
 import korean_tok as kt
-from korean_tok import downloads
+from korean_tok.support import downloads
 
 
 def test_koalpaca_gives_the_notebooks_ids(data):

@@ -5,7 +5,7 @@ import pytest
 from support import learnt_texts
 
 import korean_tok as kt
-from korean_tok.tokenizer import documents
+from korean_tok.tokenizer import tokenizer_json
 from korean_tok.tokenizer.formats.stock import StockTokenizer
 
 HUGS = {"hug": 10, "pug": 5, "pun": 12, "bun": 4, "hugs": 5}
@@ -50,7 +50,9 @@ def test_the_best_split_is_a_real_unigram_models(cli):
         cli("explain", "unigram", *arguments(HUGS), "--word", "bunhug", "--json").out
     )
     vocab = [[piece, math.log(n / found["total"])] for piece, n in found["substrings"].items()]
-    real = StockTokenizer(documents.document({"type": "Unigram", "vocab": vocab}, []), "unigram")
+    real = StockTokenizer(
+        tokenizer_json.document({"type": "Unigram", "vocab": vocab}, []), "unigram"
+    )
     probability = {tuple(split["pieces"]): split["probability"] for split in found["splits"]}
     assert probability[tuple(real.tokenize("bunhug").tokens)] == max(probability.values())
     assert learnt_texts(real) == set(found["substrings"])

@@ -13,8 +13,8 @@ import korean_tok as kt
 from korean_tok.tokenizer.patterns import GPT2
 from korean_tok.training import splitting
 from korean_tok.training.learner.merging import Learner, Sequences
-from korean_tok.training.methods import bpe, scored
-from korean_tok.training.pieces import Pieces, offsets_of
+from korean_tok.training.methods import bpe, scored_bpe
+from korean_tok.training.pieces import Pieces, to_offsets
 
 FIRST = 3
 pieces = st.lists(
@@ -29,7 +29,7 @@ pieces = st.lists(
 
 def naive(rows, steps, gains, likelihood):
     """Count everything again at each step. A token is (id, edge before, strongest edge inside)."""
-    outer = scored.STRONG
+    outer = scored_bpe.STRONG
     words = [([(s, outer if i == 0 else e, 0) for i, (s, e) in enumerate(w)], n) for w, n in rows]
     merges = []
     for new in range(FIRST, FIRST + steps):
@@ -58,10 +58,10 @@ def naive(rows, steps, gains, likelihood):
 @settings(max_examples=400)
 @given(pieces, st.sampled_from(["bpe", "wordpiece", "aligned", "compact"]))
 def test_the_learner_equals_a_naive_one(rows, rule):
-    scoring = {"aligned": scored.ALIGNED, "compact": scored.COMPACT}.get(rule)
+    scoring = {"aligned": scored_bpe.ALIGNED, "compact": scored_bpe.COMPACT}.get(rule)
     gains = scoring.gains() if scoring else np.ones((3,) * 4)
     cells = np.array([cell for word, _ in rows for cell in word], np.uint8)
-    offsets, counts = offsets_of([len(w) for w, _ in rows]), np.array([n for _, n in rows], float)
+    offsets, counts = to_offsets([len(w) for w, _ in rows]), np.array([n for _, n in rows], float)
     sequences = Sequences(cells[:, 0], offsets, counts, None, cells[:, 1].copy(), gains)
     learner = Learner(sequences, FIRST, 30, likelihood=rule == "wordpiece")
     found = [chosen[:2] for _ in range(30) if (chosen := learner.step())]
@@ -109,7 +109,7 @@ def test_counts_do_not_overflow():
 def test_chunks_are_those_of_the_stock_pre_tokenizer(name, texts):
     pattern = splitting.pattern_for(name, None)
     split = tokenizers.pre_tokenizers.Split(tokenizers.Regex(pattern), "isolated")
-    found = splitting.chunks(Pieces.from_texts(texts, [1] * len(texts)), pattern).texts()
+    found = splitting.pre_tokenize(Pieces.from_texts(texts, [1] * len(texts)), pattern).texts()
     assert found == [chunk for text in texts for chunk, _ in split.pre_tokenize_str(text)]
 
 

@@ -6,9 +6,9 @@ from support import AWKWARD, SAMPLE, learnt_texts, varied_lines, write
 
 import korean_tok as kt
 from korean_tok.counting import rows
-from korean_tok.training.methods import scored
+from korean_tok.training.methods import scored_bpe
 from korean_tok.training.methods.catalogue import METHODS
-from korean_tok.training.methods.seeds import seed_rows
+from korean_tok.training.methods.unigram_seeds import seed_rows
 from korean_tok.training.pieces import Pieces
 
 CAT = ["고양이가 물을 마신다"] * 50
@@ -141,7 +141,7 @@ def test_a_mix_sets_each_share_of_the_bytes(cli, tmp_path):
 
 
 def test_the_rarest_words_are_dropped_to_fit_memory(caplog, monkeypatch):
-    monkeypatch.setattr("korean_tok.training.material.MAX_SYMBOLS", 30)
+    monkeypatch.setattr("korean_tok.training.training_data.MAX_SYMBOLS", 30)
     lines = ["자주 나오는 말"] * 1000 + [f"rare{n:06}" for n in range(100)]
     tokenizer = kt.train(texts=lines, method="bpe", vocab_size=275)
     assert tokenizer.record["corpus"]["dropped_share"] == pytest.approx(990 / 21_000)
@@ -209,14 +209,17 @@ def test_counts_of_the_wrong_unit_name_the_command():
 @pytest.mark.parametrize(
     ("analysis", "edge"),
     [
-        ("6/NNG 6/NNG ", scored.STRONG),
-        ("6/NNP 6/NNG ", scored.WEAK),
-        ("6/NNG 6/NNP ", scored.WEAK),
-        ("6/NNG 3/NNG 3/JX ", scored.WEAK),
-        ("6/NNG 3/JX 3/JX ", scored.STRONG),
-        ("6/MAG 3/NNG 3/JX ", scored.WEAK),
+        ("6/NNG 6/NNG ", scored_bpe.STRONG),
+        ("6/NNP 6/NNG ", scored_bpe.WEAK),
+        ("6/NNG 6/NNP ", scored_bpe.WEAK),
+        ("6/NNG 3/NNG 3/JX ", scored_bpe.WEAK),
+        ("6/NNG 3/JX 3/JX ", scored_bpe.STRONG),
+        ("6/MAG 3/NNG 3/JX ", scored_bpe.WEAK),
     ],
 )
 def test_a_boundary_beside_a_name_or_a_short_noun_is_weak(analysis, edge):
-    pieces = Pieces.from_rows(rows.table(["가나다라"], [analysis], rows.IN_CONTEXT, [1]))
-    assert scored.sequences(pieces, scored.ALIGNED).edges[[3, 6]].tolist() == [scored.NONE, edge]
+    pieces = Pieces.from_rows(rows.make_table(["가나다라"], [analysis], rows.IN_CONTEXT, [1]))
+    assert scored_bpe.sequences(pieces, scored_bpe.ALIGNED).edges[[3, 6]].tolist() == [
+        scored_bpe.NONE,
+        edge,
+    ]

@@ -5,9 +5,9 @@ from support import SAMPLE, write
 
 import korean_tok as kt
 from korean_tok.analysis.mecab.tagger import Mecab
+from korean_tok.support.visible import format_token
 from korean_tok.tokenizer import bytelevel
 from korean_tok.tokenizer.formats.stock import StockTokenizer
-from korean_tok.visible import readable
 from korean_tok.vocabulary.morpheme_use import morpheme_use
 from korean_tok.vocabulary.reach import unreachable
 
@@ -18,8 +18,8 @@ def verdict(tokenizer):
 
 
 def test_garbled_tokens_are_made_readable():
-    assert readable(bytelevel.unspell("Ġë°Ķëĭ¤")) == "␣바다"
-    assert readable(bytelevel.unspell("ë°")) == "<0xEB><0xB0>"
+    assert format_token(bytelevel.unspell("Ġë°Ķëĭ¤")) == "␣바다"
+    assert format_token(bytelevel.unspell("ë°")) == "<0xEB><0xB0>"
 
 
 def test_polyglot_ko(data, cli):

@@ -8,7 +8,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from korean_tok.errors import InputError, one_of
+from korean_tok.support.errors import InputError, check_choice
 
 # The native modules. Their Python wrappers look for a dictionary package of their own choice,
 # and fail when another one has overwritten it.
@@ -33,7 +33,7 @@ def family(binding: str | None) -> str:
 
 def native_module(binding: str) -> Any:
     try:
-        return importlib.import_module(_MODULES[one_of("--binding", binding, BINDINGS)])
+        return importlib.import_module(_MODULES[check_choice("--binding", binding, BINDINGS)])
     except ImportError as error:
         advice = f"Run: pip install {binding}"
         if binding == "mecab-python3" and sys.platform != "linux":

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from korean_tok.errors import InputError
+from korean_tok.support.errors import InputError
 
 _FILES = ("sys.dic", "unk.dic", "matrix.bin", "char.bin", "dicrc")
 _HEADER = 72

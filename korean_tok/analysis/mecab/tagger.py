@@ -12,7 +12,7 @@ from korean_tok.analysis.mecab import bindings, dictionary, userdict
 from korean_tok.analysis.notation import INNER_SPACE, WORD_BREAK, is_plain
 from korean_tok.analysis.tags import SEJONG
 from korean_tok.analysis.word_lists import surfaces
-from korean_tok.errors import InputError, KoreanTokError
+from korean_tok.support.errors import InputError, KoreanTokError
 
 # Characters a call. MeCab is quadratic in a run of letters and needs 500 bytes for each byte.
 WINDOW = 4096

@@ -9,9 +9,9 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from korean_tok.analysis.mecab import bindings, dictionary
-from korean_tok.errors import InputError
-from korean_tok.files import cache_folder, write_file
-from korean_tok.scratch import scratch_folder
+from korean_tok.support.errors import InputError
+from korean_tok.support.files import cache_folder, write_file
+from korean_tok.support.scratch import scratch_folder
 
 
 def _context_id(definitions: Path, tag: str, final: str) -> str:

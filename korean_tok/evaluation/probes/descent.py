@@ -12,12 +12,12 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from korean_tok import progress
 from korean_tok.evaluation.probes.network import Network
 from korean_tok.evaluation.probes.probe_options import Shape
 from korean_tok.evaluation.probes.streams import Score, Stream
-from korean_tok.files import write_file
-from korean_tok.jit import Array
+from korean_tok.support import progress
+from korean_tok.support.files import write_file
+from korean_tok.support.jit import Array
 
 CHECKPOINT_EVERY = 30  # seconds
 _TABLE_RATE, _MATRIX_RATE = 0.006, 0.01  # for Adam, and for Muon

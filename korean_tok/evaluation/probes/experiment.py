@@ -10,10 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from korean_tok import progress
-from korean_tok.corpus.sampling import digest
-from korean_tok.counting.store import workspace
-from korean_tok.errors import InputError
+from korean_tok.corpus.sampling import hash_texts
 from korean_tok.evaluation import statistics
 from korean_tok.evaluation.probes import ngram, saving
 from korean_tok.evaluation.probes.probe_options import ProbeOptions
@@ -21,8 +18,11 @@ from korean_tok.evaluation.probes.split import Split
 from korean_tok.evaluation.probes.streams import Score, Stream
 from korean_tok.evaluation.statistics import NOT_APPLICABLE, Array, Estimate
 from korean_tok.evaluation.systems import System
-from korean_tok.extras import require
-from korean_tok.files import cache_folder
+from korean_tok.jobs.shard_store import workspace
+from korean_tok.support import progress
+from korean_tok.support.errors import InputError
+from korean_tok.support.extras import require
+from korean_tok.support.files import cache_folder
 from korean_tok.tokenizer.base import Tokenizer
 
 FORMAT = 1
@@ -74,8 +74,8 @@ def _signature(texts: Split, options: ProbeOptions) -> str:
     parts = {
         "probe": VERSION,
         "model": options.model + (f"-{options.model_size or 'tiny'}" if options.shape else ""),
-        "train": digest(texts.train),
-        "test": digest(texts.test),
+        "train": hash_texts(texts.train),
+        "test": hash_texts(texts.test),
         "budget": options.budget,
         "seeds": options.seeds,
     }

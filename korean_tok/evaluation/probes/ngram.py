@@ -16,7 +16,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from korean_tok.evaluation.probes.streams import Score, Stream
-from korean_tok.jit import Array
+from korean_tok.support.jit import Array
 
 ORDER = 5
 _AT_ONCE = 1_000_000  # n-grams

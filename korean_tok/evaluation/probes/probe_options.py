@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 from korean_tok.analysis.analysers import AnalyserOptions
 from korean_tok.corpus.reading import ReadOptions
-from korean_tok.counting.budget import parse_size
-from korean_tok.errors import InputError
-from korean_tok.options import option, own_options
+from korean_tok.jobs.budget import parse_size
+from korean_tok.support.errors import InputError
+from korean_tok.support.options import option, own_options
 
 NGRAM_TEXT = 100_000_000  # bytes, unless --train-size is given
 

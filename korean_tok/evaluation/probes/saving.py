@@ -6,9 +6,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from korean_tok.evaluation.probes.streams import end_of_text
-from korean_tok.extras import require
-from korean_tok.files import dump_json
-from korean_tok.tokenizer import documents, folder
+from korean_tok.support.extras import require
+from korean_tok.support.files import dump_json
+from korean_tok.tokenizer import folder, tokenizer_json
 from korean_tok.tokenizer.base import Tokenizer
 from korean_tok.tokenizer.formats.llama_style import for_transformers
 from korean_tok.tokenizer.formats.stock import StockTokenizer
@@ -42,10 +42,10 @@ def save(network: "Network", tokenizer: Tokenizer, path: Path, signature: str) -
     else:
         taken = {token.raw for token in tokenizer.tokens.values()}
         text = next(name for n in range(99) if (name := f"<|endoftext{n or ''}|>") not in taken)
-        added.append(documents.added_token(end, text))
+        added.append(tokenizer_json.added_token(end, text))
         if isinstance(model["vocab"], dict):  # or else a gap in the ids would renumber it
             model = model | {"vocab": {t.raw: i for i, t in stock.tokens.items()} | {text: end}}
-    opening = documents.template_stage(text, None, {text: end})
+    opening = tokenizer_json.template_stage(text, None, {text: end})
     document = stock.document | {"added_tokens": added, "model": model, "post_processor": opening}
     config, weights = network.as_gpt_neox()
     roles = ("bos", "eos", "pad")

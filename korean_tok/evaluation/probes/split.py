@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from korean_tok import hangul
-from korean_tok.corpus.sampling import HeldOut, lowest_ranked
+from korean_tok.corpus.sampling import HeldOut, sample_to_size
 from korean_tok.corpus.texts import ByFile
-from korean_tok.errors import InputError
-from korean_tok.progress import log
+from korean_tok.support import hangul
+from korean_tok.support.errors import InputError
+from korean_tok.support.progress import log
 
 
 @dataclass(frozen=True)
@@ -36,7 +36,7 @@ def split(train: ByFile, test: ByFile | None, size: int) -> Split:
                 if text in held.lines:
                     origins[text] = min(file, origins.get(text, file))
 
-    sample = lowest_ranked(held(texts()) if test is None else texts(), size)
+    sample = sample_to_size(held(texts()) if test is None else texts(), size)
     if not sample:
         raise InputError("there is no text to train on. Check --train, and --train-size.")
     named = named or sorted((origins[text], text) for text in held.lines)

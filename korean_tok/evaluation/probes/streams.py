@@ -7,11 +7,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from korean_tok import progress
-from korean_tok.batching import batched
-from korean_tok.jit import Array
+from korean_tok.support import progress
+from korean_tok.support.batching import batched
+from korean_tok.support.jit import Array
 from korean_tok.tokenizer.base import Tokenizer
-from korean_tok.training.pieces import gathered, offsets_of
+from korean_tok.training.pieces import gather_rows, to_offsets
 
 _BATCH_CHARACTERS = 300_000
 
@@ -50,19 +50,19 @@ class Stream:
                 lengths += map(len, encoded)
                 advance(len(batch))
         sizes = np.array([len(text.encode()) + 1 for text in texts])
-        return cls(np.concatenate(parts), offsets_of(lengths), sizes, end, vocabulary)
+        return cls(np.concatenate(parts), to_offsets(lengths), sizes, end, vocabulary)
 
     def text(self, number: int) -> list[int]:
         ids: list[int] = self.ids[self.offsets[number] : self.offsets[number + 1] - 1].tolist()
         return ids
 
     def take(self, chosen: Array) -> "Stream":
-        ids, lengths = gathered(self.ids, self.offsets, chosen), np.diff(self.offsets)[chosen]
-        return Stream(ids, offsets_of(lengths), self.sizes[chosen], self.end, self.vocabulary)
+        ids, lengths = gather_rows(self.ids, self.offsets, chosen), np.diff(self.offsets)[chosen]
+        return Stream(ids, to_offsets(lengths), self.sizes[chosen], self.end, self.vocabulary)
 
     def tokens_in(self, size: Array | float) -> Array:
         """How many tokens the first so many bytes make."""
-        return np.round(np.interp(size, offsets_of(self.sizes), self.offsets)).astype(np.int64)
+        return np.round(np.interp(size, to_offsets(self.sizes), self.offsets)).astype(np.int64)
 
     def bytes_in(self, tokens: float) -> int:
-        return round(float(np.interp(tokens, self.offsets, offsets_of(self.sizes))))
+        return round(float(np.interp(tokens, self.offsets, to_offsets(self.sizes))))

@@ -8,16 +8,16 @@ import json
 from pathlib import Path
 from typing import Any
 
-from korean_tok import hangul
 from korean_tok.corpus.decoding import file_lines
-from korean_tok.errors import InputError
-from korean_tok.extras import require
-from korean_tok.files import load_json
-from korean_tok.progress import log
-from korean_tok.tokenizer import bytelevel, documents
-from korean_tok.tokenizer.documents import Document
+from korean_tok.support import hangul
+from korean_tok.support.errors import InputError
+from korean_tok.support.extras import require
+from korean_tok.support.files import load_json
+from korean_tok.support.progress import log
+from korean_tok.tokenizer import bytelevel, tokenizer_json
 from korean_tok.tokenizer.patterns import GPT2, QWEN2
 from korean_tok.tokenizer.settings import BERT_ROLES, Settings
+from korean_tok.tokenizer.tokenizer_json import Document
 
 WORD_LIST, VOCAB, MERGES = "vocab.txt", "vocab.json", "merges.txt"
 BERT_CLASSES = ("", "Bert", "DistilBert", "Electra")
@@ -37,7 +37,7 @@ def _bert_normalizer(config: dict[str, Any]) -> dict[str, Any]:
 
 def framed(document: Document, opening: str | None, closing: str | None) -> Document:
     ids = {entry["content"]: entry["id"] for entry in document["added_tokens"]}
-    return document | {"post_processor": documents.template_stage(opening, closing, ids)}
+    return document | {"post_processor": tokenizer_json.template_stage(opening, closing, ids)}
 
 
 def from_word_list(path: Path, settings: Settings, name: str) -> Document:
@@ -50,7 +50,7 @@ def from_word_list(path: Path, settings: Settings, name: str) -> Document:
             "it is the right file."
         )
     model = {"type": "WordPiece", "unk_token": roles["unk"], "continuing_subword_prefix": "##"}
-    document = documents.document(
+    document = tokenizer_json.document(
         model | {"max_input_chars_per_word": 100, "vocab": vocab},
         [],
         normalizer=_bert_normalizer(config),
@@ -98,8 +98,8 @@ def from_pair(path: Path, settings: Settings, name: str) -> Document:
         )
     qwen, roles = settings.kind == "Qwen2", settings.roles
     stages = bytelevel.byte_stages(QWEN2 if qwen else GPT2)
-    document = documents.document(
-        documents.bpe_model(vocab, merges),
+    document = tokenizer_json.document(
+        tokenizer_json.bpe_model(vocab, merges),
         [],
         normalizer={"type": "NFC"} if qwen else None,
         **stages,
@@ -120,7 +120,9 @@ def overruled(document: Document, settings: Settings) -> Document:
         scheme = "always" if config.get("legacy") else "first"
         scheme = "never" if config.get("add_prefix_space") is False else scheme
         spaces = {"type": "Metaspace", "replacement": "▁", "prepend_scheme": scheme, "split": False}
-        decoders = [s for s in documents.steps(document.get("decoder")) if s["type"] != "Strip"]
+        decoders = [
+            s for s in tokenizer_json.steps(document.get("decoder")) if s["type"] != "Strip"
+        ]
         decoders += [{"type": "Strip", "content": " ", "start": 1, "stop": 0}] * (scheme != "never")
         decoder = {"type": "Sequence", "decoders": decoders}
         return document | {"normalizer": None, "pre_tokenizer": spaces, "decoder": decoder}
@@ -136,7 +138,7 @@ def check_syllables_survive(document: Document, name: str) -> None:
     """BERT strips accents by way of NFD, and does so by default when it lower-cases."""
     step = document.get("normalizer") or {}
     strips = step.get("lowercase") if step.get("strip_accents") is None else step["strip_accents"]
-    if strips and any(map(hangul.SYLLABLES.search, documents.vocab_of(document))):
+    if strips and any(map(hangul.SYLLABLES.search, tokenizer_json.vocab_of(document))):
         log.warning(
             "%s lower-cases, which takes syllables apart, so none of its Korean tokens can be "
             'reached. Set "do_lower_case": false in its tokenizer_config.json.',

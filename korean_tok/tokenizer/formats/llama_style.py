@@ -3,7 +3,7 @@
 import contextlib
 from typing import Any
 
-from korean_tok.errors import InputError
+from korean_tok.support.errors import InputError
 from korean_tok.tokenizer.base import Family, Tokenizer
 from korean_tok.tokenizer.formats.sentencepiece_model import (
     BPE,

@@ -4,10 +4,10 @@ import base64
 import binascii
 from pathlib import Path
 
-from korean_tok import guard
-from korean_tok.errors import InputError
-from korean_tok.files import check_format, load_json
-from korean_tok.tokenizer import bytelevel, documents
+from korean_tok.support import guard
+from korean_tok.support.errors import InputError
+from korean_tok.support.files import check_format, load_json
+from korean_tok.tokenizer import bytelevel, tokenizer_json
 from korean_tok.tokenizer.formats.stock import StockTokenizer
 from korean_tok.tokenizer.patterns import GPT2, LLAMA3, O200K, QWEN2
 
@@ -55,7 +55,7 @@ def _ranks(path: Path) -> dict[bytes, int]:
 
 def load_ranks(path: Path, name: str) -> StockTokenizer:
     ranks, beside = _ranks(path), settings_path(path)
-    guard.reading(beside)
+    guard.check_input(beside)
     if beside.exists():
         settings = load_json(beside.read_bytes(), beside)
         check_format({"format": SETTINGS_FORMAT} | settings, SETTINGS_FORMAT, beside)
@@ -80,6 +80,8 @@ def load_ranks(path: Path, name: str) -> StockTokenizer:
     ]
     vocab = {spelt[token]: ranks[token] for token in spelt}
     vocab |= {text: index for index, text in specials.items()}
-    added = [documents.added_token(index, text) for index, text in sorted(specials.items())]
-    model = documents.bpe_model(vocab, merges, ignore_merges=True)
-    return StockTokenizer(documents.document(model, added, **bytelevel.byte_stages(pattern)), name)
+    added = [tokenizer_json.added_token(index, text) for index, text in sorted(specials.items())]
+    model = tokenizer_json.bpe_model(vocab, merges, ignore_merges=True)
+    return StockTokenizer(
+        tokenizer_json.document(model, added, **bytelevel.byte_stages(pattern)), name
+    )

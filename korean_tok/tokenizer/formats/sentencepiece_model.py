@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from functools import cached_property
 from typing import Any
 
-from korean_tok.errors import InputError
-from korean_tok.tokenizer import documents, folder
+from korean_tok.support.errors import InputError
+from korean_tok.tokenizer import folder, tokenizer_json
 from korean_tok.tokenizer.base import Family, Tokenizer
 from korean_tok.tokenizer.formats.stock import StockTokenizer
 from korean_tok.tokenizer.token import BYTE_PIECE, Kind, Token, byte_token
@@ -57,7 +57,7 @@ def stock_document(proto: Any, specials: Sequence[str] = ()) -> dict[str, Any]:
         model = {"type": "Unigram", "unk_id": unknown, "vocab": vocab, "byte_fallback": fallback}
     else:
         ids = {piece.piece: index for index, piece in enumerate(pieces)}
-        model = documents.bpe_model(
+        model = tokenizer_json.bpe_model(
             ids,
             merges_of(proto),
             unk_token=pieces[unknown].piece,
@@ -65,7 +65,9 @@ def stock_document(proto: Any, specials: Sequence[str] = ()) -> dict[str, Any]:
             byte_fallback=fallback,
         )
     added = [
-        documents.added_token(i, p.piece, special=p.type != USER_DEFINED or p.piece in specials)
+        tokenizer_json.added_token(
+            i, p.piece, special=p.type != USER_DEFINED or p.piece in specials
+        )
         for i, p in enumerate(pieces)
         if p.type in (CONTROL, USER_DEFINED) or (p.type == UNKNOWN and prefixed)
     ]
@@ -74,7 +76,7 @@ def stock_document(proto: Any, specials: Sequence[str] = ()) -> dict[str, Any]:
     decoders: list[Any] = [{"type": "Replace", "pattern": {"String": "▁"}, "content": " "}]
     decoders += [{"type": "ByteFallback"}, {"type": "Fuse"}]
     decoders += [{"type": "Strip", "content": " ", "start": 1, "stop": 0}] * prefixed
-    return documents.document(
+    return tokenizer_json.document(
         model,
         added,
         normalizer={"type": "Sequence", "normalizers": normalizers},
@@ -124,7 +126,7 @@ class SentencePieceTokenizer(Tokenizer):
         if self.twin or self.normalises:
             return self.twin
         opening = {self.tokens[index].raw: index for index in self.frame()[0]}
-        stage = documents.template_stage(next(iter(opening), None), None, opening)
+        stage = tokenizer_json.template_stage(next(iter(opening), None), None, opening)
         return StockTokenizer(stock_document(self.proto) | {"post_processor": stage}, self.name)
 
     def encode_many(self, texts: Sequence[str]) -> list[list[int]]:

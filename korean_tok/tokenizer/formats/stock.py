@@ -5,13 +5,13 @@ from collections.abc import Sequence
 from functools import cached_property
 from typing import Any
 
-from korean_tok.errors import InputError
-from korean_tok.files import dump_json
-from korean_tok.tokenizer import bytelevel, documents, folder
+from korean_tok.support.errors import InputError
+from korean_tok.support.files import dump_json
+from korean_tok.tokenizer import bytelevel, folder, tokenizer_json
 from korean_tok.tokenizer.base import Family, Tokenizer
-from korean_tok.tokenizer.documents import steps, target_of
 from korean_tok.tokenizer.patterns import GPT2, PRESETS
 from korean_tok.tokenizer.token import BYTE_PIECE, Kind, Token, byte_token
+from korean_tok.tokenizer.tokenizer_json import steps, target_of
 
 _PLAIN_WORDS = {
     "BertPreTokenizer": "cuts at whitespace, which it drops, and around punctuation",
@@ -123,7 +123,7 @@ class StockTokenizer(Tokenizer):
     @cached_property
     def vocab(self) -> dict[str, int]:
         """The model's own tokens, as the file spells them."""
-        return documents.vocab_of(self.document)
+        return tokenizer_json.vocab_of(self.document)
 
     def _tokens(self) -> dict[int, Token]:
         marked = any("▁" in json.dumps(step, ensure_ascii=False)[:200] for step in self._steps())
@@ -202,7 +202,7 @@ class StockTokenizer(Tokenizer):
         }
         vocab = {text: index for index, text in enumerate(inner)}
         model = self.model | {"vocab": vocab, "continuing_subword_prefix": ""}
-        document = documents.document(model, [], normalizer=self.document.get("normalizer"))
+        document = tokenizer_json.document(model, [], normalizer=self.document.get("normalizer"))
         return compile_document(document, self.name), list(inner.values())
 
     def encode_inside_word(self, text: str) -> list[int]:
@@ -216,7 +216,9 @@ class StockTokenizer(Tokenizer):
 
     @cached_property
     def _bare(self) -> "StockTokenizer":
-        return StockTokenizer(documents.document(self.model | {"byte_level": False}, []), self.name)
+        return StockTokenizer(
+            tokenizer_json.document(self.model | {"byte_level": False}, []), self.name
+        )
 
     def merged(self, runs: Sequence[bytes]) -> list[list[int]]:
         """What a byte-level model's merges alone make of each run of bytes, whole or not."""

@@ -7,11 +7,11 @@ from collections.abc import Iterator, Sequence
 from itertools import accumulate, chain, groupby, islice
 from typing import Any
 
-from korean_tok import hangul
 from korean_tok.analysis.analyser import Analyser
-from korean_tok.counting.recipe import any_of
-from korean_tok.files import dump_json
-from korean_tok.tokenizer import documents, offsets
+from korean_tok.counting.recipe import compile_any_of
+from korean_tok.support import hangul
+from korean_tok.support.files import dump_json
+from korean_tok.tokenizer import offsets, tokenizer_json
 from korean_tok.tokenizer.base import Family, Tokenizer
 from korean_tok.tokenizer.formats.stock import compile_document
 from korean_tok.tokenizer.patterns import GPT2
@@ -49,7 +49,7 @@ class UnitTokenizer(Tokenizer):
         self._ids = by_kind["syllable"] | self._units
         self._bytes = [by_kind["byte"][byte_piece(byte)] for byte in range(256)]
         self._added = by_kind["special"] | by_kind["added"]
-        self._added_pattern = re.compile(f"({any_of(self._added).pattern})")
+        self._added_pattern = re.compile(f"({compile_any_of(self._added).pattern})")
 
     def _tokens(self) -> dict[int, Token]:
         return {
@@ -173,8 +173,10 @@ class JamoBpeTokenizer(JamoTokenizer):
         super().__init__(entries, name)
         self._merges = merges
         vocab = self._units | {byte_piece(byte): index for byte, index in enumerate(self._bytes)}
-        model = documents.bpe_model(vocab, merges, byte_fallback=True)
-        document = documents.document(model, [], pre_tokenizer=documents.split_stage(GPT2))
+        model = tokenizer_json.bpe_model(vocab, merges, byte_fallback=True)
+        document = tokenizer_json.document(
+            model, [], pre_tokenizer=tokenizer_json.split_stage(GPT2)
+        )
         self._backend = compile_document(document, name)
 
     def _runs(self, text: str) -> Iterator[tuple[str, list[int]]]:
@@ -183,7 +185,7 @@ class JamoBpeTokenizer(JamoTokenizer):
             if index % 2:
                 yield part, [self._bytes[byte] for byte in part.encode()]
             elif part:
-                yield part, self._backend.encode(hangul.in_jamo(part), add_special_tokens=False).ids
+                yield part, self._backend.encode(hangul.to_jamo(part), add_special_tokens=False).ids
 
     def _encode(self, text: str, add_special_tokens: bool) -> list[int]:
         if add_special_tokens or self._added_pattern.search(text):

@@ -5,8 +5,8 @@ import re
 from collections.abc import Iterator
 
 from korean_tok.analysis.analyser import Analyser
-from korean_tok.counting.recipe import any_of
-from korean_tok.files import dump_json
+from korean_tok.counting.recipe import compile_any_of
+from korean_tok.support.files import dump_json
 from korean_tok.tokenizer.base import Tokenizer
 from korean_tok.tokenizer.offsets import starts_word
 from korean_tok.tokenizer.token import Token
@@ -28,7 +28,7 @@ class WithMecab(Tokenizer):
         self._inner, self._analyser = inner, analyser
         self.family, self.byte_level = inner.family, inner.byte_level
         self._kortok = any(token.raw == f"▁{_KORTOK_SPACE}" for token in inner.tokens.values())
-        self._added = re.compile(f"({any_of(inner.matched_whole()).pattern})")
+        self._added = re.compile(f"({compile_any_of(inner.matched_whole()).pattern})")
         self._piece_ids = functools.lru_cache(maxsize=1 << 16)(self._encode_piece)
 
     def _tokens(self) -> dict[int, Token]:

@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from korean_tok.jit import Array
+from korean_tok.support.jit import Array
 from korean_tok.training.learner.lattice import BYTES
-from korean_tok.training.pieces import numbered
+from korean_tok.training.pieces import number_distinct
 
 _CODES = 0x110000
 
@@ -44,7 +44,7 @@ def substrings(
     places, levels, known = np.arange(len(codes), dtype=np.int32), [], 0
     for length in range(1, lengths[pinned].max(initial=most) + 1):
         places = places[(room[places] >= length) & ((length <= most) | is_pinned[places])]
-        kinds, distinct = numbered(
+        kinds, distinct = number_distinct(
             longest[places].astype(np.int64) * _CODES + codes[places + length - 1]
         )
         weight, count = (

@@ -5,8 +5,8 @@ from itertools import pairwise
 
 import numpy as np
 
-from korean_tok import progress
-from korean_tok.jit import Array
+from korean_tok.support import progress
+from korean_tok.support.jit import Array
 from korean_tok.training.learner.candidates import Candidates
 from korean_tok.training.learner.lattice import Lattice, reachable, teach, worth
 

@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from korean_tok.jit import Array, jit
+from korean_tok.support.jit import Array, jit
 
 # Columns of `cells`. TOKEN and PAIR are -1 where there is none; SPAN is kept at a token's last
 # cell and gives its length in cells.

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from korean_tok.jit import Array, inlined, jit
+from korean_tok.support.jit import Array, inlined, jit
 
 BYTES = -1  # in place of a piece: one character, spelt in bytes
 NEVER = 1e30

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from korean_tok.jit import Array
+from korean_tok.support.jit import Array
 from korean_tok.training.learner import kernels as k
 
 MAX_SYMBOLS = 600_000_000  # places are 32-bit, and each symbol can take three

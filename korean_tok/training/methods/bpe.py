@@ -5,17 +5,17 @@ from dataclasses import replace
 
 import numpy as np
 
-from korean_tok import progress
-from korean_tok.errors import VocabSizeError
-from korean_tok.tokenizer import bytelevel, documents
+from korean_tok.support import progress
+from korean_tok.support.errors import VocabSizeError
+from korean_tok.tokenizer import bytelevel, tokenizer_json
 from korean_tok.tokenizer.base import Tokenizer
 from korean_tok.tokenizer.formats.stock import compile_document
-from korean_tok.training import rules, splitting
+from korean_tok.training import splitting, token_rules
 from korean_tok.training.layout import Layout
 from korean_tok.training.learner.merging import Candidate, Learner, Sequences
-from korean_tok.training.material import Material
-from korean_tok.training.methods.catalogue import Tuning
+from korean_tok.training.methods.catalogue import MethodOptions
 from korean_tok.training.pieces import Pieces
+from korean_tok.training.training_data import TrainingData
 
 BYTES = [bytes([byte]) for byte in bytelevel.BYTE_ORDER]
 BYTE_IDS = np.argsort(bytelevel.BYTE_ORDER).astype(np.uint8)
@@ -65,7 +65,7 @@ def learn(
             tokens.append(b"".join(merges[-1]))
             advance(1)
     if owed():
-        raise rules.no_room()
+        raise token_rules.no_room()
     return merges
 
 
@@ -73,26 +73,28 @@ def _assemble(merges: Sequence[Merge], pattern: str, layout: Layout, nfc: bool) 
     learnt = [bytelevel.spell(token) for token in [*BYTES, *map(b"".join, merges)]]
     spelt = [list(map(bytelevel.spell, merge)) for merge in merges]
     return layout.around(
-        documents.bpe_model(layout.vocab(learnt), spelt),
+        tokenizer_json.bpe_model(layout.vocab(learnt), spelt),
         normalizer={"type": "NFC"} if nfc else None,
         **bytelevel.byte_stages(pattern),
     )
 
 
-def pattern_of(tuning: Tuning, run_on: str = "") -> str:
+def pattern_of(tuning: MethodOptions, run_on: str = "") -> str:
     pattern = splitting.pattern_for(tuning.pattern or "gpt2", tuning.digits, run_on)
     stages = bytelevel.byte_stages(pattern)
-    compile_document(documents.document(documents.bpe_model({}, []), [], **stages), "--pattern")
+    compile_document(
+        tokenizer_json.document(tokenizer_json.bpe_model({}, []), [], **stages), "--pattern"
+    )
     return pattern
 
 
-def required_pieces(tuning: Tuning, pattern: str, layout: Layout) -> Pieces:
+def required_pieces(tuning: MethodOptions, pattern: str, layout: Layout) -> Pieces:
     options = replace(tuning, require=tuple(t for t in tuning.require if t not in layout.fixed))
-    texts = rules.required_texts(options, [pattern])
+    texts = token_rules.required_texts(options, [pattern])
     return Pieces.from_texts(texts, [0] * len(texts))
 
 
-def check(tuning: Tuning, layout: Layout, sizes: Sequence[int], run_on: str = "") -> None:
+def check(tuning: MethodOptions, layout: Layout, sizes: Sequence[int], run_on: str = "") -> None:
     required_pieces(tuning, pattern_of(tuning, run_on), layout)
     layout.room(min(sizes), len(BYTES))
 
@@ -100,7 +102,7 @@ def check(tuning: Tuning, layout: Layout, sizes: Sequence[int], run_on: str = ""
 def byte_level(
     pieces: Pieces,
     pattern: str,
-    tuning: Tuning,
+    tuning: MethodOptions,
     layout: Layout,
     sizes: Sequence[int],
     *,
@@ -112,7 +114,7 @@ def byte_level(
     sequences = prepare(Pieces.joined([pieces, required]) if len(required) else pieces)
     longest = tuning.max_token_length or np.inf
     merges: list[Merge] = []
-    made, excluded = {}, rules.Excluded(tuning)
+    made, excluded = {}, token_rules.Excluded(tuning)
     for size in sorted(sizes, reverse=True):
         number = layout.room(size, len(BYTES))
         if not merges or len(required):
@@ -133,15 +135,17 @@ def byte_level(
 
 
 def bpe(
-    material: Material, tuning: Tuning, layout: Layout, sizes: Sequence[int]
+    data: TrainingData, tuning: MethodOptions, layout: Layout, sizes: Sequence[int]
 ) -> list[Tokenizer]:
     pattern = pattern_of(tuning)
-    units = material.words.morphemes() if tuning.morphemes else material.words.unmarked()
-    return byte_level(splitting.chunks(units, pattern).distinct(), pattern, tuning, layout, sizes)
+    units = data.words.morphemes() if tuning.morphemes else data.words.unmarked()
+    return byte_level(
+        splitting.pre_tokenize(units, pattern).distinct(), pattern, tuning, layout, sizes
+    )
 
 
 def polyglot(
-    material: Material, tuning: Tuning, layout: Layout, sizes: Sequence[int]
+    data: TrainingData, tuning: MethodOptions, layout: Layout, sizes: Sequence[int]
 ) -> list[Tokenizer]:
     """polyglot-ko's recipe: MeCab cuts the training text, and takes no part in encoding."""
-    return bpe(material, replace(tuning, morphemes=True), layout, sizes)
+    return bpe(data, replace(tuning, morphemes=True), layout, sizes)

@@ -9,12 +9,12 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from korean_tok import hangul
 from korean_tok.analysis.boundaries import NAMES as BOUNDARIES
 from korean_tok.corpus.decoding import file_lines
-from korean_tok.errors import InputError, one_of
-from korean_tok.options import given_in, option, own_options
-from korean_tok.visible import SPACE
+from korean_tok.support import hangul
+from korean_tok.support.errors import InputError, check_choice
+from korean_tok.support.options import get_given, option, own_options
+from korean_tok.support.visible import SPACE
 
 DEFAULT_SIZE = 30_003
 MAX_SIZE = 2_000_000
@@ -44,7 +44,7 @@ def _among(flag: str, *choices: str) -> Callable[[Sequence[str]], tuple[str, ...
 
     def parse(given: Sequence[str]) -> tuple[str, ...]:
         names = (name.strip() for one in given for name in one.split(","))
-        chosen = {one_of(flag, name, (*choices, "none")) for name in names}
+        chosen = {check_choice(flag, name, (*choices, "none")) for name in names}
         return tuple(choice for choice in choices if choice in chosen)
 
     return parse
@@ -87,7 +87,7 @@ class Exclusions:
 
 
 @dataclass(frozen=True)
-class Choices(Exclusions, ScoreOptions):
+class VocabularyOptions(Exclusions, ScoreOptions):
     """What `train` and `extend` may both be told of the tokens to learn."""
 
     HEADING = ScoreOptions.HEADING
@@ -108,7 +108,7 @@ class Choices(Exclusions, ScoreOptions):
 
 
 @dataclass(frozen=True)
-class Tuning(Choices):
+class MethodOptions(VocabularyOptions):
     """None or empty means the method's own default."""
 
     pattern: str | None = option(
@@ -191,11 +191,11 @@ METHODS = {
         Needs(True, _ANY_UNIT, lexicon=True),
         natural_size=True,
     ),
-    "aligned": Method("scored.aligned", "bpe.check", _SCORED, _IN_CONTEXT),
-    "compact": Method("scored.compact", "bpe.check", _SCORED, _IN_CONTEXT),
+    "aligned": Method("scored_bpe.aligned", "bpe.check", _SCORED, _IN_CONTEXT),
+    "compact": Method("scored_bpe.compact", "bpe.check", _SCORED, _IN_CONTEXT),
     "phrase": Method(
-        "scored.phrase",
-        "scored.check_phrase",
+        "scored_bpe.phrase",
+        "scored_bpe.check_phrase",
         (*_SCORED, "max_token_words"),
         Needs(True, ("phrase",), passages=True, tags=True),
     ),
@@ -228,9 +228,9 @@ def function_at(reference: str) -> Any:
     return getattr(importlib.import_module(f"{__package__}.{module}"), function)
 
 
-def check_taken(name: str, tuning: Tuning) -> None:
+def check_accepted(name: str, tuning: MethodOptions) -> None:
     """Refuse an option that the method would ignore."""
-    for field in given_in(tuning):
+    for field in get_given(tuning):
         if field not in METHODS[name].heeded(tuning.morphemes):
             takers = [other for other, method in METHODS.items() if field in method.heeded(False)]
             takers += ["others with --morphemes"] * (field == "boundaries")

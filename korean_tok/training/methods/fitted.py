@@ -11,20 +11,20 @@ from typing import NamedTuple
 import numpy as np
 import pyarrow.compute as pc
 
-from korean_tok import hangul
-from korean_tok.errors import InputError, VocabSizeError
-from korean_tok.jit import Array
+from korean_tok.support import hangul
+from korean_tok.support.errors import InputError, VocabSizeError
+from korean_tok.support.jit import Array
 from korean_tok.tokenizer import bytelevel
 from korean_tok.tokenizer.base import Tokenizer
-from korean_tok.training import rules, splitting
+from korean_tok.training import splitting, token_rules
 from korean_tok.training.layout import Layout
 from korean_tok.training.learner.candidates import Candidates, substrings
 from korean_tok.training.learner.fitting import BYTE_PRICE, Fitter
 from korean_tok.training.learner.lattice import Lattice
-from korean_tok.training.material import Material
-from korean_tok.training.methods import bpe, scored
-from korean_tok.training.methods.catalogue import Tuning
-from korean_tok.training.pieces import Pieces, gathered, offsets_of
+from korean_tok.training.methods import bpe, scored_bpe
+from korean_tok.training.methods.catalogue import MethodOptions
+from korean_tok.training.pieces import Pieces, gather_rows, to_offsets
+from korean_tok.training.training_data import TrainingData
 
 WRONG_COST, MISSED_COST = 4.5, 0.0
 _WEAK_IS_RIGHT = 0.6  # how often a weak boundary is taken to be a true one
@@ -53,22 +53,22 @@ def _words(chunks: Pieces, required: Pieces, wrong: float, missed: float) -> _Wo
     pieces = Pieces.joined([required, chunks])
     order = np.asarray(pc.sort_indices(pieces.column()), np.int64)  # neighbours share pieces
     pieces = pieces.take(order)
-    korean, numbers = scored.has_hangul(pieces), pieces.text_numbers()
+    korean, numbers = scored_bpe.has_hangul(pieces), pieces.text_numbers()
     codes, starts, offsets = pieces.characters()
     counts, first = np.bincount(numbers, pieces.counts), np.unique(numbers, return_index=True)[1]
-    lengths, own = np.diff(offsets), offsets_of(np.diff(offsets)[first])
-    prices = np.zeros(scored.STRONG + 1)
-    prices[[scored.NONE, scored.STRONG]] = wrong, -missed
-    prices[scored.WEAK] = (1 - _WEAK_IS_RIGHT) * wrong - _WEAK_IS_RIGHT * missed
+    lengths, own = np.diff(offsets), to_offsets(np.diff(offsets)[first])
+    prices = np.zeros(scored_bpe.STRONG + 1)
+    prices[[scored_bpe.NONE, scored_bpe.STRONG]] = wrong, -missed
+    prices[scored_bpe.WEAK] = (1 - _WEAK_IS_RIGHT) * wrong - _WEAK_IS_RIGHT * missed
     shares = np.repeat(pieces.counts / np.maximum(counts[numbers], 1e-9), lengths)
     places = np.repeat(own[numbers] - offsets[:-1], lengths) + np.arange(len(codes))
-    before = np.bincount(places, shares * prices[scored.edges_of(pieces, korean)[starts]])
-    codes = gathered(codes, offsets, first)
+    before = np.bincount(places, shares * prices[scored_bpe.edges_of(pieces, korean)[starts]])
+    codes = gather_rows(codes, offsets, first)
     # As in scoring, only a place between two syllables of one word is right or wrong.
     counted = _is_syllable(codes) & np.roll(_is_syllable(codes), -1)
     counted[own[1:] - 1] = False
-    weights = counts * np.maximum(counts, 1) ** (scored.COMPACT.damping - 1)
-    weights = np.maximum(weights * np.where(korean[first], 1, scored.COMPACT.foreign), 1e-6)
+    weights = counts * np.maximum(counts, 1) ** (scored_bpe.COMPACT.damping - 1)
+    weights = np.maximum(weights * np.where(korean[first], 1, scored_bpe.COMPACT.foreign), 1e-6)
     cuts = (np.roll(before, -1) * counted).astype(np.float32)
     return _Words(codes, own, counts, weights, cuts, numbers[order < len(required)])
 
@@ -79,10 +79,10 @@ def _text(words: _Words, found: Candidates, piece: int) -> bytes:
 
 
 def _candidates(
-    words: _Words, sizes: Array, number: int, tuning: Tuning
+    words: _Words, sizes: Array, number: int, tuning: MethodOptions
 ) -> tuple[Candidates, Array, Array]:
     """The candidates, those that must be kept, and those that may not be."""
-    bytes_before = offsets_of(sizes)
+    bytes_before = to_offsets(sizes)
     for least in (words.weights.sum() / max(number, 1) / _RAREST, 0):
         found = substrings(
             words.codes,
@@ -99,7 +99,7 @@ def _candidates(
         barred = (size > (tuning.max_token_length or np.inf)) | (
             found.occurrences < (tuning.min_count or 1e-9)
         )
-        if excluded := rules.Excluded(tuning):
+        if excluded := token_rules.Excluded(tuning):
             texts = (_text(words, found, piece) for piece in range(len(barred)))
             barred |= np.fromiter(map(excluded, texts), bool, len(barred))
         if (~barred | always).sum() >= 2 * number + (size == 1).sum():
@@ -108,7 +108,7 @@ def _candidates(
 
 
 def _learn(
-    words: _Words, size: int, wrong: float, tuning: Tuning, layout: Layout, workers: int
+    words: _Words, size: int, wrong: float, tuning: MethodOptions, layout: Layout, workers: int
 ) -> dict[bytes, float]:
     """Each learnt token and each byte, with its score."""
     codes, number = words.codes, layout.room(size, len(bpe.BYTES))
@@ -116,7 +116,7 @@ def _learn(
     found, always, barred = _candidates(words, sizes, number, tuning)
     wanted = number + int(((found.length == 1) & (codes[found.example] < 0x80)).sum())
     if always.sum() > wanted:
-        raise rules.no_room()
+        raise token_rules.no_room()
     if (short := wanted - int((~barred).sum())) > 0:
         raise VocabSizeError(
             size, size - short, "lower --min-count" if tuning.min_count else "add more text"
@@ -133,27 +133,27 @@ def _learn(
     return scores
 
 
-def _run_on(tuning: Tuning) -> str:
+def _run_on(tuning: MethodOptions) -> str:
     """The pattern only bounds the pieces, and is not stored, so the default may be our own."""
     return "" if tuning.pattern else splitting.CLOSING_MARKS
 
 
-def check(tuning: Tuning, layout: Layout, sizes: Sequence[int]) -> None:
+def check(tuning: MethodOptions, layout: Layout, sizes: Sequence[int]) -> None:
     bpe.check(tuning, layout, sizes, _run_on(tuning))
 
 
 def fitted(
-    material: Material, tuning: Tuning, layout: Layout, sizes: Sequence[int]
+    data: TrainingData, tuning: MethodOptions, layout: Layout, sizes: Sequence[int]
 ) -> list[Tokenizer]:
     pattern = bpe.pattern_of(tuning, _run_on(tuning))
     wrong = WRONG_COST if tuning.wrong_cost is None else tuning.wrong_cost
     missed = MISSED_COST if tuning.missed_cost is None else tuning.missed_cost
-    chunks = splitting.chunks(material.words, pattern).distinct()
+    chunks = splitting.pre_tokenize(data.words, pattern).distinct()
     if not len(chunks):
         raise InputError("no word is left to learn from. Add more text.")
     words, made = _words(chunks, bpe.required_pieces(tuning, pattern, layout), wrong, missed), []
     for size in sizes:
-        learnt = _learn(words, size, wrong, tuning, layout, material.workers)
+        learnt = _learn(words, size, wrong, tuning, layout, data.workers)
         scores = {bytelevel.spell(token): score for token, score in learnt.items()}
         vocab = [[token, scores.get(token, _NEVER)] for token in layout.vocab(list(scores))]
         tokenizer = layout.around(

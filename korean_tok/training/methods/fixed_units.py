@@ -6,20 +6,20 @@ from itertools import islice
 
 import numpy as np
 
-from korean_tok import hangul
 from korean_tok.analysis.word_lists import surfaces
-from korean_tok.errors import VocabSizeError
-from korean_tok.tokenizer import documents
+from korean_tok.support import hangul
+from korean_tok.support.errors import VocabSizeError
+from korean_tok.tokenizer import tokenizer_json
 from korean_tok.tokenizer.base import Tokenizer
 from korean_tok.tokenizer.formats.unit_lookup import JamoTokenizer, MorphemeTokenizer
 from korean_tok.tokenizer.patterns import GPT2
 from korean_tok.tokenizer.token import byte_piece
 from korean_tok.training import splitting
 from korean_tok.training.layout import Layout
-from korean_tok.training.material import Material
-from korean_tok.training.methods.catalogue import NATURAL, Tuning
+from korean_tok.training.methods.catalogue import NATURAL, MethodOptions
 from korean_tok.training.pieces import Pieces
-from korean_tok.training.rules import Excluded
+from korean_tok.training.token_rules import Excluded
+from korean_tok.training.training_data import TrainingData
 
 BYTE_PIECES = [byte_piece(byte) for byte in range(256)]
 _COMMON = 1e-5  # a character with this share of the corpus gets a token beside the Hangul ones
@@ -33,7 +33,9 @@ def _tally(pieces: Pieces) -> dict[str, float]:
     return dict(zip(pieces.texts(), pieces.counts.tolist(), strict=True))
 
 
-def _first(units: Iterable[str], size: int, layout: Layout, base: int, tuning: Tuning) -> list[str]:
+def _first(
+    units: Iterable[str], size: int, layout: Layout, base: int, tuning: MethodOptions
+) -> list[str]:
     """The first distinct units that fill the vocabulary, beside `base` other tokens."""
     fixed, excluded = set(layout.fixed), Excluded(tuning)
     distinct = (
@@ -83,18 +85,18 @@ def _with_fallback(
     return _ranked(counts)
 
 
-def check_room_for_bytes(tuning: Tuning, layout: Layout, sizes: Sequence[int]) -> None:
+def check_room_for_bytes(tuning: MethodOptions, layout: Layout, sizes: Sequence[int]) -> None:
     for size in set(sizes) - {NATURAL}:
         layout.room(size, len(BYTE_PIECES))
 
 
 def mecab_vocab(
-    material: Material, tuning: Tuning, layout: Layout, sizes: Sequence[int]
+    data: TrainingData, tuning: MethodOptions, layout: Layout, sizes: Sequence[int]
 ) -> list[Tokenizer]:
-    assert material.analyser
-    costs, own = material.analyser.lexicon(), surfaces(material.analyser.user_words)
+    assert data.analyser
+    costs, own = data.analyser.lexicon(), surfaces(data.analyser.user_words)
     morphemes: dict[str, float] = {}
-    for piece, count in _tally(material.words.morphemes()).items():
+    for piece, count in _tally(data.words.morphemes()).items():
         if bare := piece.lstrip():
             unit = f" {bare}" if piece.endswith(f" {bare}") else bare
             morphemes[unit] = morphemes.get(unit, 0) + count
@@ -113,16 +115,16 @@ def mecab_vocab(
         entries = entries_of(
             units, layout, {u for u in units[1:] if u.removeprefix(" ") not in costs}
         )
-        made.append(with_roles(MorphemeTokenizer(entries, "tokenizer", material.analyser), layout))
+        made.append(with_roles(MorphemeTokenizer(entries, "tokenizer", data.analyser), layout))
     return made
 
 
 def word(
-    material: Material, tuning: Tuning, layout: Layout, sizes: Sequence[int]
+    data: TrainingData, tuning: MethodOptions, layout: Layout, sizes: Sequence[int]
 ) -> list[Tokenizer]:
     """Words with their space, and punctuation apart. Any other word is <unk>."""
-    ranked = _ranked(_tally(splitting.chunks(material.words.unmarked(), GPT2).distinct()))
-    stages = {"pre_tokenizer": documents.split_stage(GPT2), "decoder": {"type": "Fuse"}}
+    ranked = _ranked(_tally(splitting.pre_tokenize(data.words.unmarked(), GPT2).distinct()))
+    stages = {"pre_tokenizer": tokenizer_json.split_stage(GPT2), "decoder": {"type": "Fuse"}}
     made: list[Tokenizer] = []
     for size in sizes:
         units = _first(["<unk>", *ranked], size, layout, 0, tuning)
@@ -140,17 +142,17 @@ def other_characters(words: Pieces) -> list[str]:
 
 
 def syllable(
-    material: Material, tuning: Tuning, layout: Layout, sizes: Sequence[int]
+    data: TrainingData, tuning: MethodOptions, layout: Layout, sizes: Sequence[int]
 ) -> list[Tokenizer]:
     """In stock terms, a BPE with byte fallback and no merges."""
-    units = [*BYTE_PIECES, *other_characters(material.words), *hangul.every_syllable()]
-    model = documents.bpe_model(layout.vocab(units), [], byte_fallback=True)
+    units = [*BYTE_PIECES, *other_characters(data.words), *hangul.every_syllable()]
+    model = tokenizer_json.bpe_model(layout.vocab(units), [], byte_fallback=True)
     decoder = {"type": "Sequence", "decoders": [{"type": "ByteFallback"}, {"type": "Fuse"}]}
     return [layout.around(model, decoder=decoder)]
 
 
 def jamo(
-    material: Material, tuning: Tuning, layout: Layout, sizes: Sequence[int]
+    data: TrainingData, tuning: MethodOptions, layout: Layout, sizes: Sequence[int]
 ) -> list[Tokenizer]:
-    units = [*other_characters(material.words), *hangul.JAMO]
+    units = [*other_characters(data.words), *hangul.JAMO]
     return [with_roles(JamoTokenizer(entries_of(units, layout), "tokenizer"), layout)]

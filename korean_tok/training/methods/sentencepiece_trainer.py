@@ -8,19 +8,19 @@ from typing import Any
 import numpy as np
 import pyarrow.compute as pc
 
-from korean_tok import progress
-from korean_tok.errors import InputError, VocabSizeError
-from korean_tok.scratch import scratch_folder
+from korean_tok.support import progress
+from korean_tok.support.errors import InputError, VocabSizeError
+from korean_tok.support.scratch import scratch_folder
 from korean_tok.tokenizer.base import Tokenizer
 from korean_tok.tokenizer.formats import sentencepiece_model as model
 from korean_tok.tokenizer.formats.stock import StockTokenizer
 from korean_tok.tokenizer.patterns import GPT2
 from korean_tok.training import splitting
 from korean_tok.training.layout import Layout
-from korean_tok.training.material import Material
-from korean_tok.training.methods.catalogue import Tuning
-from korean_tok.training.methods.seeds import seed_rows
+from korean_tok.training.methods.catalogue import MethodOptions
+from korean_tok.training.methods.unigram_seeds import seed_rows
 from korean_tok.training.pieces import Pieces
+from korean_tok.training.training_data import TrainingData
 
 # Rows are tab-separated lines, so these are left to the byte pieces. U+2585 is reserved.
 _RUNS = r"[^\t\n\r\0▁▅]{1,1000}"
@@ -29,15 +29,17 @@ _GRID = 256  # rounded scores make the model and its tokenizer.json break ties a
 _SEEDS = 10  # for each token wanted
 
 
-def _rows(material: Material, tuning: Tuning) -> Pieces:
-    units = material.words.morphemes() if tuning.morphemes else material.words.unmarked()
+def _rows(data: TrainingData, tuning: MethodOptions) -> Pieces:
+    units = data.words.morphemes() if tuning.morphemes else data.words.unmarked()
     # No piece joins letters to digits or marks, so cutting there only makes the rows fewer.
-    units = splitting.chunks(splitting.chunks(units, GPT2), _RUNS, drop_gaps=True).distinct()
+    units = splitting.pre_tokenize(
+        splitting.pre_tokenize(units, GPT2), _RUNS, drop_gaps=True
+    ).distinct()
     order = np.asarray(pc.sort_indices(units.column()), np.int64)
     return units.take(order[units.counts[order] >= (tuning.min_count or 0)])
 
 
-def _run(rows: Pieces, kind: str, size: int, tuning: Tuning, **more: Any) -> Any:
+def _run(rows: Pieces, kind: str, size: int, tuning: MethodOptions, **more: Any) -> Any:
     import sentencepiece
 
     output = io.BytesIO()
@@ -65,7 +67,7 @@ def _run(rows: Pieces, kind: str, size: int, tuning: Tuning, **more: Any) -> Any
     return model.parse_model(output.getvalue())
 
 
-def _train(rows: Pieces, kind: str, size: int, tuning: Tuning, workers: int) -> Any:
+def _train(rows: Pieces, kind: str, size: int, tuning: MethodOptions, workers: int) -> Any:
     if kind == "bpe":
         return _run(rows, kind, size, tuning, num_threads=workers)
     with scratch_folder() as scratch:
@@ -103,23 +105,23 @@ def _assemble(proto: Any, layout: Layout) -> Tokenizer:
     return tokenizer
 
 
-def check(tuning: Tuning, layout: Layout, sizes: Sequence[int]) -> None:
+def check(tuning: MethodOptions, layout: Layout, sizes: Sequence[int]) -> None:
     if tuning.digits not in (None, 1):
         raise InputError("SentencePiece can only keep digits whole or single. Pass --digits 1.")
     layout.room(min(sizes), _BASE)
 
 
 def _sized(
-    kind: str, material: Material, tuning: Tuning, layout: Layout, sizes: Sequence[int]
+    kind: str, data: TrainingData, tuning: MethodOptions, layout: Layout, sizes: Sequence[int]
 ) -> list[Tokenizer]:
-    rows, made = _rows(material, tuning), []
+    rows, made = _rows(data, tuning), []
     if not len(rows):
         raise InputError("no word is left to learn from. Add more text, or lower --min-count.")
     for size in sizes:
         wanted = layout.room(size, _BASE) + _BASE
         try:
             with progress.stage("Learning"):
-                proto = _train(rows, kind, wanted, tuning, material.workers)
+                proto = _train(rows, kind, wanted, tuning, data.workers)
         except (RuntimeError, ValueError) as error:
             if needed := re.search(r"required_chars\. \d+ vs (\d+)", str(error)):
                 layout.room(size, int(needed[1]))
@@ -131,12 +133,12 @@ def _sized(
 
 
 def unigram(
-    material: Material, tuning: Tuning, layout: Layout, sizes: Sequence[int]
+    data: TrainingData, tuning: MethodOptions, layout: Layout, sizes: Sequence[int]
 ) -> list[Tokenizer]:
-    return _sized("unigram", material, tuning, layout, sizes)
+    return _sized("unigram", data, tuning, layout, sizes)
 
 
 def bpe(
-    material: Material, tuning: Tuning, layout: Layout, sizes: Sequence[int]
+    data: TrainingData, tuning: MethodOptions, layout: Layout, sizes: Sequence[int]
 ) -> list[Tokenizer]:
-    return _sized("bpe", material, tuning, layout, sizes)
+    return _sized("bpe", data, tuning, layout, sizes)

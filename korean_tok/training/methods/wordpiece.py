@@ -5,17 +5,17 @@ from dataclasses import replace
 
 import numpy as np
 
-from korean_tok import progress
 from korean_tok.counting.recipe import POLYGLOT_SPECIALS
-from korean_tok.errors import VocabSizeError
+from korean_tok.support import progress
+from korean_tok.support.errors import VocabSizeError
 from korean_tok.tokenizer.base import Tokenizer
 from korean_tok.tokenizer.settings import BERT_ROLES
 from korean_tok.training import splitting
 from korean_tok.training.layout import Layout
 from korean_tok.training.learner.merging import Candidate, Learner, Sequences
-from korean_tok.training.material import Material
-from korean_tok.training.methods.catalogue import Tuning
+from korean_tok.training.methods.catalogue import MethodOptions
 from korean_tok.training.pieces import Pieces
+from korean_tok.training.training_data import TrainingData
 
 MARK = "##"
 _PUNCTUATION = r"\p{P}!-/:-@\[-`{-~"
@@ -64,7 +64,11 @@ def _trimmed(sequences: Sequences, alphabet: list[str], most: int) -> list[str]:
 
 
 def _learn(
-    sequences: Sequences, alphabet: list[str], number: int, tuning: Tuning, min_count: int | None
+    sequences: Sequences,
+    alphabet: list[str],
+    number: int,
+    tuning: MethodOptions,
+    min_count: int | None,
 ) -> tuple[list[str], float]:
     """The vocabulary and the last merge's count. With no `min_count`, merge by frequency."""
     tokens, last = list(alphabet), 1.0
@@ -96,13 +100,15 @@ def _assemble(tokens: Sequence[str], layout: Layout) -> Tokenizer:
 
 
 def wordpiece(
-    material: Material, tuning: Tuning, layout: Layout, sizes: Sequence[int]
+    data: TrainingData, tuning: MethodOptions, layout: Layout, sizes: Sequence[int]
 ) -> list[Tokenizer]:
     own = () if layout.specials == POLYGLOT_SPECIALS else layout.specials
     specials = tuple(dict.fromkeys([*BERT_ROLES.values(), *own]))
     layout = replace(layout, specials=specials, roles=BERT_ROLES | layout.roles)
-    words = material.words if tuning.morphemes else material.words.unmarked()
-    sequences, every = symbols_of(splitting.chunks(words, _BERT_WORDS, drop_gaps=True).distinct())
+    words = data.words if tuning.morphemes else data.words.unmarked()
+    sequences, every = symbols_of(
+        splitting.pre_tokenize(words, _BERT_WORDS, drop_gaps=True).distinct()
+    )
     made = []
     for size in sizes:
         room = layout.room(size, 1) + 1

@@ -1,0 +1,1 @@
+"""A reader for each file format. Each yields records or texts."""

@@ -1,0 +1,1 @@
+"""What every layer uses: errors, Hangul, options, atomic files, downloads and progress."""

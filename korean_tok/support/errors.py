@@ -1,0 +1,33 @@
+"""The exception types. Each message names the place and the fix."""
+
+from collections.abc import Collection
+
+
+class KoreanTokError(Exception):
+    """A failure that the message explains in full. The command exits 1."""
+
+
+class InputError(KoreanTokError, ValueError):
+    """A file, a name or an option is wrong. The command exits 2."""
+
+
+class UnavailableError(InputError):
+    """A named tokenizer or gold set is not on this machine and could not be downloaded."""
+
+
+class VocabSizeError(InputError):
+    """The corpus cannot fill the vocabulary; `largest` is the size that it can fill."""
+
+    def __init__(self, asked: int, largest: int, advice: str = "add more text") -> None:
+        super().__init__(
+            f"cannot make {asked:,} tokens from this corpus: the largest size possible is "
+            f"{largest}. Pass --vocab-size {largest}, or {advice}."
+        )
+        self.largest = largest
+
+
+def check_choice(flag: str, value: str, choices: Collection[str]) -> str:
+    """Return `value` if it is among `choices`."""
+    if value not in choices:
+        raise InputError(f"{flag} cannot be {value!r}. Choose from: {', '.join(choices)}.")
+    return value

@@ -1,0 +1,102 @@
+import gzip
+import struct
+
+import numpy as np
+import pyarrow.parquet as pq
+import pytest
+import tokenizers
+from support import SAMPLE, small_units, varied_lines, write
+
+import korean_tok as kt
+from korean_tok.jobs import shard_store
+from korean_tok.runtimes import corpus_ids, id_files
+
+LINES = [*varied_lines(300), "끝<|endoftext|>이 아니다 <think>"]
+
+
+def stock_ids(folder, texts):
+    stock = tokenizers.Tokenizer.from_file(str(folder / "tokenizer.json"))
+    if hasattr(stock, "compile"):
+        return [stock.compile().encode(text, encode_special_tokens=True).ids for text in texts]
+    stock.encode_special_tokens = True
+    return [one.ids for one in stock.encode_batch(texts)]
+
+
+@pytest.fixture
+def corpus(tmp_path, monkeypatch):
+    small_units(monkeypatch, 4000)
+    monkeypatch.setattr(corpus_ids, "UNIT_BYTES", 4000)
+    later = write(tmp_path / "b.txt.gz", gzip.compress("\n".join(LINES[150:]).encode()))
+    return [later, write(tmp_path / "a.txt", "\n".join(LINES[:150]))]
+
+
+@pytest.fixture
+def chat(counts, tmp_path):
+    kt.train(counts, vocab_size=800, bos="<s>", added_tokens=["<think>"]).save(tmp_path / "t")
+    return tmp_path / "t"
+
+
+def test_parquet_has_the_stock_ids_in_order_whatever_the_workers(chat, corpus, cli, monkeypatch):
+    monkeypatch.setattr(id_files, "FILE_TOKENS", 9000)
+    expected = [[*ids, 2] for ids in stock_ids(chat, LINES)]
+    assert expected[-1].count(2) == 1
+    cli("encode-corpus", chat, *corpus, "-o", "ids", "--workers", 2, "--add-special-tokens")
+    assert pq.read_table("ids")["input_ids"].to_pylist() == expected
+    assert (
+        "No text opens with <s>"
+        in cli("encode-corpus", chat, *corpus, "-o", "ids", "--workers", 1).err
+    )
+    assert pq.read_table("ids")["input_ids"].to_pylist() == [ids[1:] for ids in expected]
+    assert len(list(chat.parent.glob("ids/*.parquet"))) > 1
+
+
+def test_megatron_files_follow_its_layout(chat, corpus, tmp_path, monkeypatch):
+    monkeypatch.setattr(id_files, "_AT_ONCE", 64)
+    made = kt.encode_corpus(chat, corpus, tmp_path / "ids", to="megatron", workers=1)
+    index, data = ((tmp_path / f"ids/ids.{end}").read_bytes() for end in ("idx", "bin"))
+    n = made["texts"]
+    assert struct.unpack("<9sQBQQ", index[:34]) == (b"MMIDIDX\0\0", 1, 8, n, n + 1)
+    lengths = np.frombuffer(index, "<i4", n, 34)
+    places, documents = np.split(np.frombuffer(index, "<i8", offset=34 + 4 * n), [n])
+    found = [np.frombuffer(data, "<u2", *at).tolist() for at in zip(lengths, places, strict=True)]
+    assert found == [[*ids[1:], 2] for ids in stock_ids(chat, LINES)]
+    assert documents.tolist() == list(range(n + 1)) and len(data) == 2 * made["tokens"]
+
+
+def test_a_stopped_run_leaves_no_output_and_resumes(chat, corpus, cli, tmp_path, monkeypatch):
+    put, done = shard_store.ShardStore.put, []
+
+    def failing(self, key, parts):
+        if len(done) == 3:
+            raise MemoryError
+        done.append(put(self, key, parts))
+
+    with monkeypatch.context() as patch:
+        patch.setattr(shard_store.ShardStore, "put", failing)
+        cli("encode-corpus", chat, *corpus, "-o", "ids", "--workers", 1, status=1)
+    assert not (tmp_path / "ids").exists()
+    assert "Resumed: 3 of" in cli("encode-corpus", chat, *corpus, "-o", "ids", "--workers", 1).err
+    assert len(pq.read_table("ids")) == len(LINES)
+
+
+@pytest.mark.parametrize("method", ["fitted", "mecab-vocab", "jamo", "sentencepiece-bpe"])
+def test_a_spelt_special_token_stays_text(counts, method):
+    tokenizer = kt.train(counts, method, None if method == "jamo" else 900)
+    texts = ["앞<|endoftext|><|sep|> 뒤", SAMPLE[0]]
+    encoded = tokenizer.encode_batch(texts, split_special_tokens=True)
+    assert list(map(tokenizer.decode, encoded)) == texts
+    assert not set(encoded[0]) & set(tokenizer.ids_of_kind("special"))
+    assert tokenizer.encode_batch(texts) == list(map(tokenizer.encode, texts))
+
+
+def test_refusals(counts, small, tmp_path):
+    bare = kt.train(counts, vocab_size=300, special_tokens=["<x>"])
+    for tokenizer, options, message in (
+        (bare, {"texts": ["가"]}, "Name one with --eos. Its special tokens are: <x>"),
+        (small, {"corpus": counts}, "is counts"),
+        (small, {"texts": [""]}, "holds no text"),
+        (small, {"texts": ["가"], "add_special_tokens": True}, "adds no BOS"),
+    ):
+        with pytest.raises(kt.InputError, match=message):
+            kt.encode_corpus(tokenizer, output=tmp_path / "ids", **options)
+    assert not list(tmp_path.iterdir())
