@@ -23,7 +23,7 @@ if TYPE_CHECKING:
     from korean_tok.api.reproducing import reproduce
     from korean_tok.api.segmenting import segment
     from korean_tok.api.training import train
-    from korean_tok.counting.counts import Counts
+    from korean_tok.corpus.counts_file import Counts
     from korean_tok.report.compared import Comparison
     from korean_tok.report.probed import Probe
     from korean_tok.tokenizer.base import Tokenizer
@@ -31,7 +31,7 @@ if TYPE_CHECKING:
 # Imported when first used, so that `import korean_tok` loads no heavy library.
 _HOMES = {
     "Comparison": "report.compared",
-    "Counts": "counting.counts",
+    "Counts": "corpus.counts_file",
     "Probe": "report.probed",
     "Tokenizer": "tokenizer.base",
     "compare": "api.comparing",

@@ -13,8 +13,8 @@ from measuring import KOREAN_TOK, measure
 from scratch import UV, data_folder, run
 
 import korean_tok as kt
-from korean_tok.corpus.reading import ReadOptions
-from korean_tok.corpus.texts import by_file
+from korean_tok.corpus.corpus import open_corpus
+from korean_tok.corpus.read_options import ReadOptions
 
 RELEASED = {
     "Llama 3": "**/llama3/tokenizer.model",
@@ -49,9 +49,7 @@ def quality(work, texts):
     for (name, tokenizer), entry in zip(systems.items(), golds, strict=True):
         row = [name, tokenizer.vocab_size]
         for path in (data / "dev", texts / "dev/en", texts / "dev/code"):
-            found = [
-                t for _, file in by_file(path, None, ReadOptions(document="auto"), "") for t in file
-            ]
+            found = list(open_corpus(path, ReadOptions(document="auto")).read_texts(""))
             tokens = sum(map(len, tokenizer.encode_batch(found)))
             row.append(f"{sum(len(text.encode()) for text in found) / tokens:.3f}")
         print(*row, *(f"{g['wrong_cuts_per_100_words']:.1f}" for g in entry["gold"].values()))

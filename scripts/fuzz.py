@@ -20,7 +20,7 @@ from pathlib import Path
 
 import korean_tok as kt
 from korean_tok.analysis.word_lists import read_words, surfaces
-from korean_tok.corpus.reading import ReadOptions
+from korean_tok.corpus.read_options import ReadOptions
 from korean_tok.corpus.texts import by_file
 from korean_tok.evaluation.boundary_scores import Scorer
 from korean_tok.evaluation.gold_files import read_gold

@@ -8,8 +8,9 @@ from pathlib import Path
 from hypothesis import strategies as st
 
 from korean_tok.corpus import columns, sources, texts
-from korean_tok.corpus.reading import Reading, ReadOptions
-from korean_tok.jobs import planning
+from korean_tok.corpus.read_options import ReadOptions
+from korean_tok.corpus.reading import Reading
+from korean_tok.jobs import executors, planning
 from korean_tok.support.shipped import sample_lines
 
 STORED = Path(__file__).parent / "stored"
@@ -99,6 +100,7 @@ def serving(answer, *, ranges=True):
 
 def small_units(monkeypatch, size):
     """Divide even a small corpus into many units of work, of about so many bytes."""
-    monkeypatch.setattr(planning, "unit_size", lambda *given: size)
+    monkeypatch.setattr(planning, "choose_unit_size", lambda *given, **named: size)
+    monkeypatch.setattr(executors, "MIN_POOL_BYTES", 0)
     monkeypatch.setattr(columns, "COLUMN_BYTES", size)
     monkeypatch.setattr(columns, "_TOO_SMALL", 0)

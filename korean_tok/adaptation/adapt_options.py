@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from functools import partial
 
-from korean_tok.corpus.reading import ReadOptions
+from korean_tok.corpus.read_options import ReadOptions
 from korean_tok.counting.count_options import CountOptions
 from korean_tok.jobs.budget import parse_size
 from korean_tok.support.options import REQUIRED, option

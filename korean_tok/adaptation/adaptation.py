@@ -11,7 +11,7 @@ from korean_tok.adaptation.fixed_tokens import default_companions
 from korean_tok.adaptation.id_map import IdMap
 from korean_tok.analysis.analysers import AnalyserOptions
 from korean_tok.corpus import sampling
-from korean_tok.corpus.texts import by_file
+from korean_tok.corpus.corpus import open_corpora
 from korean_tok.evaluation.probes.streams import Stream
 from korean_tok.support.errors import InputError
 from korean_tok.support.extras import require
@@ -24,14 +24,13 @@ from korean_tok.tokenizer.formats.llama_style import for_transformers
 
 def _texts(options: AdaptOptions) -> tuple[list[str], list[str]]:
     """The text to score, and the sample to tune on, which holds none of that."""
-
-    def read(paths: Sequence[str], others: Sequence[str]) -> Any:
-        files = by_file(paths, None, options.reading, "Reading", others) if paths else ()
-        return (text for _, texts in files for text in texts)
-
-    test = list(read(options.text, options.tune))
+    if not options.text and not options.tune:
+        return [], []
+    test_corpus, tune_corpus = open_corpora([options.text, options.tune], options.reading)
+    test = list(test_corpus.read_texts("Reading")) if options.text else []
     held = set(test)
-    unseen = (text for text in read(options.tune, options.text) if text not in held)
+    tune_texts = tune_corpus.read_texts("Reading") if options.tune else ()
+    unseen = (text for text in tune_texts if text not in held)
     tune = sampling.sample_to_size(unseen, options.tune_size or TUNE_SIZE)
     if options.text and not test:
         raise InputError("--text holds no text. Check the files, and --field.")

@@ -29,14 +29,14 @@ from korean_tok.tokenizer.formats import sentencepiece_model as sp
 from korean_tok.tokenizer.formats.llama_style import as_bpe_model, lowest_score
 from korean_tok.tokenizer.formats.stock import StockTokenizer
 from korean_tok.tokenizer.patterns import GPT2
-from korean_tok.training import gathering, splitting, token_rules
+from korean_tok.training import splitting, token_rules
 from korean_tok.training.layout import Layout
 from korean_tok.training.learner.merging import Sequences
 from korean_tok.training.methods import bpe, scored_bpe
 from korean_tok.training.methods.catalogue import METHODS
 from korean_tok.training.mixing import Portion
 from korean_tok.training.pieces import Pieces, gather_rows, to_offsets
-from korean_tok.training.training_data import TrainingData
+from korean_tok.training.training_data import DataRequest, TrainingData, load_training_data
 from korean_tok.vocabulary.reach import unreachable
 
 NEW_TOKENS = "new_tokens.json"
@@ -259,9 +259,8 @@ def extend(base: Tokenizer, portions: Sequence[Portion], options: ExtendOptions)
     )
     plan = _Plan(options.add, scoring, options.jamo, token_rules.Excluded(choices), required)
     needs, fixed = METHODS["compact"].needs, [*base.matched_whole(), *layout.named]
-    with gathering.gathered(
-        portions, options.counting, needs, "extend", boundaries=fixed, vocab_size=plan.add
-    ) as data:
+    request = DataRequest("extend", needs, fixed_tokens=fixed, vocab_size=plan.add)
+    with load_training_data(portions, options.counting, request) as data:
         extended = with_layout(_extended(base, data, plan), layout)
         tokens = token_savings.reported(base, extended, data.words, jamo=options.jamo)
     if "pad" not in extended.role_ids():
@@ -280,7 +279,7 @@ def extend(base: Tokenizer, portions: Sequence[Portion], options: ExtendOptions)
         "base": {"name": Path(base.name).name, "vocab_size": base.vocab_size},
         "options": {"add": plan.add, "alpha": scoring.alpha, "lambda": scoring.penalty}
         | token_rules.recorded(used),
-        "corpus": data.account,
+        "corpus": data.description,
         "tokens": tokens,
     }
     return extended

@@ -13,7 +13,7 @@ from pathlib import Path
 
 from korean_tok.adaptation import renumbering
 from korean_tok.adaptation.adapt_options import PruneOptions
-from korean_tok.counting.inputs import Corpus
+from korean_tok.corpus.corpus import Corpus
 from korean_tok.support import hangul
 from korean_tok.support.errors import InputError
 from korean_tok.support.options import get_given
@@ -23,7 +23,7 @@ from korean_tok.tokenizer.formats import sentencepiece_model as sp
 from korean_tok.tokenizer.formats.stock import StockTokenizer
 from korean_tok.training import token_rules
 from korean_tok.vocabulary.reach import unreachable
-from korean_tok.vocabulary.usage import usage_in
+from korean_tok.vocabulary.usage import measure_usage
 
 Parents = Mapping[int, tuple[int, int]]
 
@@ -98,9 +98,7 @@ def _kept(
     return kept, moved
 
 
-def prune(
-    base: Tokenizer, corpus: Corpus | None, texts: Iterable[str] | None, options: PruneOptions
-) -> Tokenizer:
+def prune(base: Tokenizer, corpus: Corpus, options: PruneOptions) -> Tokenizer:
     if base.family is Family.LOOKUP or not isinstance(
         base, StockTokenizer | sp.SentencePieceTokenizer
     ):
@@ -111,7 +109,7 @@ def prune(
     size, excluded = options.vocab_size, token_rules.Excluded(options.exclusions)
     if size and size > base.vocab_size:
         raise InputError(f"--vocab-size {size} is more than the {base.vocab_size} of {base.name}.")
-    counts = usage_in(base, corpus, options.reading, texts).counts
+    counts = measure_usage(base, corpus).counts
     uses = {index: float(counts[index]) for index in base.tokens}
     parents, (fixed, likely) = _parents(base), _alphabet(base, filter(uses.get, uses))
     barred = {i for i in base.ids_of_kind("text") if excluded(base.tokens[i].surface)}

@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 
+from korean_tok.corpus import sampling
 from korean_tok.support.progress import log
 from korean_tok.tokenizer.base import Tokenizer
-from korean_tok.training import thinning
 from korean_tok.training.pieces import Pieces
 from korean_tok.training.token_rules import JAMO
 
@@ -26,8 +26,8 @@ def _tokens(tokenizer: Tokenizer, words: list[str], counts: Any) -> int:
 
 
 def reported(base: Tokenizer, extended: Tokenizer, words: Pieces, *, jamo: bool) -> dict[str, int]:
-    level = thinning.threshold(Counter(words.counts.tolist()), _SAMPLED)
-    counts = thinning.weights(words.column(), words.counts, level)
+    level = sampling.find_thinning_threshold(Counter(words.counts.tolist()), _SAMPLED)
+    counts = sampling.thin_counts(words.column(), words.counts, level)
     sample, counts = words.take(np.flatnonzero(counts)).texts(), counts[counts > 0]
     before, after = (_tokens(tokenizer, sample, counts) for tokenizer in (base, extended))
     log.info(

@@ -10,7 +10,8 @@ from korean_tok.analysis.tags import ANY_SET
 from korean_tok.corpus import decoding, texts
 from korean_tok.corpus.formats import labelled
 from korean_tok.corpus.formats.labelled import Word
-from korean_tok.corpus.reading import Reading, ReadOptions
+from korean_tok.corpus.read_options import ReadOptions
+from korean_tok.corpus.reading import Reading
 from korean_tok.corpus.sources import Source
 from korean_tok.corpus.unpacking import Member
 from korean_tok.support import hangul

@@ -4,8 +4,8 @@ from collections.abc import Iterable
 from typing import Any
 
 from korean_tok.analysis.analysers import AnalyserOptions
-from korean_tok.corpus.reading import ReadOptions
-from korean_tok.corpus.texts import by_file
+from korean_tok.corpus.corpus import open_corpus
+from korean_tok.corpus.read_options import ReadOptions
 from korean_tok.evaluation import comparison
 from korean_tok.evaluation.gold_files import read_gold_sets
 from korean_tok.evaluation.systems import Comparables, systems_of
@@ -36,7 +36,7 @@ def compare(
     )
     golds = read_gold_sets(gold, offline=offline, encoding=reading.encoding)
     if (paths := as_list(text)) or texts is not None:
-        files = by_file(paths, texts, reading, "Scoring the text")
+        files = open_corpus(paths, reading, texts).read_by_file("Scoring the text")
     else:
         files = comparison.gold_text(golds) if golds else comparison.sample_text()
     systems = systems_of(tokenizers, mecab, reading, golds)

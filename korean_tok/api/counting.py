@@ -4,18 +4,18 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-from korean_tok.corpus.sources import check_overrides
+from korean_tok.corpus.corpus import CorpusLike, open_corpus
+from korean_tok.corpus.counts_file import Counts
 from korean_tok.counting import counter
 from korean_tok.counting.count_options import CountOptions, UnitOption
-from korean_tok.counting.counts import Counts
-from korean_tok.counting.inputs import Corpus, Inputs
+from korean_tok.counting.plan import make_plan
 from korean_tok.support.files import PathLike
 from korean_tok.support.options import accepts, parse_options
 
 
 @accepts(UnitOption, CountOptions)
 def count(
-    corpus: Corpus | None = None,
+    corpus: CorpusLike | None = None,
     *,
     texts: Iterable[str] | None = None,
     output: PathLike | None = None,
@@ -27,9 +27,8 @@ def count(
     call succeeds, so that calling again resumes.
     """
     path = Path(output) if output else None
-    with counter.claimed(path):
+    with counter.lock_output(path):
         chosen = parse_options(CountOptions, options)
-        inputs = Inputs.find(corpus, texts, chosen.reading)
-        check_overrides(chosen.reading, inputs.files)
-        job = counter.job_for(inputs, chosen, parse_options(UnitOption, options).unit)
-        return counter.count_alone(inputs, job, chosen, path)
+        opened = open_corpus(corpus, chosen.reading, texts)
+        plan = make_plan(opened, chosen, parse_options(UnitOption, options).unit)
+        return counter.start_and_count(plan, chosen.work, path)

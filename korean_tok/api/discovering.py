@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-from korean_tok.counting.inputs import Corpus, Inputs
+from korean_tok.corpus.corpus import CorpusLike, open_corpus
 from korean_tok.support import files, guard
 from korean_tok.support.options import accepts, parse_options
 from korean_tok.vocabulary import discovery
@@ -14,7 +14,7 @@ from korean_tok.vocabulary.new_words import NewWord
 
 @accepts(DiscoverOptions)
 def discover(
-    corpus: Corpus | None = None,
+    corpus: CorpusLike | None = None,
     output: files.PathLike | None = None,
     *,
     texts: Iterable[str] | None = None,
@@ -26,7 +26,7 @@ def discover(
     """
     with guard.lock_outputs(output):
         chosen = parse_options(DiscoverOptions, options)
-        found = discovery.discover(Inputs.find(corpus, texts, chosen.reading), chosen)
+        found = discovery.discover(open_corpus(corpus, chosen.reading, texts), chosen)
         if output:
-            files.write_file(Path(output), "".join(discovery.as_user_words(found)))
+            files.write_file(Path(output), discovery.format_as_user_words(found))
     return found

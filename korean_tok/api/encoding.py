@@ -4,8 +4,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-from korean_tok.corpus.sources import check_overrides
-from korean_tok.counting.inputs import Inputs
+from korean_tok.corpus.corpus import open_corpus
 from korean_tok.runtimes import corpus_ids
 from korean_tok.runtimes.encode_options import EncodeOptions
 from korean_tok.support.files import IDS_RECORD, PathLike, Paths
@@ -30,6 +29,5 @@ def encode_corpus(
     with folder.lock_folders(Path(output), mark=IDS_RECORD):
         chosen = parse_options(EncodeOptions, options)
         loaded = loader.load(tokenizer, chosen.mecab.analyser(), offline=chosen.reading.offline)
-        inputs = Inputs.find(corpus, texts, chosen.reading)
-        check_overrides(chosen.reading, inputs.files)
-        return corpus_ids.write(loaded, inputs, Path(output), chosen)
+        opened = open_corpus(corpus, chosen.reading, texts)
+        return corpus_ids.write_ids(loaded, opened, Path(output), chosen)

@@ -5,19 +5,19 @@ from typing import Any
 
 from korean_tok.adaptation import extension
 from korean_tok.adaptation.adapt_options import ExtendOptions
-from korean_tok.counting.inputs import Corpus
+from korean_tok.corpus.corpus import CorpusLike
 from korean_tok.support.files import PathLike
 from korean_tok.support.options import accepts, as_list, parse_options
 from korean_tok.tokenizer import loader
 from korean_tok.tokenizer.base import Tokenizer
 from korean_tok.training import commands
-from korean_tok.training.mixing import portions_of
+from korean_tok.training.mixing import open_portions
 
 
 @accepts(ExtendOptions)
 def extend(
     base: Tokenizer | PathLike,
-    corpus: Corpus | None = None,
+    corpus: CorpusLike | None = None,
     *,
     add: int,
     texts: Iterable[str] | None = None,
@@ -35,7 +35,7 @@ def extend(
         offline=offline,
     )
     corpus = as_list(corpus)
-    portions = portions_of(corpus, texts, chosen.counting.reading, chosen.mix)
+    portions = open_portions(corpus, texts, chosen.counting.reading, chosen.mix)
     made = extension.extend(tokenizer, portions, chosen)
     commands.record_command(
         made, "extend", ExtendOptions, options | {"add": add, "texts": texts}, corpus, base

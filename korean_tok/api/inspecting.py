@@ -5,19 +5,19 @@ from typing import Any
 
 from korean_tok.analysis.analyser import Analyser
 from korean_tok.analysis.analysers import AnalyserOptions
-from korean_tok.corpus.reading import ReadOptions
-from korean_tok.counting.inputs import Corpus
+from korean_tok.corpus.corpus import CorpusLike, open_corpus
+from korean_tok.corpus.read_options import ReadOptions
 from korean_tok.support.files import PathLike
 from korean_tok.support.options import accepts, parse_options
 from korean_tok.tokenizer import loader
 from korean_tok.tokenizer.base import Tokenizer
 from korean_tok.vocabulary import inspection
 from korean_tok.vocabulary.listing import listing
-from korean_tok.vocabulary.usage import Usage, usage_in
+from korean_tok.vocabulary.usage import Usage, measure_usage
 
 
 def _opened(
-    name: Tokenizer | PathLike, text: Corpus | None, options: dict[str, Any]
+    name: Tokenizer | PathLike, text: CorpusLike | None, options: dict[str, Any]
 ) -> tuple[Tokenizer, Analyser, Usage | None]:
     analyser, reading = (
         parse_options(AnalyserOptions, options).analyser(),
@@ -25,14 +25,15 @@ def _opened(
     )
     analyser.check()
     tokenizer = loader.load(name, analyser, offline=reading.offline)
-    return tokenizer, analyser, usage_in(tokenizer, text, reading) if text else None
+    usage = measure_usage(tokenizer, open_corpus(text, reading)) if text else None
+    return tokenizer, analyser, usage
 
 
 @accepts(ReadOptions, AnalyserOptions)
 def inspect(
     tokenizer: Tokenizer | PathLike,
     *,
-    text: Corpus | None = None,
+    text: CorpusLike | None = None,
     offline: bool = False,
     **options: Any,
 ) -> dict[str, Any]:
@@ -42,7 +43,11 @@ def inspect(
 
 @accepts(ReadOptions, AnalyserOptions)
 def vocab(
-    tokenizer: Tokenizer | PathLike, *, search: str = "", text: Corpus | None = None, **options: Any
+    tokenizer: Tokenizer | PathLike,
+    *,
+    search: str = "",
+    text: CorpusLike | None = None,
+    **options: Any,
 ) -> Iterator[list[str]]:
     """A row for each token that holds `search`, with its count in `text`."""
     loaded, analyser, usage = _opened(tokenizer, text, options)

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from korean_tok.corpus.texts import by_file
+from korean_tok.corpus.corpus import open_corpora
 from korean_tok.evaluation.probes import experiment, saving
 from korean_tok.evaluation.probes.probe_options import ProbeOptions
 from korean_tok.evaluation.probes.split import split
@@ -27,6 +27,7 @@ def probe(
     with folder.lock_folders(*models):
         systems = systems_of(tokenizers, chosen.mecab, reading)
         experiment.check(systems, chosen)
-        test = by_file(text, None, reading, "Reading the test text", train) if text else None
-        texts = split(by_file(train, None, reading, "Reading", text), test, chosen.text_limit)
+        test_corpus, train_corpus = open_corpora([text, train], reading)
+        test = test_corpus.read_by_file("Reading the test text") if text else None
+        texts = split(train_corpus.read_by_file("Reading"), test, chosen.text_limit)
         return Probe(experiment.run(systems, texts, chosen, models))

@@ -6,7 +6,7 @@ from typing import Any
 from korean_tok.adaptation import pruning
 from korean_tok.adaptation.adapt_options import PruneOptions
 from korean_tok.analysis.analysers import AnalyserOptions
-from korean_tok.counting.inputs import Corpus
+from korean_tok.corpus.corpus import CorpusLike, open_corpus
 from korean_tok.support.files import PathLike
 from korean_tok.support.options import accepts, as_list, parse_options
 from korean_tok.tokenizer import loader
@@ -17,7 +17,7 @@ from korean_tok.training import commands
 @accepts(PruneOptions)
 def prune(
     base: Tokenizer | PathLike,
-    corpus: Corpus | None = None,
+    corpus: CorpusLike | None = None,
     *,
     texts: Iterable[str] | None = None,
     **options: Any,
@@ -26,6 +26,6 @@ def prune(
     chosen = parse_options(PruneOptions, options)
     loaded = loader.load(base, AnalyserOptions().analyser(), offline=chosen.reading.offline)
     corpus = as_list(corpus)
-    made = pruning.prune(loaded, corpus, texts, chosen)
+    made = pruning.prune(loaded, open_corpus(corpus, chosen.reading, texts), chosen)
     commands.record_command(made, "prune", PruneOptions, options | {"texts": texts}, corpus, base)
     return made

@@ -4,10 +4,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from korean_tok.corpus.sampling import HeldOut
-from korean_tok.corpus.texts import by_file
+from korean_tok.corpus.corpus import CorpusLike, open_corpora
+from korean_tok.corpus.sampling import HoldOut
 from korean_tok.counting.count_options import CountOptions
-from korean_tok.counting.inputs import Corpus
 from korean_tok.evaluation import comparison, references
 from korean_tok.evaluation.gold_files import read_gold_sets
 from korean_tok.evaluation.systems import System
@@ -21,7 +20,7 @@ from korean_tok.tokenizer.formats.unit_lookup import MorphemeTokenizer
 from korean_tok.tokenizer.formats.with_mecab import WithMecab
 from korean_tok.training import commands, trainer
 from korean_tok.training.methods.catalogue import DEFAULT_SIZE
-from korean_tok.training.mixing import portions_of
+from korean_tok.training.mixing import Portion
 from korean_tok.training.train_options import TrainOptions
 
 _METHODS = (findings.POLYGLOT, findings.MECAB_VOCAB)
@@ -38,7 +37,7 @@ class _Flags:
 
 @accepts(CountOptions)
 def reproduce(
-    corpus: Corpus | None = None,
+    corpus: CorpusLike | None = None,
     output: files.PathLike = "out",
     *,
     text: files.Paths | None = None,
@@ -72,22 +71,21 @@ def _reproduce(
     reading, offline = chosen.counting.reading, chosen.counting.reading.offline
     if not corpus:
         log.info("No corpus was given, so the morpheme table in the package is the corpus.")
-    portions = portions_of(corpus or shipped.MORPHEME_TABLE, None, reading, beside=text)
-    texts = by_file(text, None, reading, "Scoring the text", corpus) if text else None
+    train_corpus, test_corpus = open_corpora([corpus or shipped.MORPHEME_TABLE, text], reading)
+    texts = test_corpus.read_by_file("Scoring the text") if text else None
     golds = read_gold_sets(gold, offline=offline, encoding=reading.encoding)
     released, golds = references.fetch(golds, chosen.counting.mecab.analyser(), offline=offline)
 
-    held_out = HeldOut()
     # A line held out of the text could still be in the counts beside it.
-    keep = iter if texts or portions[0].inputs.earlier else held_out
-    polyglot, vocab = trainer.train(portions, _METHODS, chosen, keep)
+    held_out = None if texts or train_corpus.counts else HoldOut()
+    polyglot, vocab = trainer.train([Portion(train_corpus)], _METHODS, chosen, held_out)
     for tokenizer in (polyglot, vocab):
         commands.record_command(tokenizer, "reproduce", _Flags, given, corpus)
         tokenizer.save(output / tokenizer.name)
 
-    if held_out.lines:
-        log.info("Comparing on %d lines held out of the corpus.", len(held_out.lines))
-        texts = iter([("held out", sorted(held_out.lines))])
+    if held_out and held_out.texts:
+        log.info("Comparing on %d lines held out of the corpus.", len(held_out.texts))
+        texts = iter([("held out", sorted(held_out.texts))])
     assert isinstance(vocab, MorphemeTokenizer)
     mecab = vocab.analyser
     systems = [System(t.name, t) for t in (polyglot, WithMecab(polyglot, mecab), vocab, *released)]

@@ -3,24 +3,24 @@
 from collections.abc import Iterable
 from typing import Any, overload
 
-from korean_tok.counting.inputs import Corpus
+from korean_tok.corpus.corpus import CorpusLike
 from korean_tok.support.options import accepts, as_list, parse_options
 from korean_tok.tokenizer.base import Tokenizer
 from korean_tok.training import commands, presets, trainer
-from korean_tok.training.mixing import portions_of
+from korean_tok.training.mixing import open_portions
 from korean_tok.training.train_options import TrainOptions
 
 
 @overload
 def train(
-    corpus: Corpus | None = None,
+    corpus: CorpusLike | None = None,
     method: str | None = None,
     vocab_size: int | str | None = None,
     **options: Any,
 ) -> Tokenizer: ...
 @overload
 def train(
-    corpus: Corpus | None = None,
+    corpus: CorpusLike | None = None,
     method: str | None = None,
     *,
     vocab_size: list[int] | list[str] | tuple[int, ...],
@@ -28,7 +28,7 @@ def train(
 ) -> list[Tokenizer]: ...
 @accepts(TrainOptions)
 def train(
-    corpus: Corpus | None = None,
+    corpus: CorpusLike | None = None,
     method: str | None = None,
     vocab_size: int | str | Iterable[int | str] | None = None,
     *,
@@ -44,7 +44,7 @@ def train(
     corpus, sizes = as_list(corpus), as_list(vocab_size)
     given = options | {"method": method, "vocab_size": sizes}
     chosen = parse_options(TrainOptions, presets.apply_preset(given))
-    portions = portions_of(corpus, texts, chosen.counting.reading, chosen.mix)
+    portions = open_portions(corpus, texts, chosen.counting.reading, chosen.mix)
     made = trainer.train(portions, [chosen.method], chosen)
     for tokenizer, size in zip(made, chosen.vocab_size or [None], strict=True):
         own = given | {"method": chosen.method, "vocab_size": size, "texts": texts}

@@ -8,7 +8,7 @@ import typer
 import korean_tok as kt
 from korean_tok.analysis.analysers import AnalyserOptions
 from korean_tok.cli import flags, terminal
-from korean_tok.corpus.reading import ReadOptions
+from korean_tok.corpus.read_options import ReadOptions
 from korean_tok.support import files, guard
 from korean_tok.support.options import option, own_options
 

@@ -3,7 +3,7 @@ from typing import Any
 import korean_tok as kt
 from korean_tok.analysis.analysers import AnalyserOptions
 from korean_tok.cli import flags, terminal
-from korean_tok.corpus.reading import ReadOptions
+from korean_tok.corpus.read_options import ReadOptions
 
 
 @flags.taking(flags.UsedIn, flags.Offline, ReadOptions, AnalyserOptions)

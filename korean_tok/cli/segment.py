@@ -5,7 +5,7 @@ from typing import Any
 from korean_tok.analysis.analyser import Morpheme
 from korean_tok.analysis.analysers import SegmentOptions
 from korean_tok.cli import flags, terminal
-from korean_tok.corpus.reading import ReadOptions
+from korean_tok.corpus.read_options import ReadOptions
 from korean_tok.support.errors import InputError
 from korean_tok.support.options import get_given, option, parse_options
 from korean_tok.support.visible import SPACE, make_printable
@@ -25,9 +25,9 @@ def _texts(text: str | None, corpus: tuple[str, ...], reading: ReadOptions) -> I
         return terminal.input_lines(text, reading.encoding)
     if text is not None:
         raise InputError("give TEXT or --corpus, not both.")
-    from korean_tok.corpus.texts import by_file
+    from korean_tok.corpus.corpus import open_corpus
 
-    return (one for _, texts in by_file(corpus, None, reading, "Segmenting") for one in texts)
+    return open_corpus(corpus, reading).read_texts("Segmenting")
 
 
 def _as_json(morpheme: Morpheme) -> dict[str, Any]:

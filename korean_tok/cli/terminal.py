@@ -95,11 +95,11 @@ class _AsItComes:
 def input_lines(text: str | None, encoding: str | None) -> Iterator[str]:
     """The lines of the TEXT argument or, without one, of standard input."""
     from korean_tok.corpus.decoding import strict_lines
-    from korean_tok.corpus.sources import standard_input
+    from korean_tok.corpus.sources import get_standard_input
 
     if text is None:
         lines = strict_lines(
-            cast(IO[bytes], _AsItComes(standard_input())), "standard input", encoding
+            cast(IO[bytes], _AsItComes(get_standard_input())), "standard input", encoding
         )
     else:
         if os.path.isfile(text):  # noqa: PTH113 - pathlib raises on a long text

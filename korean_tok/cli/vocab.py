@@ -6,7 +6,7 @@ import typer
 
 from korean_tok.analysis.analysers import AnalyserOptions
 from korean_tok.cli import flags, terminal
-from korean_tok.corpus.reading import ReadOptions
+from korean_tok.corpus.read_options import ReadOptions
 from korean_tok.support import files, guard
 
 

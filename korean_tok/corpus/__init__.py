@@ -1,1 +1,1 @@
-"""Files to texts: finding, unpacking, decoding, and one module a format."""
+"""Files to texts. `corpus.py` is the way in, and `formats/` has a reader for each format."""

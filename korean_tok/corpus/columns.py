@@ -1,18 +1,20 @@
-"""Texts as Arrow columns, a few megabytes at a time.
+"""The fast reader: a file's texts as Arrow columns, a few megabytes at a time.
 
-Lines of UTF-8, and JSON Lines or Parquet with the text in one plain field, are read with no step
-in Python for each text. Any other file, and any block that holds something unusual, goes to the
-readers in `texts`, which decide what it means and word the errors.
+Three kinds of file are read with no step in Python for each text: lines of UTF-8, and JSON Lines or
+Parquet with the text in one plain field. A look at a file's start tells whether it is one of those,
+and gives its `FileLayout`. Any other file, and any block that holds something unusual, goes to the
+plain reader in `texts.py`, which decides what it means and words the errors.
 """
 
 import io
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
-from typing import IO, Any, NamedTuple
+from typing import IO, Any, NamedTuple, TypeAlias
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+import pyarrow.parquet as pq
 
 from korean_tok.corpus import decoding, format_detection, texts
 from korean_tok.corpus.formats import fields, parquet_records
@@ -24,207 +26,269 @@ from korean_tok.support.batching import batched
 from korean_tok.support.errors import InputError
 from korean_tok.support.progress import Advance
 
-Column = Any  # a pyarrow array of large strings, none of them null or empty
+Column: TypeAlias = pa.Array  # of texts, none of which is null or empty
 TEXT = pa.large_string()
-COLUMN_BYTES, COLUMN_TEXTS = 1 << 22, 50_000
-HEAD = decoding.BLOCK
-_SURVEYED = 300  # records that show where a file's text is
-_TOO_SMALL = 1 << 17  # bytes; the ordinary readers are done before a shape is known
+
+COLUMN_BYTES = 1 << 22
+HEAD_BYTES = decoding.BLOCK  # how much of a file is looked at to find its layout
+_PARQUET_ROWS = 50_000  # in a column
+_SURVEYED_RECORDS = 300  # those that show where a file's text is
+_TOO_SMALL = 1 << 17  # bytes; the plain reader is done with these before a layout is found
 _BOM = b"\xef\xbb\xbf"
+_NEWLINE = ord("\n")
 
 
-class Shape(NamedTuple):
-    """How a file can be read in blocks."""
+class FileLayout(NamedTuple):
+    """What a reader must know to start in the middle of a file."""
 
-    field: str | None  # None for lines of text
-    encoding: str | None  # None where its start is ASCII, which leaves that open
-    noticed: dict[str, Any]  # the account of looking at its start
+    field: str | None  # the one that holds the text; None for plain lines
+    encoding: str | None  # None if the file's start is ASCII, which leaves that open
+    report: dict[str, Any]  # the fields and warnings met at its start, for `Reading.add`
 
 
-def of_texts(given: Iterable[str]) -> Iterator[Column]:
-    for batch in batched(given, COLUMN_BYTES // 4, lambda text: 3 * len(text) + 8):
+def to_columns(strings: Iterable[str]) -> Iterator[Column]:
+    def estimate_bytes(text: str) -> int:
+        return 3 * len(text) + 8  # a syllable takes three bytes, and an offset eight
+
+    for batch in batched(strings, COLUMN_BYTES // 4, estimate_bytes):
         yield pa.array(batch, TEXT)
 
 
-def _tallied(column: Column, reading: Reading) -> Column:
+def to_texts(columns: Iterable[Column]) -> Iterator[str]:
+    for column in columns:
+        yield from column.to_pylist()
+
+
+def batch_columns(columns: Iterable[Column], size: int) -> Iterator[list[Column]]:
+    return batched(columns, size, lambda column: column.nbytes)
+
+
+def join_small_columns(columns: Iterable[Column]) -> Iterator[Column]:
+    """Join small columns into larger ones, since each column costs some steps in Python."""
+    for batch in batch_columns(columns, COLUMN_BYTES // 8):
+        yield pa.concat_arrays(batch) if len(batch) > 1 else batch[0]
+
+
+def _tally_column(column: Column, reading: Reading) -> Column:
+    """Do for a column what `texts.tally_texts` does for texts."""
     lengths = pc.fill_null(pc.utf8_length(column), 0).to_numpy()
-    present = int(np.count_nonzero(lengths))
-    reading.texts += present
+    filled = int(np.count_nonzero(lengths))
+    reading.texts += filled
     reading.characters += int(lengths.sum())
-    if present == len(column):
+    if filled == len(column):
         return column
-    reading.skipped["empty text"] += len(column) - present
+    reading.skipped["empty text"] += len(column) - filled
     return column.filter(lengths > 0)
 
 
-def _only_field(name: str, records: fields.Records, trial: Reading) -> str | None:
-    """The one field that holds the text of all the first records, as they spell it."""
-    first = list(islice(records, _SURVEYED))
-    for _ in fields.texts_of(name, iter(first), trial):
-        pass
-    if len(trial.fields_read) != 1 or not all(isinstance(record, dict) for _, record in first):
+# Finding a file's layout. The plain reader makes a trial on the file's start.
+
+
+def _find_text_field(name: str, records: fields.Records, trial: Reading) -> str | None:
+    """Return the top-level key under which all the first records have their text, if one has."""
+    placed_records = list(islice(records, _SURVEYED_RECORDS))
+    for _ in fields.texts_of(name, iter(placed_records), trial):
+        pass  # the trial notes which fields it reads
+
+    first_records = [record for _, record in placed_records]
+    if len(trial.fields_read) != 1 or not all(isinstance(r, dict) for r in first_records):
         return None
     (path,) = trial.fields_read
-    spelt = [key for key in first[0][1] if fields.key_of(key) == fields.key_of(path)]
-    plain = (isinstance(record.get(spelt[0], 0), str | None) for _, record in first)
-    return spelt[0] if len(spelt) == 1 and all(plain) else None
+    keys = [key for key in first_records[0] if fields.key_of(key) == fields.key_of(path)]
+    if len(keys) != 1:
+        return None
+    key: str = keys[0]
+    if all(key in record and isinstance(record[key], str | None) for record in first_records):
+        return key
+    return None
 
 
-def _noticed(trial: Reading) -> dict[str, Any]:
-    kept = Reading(fields_read=trial.fields_read, fields_left=trial.fields_left, held=trial.held)
-    return kept.account()
+def _report_without_totals(trial: Reading) -> dict[str, Any]:
+    """The texts of a trial are read again, and counted then."""
+    findings = Reading(
+        fields_read=trial.fields_read, fields_left=trial.fields_left, held=trial.held
+    )
+    return findings.to_dict()
 
 
-def shape_of_lines(member: Member, head: bytes, reading: Reading) -> Shape | None:
-    """`head` is the file's first `HEAD` bytes."""
-    options, trial = reading.options, Reading(reading.options, held=[])
-    whole = head if len(head) < HEAD else head[: head.rfind(b"\n") + 1]
-    try:
-        if not whole or format_detection.by_first_bytes(member, trial):
-            return None
-        blocks = decoding.decoded_blocks(
-            io.BytesIO(whole), member.name, options.encoding, lambda _: None
-        )
-        text = "".join(blocks)
-        if text.encode(errors="replace") != whole.removeprefix(_BOM):
-            return None
-        encoding = options.encoding if whole.isascii() else "utf-8"
-        if encoding and "가".encode(encoding, "replace") != "가".encode():
-            return None
-        kind = format_detection.kind_of(member, text, trial)
-        if kind == "text" and not format_detection.is_one_text(member, trial):
-            return Shape(None, encoding, _noticed(trial))
-        if kind != "jsonl":
-            return None
-        field = _only_field(member.name, jsonl_records([text], member.name, trial), trial)
-        return None if field is None else Shape(field, encoding, _noticed(trial))
-    except InputError:  # the ordinary reader will say it
+def _try_lines(member: Member, head: bytes, trial: Reading) -> FileLayout | None:
+    options = trial.options
+    if len(head) >= HEAD_BYTES:
+        head = head[: head.rfind(b"\n") + 1]  # only whole lines
+    if not head or format_detection.by_first_bytes(member, trial):
         return None
 
+    # The file must be UTF-8, or ASCII that --encoding does not declare to be something else.
+    blocks = decoding.decoded_blocks(
+        io.BytesIO(head), member.name, options.encoding, lambda warning: None
+    )
+    text = "".join(blocks)
+    if text.encode(errors="replace") != head.removeprefix(_BOM):
+        return None
+    encoding = options.encoding if head.isascii() else "utf-8"
+    if encoding and "가".encode(encoding, "replace") != "가".encode():
+        return None
 
-def shape_of_parquet(file: Any, name: str, reading: Reading) -> Shape | None:
+    file_format = format_detection.kind_of(member, text, trial)
+    if file_format == "text" and not format_detection.is_one_text(member, trial):
+        return FileLayout(None, encoding, _report_without_totals(trial))
+    if file_format == "jsonl":
+        field = _find_text_field(member.name, jsonl_records([text], member.name, trial), trial)
+        if field is not None:
+            return FileLayout(field, encoding, _report_without_totals(trial))
+    return None
+
+
+def find_line_layout(member: Member, head: bytes, reading: Reading) -> FileLayout | None:
+    """Return the layout of a file of lines from its first `HEAD_BYTES`, or None if it has none."""
+    try:
+        return _try_lines(member, head, Reading(reading.options, held=[]))
+    except InputError:
+        return None  # the plain reader will meet the same error, and report it
+
+
+def find_parquet_layout(file: pq.ParquetFile, name: str, reading: Reading) -> FileLayout | None:
+    """Return the layout of a Parquet file whose text is one column of strings."""
     trial = Reading(reading.options, held=[])
-    field = _only_field(name, parquet_records.records_of(file, name, trial), trial)
-    is_text = field and file.schema_arrow.field(field).type in (pa.string(), TEXT)
-    return Shape(field, None, _noticed(trial)) if is_text else None
+    field = _find_text_field(name, parquet_records.records_of(file, name, trial), trial)
+    if field and file.schema_arrow.field(field).type in (pa.string(), TEXT):
+        return FileLayout(field, None, _report_without_totals(trial))
+    return None
 
 
-def parquet_columns(
-    file: Any, shape: Shape, reading: Reading, groups: Sequence[int] | None = None
+# Reading a file whose layout is known.
+
+
+def read_parquet(
+    file: pq.ParquetFile,
+    layout: FileLayout,
+    reading: Reading,
+    row_groups: Sequence[int] | None = None,
 ) -> Iterator[Column]:
-    for batch in parquet_records.batches(file, [str(shape.field)], groups, COLUMN_TEXTS):
+    for batch in parquet_records.batches(file, [str(layout.field)], row_groups, _PARQUET_ROWS):
         column = batch.column(0).cast(TEXT)
         column.validate(full=True)
         if column.nbytes > MAX_RECORD and pc.max(pc.utf8_length(column)).as_py() > MAX_RECORD:
-            raise too_long(f"the column {shape.field}")
-        yield _tallied(column, reading)
+            raise too_long(f"the column {layout.field}")
+        yield _tally_column(column, reading)
 
 
-def _lines(block: bytes) -> Column | None:
-    """None unless it is plain: UTF-8, with no byte order mark and no lone CR."""
-    block = block.replace(b"\r\n", b"\n") if b"\r" in block else block
-    if len(block) > MAX_RECORD or b"\r" in block or (b"\xef" in block and _BOM in block):
+def _parse_lines(block: bytes) -> Column | None:
+    """Return a block's lines, or None if it has a byte order mark or a lone CR."""
+    # A search for one byte is far faster than one for several, so it comes first.
+    if b"\r" in block:
+        block = block.replace(b"\r\n", b"\n")
+    if len(block) > MAX_RECORD or b"\r" in block or (_BOM[:1] in block and _BOM in block):
         return None
-    data = np.frombuffer(block, np.uint8)
-    ends = np.flatnonzero(data == 10)
-    ends = ends if block.endswith(b"\n") else np.append(ends, len(data))
-    offsets = np.concatenate([[0], ends - np.arange(len(ends))])
+
+    line_ends = np.flatnonzero(np.frombuffer(block, np.uint8) == _NEWLINE)
+    if not block.endswith(b"\n"):
+        line_ends = np.append(line_ends, len(block))
+    # With the newlines taken out, line i ends i bytes earlier.
+    offsets = np.concatenate([[0], line_ends - np.arange(len(line_ends))])
     buffers = [None, pa.py_buffer(offsets), pa.py_buffer(block.replace(b"\n", b""))]
-    return pa.Array.from_buffers(TEXT, len(ends), buffers)
+    return pa.Array.from_buffers(TEXT, len(line_ends), buffers)
 
 
-def _values(block: bytes, field: str) -> Column | None:
-    """None unless each line is one record, with a string in the field."""
+def _parse_jsonl(block: bytes, field: str) -> Column | None:
+    """Return a field's values, or None unless each line is one record with a string there."""
     from pyarrow import json
 
     data = np.frombuffer(block, np.uint8)
-    starts = np.concatenate([[0], np.flatnonzero(data[:-1] == 10) + 1])
-    if len(block) > MAX_RECORD or (data[starts] != ord("{")).any():
+    line_starts = np.concatenate([[0], np.flatnonzero(data[:-1] == _NEWLINE) + 1])
+    if len(block) > MAX_RECORD or (data[line_starts] != ord("{")).any():
         return None
+
     schema = pa.schema([(field, TEXT)])
-    column = json.read_json(
+    table = json.read_json(
         pa.BufferReader(block),
         json.ReadOptions(use_threads=False, block_size=len(block) + 1),
         json.ParseOptions(explicit_schema=schema, unexpected_field_behavior="ignore"),
-    )[field].combine_chunks()
-    return column if len(column) == len(starts) and not column.null_count else None
+    )
+    column = table[field].combine_chunks()
+    if len(column) != len(line_starts) or column.null_count:
+        return None
+    return column
 
 
-def _blocks(stream: IO[bytes], left: float) -> Iterator[bytes]:
-    """Whole lines, up to the end of the one that holds the last of `left` bytes."""
-    while left > 0 and (block := stream.read(int(min(COLUMN_BYTES, left)))):
+def _read_blocks(stream: IO[bytes], size: float) -> Iterator[bytes]:
+    """Yield blocks of whole lines, to the end of the line that holds the last of `size` bytes."""
+    while size > 0 and (block := stream.read(int(min(COLUMN_BYTES, size)))):
         if not block.endswith(b"\n"):
-            block += stream.readline(4 * MAX_RECORD + 8)
-        left -= len(block)
+            block += stream.readline(4 * MAX_RECORD + 8)  # a character takes up to four bytes
+        size -= len(block)
         yield block
 
 
 class LineReader:
-    """Reads lines from where a stream stands. Its errors number them from there."""
+    """Reads plain lines or JSON Lines, from the line at which a stream stands."""
 
-    def __init__(self, name: str, shape: Shape, reading: Reading) -> None:
-        self._name, self._shape, self._reading = name, shape, reading
-        self.lines = 0
+    def __init__(
+        self, name: str, layout: FileLayout, reading: Reading, first_line: int = 1
+    ) -> None:
+        self._name = name
+        self._layout = layout
+        self._reading = reading
+        self.next_line = first_line  # its number in the file, for errors
 
-    def _quickly(self, block: bytes) -> Column | None:
-        field = self._shape.field
+    def _parse_with_arrow(self, block: bytes) -> Column | None:
+        field = self._layout.field
         try:
-            column = _lines(block) if field is None else _values(block, field)
+            column = _parse_lines(block) if field is None else _parse_jsonl(block, field)
             if column is not None:
-                column.validate(full=True)
+                column.validate(full=True)  # that it is UTF-8
         except pa.ArrowInvalid:
             return None
         return column
 
-    def _carefully(self, block: bytes) -> Iterator[str]:
-        name, reading, (field, encoding, _) = self._name, self._reading, self._shape
-        blocks = decoding.decoded_blocks(io.BytesIO(block), name, encoding)
-        if field is None:
-            return (line for _, line in texts.sound_lines(blocks, name, reading, self.lines + 1))
-        records = jsonl_records(blocks, name, reading, self.lines + 1)
-        return fields.later_texts(records, field, reading)
+    def _parse_with_plain_reader(self, block: bytes) -> Iterator[str]:
+        decoded = decoding.decoded_blocks(io.BytesIO(block), self._name, self._layout.encoding)
+        if self._layout.field is None:
+            lines = texts.sound_lines(decoded, self._name, self._reading, self.next_line)
+            return (line for _, line in lines)
+        records = jsonl_records(decoded, self._name, self._reading, self.next_line)
+        return fields.later_texts(records, self._layout.field, self._reading)
 
-    def columns(self, stream: IO[bytes], size: float = np.inf) -> Iterator[Column]:
-        for block in _blocks(stream, size):
-            if (column := self._quickly(block)) is not None:
-                self.lines += len(column)
-                yield _tallied(column, self._reading)
+    def read(self, stream: IO[bytes], size: float = np.inf) -> Iterator[Column]:
+        """Yield the texts of the lines that start within the next `size` bytes."""
+        for block in _read_blocks(stream, size):
+            column = self._parse_with_arrow(block)
+            if column is not None:
+                self.next_line += len(column)
+                yield _tally_column(column, self._reading)
             else:
-                yield from of_texts(texts.tallied(self._carefully(block), self._reading))
-                self.lines += block.count(b"\n") + block.count(b"\r") - block.count(b"\r\n")
+                block_texts = self._parse_with_plain_reader(block)
+                yield from to_columns(texts.tally_texts(block_texts, self._reading))
+                self.next_line += block.count(b"\n") + block.count(b"\r") - block.count(b"\r\n")
 
 
-def _member_columns(member: Member, reading: Reading) -> Iterator[Column]:
+def _read_parquet_member(member: Member, reading: Reading) -> Iterator[Column]:
+    with parquet_records.opened(member.stream, member.name) as file:
+        if layout := find_parquet_layout(file, member.name, reading):
+            reading.add(layout.report)
+            yield from read_parquet(file, layout, reading)
+        else:
+            records = parquet_records.records_of(file, member.name, reading)
+            record_texts = fields.texts_of(member.name, records, reading)
+            yield from to_columns(texts.check_file_texts(record_texts, member.name, reading))
+
+
+def _read_member(member: Member, reading: Reading) -> Iterator[Column]:
     if member.head.startswith(b"PAR1"):
-        with parquet_records.opened(member.stream, member.name) as file:
-            if shape := shape_of_parquet(file, member.name, reading):
-                reading.absorb(shape.noticed)
-                yield from parquet_columns(file, shape, reading)
-            else:
-                records = parquet_records.records_of(file, member.name, reading)
-                found = fields.texts_of(member.name, records, reading)
-                yield from of_texts(texts.bounded(found, member.name, reading))
+        yield from _read_parquet_member(member, reading)
         return
-    head = member.stream.read(HEAD)
+
+    head = member.stream.read(HEAD_BYTES)
     member = rewound(member, head)
-    if len(head) > _TOO_SMALL and (shape := shape_of_lines(member, head, reading)):
-        reading.absorb(shape.noticed)
-        yield from LineReader(member.name, shape, reading).columns(member.stream)
+    if len(head) > _TOO_SMALL and (layout := find_line_layout(member, head, reading)):
+        reading.add(layout.report)
+        yield from LineReader(member.name, layout, reading).read(member.stream)
     else:
-        yield from of_texts(texts.member_texts(member, reading))
+        yield from to_columns(texts.read_member(member, reading))
 
 
-def read(
+def read_columns(
     source: Source, reading: Reading, advance: Advance = lambda amount: None
 ) -> Iterator[Column]:
-    return texts.through_members(source, reading, advance, _member_columns)
-
-
-def in_batches(columns: Iterable[Column], size: int) -> Iterator[list[Column]]:
-    return batched(columns, size, lambda column: column.nbytes)
-
-
-def regrouped(columns: Iterable[Column]) -> Iterator[Column]:
-    """Small columns are joined, since each costs some steps in Python."""
-    for batch in in_batches(columns, COLUMN_BYTES // 8):
-        yield pa.concat_arrays(batch) if batch[1:] else batch[0]
+    """Yield the texts of one source, as `texts.read` does, but in columns."""
+    return texts.through_members(source, reading, advance, _read_member)

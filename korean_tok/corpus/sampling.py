@@ -1,74 +1,195 @@
-"""Picking texts by their content, so that no order or division of the work matters."""
+"""Every sample of texts or words that the package takes.
+
+A text is never picked by its position or by a random generator. It is hashed to a number from 0 to
+1, and picked if that number is low. So a sample does not depend on the order of the files or on how
+the work was divided, and a smaller sample is part of a larger one.
+
+There are two hashes. `draw` is a compiled CRC, which keeps up with counting. `_rank` is SHA-256,
+for the few samples that are taken a text at a time. Released results rest on each of them, so
+neither can replace the other.
+"""
 
 import hashlib
 import heapq
 import math
 import zlib
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any
 
-TextFilter = Callable[[Iterable[str]], Iterable[str]]
-MULTIPLIERS = (0xBF58476D1CE4E5B9, 0x94D049BB133111EB)
+import numpy as np
+import pyarrow as pa
+from numpy.typing import NDArray
+
+from korean_tok.corpus.hashing import GOLDEN_RATIO, MULTIPLIERS, flatten
+from korean_tok.support.arrays import BoolArray, ByteArray, FloatArray, IntArray
+from korean_tok.support.jit import jit
+
+# Each purpose draws with its own seed, so that the samples are independent of each other.
+_WHOLE_TEXT_SEED = 0
+_SHARD_SEED = 1
+_THINNING_SEED = 2
+_FIRST_USER_SEED = 3  # --seed N takes the odd numbers from here
 
 
-def seed_offset(seed: int) -> int:
-    return (seed * 0x9E3779B97F4A7C15 + 1) & 0xFFFFFFFFFFFFFFFF
+def _make_crc_table() -> NDArray[np.uint32]:
+    """Row k has the CRC-32 step for a byte that k more bytes follow."""
+    table = np.empty((4, 256), np.uint32)
+    for following, byte in np.ndindex(table.shape):
+        message = bytes([byte]) + bytes(following)
+        table[following, byte] = zlib.crc32(message, 0xFFFFFFFF) ^ 0xFFFFFFFF
+    return table
 
 
-def is_picked(text: str, share: float, seed: int = 0) -> bool:
-    """Whether a text is among this share of all texts."""
-    mixed = (zlib.crc32(text.encode()) + seed_offset(seed)) & 0xFFFFFFFFFFFFFFFF
-    for multiplier in MULTIPLIERS:  # a CRC alone is linear
-        mixed = ((mixed ^ (mixed >> 29)) * multiplier) & 0xFFFFFFFFFFFFFFFF
-    return mixed >> 32 < share * (1 << 32)
+_CRC_TABLE = _make_crc_table()
+_U64 = np.uint64  # numba makes a float of an unsigned and a signed integer, so constants are cast
+
+
+@jit
+def _compute_crcs(
+    data: ByteArray, offsets: IntArray, table: NDArray[np.uint32]
+) -> NDArray[np.uint64]:
+    """Compute zlib's CRC-32 of each text, four bytes at a step ("slicing by 4")."""
+    crcs = np.empty(len(offsets) - 1, np.uint64)
+    for row in range(len(crcs)):
+        text = data[offsets[row] : offsets[row + 1]]
+        crc = _U64(0xFFFFFFFF)
+        at = _U64(0)
+        for _ in range(len(text) // 4):
+            crc = _U64(
+                table[3, (crc ^ text[at]) & _U64(255)]
+                ^ table[2, (crc >> _U64(8) ^ text[at + _U64(1)]) & _U64(255)]
+                ^ table[1, (crc >> _U64(16) ^ text[at + _U64(2)]) & _U64(255)]
+                ^ table[0, crc >> _U64(24) ^ text[at + _U64(3)]]
+            )
+            at += _U64(4)
+        for byte in text[len(text) // 4 * 4 :]:
+            crc = table[0, (crc ^ byte) & _U64(255)] ^ crc >> _U64(8)
+        crcs[row] = crc ^ _U64(0xFFFFFFFF)
+    return crcs
+
+
+def draw(texts: pa.Array | pa.ChunkedArray, seed: int = _WHOLE_TEXT_SEED) -> FloatArray:
+    """Hash each text to a number from 0 to 1. Those below 0.1 are a sample of a tenth."""
+    seed_offset = (seed * GOLDEN_RATIO + 1) % 2**64
+    hashes = _compute_crcs(*flatten(texts), _CRC_TABLE) + _U64(seed_offset)
+    for multiplier in MULTIPLIERS:  # a CRC alone is linear, so like texts would draw alike
+        hashes = (hashes ^ (hashes >> _U64(29))) * _U64(multiplier)
+    draws: FloatArray = (hashes >> _U64(32)) / 2**32
+    return draws
+
+
+def pick_sample(texts: pa.Array, share: float, user_seed: int) -> BoolArray:
+    """Return which texts `--sample SHARE --seed N` keeps."""
+    return draw(texts, _FIRST_USER_SEED + 2 * user_seed) < share
+
+
+def assign_shards(texts: pa.Array, jobs: int) -> IntArray:
+    """Return the number of the --shard job that each text belongs to."""
+    return (draw(texts, _SHARD_SEED) * jobs).astype(int)
+
+
+# Thinning, or priority sampling: fewer words that stand for all of them. A word that occurs at
+# least `threshold` times is kept as it is. One that occurs n < threshold times is kept with the
+# chance n / threshold, and then counts as `threshold`. Every sum keeps its expected value.
+
+
+def find_thinning_threshold(words_by_count: Mapping[Any, int], max_words: int) -> float:
+    """Find the threshold at which about `max_words` words are kept. It is 0 if all can be.
+
+    `words_by_count` says how many distinct words occur once, twice and so on.
+    """
+    counts = np.array(list(words_by_count), float)
+    words = np.array(list(words_by_count.values()))
+    if words.sum() <= max_words:
+        return 0
+
+    low = 0.0
+    high = float(counts @ words) / max_words
+    for _ in range(50):  # bisection
+        middle = (low + high) / 2
+        expected_words = np.minimum(counts / middle, 1) @ words
+        if expected_words > max_words:
+            low = middle
+        else:
+            high = middle
+    return high
+
+
+def thin_counts(
+    words: pa.Array | pa.ChunkedArray, counts: IntArray | FloatArray, threshold: float
+) -> NDArray[Any]:
+    """Return each word's count after thinning, which is 0 for a word that is dropped."""
+    is_kept = draw(words, _THINNING_SEED) * threshold < counts
+    return np.where(is_kept, np.maximum(counts, threshold), 0)
+
+
+# Samples that are taken a text at a time.
+
+_HASH_BYTES = 6
+_HASH_RANGE = 1 << (8 * _HASH_BYTES)
 
 
 def _hash(text: str) -> int:
-    return int.from_bytes(hashlib.sha256(text.encode()).digest()[:6], "big")
+    return int.from_bytes(hashlib.sha256(text.encode()).digest()[:_HASH_BYTES], "big")
 
 
 def _rank(text: str) -> float:
-    return _hash(text) / (1 << 48)
+    return _hash(text) / _HASH_RANGE
 
 
 def hash_texts(texts: Iterable[str], before: str = "0") -> str:
-    """A hash of texts in any order. `before` is the digest of others, to go on from."""
-    return f"{(int(before, 16) + sum(map(_hash, texts))) % (1 << 48):012x}"
-
-
-class HeldOut:
-    """The lines with the lowest hashes: one in fifty, up to a cap. No copy of one is trained on."""
-
-    SHARE, CAP, LONGEST = 0.02, 3000, 10_000
-
-    def __init__(self) -> None:
-        self.lines: Counter[str] = Counter()
-        self._highest_first: list[tuple[float, str]] = []
-
-    def __call__(self, texts: Iterable[str]) -> Iterator[str]:
-        for text in texts:
-            rank = _rank(text)
-            if rank >= self.SHARE or len(text) > self.LONGEST:
-                yield text
-                continue
-            if text not in self.lines:
-                heapq.heappush(self._highest_first, (-rank, text))
-            self.lines[text] += 1
-            if len(self.lines) > self.CAP:
-                _, returned = heapq.heappop(self._highest_first)
-                yield from [returned] * self.lines.pop(returned)
+    """Hash texts so that their order does not matter. `before` is a hash of others to add to."""
+    total = int(before, 16) + sum(_hash(text) for text in texts)
+    return f"{total % _HASH_RANGE:012x}"
 
 
 def sample_to_size(texts: Iterable[str], size: int) -> list[str]:
-    """The texts with the lowest hashes, up to `size` bytes with a line end for each."""
-    highest_first: list[tuple[float, str]] = []
-    held, limit = 0, 1.0
+    """Return the texts of lowest rank that fit in `size` bytes, with a line end for each."""
+    heap: list[tuple[float, str]] = []  # ranks are negated, so that the highest is on top
+    heap_bytes = 0
+    rank_limit = 1.0
     for text in texts:
-        if (rank := _rank(text)) < limit:
-            heapq.heappush(highest_first, (-rank, text))
-            held += len(text.encode()) + 1
-            while held > size:
-                negated, dropped = heapq.heappop(highest_first)
-                # Nothing that ranks after a dropped text gets in later. Its copies still may.
-                held, limit = held - len(dropped.encode()) - 1, math.nextafter(-negated, 1)
-    return [text for _, text in sorted(highest_first, reverse=True)]
+        rank = _rank(text)
+        if rank >= rank_limit:
+            continue
+        heapq.heappush(heap, (-rank, text))
+        heap_bytes += len(text.encode()) + 1
+        while heap_bytes > size:
+            negated_rank, dropped = heapq.heappop(heap)
+            heap_bytes -= len(dropped.encode()) + 1
+            # Nothing that ranks after a dropped text may get in later, or the order would matter.
+            # Its own copies still may.
+            rank_limit = math.nextafter(-negated_rank, 1)
+    return [text for _, text in sorted(heap, reverse=True)]
+
+
+class HoldOut:
+    """Sets some texts aside to test on: those of lowest rank, one in fifty, up to a cap.
+
+    Copies of a text have one rank, so no copy of a test text is left in the training text.
+    """
+
+    SHARE = 0.02
+    MAX_TEXTS = 3000
+    MAX_LENGTH = 10_000  # characters
+
+    def __init__(self) -> None:
+        self.texts: Counter[str] = Counter()  # complete only when the last text has been filtered
+        self._heap: list[tuple[float, str]] = []  # ranks are negated, so the highest is on top
+
+    def filter(self, texts: Iterable[str]) -> Iterator[str]:
+        """Yield the texts that are left to train on."""
+        for text in texts:
+            rank = _rank(text)
+            if rank >= self.SHARE or len(text) > self.MAX_LENGTH:
+                yield text
+                continue
+
+            if text not in self.texts:
+                heapq.heappush(self._heap, (-rank, text))
+            self.texts[text] += 1
+            if len(self.texts) > self.MAX_TEXTS:
+                _, released = heapq.heappop(self._heap)
+                for _ in range(self.texts.pop(released)):
+                    yield released

@@ -1,1 +1,1 @@
-"""Texts to counts: one shard function, run by a local pool or by Ray."""
+"""Texts to counts. `plan.py` decides how a corpus is counted, and `counter.py` has the steps."""

@@ -1,62 +1,32 @@
 """The options of every job that counts a corpus."""
 
 from dataclasses import dataclass
-from pathlib import Path
 
 from korean_tok.analysis.analysers import AnalyserOptions
 from korean_tok.analysis.function import Segmenter
-from korean_tok.corpus.reading import ReadOptions
+from korean_tok.corpus.read_options import ReadOptions
 from korean_tok.counting import shard_parts
-from korean_tok.counting.recipe import ANALYSES
 from korean_tok.counting.shard_parts import ShardPart
-from korean_tok.jobs.budget import Budget, parse_memory
+from korean_tok.jobs.work_options import WorkOptions
 from korean_tok.support.errors import InputError
 from korean_tok.support.options import option
 
 
-def _tokens(tokens: tuple[str, ...]) -> tuple[str, ...]:
+def _check_tokens(tokens: tuple[str, ...]) -> tuple[str, ...]:
     if "" in tokens:
         raise InputError("--special-token cannot be empty. Give the token's text.")
     return tuple(dict.fromkeys(tokens))
 
 
-def _share(share: float) -> float:
+def _check_share(share: float) -> float:
     if not 0 < share <= 1:
         raise InputError(f"--sample cannot be {share}. Use a share above 0 and up to 1.")
     return share
 
 
-@dataclass(frozen=True)
-class WorkOptions:
-    HEADING = "Workers and memory"
-
-    workers: int | None = option(None, "N", "Processes to use; by default, one a core.", least=1)
-    max_memory: int | None = option(
-        None,
-        "SIZE",
-        "As in 2G. It limits the workers, and how many words are learnt from.",
-        parse=parse_memory,
-        given_as=str,
-    )
-    executor: str = option("local", None, "Where the workers run.", choices=("local", "ray"))
-    ray_address: str | None = option(
-        None, "ADDRESS", "A running Ray cluster; by default, a local one."
-    )
-    work_dir: Path | None = option(
-        None,
-        "DIR",
-        "Where finished shards are kept; by default, OUTPUT.partial.",
-        parse=lambda path: Path(path) if path else None,
-        given_as=str,
-    )
-
-    def budget(self) -> Budget:
-        return Budget.of(self.max_memory, self.workers)
-
-
 @dataclass(frozen=True, kw_only=True)
 class CountOptions:
-    """Where a setting is None, counts files in the corpus decide it."""
+    """A setting that is left as None is taken from the counts files in the corpus, if any."""
 
     HEADING = "Counting"
 
@@ -64,7 +34,7 @@ class CountOptions:
         None,
         None,
         "fast reads a sample of the texts in context, and other words alone.",
-        choices=ANALYSES,
+        choices=("exact", "fast"),
     )
     segmenter: str | Segmenter | None = option(
         None,
@@ -77,7 +47,7 @@ class CountOptions:
         "TOKEN",
         "In place of polyglot-ko's seven, or added to a base's own. May repeat.",
         flag="--special-token",
-        parse=_tokens,
+        parse=_check_tokens,
     )
     dedupe: bool | None = option(
         None,
@@ -86,7 +56,7 @@ class CountOptions:
         flag="--dedupe/--no-dedupe",
     )
     sample: float | None = option(
-        None, "SHARE", "Use this share of the texts, picked by content.", parse=_share
+        None, "SHARE", "Use this share of the texts, picked by content.", parse=_check_share
     )
     seed: int = option(0, "N", "Which sample, or random boundaries, to pick.")
     shard: ShardPart | None = option(

@@ -1,184 +1,151 @@
-"""Inputs to counts: settle the recipe, count what is text, and add what is counts."""
+"""Counting a corpus, step by step.
 
-from contextlib import AbstractContextManager
-from dataclasses import asdict, replace
+Analysis is the slow part of training, so a corpus is reduced once to counts: each distinct word
+with its analysis, and how often it occurs. Counts add up. So resuming a run, spreading it over
+workers or machines, and adding new text to old counts are all one thing: a sum of shards.
+"""
+
+import weakref
+from collections.abc import Iterable
+from contextlib import AbstractContextManager, ExitStack
 from pathlib import Path
 
-from korean_tok.analysis.analyser import Analyser
-from korean_tok.analysis.analysers import AnalyserOptions, reopen_analyser, segmenter_for
-from korean_tok.analysis.treebank import GOLD, labels_in
-from korean_tok.corpus.sampling import TextFilter
+import pyarrow as pa
+
+from korean_tok.corpus import counts_file
+from korean_tok.corpus.counts_file import Counts, CountsMetadata, get_metadata, open_counts
 from korean_tok.corpus.sources import Source
-from korean_tok.counting import shard_parts
-from korean_tok.counting.count_options import CountOptions
-from korean_tok.counting.counts import (
-    Counts,
-    is_bounded,
-    is_deduped,
-    is_in_its_corpus,
-    name_of,
-    open_counts,
-    parts_of,
-    recipe_of,
-    user_words_of,
-    write_counts,
-)
-from korean_tok.counting.feeding import count_texts
-from korean_tok.counting.inputs import Inputs
-from korean_tok.counting.recipe import NO_ANALYSIS, POLYGLOT_SPECIALS, Recipe
-from korean_tok.counting.shards import Job
-from korean_tok.counting.tally import Tally
-from korean_tok.jobs.executors import Executor, LocalExecutor, executor
-from korean_tok.jobs.shard_store import workspace
-from korean_tok.support import guard
+from korean_tok.counting import selection, shard_parts
+from korean_tok.counting.fast_analysis import Mode
+from korean_tok.counting.plan import CountPlan
+from korean_tok.counting.shard_sum import ShardSum
+from korean_tok.jobs.executors import Executor
+from korean_tok.jobs.shard_store import ShardStore, open_store
+from korean_tok.jobs.work_options import WorkOptions
+from korean_tok.support import guard, progress
 from korean_tok.support.errors import InputError
-from korean_tok.support.progress import log
+from korean_tok.support.files import atomic_file
+from korean_tok.support.scratch import scratch_folder
 
-_DEFAULT = Recipe("word", "exact", "", "", "", POLYGLOT_SPECIALS)
-
-
-def claimed(path: Path | None) -> AbstractContextManager[None]:
-    """Guard a counts file's place. Nothing but a counts file is replaced."""
-    size = path.stat().st_size if path and path.is_file() else 0
-    there = open_counts(Source(str(path), size))
-    if size and not there:
-        raise InputError(f"{path} is not a counts file, so it is kept. Choose another name.")
-    return guard.lock_outputs(path, is_own=lambda: there is None or is_in_its_corpus(there))
-
-
-def analyser_of(counts: Counts) -> Analyser:
-    """The analyser that made bounded counts, opened again."""
-    stored = asdict(recipe_of(counts)) | {"user_word_rows": user_words_of(counts)}
-    return reopen_analyser(stored, name_of(counts))
-
-
-def _analyser(
-    inputs: Inputs, options: CountOptions, mecab: AnalyserOptions, base: Recipe
-) -> Analyser:
-    choice = options.segmenter or (base.analyser if base.analyser in ("kiwi", GOLD) else None)
-    analyser = segmenter_for(replace(mecab, user_words=mecab.user_words or None), choice)
-    if choice != GOLD or not inputs.has_text:
-        return analyser
-    if inputs.texts is not None or not all(file.size for file in inputs.files):
-        raise InputError("--segmenter gold reads its labels from files. Save the treebank as one.")
-    if options.analysis == "fast" or options.reading.format or options.reading.document == "file":
-        raise InputError(
-            "--segmenter gold reads each sentence with its labels, so --analysis fast, --format "
-            "and --document file do not apply. Leave them out."
-        )
-    inputs.reading.options = replace(inputs.reading.options, format="gold")
-    return labels_in(inputs.files, options.reading)
-
-
-def job_for(
-    inputs: Inputs, options: CountOptions, unit: str | None, *, analyse: bool = True
-) -> Job:
-    """How the inputs will be counted. All that can be refused before reading is refused here.
-
-    Settings that are not given are taken from the first counts file.
-    """
-    earlier, mecab = inputs.earlier, options.mecab
-    if not inputs.has_text and not earlier:
-        raise InputError("there is no corpus. Name files, or pass texts=.")
-    if earlier and (options.sample or options.shard):
-        raise InputError(f"{name_of(earlier[0])} is counts: --sample and --shard need text.")
-    plain = [counts for counts in earlier if not is_deduped(counts)]
-    if options.dedupe and plain and not inputs.has_text:
-        raise InputError(
-            f"{name_of(plain[0])} is counts, in which texts can no longer be told apart. Count its "
-            "text with --dedupe, or leave that out here."
-        )
-    base = recipe_of(earlier[0]) if earlier else _DEFAULT
-    if earlier and mecab.user_words is None:
-        mecab = replace(mecab, user_words=user_words_of(earlier[0]))
-    analyser = _analyser(inputs, options, mecab, base)
-    specials = options.special_tokens
-    recipe = replace(
-        base,
-        unit="word" if inputs.has_text and base.unit == "morpheme" else unit or base.unit,
-        analysis=(options.analysis or base.analysis) if analyse or earlier else NO_ANALYSIS,
-        special_tokens=base.special_tokens if specials is None else specials,
-    )
-    if inputs.has_text or options.mecab != AnalyserOptions() or isinstance(options.segmenter, str):
-        recipe = replace(recipe, **analyser.identity()._asdict())
-    if inputs.has_text:
-        analyser.check()
-    for counts in earlier[1:]:
-        base.check_same(recipe_of(counts), name_of(earlier[0]), name_of(counts))
-    if earlier:
-        recipe.check_same(base, "this run", name_of(earlier[0]))
-    if not inputs.has_text and any(map(is_bounded, earlier)):
-        analyser = analyser_of(earlier[0])
-    can_reopen = not callable(options.segmenter) and not options.mecab.dictionary
-    bounded = any(map(is_bounded, earlier)) or (inputs.has_text and can_reopen)
-    return Job(recipe, analyser, bounded and recipe.analysis == "fast")
-
-
-def _is_deduped(inputs: Inputs, options: CountOptions) -> bool:
-    """Whether every part of a sum was. What that means is said, where it may surprise."""
-    each = [*map(is_deduped, inputs.earlier), *[bool(options.dedupe)] * inputs.has_text]
-    of_one_run = not inputs.has_text and all(map(parts_of, inputs.earlier))
-    if any(each) and each[1:] and not (of_one_run and all(each)):
-        log.warning(
-            "Repeats were removed within %d of the %d parts of this sum, but never across them: a "
-            "text that is in two counts twice. To have it once, count all the text in one run.",
-            *(sum(each), len(each)),
-        )
-    return all(each)
+_EXACT_SPEED = 1_000_000  # bytes a second, for one worker
+_LONG_RUN = 3600  # seconds
 
 
 def count(
-    inputs: Inputs,
-    job: Job,
-    options: CountOptions,
-    workers: Executor,
-    shards: Path,
-    *,
-    output: Path | None = None,
-    keep: TextFilter = iter,
+    plan: CountPlan, executor: Executor, store: ShardStore, output: Path | None = None
 ) -> Counts:
-    """`shards` is the folder for finished work, and `keep` may hold texts back."""
-    earlier = inputs.earlier
-    held = [part for counts in earlier for part in parts_of(counts)]
-    for gap in shard_parts.gaps(held):
-        log.warning("%s", gap)
-    if len(earlier) == 1 and not inputs.has_text and not output:
-        return earlier[0]
-    deduped = _is_deduped(inputs, options)
-    tally = Tally(job, workers, shards)
-    tally.add_counts(earlier)
-    if inputs.has_text:
-        count_texts(tally, inputs, job, options, workers, shards, keep)
-    if not inputs.reading.texts and not earlier and not options.shard:
+    """Count a corpus into the file `output`, or into one that lasts as long as the result."""
+    corpus = plan.corpus
+    parts = [part for counts in corpus.counts for part in get_metadata(counts).parts]
+    shard_parts.warn_of_gaps(parts)
+    if len(corpus.counts) == 1 and not corpus.has_text and not output:
+        return corpus.counts[0]
+    is_deduped = _check_dedupe(plan)
+
+    # 1. Counts files in the corpus become shards as they are.
+    total = ShardSum(plan.analysis, executor, store)
+    total.add_counts(corpus.counts)
+
+    # 2. The text is divided into work units, and a worker counts each into a shard.
+    if corpus.has_text:
+        _warn_of_long_run(plan, executor)
+        selector = selection.Selector(plan, executor, store)
+        with progress.stage("Counting", selector.stored_bytes, in_bytes=True) as advance:
+            total.add_texts(selector.make_units(advance), corpus.reading, advance)
+        selection.log_selection(plan, total.totals)
+    _check_not_empty(plan, total.totals["texts"])
+
+    # 3. Workers add the shards up, a few buckets at a time.
+    tables = total.add_up()
+
+    # 4. The sums stream into the file. The whole table is never in memory.
+    if plan.shard and plan.shard.jobs > 1:
+        parts = [plan.shard]
+    metadata = CountsMetadata(
+        recipe=plan.analysis.recipe,
+        user_words=plan.analysis.analyser.user_words,
+        texts=total.totals["texts"],
+        bytes=total.totals["bytes"],
+        parts=tuple(parts),
+        is_bounded=plan.analysis.mode is Mode.BOUNDED,
+        is_deduped=is_deduped,
+        in_its_corpus=output is not None and corpus.would_include(output),
+    )
+    return _write(tables, metadata, output, executor)
+
+
+def start_and_count(plan: CountPlan, work: WorkOptions, output: Path | None = None) -> Counts:
+    """Count with workers and a store that the run has no other use for."""
+    with open_store(work.work_dir) as store, work.start_workers() as executor:
+        return count(plan, executor, store, output)
+
+
+def lock_output(path: Path | None) -> AbstractContextManager[None]:
+    """Guard the place of a counts file that is to be written. It replaces only a counts file."""
+    existing = None
+    if path and path.is_file() and path.stat().st_size:
+        existing = open_counts(Source(str(path), path.stat().st_size))
+        if existing is None:
+            raise InputError(f"{path} is not a counts file, so it is kept. Choose another name.")
+    is_own = existing is None or get_metadata(existing).in_its_corpus
+    return guard.lock_outputs(path, is_own=lambda: is_own)
+
+
+def _check_dedupe(plan: CountPlan) -> bool:
+    """Return whether every part of the sum is deduped. Warn that the whole still may not be."""
+    corpus = plan.corpus
+    earlier = [get_metadata(counts) for counts in corpus.counts]
+    deduped = [metadata.is_deduped for metadata in earlier]
+    if corpus.has_text:
+        deduped.append(plan.dedupe)
+
+    # The --shard jobs of one run agree on which texts are repeats, so their sum has none.
+    is_one_run = not corpus.has_text and all(metadata.parts for metadata in earlier)
+    if len(deduped) > 1 and any(deduped) and not (is_one_run and all(deduped)):
+        progress.log.warning(
+            "Repeats were removed within %d of the %d parts of this sum, but never across them: a "
+            "text that is in two counts twice. To have it once, count all the text in one run.",
+            sum(deduped),
+            len(deduped),
+        )
+    return all(deduped)
+
+
+def _warn_of_long_run(plan: CountPlan, executor: Executor) -> None:
+    share = (plan.sample or 1) / (plan.shard.jobs if plan.shard else 1)
+    seconds = plan.corpus.text_bytes * share / _EXACT_SPEED / executor.workers
+    if plan.analysis.mode is Mode.EXACT and seconds > _LONG_RUN:
+        progress.log.warning(
+            "Exact analysis of this corpus will take about %s. With --analysis fast it takes a "
+            "small part of that, and gives nearly the same tokenizer.",
+            progress.format_duration(seconds),
+        )
+
+
+def _check_not_empty(plan: CountPlan, counted_texts: int) -> None:
+    if plan.shard:  # one of many jobs may well get no text
+        return
+    read_texts = plan.corpus.reading.texts
+    if read_texts == 0 and not plan.corpus.counts:
         raise InputError("the corpus holds no text. Check the files, and --field.")
-    if options.sample and not tally.totals["texts"] and not options.shard and keep is iter:
+    if plan.sample and counted_texts == 0 and plan.hold_out is None:
         raise InputError(
-            f"--sample {options.sample} picked none of the {inputs.reading.texts:,} texts. "
+            f"--sample {plan.sample} picked none of the {read_texts:,} texts. "
             "Raise it, or leave it out."
         )
-    parts = [options.shard] if options.shard and options.shard.jobs > 1 else held
-    return write_counts(
-        tally.tables(),
-        output,
-        job.recipe,
-        job.analyser.user_words,
-        texts=tally.totals["texts"],
-        size=tally.totals["bytes"],
-        parts=parts,
-        in_its_corpus=inputs.would_find(output),
-        bounded=job.bounded,
-        deduped=deduped,
-        run=(workers if workers.shares_files else LocalExecutor(1)).call,
-    )
 
 
-def count_alone(
-    inputs: Inputs, job: Job, options: CountOptions, output: Path | None = None
+def _write(
+    tables: Iterable[pa.Table], metadata: CountsMetadata, output: Path | None, executor: Executor
 ) -> Counts:
-    """For a run that has no other use for its workers and its shards."""
-    work = options.work
-    with (
-        workspace(work.work_dir) as shards,
-        executor(work.executor, work.budget().workers, work.ray_address) as workers,
-    ):
-        return count(inputs, job, options, workers, shards, output=output)
+    cleanup = ExitStack()
+    path = output or cleanup.enter_context(scratch_folder()) / "counts.parquet"
+    counts = Counts(Source(str(path.resolve())), metadata, is_temporary=output is None)
+    weakref.finalize(counts, cleanup.close)
+
+    with atomic_file(path) as scratch:
+        if executor.shares_files:  # a worker does it, which spares the driver's memory
+            executor.call(counts_file.write_rows, tables, scratch, metadata)
+        else:
+            counts_file.write_rows(tables, scratch, metadata)
+    return counts

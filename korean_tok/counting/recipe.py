@@ -1,22 +1,31 @@
-"""How texts were counted. Only counts of one recipe add up."""
+"""The default recipe, and the check that two counts were made by the same one."""
 
+import dataclasses
 import re
 import shlex
 from collections.abc import Iterable
-from dataclasses import dataclass
 
 from korean_tok.analysis.analyser import NONE
 from korean_tok.analysis.function import CUSTOM
+from korean_tok.corpus.counts_file import Recipe
 from korean_tok.support.errors import InputError
 
-# polyglot-ko's. The first four take the lowest ids, the rest the highest.
+# polyglot-ko's special tokens. The first four take the lowest ids, and the rest the highest.
 POLYGLOT_SPECIALS = tuple(
     f"<|{name}|>" for name in ("unused0", "unused1", "endoftext", "sep", "acc", "tel", "rrn")
 )
-ANALYSES = ("exact", "fast")
-NO_ANALYSIS = "none"  # for methods that use no morphemes; such counts are never saved
 
-_FLAGS = {
+# The analyser's three settings are filled in once it has been chosen.
+DEFAULT_RECIPE = Recipe(
+    unit="word",
+    analysis="exact",
+    analyser="",
+    dictionary="",
+    user_words="",
+    special_tokens=POLYGLOT_SPECIALS,
+)
+
+_FLAGS_BY_SETTING = {
     "unit": "--unit",
     "analysis": "--analysis",
     "analyser": "--segmenter or --binding",
@@ -26,46 +35,48 @@ _FLAGS = {
 }
 
 
-@dataclass(frozen=True)
-class Recipe:
-    unit: str  # word; phrase, which adds a sample of whole texts; or morpheme
-    analysis: str
-    analyser: str
-    dictionary: str  # a hash
-    user_words: str  # a hash
-    special_tokens: tuple[str, ...]
+def _format_as_flags(recipe: Recipe) -> str:
+    """Return the flags with which `count` makes counts of this recipe."""
+    unit = "word" if recipe.unit == "morpheme" else recipe.unit
+    flags = ["--analysis", recipe.analysis, "--unit", unit]
+    if recipe.analyser == "mecab":  # stock MeCab; the default is mecab-ko
+        flags += ["--binding", "mecab-python3"]
+    if recipe.analyser in ("kiwi", "gold"):
+        flags += ["--segmenter", recipe.analyser]
+    if recipe.user_words != NONE:
+        flags += ["--user-dict", "WORDS"]
+    if recipe.special_tokens != POLYGLOT_SPECIALS:
+        for token in recipe.special_tokens:
+            flags += ["--special-token", token]
+    return shlex.join(flags)
 
-    def check_same(self, other: "Recipe", name: str, other_name: str) -> None:
-        for setting, flag in _FLAGS.items():
-            mine, theirs = getattr(self, setting), getattr(other, setting)
-            if setting == "dictionary" and self.analyser.startswith(CUSTOM):
-                self._check_same_function(other, name, other_name)
-            elif (set(mine) != set(theirs)) if isinstance(mine, tuple) else (mine != theirs):
-                raise InputError(
-                    f"{other_name} does not go with {name}: the setting "
-                    f"{setting.replace('_', ' ')} ({flag}) differs, {theirs} against {mine}. "
-                    f"Count its text again: korean-tok count TEXT {self._flags()} -o FILE"
-                )
 
-    def _check_same_function(self, other: "Recipe", name: str, other_name: str) -> None:
-        """A function's code is hashed as its dictionary. Older counts know only its name."""
-        if self.dictionary != other.dictionary and NONE not in (self.dictionary, other.dictionary):
+def check_same_recipe(recipe: Recipe, other: Recipe, name: str, other_name: str) -> None:
+    """Refuse `other` unless it is the same as `recipe`. The error says how to count it again."""
+    for field in dataclasses.fields(Recipe):
+        setting = field.name
+        wanted = getattr(recipe, setting)
+        actual = getattr(other, setting)
+        if wanted == actual or (setting == "special_tokens" and set(wanted) == set(actual)):
+            continue
+
+        if setting == "dictionary" and recipe.analyser.startswith(CUSTOM):
+            # For a function this is a hash of its code. Counts of the first release have none.
+            if NONE in (wanted, actual):
+                continue
             raise InputError(
                 f"{other_name} does not go with {name}: two different functions named "
-                f"{self.analyser.removeprefix(CUSTOM)} were the segmenter. Count both with one "
+                f"{recipe.analyser.removeprefix(CUSTOM)} were the segmenter. Count both with one "
                 "function, under one version of Python."
             )
-
-    def _flags(self) -> str:
-        flags = ["--analysis", self.analysis, "--unit", self.unit.replace("morpheme", "word")]
-        flags += ["--binding", "mecab-python3"] * (self.analyser == "mecab")
-        flags += ["--segmenter", self.analyser] * (self.analyser in ("kiwi", "gold"))
-        flags += ["--user-dict", "WORDS"] * (self.user_words != "none")
-        if self.special_tokens != POLYGLOT_SPECIALS:
-            flags += [word for token in self.special_tokens for word in ("--special-token", token)]
-        return shlex.join(flags)
+        raise InputError(
+            f"{other_name} does not go with {name}: the setting {setting.replace('_', ' ')} "
+            f"({_FLAGS_BY_SETTING[setting]}) differs, {actual} against {wanted}. "
+            f"Count its text again: korean-tok count TEXT {_format_as_flags(recipe)} -o FILE"
+        )
 
 
 def compile_any_of(tokens: Iterable[str]) -> re.Pattern[str]:
-    """Matches the longest of the tokens, as `tokenizers` does; with none, matches nowhere."""
-    return re.compile("|".join(map(re.escape, sorted(tokens, key=len, reverse=True))) or "(?!)")
+    """Compile a pattern for any of the tokens. As in `tokenizers`, the longest match wins."""
+    longest_first = sorted(tokens, key=len, reverse=True)
+    return re.compile("|".join(map(re.escape, longest_first)) or "(?!)")  # (?!) never matches

@@ -1,17 +1,20 @@
-"""The parts that --shard divides a corpus into, and whether a sum has them all."""
+"""The flag `--shard I/N`, and the check that a sum of such parts has each of them once."""
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from itertools import islice
 from typing import NamedTuple
 
 from korean_tok.support.errors import InputError
+from korean_tok.support.progress import log
 
-_NAMED = 10
+_MAX_LISTED = 10
 
 
 class ShardPart(NamedTuple):
+    """Part `number`, from 0, of a corpus that is divided among `jobs` runs."""
+
     number: int
     jobs: int
 
@@ -26,25 +29,29 @@ def parse(value: str | None) -> ShardPart:
     return ShardPart(int(match[1]), int(match[2]))
 
 
-def _some(parts: Iterable[ShardPart]) -> str:
-    names = list(map(str, islice(parts, _NAMED + 1)))
-    return ", ".join(names[:_NAMED] + ["…"] * (len(names) > _NAMED))
+def _list_some(parts: Iterable[ShardPart]) -> str:
+    names = [str(part) for part in islice(parts, _MAX_LISTED + 1)]
+    if len(names) > _MAX_LISTED:
+        names[-1] = "…"
+    return ", ".join(names)
 
 
-def gaps(parts: Iterable[ShardPart]) -> Iterator[str]:
-    """What is wrong with a sum of these parts. Several corpora may each bring a whole set."""
-    seen = Counter(parts)
-    for jobs in sorted({part.jobs for part in seen}):
-        times = {part: n for part, n in sorted(seen.items()) if part.jobs == jobs}
-        if len(times) < jobs:
-            absent = (ShardPart(n, jobs) for n in range(jobs) if ShardPart(n, jobs) not in times)
-            yield (
-                f"These counts hold {len(times)} of {jobs} --shard parts, and lack "
-                f"{_some(absent)}. Add those, unless you meant to leave their text out."
+def warn_of_gaps(parts: Iterable[tuple[int, int]]) -> None:
+    """Warn if a part is missing or doubled. Several corpora may each bring a whole set."""
+    occurrences = Counter(ShardPart(*part) for part in sorted(parts))
+    for jobs in sorted({part.jobs for part in occurrences}):
+        present = {part: times for part, times in occurrences.items() if part.jobs == jobs}
+        fewest = min(present.values())
+        if len(present) < jobs:
+            whole_set = (ShardPart(number, jobs) for number in range(jobs))
+            missing = _list_some(part for part in whole_set if part not in present)
+            log.warning(
+                f"These counts hold {len(present)} of {jobs} --shard parts, and lack {missing}. "
+                "Add those, unless you meant to leave their text out."
             )
-        elif max(times.values()) > (least := min(times.values())):
-            extra = (part for part, n in times.items() if n > least)
-            yield (
-                f"These counts hold --shard {_some(extra)} more often than the other parts. "
+        elif max(present.values()) > fewest:
+            doubled = _list_some(part for part, times in present.items() if times > fewest)
+            log.warning(
+                f"These counts hold --shard {doubled} more often than the other parts. "
                 "Check for a file given twice, or one left out."
             )

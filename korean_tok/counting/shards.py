@@ -1,10 +1,12 @@
-"""The work that executors run: counting a unit of texts, and adding shards up."""
+"""What workers do for `counter.py`: make shards of rows, and add them up.
+
+A shard has a part for each of the 256 buckets of rows. One more part has the whole texts that may
+end up in a sample. Which of them do is known only when the size of the whole corpus is.
+"""
 
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -12,230 +14,240 @@ import pyarrow.compute as pc
 
 from korean_tok.analysis import notation
 from korean_tok.analysis.analyser import Analyser
-from korean_tok.corpus import columns, hashing
+from korean_tok.corpus import columns, hashing, sampling
 from korean_tok.corpus.columns import Column
-from korean_tok.counting import rows, word_table
-from korean_tok.counting.choosing import Choice
-from korean_tok.counting.recipe import NO_ANALYSIS, Recipe, compile_any_of
+from korean_tok.corpus.counts_file import CONTEXT_SAMPLE, GUESSED, IN_CONTEXT, PHRASE_SAMPLE
+from korean_tok.counting import fast_analysis, rows, word_table
+from korean_tok.counting.fast_analysis import Mode
+from korean_tok.counting.plan import Analysis
+from korean_tok.counting.recipe import compile_any_of
+from korean_tok.counting.selection import Selection
 from korean_tok.jobs.runner import Totals
 from korean_tok.support.batching import batched
 from korean_tok.support.errors import KoreanTokError
 
-Packed = list[bytes]  # compressed rows: a part for each bucket, and then one of whole texts
-SAMPLES = rows.BUCKETS
+Shard = list[bytes]
+SAMPLES_PART = rows.BUCKETS
 MAX_PASSAGE = 1 << 16  # characters
-_ANALYSED_AT_ONCE = 500_000  # characters
-_HELD_ROWS = 1_000_000
-_SEAM = "\x1f"  # marks where words part; being whitespace, it is in no plain text
-_LAST_WORD_BREAK = re.compile(r".*\S(?= \S)", re.DOTALL)
-_ZSTD = pa.ipc.IpcWriteOptions(compression="zstd", use_threads=False)
+
+_CHARACTERS_PER_BATCH = 500_000
+_MAX_ROWS_IN_MEMORY = 1_000_000
+_SEPARATOR = "\x1f"  # it is whitespace, so no text whose only whitespace is spaces holds it
+_UP_TO_LAST_WORD_BREAK = re.compile(r".*\S(?= \S)", re.DOTALL)
 
 
-@dataclass(frozen=True)
-class Job:
-    recipe: Recipe
-    analyser: Analyser
-    # Whether fast analysis is bounded. That takes an analyser that a later run can open again.
-    bounded: bool = False
-
-    def shares(self, total_bytes: int) -> dict[int, float]:
-        """The share of the texts in each kind of sample. None rises with more text."""
-        shares = (
-            {rows.PASSAGE: rows.phrase_share(total_bytes)} if self.recipe.unit == "phrase" else {}
-        )
-        if self.recipe.analysis == "fast":
-            shares[rows.CONTEXT] = rows.context_share(total_bytes * self.bounded)
-        return shares
+# Passages. Nothing is learnt from a special token, and a very long text is awkward to hold. So a
+# text is cut at its special tokens, and into passages of bounded length.
 
 
-def serialized(table: Any) -> bytes:
-    if not len(table):
-        return b""
-    sink = pa.BufferOutputStream()
-    with pa.ipc.new_stream(sink, rows.SCHEMA, options=_ZSTD) as writer:
-        writer.write_table(table)
-    return bytes(sink.getvalue())
-
-
-def unpacked(blob: bytes) -> Any:
-    """A blob may be several, end to end."""
-    tables, source = [rows.SCHEMA.empty_table()], pa.BufferReader(blob)
-    while source.tell() < len(blob):
-        options = pa.ipc.IpcReadOptions(use_threads=False)
-        tables.append(pa.ipc.open_stream(source, options=options).read_all())
-    return pa.concat_tables(tables)
-
-
-def _by_bucket(table: Any) -> Packed:
-    buckets = rows.buckets(table)
-    edges = [0, *np.cumsum(np.bincount(buckets, minlength=rows.BUCKETS)).tolist()]
-    table = table.take(np.argsort(buckets, kind="stable"))
-    return [serialized(table[edges[i] : edges[i + 1]]) for i in range(rows.BUCKETS)]
-
-
-def pack_counts(blob: bytes, derived: bool) -> Packed:
-    """A shard from rows that were counted earlier.
-
-    `derived` analyses came from a sample that the sum may thin, so they are worked out again.
-    """
-    table = unpacked(blob)
-    words, samples = (
-        rows.select_words(table),
-        table.filter(pc.greater_equal(table["kind"], rows.PASSAGE)),
-    )
-    if derived:
-        words = rows.make_table(
-            words["word"], pa.repeat("", len(words)), rows.GUESSED, words["count"]
-        )
-    return [*_by_bucket(words), serialized(samples)]
-
-
-def passages(text: str, specials: re.Pattern[str]) -> Iterator[str]:
-    """A text without its special tokens, in parts of bounded length cut between words."""
+def split_into_passages(text: str, specials: re.Pattern[str]) -> Iterator[str]:
     for part in specials.split(text):
         start = 0
         while len(part) - start > MAX_PASSAGE:
-            cut = _LAST_WORD_BREAK.match(part, start, start + MAX_PASSAGE)
-            end = cut.end() if cut else start + MAX_PASSAGE
+            between_words = _UP_TO_LAST_WORD_BREAK.match(part, start, start + MAX_PASSAGE)
+            end = between_words.end() if between_words else start + MAX_PASSAGE
             yield part[start:end]
             start = end
         if part:
             yield part[start:]
 
 
-def _words(texts: Sequence[str]) -> Any:
-    """Each text's words, as an Arrow list. Arrow splits what it can; it is far faster."""
-    if any(_SEAM in text for text in texts):
-        return pa.array(map(notation.words, texts), pa.list_(pa.string()))
-    seamed = [
-        text.replace(" ", _SEAM + " ")
-        if notation.is_plain(text)
-        else _SEAM.join(notation.words(text))
-        for text in texts
-    ]
-    return pc.split_pattern(pa.array(seamed, pa.string()), _SEAM)
-
-
-def _passages(column: Column, specials: Sequence[str]) -> Column:
+def _to_passages(texts: Column, specials: Sequence[str]) -> Column:
     """Few texts need cutting, so only those pass through Python."""
-    cut = rows.to_integers(pc.binary_length(column)) > MAX_PASSAGE
+    needs_cut = rows.to_integers(pc.binary_length(texts)) > MAX_PASSAGE
     if specials:
-        spelt = ("".join(f"\\x{byte:02x}" for byte in token.encode()) for token in specials)
-        cut |= hashing.find_matching(column, "|".join(spelt).encode())
-    if not cut.any():
-        return column
-    pattern = compile_any_of(specials)
-    parts = (part for text in column.filter(cut).to_pylist() for part in passages(text, pattern))
-    return pa.concat_arrays([column.filter(~cut), pa.array(parts, columns.TEXT)])
-
-
-def word_rows(analysed: Any) -> Any:
-    """From rows of whole texts with their analyses, to the rows of their words."""
-    lists = _words(analysed["word"].to_pylist())
-    weights = np.repeat(
-        rows.to_integers(analysed["count"]), rows.to_integers(lists.value_lengths())
-    )
-    analyses = pc.split_pattern(analysed["analysis"].combine_chunks(), notation.WORD_BREAK)
-    if not analyses.value_lengths().equals(lists.value_lengths()):
-        raise KoreanTokError("the analyser joined two words. Check the --dictionary build.")
-    return rows.make_table(lists.flatten(), analyses.flatten(), rows.IN_CONTEXT, weights)
-
-
-class _Samples:
-    """Gathers the whole texts that may be in a sample, given how much text there is at least."""
-
-    def __init__(self, job: Job, before: int, totals: Counter[str]) -> None:
-        self._job, self._before, self._totals = job, before, totals
-        self._tables = [rows.SCHEMA.empty_table()]
-
-    def _shares(self) -> dict[int, float]:
-        return self._job.shares(self._before + self._totals["bytes"])
-
-    def add(self, texts: Column, analyses: Any = None, counts: Any = None) -> Column:
-        if shares := self._shares():
-            drawn = hashing.draws(texts)
-            analyses = pa.repeat("", len(texts)) if analyses is None else analyses
-            counts = pa.repeat(1, len(texts)) if counts is None else counts
-            for kind, share in shares.items():
-                text, analysis, count = (
-                    one.filter(drawn < share) for one in (texts, analyses, counts)
-                )
-                self._tables.append(rows.make_table(text, analysis, kind, count))
+        escaped = ["".join(f"\\x{byte:02x}" for byte in token.encode()) for token in specials]
+        needs_cut |= hashing.find_matching(texts, "|".join(escaped).encode())
+    if not needs_cut.any():
         return texts
 
-    def packed(self) -> bytes:
-        return serialized(_thinned(rows.sum_rows(self._tables), self._shares()))
+    pattern = compile_any_of(specials)
+    passages: list[str] = []
+    for text in texts.filter(needs_cut).to_pylist():
+        passages += split_into_passages(text, pattern)
+    return pa.concat_arrays([texts.filter(~needs_cut), pa.array(passages, columns.TEXT)])
 
 
-def _thinned(samples: Any, shares: dict[int, float]) -> Any:
-    kept = (rows.thinned(rows.select_kind(samples, kind), share) for kind, share in shares.items())
-    return pa.concat_tables([rows.SCHEMA.empty_table(), *kept])
+# Samples of whole texts.
 
 
-def _in_context(found: Iterable[Column], analyser: Analyser, samples: _Samples) -> Iterator[Any]:
-    held: list[Any] = []
-    for column in found:
-        distinct, counts = pc.value_counts(column).flatten()
-        done = 0
-        for texts in batched(distinct.to_pylist(), _ANALYSED_AT_ONCE):
-            span, done = slice(done, done + len(texts)), done + len(texts)
-            analyses = pa.array(map(analyser.analyse, texts), pa.string())
-            samples.add(distinct[span], analyses, counts[span])
-            held.append(
-                word_rows(rows.make_table(distinct[span], analyses, rows.PASSAGE, counts[span]))
+def compute_sample_shares(analysis: Analysis, total_bytes: int) -> dict[int, float]:
+    """Return the share of the texts in each kind of sample that the counts have."""
+    shares = {}
+    if analysis.recipe.unit == "phrase":
+        shares[PHRASE_SAMPLE] = rows.compute_phrase_share(total_bytes)
+    if analysis.mode in (Mode.FAST, Mode.BOUNDED):
+        shares[CONTEXT_SAMPLE] = fast_analysis.compute_context_share(analysis.mode, total_bytes)
+    return shares
+
+
+def _shrink_samples(samples: pa.Table, shares: dict[int, float]) -> pa.Table:
+    return rows.concatenate(
+        rows.shrink_sample(rows.select_kind(samples, kind), share) for kind, share in shares.items()
+    )
+
+
+class _SampleCollector:
+    """Keeps a work unit's texts that may end up in a sample.
+
+    A sample's share only falls as the corpus grows. So the share for the bytes that are known so
+    far keeps every text that the final share will.
+    """
+
+    def __init__(self, analysis: Analysis, bytes_before: int, totals: Counter[str]) -> None:
+        self._analysis = analysis
+        self._bytes_before = bytes_before
+        self._totals = totals  # of the work unit; they grow as it is read
+        self._tables: list[pa.Table] = []
+
+    def _compute_shares(self) -> dict[int, float]:
+        return compute_sample_shares(self._analysis, self._bytes_before + self._totals["bytes"])
+
+    def add(self, texts: Column, analyses: pa.Array, counts: pa.Array) -> None:
+        shares = self._compute_shares()
+        if not shares:
+            return
+        draws = sampling.draw(texts)
+        for kind, share in shares.items():
+            picked = draws < share
+            self._tables.append(
+                rows.make_table(
+                    texts.filter(picked), analyses.filter(picked), kind, counts.filter(picked)
+                )
             )
-            if sum(map(len, held[1:])) > _HELD_ROWS / 2:
-                held = [rows.sum_rows(held)]
-                if len(held[0]) > _HELD_ROWS:
-                    yield held.pop()
-    yield rows.sum_rows(held)
+
+    def watch(self, passages: Iterable[Column]) -> Iterator[Column]:
+        """Pass columns on, and collect from them without analyses."""
+        for column in passages:
+            self.add(column, pa.repeat("", len(column)), pa.repeat(1, len(column)))
+            yield column
+
+    def pack(self) -> bytes:
+        return rows.pack(_shrink_samples(rows.sum_rows(self._tables), self._compute_shares()))
+
+
+# Exact analysis.
+
+
+def _split_into_words(texts: Sequence[str]) -> pa.ListArray:
+    """Do what `notation.words` does to each text, but let Arrow make the strings, for speed."""
+    if any(_SEPARATOR in text for text in texts):
+        return pa.array(map(notation.words, texts), pa.list_(pa.string()))
+    separated = []
+    for text in texts:
+        if notation.is_plain(text):
+            separated.append(text.replace(" ", _SEPARATOR + " "))
+        else:
+            separated.append(_SEPARATOR.join(notation.words(text)))
+    return pc.split_pattern(pa.array(separated, pa.string()), _SEPARATOR)
+
+
+def _to_word_rows(analysed_texts: pa.Table) -> pa.Table:
+    """Turn rows of whole texts with their analyses into the rows of their words."""
+    words = _split_into_words(analysed_texts["word"].to_pylist())
+    analyses = pc.split_pattern(analysed_texts["analysis"].combine_chunks(), notation.WORD_BREAK)
+    if not analyses.value_lengths().equals(words.value_lengths()):
+        raise KoreanTokError("the analyser joined two words. Check the --dictionary build.")
+    words_per_text = rows.to_integers(words.value_lengths())
+    counts = np.repeat(rows.to_integers(analysed_texts["count"]), words_per_text)
+    return rows.make_table(words.flatten(), analyses.flatten(), IN_CONTEXT, counts)
+
+
+def _count_in_context(
+    passages: Iterable[Column], analyser: Analyser, samples: _SampleCollector
+) -> Iterator[pa.Table]:
+    """Analyse every passage, and yield its words' rows: one table, unless that grows too large."""
+    tables: list[pa.Table] = []  # the sum so far, and then the rows that are not yet added to it
+    for column in passages:
+        distinct, distinct_counts = pc.value_counts(column).flatten()  # a copy is analysed once
+        start = 0
+        for batch in batched(distinct.to_pylist(), _CHARACTERS_PER_BATCH):
+            texts = distinct[start : start + len(batch)]
+            counts = distinct_counts[start : start + len(batch)]
+            start += len(batch)
+
+            analyses = pa.array(map(analyser.analyse, batch), pa.string())
+            samples.add(texts, analyses, counts)
+            tables.append(_to_word_rows(rows.make_table(texts, analyses, PHRASE_SAMPLE, counts)))
+
+            if sum(len(table) for table in tables[1:]) > _MAX_ROWS_IN_MEMORY / 2:
+                tables = [rows.sum_rows(tables)]
+                if len(tables[0]) > _MAX_ROWS_IN_MEMORY:
+                    yield tables.pop()
+    yield rows.sum_rows(tables)
+
+
+# The tasks, in the order in which `counter.py` runs them.
+
+
+def repack_counts(blob: bytes, is_bounded: bool) -> Shard:
+    """Make a shard of rows that come from a counts file."""
+    table = rows.unpack(blob)
+    words = rows.select_words(table)
+    if is_bounded:
+        words = fast_analysis.forget_analyses(words)
+    return [*rows.pack_by_bucket(words), rows.pack(rows.select_samples(table))]
 
 
 def count_unit(
-    found: Iterable[Column], job: Job, choice: Choice, size: int, before: int
-) -> tuple[Packed, Totals]:
-    """`size` is about how many bytes it has, and `before` how many were counted before it."""
+    texts: Iterable[Column],
+    analysis: Analysis,
+    selection: Selection,
+    expected_bytes: int,
+    bytes_before: int,
+) -> tuple[Shard, Totals]:
+    """Make a shard of a work unit's texts. At least `bytes_before` of text come before them."""
     totals = Counter(texts=0, bytes=0)
-    samples = _Samples(job, before, totals)
-    cut = (_passages(one, job.recipe.special_tokens) for one in choice.applied(found, totals))
-    if job.recipe.analysis == "exact":
-        tables = _in_context(cut, job.analyser, samples)
+    samples = _SampleCollector(analysis, bytes_before, totals)
+    specials = analysis.recipe.special_tokens
+    passages = (_to_passages(column, specials) for column in selection.apply(texts, totals))
+
+    if analysis.mode is Mode.EXACT:
+        tables = _count_in_context(passages, analysis.analyser, samples)
     else:
-        tables = word_table.counted(map(samples.add, cut), size)
-    packed = [b"".join(parts) for parts in zip(*map(_by_bucket, tables), strict=True)]
-    return [*packed, samples.packed()], totals
+        tables = word_table.count_words(samples.watch(passages), expected_bytes)
+
+    packed_tables = [rows.pack_by_bucket(table) for table in tables]
+    buckets = [b"".join(blobs) for blobs in zip(*packed_tables, strict=True)]
+    return [*buckets, samples.pack()], totals
 
 
-def settle_samples(job: Job, blobs: Sequence[bytes], total_bytes: int) -> Packed:
-    """Thin the samples, now that the total is known, and analyse what is left.
+def finish_samples(analysis: Analysis, blobs: Sequence[bytes], total_bytes: int) -> Shard:
+    """Shrink the samples to their final shares, analyse them, and make a shard of the result."""
+    candidates = rows.sum_rows(map(rows.unpack, blobs))
+    samples = _shrink_samples(candidates, compute_sample_shares(analysis, total_bytes))
 
-    The words of the context sample move from the guessed rows to rows of their own.
-    """
-    kept = _thinned(rows.sum_rows(map(unpacked, blobs)), job.shares(total_bytes))
-    texts = kept["word"].to_pylist()
-    known = {t: a for t, a in zip(texts, kept["analysis"].to_pylist(), strict=True) if a}
-    known |= {text: job.analyser.analyse(text) for text in set(texts) - set(known) if text.strip()}
-    kept = kept.set_column(1, "analysis", pa.array([known.get(t, "") for t in texts], pa.string()))
-    read = rows.sum_rows([word_rows(rows.select_kind(kept, rows.CONTEXT))])
-    moved = rows.make_table(
-        read["word"], pa.repeat("", len(read)), rows.GUESSED, pc.negate(read["count"])
-    )
-    kept = kept if job.bounded else rows.select_kind(kept, rows.PASSAGE)
-    return [*_by_bucket(pa.concat_tables([read, moved, kept])), b""]
+    texts = samples["word"].to_pylist()
+    known_analyses = zip(texts, samples["analysis"].to_pylist(), strict=True)
+    analyses = {text: known for text, known in known_analyses if known}
+    for text in texts:
+        if text not in analyses:
+            analyses[text] = analysis.analyser.analyse(text) if text.strip() else ""
+    column = pa.array([analyses[text] for text in texts], pa.string())
+    samples = samples.set_column(1, "analysis", column)
+
+    context_words = rows.sum_rows([_to_word_rows(rows.select_kind(samples, CONTEXT_SAMPLE))])
+    if analysis.mode is not Mode.BOUNDED:  # only bounded counts keep the context sample itself
+        samples = rows.select_kind(samples, PHRASE_SAMPLE)
+    finished = rows.concatenate([fast_analysis.move_to_context(context_words), samples])
+    return [*rows.pack_by_bucket(finished), b""]
 
 
-def add_shards(blobs: Sequence[bytes]) -> bytes:
-    return serialized(rows.sum_rows(map(unpacked, blobs)))
+def sum_blobs(blobs: Sequence[bytes]) -> bytes:
+    return rows.pack(rows.sum_rows(map(rows.unpack, blobs)))
 
 
-def finish_buckets(job: Job, blobs: Sequence[bytes], total_bytes: int) -> bytes:
-    """The final rows of whole buckets: every row of a word is here, so it can be resolved."""
-    total = rows.sum_rows(map(unpacked, blobs))
-    is_guessed = pc.equal(total["kind"], rows.GUESSED)
-    guessed, others = total.filter(is_guessed), total.filter(pc.invert(is_guessed))
-    guessed = guessed.filter(pc.greater(guessed["count"], 0))
-    if len(guessed) and job.recipe.analysis != NO_ANALYSIS:
-        later = job.bounded and total_bytes > rows.ALL_ANALYSED_BYTES
-        in_context = rows.select_kind(others, rows.IN_CONTEXT)
-        guessed = rows.resolved(guessed, in_context, None if later else job.analyser)
-    return serialized(rows.in_order(pa.concat_tables([others, guessed])))
+def finish_buckets(analysis: Analysis, blobs: Sequence[bytes], total_bytes: int) -> bytes:
+    """Add up some buckets from all the shards, and return their rows as the file will have them."""
+    total = rows.sum_rows(map(rows.unpack, blobs))
+    is_guessed = pc.equal(total["kind"], GUESSED)
+    others = total.filter(pc.invert(is_guessed))
+    guessed = total.filter(is_guessed)
+    guessed = guessed.filter(pc.greater(guessed["count"], 0))  # others moved whole into context
+
+    if len(guessed) and analysis.mode is not Mode.NONE:
+        in_context = rows.select_kind(others, IN_CONTEXT)
+        guessed = fast_analysis.guess_analyses(
+            guessed, in_context, analysis.analyser, analysis.mode, total_bytes
+        )
+    return rows.pack(rows.sort_rows(pa.concat_tables([others, guessed])))

@@ -1,121 +1,175 @@
-"""Counting words with no analysis: a compiled hash table over columns of texts."""
+"""Counting words with no analysis: a compiled hash table, with no Python for a text or a word.
+
+It is a table with open addressing. The words' bytes lie end to end in `storage`. A slot has two
+64-bit numbers: a word's key, or 0 if the slot is empty, and its count. The key is
+
+    where the word is in `storage` (32 bits) | its length (19 bits) | some of its hash (13 bits)
+
+so most other words are told apart by the key alone, without a look at their bytes.
+"""
 
 from collections.abc import Iterable, Iterator
-from typing import Any
 
 import numpy as np
 import pyarrow as pa
 
+from korean_tok.corpus.columns import Column
+from korean_tok.corpus.counts_file import GUESSED
 from korean_tok.corpus.hashing import IS_SPACE, flatten, mix_hash, space_width, unflatten
 from korean_tok.counting import rows
-from korean_tok.support.jit import Array, inlined, jit
+from korean_tok.support.arrays import BoolArray, ByteArray, IntArray
+from korean_tok.support.jit import inlined, jit
 
-MOST_SLOTS = 1 << 22  # 64 MB, and as much again for the words
-_LEAST_SLOTS = 1 << 18  # with room for the words of the longest passage
-_AT_ONCE = 1 << 17  # bytes of text
-_AHEAD = 16  # words whose slots are fetched together, so that the waits for memory overlap
-# A slot is a key and a count. The key has the word's place, its length, and some of its hash.
+_MAX_SLOTS = 1 << 22  # 64 MB, and as much again for the words
+_MIN_SLOTS = 1 << 18  # with room for the words of the longest passage
+_TEXT_BYTES_PER_SLOT = 24
+_STORAGE_PER_SLOT = 16  # bytes
+_MAX_LOAD = 0.7  # the share of the slots that may be filled
+_BATCH_BYTES = 1 << 17  # of text
+_PREFETCH = 16  # words whose slots are fetched together, so that the waits for memory overlap
 _HASH_BITS = 13
-_U, _ODD = np.uint64, 0x2545F4914F6CDD1D
+_MULTIPLIER = 0x2545F4914F6CDD1D
+
+_KEY, _COUNT = range(2)  # the columns of `slots`
+_WORDS, _BYTES = range(2)  # the entries of `used`
+_U64 = np.uint64  # with an unsigned index, numba does not check for a negative one
 
 
 @inlined
-def _parts_words(data: Array, start: int, at: int, end: int, is_space: Array) -> bool:
-    """Whether a space stands alone between two characters that are not whitespace."""
+def _is_word_break(data: ByteArray, start: int, at: int, end: int, is_space: BoolArray) -> bool:
+    """Whether the space at `at` stands alone between two characters that are not whitespace."""
     if at == start or at + 1 == end or space_width(data, at + 1, is_space):
         return False
     before = at - 1
-    while data[before] & 0xC0 == 0x80:
+    while data[before] & 0xC0 == 0x80:  # back to the first byte of that character
         before -= 1
     return not space_width(data, before, is_space)
 
 
 @jit
-def _word_edges(data: Array, offsets: Array, is_space: Array) -> Array:
-    """Where each word starts, as `notation.words` cuts, and where the last ends."""
+def _find_word_edges(data: ByteArray, offsets: IntArray, is_space: BoolArray) -> IntArray:
+    """Return where each word starts, as `notation.words` cuts, and where the last one ends."""
     edges = np.empty(offsets[-1] - offsets[0] + len(offsets) + 1, np.int64)
-    found = 0
+    words = 0
     for row in range(len(offsets) - 1):
-        start, end = offsets[row], offsets[row + 1]
-        edges[found] = start
-        found += 1
-        spaces = found
-        for at in range(start, end):  # with no branch, which a processor would often mispredict
-            edges[spaces] = at
-            spaces += data[_U(at)] == 32
-        for place in range(found, spaces):
-            edges[found] = edges[place]
-            found += _parts_words(data, start, edges[place], end, is_space)
-    edges[found] = offsets[-1]
-    return edges[: found + 1]
+        start = offsets[row]
+        end = offsets[row + 1]
+        edges[words] = start
+        words += 1
+
+        # List every space, and then keep those that part two words. Both loops write each place
+        # and advance by a comparison's 0 or 1, as a processor would often mispredict an `if`.
+        spaces_end = words
+        for at in range(start, end):
+            edges[spaces_end] = at
+            spaces_end += data[_U64(at)] == 32
+        for place in range(words, spaces_end):
+            edges[words] = edges[place]
+            words += _is_word_break(data, start, edges[place], end, is_space)
+    edges[words] = offsets[-1]
+    return edges[: words + 1]
 
 
 @jit
-def _hashes(data: Array, edges: Array) -> Array:
-    found = np.empty(len(edges) - 1, np.int64)
-    for word in range(len(found)):
-        state = _U(0)
+def _hash_words(data: ByteArray, edges: IntArray) -> IntArray:
+    hashes = np.empty(len(edges) - 1, np.int64)
+    for word in range(len(hashes)):
+        state = _U64(0)
         for at in range(edges[word], edges[word + 1]):
-            state = (state << _U(9) | state >> _U(55)) + data[_U(at)]
-        found[word] = mix_hash(mix_hash(state, _U(1), _ODD), _U(2), _ODD) >> _U(1)
-    return found
+            rotated = state << _U64(9) | state >> _U64(55)
+            state = rotated + data[_U64(at)]
+        state = mix_hash(state, _U64(1), _MULTIPLIER)
+        hashes[word] = mix_hash(state, _U64(2), _MULTIPLIER) >> _U64(1)
+    return hashes
 
 
 @inlined
-def _is_stored(stored: Array, place: int, data: Array, start: int, length: int) -> bool:
-    differs = 0
+def _is_stored_at(storage: ByteArray, place: int, data: ByteArray, start: int, length: int) -> bool:
+    differences = 0
     for i in range(length):
-        differs |= stored[_U(place + i)] ^ data[_U(start + i)]
-    return differs == 0
+        differences |= storage[_U64(place + i)] ^ data[_U64(start + i)]
+    return differences == 0
 
 
 @jit
-def _add(data: Array, edges: Array, hashes: Array, slots: Array, stored: Array, used: Array) -> int:
-    mask, fetched = len(slots) - 1, 0
+def _add_words(
+    data: ByteArray,
+    edges: IntArray,
+    hashes: IntArray,
+    slots: IntArray,
+    storage: ByteArray,
+    used: IntArray,
+) -> int:
+    slot_mask = len(slots) - 1
+    prefetched = 0
     for word in range(len(hashes)):
-        if word % _AHEAD == 0:
-            for later in range(word, min(word + _AHEAD, len(hashes))):
-                fetched += stored[slots[hashes[later] & mask, 0] >> 32]
-        start, length, slot = edges[word], edges[word + 1] - edges[word], hashes[word] & mask
-        tag = length << _HASH_BITS | hashes[word] >> (63 - _HASH_BITS)
+        if word % _PREFETCH == 0:
+            for later in range(word, min(word + _PREFETCH, len(hashes))):
+                prefetched += storage[slots[hashes[later] & slot_mask, _KEY] >> 32]
+
+        start = edges[word]
+        length = edges[word + 1] - start
+        length_and_hash = length << _HASH_BITS | hashes[word] >> (63 - _HASH_BITS)
+        slot = hashes[word] & slot_mask
         while True:
-            key = slots[slot, 0]
-            if key == 0:
-                slots[slot, 0] = used[1] << 32 | tag
+            key = slots[slot, _KEY]
+            if key == 0:  # a new word
+                slots[slot, _KEY] = used[_BYTES] << 32 | length_and_hash
                 for i in range(length):
-                    stored[_U(used[1] + i)] = data[_U(start + i)]
-                used[0] += 1
-                used[1] += length
+                    storage[_U64(used[_BYTES] + i)] = data[_U64(start + i)]
+                used[_WORDS] += 1
+                used[_BYTES] += length
                 break
-            if key & 0xFFFFFFFF == tag and _is_stored(stored, key >> 32, data, start, length):
+            if key & 0xFFFFFFFF == length_and_hash and _is_stored_at(
+                storage, key >> 32, data, start, length
+            ):
                 break
-            slot = (slot + 1) & mask
-        slots[slot, 1] += 1
-    return fetched  # or the compiler would leave the fetching out
+            slot = (slot + 1) & slot_mask
+        slots[slot, _COUNT] += 1
+    return prefetched  # nothing needs it, but the compiler would otherwise drop the fetching
 
 
-def counted(columns: Iterable[Any], expected_bytes: int) -> Iterator[Any]:
-    """Rows of the words of passages. There are more tables of rows only if one gets full."""
-    size = min(MOST_SLOTS, max(_LEAST_SLOTS, 1 << (expected_bytes // 24).bit_length()))
-    slots, stored = np.zeros((size, 2), np.int64), np.empty(16 * size, np.uint8)
-    used = np.zeros(2, np.int64)  # words, and their bytes
+class _WordTable:
+    def __init__(self, expected_bytes: int) -> None:
+        power_of_two = 1 << (expected_bytes // _TEXT_BYTES_PER_SLOT).bit_length()
+        size = min(_MAX_SLOTS, max(_MIN_SLOTS, power_of_two))
+        self._slots = np.zeros((size, 2), np.int64)
+        self._storage = np.empty(_STORAGE_PER_SLOT * size, np.uint8)
+        self._used = np.zeros(2, np.int64)
 
-    def emptied() -> Any:
-        keys, counts = slots[slots[:, 0] != 0].T
-        order = np.argsort(keys)
-        offsets = np.append(keys[order] >> 32, used[1])
-        words = unflatten(stored[: used[1]].copy(), offsets).view(pa.large_string())
-        slots[:], used[:] = 0, 0
-        return rows.make_table(words, pa.repeat("", len(words)), rows.GUESSED, counts[order])
+    def has_room_for(self, edges: IntArray) -> bool:
+        """Whether these words fit even if every one of them is new."""
+        words = self._used[_WORDS] + len(edges)
+        size = self._used[_BYTES] + edges[-1] - edges[0]
+        return bool(words <= _MAX_LOAD * len(self._slots) and size <= len(self._storage))
 
-    for column in columns:
+    def add(self, data: ByteArray, edges: IntArray) -> None:
+        _add_words(data, edges, _hash_words(data, edges), self._slots, self._storage, self._used)
+
+    def take_rows(self) -> pa.Table:
+        """Return the words with their counts, and empty the table."""
+        keys, counts = self._slots[self._slots[:, _KEY] != 0].T
+        order = np.argsort(keys)  # which is the order in `storage`
+        size = self._used[_BYTES]
+        offsets = np.append(keys[order] >> 32, size)
+        words = unflatten(self._storage[:size].copy(), offsets).view(pa.large_string())
+        self._slots[:] = 0
+        self._used[:] = 0
+        return rows.make_table(words, None, GUESSED, counts[order])
+
+
+def count_words(passages: Iterable[Column], expected_bytes: int) -> Iterator[pa.Table]:
+    """Yield the rows of the passages' words: one table, and one more each time it fills up."""
+    table = _WordTable(expected_bytes)
+    for column in passages:
         data, offsets = flatten(column)
         start = 0
         while start < len(column):
-            stop = max(start + 1, int(np.searchsorted(offsets, offsets[start] + _AT_ONCE)) - 1)
-            edges = _word_edges(data, offsets[start : stop + 1], IS_SPACE)
-            if used[0] + len(edges) > 0.7 * size or used[1] + edges[-1] - edges[0] > len(stored):
-                yield emptied()
-            _add(data, edges, _hashes(data, edges), slots, stored, used)
+            last_that_fits = int(np.searchsorted(offsets, offsets[start] + _BATCH_BYTES)) - 1
+            stop = max(start + 1, last_that_fits)
+            edges = _find_word_edges(data, offsets[start : stop + 1], IS_SPACE)
+            if not table.has_room_for(edges):
+                yield table.take_rows()
+            table.add(data, edges)
             start = stop
-    yield emptied()
+    yield table.take_rows()

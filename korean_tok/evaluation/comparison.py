@@ -12,7 +12,7 @@ from korean_tok.analysis.analyser import NONE, Analyser
 from korean_tok.analysis.kiwi import Kiwi
 from korean_tok.analysis.treebank import GOLD
 from korean_tok.corpus import sampling
-from korean_tok.corpus.texts import ByFile
+from korean_tok.corpus.corpus import TextsByFile
 from korean_tok.evaluation import agreement, boundary_scores, statistics, text_scores
 from korean_tok.evaluation.boundary_scores import BoundaryScore, Scorer
 from korean_tok.evaluation.gold import GoldSet, from_morphemes
@@ -70,11 +70,11 @@ class Results:
                 }
 
 
-def gold_text(golds: Sequence[GoldSet]) -> ByFile:
+def gold_text(golds: Sequence[GoldSet]) -> TextsByFile:
     return ((gold.name, [sentence.text for sentence in gold.sentences]) for gold in golds)
 
 
-def sample_text() -> ByFile:
+def sample_text() -> TextsByFile:
     progress.log.info("Comparing on the model-written sample. Pass --text to use your own.")
     return iter([(shipped.SAMPLE.name, shipped.sample_lines())])
 

@@ -12,7 +12,7 @@ import numpy as np
 from korean_tok.analysis.analyser import Analyser
 from korean_tok.analysis.analysers import ANALYSERS, AnalyserOptions
 from korean_tok.analysis.function import Function, Segmenter
-from korean_tok.corpus.reading import ReadOptions
+from korean_tok.corpus.read_options import ReadOptions
 from korean_tok.evaluation import analysis_files
 from korean_tok.evaluation.gold import GoldSet
 from korean_tok.evaluation.statistics import Array

@@ -1,1 +1,1 @@
-"""Runs a function over the work units of a corpus, locally or on Ray, and caches each result."""
+"""Runs a function over a corpus's work units, locally or on Ray, and keeps each result on disk."""

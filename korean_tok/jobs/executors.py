@@ -7,72 +7,98 @@ import time
 from abc import ABC, abstractmethod
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
-from itertools import chain, islice
-from typing import Any, TypeVar
+from itertools import chain
+from typing import Any, NamedTuple
 
 from korean_tok.support.errors import InputError, KoreanTokError
 from korean_tok.support.extras import require
 
-Label = TypeVar("Label")
-Task = tuple[Label, Callable[..., Any], tuple[Any, ...]]
-_DIED = (
+# Starting a pool takes seconds, as each worker imports the libraries and opens MeCab. One process
+# analyses this much text in about that time.
+MIN_POOL_BYTES = 1_000_000
+
+_WORKER_DIED = (
     "a worker process died, perhaps for lack of memory. Run the same command again to resume; "
     "a lower --workers needs less memory."
 )
+# There is a worker for each core, so none should start threads of its own.
+_ONE_THREAD = {
+    "OPENBLAS_NUM_THREADS": "1",
+    "TOKENIZERS_PARALLELISM": "false",
+    "RAYON_NUM_THREADS": "1",
+}
+
+
+class Task(NamedTuple):
+    """A call for a worker to make."""
+
+    function: Callable[..., Any]
+    arguments: tuple[Any, ...]
+    text_bytes: float = 0  # about how much text it stands for, which says if workers are needed
+    key: str = ""  # it comes back with the result
 
 
 class Executor(ABC):
     workers: int
-    shares_files = False  # whether workers can write and read the driver's folders
+    shares_files = False  # whether the workers can read and write the driver's folders
 
     @abstractmethod
-    def _submit(self, function: Callable[..., Any], arguments: tuple[Any, ...]) -> Any: ...
+    def _submit(self, task: Task) -> Any:
+        """Start a task, and return a handle for `_wait`."""
 
     @abstractmethod
-    def _result(self, handle: Any) -> Any: ...
+    def _wait(self, handle: Any) -> Any:
+        """Return a task's result, once it is there."""
 
     @abstractmethod
     def close(self) -> None: ...
 
+    def run(self, tasks: Iterable[Task]) -> Iterator[tuple[str, Any]]:
+        """Yield each task's key and result, in order.
+
+        Tasks are drawn only as workers need them, so `tasks` may be reading a large corpus.
+        """
+        pending: deque[tuple[str, Any]] = deque()
+        for task in tasks:
+            pending.append((task.key, self._submit(task)))
+            if len(pending) > 2 * self.workers:
+                key, handle = pending.popleft()
+                yield key, self._wait(handle)
+        for key, handle in pending:
+            yield key, self._wait(handle)
+
     def call(self, function: Callable[..., Any], *arguments: Any) -> Any:
-        ((_, result),) = self.run([(0, function, arguments)])
+        """Run one task, and return its result."""
+        ((_, result),) = self.run([Task(function, arguments)])
         return result
 
-    def on_each_node(self, function: Callable[..., Any], *arguments: Any) -> list[Any]:
-        """What a function gives on each machine that may not be this one."""
+    def call_on_each_node(self, function: Callable[..., Any], *arguments: Any) -> list[Any]:
+        """Return a function's result on each machine of a cluster. A local pool has none."""
         return []
 
-    def run(self, tasks: Iterable[Task[Label]]) -> Iterator[tuple[Label, Any]]:
-        """Each task's label and result, in order. Tasks are drawn only as workers need them."""
-        pending: deque[tuple[Label, Any]] = deque()
-        for label, function, arguments in tasks:
-            pending.append((label, self._submit(function, arguments)))
-            if len(pending) > 2 * self.workers:
-                oldest, handle = pending.popleft()
-                yield oldest, self._result(handle)
-        for label, handle in pending:
-            yield label, self._result(handle)
 
-
-def _start_worker(parent: int) -> None:
-    """Leave Ctrl-C to the parent, and do not outlive it."""
+def _start_worker(parent_id: int) -> None:
+    """Make a worker leave Ctrl-C to its parent, and end when the parent does."""
     import psutil
 
-    def watch() -> None:
+    def exit_with_parent() -> None:
         try:
-            process = psutil.Process(parent)
-            while process.is_running() and process.status() != psutil.STATUS_ZOMBIE:
+            parent = psutil.Process(parent_id)
+            while parent.is_running() and parent.status() != psutil.STATUS_ZOMBIE:
                 time.sleep(0.5)
         finally:
             os._exit(1)
 
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    threading.Thread(target=watch, daemon=True).start()
+    threading.Thread(target=exit_with_parent, daemon=True).start()
 
 
 class LocalExecutor(Executor):
-    """loky starts workers without importing the main script, so that needs no guard."""
+    """Runs tasks in this process until there is enough work for a pool.
+
+    The pool is loky's, whose workers do not import the main script. So a user's script needs no
+    `if __name__ == "__main__"`.
+    """
 
     shares_files = True
 
@@ -80,100 +106,107 @@ class LocalExecutor(Executor):
         self.workers = workers
         self._pool: Any = None
 
-    def run(self, tasks: Iterable[Task[Label]]) -> Iterator[tuple[Label, Any]]:
+    def run(self, tasks: Iterable[Task]) -> Iterator[tuple[str, Any]]:
+        remaining = iter(tasks)
+        seen: list[Task] = []
+        if self._pool is None and self.workers > 1:
+            for task in remaining:
+                seen.append(task)
+                if len(seen) > 1 and sum(task.text_bytes for task in seen) >= MIN_POOL_BYTES:
+                    self._start_pool()
+                    break
+
+        if self._pool is None:
+            for task in chain(seen, remaining):
+                yield task.key, task.function(*task.arguments)
+            return
+
         import loky
 
-        tasks = iter(tasks)
-        first = list(islice(tasks, min(2, self.workers)))
-        if len(first) < 2 and self._pool is None:  # not worth starting a process
-            for label, function, arguments in chain(first, tasks):
-                yield label, function(*arguments)
-            return
-        self._pool = self._pool or loky.ProcessPoolExecutor(
-            self.workers,
-            initializer=_start_worker,
-            initargs=(os.getpid(),),
-            env={
-                "OPENBLAS_NUM_THREADS": "1",
-                "TOKENIZERS_PARALLELISM": "false",
-                "RAYON_NUM_THREADS": "1",
-            },
-        )
         try:
-            yield from super().run(chain(first, tasks))
+            yield from super().run(chain(seen, remaining))
         except loky.BrokenProcessPool as error:
-            raise KoreanTokError(_DIED) from error
+            raise KoreanTokError(_WORKER_DIED) from error
 
-    def _submit(self, function: Callable[..., Any], arguments: tuple[Any, ...]) -> Any:
-        return self._pool.submit(function, *arguments)
+    def _start_pool(self) -> None:
+        import loky
 
-    def _result(self, handle: Any) -> Any:
+        self._pool = loky.ProcessPoolExecutor(
+            self.workers, initializer=_start_worker, initargs=(os.getpid(),), env=_ONE_THREAD
+        )
+
+    def _submit(self, task: Task) -> Any:
+        return self._pool.submit(task.function, *task.arguments)
+
+    def _wait(self, handle: Any) -> Any:
         return handle.result()
 
     def close(self) -> None:
-        if self._pool:
+        if self._pool is not None:
             self._pool.shutdown(kill_workers=True)
 
 
+def _connect_to_ray(ray: Any, workers: int, address: str | None) -> None:
+    """Join the cluster at `address`, or start one on this machine."""
+    settings: dict[str, Any] = {"logging_level": "ERROR", "log_to_driver": False}
+    if not address:
+        settings |= {
+            "num_cpus": workers,
+            "num_gpus": 0,
+            "include_dashboard": False,
+            "object_store_memory": (workers + 1) * 100_000_000,
+        }
+    try:
+        ray.init(address or "local", **settings)
+    except RuntimeError as error:  # as when its Ray or its Python is another version
+        raise InputError(
+            f"the Ray cluster at {address} cannot be used: {' '.join(str(error).split())} "
+            "Use the same versions of Ray and Python here as there."
+        ) from error
+    except (ConnectionError, ValueError) as error:
+        raise InputError(f"no Ray cluster answers at {address}. Check --ray-address.") from error
+
+
 class RayExecutor(Executor):
-    """Rows travel through Ray, and texts can, so the nodes need no shared file system."""
+    """Runs tasks on Ray. Results travel through Ray, so the nodes need no shared file system."""
 
     def __init__(self, workers: int, address: str | None) -> None:
+        # Ray reads these when it is imported.
         os.environ.setdefault("RAY_USAGE_STATS_ENABLED", "0")
-        if address is None:  # binds the local cluster to loopback; read when ray is imported
-            os.environ.setdefault("RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER", "0")
-        self._ray = ray = require("ray", "ray")
-        self._ours = not ray.is_initialized()
-        if self._ours:
-            local = {"num_cpus": workers, "include_dashboard": False, "num_gpus": 0}
-            local |= {"object_store_memory": (workers + 1) * 100_000_000}
-            try:
-                ray.init(
-                    address or "local",
-                    logging_level="ERROR",
-                    log_to_driver=False,
-                    **({} if address else local),
-                )
-            except RuntimeError as error:  # as when its Ray or its Python is another version
-                raise InputError(
-                    f"the Ray cluster at {address} cannot be used: {' '.join(str(error).split())} "
-                    "Use the same versions of Ray and Python here as there."
-                ) from error
-            except (ConnectionError, ValueError) as error:
-                raise InputError(
-                    f"no Ray cluster answers at {address}. Check --ray-address."
-                ) from error
-        self._remote = ray.remote(max_retries=5)(lambda function, *given: function(*given))
-        self.workers = max(1, int(ray.cluster_resources().get("CPU", workers)))
+        if address is None:
+            os.environ.setdefault("RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER", "0")  # binds to loopback
+        self._ray = require("ray", "ray")
 
-    def on_each_node(self, function: Callable[..., Any], *arguments: Any) -> list[Any]:
-        from ray.util.scheduling_strategies import NodeAffinitySchedulingStrategy as OnNode
+        self._owns_connection = not self._ray.is_initialized()
+        if self._owns_connection:
+            _connect_to_ray(self._ray, workers, address)
+        self._remote_call = self._ray.remote(max_retries=5)(
+            lambda function, *arguments: function(*arguments)
+        )
+        self.workers = max(1, int(self._ray.cluster_resources().get("CPU", workers)))
 
-        nodes = [n["NodeID"] for n in self._ray.nodes() if n["Alive"] and n["Resources"].get("CPU")]
-        placed = (self._remote.options(scheduling_strategy=OnNode(n, soft=True)) for n in nodes)
-        return list(map(self._result, [one.remote(function, *arguments) for one in placed]))
+    def call_on_each_node(self, function: Callable[..., Any], *arguments: Any) -> list[Any]:
+        from ray.util.scheduling_strategies import NodeAffinitySchedulingStrategy
 
-    def _submit(self, function: Callable[..., Any], arguments: tuple[Any, ...]) -> Any:
-        return self._remote.remote(function, *arguments)
+        handles = []
+        for node in self._ray.nodes():
+            if node["Alive"] and node["Resources"].get("CPU"):
+                on_node = NodeAffinitySchedulingStrategy(node["NodeID"], soft=True)
+                call = self._remote_call.options(scheduling_strategy=on_node)
+                handles.append(call.remote(function, *arguments))
+        return [self._wait(handle) for handle in handles]
 
-    def _result(self, handle: Any) -> Any:
+    def _submit(self, task: Task) -> Any:
+        return self._remote_call.remote(task.function, *task.arguments)
+
+    def _wait(self, handle: Any) -> Any:
         try:
             return self._ray.get(handle)
         except self._ray.exceptions.RayTaskError as error:
             raise error.cause from error
         except self._ray.exceptions.RayError as error:
-            raise KoreanTokError(_DIED) from error
+            raise KoreanTokError(_WORKER_DIED) from error
 
     def close(self) -> None:
-        if self._ours:
+        if self._owns_connection:
             self._ray.shutdown()
-
-
-@contextmanager
-def executor(kind: str, workers: int, ray_address: str | None) -> Iterator[Executor]:
-    on_ray = kind == "ray" or ray_address
-    chosen = RayExecutor(workers, ray_address) if on_ray else LocalExecutor(workers)
-    try:
-        yield chosen
-    finally:
-        chosen.close()

@@ -1,127 +1,173 @@
-"""Runs a function over units of a corpus, and keeps each result so that a run can resume."""
+"""Runs a function over work units, and keeps each result as a shard so that a run can resume."""
 
-import hashlib
 import json
-import re
-from collections import deque
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections import Counter, deque
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
 from typing import Any, NamedTuple
 
-from korean_tok.corpus.columns import Column
-from korean_tok.corpus.reading import Reading, ReadOptions
+from korean_tok.corpus.read_options import ReadOptions
+from korean_tok.corpus.reading import Reading
 from korean_tok.jobs.executors import Executor, Task
-from korean_tok.jobs.shard_store import ShardStore
-from korean_tok.jobs.work_units import Span, Unit
+from korean_tok.jobs.shard_store import ShardStore, make_key
+from korean_tok.jobs.work_units import ByteRange, WorkUnit
 from korean_tok.support import progress
 from korean_tok.support.errors import InputError
 from korean_tok.support.version import __version__
 
 Totals = dict[str, int]
-# From a unit's columns, and its own arguments, to the parts of a shard and some totals.
+# What a worker does. It takes a work unit's columns of text and any further arguments, and returns
+# the parts of a shard and some totals.
 Work = Callable[..., tuple[list[bytes], Totals]]
+_REPORT_PART = -1  # the runner adds a last part to each shard, with the report of its reading
 
 
-class _Waiting(NamedTuple):
-    key: str
-    size: int
-    file: str | None  # where the unit is one of a file's spans
+class Assignment(NamedTuple):
+    """A work unit, with the further arguments for the work on it."""
+
+    unit: WorkUnit
+    arguments: tuple[Any, ...] = ()
+    cache_key: str = ""  # it must change whenever the arguments would change the result
 
 
-def _worked(
-    unit: Unit, options: ReadOptions, work: Work, given: Sequence[Any]
-) -> list[bytes] | str:
-    """A shard whose last part is the account, or the message of bad input."""
-    reading = Reading(options, held=[])
-    found: Iterator[Column] = (column for column in unit.columns(reading) if len(column))
-    try:
-        parts, totals = work(found, *given)
-    except InputError as error:
-        return str(error)
-    account = reading.account() | {"totals": totals, "lines": getattr(unit, "lines", 0)}
-    return [*parts, json.dumps(account).encode()]
+def _run_and_store(store: ShardStore, task: Task) -> InputError | None:
+    return _store(store, task.key, task.function(*task.arguments))
 
 
-def _kept(store: ShardStore, key: str, made: Any) -> Any:
-    if not isinstance(made, list):
-        return made
-    store.put(key, made)
+def _store(store: ShardStore, key: str, result: list[bytes] | InputError) -> InputError | None:
+    if isinstance(result, InputError):
+        return result
+    store.write(key, result)
     return None
 
 
-def _storing(store: ShardStore, key: str, work: Callable[..., Any], given: Sequence[Any]) -> Any:
-    return _kept(store, key, work(*given))
+def run_into_store(
+    tasks: Iterable[Task], executor: Executor, store: ShardStore
+) -> Iterator[tuple[str, InputError | None]]:
+    """Run tasks that each return a shard's parts, and store each shard under its task's key.
 
-
-def stored(
-    executor: Executor, store: ShardStore, tasks: Iterable[Task[str]]
-) -> Iterator[tuple[str, Any]]:
-    """Run tasks, and keep each shard under its task's label. Any other result is passed on.
-
-    A worker that can reach the store writes to it, which spares the driver the bytes.
+    It yields the keys in order. A task may return an error instead, which comes with its key.
     """
-    if executor.shares_files:
-        tasks = ((key, _storing, (store, key, work, given)) for key, work, given in tasks)
-    for key, made in executor.run(tasks):
-        yield key, _kept(store, key, made)
+    if executor.shares_files:  # then workers write their own shards, which spares the driver
+        yield from executor.run(
+            task._replace(function=_run_and_store, arguments=(store, task)) for task in tasks
+        )
+    else:
+        for key, result in executor.run(tasks):
+            yield key, _store(store, key, result)
 
 
-class Runner:
-    def __init__(self, executor: Executor, store: ShardStore, reading: Reading) -> None:
-        self._executor, self._store, self._reading = executor, store, reading
-        self._lines_before: dict[str | None, int] = {}
-        self._reused = self._total = 0
+def _work_on_unit(
+    work: Work, assignment: Assignment, options: ReadOptions
+) -> list[bytes] | InputError:
+    """Do a work unit, in a worker. Bad input is returned, for the driver to raise in its turn."""
+    unit = assignment.unit
+    reading = Reading(options, held=[])
+    columns = (column for column in unit.read(reading) if len(column))
+    try:
+        parts, totals = work(columns, *assignment.arguments)
+    except InputError as error:
+        return InputError(str(error))  # of the base class, which can always be pickled
 
-    def _renumbered(self, message: str, file: str | None) -> str:
-        """A span numbers its lines from 1, as it cannot know how many come before it."""
-        if not (match := file and re.match(rf"{re.escape(file)}, line (\d+)", message)):
-            return message
-        line = int(match[1]) + self._lines_before.get(file, 0)
-        return f"{file}, line {line}{message[match.end() :]}"
+    report = reading.to_dict()
+    report["totals"] = totals
+    report["lines"] = unit.lines_read if isinstance(unit, ByteRange) else 0
+    return [*parts, json.dumps(report).encode()]
 
-    def _settled(self, unit: _Waiting, advance: progress.Advance) -> tuple[str, Totals]:
-        account = json.loads(self._store.part(unit.key, -1))
-        account["first_bad"] = self._renumbered(account["first_bad"] or "", unit.file) or None
-        self._reading.absorb(account)
-        self._lines_before[unit.file] = self._lines_before.get(unit.file, 0) + account["lines"]
-        advance(unit.size)
-        return unit.key, account["totals"]
 
-    def run(
-        self,
-        work: Work,
-        units: Iterable[tuple[Unit, str, Sequence[Any]]],
-        advance: progress.Advance,
-    ) -> Iterator[tuple[str, Totals]]:
-        """The key of each unit's shard, and its totals, in order.
+class _Pending(NamedTuple):
+    """What the driver keeps of a work unit until its turn comes. It keeps no text."""
 
-        Each unit comes with a text that names all else that its result rests on, and with the
-        arguments for `work`.
-        """
-        options, waiting = self._reading.options, deque[_Waiting]()
-        started, made = deque[_Waiting](), set[str]()
+    key: str
+    stored_bytes: int
+    byte_range: ByteRange | None
+    is_running: bool  # or else its shard is already in the store
 
-        def tasks() -> Iterator[Task[str]]:
-            for unit, salt, given in units:
-                named = f"{__version__} {work.__name__} {options} {salt} {unit.identity()}"
-                key = hashlib.sha256(named.encode(errors="replace")).hexdigest()[:32]
-                file = unit.source.name if isinstance(unit, Span) else None
-                waiting.append(_Waiting(key, unit.size, file))
-                self._total += 1
-                if self._store.has(key):
-                    self._reused += key not in made
-                else:
-                    started.append(waiting[-1])
-                    made.add(key)
-                    yield key, _worked, (unit, options, work, given)
 
-        for _, fault in stored(self._executor, self._store, tasks()):
-            unit = started.popleft()
-            while waiting[0] is not unit:
-                yield self._settled(waiting.popleft(), advance)
-            if fault:
-                raise InputError(self._renumbered(fault, unit.file))
-            yield self._settled(waiting.popleft(), advance)
-        while waiting:
-            yield self._settled(waiting.popleft(), advance)
-        if self._reused:
-            progress.log.info("Resumed: %d of %d shards were done.", self._reused, self._total)
+class _Reporter:
+    """Adds the workers' reports to the run's own, in the order of the texts.
+
+    A worker that starts in the middle of a file cannot know its lines' numbers. Here the earlier
+    ranges have been seen, so a range with a bad line is read again with the true numbers. That
+    happens only for the first bad line of a run, and for one that stops it.
+    """
+
+    def __init__(self, store: ShardStore, reading: Reading, advance: progress.Advance) -> None:
+        self._store = store
+        self._reading = reading
+        self._advance = advance
+        self._lines_by_file: Counter[str] = Counter()
+
+    def _read_again(self, byte_range: ByteRange, *, to_the_end: bool) -> str | None:
+        """Return the range's first skipped record, or raise its error."""
+        first_line = self._lines_by_file[byte_range.file.name] + 1
+        trial = Reading(self._reading.options, held=[])
+        for _ in replace(byte_range, first_line=first_line).read(trial):
+            if trial.first_bad and not to_the_end:
+                break
+        return trial.first_bad
+
+    def raise_error(self, unit: _Pending, error: InputError) -> None:
+        if unit.byte_range:
+            self._read_again(unit.byte_range, to_the_end=True)
+        raise error  # it names no line of a range, or reading again would have raised it
+
+    def finish(self, unit: _Pending) -> tuple[str, Totals]:
+        report = json.loads(self._store.read_part(unit.key, _REPORT_PART))
+        if unit.byte_range:
+            if report["first_bad"] and not self._reading.first_bad:
+                report["first_bad"] = self._read_again(unit.byte_range, to_the_end=False)
+            self._lines_by_file[unit.byte_range.file.name] += report["lines"]
+        self._reading.add(report)
+        self._advance(unit.stored_bytes)
+        return unit.key, report["totals"]
+
+
+def run_cached(
+    work: Work,
+    assignments: Iterable[Assignment],
+    executor: Executor,
+    store: ShardStore,
+    reading: Reading,
+    advance: progress.Advance,
+) -> Iterator[tuple[str, Totals]]:
+    """Yield the key of each work unit's shard, and its totals, in order.
+
+    A work unit whose shard is already in the store is not done again.
+    """
+    options = reading.options
+    pending: deque[_Pending] = deque()
+    started_keys: set[str] = set()
+    units = 0
+    resumed_units = 0
+
+    def make_tasks() -> Iterator[Task]:
+        nonlocal units, resumed_units
+        for assignment in assignments:
+            unit = assignment.unit
+            key = make_key(
+                __version__, work.__name__, options, assignment.cache_key, unit.cache_key
+            )
+            is_stored = store.has(key)
+            byte_range = unit if isinstance(unit, ByteRange) else None
+            pending.append(_Pending(key, unit.stored_bytes, byte_range, is_running=not is_stored))
+
+            units += 1
+            if not is_stored:
+                started_keys.add(key)
+                yield Task(_work_on_unit, (work, assignment, options), unit.text_bytes, key)
+            elif key not in started_keys:  # or it only repeats an earlier unit of this run
+                resumed_units += 1
+
+    reporter = _Reporter(store, reading, advance)
+    for _, error in run_into_store(make_tasks(), executor, store):
+        while not pending[0].is_running:
+            yield reporter.finish(pending.popleft())
+        if error:
+            reporter.raise_error(pending[0], error)
+        yield reporter.finish(pending.popleft())
+    while pending:
+        yield reporter.finish(pending.popleft())
+
+    if resumed_units:
+        progress.log.info("Resumed: %d of %d shards were done.", resumed_units, units)

@@ -1,5 +1,6 @@
-"""Finished shards on disk. They let a run resume, and keep the counts out of memory."""
+"""Shards: the results of tasks, kept on disk. They let a run resume, and spare its memory."""
 
+import hashlib
 import io
 import shutil
 import zlib
@@ -16,72 +17,92 @@ from korean_tok.support import guard
 from korean_tok.support.files import SHARDS, check_replaceable, write_file
 from korean_tok.support.scratch import scratch_folder
 
-_LAYOUT = 2  # seeds the checksum, so that a shard in an older layout is made again
+_LAYOUT_VERSION = 3  # it seeds the checksum, so a shard in an older layout is simply made again
+
+
+def make_key(*inputs: object) -> str:
+    """Hash all that a shard depends on into its name."""
+    return hashlib.sha256(repr(inputs).encode(errors="replace")).hexdigest()[:32]
 
 
 class ShardStore:
-    """A shard is a list of parts, named by a hash of all that made it.
+    """A folder of shards. Each is a list of parts, which can be read separately.
 
-    Its file has a checksum, the number of parts, their sizes, and then the parts.
+    A shard's file has a checksum, the number of parts and the size of each, in four bytes apiece,
+    and then the parts.
     """
 
     def __init__(self, folder: Path) -> None:
-        self._folder = folder.absolute()
+        self.folder = folder.absolute()
 
-    def put(self, key: str, parts: Sequence[bytes]) -> None:
-        body = b"".join([np.array([len(parts), *map(len, parts)], "<u4").tobytes(), *parts])
-        write_file(self._folder / key, zlib.crc32(body, _LAYOUT).to_bytes(4, "little") + body)
+    def write(self, key: str, parts: Sequence[bytes]) -> None:
+        header = np.array([len(parts), *map(len, parts)], "<u4").tobytes()
+        body = b"".join([header, *parts])
+        checksum = zlib.crc32(body, _LAYOUT_VERSION)
+        write_file(self.folder / key, checksum.to_bytes(4, "little") + body)
 
     def has(self, key: str) -> bool:
-        if not (self._folder / key).exists():
+        """Whether the shard is there and undamaged."""
+        if not (self.folder / key).exists():
             return False
-        content = memoryview((self._folder / key).read_bytes())
+        content = memoryview((self.folder / key).read_bytes())
         checksum = int.from_bytes(content[:4], "little")
-        return len(content) > 8 and zlib.crc32(content[4:], _LAYOUT) == checksum
+        return len(content) > 8 and zlib.crc32(content[4:], _LAYOUT_VERSION) == checksum
 
-    def sizes(self, key: str) -> NDArray[np.uint32]:
-        with (self._folder / key).open("rb") as file:
-            return _sizes(file)
+    def read_sizes(self, key: str) -> NDArray[np.uint32]:
+        """Return the size of each of a shard's parts."""
+        with (self.folder / key).open("rb") as file:
+            return _read_header(file)
 
-    def get(self, key: str, parts: range) -> list[bytes]:
-        """Those of these parts that are not empty."""
-        with (self._folder / key).open("rb") as file:
-            sizes = _sizes(file).tolist()
-            file.seek(sum(sizes[: parts.start]), io.SEEK_CUR)
-            return [file.read(sizes[part]) for part in parts if sizes[part]]
+    def read_parts(self, key: str, numbers: range) -> list[bytes]:
+        """Return those of these parts that are not empty."""
+        with (self.folder / key).open("rb") as file:
+            sizes = _read_header(file).tolist()
+            file.seek(sum(sizes[: numbers.start]), io.SEEK_CUR)
+            return [file.read(sizes[number]) for number in numbers if sizes[number]]
 
-    def part(self, key: str, number: int) -> bytes:
-        return b"".join(self.get(key, range(number, number + 1)))
-
-
-def _sizes(file: IO[bytes]) -> NDArray[np.uint32]:
-    return np.frombuffer(file.read(4 * int.from_bytes(file.read(8)[4:], "little")), "<u4")
+    def read_part(self, key: str, number: int) -> bytes:
+        """Return one part. As in a list, -1 is the last."""
+        return b"".join(self.read_parts(key, range(number, number + 1)))
 
 
-def _most_shards(folder: Path) -> int:
-    """Of any one pass. A unit's shard is named by its hash alone; other files have a hyphen."""
-    places = Counter(
-        path.parent for path in folder.rglob("*") if path.is_file() and "-" not in path.name
-    )
-    return max(places.values(), default=0)
+def _read_header(file: IO[bytes]) -> NDArray[np.uint32]:
+    file.seek(4)  # past the checksum
+    number_of_parts = int.from_bytes(file.read(4), "little")
+    return np.frombuffer(file.read(4 * number_of_parts), "<u4")
+
+
+def _count_shards(folder: Path) -> int:
+    """Count the shards of the pass over the corpus that got furthest. Each pass has a folder."""
+    shards_by_folder: Counter[Path] = Counter()
+    for path in folder.rglob("*"):
+        # A work unit's shard is named by its key alone. Every other file has a hyphen.
+        if path.is_file() and "-" not in path.name:
+            shards_by_folder[path.parent] += 1
+    return max(shards_by_folder.values(), default=0)
 
 
 @contextmanager
-def workspace(folder: Path | None, worth_keeping: int = 2) -> Iterator[Path]:
-    """A place for shards. A named one outlives a failure, if it has `worth_keeping` shards."""
-    if folder is None:
+def open_store(work_dir: Path | None, min_shards: int = 2) -> Iterator[ShardStore]:
+    """Give a run its store, and remove that when the run succeeds.
+
+    A store in `work_dir` outlives a failure if it has `min_shards`, so that the next run resumes.
+    With no `work_dir` it is temporary.
+    """
+    if work_dir is None:
         with scratch_folder() as scratch:
-            yield scratch
+            yield ShardStore(scratch)
         return
-    check_replaceable(folder, [SHARDS])
-    shards = folder / SHARDS
-    with guard.lock_outputs(folder, folder=True, is_own=lambda: True):
-        for unfinished in shards.rglob(".*.tmp"):
-            unfinished.unlink()
+
+    check_replaceable(work_dir, [SHARDS])
+    folder = work_dir / SHARDS
+    with guard.lock_outputs(work_dir, folder=True, is_own=lambda: True):
+        for half_written in folder.rglob(".*.tmp"):
+            half_written.unlink()
         try:
-            yield shards
+            yield ShardStore(folder)
         except BaseException:
-            if shards.exists() and _most_shards(shards) < worth_keeping:
-                shutil.rmtree(folder)
+            if folder.exists() and _count_shards(folder) < min_shards:
+                shutil.rmtree(work_dir)
             raise
-        shutil.rmtree(folder, ignore_errors=True)
+        shutil.rmtree(work_dir, ignore_errors=True)

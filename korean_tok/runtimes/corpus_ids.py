@@ -1,4 +1,7 @@
-"""A corpus as the ids to train on. Workers read and encode it, and the driver writes them."""
+"""`encode-corpus`: a corpus as the ids that a model is trained on.
+
+Workers read and encode the work units, and the driver writes their ids in order.
+"""
 
 import hashlib
 from collections.abc import Iterable, Iterator
@@ -11,13 +14,12 @@ import numpy as np
 import zstandard
 
 from korean_tok.analysis.analyser import Analyser
-from korean_tok.corpus.columns import Column
-from korean_tok.counting.counts import name_of
-from korean_tok.counting.inputs import Inputs
+from korean_tok.corpus.columns import Column, to_texts
+from korean_tok.corpus.corpus import Corpus
+from korean_tok.corpus.counts_file import get_name
 from korean_tok.jobs import planning
-from korean_tok.jobs.executors import executor
-from korean_tok.jobs.runner import Runner, Totals
-from korean_tok.jobs.shard_store import ShardStore, workspace
+from korean_tok.jobs.runner import Assignment, Totals, run_cached
+from korean_tok.jobs.shard_store import open_store
 from korean_tok.runtimes import id_files
 from korean_tok.runtimes.encode_options import EncodeOptions
 from korean_tok.support import progress
@@ -29,131 +31,149 @@ from korean_tok.tokenizer import auto_tokenizer, folder
 from korean_tok.tokenizer.base import Tokenizer
 
 UNIT_BYTES = 2_000_000
-_AT_ONCE = 50_000  # characters
-_opened: dict[str, Tokenizer] = {}  # the one that this process last used, by its digest
+_CHARACTERS_PER_BATCH = 50_000
+
+# Loading a tokenizer is slow, so each process keeps the last that it used, under its hash.
+_loaded: dict[str, Tokenizer] = {}
 
 
 @dataclass(frozen=True)
 class _Encoder:
-    """A tokenizer as its files, which can go to a worker on any machine."""
+    """A tokenizer as its files, in which form it can go to a worker on any machine."""
 
-    files: dict[str, bytes]  # compressed
-    digest: str
+    compressed_files: dict[str, bytes]
+    sha256: str
     analyser: Analyser
-    opening: list[int]
-    end: int
-    kind: str
+    opening_ids: list[int]  # put before each text
+    eos_id: int  # put after each text
+    dtype: str
 
-    def tokenizer(self) -> Tokenizer:
-        if self.digest not in _opened:
-            _opened.clear()
+    @property
+    def cache_key(self) -> str:
+        """All that decides a text's ids. A run resumes only from shards that had the same."""
+        return f"{self.sha256} {self.opening_ids} {self.eos_id}"
+
+    def load_tokenizer(self) -> Tokenizer:
+        if self.sha256 not in _loaded:
+            _loaded.clear()
+            contents = {
+                name: zstandard.decompress(compressed)
+                for name, compressed in self.compressed_files.items()
+            }
             with scratch_folder() as scratch:
-                contents = {name: zstandard.decompress(one) for name, one in self.files.items()}
-                folder.write(scratch / "t", contents, {}, needs_mecab=False)
-                _opened[self.digest] = auto_tokenizer.of_folder(
-                    scratch / "t", "tokenizer", self.analyser
-                )
-        return _opened[self.digest]
+                path = scratch / "tokenizer"
+                folder.write(path, contents, {}, needs_mecab=False)
+                _loaded[self.sha256] = auto_tokenizer.of_folder(path, "tokenizer", self.analyser)
+        return _loaded[self.sha256]
 
 
-def encode_unit(found: Iterable[Column], encoder: _Encoder) -> tuple[list[bytes], Totals]:
-    tokenizer, opening, end = encoder.tokenizer(), encoder.opening, encoder.end
+def encode_unit(columns: Iterable[Column], encoder: _Encoder) -> tuple[list[bytes], Totals]:
+    """Encode a work unit, in a worker. The shard has each text's length, and then all the ids."""
+    tokenizer = encoder.load_tokenizer()
     lengths: list[int] = []
-    parts = [np.zeros(0, encoder.kind)]
-    for texts in batched((text for column in found for text in column.to_pylist()), _AT_ONCE):
+    batches = [np.zeros(0, encoder.dtype)]
+    for texts in batched(to_texts(columns), _CHARACTERS_PER_BATCH):
         encoded = tokenizer.encode_batch(texts, split_special_tokens=True)
-        for ids in encoded:
-            ids[:0] = opening
-            ids.append(end)
-        lengths += map(len, encoded)
-        parts.append(np.fromiter(chain.from_iterable(encoded), encoder.kind))
-    every = np.concatenate(parts)
-    unknown = int(np.isin(every, tokenizer.ids_of_kind("unknown")).sum())
-    totals = {"texts": len(lengths), "tokens": len(every), "unknown": unknown}
-    return [np.array(lengths, "<i4").tobytes(), every.tobytes()], totals
+        for text_ids in encoded:
+            text_ids[:0] = encoder.opening_ids
+            text_ids.append(encoder.eos_id)
+            lengths.append(len(text_ids))
+        batches.append(np.fromiter(chain.from_iterable(encoded), encoder.dtype))
+
+    ids = np.concatenate(batches)
+    unknown = int(np.isin(ids, tokenizer.ids_of_kind("unknown")).sum())
+    totals = {"texts": len(lengths), "tokens": len(ids), "unknown": unknown}
+    return [np.array(lengths, "<i4").tobytes(), ids.tobytes()], totals
 
 
-def _end(tokenizer: Tokenizer, named: str | None) -> int:
-    ids = {token.raw: index for index, token in tokenizer.tokens.items()}
-    end = tokenizer.role_ids().get("eos") if named is None else ids.get(named)
-    if end is None:
+def _find_eos_id(tokenizer: Tokenizer, eos_token: str | None) -> int:
+    if eos_token is None:
+        eos_id = tokenizer.role_ids().get("eos")
+    else:
+        eos_id = {token.raw: index for index, token in tokenizer.tokens.items()}.get(eos_token)
+    if eos_id is None:
+        missing = f"token {eos_token}" if eos_token else "EOS token"
         specials = ", ".join(list(tokenizer.matched_whole())[:6]) or "none"
         raise InputError(
-            f"{tokenizer.name} has no {f'token {named}' if named else 'EOS token'} to end each "
-            f"text with. Name one with --eos. Its special tokens are: {specials}."
+            f"{tokenizer.name} has no {missing} to end each text with. Name one with --eos. "
+            f"Its special tokens are: {specials}."
         )
-    return end
+    return eos_id
 
 
-def _encoder(tokenizer: Tokenizer, options: EncodeOptions) -> _Encoder:
-    opening, end = tokenizer.frame()[0], _end(tokenizer, options.eos)
-    if options.add_special_tokens and not opening:
+def _make_encoder(tokenizer: Tokenizer, options: EncodeOptions) -> _Encoder:
+    eos_id = _find_eos_id(tokenizer, options.eos)
+    opening_ids, _ = tokenizer.frame()
+    if options.add_special_tokens and not opening_ids:
         raise InputError(f"{tokenizer.name} adds no BOS. Leave out --add-special-tokens.")
-    if opening and not options.add_special_tokens:
-        shown = tokenizer.tokens[opening[0]].shown
-        progress.log.info("No text opens with %s. --add-special-tokens puts it there.", shown)
+    if opening_ids and not options.add_special_tokens:
+        bos = tokenizer.tokens[opening_ids[0]].shown
+        progress.log.info("No text opens with %s. --add-special-tokens puts it there.", bos)
+        opening_ids = []
+
     contents = tokenizer.companions | tokenizer.files()
-    digest = hashlib.sha256(b"".join(contents[name] for name in sorted(contents))).hexdigest()
-    _opened.clear()
-    _opened[digest] = tokenizer
+    sha256 = hashlib.sha256(b"".join(contents[name] for name in sorted(contents))).hexdigest()
+    _loaded.clear()
+    _loaded[sha256] = tokenizer  # a small corpus is encoded in this process
     return _Encoder(
-        {name: zstandard.compress(content, 1) for name, content in contents.items()},
-        digest,
-        options.mecab.analyser(),
-        opening * options.add_special_tokens,
-        end,
-        id_files.id_type(max(tokenizer.tokens) + 1),
+        compressed_files={name: zstandard.compress(data, 1) for name, data in contents.items()},
+        sha256=sha256,
+        analyser=options.mecab.analyser(),
+        opening_ids=opening_ids,
+        eos_id=eos_id,
+        dtype=id_files.id_type(max(tokenizer.tokens) + 1),
     )
 
 
-def write(
-    tokenizer: Tokenizer, inputs: Inputs, output: Path, options: EncodeOptions
+def write_ids(
+    tokenizer: Tokenizer, corpus: Corpus, output: Path, options: EncodeOptions
 ) -> dict[str, Any]:
-    """Returns the folder's record."""
-    if inputs.earlier or not inputs.has_text:
-        given = (
-            f"{name_of(inputs.earlier[0])} is counts" if inputs.earlier else "there is no corpus"
-        )
-        raise InputError(f"{given}. Give the text to encode.")
-    encoder, work = _encoder(tokenizer, options), options.work
+    """Write a corpus's ids into the folder `output`, and return that folder's record."""
+    if corpus.counts:
+        raise InputError(f"{get_name(corpus.counts[0])} is counts. Give the text to encode.")
+    if not corpus.has_text:
+        raise InputError("there is no corpus. Give the text to encode.")
+
+    encoder = _make_encoder(tokenizer, options)
     record: dict[str, Any] = {
         "to": options.to,
         "tokenizer": Path(tokenizer.name).name,
-        "sha256": encoder.digest,
-    }
-    record |= {
-        "opening": encoder.opening,
-        "eos": encoder.end,
+        "sha256": encoder.sha256,
+        "opening": encoder.opening_ids,
+        "eos": encoder.eos_id,
         "texts": 0,
         "tokens": 0,
         "unknown": 0,
     }
-    salt = f"{encoder.digest} {encoder.opening} {encoder.end}"
     with (
-        workspace(work.work_dir) as shards,
-        executor(work.executor, work.budget().workers, work.ray_address) as workers,
-        progress.stage("Encoding", planning.stored_bytes(inputs), in_bytes=True) as advance,
-        folder.write_atomically(output, record, IDS_RECORD) as new,
+        open_store(options.work.work_dir) as store,
+        options.work.start_workers() as executor,
+        progress.stage("Encoding", corpus.stored_bytes, in_bytes=True) as advance,
+        folder.write_atomically(output, record, IDS_RECORD) as new_folder,
     ):
-        store = ShardStore(shards)
-        units = planning.units_of(inputs.in_order(), workers, advance, UNIT_BYTES, 4 * UNIT_BYTES)
-        given_units = ((unit, salt, (encoder,)) for unit in units)
+        units = planning.split_corpus(
+            corpus.sort_files(), executor, advance, UNIT_BYTES, 4 * UNIT_BYTES
+        )
+        assignments = (Assignment(unit, (encoder,), encoder.cache_key) for unit in units)
+        shards = run_cached(encode_unit, assignments, executor, store, corpus.reading, advance)
 
-        def parts() -> Iterator[id_files.Part]:
-            runner = Runner(workers, store, inputs.reading)
-            for key, totals in runner.run(encode_unit, given_units, advance):
-                record.update({name: record[name] + number for name, number in totals.items()})
+        def read_shards() -> Iterator[id_files.Part]:
+            for key, totals in shards:
+                for name, number in totals.items():
+                    record[name] += number
                 if totals["texts"]:
-                    lengths, ids = store.get(key, range(2))
-                    yield np.frombuffer(lengths, "<i4"), np.frombuffer(ids, encoder.kind)
+                    lengths, ids = store.read_parts(key, range(2))
+                    yield np.frombuffer(lengths, "<i4"), np.frombuffer(ids, encoder.dtype)
 
-        id_files.WRITERS[options.to](parts(), new)
-        inputs.reading.report()
-        if not record["texts"]:
+        id_files.WRITERS[options.to](read_shards(), new_folder)
+        corpus.reading.log_summary()
+        if record["texts"] == 0:
             raise InputError("the corpus holds no text. Check the files, and --field.")
+
     if record["unknown"]:
         progress.log.warning(
             "%s of the ids are the unknown token: %s loses that text.",
-            *(f"{record['unknown']:,}", tokenizer.name),
+            f"{record['unknown']:,}",
+            tokenizer.name,
         )
     return record

@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 
 from korean_tok.analysis.analysers import AnalyserOptions
-from korean_tok.corpus.reading import ReadOptions
-from korean_tok.counting.count_options import WorkOptions
+from korean_tok.corpus.read_options import ReadOptions
+from korean_tok.jobs.work_options import WorkOptions
 from korean_tok.support.options import option
 
 

@@ -1,1 +1,1 @@
-"""Counts to tokenizers. `trainer` is the way in."""
+"""Counts to tokenizers. `trainer.py` is the way in."""

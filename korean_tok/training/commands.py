@@ -1,31 +1,49 @@
-"""The command that repeats a run, for its folder's record."""
+"""The command that repeats a run, for the record in its folder."""
 
 import os
 from collections.abc import Mapping
 from typing import Any
 
-from korean_tok.counting.counts import Counts, is_kept, name_of
+from korean_tok.corpus.counts_file import Counts, get_name, is_temporary
+from korean_tok.support.files import PathLike
 from korean_tok.support.options import as_list, format_flags
 from korean_tok.tokenizer.base import Tokenizer
 
-_NO_EFFECT = ("workers", "executor", "ray_address", "work_dir", "offline")
+_NO_EFFECT_ON_RESULT = ("workers", "executor", "ray_address", "work_dir", "offline")
 
 
-def _word(item: Any) -> str | None:
-    """None for what only Python held."""
-    if isinstance(item, Counts):
-        return name_of(item) if is_kept(item) else None
-    return None if isinstance(item, Tokenizer) else os.fspath(item)
+def _exists_only_in_python(item: Tokenizer | Counts | PathLike) -> bool:
+    return isinstance(item, Tokenizer) or (isinstance(item, Counts) and is_temporary(item))
+
+
+def _get_path(item: Counts | PathLike) -> str:
+    return get_name(item) if isinstance(item, Counts) else os.fspath(item)
 
 
 def record_command(
-    made: Tokenizer, job: str, group: Any, given: Mapping[str, Any], corpus: Any, base: Any = None
+    tokenizer: Tokenizer,
+    job: str,
+    group: Any,
+    keywords: Mapping[str, Any],
+    corpus: Any,
+    base: Any = None,
 ) -> None:
-    """Paths are as they were given. A run on texts or a function from Python gets None."""
-    inputs = [*map(_word, as_list(base)), *sorted(map(_word, as_list(corpus)), key=str)]
-    kept = {key: value for key, value in given.items() if key not in _NO_EFFECT}
-    if None in inputs or given.get("texts") is not None or callable(given.get("segmenter")):
-        made.record["command"] = None
-    else:
-        words = (f"./{word}" if word[1:] and word[0] == "-" else word for word in map(str, inputs))
-        made.record["command"] = ["korean-tok", job, *words, *format_flags(group, kept)]
+    """Note in a tokenizer's record the command that makes it again, with paths as they were given.
+
+    `keywords` are those of the run, for the option group `group`. The command is None where the
+    run used texts, a function or an object that only Python held.
+    """
+    if (
+        any(_exists_only_in_python(item) for item in [*as_list(base), *as_list(corpus)])
+        or keywords.get("texts") is not None
+        or callable(keywords.get("segmenter"))
+    ):
+        tokenizer.record["command"] = None
+        return
+
+    command = ["korean-tok", job]
+    for path in [*map(_get_path, as_list(base)), *sorted(map(_get_path, as_list(corpus)))]:
+        looks_like_flag = path.startswith("-") and path != "-"
+        command.append(f"./{path}" if looks_like_flag else path)
+    relevant = {key: value for key, value in keywords.items() if key not in _NO_EFFECT_ON_RESULT}
+    tokenizer.record["command"] = command + format_flags(group, relevant)

@@ -25,26 +25,38 @@ _LLM: dict[str, Any] = {
     "chat_template": "chatml-bos",
     "pad_to_multiple": 128,
 }
-_TOKENS = ("bos", "eos", "pad")
+_ROLES = ("bos", "eos", "pad")
 
 
-def apply_preset(given: dict[str, Any]) -> dict[str, Any]:
-    """Keyword arguments, with the preset's for those that are not given. `none` drops a part."""
-    if not given.get("preset"):
-        return given
-    check_choice("--preset", given["preset"], ["llm"])
-    own = {key: value for key, value in given.items() if value is not None and value != []}
-    method = METHODS[check_choice("--method", own.get("method", _LLM["method"]), METHODS)]
-    ignored = set(own_options(MethodOptions)) - set(method.takes)
-    ignored |= set() if method.exact_size else {"vocab_size"}
-    parts = {key: value for key, value in _LLM.items() if key not in ignored and key not in own}
-    if own.get("bos") == "none" and "chat_template" in parts:
-        parts["chat_template"] = "chatml"
-    dropped = {key for key in (*_TOKENS, "chat_template") if own.get(key) == "none"}
-    chosen = parts | {key: value for key, value in own.items() if key not in dropped}
-    if "special_tokens" not in own:
-        chat = CHATML_TOKENS if chosen.get("chat_template") in TEMPLATES else ()
-        roles = [chosen[role] for role in _TOKENS if role in chosen]
-        parts["special_tokens"] = list(dict.fromkeys([*roles, *chat]))
-    log.info("--preset llm chose: %s", shlex.join(format_flags(TrainOptions, parts)))
-    return parts | chosen
+def apply_preset(keywords: dict[str, Any]) -> dict[str, Any]:
+    """Add the preset's values to the keyword arguments of `train`, and log them.
+
+    What the user gave wins. For a role or the chat template, the value `none` drops it.
+    """
+    if not keywords.get("preset"):
+        return keywords
+    check_choice("--preset", keywords["preset"], ["llm"])
+    given = {key: value for key, value in keywords.items() if value is not None and value != []}
+
+    # The user may choose another method, which would refuse some of the preset's options.
+    method = METHODS[check_choice("--method", given.get("method", _LLM["method"]), METHODS)]
+    refused = set(own_options(MethodOptions)) - set(method.takes)
+    if not method.exact_size:
+        refused.add("vocab_size")
+    added = {key: value for key, value in _LLM.items() if key not in refused and key not in given}
+
+    if given.get("bos") == "none" and "chat_template" in added:
+        added["chat_template"] = "chatml"  # the same, but it opens with no BOS
+    for key in (*_ROLES, "chat_template"):
+        if given.get(key) == "none":
+            del given[key]
+
+    if "special_tokens" not in given:
+        combined = added | given
+        specials = [combined[role] for role in _ROLES if role in combined]
+        if combined.get("chat_template") in TEMPLATES:
+            specials += CHATML_TOKENS
+        added["special_tokens"] = list(dict.fromkeys(specials))
+
+    log.info("--preset llm chose: %s", shlex.join(format_flags(TrainOptions, added)))
+    return added | given

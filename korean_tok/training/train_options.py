@@ -26,16 +26,17 @@ CHATML = (
     "{% if add_generation_prompt %}{{ '<|im_start|>assistant\\n' }}{% endif %}"
 )
 TEMPLATES = {"chatml": CHATML, "chatml-bos": "{{ bos_token }}" + CHATML}
-Shares = tuple[tuple[str, float], ...]
+Shares = tuple[tuple[str, float], ...]  # each source of --mix, with its share
 
 
-def _chat_template(source: PathLike) -> str:
+def _load_chat_template(source: PathLike) -> str:
+    """Return a template by its name, or from a file whose syntax is then checked."""
     if isinstance(source, str) and source in TEMPLATES:
         return TEMPLATES[source]
     import jinja2
 
     template = file_text(Path(source))
-    # transformers adds a tag of its own, which plain Jinja would refuse.
+    # transformers adds a `generation` tag, which plain Jinja would refuse. `with` parses alike.
     plain = template.replace("endgeneration", "endwith").replace(" generation ", " with ")
     try:
         jinja2.Environment(extensions=["jinja2.ext.loopcontrols"]).parse(plain)
@@ -46,23 +47,25 @@ def _chat_template(source: PathLike) -> str:
     return template
 
 
-def _shares(given: Mapping[PathLike, float] | Iterable[str]) -> Shares:
-    """From a mapping, or from `PATH=SHARE` as the command gives it."""
+def _parse_shares(given: Mapping[PathLike, float] | Iterable[str]) -> Shares:
+    """Check --mix. Python gives a mapping, and the command gives `code=0.2` or `code=20%`."""
     shares: dict[str, float] = {}
     if isinstance(given, Mapping):
         shares = {os.fspath(path): share for path, share in given.items()}
-    for pair in () if isinstance(given, Mapping) else given:
-        match = re.fullmatch(r"(.+)=(\d*\.?\d+)(%?)", pair, re.DOTALL)
-        if not match or match[1] in shares:
-            raise InputError(f"--mix cannot be {pair}. Name each source once, as in code=0.2.")
-        shares[match[1]] = float(match[2]) / (100 if match[3] else 1)
+    else:
+        for flag in given:
+            match = re.fullmatch(r"(.+)=(\d*\.?\d+)(%?)", flag, re.DOTALL)
+            if not match or match[1] in shares:
+                raise InputError(f"--mix cannot be {flag}. Name each source once, as in code=0.2.")
+            path, number, percent = match.groups()
+            shares[path] = float(number) / 100 if percent else float(number)
     if not all(0 < share < float("inf") for share in shares.values()):
         raise InputError("each --mix share must be above 0, as in --mix code=0.2.")
     return tuple(shares.items())
 
 
-def _sizes(given: Iterable[int | str]) -> tuple[int | str, ...]:
-    """`30,003` is one size; `8000,16000` is two."""
+def _split_sizes(given: Iterable[int | str]) -> tuple[int | str, ...]:
+    """Split lists at their commas. `30,003` is one size, and `8000,16000` is two."""
     sizes: list[int | str] = []
     for size in given:
         if not isinstance(size, str) or re.fullmatch(r"\d{1,3}(,\d{3})+", size):
@@ -92,14 +95,17 @@ class TokenOptions:
         None,
         "chatml|chatml-bos|FILE",
         "A Jinja template for apply_chat_template.",
-        parse=_chat_template,
+        parse=_load_chat_template,
     )
 
 
 @dataclass(frozen=True, kw_only=True)
 class MixOption:
     mix: Shares = option(
-        (), "PATH=SHARE", "A source's share of the bytes. CORPUS takes the rest.", parse=_shares
+        (),
+        "PATH=SHARE",
+        "A source's share of the bytes. CORPUS takes the rest.",
+        parse=_parse_shares,
     )
 
 
@@ -115,8 +121,8 @@ class TrainOptions(MixOption):
     )
     method: str = option("polyglot", "NAME", f"One of {', '.join(METHODS)}.", choices=METHODS)
     vocab_size: tuple[int | str, ...] = option(
-        (), "N", "By default 30003. Several sizes are written to DIR/N.", parse=_sizes
+        (), "N", "By default 30003. Several sizes are written to DIR/N.", parse=_split_sizes
     )
-    tuning: MethodOptions
+    method_options: MethodOptions
     tokens: TokenOptions
     counting: CountOptions

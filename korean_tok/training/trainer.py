@@ -1,103 +1,121 @@
-"""Runs methods on a corpus. Every option is checked before any text is read."""
+"""Training from start to finish: check the options, load the data, and run each method."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import Any
 
-from korean_tok.corpus.sampling import TextFilter
-from korean_tok.counting.counts import recipe_of
+from korean_tok.corpus.counts_file import get_metadata
+from korean_tok.corpus.sampling import HoldOut
 from korean_tok.counting.recipe import POLYGLOT_SPECIALS
 from korean_tok.support.options import get_given, own_options
 from korean_tok.tokenizer.base import Tokenizer
 from korean_tok.training import token_rules
-from korean_tok.training.gathering import gathered
 from korean_tok.training.layout import Layout
 from korean_tok.training.methods import catalogue
 from korean_tok.training.methods.catalogue import METHODS, NATURAL, MethodOptions, Needs
 from korean_tok.training.mixing import Portion
 from korean_tok.training.train_options import TrainOptions
-from korean_tok.training.training_data import TrainingData
-
-
-@dataclass(frozen=True)
-class _Plan:
-    """One method, with options that it is known to accept."""
-
-    name: str
-    tuning: MethodOptions
-    layout: Layout
-    sizes: Sequence[int]
-
-    def __post_init__(self) -> None:
-        catalogue.check_accepted(self.name, self.tuning)
-        if check := METHODS[self.name].check:
-            catalogue.function_at(check)(self.tuning, self.layout, self.sizes)
-        for size in set(self.sizes) - {NATURAL}:
-            self.layout.room(size, 1)
-
-    def run(self, data: TrainingData) -> list[Tokenizer]:
-        """Tokenizers that carry their name and their record."""
-        trainer = catalogue.function_at(METHODS[self.name].trainer)
-        made: list[Tokenizer] = trainer(data, self.tuning, self.layout, self.sizes)
-        keys = {name: one.keyword.rstrip("_") for name, one in own_options(MethodOptions).items()}
-        for tokenizer in made:
-            tokenizer.name = self.name + f"-{tokenizer.vocab_size}" * (len(made) > 1)
-            used = (
-                token_rules.recorded(get_given(self.tuning)) | tokenizer.record
-            )  # a trainer records its own defaults
-            tokenizer.record = {
-                "method": self.name,
-                "vocab_size": tokenizer.vocab_size,
-                "options": {keys.get(name, name): value for name, value in used.items()},
-                "corpus": dict(data.account),
-            }
-        return made
-
-
-def _special_tokens(portions: Sequence[Portion], options: TrainOptions) -> tuple[str, ...]:
-    """Those given, or else those that the first counts file was made with."""
-    if options.counting.special_tokens is not None:
-        return options.counting.special_tokens
-    stored = (recipe_of(c).special_tokens for one in portions for c in one.inputs.earlier)
-    return next(stored, POLYGLOT_SPECIALS)
-
-
-def _needs(methods: Sequence[str], tuning: MethodOptions) -> Needs:
-    each = [METHODS[method].needs for method in methods]
-    return Needs(
-        morphemes=tuning.morphemes or any(needs.morphemes for needs in each),
-        units=tuple(unit for unit in each[0].units if all(unit in needs.units for needs in each)),
-        passages=any(needs.passages for needs in each),
-        tags=any(needs.tags for needs in each),
-        contractions=any(needs.contractions for needs in each),
-        lexicon=any(needs.lexicon for needs in each),
-    )
+from korean_tok.training.training_data import DataRequest, TrainingData, load_training_data
 
 
 def train(
     portions: Sequence[Portion],
     methods: Sequence[str],
     options: TrainOptions,
-    keep: TextFilter = iter,
+    hold_out: HoldOut | None = None,
 ) -> list[Tokenizer]:
-    """Each method at each size, from one pass over the corpus."""
-    layout = Layout.of(options.tokens, _special_tokens(portions, options))
-    tuning = options.tuning
-    tuning = replace(tuning, require=tuning.require + tuning.require_file, require_file=())
-    plans = [
-        _Plan(method, tuning, layout, catalogue.sizes_for(method, options.vocab_size))
-        for method in methods
-    ]
-    sizes = [size for plan in plans for size in plan.sizes]
-    with gathered(
-        portions,
-        replace(options.counting, special_tokens=layout.specials),
-        _needs(methods, tuning),
-        methods[0],
-        boundaries=layout.named,
-        vocab_size=None if tuning.min_count or NATURAL in sizes else max(sizes),
-        nfc=tuning.nfc,
-        kinds=tuning.boundaries,
-        lenient=bool(options.preset),
-        keep=keep,
-    ) as data:
-        return [tokenizer for plan in plans for tokenizer in plan.run(data)]
+    """Train each method at each size, from one pass over the corpus."""
+    layout = Layout.of(options.tokens, _choose_special_tokens(portions, options))
+    method_options = replace(
+        options.method_options,
+        require=options.method_options.require + options.method_options.require_file,
+        require_file=(),
+    )
+
+    # Counting may take hours, so every option is checked first.
+    runs = []
+    for method in methods:
+        run = _Run(method, method_options, layout, catalogue.sizes_for(method, options.vocab_size))
+        run.check()
+        runs.append(run)
+
+    sizes = [size for run in runs for size in run.sizes]
+    needs_every_word = method_options.min_count or NATURAL in sizes
+    request = DataRequest(
+        learner=methods[0],
+        needs=_combine_needs(methods, method_options),
+        fixed_tokens=layout.named,
+        vocab_size=None if needs_every_word else max(sizes),
+        nfc=method_options.nfc,
+        boundaries=method_options.boundaries,
+        hold_out=hold_out,
+        is_preset=bool(options.preset),
+    )
+    count_options = replace(options.counting, special_tokens=layout.specials)
+    with load_training_data(portions, count_options, request) as data:
+        return [tokenizer for run in runs for tokenizer in run.learn(data)]
+
+
+@dataclass(frozen=True)
+class _Run:
+    """One method, with all that it is to be given but the data."""
+
+    method: str
+    options: MethodOptions
+    layout: Layout
+    sizes: Sequence[int]
+
+    def check(self) -> None:
+        catalogue.check_accepted(self.method, self.options)
+        if own_check := METHODS[self.method].check:
+            catalogue.function_at(own_check)(self.options, self.layout, self.sizes)
+        for size in set(self.sizes) - {NATURAL}:
+            self.layout.room(size, 1)  # it refuses a size that the fixed tokens alone fill
+
+    def learn(self, data: TrainingData) -> list[Tokenizer]:
+        """Return a tokenizer of each size, with its name and its record."""
+        learn = catalogue.function_at(METHODS[self.method].trainer)
+        tokenizers: list[Tokenizer] = learn(data, self.options, self.layout, self.sizes)
+        for tokenizer in tokenizers:
+            tokenizer.name = self.method
+            if len(tokenizers) > 1:
+                tokenizer.name += f"-{tokenizer.vocab_size}"
+            tokenizer.record = {
+                "method": self.method,
+                "vocab_size": tokenizer.vocab_size,
+                "options": self._record_options(tokenizer.record),
+                "corpus": dict(data.description),
+            }
+        return tokenizers
+
+    def _record_options(self, defaults_used: dict[str, Any]) -> dict[str, Any]:
+        """Return the options under their keywords. A method adds those that it filled in."""
+        values = token_rules.recorded(get_given(self.options)) | defaults_used
+        keywords = {
+            name: declared.keyword.rstrip("_")
+            for name, declared in own_options(MethodOptions).items()
+        }
+        return {keywords.get(name, name): value for name, value in values.items()}
+
+
+def _choose_special_tokens(portions: Sequence[Portion], options: TrainOptions) -> tuple[str, ...]:
+    """Take those that were given, or else those of the first counts file, or else the default."""
+    if options.counting.special_tokens is not None:
+        return options.counting.special_tokens
+    for portion in portions:
+        if portion.corpus.counts:
+            return get_metadata(portion.corpus.counts[0]).recipe.special_tokens
+    return POLYGLOT_SPECIALS
+
+
+def _combine_needs(methods: Sequence[str], options: MethodOptions) -> Needs:
+    """Return what a corpus must give so that it serves all the methods."""
+    each = [METHODS[method].needs for method in methods]
+    return Needs(
+        morphemes=options.morphemes or any(needs.morphemes for needs in each),
+        units=tuple(unit for unit in each[0].units if all(unit in needs.units for needs in each)),
+        passages=any(needs.passages for needs in each),
+        tags=any(needs.tags for needs in each),
+        contractions=any(needs.contractions for needs in each),
+        lexicon=any(needs.lexicon for needs in each),
+    )

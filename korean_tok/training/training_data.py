@@ -1,143 +1,290 @@
-"""Counts as training material: weighed, and cut down to what fits in memory."""
+"""The one way from a corpus to what a learner reads: plan, count, weigh and load."""
 
-import unicodedata
-from collections import Counter
-from collections.abc import Sequence
-from dataclasses import dataclass, field
-from typing import Any
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import asdict, dataclass, field, replace
+from itertools import islice
+from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from korean_tok.analysis import notation
 from korean_tok.analysis.analyser import Analyser
 from korean_tok.analysis.analysers import tags_of
-from korean_tok.counting import rows
-from korean_tok.counting.counts import Counts, read_batches, recipe_of
-from korean_tok.support.progress import log
-from korean_tok.training import splitting
-from korean_tok.training.learner.merging import MAX_SYMBOLS
+from korean_tok.analysis.function import CUSTOM
+from korean_tok.analysis.restoring import UNTAGGED
+from korean_tok.analysis.tags import TagClass
+from korean_tok.corpus.counts_file import (
+    PHRASE_SAMPLE,
+    Counts,
+    get_metadata,
+    get_name,
+    read_batches,
+)
+from korean_tok.corpus.sampling import HoldOut
+from korean_tok.counting import counter, fast_analysis, rows
+from korean_tok.counting.count_options import CountOptions
+from korean_tok.counting.plan import CountPlan, make_plan
+from korean_tok.counting.recipe import check_same_recipe
+from korean_tok.jobs.executors import Executor
+from korean_tok.jobs.shard_store import open_store
+from korean_tok.support import progress
+from korean_tok.support.errors import InputError
+from korean_tok.training import memory_limit, mixing, nfc, splitting
 from korean_tok.training.marking import Marking
+from korean_tok.training.methods.catalogue import Needs
+from korean_tok.training.mixing import Portion
 from korean_tok.training.pieces import Pieces
-from korean_tok.training.rare_words import RareWords, word_batches
 
-# Learning needs about this much memory for each byte of distinct words, beside a fixed part.
-_MEMORY_PER_BYTE, _FIXED_MEMORY = 56, 400_000_000
+_ROWS_CHECKED_FOR_TAGS = 2000
+
+
+@dataclass(frozen=True)
+class DataRequest:
+    """What a learner asks of a corpus."""
+
+    learner: str  # its name, for errors
+    needs: Needs
+    fixed_tokens: Sequence[str]  # special and added tokens, from whose letters nothing is learnt
+    vocab_size: int | None  # None if every rare word is needed, so that none may be thinned out
+    nfc: bool = False
+    boundaries: Sequence[str] | None = None  # the kinds that --boundaries names; None for all
+    hold_out: HoldOut | None = None
+    # A preset turns --dedupe on for whatever text there is. Counts then get a warning, no error.
+    is_preset: bool = False
 
 
 @dataclass(frozen=True)
 class TrainingData:
-    words: Pieces
-    passages: Pieces  # a sample of whole texts, weighted to stand for all of them
-    workers: int
-    dropped_share: float
-    source_bytes: list[float]  # what each source weighs
+    """What a learner reads."""
+
+    words: Pieces  # the distinct words with their counts, marked where each morpheme starts
+    passages: Pieces  # a sample of whole texts, weighted to stand for all; empty unless needed
+    workers: int  # how many threads it may use
     analyser: Analyser | None = None  # the one that made the counts, if its lexicon is needed
-    account: dict[str, Any] = field(default_factory=dict)  # of the corpus, for the folder's record
+    description: dict[str, Any] = field(default_factory=dict)  # of the corpus, for the record
 
 
-def _commonest(counts: Counts, limit: int, rare: RareWords | None) -> tuple[Any, int]:
-    """The commonest rows that fit in `limit` bytes, and how many bytes of text the rest held."""
-    by_count: Counter[int] = Counter()
-    thinned = rare and rare.thinned(counts)
-    for batch in thinned or word_batches(counts):
-        values, where = np.unique(rows.to_integers(batch["count"]), return_inverse=True)
-        sizes = np.bincount(where, rows.to_integers(pc.binary_length(batch["word"])))
-        by_count.update(dict(zip(values.tolist(), map(int, sizes), strict=True)))
-    floor, left = 0, limit
-    for count in sorted(by_count, reverse=True):
-        if by_count[count] > left:
-            floor = count
-            break
-        left -= by_count[count]
-    kept, dropped = [], 0
-    for batch in thinned or word_batches(counts):
-        times, sizes = (
-            rows.to_integers(batch["count"]),
-            rows.to_integers(pc.binary_length(batch["word"])),
-        )
-        # Rows are in the order of a hash, so the first at the floor are a fair sample of them.
-        taken = np.cumsum(sizes * (times == floor))
-        keep = (times > floor) | ((times == floor) & (taken <= left))
-        left -= int(taken[-1]) if len(taken) else 0
-        dropped += int((times * sizes)[~keep].sum())
-        kept.append(batch.filter(keep))
-    table = pa.concat_tables([rows.SCHEMA.empty_table(), *kept])
-    return rare.analysed(table, counts) if rare else table, dropped
+@contextmanager
+def load_training_data(
+    portions: Sequence[Portion], options: CountOptions, request: DataRequest
+) -> Iterator[TrainingData]:
+    """Count a corpus and load its counts.
 
-
-def _normalized_row(word: str, analysed: str) -> tuple[str, str]:
-    content = word.encode()
-    morphemes: list[list[str]] = []  # the whitespace before each, its text and its tag
-    for size, tag in notation.parse(analysed):
-        rest = content.decode().lstrip().encode()
-        gap, text = content[: len(content) - len(rest)].decode(), rest[:size].decode()
-        if morphemes and not gap and unicodedata.category(text[0]).startswith("M"):
-            morphemes[-1][1] += text  # MeCab cuts before a mark, which NFC may join
-        else:
-            morphemes.append([gap, text, tag])
-        content = rest[size:]
-    normal = [(gap, unicodedata.normalize("NFC", text), tag) for gap, text, tag in morphemes]
-    spelt = "".join(gap + text for gap, text, _ in normal)
-    items = "".join(f"{len(text.encode())}/{tag} " for _, text, tag in normal)
-    return spelt + unicodedata.normalize("NFC", content.decode()), items
-
-
-def _normalized(table: Any) -> Any:
-    normal = np.array(
-        [unicodedata.is_normalized("NFC", w) for w in table["word"].to_pylist()], bool
-    )
-    changed = table.filter(~normal).to_pylist()
-    for row in changed:
-        row["word"], row["analysis"] = _normalized_row(row["word"], row["analysis"])
-    return pa.concat_tables([table.filter(normal), pa.Table.from_pylist(changed, rows.SCHEMA)])
-
-
-def _passages(counts: Counts, share: float) -> Any:
-    found = [rows.select_kind(batch, rows.PASSAGE) for batch in read_batches(counts)]
-    return rows.thinned(pa.concat_tables([rows.SCHEMA.empty_table(), *found]), share)
-
-
-def prepare(
-    sources: Sequence[tuple[Counts, float]],
-    *,
-    boundaries: Sequence[str],
-    memory: int,
-    workers: int,
-    nfc: bool = False,
-    phrases: bool = False,
-    marking: Marking | None = None,
-    rare: RareWords | None = None,
-) -> TrainingData:
-    """Load counts, each scaled by its factor. `boundaries` are tokens to cut out of them.
-
-    `rare` is for a learner that needs morphemes.
+    Learn inside the `with` block. If learning fails, the shards are kept for the next try.
     """
-    room = min(MAX_SYMBOLS, max(memory - _FIXED_MEMORY, 0) // _MEMORY_PER_BYTE + 1) // len(sources)
-    words: list[Pieces] = []
-    passages: list[Pieces] = []
-    dropped = total = 0.0
-    for counts, scale in sources:
-        tags = tags_of(recipe_of(counts).analyser)
-        uncut = [token for token in boundaries if token not in recipe_of(counts).special_tokens]
-        # The sample is learnt from twice: as whole texts, and as their words.
-        share = min(rows.phrase_share(counts.bytes), room / 3 / max(counts.bytes, 1)) * phrases
-        table, lost = _commonest(counts, room - int(share * counts.bytes * 1.5), rare)
-        sample = _passages(counts, share) if phrases else rows.SCHEMA.empty_table()
-        for found, part, factor in (
-            (words, table, scale),
-            (passages, sample, scale / (share or 1)),
-        ):
-            pieces = Pieces.from_rows(_normalized(part) if nfc else part, factor, tags, marking)
-            found.append(splitting.cut_out(pieces, uncut))
-        dropped, total = dropped + lost * scale, total + counts.bytes * scale
-    if dropped:
-        log.warning(
+    # 1. Plan how each portion is counted. Every mistake in the options shows here.
+    plans = _make_plans(portions, options, request)
+    analyser = None
+    if request.needs.lexicon:
+        analysis = plans[0].analysis
+        stored = asdict(analysis.recipe) | {"user_word_rows": analysis.analyser.user_words}
+        analyser = options.mecab.analyser().restored(stored, portions[0].name)
+
+    budget = options.work.budget
+    with open_store(options.work.work_dir) as store:
+        # The workers end before learning starts, so that it has their memory.
+        with options.work.start_workers() as executor:
+            # 2. Count each portion.
+            all_counts = []
+            for portion, plan in zip(portions, plans, strict=True):
+                counts = counter.count(plan, executor, store)
+                _check_counts(counts, portion.name, request.needs)
+                all_counts.append(counts)
+
+            # 3. Load the counts, each scaled to its share of the mix and cut to fit in memory.
+            scales = mixing.compute_scales(portions, all_counts)
+            room = memory_limit.compute_room(budget.learning_memory) // len(portions)
+            marking = Marking(request.boundaries, options.seed, request.needs.contractions)
+            with progress.stage("Preparing"):
+                loaded = [
+                    _load_portion(counts, scale, room, request, marking, executor)
+                    for counts, scale in zip(all_counts, scales, strict=True)
+                ]
+
+        data = TrainingData(
+            words=Pieces.joined([portion.words for portion in loaded]),
+            passages=Pieces.joined([portion.passages for portion in loaded]),
+            workers=budget.workers,
+            analyser=analyser,
+            description=_describe(portions, plans[0], all_counts, loaded),
+        )
+        del loaded  # in a mix these are a second copy of the words
+        yield data
+
+
+# Step 1.
+
+
+def _plan_portion(
+    portion: Portion, options: CountOptions, request: DataRequest, *, may_skip_dedupe: bool
+) -> CountPlan:
+    corpus = portion.corpus
+    units = request.needs.units
+
+    if options.dedupe and may_skip_dedupe and not corpus.has_text:
+        not_deduped = [counts for counts in corpus.counts if not get_metadata(counts).is_deduped]
+        if not_deduped:
+            progress.log.warning(
+                "%s was counted without --dedupe, so its repeated texts still count. Count it "
+                "again with that flag.",
+                get_name(not_deduped[0]),
+            )
+            options = replace(options, dedupe=None)
+
+    for counts in corpus.counts:
+        unit = get_metadata(counts).recipe.unit
+        if unit not in units:
+            raise InputError(
+                f"{get_name(counts)} has the unit {unit}, which {request.learner} cannot use. "
+                f"Count its text again: korean-tok count TEXT --unit {units[0]} -o FILE"
+            )
+
+    cheapest_unit: str | None = units[0]
+    if corpus.counts:
+        # They keep their own unit and special tokens. Other tokens are cut out as they are loaded.
+        cheapest_unit = None
+        options = replace(options, special_tokens=None)
+    return make_plan(
+        corpus, options, cheapest_unit, analyse=request.needs.morphemes, hold_out=request.hold_out
+    )
+
+
+def _make_plans(
+    portions: Sequence[Portion], options: CountOptions, request: DataRequest
+) -> list[CountPlan]:
+    if isinstance(options.segmenter, str) and not request.needs.morphemes:
+        raise InputError(f"--segmenter does not apply to {request.learner} without --morphemes.")
+
+    may_skip_dedupe = request.is_preset or any(portion.corpus.has_text for portion in portions)
+    plans = [
+        _plan_portion(portion, options, request, may_skip_dedupe=may_skip_dedupe)
+        for portion in portions
+    ]
+
+    if request.needs.morphemes:  # the portions may differ in anything but their analyser
+        first = plans[0].analysis.recipe
+        for portion, plan in zip(portions, plans, strict=True):
+            recipe = replace(
+                plan.analysis.recipe,
+                unit=first.unit,
+                analysis=first.analysis,
+                special_tokens=first.special_tokens,
+            )
+            check_same_recipe(first, recipe, portions[0].name, portion.name)
+    return plans
+
+
+# Step 2.
+
+
+def _check_counts(counts: Counts, name: str, needs: Needs) -> None:
+    """Refuse empty counts. Warn if a method needs nouns, and a user's function tagged none."""
+    if counts.bytes == 0:
+        raise InputError(f"{name} holds no text to learn from. Check the files.")
+    analyser = get_metadata(counts).recipe.analyser
+    if not needs.tags or not analyser.startswith(CUSTOM):
+        return
+
+    tags: set[str] = set()
+    for batch in islice(read_batches(counts), 1):
+        for analysis in batch["analysis"][:_ROWS_CHECKED_FOR_TAGS].to_pylist():
+            tags.update(tag for _, tag in notation.parse(analysis) if tag != UNTAGGED)
+    classes = {tags_of(analyser).whole(tag) for tag in tags}
+    if tags and TagClass.COMMON_NOUN not in classes:
+        progress.log.warning(
+            "None of the segmenter's tags in %s (%s) is a noun of the Sejong or Kaist set, so "
+            "no boundary counts as weak. Have it return NNG for a noun, and NNP for a name.",
+            name,
+            ", ".join(sorted(tags)[:6]),
+        )
+
+
+# Step 3.
+
+
+class _LoadedPortion(NamedTuple):
+    words: Pieces
+    passages: Pieces
+    # Bytes of text, scaled as the counts are.
+    total_bytes: float
+    dropped_bytes: float
+
+
+def _load_portion(
+    counts: Counts,
+    scale: float,
+    room: int,
+    request: DataRequest,
+    marking: Marking,
+    executor: Executor,
+) -> _LoadedPortion:
+    """Load a portion's counts, times `scale`, into at most `room` bytes of distinct text."""
+    recipe = get_metadata(counts).recipe
+    uncut_tokens = [token for token in request.fixed_tokens if token not in recipe.special_tokens]
+
+    def to_pieces(table: pa.Table, factor: float) -> Pieces:
+        if request.nfc:
+            table = nfc.normalize_rows(table)
+        pieces = Pieces.from_rows(table, factor, tags_of(recipe.analyser), marking)
+        return splitting.cut_out(pieces, uncut_tokens)
+
+    # The phrase sample may take up to half of the room. It is learnt from twice, as whole texts
+    # and as their words, which comes to about one and a half times its size.
+    sample = rows.concatenate([])
+    sample_share = 0.0
+    if request.needs.passages:
+        sample_share = min(rows.compute_phrase_share(counts.bytes), room / 3 / counts.bytes)
+        room -= int(sample_share * counts.bytes * 1.5)
+        tables = [rows.select_kind(batch, PHRASE_SAMPLE) for batch in read_batches(counts)]
+        sample = rows.shrink_sample(rows.concatenate(tables), sample_share)
+
+    # Bounded fast analysis may have left the rare words for now.
+    thinned = None
+    if request.needs.morphemes and request.vocab_size is not None:
+        thinned = fast_analysis.thin_rare_words(counts, request.vocab_size)
+    words, dropped_bytes = memory_limit.keep_commonest(
+        lambda: thinned or rows.read_words(counts), room
+    )
+    thinned = None  # frees its memory
+    if request.needs.morphemes:
+        words = fast_analysis.analyse_rare_words(words, counts, executor)
+
+    return _LoadedPortion(
+        words=to_pieces(words, scale),
+        passages=to_pieces(sample, scale / (sample_share or 1)),
+        total_bytes=counts.bytes * scale,
+        dropped_bytes=dropped_bytes * scale,
+    )
+
+
+def _describe(
+    portions: Sequence[Portion],
+    first_plan: CountPlan,
+    all_counts: Sequence[Counts],
+    loaded: Sequence[_LoadedPortion],
+) -> dict[str, Any]:
+    """Return what a tokenizer's record says of its corpus, and log what the user should know."""
+    description = asdict(first_plan.analysis.recipe)
+    description["texts"] = sum(counts.texts for counts in all_counts)
+    description["bytes"] = sum(counts.bytes for counts in all_counts)
+    if all(get_metadata(counts).is_deduped for counts in all_counts):
+        description["dedupe"] = True
+
+    dropped_bytes = total_bytes = 0.0
+    for portion in loaded:
+        dropped_bytes += portion.dropped_bytes
+        total_bytes += portion.total_bytes
+    description["dropped_share"] = dropped_bytes / total_bytes
+    if dropped_bytes:
+        progress.log.warning(
             "The counts are too many to learn from in this memory, so the rarest words were "
             "dropped: %.2f%% of the text. A higher --max-memory keeps more.",
-            100 * dropped / total,
+            100 * dropped_bytes / total_bytes,
         )
-    weights = [float(np.diff(part.offsets) @ part.counts) for part in words]
-    joined = Pieces.joined(words), Pieces.joined(passages)
-    return TrainingData(*joined, workers, dropped / (total or 1), weights)
+
+    if portions[0].share:
+        weights = [float(np.diff(part.words.offsets) @ part.words.counts) for part in loaded]
+        description["mix"] = mixing.report_shares(portions, all_counts, weights)
+    return description

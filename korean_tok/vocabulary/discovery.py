@@ -1,4 +1,4 @@
-"""`discover`: from a corpus to new words with examples, and to a file of user words."""
+"""`discover`: from a corpus to the words that the dictionary lacks, each with an example."""
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
@@ -7,64 +7,85 @@ from dataclasses import replace
 import pyarrow.compute as pc
 
 from korean_tok.corpus import columns, hashing
+from korean_tok.corpus.corpus import Corpus
+from korean_tok.corpus.counts_file import get_metadata, get_name
 from korean_tok.corpus.reading import Reading
-from korean_tok.corpus.sources import check_overrides
 from korean_tok.counting import counter
 from korean_tok.counting.count_options import CountOptions
-from korean_tok.counting.counts import name_of, recipe_of
-from korean_tok.counting.inputs import Inputs
+from korean_tok.counting.plan import make_plan
 from korean_tok.support.errors import InputError
 from korean_tok.support.visible import make_printable
 from korean_tok.vocabulary.discover_options import DiscoverOptions
 from korean_tok.vocabulary.new_words import NewWord, new_words
 
-_AROUND = 20  # characters of an example, on either side
-_SEARCHED = 500_000_000  # bytes of text that examples are looked for in
-_AT_ONCE = 500  # words in one regular expression
+_CONTEXT_CHARACTERS = 20  # of an example, on either side of its word
+_MAX_SEARCHED_BYTES = 500_000_000
+_WORDS_PER_PATTERN = 500
 
 
-def _examples(words: Iterable[str], inputs: Inputs) -> dict[str, str]:
-    """The first place where each stands. A pipe cannot be read again, and so gives none."""
-    wanted, found = set(words), dict[str, str]()
-    reading = Reading(inputs.reading.options, held=[])
-    files = (file for file in inputs.in_order().files if file.size)
-    searched = 0
-    for column in map(hashing.compose_hangul, (c for f in files for c in columns.read(f, reading))):
-        ordered = sorted(wanted - set(found), key=lambda word: (-len(word), word))
-        if not ordered or (searched := searched + column.nbytes) > _SEARCHED:
+def _read_again(corpus: Corpus) -> Iterator[columns.Column]:
+    """Yield the start of the corpus, with no warnings. A pipe cannot be read again."""
+    reading = Reading(corpus.reading.options, held=[])
+    searched_bytes = 0
+    for file in corpus.sort_files().files:
+        if not file.size:
+            continue
+        for column in columns.read_columns(file, reading):
+            column = hashing.compose_hangul(column)
+            searched_bytes += column.nbytes
+            if searched_bytes > _MAX_SEARCHED_BYTES:
+                return
+            yield column
+
+
+def _find_examples(words: Iterable[str], corpus: Corpus) -> dict[str, str]:
+    """Return the text around the first place where each word starts a run of syllables."""
+    wanted = set(words)
+    examples: dict[str, str] = {}
+    for column in _read_again(corpus):
+        longest_first = sorted(wanted - set(examples), key=lambda word: (-len(word), word))
+        if not longest_first:
             break
-        for start in range(0, len(ordered), _AT_ONCE):
-            choices = "|".join(ordered[start : start + _AT_ONCE])
-            holding = column.filter(pc.match_substring_regex(column, choices))
-            pattern = re.compile(f"(?<![가-힣])(?:{choices})")
-            for text in holding.to_pylist():
-                for match in (m for m in pattern.finditer(text) if m[0] not in found):
-                    around = text[max(match.start() - _AROUND, 0) : match.end() + _AROUND]
-                    found[match[0]] = " ".join(around.split())
-    return found
+        for start in range(0, len(longest_first), _WORDS_PER_PATTERN):
+            any_word = "|".join(longest_first[start : start + _WORDS_PER_PATTERN])
+            pattern = re.compile(f"(?<![가-힣])(?:{any_word})")
+            # Arrow picks out the few texts that Python then has to search.
+            for text in column.filter(pc.match_substring_regex(column, any_word)).to_pylist():
+                for match in pattern.finditer(text):
+                    if match[0] not in examples:
+                        begin = max(match.start() - _CONTEXT_CHARACTERS, 0)
+                        context = text[begin : match.end() + _CONTEXT_CHARACTERS]
+                        examples[match[0]] = " ".join(context.split())
+    return examples
 
 
-def discover(inputs: Inputs, options: DiscoverOptions) -> list[NewWord]:
-    analyser, every = options.mecab.analyser(), list(inputs.earlier)
+def discover(corpus: Corpus, options: DiscoverOptions) -> list[NewWord]:
+    analyser = options.mecab.analyser()
     analyser.check()
-    check_overrides(options.reading, inputs.files)
-    for counts in (counts for counts in every if recipe_of(counts).unit == "morpheme"):
-        raise InputError(
-            f"{name_of(counts)} has morphemes, and not words. Give text or its counts."
+    for counts in corpus.counts:
+        if get_metadata(counts).recipe.unit == "morpheme":
+            raise InputError(
+                f"{get_name(counts)} has morphemes, and not words. Give text or its counts."
+            )
+
+    # Only the words matter here. So the text is counted with no analysis, apart from any counts.
+    all_counts = list(corpus.counts)
+    if corpus.has_text or not all_counts:
+        count_options = CountOptions(
+            reading=options.reading, mecab=options.mecab, work=options.work
         )
-    if inputs.has_text or not every:
-        text = replace(inputs, earlier=[])
-        counting = CountOptions(reading=options.reading, mecab=options.mecab, work=options.work)
-        job = counter.job_for(text, counting, "word", analyse=False)
-        every.append(counter.count_alone(text, job, counting))
-    found = new_words(every, analyser, options.min_count)[: options.top]
-    examples = _examples((new.word for new in found), inputs)
-    return [new._replace(example=examples.get(new.word, new.example)) for new in found]
+        plan = make_plan(replace(corpus, counts=[]), count_options, "word", analyse=False)
+        all_counts.append(counter.start_and_count(plan, options.work))
+
+    best = new_words(all_counts, analyser, options.min_count)[: options.top]
+    examples = _find_examples((new.word for new in best), corpus)
+    return [new._replace(example=examples.get(new.word, new.example)) for new in best]
 
 
-def as_user_words(found: Sequence[NewWord]) -> Iterator[str]:
-    """Lines that --user-dict reads: it takes the word and its tag, and passes over the rest."""
-    yield "# word\ttag\tfrequency\tpresent cut (? is a guess)\texample\n"
-    for new in found:
+def format_as_user_words(words: Sequence[NewWord]) -> str:
+    """Write a file for --user-dict, which reads each word and its tag, and ignores the rest."""
+    lines = ["# word\ttag\tfrequency\tpresent cut (? is a guess)\texample\n"]
+    for new in words:
         example = make_printable(new.example)
-        yield f"{new.word}\t{new.tag}\t{new.frequency}\t# {new.cut}\t… {example} …\n"
+        lines.append(f"{new.word}\t{new.tag}\t{new.frequency}\t# {new.cut}\t… {example} …\n")
+    return "".join(lines)

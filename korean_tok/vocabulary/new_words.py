@@ -17,8 +17,8 @@ import pyarrow.compute as pc
 
 from korean_tok.analysis.analyser import Analyser, Morpheme
 from korean_tok.analysis.tags import TagClass
+from korean_tok.corpus.counts_file import Counts, read_batches
 from korean_tok.counting import rows
-from korean_tok.counting.counts import Counts, read_batches
 from korean_tok.support import hangul
 
 # Particles and the copula, in families. Of a pair, the first follows a consonant.

@@ -5,7 +5,7 @@ import pytest
 from support import varied_lines
 
 import korean_tok as kt
-from korean_tok.corpus.sampling import HeldOut
+from korean_tok.corpus.sampling import HoldOut
 from korean_tok.support.shipped import MORPHEME_TABLE as TABLE
 
 NAMES = ["polyglot", "mecab+polyglot", "mecab-vocab", "koalpaca", "polyglot-ko"]
@@ -52,8 +52,8 @@ def test_the_scored_methods_keep_their_quality(data, full_counts):
 
 
 def test_held_out_lines_are_capped_and_never_trained_on(monkeypatch):
-    monkeypatch.setattr(HeldOut, "CAP", 20)
-    lines, forward, backward = varied_lines(3000) * 2, HeldOut(), HeldOut()
+    monkeypatch.setattr(HoldOut, "CAP", 20)
+    lines, forward, backward = varied_lines(3000) * 2, HoldOut(), HoldOut()
     trained = Counter(forward(lines))
     assert trained == Counter(backward(lines[::-1])) and forward.lines == backward.lines
     assert len(forward.lines) == 20 and not trained & forward.lines

@@ -15,7 +15,7 @@ from support import SAMPLE, read, write
 
 import korean_tok as kt
 from korean_tok.corpus.formats.parquet_records import batches
-from korean_tok.corpus.reading import ReadOptions
+from korean_tok.corpus.read_options import ReadOptions
 from korean_tok.corpus.texts import by_file
 from korean_tok.support import hangul
 

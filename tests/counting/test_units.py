@@ -12,15 +12,16 @@ import pyarrow.parquet as pq
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from korean_tok.counting.counts import recipe_of
 from support import AWKWARD, any_text, learnt_texts, read, rows_of, small_units, varied_lines, write
 
 import korean_tok as kt
 from korean_tok.analysis import notation
 from korean_tok.cli import terminal
 from korean_tok.corpus import hashing, sampling, sources
+from korean_tok.corpus.counts_file import open_counts
 from korean_tok.corpus.reading import Reading
 from korean_tok.counting import feeding, rows, word_table
-from korean_tok.counting.counts import open_counts, recipe_of
 from korean_tok.jobs import planning, work_units
 from korean_tok.training import rare_words
 

@@ -18,7 +18,7 @@ from korean_tok.evaluation.probes.split import Split
 from korean_tok.evaluation.probes.streams import Score, Stream
 from korean_tok.evaluation.statistics import NOT_APPLICABLE, Array, Estimate
 from korean_tok.evaluation.systems import System
-from korean_tok.jobs.shard_store import workspace
+from korean_tok.jobs.shard_store import open_store
 from korean_tok.support import progress
 from korean_tok.support.errors import InputError
 from korean_tok.support.extras import require
@@ -201,7 +201,7 @@ def run(
         if options.shape:  # the same command finds the same folder, and so resumes
             key = hashlib.sha256(ascii([experiment.signature, *(s.name for s in systems)]).encode())
             place = options.work_dir or cache_folder() / "probes" / key.hexdigest()[:16]
-            work = stack.enter_context(workspace(place, worth_keeping=1))
+            work = stack.enter_context(open_store(place, min_shards=1)).folder
         results = [
             experiment.result(entrant, list(experiment.scores(entrant, work, model)))
             for entrant, model in zip_longest(experiment.entrants, models)

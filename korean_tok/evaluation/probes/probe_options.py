@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from korean_tok.analysis.analysers import AnalyserOptions
-from korean_tok.corpus.reading import ReadOptions
+from korean_tok.corpus.read_options import ReadOptions
 from korean_tok.jobs.budget import parse_size
 from korean_tok.support.errors import InputError
 from korean_tok.support.options import option, own_options

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from korean_tok.corpus.sampling import HeldOut, sample_to_size
-from korean_tok.corpus.texts import ByFile
+from korean_tok.corpus.corpus import TextsByFile
+from korean_tok.corpus.sampling import HoldOut, sample_to_size
 from korean_tok.support import hangul
 from korean_tok.support.errors import InputError
 from korean_tok.support.progress import log
@@ -24,22 +24,22 @@ def _key(text: str) -> str:
     return " ".join(hangul.compose(text).split())
 
 
-def split(train: ByFile, test: ByFile | None, size: int) -> Split:
+def split(train: TextsByFile, test: TextsByFile | None, size: int) -> Split:
     """Up to `size` bytes to train on. With no `test`, some texts are held out for it."""
     named = [(file, text) for file, texts in test or () for text in texts]
-    held, origins = HeldOut(), dict[str, str]()
+    held, origins = HoldOut(), dict[str, str]()
 
     def texts() -> Iterator[str]:
         for file, own in train:
             for text in own:
                 yield text
-                if text in held.lines:
+                if text in held.texts:
                     origins[text] = min(file, origins.get(text, file))
 
-    sample = sample_to_size(held(texts()) if test is None else texts(), size)
+    sample = sample_to_size(held.filter(texts()) if test is None else texts(), size)
     if not sample:
         raise InputError("there is no text to train on. Check --train, and --train-size.")
-    named = named or sorted((origins[text], text) for text in held.lines)
+    named = named or sorted((origins[text], text) for text in held.texts)
     seen = {_key(text) for _, text in named}.intersection(map(_key, sample))
     kept = [(file, text) for file, text in named if _key(text) not in seen]
     if not kept:
