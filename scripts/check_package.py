@@ -1,11 +1,13 @@
 """Install korean-tok as a user would, and run it outside the checkout.
 
-    python scripts/check_package.py wheel|git|lowest|newest
+    python scripts/check_package.py wheel|git|lowest|newest ...
 
-Each runs `reproduce`, and the last two also run a short suite. `lowest` takes the lowest declared
-version of each dependency, on the oldest Python that can be found. `newest` takes a Python of 3.13
-or later, where MeCab has another binding, and `tokenizers` 1.x, which transformers keeps out of the
-development environment.
+Several are checked at the same time. Each runs `reproduce`, and the last two also run the quick
+tests that touch a dependency whose versions differ.
+
+`lowest` takes the lowest declared version of each dependency, on the oldest Python that can be
+found. `newest` takes a Python of 3.13 or later, where MeCab has another binding, and `tokenizers`
+1.x, which transformers keeps out of the development environment.
 """
 
 import json
@@ -13,53 +15,25 @@ import os
 import subprocess
 import sys
 import tempfile
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from scratch import ROOT, UV, environment, output_of, run
 
-# Tests that need no extra, and that touch a dependency whose versions differ.
-SHORT_SUITE = [
-    "tokenizer/test_loading.py",
-    "tokenizer/test_hub.py",
-    "tokenizer/test_long_text.py",
-    "training/test_methods.py",
-    "training/test_fitted.py",
-    "adaptation/test_extending.py",
-    "runtimes/test_corpus_ids.py",
-    "corpus/test_formats.py",
-    "corpus/test_recognising.py",
-    "corpus/test_unpacking.py",
-    "analysis/test_userdict.py",
-    "cli",
-]
-SLOW = [
-    "whole_dictionary",
-    "openais",
-    "gpt2",
-    "is_bounded",
-    "are_thinned",
-    "dedupe_has",
-    "jamo_required",
-    "roles_a_template",  # it needs transformers
-    "each_shipped",
-    "no_alarm",
-    "fuzzed",
-    "json_agree",
-    "kortok",
-    "429",
-]
+IN_BOTH = ["promises", "tokenizer", "cli", "test_options.py", "runtimes/test_corpus_ids.py"]
 SUITES = {
     "wheel": [],
     "git": [],
-    "lowest": [*SHORT_SUITE, "counting/test_units.py"],
-    "newest": [*SHORT_SUITE, "tokenizer/test_offsets.py", "vocabulary"],
+    "lowest": [*IN_BOTH, "corpus", "jobs", "analysis/test_userdict.py"],
+    "newest": [*IN_BOTH, "corpus", "adaptation", "vocabulary", "analysis", "training"],
 }
+TEST_TOOLS = ["pytest>=8", "hypothesis>=6.100", "openpyxl>=3.1", "tiktoken>=0.8"]
 VERSIONS = """import importlib.metadata as m, sys
 names = "tokenizers", "sentencepiece", "typer", "pyarrow", "numba"
 print("Python", sys.version.split()[0], *(f"and {name} {m.version(name)}" for name in names))"""
 
 
-def python_among(*minors):
+def find_python(*minors):
     """The first of these versions that is on the PATH, or that pyenv or uv has installed."""
     pyenv = Path(os.environ.get("PYENV_ROOT", "~/.pyenv")).expanduser()
     for minor in minors:
@@ -75,15 +49,13 @@ def install(source, work):
         return environment(work / "가상 환경", f"git+{ROOT.as_uri()}")
     run(*UV, "build", "--wheel", "--out-dir", work / "dist", ROOT)
     (wheel,) = (work / "dist").glob("*.whl")
-    requirements, python = (
-        [wheel, "pytest>=8", "pytest-xdist>=3.6", "hypothesis>=6.100", "openpyxl>=3.1"],
-        sys.executable,
-    )
+    requirements = [wheel, *TEST_TOOLS]
+    python = sys.executable
     if source == "lowest":
-        python = python_among(10, 11)
+        python = find_python(10, 11)
         requirements += ["--resolution", "lowest-direct", "-r", ROOT / "pyproject.toml"]
     if source == "newest":
-        python = python_among(14, 13)
+        python = find_python(14, 13)
         requirements += ["tokenizers>=1"]
     return environment(work / "가상 환경", *requirements, python=python)
 
@@ -99,20 +71,19 @@ def check(source, work):
     versions = output_of(commands / "python", "-c", VERSIONS)
     print(f"The {source} install runs reproduce, with {versions.strip()}.", flush=True)
     if tests := [ROOT / "tests" / name for name in SUITES[source]]:
-        run(
-            commands / "pytest",
-            "-q",
-            "-n",
-            2,
-            "-p",
-            "no:cacheprovider",
-            "-k",
-            f"not ({' or '.join(SLOW)})",
-            *tests,
-            cwd=work,
+        options = ["-q", "-m", "quick", "--no-skips", "-p", "no:cacheprovider"]
+        done = subprocess.run(
+            [commands / "pytest", *options, *tests], cwd=work, capture_output=True, encoding="utf-8"
         )
+        print(f"Tests in the {source} install:\n{done.stdout}{done.stderr}", flush=True)
+        done.check_returncode()
+
+
+def check_in_new_folder(source):
+    with tempfile.TemporaryDirectory(prefix="한글 경로 ") as folder:
+        check(source, Path(folder))
 
 
 if __name__ == "__main__":
-    with tempfile.TemporaryDirectory(prefix="한글 경로 ") as folder:
-        check(sys.argv[1], Path(folder))
+    with ThreadPoolExecutor() as threads:
+        list(threads.map(check_in_new_folder, sys.argv[1:]))

@@ -22,17 +22,29 @@ def run(*command):
         )
 
 
-if __name__ == "__main__":
-    extra = "".join(sys.argv[1:])
+def is_current(stamp, fingerprint):
+    return stamp.exists() and stamp.read_text() == fingerprint
+
+
+def install(extra):
     # The path is part of it, because a virtual environment does not survive a move.
-    wanted = hashlib.sha256(os.fsencode(ROOT) + (ROOT / "pyproject.toml").read_bytes()).hexdigest()
-    stamps = [VENV / f"installed-{name}" for name in ("", extra)]
-    current = [stamp.exists() and stamp.read_text() == wanted for stamp in stamps]
-    if not all(current):
-        print(f"Installing into {VENV}. This happens once.", file=sys.stderr)
-        run(sys.executable, "-m", "venv", *([] if current[0] else ["--clear"]), str(VENV))
-        target = f"{ROOT}[{extra}]" if extra else str(ROOT)
-        run(str(BIN / "python"), "-m", "pip", "install", "--quiet", "--editable", target)
-        for stamp in stamps:
-            stamp.write_text(wanted)
+    settings = os.fsencode(ROOT) + (ROOT / "pyproject.toml").read_bytes()
+    fingerprint = hashlib.sha256(settings).hexdigest()
+    package_stamp = VENV / "installed-"
+    extra_stamp = VENV / f"installed-{extra}"
+    if is_current(package_stamp, fingerprint) and is_current(extra_stamp, fingerprint):
+        return
+
+    print(f"Installing into {VENV}. This happens once.", file=sys.stderr)
+    if not is_current(package_stamp, fingerprint):
+        run(sys.executable, "-m", "venv", "--clear", str(VENV))
+    target = f"{ROOT}[{extra}]" if extra else str(ROOT)
+    # Compiling every module of every library takes minutes. Python compiles those that it imports.
+    run(str(BIN / "python"), "-m", "pip", "install", "--quiet", "--no-compile", "-e", target)
+    package_stamp.write_text(fingerprint)
+    extra_stamp.write_text(fingerprint)
+
+
+if __name__ == "__main__":
+    install(sys.argv[1] if len(sys.argv) > 1 else "")
     sys.stdout.buffer.write(os.fsencode(BIN))

@@ -2,16 +2,20 @@
 
 import os
 import re
+import shlex
 import shutil
 import subprocess
 import sys
 from pathlib import Path
+from typing import NamedTuple
 
 import pytest
 
 ROOT = Path(__file__).parent.parent
 FOLDERS = (".", "docs", "dictionaries", "korean_tok/data")
 PAGES = sorted(page for folder in FOLDERS for page in (ROOT / folder).glob("*.md"))
+# An example that names one of these needs real text, a download or a large library.
+OUTSIDE = ("corpus", "koalpaca", "polyglot-ko", "kaist", "klue", "HuggingFaceTB", "transformers")
 
 
 def examples(page):
@@ -26,30 +30,79 @@ def each(pages):
     return pytest.mark.parametrize("page", pages, ids=lambda page: str(page.relative_to(ROOT)))
 
 
-def shell(commands):
+class Step(NamedTuple):
+    """One command, or one block of Python, with the lines that it must print."""
+
+    language: str
+    code: str
+    shown: str = ""
+
+
+def steps(page):
+    found = []
+    for language, code in examples(page):
+        if language == "console":
+            commands = re.findall(r"(?m)^\$ (.*)\n((?:[^$].*\n)*)", code)
+            found += [Step("sh", command, shown) for command, shown in commands]
+        elif language == "sh":
+            # A command is a line, with any indented lines after it, and the end of its loop.
+            commands = re.findall(r"(?m)^\S.*\n(?:(?: |done).*\n)*", code)
+            found += [Step("sh", command.replace("\\\n", "").strip()) for command in commands]
+        else:
+            found.append(Step(language, code))
+    return found
+
+
+def self_contained_steps(page):
+    """The steps that use nothing from outside, nor anything that was made from it."""
+    outside = set(OUTSIDE)
+    found = []
+    for step in steps(page):
+        if outside.isdisjoint(re.findall(r"[\w-]+", step.code)):
+            found.append(step)
+        elif step.language == "python":
+            outside.update(re.findall(r"(?m)^(\w+) =", step.code))
+        else:
+            outside.update(re.findall(r"(?:-o|--save-model|>) ([\w-]+)", step.code))
+    return found
+
+
+def run_command(command, cli):
+    """Return what it prints. A plain call of korean-tok runs in this process, to save seconds."""
+    if re.fullmatch(r"korean-tok [^|>*$]*", command):
+        printed = cli(*shlex.split(command)[1:])
+        return printed.err + printed.out
     path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
     done = subprocess.run(
-        ["sh", "-ec", commands], capture_output=True, text=True, env=os.environ | {"PATH": path}
+        ["sh", "-ec", command], capture_output=True, text=True, env=os.environ | {"PATH": path}
     )
     assert done.returncode == 0, done.stderr
     return done.stderr + done.stdout
 
 
-@each([page for page in PAGES if examples(page) and page == english(page)])
-def test_examples_run(page, data, tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    shutil.copytree(data / "dev", "corpus", copy_function=shutil.copyfile)
-    names = {}
-    for language, code in examples(page):
-        if language == "python":
-            exec(code, names)
-        elif language == "sh":
-            shell(code)
+def run_steps(some_steps, cli):
+    variables = {}
+    for step in some_steps:
+        if step.language == "python":
+            exec(step.code, variables)
         else:
-            for command, shown in re.findall(r"(?m)^\$ (.*)\n((?:[^$].*\n)*)", code):
-                printed = " ".join(shell(command).split())
-                for line in shown.splitlines():
-                    assert " ".join(line.split()) in printed
+            printed = " ".join(run_command(step.code, cli).split())
+            for line in step.shown.splitlines():
+                assert " ".join(line.split()) in printed
+
+
+ENGLISH_PAGES = [page for page in PAGES if page == english(page)]
+
+
+@each([page for page in ENGLISH_PAGES if self_contained_steps(page)])
+def test_examples_that_need_no_outside_data(page, cli):
+    run_steps(self_contained_steps(page), cli)
+
+
+@each([page for page in ENGLISH_PAGES if self_contained_steps(page) != steps(page)])
+def test_a_whole_page_on_real_text(page, cli, data):
+    shutil.copytree(data / "dev", "corpus", copy_function=shutil.copyfile)
+    run_steps(steps(page), cli)
 
 
 @each([page for page in PAGES if page != english(page)])

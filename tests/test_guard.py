@@ -4,10 +4,9 @@ import os
 import signal
 import subprocess
 import sys
-import time
 
 import pytest
-from support import SAMPLE, varied_lines, write
+from support import SAMPLE, write
 
 import korean_tok as kt
 from korean_tok.support import guard
@@ -76,28 +75,43 @@ def test_a_second_run_in_one_place_is_refused_at_its_start(cli, tmp_path, place)
     assert [path.name for path in tmp_path.iterdir()] == ["a.txt"]
 
 
+# The command, with a learner that says when it starts, and then waits for its standard input.
+WAITING_COMMAND = """
+import sys
+from korean_tok.cli import main
+from korean_tok.training import trainer
+
+def wait(*arguments):
+    print("learning", flush=True)
+    sys.stdin.read()
+
+trainer._Run.learn = wait
+main(sys.argv[1:])
+"""
+
+
+@pytest.mark.slow
 def test_a_stopped_run_cleans_up_and_a_killed_one_is_cleaned_up_after(cli, tmp_path):
-    write(tmp_path / "a.txt", "\n".join(varied_lines(3000)))
-    (scratch := tmp_path / "tmp").mkdir()
-    command = [
-        sys.executable,
-        "-m",
-        "korean_tok",
-        "train",
-        "a.txt",
-        "-o",
-        "t",
-        "--vocab-size",
-        "1000",
-    ]
-    for stop, left in ((signal.SIGTERM, False), (signal.SIGKILL, True)):
-        environment = os.environ | {"TMPDIR": str(scratch)}
-        with subprocess.Popen(command, env=environment, stderr=subprocess.DEVNULL) as process:
-            while not list(scratch.glob("*/files/counts.parquet")):
-                assert process.poll() is None
-                time.sleep(0.005)
+    write(tmp_path / "a.txt", "\n".join(SAMPLE))
+    scratch = tmp_path / "tmp"
+    scratch.mkdir()
+    arguments = ["train", "a.txt", "-o", "t", "--vocab-size", "500"]
+
+    for stop, leaves_files in ((signal.SIGTERM, False), (signal.SIGKILL, True)):
+        with subprocess.Popen(
+            [sys.executable, "-c", WAITING_COMMAND, *arguments],
+            env=os.environ | {"TMPDIR": str(scratch)},
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.DEVNULL,
+        ) as process:
+            assert process.stdout.readline() == b"learning\n"
+            assert list(scratch.glob("*/files/counts.parquet"))
             process.send_signal(stop)
-        assert bool(list(scratch.iterdir())) == bool(list(tmp_path.glob(".t.*"))) == left
-    cli(*command[3:], stdin=b"", TMPDIR=str(scratch))
+            process.wait()
+        assert bool(list(scratch.iterdir())) == leaves_files
+        assert bool(list(tmp_path.glob(".t.*"))) == leaves_files
+
+    cli(*arguments, stdin=b"", TMPDIR=str(scratch))
     assert sorted(path.name for path in tmp_path.iterdir()) == ["a.txt", "t", "tmp"]
-    assert not list(scratch.iterdir()) and kt.load("t").vocab_size == 1000
+    assert not list(scratch.iterdir()) and kt.load("t").vocab_size == 500

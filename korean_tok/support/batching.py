@@ -9,14 +9,15 @@ Item = TypeVar("Item")
 def batched(
     items: Iterable[Item], size: float, weigh: Callable[[Any], float] = len
 ) -> Iterator[list[Item]]:
-    """Each batch ends with the item that brings it to `size`."""
-    held: list[Item] = []
-    total = 0.0
+    """Yield lists of items. Each ends with the item that brings its total weight to `size`."""
+    batch: list[Item] = []
+    weight = 0.0
     for item in items:
-        held.append(item)
-        total += weigh(item)
-        if total >= size:
-            yield held
-            held, total = [], 0
-    if held:
-        yield held
+        batch.append(item)
+        weight += weigh(item)
+        if weight >= size:
+            yield batch
+            batch = []
+            weight = 0
+    if batch:
+        yield batch

@@ -27,7 +27,7 @@ class VocabSizeError(InputError):
 
 
 def check_choice(flag: str, value: str, choices: Collection[str]) -> str:
-    """Return `value` if it is among `choices`."""
+    """Return `value`, or refuse it if it is not among `choices`."""
     if value not in choices:
         raise InputError(f"{flag} cannot be {value!r}. Choose from: {', '.join(choices)}.")
     return value

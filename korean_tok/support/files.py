@@ -13,9 +13,11 @@ from typing import Any
 
 from korean_tok.support.errors import InputError
 
-# The entries that mark a folder as written by korean-tok: a tokenizer, finished shards, or ids.
-# The last is hidden, since readers of Parquet take every other file in a folder for data.
-MARKS = RECORD, SHARDS, IDS_RECORD = "korean_tok.json", "korean-tok-shards", ".korean-tok-ids.json"
+# A folder that has one of these entries was written by korean-tok.
+RECORD = "korean_tok.json"  # in a tokenizer or a model
+SHARDS = "korean-tok-shards"  # in the work folder of an unfinished run
+IDS_RECORD = ".korean-tok-ids.json"  # hidden, or readers of Parquet would take it for data
+MARKS = (RECORD, SHARDS, IDS_RECORD)
 PathLike = str | os.PathLike[str]
 Paths = PathLike | Iterable[PathLike]
 
@@ -27,21 +29,28 @@ def cache_folder() -> Path:
 
 
 def make_hidden_path(path: Path, ending: str) -> Path:
-    """A name that is short enough for any file system, and that no other path shares."""
-    return path.with_name(f".{path.name[:40]}.{zlib.crc32(os.fsencode(path.name)):08x}.{ending}")
+    """Return a hidden path beside `path`. It is short for any file system, and unique to `path`."""
+    checksum = zlib.crc32(os.fsencode(path.name))
+    return path.with_name(f".{path.name[:40]}.{checksum:08x}.{ending}")
 
 
-def _beside(path: Path, ending: str = "tmp") -> Path:
+def _make_scratch_path(path: Path, ending: str = "tmp") -> Path:
     return make_hidden_path(path, f"{secrets.token_hex(4)}.{ending}")
 
 
 def clear_unfinished(path: Path) -> None:
     """Remove what a killed run left half written beside `path`."""
-    for left in path.parent.glob(glob.escape(make_hidden_path(path, "").name) + "*.tmp"):
-        if left.is_dir():
-            shutil.rmtree(left, ignore_errors=True)
+    prefix = make_hidden_path(path, "").name
+    for leftover in path.parent.glob(glob.escape(prefix) + "*.tmp"):
+        if leftover.is_dir():
+            shutil.rmtree(leftover, ignore_errors=True)
         else:
-            left.unlink(missing_ok=True)
+            leftover.unlink(missing_ok=True)
+
+
+def _flush_to_disk(path: Path) -> None:
+    with path.open("rb+") as file:
+        os.fsync(file.fileno())
 
 
 def check_writable(path: Path, *, folder: bool = False) -> None:
@@ -51,7 +60,8 @@ def check_writable(path: Path, *, folder: bool = False) -> None:
         raise InputError(f"{path} is {kind}. Choose another output path.")
     if path.exists() and not folder and not path.is_file():
         raise InputError(f"{path} is not a regular file. Choose another output path.")
-    parent = next((parent for parent in path.resolve().parents if parent.exists()), path)
+    existing_parents = [parent for parent in path.resolve().parents if parent.exists()]
+    parent = existing_parents[0] if existing_parents else path
     if not parent.is_dir() or not os.access(parent, os.W_OK):
         raise InputError(f"cannot write {path}: {parent} is not a writable folder.")
 
@@ -62,21 +72,21 @@ def atomic_file(path: Path) -> Iterator[Path]:
     check_writable(path)
     path = path.resolve()
     path.parent.mkdir(parents=True, exist_ok=True)
-    scratch = _beside(path)
+    scratch = _make_scratch_path(path)
     try:
         yield scratch
-        with scratch.open("rb+") as written:
-            os.fsync(written.fileno())
+        _flush_to_disk(scratch)
         scratch.replace(path)
     finally:
         scratch.unlink(missing_ok=True)
 
 
 def write_file(path: Path, content: str | bytes) -> None:
+    """Write a file so that it appears whole or not at all."""
+    if isinstance(content, str):
+        content = content.encode(errors="backslashreplace")
     with atomic_file(path) as scratch:
-        scratch.write_bytes(
-            content.encode(errors="backslashreplace") if isinstance(content, str) else content
-        )
+        scratch.write_bytes(content)
 
 
 def check_replaceable(folder: Path, ours: Collection[str]) -> None:
@@ -97,18 +107,18 @@ def atomic_folder(folder: Path) -> Iterator[Path]:
     folder = folder.resolve()
     if folder == Path.cwd():
         raise InputError(f"{folder} is the working directory. Name a folder inside it.")
-    new, old = _beside(folder), _beside(folder, "old")
+    new = _make_scratch_path(folder)
+    old = _make_scratch_path(folder, "old")
     try:
         new.mkdir(parents=True)
         yield new
         for path in new.iterdir():
-            with path.open("rb+") as written:
-                os.fsync(written.fileno())
+            _flush_to_disk(path)
         if folder.exists():
             folder.rename(old)
         new.rename(folder)
     finally:
-        if old.exists() and not folder.exists():
+        if old.exists() and not folder.exists():  # stopped between the two renames
             old.rename(folder)
         shutil.rmtree(new, ignore_errors=True)
         shutil.rmtree(old, ignore_errors=True)
@@ -131,6 +141,7 @@ def load_json(content: bytes, name: object) -> dict[str, Any]:
 
 
 def check_format(stored: Mapping[str, Any], newest: int, name: object) -> None:
+    """Refuse a stored file whose format is newer than this release reads."""
     version = stored.get("format")
     if not isinstance(version, int):
         raise InputError(f"{name} has no format version, so it is damaged. Make it again.")

@@ -19,5 +19,5 @@ def jit(function: _Function, **options: Any) -> _Function:
 
 
 def inlined(function: _Function) -> _Function:
-    """For a short step in a hot loop, where a call would count references to each array."""
+    """Compile a short step into its hot loop, where a call would count references to each array."""
     return jit(function, inline="always")

@@ -8,7 +8,8 @@ from collections.abc import Iterator
 from pathlib import Path
 
 _PREFIX = "korean-tok-"
-_LOCK, _READY = ".lock", ".locked"  # the second is made once the first is held
+_LOCK = ".lock"
+_READY = ".locked"  # made once the lock is held, so that a folder is not taken for abandoned before
 
 
 @functools.cache
@@ -25,6 +26,7 @@ def _clear_abandoned(root: str) -> None:
 
 @contextlib.contextmanager
 def scratch_folder() -> Iterator[Path]:
+    """Give an empty folder, and remove it when the block ends."""
     from filelock import FileLock
 
     _clear_abandoned(tempfile.gettempdir())

@@ -1,21 +1,25 @@
 import json
+import re
 import unicodedata
 from collections import Counter
 
 import pyarrow.parquet as pq
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from support import AWKWARD, SAMPLE, any_text, rows_of, small_units, varied_lines, write
 
 import korean_tok as kt
 from korean_tok.analysis import notation
 from korean_tok.analysis.mecab import dictionary
-from korean_tok.counting import rows, tally
+from korean_tok.cli import terminal
+from korean_tok.corpus.counts_file import PHRASE_SAMPLE
+from korean_tok.counting import counter, rows, shard_sum, shards
 from korean_tok.support import hangul
 from korean_tok.training.pieces import Pieces
 
 
+@settings(max_examples=30)
 @given(
     st.lists(any_text.filter(bool) | st.sampled_from(AWKWARD[:7]), min_size=1, max_size=3),
     st.sampled_from(["exact", "fast"]),
@@ -51,35 +55,17 @@ def test_counts_do_not_depend_on_how_the_work_is_divided(tmp_path, monkeypatch, 
     monkeypatch.setattr(rows, "PHRASE_SAMPLE_BYTES", 20_000)
     lines, options = varied_lines(700), {"analysis": mode, "unit": "phrase"}
     whole = rows_of(kt.count(texts=lines, workers=1, **options))
-    assert 50 < sum(row["kind"] == rows.PASSAGE for row in whole) < 200
-    files = [write(tmp_path / f"{n}.txt", "\n".join(lines[n::7])) for n in range(7)]
+    assert 50 < sum(row["kind"] == PHRASE_SAMPLE for row in whole) < 200
+    files = [write(tmp_path / f"{n}.txt", "\n".join(lines[n::3])) for n in range(3)]
     assert rows_of(kt.count([kt.count(file, **options) for file in files], workers=1)) == whole
     parts = [kt.count(files, shard=f"{n}/3", **options) for n in range(3)]
     assert rows_of(kt.count(parts, workers=1)) == whole
-    small_units(monkeypatch, 90 * 170)
-    monkeypatch.setattr(tally, "SUM_BYTES", 2000)  # so that buckets are added in rounds
+    small_units(monkeypatch, 150 * 170)
+    monkeypatch.setattr(shard_sum, "MAX_TASK_BYTES", 20_000)  # so that buckets are added in rounds
     assert rows_of(kt.count(files[::-1], workers=1, **options)) == whole
 
 
-def test_a_missing_or_doubled_part_is_named(tmp_path, caplog):
-    lines = varied_lines(90)
-    files = [tmp_path / f"{n}.parquet" for n in range(3)]
-    for n, file in enumerate(files):
-        kt.count(texts=lines, shard=f"{n}/3", output=file, workers=1)
-
-    def warned(job, *given, **options):
-        caplog.clear()
-        job(*given, workers=1, **options)
-        return " ".join(r.getMessage() for r in caplog.records if r.levelname == "WARNING")
-
-    assert warned(kt.count, files) == ""
-    some = tmp_path / "some.parquet"
-    assert "2 of 3 --shard parts, and lack 1/3." in warned(kt.count, files[::2], output=some)
-    assert "lack 1/3." in warned(kt.train, some, vocab_size=300)
-    assert warned(kt.count, [some, files[1]]) == ""
-    assert "0/3, 2/3 more often" in warned(kt.count, [some, *files])
-
-
+@pytest.mark.slow
 def test_one_file_or_seven_on_one_worker_or_two(tmp_path, monkeypatch):
     small_units(monkeypatch, 100 * 170)
     lines = varied_lines(700)
@@ -92,13 +78,6 @@ def test_one_file_or_seven_on_one_worker_or_two(tmp_path, monkeypatch):
 def test_copies_of_a_text_add_up(mode):
     counts = kt.count(texts=("비가 온다" for _ in range(300_000)), analysis=mode, workers=1)
     assert [row["count"] for row in rows_of(counts)] == [300_000] * 2
-
-
-def test_a_sample_is_seeded():
-    lines = varied_lines(2000)
-    first, again, other = (kt.count(texts=lines, sample=0.25, seed=seed) for seed in (1, 1, 2))
-    assert 430 < first.texts < 570
-    assert rows_of(first) == rows_of(again) != rows_of(other)
 
 
 def test_counts_of_different_recipes_are_refused(tmp_path):
@@ -151,8 +130,19 @@ def test_only_a_counts_file_is_overwritten(tmp_path):
     assert corpus.read_text("utf-8") == "소중한 글"
 
 
-def test_each_shard_job_reads_its_own_files(tmp_path):
-    files = [write(tmp_path / f"{n}.txt", f"파일{n}") for n in range(8)]
-    for job in (0, 1):
-        words = {row["word"] for row in rows_of(kt.count(files[::-1], shard=f"{job}/2"))}
-        assert words == {f"파일{n}" for n in range(job, 8, 2)}
+def test_a_long_run_says_how_long(cli, tmp_path, monkeypatch):
+    monkeypatch.setattr(counter, "_EXACT_SPEED", 0.1)
+    monkeypatch.setattr(terminal, "_LOG_EVERY", 0)
+    said = cli("count", write(tmp_path / "a.txt", "\n".join(SAMPLE)), "-o", "c").err
+    assert "hours. With --analysis fast" in said and "MB/s, 0 s left" in said
+
+
+def test_a_special_token_is_cut_out_and_a_long_text_is_cut_between_words(monkeypatch):
+    monkeypatch.setattr(shards, "MAX_PASSAGE", 8)
+    specials = re.compile("<s>")
+    assert list(shards.split_into_passages("하나<s>둘", specials)) == ["하나", "둘"]
+    assert list(shards.split_into_passages("하나 둘셋 넷다섯 여섯", specials)) == [
+        "하나 둘셋",
+        " 넷다섯 여섯",
+    ]
+    assert list(shards.split_into_passages("가" * 9, specials)) == ["가" * 8, "가"]

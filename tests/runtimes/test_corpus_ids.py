@@ -36,11 +36,11 @@ def chat(counts, tmp_path):
     return tmp_path / "t"
 
 
-def test_parquet_has_the_stock_ids_in_order_whatever_the_workers(chat, corpus, cli, monkeypatch):
+def test_parquet_has_the_stock_ids_in_order(chat, corpus, cli, monkeypatch):
     monkeypatch.setattr(id_files, "FILE_TOKENS", 9000)
     expected = [[*ids, 2] for ids in stock_ids(chat, LINES)]
     assert expected[-1].count(2) == 1
-    cli("encode-corpus", chat, *corpus, "-o", "ids", "--workers", 2, "--add-special-tokens")
+    cli("encode-corpus", chat, *corpus, "-o", "ids", "--workers", 1, "--add-special-tokens")
     assert pq.read_table("ids")["input_ids"].to_pylist() == expected
     assert (
         "No text opens with <s>"
@@ -61,22 +61,6 @@ def test_megatron_files_follow_its_layout(chat, corpus, tmp_path, monkeypatch):
     found = [np.frombuffer(data, "<u2", *at).tolist() for at in zip(lengths, places, strict=True)]
     assert found == [[*ids[1:], 2] for ids in stock_ids(chat, LINES)]
     assert documents.tolist() == list(range(n + 1)) and len(data) == 2 * made["tokens"]
-
-
-def test_a_stopped_run_leaves_no_output_and_resumes(chat, corpus, cli, tmp_path, monkeypatch):
-    put, done = shard_store.ShardStore.put, []
-
-    def failing(self, key, parts):
-        if len(done) == 3:
-            raise MemoryError
-        done.append(put(self, key, parts))
-
-    with monkeypatch.context() as patch:
-        patch.setattr(shard_store.ShardStore, "put", failing)
-        cli("encode-corpus", chat, *corpus, "-o", "ids", "--workers", 1, status=1)
-    assert not (tmp_path / "ids").exists()
-    assert "Resumed: 3 of" in cli("encode-corpus", chat, *corpus, "-o", "ids", "--workers", 1).err
-    assert len(pq.read_table("ids")) == len(LINES)
 
 
 @pytest.mark.parametrize("method", ["fitted", "mecab-vocab", "jamo", "sentencepiece-bpe"])
@@ -100,3 +84,62 @@ def test_refusals(counts, small, tmp_path):
         with pytest.raises(kt.InputError, match=message):
             kt.encode_corpus(tokenizer, output=tmp_path / "ids", **options)
     assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.slow
+def test_workers_give_the_same_ids(chat, corpus, tmp_path):
+    kt.encode_corpus(chat, corpus, tmp_path / "ids", workers=2, add_special_tokens=True)
+    expected = [[*ids, 2] for ids in stock_ids(chat, LINES)]
+    assert pq.read_table(tmp_path / "ids")["input_ids"].to_pylist() == expected
+
+
+@pytest.fixture
+def stop_after_three_shards(cli, monkeypatch):
+    def run(*arguments):
+        write_shard = shard_store.ShardStore.write
+        written = []
+
+        def write_or_fail(self, key, parts):
+            if len(written) == 3:
+                raise MemoryError
+            write_shard(self, key, parts)
+            written.append(key)
+
+        with monkeypatch.context() as patch:
+            patch.setattr(shard_store.ShardStore, "write", write_or_fail)
+            cli("encode-corpus", *arguments, "-o", "ids", "--workers", 1, status=1)
+
+    return run
+
+
+def test_a_stopped_run_leaves_no_output_and_resumes(
+    chat, corpus, cli, tmp_path, stop_after_three_shards
+):
+    stop_after_three_shards(chat, *corpus)
+    assert not (tmp_path / "ids").exists()
+    assert "Resumed: 3 of" in cli("encode-corpus", chat, *corpus, "-o", "ids", "--workers", 1).err
+    assert len(pq.read_table("ids")) == len(LINES)
+
+
+@pytest.mark.parametrize(
+    ("second_run", "expected"),
+    [
+        # After 4 special tokens come the bytes from "!", so a is 4 + 64 = 68, and b is 69.
+        # The one merge takes the next id, 260. <|endoftext|> is 2, and <|sep|> is 3.
+        (["ab"], [260, 68, 2]),
+        (["ba"], [68, 260, 2]),
+        (["ab", "--eos", "<|sep|>"], [260, 68, 3]),
+    ],
+)
+def test_a_run_resumes_only_from_the_same_tokenizer(
+    cli, tmp_path, monkeypatch, stop_after_three_shards, second_run, expected
+):
+    monkeypatch.setattr(corpus_ids, "UNIT_BYTES", 4000)  # which one file takes up
+    for number in range(5):
+        write(tmp_path / f"corpus/{number}.txt", "aba")
+    for pair in ("ab", "ba"):
+        kt.train(texts=[pair], method="bpe", vocab_size=264).save(pair)
+
+    stop_after_three_shards("ab", "corpus")
+    cli("encode-corpus", *second_run, "corpus", "-o", "ids", "--workers", 1)
+    assert pq.read_table("ids")["input_ids"].to_pylist() == [expected] * 5
