@@ -1,4 +1,4 @@
-"""Where systems cut alike and where they do not, with no gold to say who is right."""
+"""Where systems cut alike and where they do not, when there is no gold to say who is right."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -6,38 +6,55 @@ from typing import Any
 
 import numpy as np
 
-from korean_tok.evaluation.boundary_scores import BoundaryScore, Scorer
+from korean_tok.evaluation.batch import Batch
+from korean_tok.evaluation.boundary_scores import BoundaryScore
 from korean_tok.support import hangul
 
-_COMMONEST = 20
+_DISAGREEMENTS_LISTED = 20
 
 
-def _shown(word: str, cut: Sequence[bool], inside: Sequence[int]) -> str:
-    letters = zip(word, cut, inside, strict=True)
-    return "".join(
-        "|" * before + (f"[{char}]" if broken else char) for char, before, broken in letters
-    )
+def measure_agreement(scores: Sequence[BoundaryScore]) -> list[list[float]]:
+    """Return how far each pair of systems agrees on cuts between syllables, from 0 to 1.
+
+    It is twice the cuts that both make, over the cuts of one plus the cuts of the other. That is
+    the F1 of either against the other. Two systems that make no cut agree fully.
+    """
+    cuts = np.array([score.is_cut for score in scores])
+    shared = np.array([(cuts & system_cuts).sum(axis=1) for system_cuts in cuts])
+    cut_counts = shared.diagonal()
+    pair_totals = cut_counts + cut_counts[:, None]
+    shares = np.where(pair_totals > 0, 2 * shared / np.maximum(pair_totals, 1), 1)
+    table: list[list[float]] = shares.tolist()
+    return table
 
 
-def between(scorer: Scorer, scores: Sequence[BoundaryScore]) -> dict[str, Any]:
-    """`agreement` is, for each pair, twice their shared cuts between syllables over all of both."""
-    cuts = np.array([score.cut for score in scores])
-    shared = np.array([(cuts & one).sum(axis=1) for one in cuts])
-    sums = shared.diagonal() + shared.diagonal()[:, None]
-    differs = np.append(0, np.cumsum(cuts.any(axis=0) & ~cuts.all(axis=0)))
-    ways: Counter[tuple[str, ...]] = Counter()
-    for first, text in zip(scorer.batch.char_bounds.tolist(), scorer.batch.texts, strict=False):
+def _format_cuts(word: str, score: BoundaryScore, span: slice) -> str:
+    """Return the word at `span` with | at each cut, and [ ] around a syllable that is cut apart."""
+    is_cut = score.is_cut[span].tolist()
+    inner_cuts = score.inner_cuts[span].tolist()
+    marked = ""
+    for index, syllable in enumerate(word):
+        if is_cut[index]:
+            marked += "|"
+        marked += f"[{syllable}]" if inner_cuts[index] else syllable
+    return marked
+
+
+def list_disagreements(batch: Batch, scores: Sequence[BoundaryScore]) -> list[dict[str, Any]]:
+    """Return the runs of syllables that are most often cut differently, with each system's cuts."""
+    cuts = np.array([score.is_cut for score in scores])
+    is_disputed = cuts.any(axis=0) & ~cuts.all(axis=0)
+    disputes_before = np.append(0, np.cumsum(is_disputed))  # each character
+
+    disagreements: Counter[tuple[str, tuple[str, ...]]] = Counter()
+    for offset, text in zip(batch.char_bounds.tolist(), batch.texts, strict=False):
         for match in hangul.SYLLABLES.finditer(text):
-            span = slice(first + match.start(), first + match.end())
-            if differs[span.stop] > differs[span.start]:
-                each = (
-                    _shown(match[0], s.cut[span].tolist(), s.inside[span].tolist()) for s in scores
-                )
-                ways[(match[0], *each)] += 1
-    return {
-        "agreement": np.where(sums > 0, 2 * shared / np.maximum(sums, 1), 1).tolist(),
-        "disagreements": [
-            {"word": word, "count": count, "cuts": each}
-            for (word, *each), count in ways.most_common(_COMMONEST)
-        ],
-    }
+            span = slice(offset + match.start(), offset + match.end())
+            if disputes_before[span.stop] > disputes_before[span.start]:
+                word = match[0]
+                versions = tuple(_format_cuts(word, score, span) for score in scores)
+                disagreements[word, versions] += 1
+    return [
+        {"word": word, "count": count, "cuts": list(versions)}
+        for (word, versions), count in disagreements.most_common(_DISAGREEMENTS_LISTED)
+    ]

@@ -1,84 +1,126 @@
-"""An analyser's output file, as a system to compare."""
+"""Reads an analyser's saved output, so that the file can be compared as a system.
+
+The user runs any analyser on the gold's sentences, and saves its output in any gold format.
+"""
 
 import re
 from collections.abc import Sequence
 from pathlib import Path
+from typing import NamedTuple
 
+from korean_tok.analysis.restoring import opening_space
 from korean_tok.analysis.treebank import Labels, in_words
 from korean_tok.corpus import decoding
 from korean_tok.corpus.formats import labelled
 from korean_tok.corpus.formats.labelled import Word
 from korean_tok.corpus.reading import Reading
-from korean_tok.evaluation.gold import GoldSet, Sentence
+from korean_tok.evaluation.gold import GoldSet
 from korean_tok.support import hangul
 from korean_tok.support.errors import InputError
 
+_HEAD_CHARACTERS = 1 << 16  # how much of a file is looked at to tell what it is
+_JSON_START = re.compile(r'[\s\[]*\{\s*"')  # an object and its first key, perhaps inside lists
+_MODU_KEY = re.compile(r'"word_id"', re.IGNORECASE)  # Modu's is the only gold format in JSON
+_WORDS_QUOTED = 3  # in an error
 
-def is_analysis(path: Path) -> bool:
-    """For a file that is no tokenizer: whether it is Korean text in some gold format."""
+
+class _Mismatch(NamedTuple):
+    """Why a file does not have the sentences of some gold."""
+
+    matching_sentences: int  # before the first that differs
+    message: str
+
+
+def is_analysis_file(path: Path) -> bool:
+    """Say whether a file, which is known to be no tokenizer, could be Korean in a gold format."""
     try:
         with path.open("rb") as stream:
-            head = next(decoding.decoded_blocks(stream, str(path), None))[: 1 << 16]
+            first_block = next(decoding.decoded_blocks(stream, str(path), None))
     except (InputError, OSError):
         return False
-    if re.match(r'[\s\[]*\{\s*"', head):
-        return bool(re.search(r'"word_id"', head, re.IGNORECASE))
+    head = first_block[:_HEAD_CHARACTERS]
+    if _JSON_START.match(head):
+        return bool(_MODU_KEY.search(head))
     return "\0" not in head and hangul.count_korean(head) > 0
 
 
-def _respaced(words: Sequence[Word], sentence: Sentence) -> list[Word] | None:
-    """The words with the gold's whitespace between them. None if they are another text."""
-    found, at, text = [], len(sentence.text) - len(sentence.text.lstrip()), sentence.text
+def _copy_spacing(words: Sequence[Word], text: str) -> list[Word] | None:
+    """Return the words with the whitespace that `text` has after each, or None if it differs."""
+    spaced_words = []
+    position = len(opening_space(text))
     for word in words:
-        if not text.startswith(surface := word.surface, at):
+        if not text.startswith(word.surface, position):
             return None
-        rest = text[at + len(surface) :]
-        found.append(word._replace(after=rest[: len(rest) - len(rest.lstrip())]))
-        at += len(surface) + len(found[-1].after)
-    return found if at == len(text) else None
+        position += len(word.surface)
+        space = opening_space(text[position:])
+        position += len(space)
+        spaced_words.append(word._replace(after=space))
+    return spaced_words if position == len(text) else None
 
 
-def _matched(
-    path: Path, read: Sequence[list[Word]], golds: Sequence[GoldSet]
-) -> Labels | tuple[int, str]:
-    """The labels or, if they do not fit, how many sentences did and what is wrong."""
-    expected = [(gold.name, n, one) for gold in golds for n, one in enumerate(gold.sentences, 1)]
-    labels = {}
-    for number, (words, (name, own, sentence)) in enumerate(zip(read, expected, strict=False), 1):
-        if (spaced := _respaced(words, sentence)) is None:
-            theirs, ours = labelled.text_of(words).split(), sentence.text.split()
-            at = next(
-                (i for i, (a, b) in enumerate(zip(theirs, ours, strict=False)) if a != b),
-                min(len(theirs), len(ours)),
+def _find_first_difference(text: str, gold_text: str) -> tuple[int, str, str]:
+    """Return the index of the first word that differs, and a few words of each text from there."""
+    words = text.split()
+    gold_words = gold_text.split()
+    index = 0
+    while index < min(len(words), len(gold_words)) and words[index] == gold_words[index]:
+        index += 1
+    quoted = slice(index, index + _WORDS_QUOTED)
+    return index, " ".join(words[quoted]), " ".join(gold_words[quoted])
+
+
+def _match_sentences(
+    path: Path, analyses: Sequence[list[Word]], golds: Sequence[GoldSet]
+) -> Labels | _Mismatch:
+    """Pair the file's sentences with those of the gold sets, taken one set after another."""
+    expected = []
+    for gold in golds:
+        for gold_number, sentence in enumerate(gold.sentences, 1):
+            expected.append((sentence.text, f"sentence {gold_number} of {gold.name}"))
+
+    words_by_text = {}
+    for index, (words, (gold_text, gold_place)) in enumerate(zip(analyses, expected, strict=False)):
+        spaced_words = _copy_spacing(words, gold_text)
+        if spaced_words is None:
+            word_index, actual, wanted = _find_first_difference(labelled.text_of(words), gold_text)
+            return _Mismatch(
+                index,
+                f"{path}, sentence {index + 1}, word {word_index + 1}: it has {actual!r} where "
+                f"{gold_place} has {wanted!r}",
             )
-            found, wanted = (" ".join(side[at : at + 3]) for side in (theirs, ours))
-            return number - 1, (
-                f"{path}, sentence {number}, word {at + 1}: it has {found!r} where sentence {own} "
-                f"of {name} has {wanted!r}"
-            )
-        labels[sentence.text] = spaced
-    if len(read) != len(expected):
-        first = min(len(read), len(expected))
-        return first, (
-            f"{path}, sentence {first + 1}: it has {len(read):,} sentences, and the gold has "
-            f"{len(expected):,}"
+        words_by_text[gold_text] = spaced_words
+
+    if len(analyses) != len(expected):
+        matching = min(len(analyses), len(expected))
+        return _Mismatch(
+            matching,
+            f"{path}, sentence {matching + 1}: it has {len(analyses):,} sentences, and the gold "
+            f"has {len(expected):,}",
         )
-    return Labels(labels)
+    return Labels(words_by_text)
 
 
-def read(path: Path, golds: Sequence[GoldSet], encoding: str | None) -> Labels:
-    """The file must have the sentences of one gold set, or of all in turn."""
+def read_analyses(path: Path, golds: Sequence[GoldSet], encoding: str | None) -> Labels:
+    """Return the file as an analyser, which looks each gold sentence up.
+
+    The file must have the sentences of one gold set, or of all of them in turn.
+    """
     if not golds:
         raise InputError(
             f"{path} is no tokenizer. If it is an analyser's output, give compare the --gold whose "
             "sentences it has."
         )
-    found = labelled.sentences(decoding.file_lines(path, encoding), str(path), Reading(strict=True))
-    sentences, faults = [in_words(words) for words in found if words], []
-    for candidates in (*([gold] for gold in golds), golds):
-        result = _matched(path, sentences, candidates)
+    lines = decoding.file_lines(path, encoding)
+    parsed = labelled.sentences(lines, str(path), Reading(strict=True))
+    analyses = [in_words(words) for words in parsed if words]
+
+    each_alone = [[gold] for gold in golds]
+    mismatches = []
+    for candidates in [*each_alone, golds]:
+        result = _match_sentences(path, analyses, candidates)
         if isinstance(result, Labels):
             return result
-        faults.append(result)
-    _, fault = max(faults, key=lambda pair: pair[0])
-    raise InputError(f"{fault}. Analyse the gold's own sentences, in their order.")
+        mismatches.append(result)
+    # The gold that matched furthest is most likely the one that the user meant.
+    closest = max(mismatches, key=lambda mismatch: mismatch.matching_sentences)
+    raise InputError(f"{closest.message}. Analyse the gold's own sentences, in their order.")

@@ -1,202 +1,264 @@
-"""Cuts against gold boundaries.
+"""Scores where a system cuts words against where the gold's morphemes meet.
 
-A junction lies between two syllables of one word. A cut is a token's end at a junction or
-inside a syllable. It is right at a gold boundary; inside a syllable it is always wrong.
+- A *junction* is the place between two syllables of one word. 학교에 has two.
+- A *boundary* is a junction at which two gold morphemes meet: 학교|에.
+- A *cut* is a token's end at a junction, or inside a syllable. It is right at a boundary. Anywhere
+  else it is wrong, and so always inside a syllable.
+
+Cuts beside spaces, punctuation or other scripts are not scored, nor are those in unlabelled words.
+In an array over characters, a junction has the index of the syllable after it.
 """
 
-from bisect import bisect_left, bisect_right
-from collections import Counter, defaultdict
+from collections import Counter
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from korean_tok.analysis import alignment
 from korean_tok.analysis.boundaries import KINDS
 from korean_tok.evaluation import morpheme_scores
-from korean_tok.evaluation.figures import Figure, estimates
+from korean_tok.evaluation.batch import Batch, Tokenization
+from korean_tok.evaluation.figures import Figure, estimate_figures, mark_not_applicable
 from korean_tok.evaluation.gold import GoldSet
-from korean_tok.evaluation.morpheme_scores import MorphemeScore
+from korean_tok.evaluation.morpheme_scores import MorphemeScore, score_morphemes
 from korean_tok.evaluation.statistics import NOT_APPLICABLE, Array, Estimate, estimate
-from korean_tok.evaluation.systems import Batch, Cutting, System
-from korean_tok.support import hangul
+from korean_tok.evaluation.stem_consistency import estimate_stem_consistency, find_stems
+from korean_tok.evaluation.systems import System
+from korean_tok.support.arrays import BoolArray, FloatArray, IntArray
 
-_COMMONEST = 20
-_COLUMNS = TOKENS, WORDS, SCORED_WORDS, CUTS, GOLD, RIGHT, INNER_CUTS, INNER_GOLD, INNER_RIGHT = (
-    range(9)
-)
-FIGURES = (
-    Figure("tokens_per_word", "tokens per word", lambda n: n[TOKENS] / n[WORDS]),
-    Figure("precision", "precision", lambda n: n[RIGHT] / n[CUTS]),
-    Figure("recall", "recall", lambda n: n[RIGHT] / n[GOLD]),
-    Figure("f1", "F1", lambda n: 2 * n[RIGHT] / (n[CUTS] + n[GOLD])),
+_ERRORS_LISTED = 20  # of wrong cuts, and of missed ones
+_MAX_CONTEXT = 20  # characters on each side of a listed error
+_NO_BOUNDARY = -1  # in place of an index into KINDS
+
+
+class CutCounts(NamedTuple):
+    """What is counted in each sentence. Every field adds up over sentences."""
+
+    tokens: Array
+    words: Array
+    labelled_words: Array
+    cuts: Array
+    boundaries: Array
+    right_cuts: Array
+
+
+class HiddenCutCounts(NamedTuple):
+    """The same inside syllables, where only a tokenizer of jamo can be right: 간다 is 가 + ㄴ다."""
+
+    cuts: Array
+    boundaries: Array
+    right_cuts: Array
+
+
+FIGURES: tuple[Figure[CutCounts], ...] = (
+    # Fertility, on the gold's sentences.
+    Figure("tokens_per_word", "tokens per word", lambda total: total.tokens / total.words),
+    # The share of cuts that are at a boundary.
+    Figure("precision", "precision", lambda total: total.right_cuts / total.cuts),
+    # The share of boundaries that are cut.
+    Figure("recall", "recall", lambda total: total.right_cuts / total.boundaries),
+    # The harmonic mean of precision and recall.
+    Figure("f1", "F1", lambda total: 2 * total.right_cuts / (total.cuts + total.boundaries)),
+    # How often a morpheme is cut apart. Unlike F1, it does not mind a boundary that is left uncut.
     Figure(
         "wrong_cuts_per_100_words",
         "wrong cuts per 100 words",
-        lambda n: 100 * (n[CUTS] - n[RIGHT]) / n[SCORED_WORDS],
+        lambda total: 100 * (total.cuts - total.right_cuts) / total.labelled_words,
         places=1,
     ),
+    # Whether a stem gets the same tokens whatever follows it. See stem_consistency.py.
     Figure("stem_consistency", "stem consistency", main=False),
 )
-# For tokenizers of jamo: their cuts inside syllables, against the boundaries that lie there.
-HIDDEN_FIGURES = (
-    Figure("hidden_precision", "hidden precision", lambda n: n[INNER_RIGHT] / n[INNER_CUTS]),
-    Figure("hidden_recall", "hidden recall", lambda n: n[INNER_RIGHT] / n[INNER_GOLD]),
+HIDDEN_FIGURES: tuple[Figure[HiddenCutCounts], ...] = (
+    # The share of cuts inside syllables that are at a boundary between two jamo.
+    Figure("hidden_precision", "hidden precision", lambda total: total.right_cuts / total.cuts),
+    # The share of boundaries between two jamo of a syllable that are cut.
+    Figure("hidden_recall", "hidden recall", lambda total: total.right_cuts / total.boundaries),
 )
-
-
-def _recalls(sums: Array) -> dict[str, Array]:
-    return {kind: sums[:, 2 * i] / sums[:, 2 * i + 1] for i, kind in enumerate(KINDS)}
 
 
 @dataclass(frozen=True)
 class BoundaryScore:
+    """One system's results on one gold set."""
+
     figures: dict[str, Estimate]
     recall_by_kind: dict[str, Estimate]
-    wrong: list[dict[str, Any]]  # the most frequent
-    missed: list[dict[str, Any]]
-    cut: Array  # for each character, whether a cut lies at the junction before it
-    inside: Array  # for each character, how many cuts lie inside it
-    cutting: Cutting | None = None  # None for a file of other sentences
+    wrong_cuts: list[dict[str, Any]]  # the commonest, with their counts
+    missed_cuts: list[dict[str, Any]]
+    is_cut: BoolArray  # for each character, whether the junction before it is cut
+    inner_cuts: IntArray  # for each character, how many cuts lie inside it
+    tokens: Tokenization | None = None  # None for a file of analyses of other sentences
     morphemes: MorphemeScore = field(default_factory=MorphemeScore)
 
 
+def _list_commonest(errors: list[str]) -> list[dict[str, Any]]:
+    commonest = Counter(errors).most_common(_ERRORS_LISTED)
+    return [{"cut": cut, "count": count} for cut, count in commonest]
+
+
 class Scorer:
-    """One gold set, laid out to score any number of systems."""
+    """Lays one gold set out as arrays over its characters, to score any number of systems."""
 
     def __init__(self, gold: GoldSet) -> None:
-        self.gold, self.batch = gold, Batch([sentence.text for sentence in gold.sentences])
+        self.gold = gold
+        self.batch = Batch([sentence.text for sentence in gold.sentences])
         self._text = "".join(self.batch.texts)
-        syllable, firsts = self.batch.syllable, self.batch.char_bounds
-        self._junction = syllable & np.roll(syllable, 1)
-        self._junction[firsts] = False
-        self._kinds = np.full(len(syllable), -1)
-        self._labelled = np.ones(len(syllable), bool)
-        self._unlabelled_words = np.array([len(s.unlabelled()) for s in gold.sentences])
-        stems: dict[str, dict[str, int]] = defaultdict(dict)
-        for first, sentence in zip(firsts.tolist(), gold.sentences, strict=False):
+        self._sentence_starts: list[int] = self.batch.char_bounds[:-1].tolist()
+        self._stems = find_stems(gold, self.batch)
+
+        is_syllable = self.batch.is_syllable
+        self._kinds = np.full(len(is_syllable), _NO_BOUNDARY)
+        self._is_labelled = np.ones(len(is_syllable), bool)
+        for offset, sentence in zip(self._sentence_starts, gold.sentences, strict=True):
             for position, kind in sentence.boundaries.items():
                 if position < len(sentence.text):
-                    self._kinds[first + position] = kind
-            for span in sentence.unlabelled():
-                self._labelled[first:][span] = False
-            for start, word in sentence.words:
-                stem, form = "".join(word.morphemes[:1]), hangul.SYLLABLES.match(word.surface)
-                if (
-                    stem
-                    and form
-                    and form[0].startswith(stem)
-                    and sentence.text[start - 1 : start] == " "
-                ):
-                    stems[stem].setdefault(form[0], first + start)
-        self._junction &= self._labelled
-        self._kinds[~self._junction] = -1
-        self.boundary = self._kinds >= 0
-        self._stems = [
-            (len(stem), list(forms.values())) for stem, forms in stems.items() if len(forms) > 1
-        ]
+                    self._kinds[offset + position] = kind
+            for span in sentence.unlabelled_spans:
+                self._is_labelled[offset + span.start : offset + span.stop] = False
+        unlabelled_words = [len(sentence.unlabelled_spans) for sentence in gold.sentences]
+        self._labelled_words = np.maximum(self.batch.word_counts - np.array(unlabelled_words), 0)
 
-    @cached_property
-    def _inner(self) -> Array:
-        """For each byte, whether a boundary lies before it. A syllable's jamo have a byte each."""
-        found, firsts = np.zeros(len(self.batch.opens), bool), self.batch.char_bounds.tolist()
-        for first, sentence in zip(firsts, self.gold.sentences, strict=False):
-            for start, word in sentence.words:
-                for at, before in alignment.jamo_joints(word):
-                    found[self.batch.char_starts[first + start + at] + before] = True
-        return found
+        follows_syllable = np.roll(is_syllable, 1)
+        follows_syllable[self.batch.char_bounds] = False  # no word runs on into the next sentence
+        self._is_junction = is_syllable & follows_syllable & self._is_labelled
+        self._kinds[~self._is_junction] = _NO_BOUNDARY
+        self.is_boundary: BoolArray = self._kinds != _NO_BOUNDARY
 
-    def _inner_counts(self, system: System, ends: Array, inside: Array) -> list[Array]:
-        batch = self.batch
-        if not (system.tokenizer and system.tokenizer.cuts_jamo):
-            return [np.zeros(len(batch.texts))] * 3
-        gold, right = (
-            np.bincount(batch.char_of[on], minlength=len(inside))
-            for on in (self._inner, self._inner & ends)
-        )
-        return list(map(batch.per_text, (inside, gold, right)))
-
-    def _absent(self) -> BoundaryScore:
-        keys = [figure.key for figure in (*FIGURES, *HIDDEN_FIGURES, *morpheme_scores.FIGURES)]
-        nowhere = np.zeros(len(self.boundary), bool)
-        figures, kinds = (dict.fromkeys(names, NOT_APPLICABLE) for names in (keys, KINDS))
-        return BoundaryScore(figures, kinds, [], [], nowhere, nowhere)
-
+    @property
     def hidden_share(self) -> float | None:
         """The share of gold boundaries that no tokenizer of whole syllables can find."""
-        hidden = sum(sentence.hidden for sentence in self.gold.sentences)
-        total = hidden + int(self.boundary.sum())
-        return None if self.gold.by_mecab or not total else hidden / total
+        hidden = sum(sentence.hidden_boundaries for sentence in self.gold.sentences)
+        total = hidden + int(self.is_boundary.sum())
+        if self.gold.by_mecab or total == 0:
+            return None
+        return hidden / total
 
-    def _commonest(self, junctions: Array, broken: Array) -> list[dict[str, Any]]:
-        """Places, each in its run of syllables: 숙|소, or [똠]얌꿍 for a broken syllable."""
-        found: Counter[str] = Counter()
-        edges, text = np.flatnonzero(~self._junction), self._text
-        for flags, width in ((junctions, 0), (broken, 1)):
-            places = np.flatnonzero(flags)
-            runs = np.searchsorted(edges, places, side="right")
-            starts, ends = (
-                np.maximum(edges[runs - 1], places - 20),
-                np.minimum(edges[runs], places + 20),
-            )
-            found.update(
-                text[start:at] + (f"[{text[at]}]" if width else "|") + text[at + width : end]
-                for start, at, end in np.stack([starts, places, ends], axis=1).tolist()
-            )
-        return [{"cut": cut, "count": count} for cut, count in found.most_common(_COMMONEST)]
+    @cached_property
+    def _is_jamo_boundary(self) -> BoolArray:
+        """For each byte, whether a boundary between two jamo of a syllable lies before it.
 
-    def _consistency(self, cutting: Cutting) -> Estimate:
-        """Of a stem's other forms, the share that have the same tokens over it as its commonest."""
-        ends, at, rows = cutting.ends.tolist(), self.batch.char_starts.tolist(), []
-        for length, starts in self._stems:
-            ways: Counter[tuple[bytes, tuple[int, ...]]] = Counter()
-            for start in starts:
-                first = bisect_right(ends, at[start])
-                last = min(bisect_left(ends, at[start + length]), len(ends) - 1)
-                spelt = self.batch.content[cutting.starts[min(first, last)] : ends[last]]
-                ways[spelt, tuple(end - at[start] for end in ends[first:last])] += 1
-            rows.append((max(ways.values()) - 1, len(starts) - 1))
-        counts = np.array(rows, float).reshape(-1, 2)
-        return estimate(counts, lambda sums: {"": sums[:, 0] / sums[:, 1]})[""]
+        A syllable has three bytes and at most three jamo, so offsets give each jamo one byte.
+        """
+        is_boundary = np.zeros(len(self.batch.starts_char), bool)
+        for offset, sentence in zip(self._sentence_starts, self.gold.sentences, strict=True):
+            for start, word in sentence.words:
+                for position, jamo_before in alignment.jamo_joints(word):
+                    syllable_start = self.batch.char_to_byte[offset + start + position]
+                    is_boundary[syllable_start + jamo_before] = True
+        return is_boundary
 
-    def score(self, system: System, *, restored: bool = True) -> BoundaryScore:
+    def _count_by_character(self, byte_mask: BoolArray) -> IntArray:
+        """Return how many of each character's bytes are marked."""
+        characters = self.batch.byte_to_char[byte_mask]
+        return np.bincount(characters, minlength=len(self.batch.char_to_byte))
+
+    def _estimate_cut_figures(
+        self, tokens: Tokenization, is_cut: BoolArray, inner_cuts: IntArray
+    ) -> dict[str, Estimate]:
         batch = self.batch
-        if not system.covers(batch.texts):
-            return self._absent()
-        cutting, _ = system.cut(batch)
-        ends = cutting.cuts(batch)
-        cut = ends[batch.char_starts] & self._junction
-        inside = np.bincount(batch.char_of[ends & ~batch.opens], minlength=len(cut)) * (
-            batch.syllable & self._labelled
+        counts = CutCounts(
+            tokens=tokens.token_counts,
+            words=batch.word_counts,
+            labelled_words=self._labelled_words,
+            cuts=batch.sum_by_text(is_cut + inner_cuts),
+            boundaries=batch.sum_by_text(self.is_boundary),
+            right_cuts=batch.sum_by_text(is_cut & self.is_boundary),
         )
-        per_character = (cut + inside, self.boundary, cut & self.boundary)
-        scored = np.maximum(batch.words - self._unlabelled_words, 0)
-        counts = np.stack(
-            [
-                cutting.counts,
-                batch.words,
-                scored,
-                *map(batch.per_text, per_character),
-                *self._inner_counts(system, ends, inside),
-            ],
-            axis=1,
+        estimates = estimate_figures(np.stack(counts, axis=1), CutCounts, FIGURES)
+        estimates["stem_consistency"] = estimate_stem_consistency(self._stems, batch, tokens)
+        return estimates
+
+    def _estimate_hidden_figures(
+        self, is_token_end: BoolArray, inner_cuts: IntArray
+    ) -> dict[str, Estimate]:
+        boundaries = self._count_by_character(self._is_jamo_boundary)
+        right_cuts = self._count_by_character(self._is_jamo_boundary & is_token_end)
+        counts = HiddenCutCounts(
+            cuts=self.batch.sum_by_text(inner_cuts),
+            boundaries=self.batch.sum_by_text(boundaries),
+            right_cuts=self.batch.sum_by_text(right_cuts),
         )
-        by_kind = [
-            batch.per_text((self._kinds == kind) & found)
-            for kind in range(len(KINDS))
-            for found in (cut, True)
-        ]
-        analyser = system.analyser if restored and not self.gold.by_mecab else None
-        morphemes = morpheme_scores.score(self.gold, analyser) if analyser else MorphemeScore()
-        figures = estimates(counts, FIGURES) | {"stem_consistency": self._consistency(cutting)}
+        return estimate_figures(np.stack(counts, axis=1), HiddenCutCounts, HIDDEN_FIGURES)
+
+    def _estimate_recall_by_kind(self, is_cut: BoolArray) -> dict[str, Estimate]:
+        """Return, for each kind of boundary, the share of them that are cut."""
+        masks = [self._kinds == kind for kind in range(len(KINDS))]
+        right_cuts = [self.batch.sum_by_text(is_kind & is_cut) for is_kind in masks]
+        boundaries = [self.batch.sum_by_text(is_kind) for is_kind in masks]
+
+        def divide(sums: FloatArray) -> dict[str, FloatArray]:
+            recalls = sums[:, : len(KINDS)] / sums[:, len(KINDS) :]
+            return dict(zip(KINDS, recalls.T, strict=True))
+
+        return estimate(np.stack([*right_cuts, *boundaries], axis=1), divide)
+
+    def _find_contexts(self, marks: BoolArray | IntArray) -> Iterator[tuple[str, str]]:
+        """Yield the run of syllables around each marked character, split just before it."""
+        positions = np.flatnonzero(marks)
+        run_edges = np.flatnonzero(~self._is_junction)
+        next_edges = np.searchsorted(run_edges, positions, side="right")
+        starts = np.maximum(run_edges[next_edges - 1], positions - _MAX_CONTEXT)
+        ends = np.minimum(run_edges[next_edges], positions + _MAX_CONTEXT)
+        for start, position, end in np.stack([starts, positions, ends], axis=1).tolist():
+            yield self._text[start:position], self._text[position:end]
+
+    def _format_junctions(self, marks: BoolArray) -> list[str]:
+        """Return each marked junction in its run of syllables, as in 숙|소."""
+        return [f"{before}|{after}" for before, after in self._find_contexts(marks)]
+
+    def _format_broken_syllables(self, inner_cuts: IntArray) -> list[str]:
+        """Return each syllable that has a cut inside it in its run, as in [똠]얌꿍."""
+        contexts = self._find_contexts(inner_cuts)
+        return [f"{before}[{after[0]}]{after[1:]}" for before, after in contexts]
+
+    def _make_empty_score(self) -> BoundaryScore:
         return BoundaryScore(
-            figures | estimates(counts, HIDDEN_FIGURES) | morphemes.figures,
-            estimate(np.stack(by_kind, axis=1), _recalls),
-            self._commonest(cut & ~self.boundary, inside),
-            self._commonest(self.boundary & ~cut, inside[:0]),
-            cut,
-            inside,
-            cutting,
-            morphemes,
+            figures=mark_not_applicable([*FIGURES, *HIDDEN_FIGURES, *morpheme_scores.FIGURES]),
+            recall_by_kind=dict.fromkeys(KINDS, NOT_APPLICABLE),
+            wrong_cuts=[],
+            missed_cuts=[],
+            is_cut=np.zeros(len(self.is_boundary), bool),
+            inner_cuts=np.zeros(len(self.is_boundary), np.int64),
+        )
+
+    def score(self, system: System, *, with_morphemes: bool = True) -> BoundaryScore:
+        """Run a system on the gold's sentences, and return its figures and commonest errors.
+
+        Args:
+            system: If it is a file of analyses of other sentences, no figure applies.
+            with_morphemes: Whether to score an analyser's restored forms and tags too.
+        """
+        batch = self.batch
+        if not system.can_tokenize(batch.texts):
+            return self._make_empty_score()
+        tokens = system.tokenize(batch)
+        is_token_end = tokens.mark_token_ends(batch)
+        is_cut = is_token_end[batch.char_to_byte] & self._is_junction
+        inner_cuts = self._count_by_character(is_token_end & ~batch.starts_char)
+        inner_cuts[~(batch.is_syllable & self._is_labelled)] = 0
+
+        figures = self._estimate_cut_figures(tokens, is_cut, inner_cuts)
+        if system.tokenizer and system.tokenizer.cuts_jamo:
+            figures |= self._estimate_hidden_figures(is_token_end, inner_cuts)
+        else:
+            figures |= mark_not_applicable(HIDDEN_FIGURES)
+        morphemes = MorphemeScore()
+        if with_morphemes and system.analyser and not self.gold.by_mecab:
+            morphemes = score_morphemes(self.gold, system.analyser)
+
+        wrong_cuts = self._format_junctions(is_cut & ~self.is_boundary)
+        wrong_cuts += self._format_broken_syllables(inner_cuts)
+        missed_cuts = self._format_junctions(self.is_boundary & ~is_cut)
+        return BoundaryScore(
+            figures=figures | morphemes.figures,
+            recall_by_kind=self._estimate_recall_by_kind(is_cut),
+            wrong_cuts=_list_commonest(wrong_cuts),
+            missed_cuts=_list_commonest(missed_cuts),
+            is_cut=is_cut,
+            inner_cuts=inner_cuts,
+            tokens=tokens,
+            morphemes=morphemes,
         )

@@ -1,24 +1,49 @@
-"""A figure as its scorer declares it. Tables, CSV and JSON all follow the declaration."""
+"""How a scorer declares a figure. The tables, the CSV and the JSON all follow the declaration."""
 
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import KW_ONLY, dataclass
+from typing import Any, Generic, TypeVar
 
-from korean_tok.evaluation.statistics import Array, Estimate, estimate
+from korean_tok.evaluation.statistics import NOT_APPLICABLE, Array, Estimate, estimate
+from korean_tok.support.arrays import FloatArray
+
+# A scorer's named tuple of columns, such as `TextCounts`.
+Columns = TypeVar("Columns")
 
 
 @dataclass(frozen=True)
-class Figure:
-    key: str
-    heading: str
-    # From the sums of the scorer's columns. None where the scorer has other counts for it.
-    formula: Callable[[Array], Array] | None = None
-    places: int = 3  # decimal; with none, it is a whole number
-    percent: bool = False
+class Figure(Generic[Columns]):
+    """One number that is reported for each system, such as bytes per token."""
+
+    key: str  # in JSON and CSV
+    heading: str  # in tables and plots
+    # Takes the scorer's counts, summed over sentences. None if the figure has counts of its own.
+    formula: Callable[[Columns], FloatArray] | None = None
+    _: KW_ONLY
+    places: int = 3  # decimal places to show; with none, the figure is a whole number
+    percent: bool = False  # whether tables and plots show it multiplied by 100
     main: bool = True  # whether it is in the main table, or else in the breakdown
-    needs_vocabulary: bool = False
+    needs_vocabulary: bool = False  # whether it applies only to tokenizers
 
 
-def estimates(counts: Array, figures: Iterable[Figure]) -> dict[str, Estimate]:
-    """The figures that have a formula. `counts` has a row for each line or sentence."""
-    formulas = {figure.key: figure.formula for figure in figures if figure.formula}
-    return estimate(counts, lambda sums: {key: of(sums.T) for key, of in formulas.items()})
+def estimate_figures(
+    rows: Array, columns: Callable[..., Columns], figures: Sequence[Figure[Columns]]
+) -> dict[str, Estimate]:
+    """Estimate each of the figures that has a formula, and return the estimates by key.
+
+    Args:
+        rows: The counts, with a row for each line or sentence.
+        columns: The named tuple whose fields are the columns of `rows`.
+        figures: The figures, in the order in which to return them.
+    """
+
+    def apply_formulas(sums: FloatArray) -> dict[str, FloatArray]:
+        totals = columns(*sums.T)
+        return {figure.key: figure.formula(totals) for figure in figures if figure.formula}
+
+    return estimate(rows, apply_formulas)
+
+
+def mark_not_applicable(figures: Iterable[Figure[Any]]) -> dict[str, Estimate]:
+    """Return estimates, by key, which say that these figures do not apply."""
+    return {figure.key: NOT_APPLICABLE for figure in figures}

@@ -1,4 +1,8 @@
-"""Gold sentences: where their morpheme boundaries show in the text, and of what kind each is."""
+"""Gold sentences: where their morpheme boundaries show in the text, and of what kind each is.
+
+Gold restores contractions, so a word's morphemes need not spell it. For example, 공부했다 is
+공부 + 하 + 았 + 다. Two of its boundaries show, as 공부|했|다. The third is *hidden* inside 했.
+"""
 
 import hashlib
 import re
@@ -11,63 +15,102 @@ from korean_tok.analysis.boundaries import KINDS, boundary_kind
 from korean_tok.analysis.treebank import composed
 from korean_tok.corpus.formats.labelled import Word
 
-OTHER = KINDS.index("other")
+_OTHER_KIND = KINDS.index("other")
+# A syllable, a letter on its own (ㄴ), or a conjoining jamo.
 _KOREAN = re.compile("[가-힣ㄱ-ㅣ\u1100-\u11ff]")
 
 
 @dataclass
 class Sentence:
+    """A labelled sentence. Every position is in the characters of `text`."""
+
     text: str = ""
     words: list[tuple[int, Word]] = field(default_factory=list)  # each with its start
-    boundaries: dict[int, int] = field(default_factory=dict)  # a position, and its kind
-    hidden: int = 0  # boundaries between Korean morphemes that a contraction hides
+    # Each boundary's position, and its kind as an index into KINDS. The edges of words are here.
+    boundaries: dict[int, int] = field(default_factory=dict)
+    hidden_boundaries: int = 0  # between Korean morphemes
 
-    def unlabelled(self) -> list[slice]:
-        return [slice(at, at + len(w.surface)) for at, w in self.words if not w.morphemes]
+    @property
+    def unlabelled_spans(self) -> list[slice]:
+        """The spans of the words that have no morphemes, and so are not scored."""
+        return [
+            slice(start, start + len(word.surface))
+            for start, word in self.words
+            if not word.morphemes
+        ]
 
 
 @dataclass(frozen=True)
 class GoldSet:
+    """The sentences that cuts are scored against."""
+
     name: str
     sentences: Sequence[Sentence]
     unaligned: int = 0  # sentences left out, because their words are not in their text
-    by_mecab: bool = False
+    by_mecab: bool = False  # whether this is MeCab's analysis, standing in for real gold
 
-    def digest(self) -> str:
-        content = [(s.text, sorted(s.boundaries.items()), *s.unlabelled()) for s in self.sentences]
+    def hash_content(self) -> str:
+        """Return a short hash of the texts and boundaries, for a comparison's signature."""
+        content = [
+            (sentence.text, sorted(sentence.boundaries.items()), *sentence.unlabelled_spans)
+            for sentence in self.sentences
+        ]
         return hashlib.sha256(repr(content).encode()).hexdigest()[:12]
 
 
-def sentence_of(words: Iterable[Word]) -> Sentence:
+def _classify_boundary(word: Word, index: int) -> int:
+    """Return the kind of the boundary after the word's morpheme number `index`."""
+    has_tags = len(word.tags) == len(word.morphemes)
+    if has_tags and 0 <= index < len(word.morphemes) - 1:
+        return boundary_kind(word.tags[index], word.tags[index + 1])
+    return _OTHER_KIND
+
+
+def _count_hidden_boundaries(word: Word, joints: Sequence[tuple[int, int]]) -> int:
+    """Count the boundaries between Korean morphemes that are not among the visible `joints`."""
+    visible = {index for index, position in joints if 0 < position < len(word.surface)}
+    count = 0
+    for index in range(len(word.morphemes) - 1):
+        if index in visible:
+            continue
+        if _KOREAN.match(word.morphemes[index][-1:]) and _KOREAN.match(word.morphemes[index + 1]):
+            count += 1
+    return count
+
+
+def build_sentence(words: Iterable[Word]) -> Sentence:
+    """Join labelled words into a sentence, and find where their boundaries lie in its text."""
     sentence = Sentence()
     for word in map(composed, words):
-        start, last, joints = len(sentence.text), len(word.morphemes) - 1, alignment.joints(word)
-        tagged = len(word.tags) == len(word.morphemes)
+        start = len(sentence.text)
+        joints = alignment.joints(word)
         for index, position in joints:
-            known = tagged and 0 <= index < last
-            kind = boundary_kind(*word.tags[index : index + 2]) if known else OTHER
-            sentence.boundaries.setdefault(start + position, kind)
-        sentence.boundaries.update(dict.fromkeys((start, start + len(word.surface)), OTHER))
-        shown = {index for index, position in joints if 0 < position < len(word.surface)}
-        sentence.hidden += sum(
-            bool(_KOREAN.match(word.morphemes[i][-1:]) and _KOREAN.match(word.morphemes[i + 1]))
-            for i in set(range(last)) - shown
-        )
+            sentence.boundaries.setdefault(start + position, _classify_boundary(word, index))
+        sentence.boundaries[start] = _OTHER_KIND
+        sentence.boundaries[start + len(word.surface)] = _OTHER_KIND
+        sentence.hidden_boundaries += _count_hidden_boundaries(word, joints)
         sentence.words.append((start, word))
         sentence.text += word.surface + word.after
     sentence.text = sentence.text.rstrip()
     return sentence
 
 
-def from_morphemes(morphemes: Iterable[Morpheme]) -> Sentence:
-    """An analyser's output as if it were gold."""
-    words: list[Word] = []
-    run: list[Morpheme] = []
-    for morpheme in [*morphemes, Morpheme(" ", "", 0, 0)]:
+def _join_morphemes(morphemes: Sequence[Morpheme], space_after: str) -> Word:
+    forms = [morpheme.text for morpheme in morphemes]
+    tags = [morpheme.tag for morpheme in morphemes]
+    return Word("".join(forms), forms, tags, space_after)
+
+
+def build_sentence_from_analysis(morphemes: Iterable[Morpheme]) -> Sentence:
+    """Return an analyser's output as if it were gold. Its whitespace divides it into words."""
+    words = []
+    pending: list[Morpheme] = []
+    for morpheme in morphemes:
         if not morpheme.text.isspace():
-            run.append(morpheme)
-        elif run:
-            texts = [part.text for part in run]
-            words.append(Word("".join(texts), texts, [part.tag for part in run], morpheme.text))
-            run = []
-    return sentence_of(words)
+            pending.append(morpheme)
+        elif pending:
+            words.append(_join_morphemes(pending, space_after=morpheme.text))
+            pending = []
+    if pending:
+        words.append(_join_morphemes(pending, space_after=" "))
+    return build_sentence(words)

@@ -1,8 +1,6 @@
-"""The released tokenizers and the gold set that `reproduce` fetches, where it can."""
+"""Fetches the released tokenizers and the gold set that `reproduce` compares with."""
 
-from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from typing import TypeVar
 
 from korean_tok.analysis.analyser import Analyser
 from korean_tok.evaluation.gold import GoldSet
@@ -12,23 +10,32 @@ from korean_tok.support.progress import log
 from korean_tok.tokenizer import loader
 from korean_tok.tokenizer.base import Tokenizer
 
-LLAMA, RELEASED = "koalpaca", "polyglot-ko"
-_Result = TypeVar("_Result")
-
-
-def _if_available(fetch: Callable[[], _Result]) -> list[_Result]:
-    try:
-        return [fetch()]
-    except UnavailableError as error:
-        log.warning("%s", error)
-        return []
+KOALPACA = "koalpaca"
+POLYGLOT_KO = "polyglot-ko"
 
 
 def fetch(
     golds: list[GoldSet], analyser: Analyser, *, offline: bool
 ) -> tuple[list[Tokenizer], list[GoldSet]]:
-    """The tokenizers, and `golds` or else Kaist. What cannot be had is left out, with a warning."""
-    with ThreadPoolExecutor() as pool:  # together, so that no network costs one time-out
-        jobs = [pool.submit(loader.load, n, analyser, offline=offline) for n in (LLAMA, RELEASED)]
-        golds = golds or _if_available(lambda: read_gold("kaist", offline=offline))
-        return [tokenizer for job in jobs for tokenizer in _if_available(job.result)], golds
+    """Return the released tokenizers, and `golds` or, if there are none, the Kaist set.
+
+    Whatever cannot be downloaded is left out, with a warning.
+    """
+    # The downloads run together, so that a machine with no network waits for only one time-out.
+    with ThreadPoolExecutor() as pool:
+        futures = [
+            pool.submit(loader.load, name, analyser, offline=offline)
+            for name in (KOALPACA, POLYGLOT_KO)
+        ]
+        if not golds:
+            try:
+                golds = [read_gold("kaist", offline=offline)]
+            except UnavailableError as error:
+                log.warning("%s", error)
+        tokenizers = []
+        for future in futures:
+            try:
+                tokenizers.append(future.result())
+            except UnavailableError as error:
+                log.warning("%s", error)
+    return tokenizers, golds

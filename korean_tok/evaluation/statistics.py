@@ -1,4 +1,9 @@
-"""Bootstrap intervals and paired tests, for figures that are functions of summed counts."""
+"""Bootstrap intervals and paired tests, for figures that are formulas of summed counts.
+
+The counts have one row for each sentence (or line, or stem). A resample draws as many rows again,
+with replacement, and works the figure out from their sums. How far the figure moves between
+resamples shows how far it would move on another sample of the same kind of text.
+"""
 
 import functools
 from collections.abc import Callable, Mapping
@@ -7,36 +12,53 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-Array = NDArray[Any]
+from korean_tok.support.arrays import ByteArray, FloatArray
+
+Array = NDArray[Any]  # of counts: integers for one sentence, and floats once they are summed
 RESAMPLES = 1000
-LEVEL = 0.95
+LEVEL = 0.95  # the confidence level of every interval
 _SEED = 0
-_AT_ONCE = 100
-_GROUPS = 10_000
+_RESAMPLES_AT_ONCE = 100  # bounds the memory that resampling takes
+_MAX_GROUPS = 10_000  # rows to resample, however many lines there are
 
 
 class Estimate(NamedTuple):
     """A figure, and its value in each resample. NaN means that it does not apply."""
 
     value: float
-    resampled: Array
+    resampled: FloatArray
 
     def interval(self) -> list[float] | None:
+        """Return the `[low, high]` that holds the middle 95% of the resamples, if there are any."""
         finite = self.resampled[np.isfinite(self.resampled)]
-        if not np.isfinite(self.value) or not len(finite):
+        if not np.isfinite(self.value) or len(finite) == 0:
             return None
-        return [float(edge) for edge in np.quantile(finite, [(1 - LEVEL) / 2, (1 + LEVEL) / 2])]
+        low, high = np.quantile(finite, [(1 - LEVEL) / 2, (1 + LEVEL) / 2])
+        return [float(low), float(high)]
 
     def p_value(self, other: "Estimate") -> float | None:
-        """Two-sided, from the same resamples: how often chance alone gives so large a gap."""
-        gaps = self.resampled - other.resampled
-        gaps, gap = gaps[np.isfinite(gaps)], self.value - other.value
-        if not np.isfinite(gap) or len(gaps) < 2:
-            return None
-        return float((1 + (np.abs(gaps - gaps.mean()) >= abs(gap)).sum()) / (1 + len(gaps)))
+        """Return how often chance alone gives so large a gap between the two, in either direction.
 
-    def recentred(self) -> "Estimate":
-        """For a figure that resampling biases, as repeated lines bias the count of tokens used."""
+        The test is paired: both estimates must come from the same sentences, so that resample i
+        drew the same ones for each. The result is None if either figure does not apply.
+        """
+        observed_gap = self.value - other.value
+        gaps = self.resampled - other.resampled
+        gaps = gaps[np.isfinite(gaps)]
+        if not np.isfinite(observed_gap) or len(gaps) < 2:
+            return None
+        # Centred on zero, these are the gaps that we would see if the two did not differ.
+        chance_gaps = gaps - gaps.mean()
+        as_large = (np.abs(chance_gaps) >= abs(observed_gap)).sum()
+        # The observed gap counts as one more resample, so a p-value is never zero.
+        return float((1 + as_large) / (1 + len(gaps)))
+
+    def recentre(self) -> "Estimate":
+        """Return the estimate with its resamples shifted, so that their mean is its value.
+
+        This is for a figure that resampling biases. A resample repeats some lines and lacks
+        others, for example, so it uses fewer distinct tokens than the text does.
+        """
         return Estimate(self.value, self.resampled - self.resampled.mean() + self.value)
 
 
@@ -44,35 +66,62 @@ NOT_APPLICABLE = Estimate(np.nan, np.full(RESAMPLES, np.nan))
 
 
 @functools.lru_cache(maxsize=16)
-def _draws(units: int) -> list[Array]:
-    """How often each unit is drawn. It depends only on their number, which pairs the systems."""
-    generator, rows = np.random.default_rng(_SEED), units * np.arange(_AT_ONCE)[:, None]
-    drawn = (
-        generator.integers(units, size=(_AT_ONCE, units)) + rows
-        for _ in range(RESAMPLES // _AT_ONCE)
-    )
-    return [
-        np.bincount(d.ravel(), minlength=d.size).reshape(d.shape).astype(np.uint8) for d in drawn
-    ]
+def _draw_resamples(row_count: int) -> list[ByteArray]:
+    """Return blocks of resamples, in which `block[i, j]` is how often resample i draws row j.
+
+    The draws depend only on the number of rows, which is what pairs the systems' resamples.
+    """
+    generator = np.random.default_rng(_SEED)
+    shape = (_RESAMPLES_AT_ONCE, row_count)
+    # Each resample gets its own range of numbers, so that one bincount serves the whole block.
+    offsets = row_count * np.arange(_RESAMPLES_AT_ONCE)[:, None]
+    blocks = []
+    for _ in range(RESAMPLES // _RESAMPLES_AT_ONCE):
+        draws = generator.integers(row_count, size=shape) + offsets
+        times_drawn = np.bincount(draws.ravel(), minlength=draws.size)
+        blocks.append(times_drawn.reshape(shape).astype(np.uint8))
+    return blocks
 
 
-def dealt(groups: Array, seen: int, rows: Array) -> Array:
-    """Add the rows of the lines from number `seen` on. Lines share a bounded number of units."""
-    missing = min(_GROUPS, seen + len(rows)) - len(groups)
+def dealt(groups: FloatArray, seen: int, rows: Array) -> FloatArray:
+    """Deal the rows of more lines into a bounded number of groups, and return the groups' sums.
+
+    The groups are resampled in place of the lines, so that memory does not grow with the text.
+    Up to `_MAX_GROUPS` lines, each is a group of its own.
+
+    Args:
+        groups: The sums so far, with a row for each group.
+        seen: How many lines are in `groups` already.
+        rows: The counts of the next lines.
+    """
+    missing = min(_MAX_GROUPS, seen + len(rows)) - len(groups)
     groups = np.concatenate([groups, np.zeros((missing, rows.shape[1]))])
-    np.add.at(groups, (seen + np.arange(len(rows))) % _GROUPS, rows)
+    line_numbers = seen + np.arange(len(rows))
+    np.add.at(groups, line_numbers % _MAX_GROUPS, rows)
     return groups
 
 
-def estimate(counts: Array, figures: Callable[[Array], Mapping[str, Array]]) -> dict[str, Estimate]:
-    """`counts` has a row for each unit. `figures` takes column sums, one set of them a row."""
+def estimate(
+    counts: Array, formulas: Callable[[FloatArray], Mapping[str, FloatArray]]
+) -> dict[str, Estimate]:
+    """Work out some figures on all of `counts` and on each resample, and return them by name.
+
+    Args:
+        counts: A row for each sentence, and a column for each thing that was counted.
+        formulas: Takes the sums of the columns, with a row for each resample. Returns each
+            figure's value in each of those resamples.
+    """
     counts = np.ascontiguousarray(counts, float)
-    with np.errstate(divide="ignore", invalid="ignore"):
-        whole = figures(counts.sum(axis=0, keepdims=True))
-        if len(counts) < 2:  # one unit says nothing about variation
-            return {name: NOT_APPLICABLE._replace(value=float(whole[name][0])) for name in whole}
-        parts = [figures(draws.astype(float) @ counts) for draws in _draws(len(counts))]
-    return {
-        name: Estimate(float(value[0]), np.concatenate([part[name] for part in parts]))
-        for name, value in whole.items()
-    }
+    with np.errstate(divide="ignore", invalid="ignore"):  # 0 / 0 is a figure that does not apply
+        observed = formulas(counts.sum(axis=0, keepdims=True))
+        if len(counts) < 2:  # one row says nothing about variation
+            return {
+                name: Estimate(float(values[0]), NOT_APPLICABLE.resampled)
+                for name, values in observed.items()
+            }
+        blocks = [formulas(draws.astype(float) @ counts) for draws in _draw_resamples(len(counts))]
+    estimates = {}
+    for name, values in observed.items():
+        resampled = np.concatenate([block[name] for block in blocks])
+        estimates[name] = Estimate(float(values[0]), resampled)
+    return estimates

@@ -1,103 +1,183 @@
-"""Figures that need only text: length, fallbacks, losses and the use of the vocabulary."""
+"""Figures that need only text: its length in tokens, fallbacks, losses and vocabulary use."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from itertools import groupby
+from typing import NamedTuple
 
 import numpy as np
 
-from korean_tok.evaluation.figures import Figure, estimates
-from korean_tok.evaluation.statistics import NOT_APPLICABLE, Array, Estimate, dealt, estimate
-from korean_tok.evaluation.systems import Batch, Cutting, System
+from korean_tok.evaluation.batch import Batch, Tokenization
+from korean_tok.evaluation.figures import Figure, estimate_figures, mark_not_applicable
+from korean_tok.evaluation.statistics import Array, Estimate, dealt, estimate
+from korean_tok.evaluation.systems import System
+from korean_tok.support.arrays import BoolArray, FloatArray, IntArray
 
 RENYI_ALPHA = 2.5
-_VOCABULARY_GROUPS = 100  # fewer than `dealt` makes, as each has a count for every token
-_COLUMNS = TOKENS, BYTES, WORDS, SOLID, OOV, SYLLABLES, BROKEN, LOSSY = range(8)
-FIGURES = (
-    Figure("tokens", "tokens", lambda n: n[TOKENS], places=0),
-    Figure("bytes_per_token", "bytes per token", lambda n: n[BYTES] / n[TOKENS]),
-    Figure("tokens_per_word", "tokens per word", lambda n: n[TOKENS] / n[WORDS]),
+# The uses of each token are resampled in fewer groups of lines than the other counts are, since
+# each group has a count for the whole vocabulary.
+_VOCABULARY_GROUPS = 100
+
+
+class TextCounts(NamedTuple):
+    """What is counted in each line. Every field adds up over lines."""
+
+    tokens: Array
+    utf8_bytes: Array
+    words: Array  # runs of characters between whitespace
+    characters: Array  # other than whitespace
+    oov_characters: Array  # those of them that are in a fallback token, or are cut into bytes
+    syllables: Array
+    broken_syllables: Array  # those of them whose three bytes are cut apart
+    lossy_lines: Array  # 1 if the tokens do not give the line back
+
+
+_LINE_FIGURES: tuple[Figure[TextCounts], ...] = (
+    # The length of the text in tokens, with no special token added.
+    Figure("tokens", "tokens", lambda total: total.tokens, places=0),
+    # Compression: how much text the average token holds. Higher means fewer tokens.
+    Figure("bytes_per_token", "bytes per token", lambda total: total.utf8_bytes / total.tokens),
+    # Fertility: how many tokens the average word takes.
+    Figure("tokens_per_word", "tokens per word", lambda total: total.tokens / total.words),
+    # The share of characters, other than whitespace, that are out of the vocabulary.
     Figure(
-        "oov_rate", "OOV %", lambda n: n[OOV] / n[SOLID], 2, percent=True, needs_vocabulary=True
-    ),
-    Figure(
-        "broken_syllable_rate",
-        "broken syllables %",
-        lambda n: n[BROKEN] / n[SYLLABLES],
-        2,
+        "oov_rate",
+        "OOV %",
+        lambda total: total.oov_characters / total.characters,
+        places=2,
         percent=True,
         needs_vocabulary=True,
     ),
-    Figure("lossy_lines", "lossy lines", lambda n: n[LOSSY], places=0),
+    # The share of Hangul syllables that are split between tokens.
+    Figure(
+        "broken_syllable_rate",
+        "broken syllables %",
+        lambda total: total.broken_syllables / total.syllables,
+        places=2,
+        percent=True,
+        needs_vocabulary=True,
+    ),
+    # The number of lines that do not decode to themselves.
+    Figure("lossy_lines", "lossy lines", lambda total: total.lossy_lines, places=0),
+)
+# These come from how often each token is used. `_measure_vocabulary` has their formulas.
+_VOCABULARY_FIGURES: tuple[Figure[TextCounts], ...] = (
     Figure("vocabulary_use", "vocabulary used %", places=1, percent=True, main=False),
     Figure("renyi_efficiency", "Rényi efficiency", main=False),
 )
+FIGURES = _LINE_FIGURES + _VOCABULARY_FIGURES
 
 
-class TextScore:
-    """One system's running counts, over all the text and by file."""
+def _measure_vocabulary(uses: FloatArray, vocab_size: int) -> dict[str, FloatArray]:
+    """Return the vocabulary figures. `uses[i, j]` is how often resample i uses token j."""
+    # Vocabulary use is the share of tokens that occur at least once.
+    vocabulary_use = (uses > 0).sum(axis=1) / vocab_size
+
+    # Rényi efficiency says how evenly the tokens are used, from 0 to 1. With p for each token's
+    # share of all uses, the entropy is log(Σ p^α) / (1 - α), and it is at most log(vocab_size).
+    # n^2.5 is taken as n × n × n^0.5, since a square root is much faster than a general power.
+    sum_of_powers = np.einsum("ij,ij,ij->i", uses, uses, uses ** (RENYI_ALPHA - 2))
+    entropy = np.log(sum_of_powers / uses.sum(axis=1) ** RENYI_ALPHA) / (1 - RENYI_ALPHA)
+    return {"vocabulary_use": vocabulary_use, "renyi_efficiency": entropy / np.log(vocab_size)}
+
+
+def _mark_fallback_characters(batch: Batch, tokens: Tokenization) -> BoolArray:
+    """Return, for each character, whether a fallback token covers its first byte."""
+    size = len(batch.starts_char)
+    opened = np.bincount(tokens.starts[tokens.is_fallback], minlength=size)
+    closed = np.bincount(tokens.ends[tokens.is_fallback], minlength=size)
+    is_covered: BoolArray = np.cumsum(opened - closed) > 0
+    return is_covered[batch.char_to_byte]
+
+
+class _RunningCounts:
+    """The `TextCounts` of the lines so far, summed into a bounded number of groups."""
+
+    def __init__(self) -> None:
+        self.groups: FloatArray = np.zeros((0, len(TextCounts._fields)))
+        self.line_count = 0
+
+    def add(self, rows: IntArray) -> None:
+        self.groups = dealt(self.groups, self.line_count, rows)
+        self.line_count += len(rows)
+
+
+class TextScorer:
+    """Keeps one system's counts, over all the text and for each file, as batches are added."""
 
     def __init__(self, system: System) -> None:
-        self._system, self._covered = system, True
-        self._groups: dict[str | None, tuple[Array, int]] = {}
-        tokens = system.tokenizer.tokens if system.tokenizer else {}
-        self._uses = np.zeros((_VOCABULARY_GROUPS, max(tokens, default=0) + 1), np.int64)
-        self._partial = np.zeros(self._uses.shape[1], bool)
-        self._partial[[index for index, token in tokens.items() if token.text is None]] = True
+        self._system = system
+        self._has_all_text = True  # False once a file of analyses lacks a line
+        self._overall = _RunningCounts()
+        self._by_file: dict[str, _RunningCounts] = defaultdict(_RunningCounts)
 
-    def _rows(self, batch: Batch, cutting: Cutting, lossy: Array) -> Array:
-        broken = np.zeros(len(batch.solid), bool)
-        broken[
-            batch.char_of[cutting.ends[self._partial[cutting.ids] & ~batch.opens[cutting.ends]]]
-        ] = True
-        size = len(batch.opens)
-        depth = np.bincount(cutting.starts[cutting.fallback], minlength=size)
-        depth -= np.bincount(cutting.ends[cutting.fallback], minlength=size)
-        oov = (broken | (np.cumsum(depth) > 0)[batch.char_starts]) & batch.solid
-        per_character = (batch.solid, oov, batch.syllable, broken & batch.syllable)
-        columns = [cutting.counts, np.diff(batch.bounds), batch.words]
-        return np.stack([*columns, *map(batch.per_text, per_character), lossy], axis=1)
+        vocabulary = system.tokenizer.tokens if system.tokenizer else {}
+        id_count = max(vocabulary, default=0) + 1
+        self._token_uses = np.zeros((_VOCABULARY_GROUPS, id_count), np.int64)
+        # A partial token holds bytes that are not whole characters.
+        partial_ids = [token_id for token_id, token in vocabulary.items() if token.text is None]
+        self._is_partial = np.zeros(id_count, bool)
+        self._is_partial[partial_ids] = True
 
-    def _deal(self, key: str | None, rows: Array) -> int:
-        groups, seen = self._groups.get(key, (np.zeros((0, len(_COLUMNS))), 0))
-        self._groups[key] = dealt(groups, seen, rows), seen + len(rows)
-        return seen
+    def _count(self, batch: Batch, tokens: Tokenization) -> TextCounts:
+        breaks_character = self._is_partial[tokens.ids] & ~batch.starts_char[tokens.ends]
+        is_broken = np.zeros(len(batch.char_to_byte), bool)
+        is_broken[batch.byte_to_char[tokens.ends[breaks_character]]] = True
+        is_oov = is_broken | _mark_fallback_characters(batch, tokens)
+        return TextCounts(
+            tokens=tokens.token_counts,
+            utf8_bytes=np.diff(batch.byte_bounds),
+            words=batch.word_counts,
+            characters=batch.sum_by_text(batch.is_non_space),
+            oov_characters=batch.sum_by_text(is_oov & batch.is_non_space),
+            syllables=batch.sum_by_text(batch.is_syllable),
+            broken_syllables=batch.sum_by_text(is_broken & batch.is_syllable),
+            lossy_lines=tokens.is_lossy,
+        )
 
-    def add(self, files: Sequence[str], batch: Batch) -> None:
-        """`files` has the name of each text's file."""
-        self._covered = self._covered and self._system.covers(batch.texts)
-        if not self._covered:
-            self._groups |= dict.fromkeys(files, (np.zeros(0), 0))
+    def add(self, batch: Batch, file_names: Sequence[str]) -> None:
+        """Tokenize and count a batch. `file_names` has the file of each of its texts."""
+        if not (self._has_all_text and self._system.can_tokenize(batch.texts)):
+            self._has_all_text = False
             return
-        cutting, lossy = self._system.cut(batch)
-        rows, done = self._rows(batch, cutting, lossy), 0
-        for file, run in groupby(files):
-            number = len(list(run))
-            self._deal(file, rows[done : done + number])
-            done += number
-        lines = np.repeat(self._deal(None, rows) + np.arange(len(rows)), cutting.counts)
-        np.add.at(self._uses, (lines % _VOCABULARY_GROUPS, cutting.ids), 1)
+        tokens = self._system.tokenize(batch)
+        rows = np.stack(self._count(batch, tokens), axis=1)
 
-    def estimates(self, file: str | None = None) -> dict[str, Estimate]:
-        if not self._covered:
-            return {figure.key: NOT_APPLICABLE for figure in FIGURES if figure.formula}
-        found = estimates(self._groups[file][0], FIGURES)
+        line_numbers = self._overall.line_count + np.arange(len(rows))
+        token_groups = np.repeat(line_numbers, tokens.token_counts) % _VOCABULARY_GROUPS
+        np.add.at(self._token_uses, (token_groups, tokens.ids), 1)
+        self._overall.add(rows)
+
+        start = 0
+        for file_name, run in groupby(file_names):
+            end = start + len(list(run))
+            self._by_file[file_name].add(rows[start:end])
+            start = end
+
+    def _estimate_line_figures(self, counts: _RunningCounts) -> dict[str, Estimate]:
+        if not self._has_all_text:
+            return mark_not_applicable(_LINE_FIGURES)
+        estimates = estimate_figures(counts.groups, TextCounts, _LINE_FIGURES)
         if not self._system.tokenizer:
-            found |= {figure.key: NOT_APPLICABLE for figure in FIGURES if figure.needs_vocabulary}
-        return found
+            estimates |= mark_not_applicable(
+                figure for figure in _LINE_FIGURES if figure.needs_vocabulary
+            )
+        return estimates
 
-    def files(self) -> list[str]:
-        return [file for file in self._groups if file is not None]
-
-    def vocabulary_estimates(self) -> dict[str, Estimate]:
+    def _estimate_vocabulary_figures(self) -> dict[str, Estimate]:
         if not self._system.tokenizer:
-            return dict.fromkeys(("vocabulary_use", "renyi_efficiency"), NOT_APPLICABLE)
-        size = self._system.tokenizer.vocab_size
+            return mark_not_applicable(_VOCABULARY_FIGURES)
+        vocab_size = self._system.tokenizer.vocab_size
+        # Unused tokens add nothing to either figure, and a short text leaves some groups empty.
+        is_used = self._token_uses.any(axis=0)
+        uses = self._token_uses[: self._overall.line_count, is_used].astype(float)
+        estimates = estimate(uses, lambda sums: _measure_vocabulary(sums, vocab_size))
+        return {key: biased.recentre() for key, biased in estimates.items()}
 
-        def figures(sums: Array) -> dict[str, Array]:
-            powers = np.einsum("ij,ij,ij->i", sums, sums, sums ** (RENYI_ALPHA - 2))  # a fast root
-            entropy = np.log(powers / sums.sum(axis=1) ** RENYI_ALPHA) / (1 - RENYI_ALPHA)
-            used = (sums > 0).sum(axis=1)
-            return {"vocabulary_use": used / size, "renyi_efficiency": entropy / np.log(size)}
+    def estimate_overall(self) -> dict[str, Estimate]:
+        """Return every figure for the whole text."""
+        return self._estimate_line_figures(self._overall) | self._estimate_vocabulary_figures()
 
-        uses = self._uses[: self._groups[None][1], self._uses.any(axis=0)].astype(float)
-        return {name: found.recentred() for name, found in estimate(uses, figures).items()}
+    def estimate_file(self, file_name: str) -> dict[str, Estimate]:
+        """Return the figures for one file. Those of the vocabulary are not kept by file."""
+        return self._estimate_line_figures(self._by_file[file_name])

@@ -1,135 +1,143 @@
-"""A finished comparison, in every format."""
+"""`Comparison`, the public result of `compare` and `reproduce`."""
 
 import copy
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from typing import Any
 
-from korean_tok.corpus.formats.labelled import Word
-from korean_tok.evaluation.comparison import Results
-from korean_tok.evaluation.systems import System
-from korean_tok.report import comparison_plots
-from korean_tok.report import comparison_tables as arranged
-from korean_tok.report.findings import summary
+from korean_tok.evaluation.results import Results, ScoredSentence
+from korean_tok.report.breakdown_tables import build_breakdown_tables
+from korean_tok.report.comparison_cells import get_labels
+from korean_tok.report.comparison_plots import build_plots
+from korean_tok.report.comparison_tables import (
+    build_csv_rows,
+    build_example_tables,
+    build_main_tables,
+)
+from korean_tok.report.findings import summarise
 from korean_tok.report.pages import render
-from korean_tok.report.tables import Table, as_csv, as_latex, as_markdown, as_text
-from korean_tok.support.visible import format_token
+from korean_tok.report.tables import (
+    Table,
+    as_markdown,
+    as_text,
+    format_csv,
+    format_latex,
+    make_paragraph,
+)
+from korean_tok.report.word_details import describe_words
 
 
-def _of_word(
-    system: System,
-    text: str,
-    start: int,
-    word: Word,
-    tokens: Sequence[tuple[int, int, int]],
-    analysed: Sequence[Word],
-) -> dict[str, Any]:
-    """The tokens that reach into a word, and the analysis of the run of text that it is in."""
-    first, content = len(text[:start].encode()), text.encode()
-    last = first + len(word.surface.encode())
-    shown = [
-        system.tokenizer.tokens[index].shown
-        if system.tokenizer
-        else format_token(content[begin:end])
-        for index, begin, end in tokens
-        if begin < last and end > first
-    ]
-    own = analysed[len(text[: start + 1].split()) - 1] if analysed else None
+def _describe_sentence(sentence: ScoredSentence) -> dict[str, Any]:
+    """Return a sentence in the form that the page's script, page.js, reads."""
     return {
-        "tokens": shown,
-        "morphemes": own and list(own.morphemes),
-        "tags": own and list(own.tags),
+        "set": sentence.gold_name,
+        "number": sentence.number,
+        "text": sentence.text,
+        "absent": sentence.absent,
+        "gold": sentence.boundaries,
+        "cuts": sentence.cuts,
+        "broken": sentence.broken,
     }
 
 
 class Comparison:
-    """What `compare` found. It prints as a table, and shows as one in a notebook."""
+    """The result of `compare` or `reproduce`: each system's figures on the same text and gold.
+
+    It prints as tables, and shows as tables in a notebook. Its methods return it in other forms,
+    and none of them writes a file.
+
+    Example:
+        comparison = korean_tok.compare(["polyglot-ko", "mecab"], gold="kaist")
+        print(comparison)
+        f1 = comparison.to_dict()["systems"][0]["gold"]["kaist"]["f1"]
+    """
 
     def __init__(self, results: Results) -> None:
-        self._results, self._data = results, results.data
+        self._results = results
+        self._data = results.data
 
     def to_dict(self) -> dict[str, Any]:
-        """What `compare --json` prints."""
+        """Return every figure as plain data: a fresh copy of what `compare --json` prints.
+
+        `systems` has an entry for each system, in order. Its figures are under `text`, `gold`,
+        `recall_by_kind` and `by_file`. Its `intervals` and `p_values` have those four keys again,
+        except that the first system is the baseline, whose `p_values` is None. A figure that does
+        not apply is None.
+        """
         return copy.deepcopy(self._data)
 
-    def _tables(self, breakdown: bool) -> Iterator[Table]:
-        yield from (Table("", [], [], finding) for finding in summary(self._data))
-        yield from arranged.main_tables(self._data)
-        yield from arranged.breakdown_tables(self._data) if breakdown else ()
-        yield from arranged.example_tables(self._data)
-        yield Table("", [], [], f"Signature: {self._data['signature']}")
+    def _build_tables(self, *, breakdown: bool) -> list[Table]:
+        tables = [make_paragraph(finding) for finding in summarise(self._data)]
+        tables += build_main_tables(self._data)
+        if breakdown:
+            tables += build_breakdown_tables(self._data)
+        tables += build_example_tables(self._data)
+        tables.append(make_paragraph(f"Signature: {self._data['signature']}"))
+        return tables
 
     def to_text(self, *, breakdown: bool = False, width: int = 200) -> str:
-        return as_text(self._tables(breakdown), width)
+        """Return what `compare` prints: the findings, the main tables and a few cut sentences.
+
+        Args:
+            breakdown: Whether to add the use of the vocabulary, the figures by file and by kind
+                of boundary, and the commonest errors.
+            width: The terminal's width in columns. A wider table goes on in a second block.
+        """
+        return as_text(self._build_tables(breakdown=breakdown), width)
 
     def to_markdown(self) -> str:
-        return as_markdown(self._tables(True))
+        """Return the findings and every table, with the breakdown, as Markdown."""
+        return as_markdown(self._build_tables(breakdown=True))
 
     def to_latex(self) -> str:
-        """The main tables, for booktabs."""
-        return as_latex(arranged.main_tables(self._data))
+        """Return the main tables as LaTeX, which needs booktabs, and kotex for any Korean."""
+        return format_latex(build_main_tables(self._data))
 
     def to_csv(self) -> str:
-        return as_csv(arranged.long_rows(self._data))
+        """Return CSV with a row for each figure of each system, unrounded.
 
-    def _page(self, **values: Any) -> str:
-        return render("page.html", main=arranged.main_tables(self._data), **values)
+        The columns are `system`, `section`, `set` (the gold set or file), `figure`, `value`,
+        `low`, `high`, `p_value`, `signature`, `method` and `size`. The text starts with a byte
+        order mark, so that Excel reads it as UTF-8.
+        """
+        return format_csv(build_csv_rows(self._data))
 
     def to_html(self) -> str:
-        """One self-contained page."""
+        """Return one HTML page that needs no other file and no network.
+
+        It has the findings, tables and plots, and every gold sentence as each system cuts it.
+        """
         data = self._data
-        sentences = [
-            {
-                key: value
-                for key, value in sentence.items()
-                if key not in ("words", "tokens", "analyses")
-            }
-            for sentence in self._results.sentences()
-        ]
-        labels = [system["label"] for system in data["systems"]]
-        scored = not any(about["by_mecab"] for about in data["gold_sets"].values())
-        return self._page(
-            findings=summary(data),
-            plots=list(comparison_plots.plots(data)),
-            scored=scored,
-            breakdowns=list(arranged.breakdown_tables(data)),
+        has_gold = not any(gold_set["by_mecab"] for gold_set in data["gold_sets"].values())
+        sentences = [_describe_sentence(sentence) for sentence in self._results.iter_sentences()]
+        return render(
+            "page.html",
+            findings=summarise(data),
+            main_tables=build_main_tables(data),
+            plots=build_plots(data),
+            breakdown_tables=list(build_breakdown_tables(data)),
+            has_gold=has_gold,
             signature=data["signature"],
-            payload={"systems": labels, "sentences": sentences, "scored": scored},
+            script_data={"systems": get_labels(data), "sentences": sentences, "scored": has_gold},
         )
 
     def details(self) -> Iterator[dict[str, Any]]:
-        """For each gold word: its morphemes, tags and cuts, and each system's."""
-        names = [system["name"] for system in self._data["systems"]]
-        for sentence in self._results.sentences():
-            tokens = list(map(list, sentence["tokens"]))
-            for start, word in sentence["words"]:
-                own = [
-                    _of_word(system, sentence["text"], start, word, placed, analysed)
-                    for system, placed, analysed in zip(
-                        self._results.systems, tokens, sentence["analyses"], strict=True
-                    )
-                ]
-                span = range(start, start + len(word.surface))
-                gold, *found = (
-                    [at - start for at in places if at in span]
-                    for places in (sentence["gold"], *sentence["cuts"], *sentence["broken"])
-                )
-                yield {
-                    "format": self._data["format"],
-                    "gold": sentence["set"],
-                    "sentence": sentence["number"],
-                    "start": start,
-                    "word": word.surface,
-                    "morphemes": list(word.morphemes),
-                    "tags": list(word.tags),
-                    "gold_cuts": gold,
-                    "systems": [
-                        {"name": name, "cuts": found[i], "broken": found[len(names) + i], **own[i]}
-                        for i, name in enumerate(names)
-                    ],
-                }
+        """Yield a dictionary for each gold word: the lines that `compare --details` writes.
+
+        Cuts are positions in the word's characters, so 학교|에 has the cut 2. The keys are:
+
+        - `gold`, `sentence` and `start`: the gold set, the sentence's number in it from 1, and
+          where the word starts in the sentence.
+        - `word`, `morphemes`, `tags` and `gold_cuts`: the word, as the gold has it.
+        - `systems`: for each, its `name`, `cuts` and `tokens`, and under `broken` the syllables
+          that it cuts apart. `morphemes` and `tags` are None, except for an analyser on real gold.
+        - `format`: the version of these keys.
+
+        With no gold set, the words are those of MeCab's analysis of a sample of the text.
+        """
+        return describe_words(self._results)
 
     def __repr__(self) -> str:
         return self.to_text()
 
     def _repr_html_(self) -> str:
-        return self._page(fragment=True)
+        return render("page.html", main_tables=build_main_tables(self._data), fragment=True)

@@ -1,58 +1,97 @@
-"""A comparison's plots: tokens against wrong cuts, and each figure against the size."""
+"""A comparison's plots: tokens against wrong cuts, and each figure against the vocabulary size."""
 
 from collections import defaultdict
-from collections.abc import Iterator
-from typing import Any
 
-from korean_tok.evaluation.systems import short_names
-from korean_tok.report.comparison_tables import BESIDE_MECAB, FIGURES, Data, references
-from korean_tok.report.plot import Point, chart
+from korean_tok.evaluation.comparison import FIGURES
+from korean_tok.evaluation.labels import make_labels
+from korean_tok.report.comparison_cells import (
+    HEADINGS_WITHOUT_GOLD,
+    Data,
+    get_measurement,
+    list_references,
+)
+from korean_tok.report.plot import Plot, Point, lay_out_plot
 
-_ACROSS, _UP = "tokens_per_word", "wrong_cuts_per_100_words"
+# The two costs that a tokenizer trades against each other.
+_X_FIGURE = "tokens_per_word"
+_Y_FIGURE = "wrong_cuts_per_100_words"
 
 
-def _heading(data: Data, name: str | None, key: str) -> str | None:
-    by_mecab = name and data["gold_sets"][name]["by_mecab"]
-    return BESIDE_MECAB.get(key) if by_mecab else FIGURES[key].heading
-
-
-def scatter(data: Data, name: str) -> dict[str, Any] | None:
-    found = [(s["label"], s["gold"][name], s["intervals"]["gold"][name]) for s in data["systems"]]
-    found += [one for one in references(data, name) if one[0].startswith("MeCab")]
-    points = [
-        (label, [Point(values[_ACROSS], values[_UP], intervals[_ACROSS], intervals[_UP])])
-        for label, values, intervals in found
-        if None not in (values[_ACROSS], values[_UP])
+def plot_trade_off(data: Data, gold_name: str) -> Plot | None:
+    """Plot tokens against wrong cuts on a gold set, with a point for each system and for MeCab."""
+    rows = [
+        (system["label"], system["gold"][gold_name], system["intervals"]["gold"][gold_name])
+        for system in data["systems"]
     ]
-    if data["gold_sets"][name]["by_mecab"]:
-        title, caption = "Tokens against cuts that MeCab does not make", ""
-    else:
-        title, caption = f"Tokens against wrong cuts: {name}", "Lower and further left is better. "
-    across, up = (str(_heading(data, name, key)) for key in (_ACROSS, _UP))
-    return chart(points, title, across, up, f"{caption}Bars are 95% intervals.") if points else None
+    for reference in list_references(data, gold_name):
+        if reference.name.startswith("MeCab"):
+            rows.append(reference)
 
-
-def _against_size(data: Data, name: str | None, key: str) -> dict[str, Any] | None:
-    """`name` is the gold set, or None for a figure of the text."""
-    lines, scale = defaultdict[str, list[Point]](list), 100 if FIGURES[key].percent else 1
-    for system in data["systems"]:
-        value, span = (
-            (t["gold"][name] if name else t["text"])[key] for t in (system, system["intervals"])
-        )
-        if system["series"] and value is not None:
-            bar = span and [scale * edge for edge in span]
-            lines[system["series"]].append(Point(system["vocab_size"], scale * value, None, bar))
-    heading = _heading(data, name, key)
-    if not heading or len({point.y for line in lines.values() for point in line}) < 2:
+    series = []
+    for label, values, intervals in rows:
+        x = values[_X_FIGURE]
+        y = values[_Y_FIGURE]
+        if x is not None and y is not None:
+            series.append((label, [Point(x, y, intervals[_X_FIGURE], intervals[_Y_FIGURE])]))
+    if not series:
         return None
-    series = list(zip(short_names(list(lines)), lines.values(), strict=True))
-    title = f"{heading[0].upper()}{heading[1:]} by size" + (f": {name}" if name else "")
-    return chart(series, title, "vocabulary size", heading)
+
+    if data["gold_sets"][gold_name]["by_mecab"]:
+        return lay_out_plot(
+            series,
+            title="Tokens against cuts that MeCab does not make",
+            x_title=HEADINGS_WITHOUT_GOLD[_X_FIGURE],
+            y_title=HEADINGS_WITHOUT_GOLD[_Y_FIGURE],
+            caption="Bars are 95% intervals.",
+        )
+    return lay_out_plot(
+        series,
+        title=f"Tokens against wrong cuts: {gold_name}",
+        x_title=FIGURES[_X_FIGURE].heading,
+        y_title=FIGURES[_Y_FIGURE].heading,
+        caption="Lower and further left is better. Bars are 95% intervals.",
+    )
 
 
-def plots(data: Data) -> Iterator[dict[str, Any]]:
-    first = data["systems"][0]
-    figures = [(None, key) for key in first["text"] if FIGURES[key].places]
-    figures += [(name, key) for name, own in first["gold"].items() for key in own]
-    yield from filter(None, (scatter(data, name) for name in data["gold_sets"]))
-    yield from filter(None, (_against_size(data, name, key) for name, key in figures))
+def _plot_by_size(data: Data, key: str, gold_name: str | None = None) -> Plot | None:
+    """Plot a figure with a line for each folder of several sizes, if the figure varies at all.
+
+    With no `gold_name`, it is a figure of the text.
+    """
+    heading = FIGURES[key].heading
+    if gold_name and data["gold_sets"][gold_name]["by_mecab"]:
+        if key not in HEADINGS_WITHOUT_GOLD:
+            return None
+        heading = HEADINGS_WITHOUT_GOLD[key]
+
+    path = ("gold", gold_name, key) if gold_name else ("text", key)
+    scale = 100 if FIGURES[key].percent else 1
+    lines: dict[str, list[Point]] = defaultdict(list)
+    for system in data["systems"]:
+        value, interval, _ = get_measurement(system, path)
+        if system["series"] and value is not None:
+            bar = [scale * edge for edge in interval] if interval else None
+            point = Point(system["vocab_size"], scale * value, y_interval=bar)
+            lines[system["series"]].append(point)
+    distinct_values = {point.y for points in lines.values() for point in points}
+    if len(distinct_values) < 2:
+        return None
+
+    title = f"{heading[0].upper()}{heading[1:]} by size"
+    if gold_name:
+        title += f": {gold_name}"
+    series = list(zip(make_labels(list(lines)), lines.values(), strict=True))
+    return lay_out_plot(series, title=title, x_title="vocabulary size", y_title=heading)
+
+
+def build_plots(data: Data) -> list[Plot]:
+    """Return every plot that has something to show."""
+    first_system = data["systems"][0]
+    plots = [plot_trade_off(data, gold_name) for gold_name in data["gold_sets"]]
+    for key in first_system["text"]:
+        if FIGURES[key].places > 0:  # plain totals are not plotted
+            plots.append(_plot_by_size(data, key))
+    for gold_name, figures in first_system["gold"].items():
+        for key in figures:
+            plots.append(_plot_by_size(data, key, gold_name))
+    return [plot for plot in plots if plot is not None]

@@ -1,118 +1,153 @@
-"""What a comparison shows, in plain sentences computed from its figures."""
+"""Says what a comparison shows, in plain sentences that are computed from its figures."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from functools import reduce
+from collections.abc import Iterator, Sequence
 from itertools import combinations
-from operator import getitem
-from typing import Any
+from typing import NamedTuple
 
-from korean_tok.evaluation.references import LLAMA, RELEASED
+from korean_tok.evaluation.references import KOALPACA, POLYGLOT_KO
+from korean_tok.report.comparison_cells import Data, KeyPath, get_at, get_labels
+
+# The names of the systems that `reproduce` trains.
+POLYGLOT = "polyglot"
+WITH_MECAB = "mecab+polyglot"
+MECAB_VOCAB = "mecab-vocab"
 
 _CAVEAT = "These figures describe how text is cut. They do not measure a model's quality."
-POLYGLOT, WITH_MECAB, MECAB_VOCAB = "polyglot", "mecab+polyglot", "mecab-vocab"
 
 
-def _sentences(data: Mapping[str, Any]) -> Iterator[str]:
+def findings(data: Data) -> list[str]:
+    """Return the findings of `reproduce`, which sets each of its systems against `polyglot`."""
     systems = {system["name"]: system for system in data["systems"]}
-    ours = systems[POLYGLOT]
-    gold = next(iter(data["gold_sets"]), "")
-    against = "MeCab's own cuts" if gold and data["gold_sets"][gold]["by_mecab"] else gold
+    gold_name = next(iter(data["gold_sets"]), "")
+    against = gold_name
+    if gold_name and data["gold_sets"][gold_name]["by_mecab"]:
+        against = "MeCab's own cuts"
 
-    def length(name: str) -> str:
-        ratio = systems[name]["text"]["tokens"] / ours["text"]["tokens"]
+    def format_tokens(name: str) -> str:
+        ratio = systems[name]["text"]["tokens"] / systems[POLYGLOT]["text"]["tokens"]
         if ratio >= 2:
             return f"{ratio:.1f} times as many tokens as {POLYGLOT}"
-        return f"{abs(ratio - 1):.1%} {'more' if ratio >= 1 else 'fewer'} tokens than {POLYGLOT}"
+        direction = "more" if ratio >= 1 else "fewer"
+        return f"{abs(ratio - 1):.1%} {direction} tokens than {POLYGLOT}"
 
-    def share(name: str, figure: str) -> str:
-        return f"{systems[name]['text'][figure] or 0:.1%}"
+    def format_rate(name: str, key: str) -> str:
+        return f"{systems[name]['text'][key] or 0:.1%}"
 
-    def f1(name: str) -> str:
-        value = systems[name]["gold"].get(gold, {}).get("f1")
-        return "undefined" if value is None else f"{value:.3f}"
+    def format_f1(name: str) -> str:
+        f1 = systems[name]["gold"].get(gold_name, {}).get("f1")
+        return "undefined" if f1 is None else f"{f1:.3f}"
 
-    yield (
+    sentences = [
         f"With MeCab as a pretokenizer in training only ({POLYGLOT}), a token holds "
-        f"{ours['text']['bytes_per_token']:.2f} bytes, and boundary F1 against {against} is "
-        f"{f1(POLYGLOT)}. Running MeCab at encoding too gives F1 {f1(WITH_MECAB)}, with "
-        f"{length(WITH_MECAB)}."
+        f"{systems[POLYGLOT]['text']['bytes_per_token']:.2f} bytes, and boundary F1 against "
+        f"{against} is {format_f1(POLYGLOT)}. Running MeCab at encoding too gives F1 "
+        f"{format_f1(WITH_MECAB)}, with {format_tokens(WITH_MECAB)}."
+    ]
+    sentences.append(
+        f"MeCab's vocabulary as the vocabulary ({MECAB_VOCAB}) needs {format_tokens(MECAB_VOCAB)}. "
+        f"{format_rate(MECAB_VOCAB, 'oov_rate')} of the characters are out of its vocabulary, "
+        f"against {format_rate(POLYGLOT, 'oov_rate')}."
     )
-    yield (
-        f"MeCab's vocabulary as the vocabulary ({MECAB_VOCAB}) needs {length(MECAB_VOCAB)}. "
-        f"{share(MECAB_VOCAB, 'oov_rate')} of the characters are out of its vocabulary, against "
-        f"{share(POLYGLOT, 'oov_rate')}."
-    )
-    if LLAMA in systems:
-        yield (
-            f"KoAlpaca's Llama tokenizer needs {length(LLAMA)}, and breaks "
-            f"{share(LLAMA, 'broken_syllable_rate')} of the syllables into bytes."
+    if KOALPACA in systems:
+        sentences.append(
+            f"KoAlpaca's Llama tokenizer needs {format_tokens(KOALPACA)}, and breaks "
+            f"{format_rate(KOALPACA, 'broken_syllable_rate')} of the syllables into bytes."
         )
-    if RELEASED in systems:
-        yield (
+    if POLYGLOT_KO in systems:
+        sentences.append(
             f"The released polyglot-ko, the same recipe on another corpus, needs "
-            f"{length(RELEASED)}, with F1 {f1(RELEASED)}."
+            f"{format_tokens(POLYGLOT_KO)}, with F1 {format_f1(POLYGLOT_KO)}."
         )
-    yield _CAVEAT
+    sentences.append(_CAVEAT)
+    return sentences
 
 
-def findings(data: Mapping[str, Any]) -> list[str]:
-    """For the systems of `reproduce`."""
-    return list(_sentences(data))
+class _Ranked(NamedTuple):
+    value: float
+    label: str
 
 
-def _extremes(systems: Sequence[Mapping[str, Any]], *path: str) -> list[tuple[float, str]]:
-    """The lowest and the highest value of a figure, each with its system, if any has one."""
-    found: list[Any] = [(reduce(getitem, path, system), system["label"]) for system in systems]
-    values = sorted((pair for pair in found if pair[0] is not None), key=lambda pair: pair[0])
-    return values[:1] + values[1:][-1:]
+def _rank(systems: Sequence[Data], path: KeyPath) -> list[_Ranked]:
+    """Return the systems to which a figure applies, from its lowest value to its highest."""
+    ranking = []
+    for system in systems:
+        value = get_at(system, path)
+        if value is not None:
+            ranking.append(_Ranked(value, system["label"]))
+    return sorted(ranking, key=lambda ranked: ranked.value)
 
 
-def _on_gold(systems: Sequence[Mapping[str, Any]], name: str) -> Iterator[str]:
-    wrong, f1 = (
-        _extremes(systems, "gold", name, key) for key in ("wrong_cuts_per_100_words", "f1")
-    )
-    if wrong[1:] and f1 and wrong[0][0] != wrong[1][0]:
-        yield (
-            f"On {name}, {wrong[0][1]} makes the fewest wrong cuts, {wrong[0][0]:.1f} per 100 "
-            f"words, and {wrong[1][1]} the most, {wrong[1][0]:.1f}. The best boundary F1 is "
-            f"{f1[-1][0]:.3f}, by {f1[-1][1]}."
-        )
-    elif wrong and f1:
-        yield (
-            f"On {name}, {wrong[0][1]} makes {wrong[0][0]:.1f} wrong cuts per 100 words, and its "
-            f"boundary F1 is {f1[0][0]:.3f}."
-        )
-    if tagged := _extremes(systems, "gold", name, "tagged_f1"):
-        scores = " and ".join(f"{value:.3f} for {who}" for value, who in reversed(tagged))
-        yield f"With restored forms and their tags, F1 on {name} is {scores}."
-
-
-def _in_general(data: Mapping[str, Any]) -> Iterator[str]:
-    systems = data["systems"]
-    lengths = _extremes(
-        [s for s in systems if s["vocab_size"]] or systems, "text", "bytes_per_token"
-    )
-    if lengths[1:] and (ratio := lengths[1][0] / lengths[0][0]) > 1:
-        more = f"{ratio:.1f} times as many" if ratio >= 2 else f"{ratio - 1:.1%} more"
-        yield (
-            f"{lengths[1][1]} needs the fewest tokens, at {lengths[1][0]:.2f} bytes a token. "
-            f"{lengths[0][1]} needs the most: {more}."
-        )
-    elif lengths:
-        yield f"A token of {lengths[0][1]} holds {lengths[0][0]:.2f} bytes of this text."
-    if lossy := [system["label"] for system in systems if system["text"]["lossy_lines"]]:
+def _describe_text(systems: Sequence[Data]) -> Iterator[str]:
+    # An analyser has no vocabulary to fit into, so it is ranked only if there is no tokenizer.
+    tokenizers = [system for system in systems if system["vocab_size"]]
+    ranking = _rank(tokenizers or systems, ("text", "bytes_per_token"))
+    if ranking:
+        worst = ranking[0]
+        best = ranking[-1]
+        if best.value > worst.value:
+            ratio = best.value / worst.value
+            more = f"{ratio:.1f} times as many" if ratio >= 2 else f"{ratio - 1:.1%} more"
+            yield (
+                f"{best.label} needs the fewest tokens, at {best.value:.2f} bytes a token. "
+                f"{worst.label} needs the most: {more}."
+            )
+        else:
+            yield f"A token of {worst.label} holds {worst.value:.2f} bytes of this text."
+    lossy = [system["label"] for system in systems if system["text"]["lossy_lines"]]
+    if lossy:
         yield f"Some lines do not come back whole from {', '.join(lossy)}."
-    for name, about in data["gold_sets"].items():
-        if not about["by_mecab"]:
-            yield from _on_gold(systems, name)
-        elif systems[1:]:
-            pairs = combinations(range(len(systems)), 2)
-            share, *pair = min((about["agreement"][a][b], a, b) for a, b in pairs)
-            who = " and ".join(systems[index]["label"] for index in pair)
-            yield f"With no gold, no cut is wrong. {who} agree least: on {share:.0%} of their cuts."
-    yield _CAVEAT
 
 
-def summary(data: Mapping[str, Any]) -> list[str]:
-    """What any comparison shows."""
-    return list(data.get("findings") or _in_general(data))
+def _describe_cuts(systems: Sequence[Data], gold_name: str) -> Iterator[str]:
+    by_wrong_cuts = _rank(systems, ("gold", gold_name, "wrong_cuts_per_100_words"))
+    by_f1 = _rank(systems, ("gold", gold_name, "f1"))
+    if not by_wrong_cuts or not by_f1:
+        return
+    fewest = by_wrong_cuts[0]
+    most = by_wrong_cuts[-1]
+    if fewest.value != most.value:
+        yield (
+            f"On {gold_name}, {fewest.label} makes the fewest wrong cuts, {fewest.value:.1f} per "
+            f"100 words, and {most.label} the most, {most.value:.1f}. The best boundary F1 is "
+            f"{by_f1[-1].value:.3f}, by {by_f1[-1].label}."
+        )
+    else:
+        yield (
+            f"On {gold_name}, {fewest.label} makes {fewest.value:.1f} wrong cuts per 100 words, "
+            f"and its boundary F1 is {by_f1[0].value:.3f}."
+        )
+
+
+def _describe_tags(systems: Sequence[Data], gold_name: str) -> Iterator[str]:
+    ranking = _rank(systems, ("gold", gold_name, "tagged_f1"))
+    if not ranking:
+        return
+    scores = f"{ranking[-1].value:.3f} for {ranking[-1].label}"
+    if len(ranking) > 1:
+        scores += f" and {ranking[0].value:.3f} for {ranking[0].label}"
+    yield f"With restored forms and their tags, F1 on {gold_name} is {scores}."
+
+
+def _describe_agreement(labels: Sequence[str], agreement: Sequence[Sequence[float]]) -> str:
+    pairs = combinations(range(len(labels)), 2)
+    first, second = min(pairs, key=lambda pair: agreement[pair[0]][pair[1]])
+    return (
+        f"With no gold, no cut is wrong. {labels[first]} and {labels[second]} agree least: on "
+        f"{agreement[first][second]:.0%} of their cuts."
+    )
+
+
+def summarise(data: Data) -> list[str]:
+    """Return the findings of any comparison: those that `reproduce` stored, or general ones."""
+    if data.get("findings"):
+        return list(data["findings"])
+    systems = data["systems"]
+    sentences = list(_describe_text(systems))
+    for gold_name, gold_set in data["gold_sets"].items():
+        if not gold_set["by_mecab"]:
+            sentences += _describe_cuts(systems, gold_name)
+            sentences += _describe_tags(systems, gold_name)
+        elif len(systems) > 1:
+            sentences.append(_describe_agreement(get_labels(data), gold_set["agreement"]))
+    sentences.append(_CAVEAT)
+    return sentences

@@ -1,4 +1,4 @@
-"""HTML from the templates in this folder. Every value is escaped."""
+"""Fills in the HTML templates in this folder."""
 
 from typing import Any
 
@@ -6,13 +6,15 @@ from korean_tok.support.visible import make_printable
 
 
 def render(template: str, **values: Any) -> str:
+    """Return the page that the named template makes of `values`, all of which are escaped."""
     import jinja2
 
-    pages = jinja2.Environment(
+    environment = jinja2.Environment(
         loader=jinja2.PackageLoader("korean_tok.report", ""),
         autoescape=True,
         trim_blocks=True,
     )
-    pages.filters["printable"] = make_printable
-    pages.policies["json.dumps_kwargs"] = {"ensure_ascii": False, "separators": (",", ":")}
-    return pages.get_template(template).render(**values).lstrip()
+    environment.filters["printable"] = make_printable
+    # A page may hold every gold sentence as JSON, so keep that compact.
+    environment.policies["json.dumps_kwargs"] = {"ensure_ascii": False, "separators": (",", ":")}
+    return environment.get_template(template).render(**values).lstrip()

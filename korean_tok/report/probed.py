@@ -1,108 +1,176 @@
-"""A finished probe, in every format."""
+"""`Probe`, the public result of `probe`, with its tables and plots."""
 
 import copy
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from typing import Any
 
-from korean_tok.evaluation.systems import short_names
-from korean_tok.report.comparison_tables import SIGNIFICANT
+from korean_tok.evaluation.labels import make_labels
 from korean_tok.report.pages import render
-from korean_tok.report.plot import Point, chart
-from korean_tok.report.tables import Table, as_text
+from korean_tok.report.plot import Plot, Point, lay_out_plot
+from korean_tok.report.tables import (
+    DASH,
+    SIGNIFICANCE_LEVEL,
+    Table,
+    as_text,
+    is_significant,
+    make_paragraph,
+)
+
+Data = Mapping[str, Any]  # what `probe --json` prints, or a part of it
 
 
-def _shown(value: float | None, form: str) -> str:
-    return "–" if value is None else format(value, form)
+def _list_lossless(data: Data) -> list[Data]:
+    """Return the systems that have a model. One that loses text gets none."""
+    return [system for system in data["systems"] if not system["lossy_texts"]]
 
 
-def _row(system: Mapping[str, Any], seeds: int) -> list[str]:
+def _format_or_dash(value: float | None, number_format: str) -> str:
+    return DASH if value is None else format(value, number_format)
+
+
+def _format_cells(system: Data, *, with_seed_spread: bool) -> dict[str, str]:
+    """Return one system's row of the main table, by heading."""
     bits = "loses text" if system["lossy_texts"] else f"{system['bits_per_byte']:.4f}"
-    if interval := system["interval"]:
-        bits += f" ±{(interval[1] - interval[0]) / 2:.4f}".replace("±0.", "±.")
-    differs = system["p_value"] is not None and system["p_value"] < SIGNIFICANT
+    if system["interval"]:
+        low, high = system["interval"]
+        bits += " ±" + f"{(high - low) / 2:.4f}".removeprefix("0")
+    change = _format_or_dash(system["change"], "+.2%")
+    if is_significant(system["p_value"]):
+        change += "*"
+
+    cells = {
+        "system": system["name"],
+        "vocab": f"{system['vocab_size']:,}",
+        "bits per byte": bits,
+        "change": change,
+    }
+    if with_seed_spread:
+        cells["seed spread"] = _format_or_dash(system["seed_spread"], ".4f")
+    cells["bytes per token"] = f"{system['bytes_per_token']:.3f}"
+    cells["training tokens"] = _format_or_dash(system["train_tokens"], ",")
+    cells["parameters"] = _format_or_dash(system["parameters"], ",")
+    return cells
+
+
+def _build_main_table(data: Data) -> Table:
+    test = data["test"]
+    model = f"A {data['model_size']} transformer" if data["model_size"] else "A 5-gram"
+    texts = "held-out texts" if test["held_out"] else "texts"
+    title = (
+        f"{model}, at equal {data['budget']} from {data['train']['bytes']:,} bytes, tested on "
+        f"{test['texts']:,} {texts}"
+    )
+    note = (
+        f"Lower is better. ± is half the {data['confidence']:.0%} bootstrap interval over test "
+        f"texts. * differs from the first system (paired bootstrap, p < {SIGNIFICANCE_LEVEL}), a "
+        "test that sees far smaller gaps than the intervals suggest."
+    )
+    if test["left_out"]:
+        note += f" Test texts left out as they are in the training text: {test['left_out']:,}."
+    rows = [_format_cells(system, with_seed_spread=data["seeds"] > 1) for system in data["systems"]]
+    return Table(title, list(rows[0]), [list(row.values()) for row in rows], note)
+
+
+def _build_tables(data: Data) -> list[Table]:
+    """Return the main table, and one by file if there are several test files."""
+    tables = [_build_main_table(data)]
+    systems = _list_lossless(data)
+    if systems and len(systems[0]["by_file"]) > 1:
+        header = ["file"] + [system["name"] for system in systems]
+        rows = []
+        for file_name in systems[0]["by_file"]:
+            cells = [f"{system['by_file'][file_name]:.4f}" for system in systems]
+            rows.append([file_name, *cells])
+        tables.append(Table("Bits per byte by file", header, rows))
+    return tables
+
+
+def _build_plots(data: Data) -> list[Plot]:
+    systems = _list_lossless(data)
+    if not systems:
+        return []
+    labels = make_labels([system["name"] for system in systems])
+    budget = "tokens" if data["budget"] == "tokens" else "bytes"
+    final_points = []
+    curves = []
+    for label, system in zip(labels, systems, strict=True):
+        final_points.append((label, [Point(system["test_tokens"] / 1000, system["bits_per_byte"])]))
+        curve = [Point(step[budget] / 1e6, step["bits_per_byte"]) for step in system["curve"]]
+        curves.append((label, curve))
+
+    if data["model_size"]:
+        curve_caption = "The first seed, during its one pass, on a part of the test text."
+    else:
+        curve_caption = "Each point is a model of its own."
     return [
-        system["name"],
-        f"{system['vocab_size']:,}",
-        bits,
-        _shown(system["change"], "+.2%") + "*" * differs,
-        *[_shown(system["seed_spread"], ".4f")] * (seeds > 1),
-        f"{system['bytes_per_token']:.3f}",
-        _shown(system["train_tokens"], ","),
-        _shown(system["parameters"], ","),
+        lay_out_plot(
+            final_points,
+            title="Bits against tokens",
+            x_title="thousand tokens in the test text",
+            y_title="bits per byte",
+            caption="Lower is a better model, and further left a cheaper one to run.",
+        ),
+        lay_out_plot(
+            curves,
+            title="Learning curves",
+            x_title=f"million {budget} trained on",
+            y_title="bits per byte",
+            caption=curve_caption,
+        ),
     ]
 
 
 class Probe:
-    """What `probe` found. It prints as a table, and shows as one in a notebook."""
+    """The result of `probe`: how well one language model does under each tokenizer.
+
+    The main figure is bits per byte on the test text, where lower is better. A probe prints as a
+    table, and shows as one in a notebook. Its methods return it in other forms, and none of them
+    writes a file.
+
+    Example:
+        probe = korean_tok.probe(["polyglot-ko", "my-tokenizer"], train="corpus/")
+        print(probe)
+        bits = probe.to_dict()["systems"][0]["bits_per_byte"]
+    """
 
     def __init__(self, data: dict[str, Any]) -> None:
         self._data = data
-        self._scored = [system for system in data["systems"] if not system["lossy_texts"]]
 
     def to_dict(self) -> dict[str, Any]:
-        """What `probe --json` prints."""
+        """Return every figure as plain data: a fresh copy of what `probe --json` prints.
+
+        `systems` has an entry for each tokenizer, in order, with its `bits_per_byte` and that
+        figure's `interval`. Its `change` and `p_value` are against the first: a change of -0.03
+        is 3% fewer bits. These are None for a tokenizer that loses text.
+        """
         return copy.deepcopy(self._data)
 
-    def _tables(self) -> Iterator[Table]:
-        data, test = self._data, self._data["test"]
-        model = f"A {data['model_size']} transformer" if data["model_size"] else "A 5-gram"
-        title = (
-            f"{model}, at equal {data['budget']} from {data['train']['bytes']:,} bytes, tested on "
-            f"{test['texts']:,} {'held-out ' * test['held_out']}texts"
-        )
-        header = [
-            "system",
-            "vocab",
-            "bits per byte",
-            "change",
-            *["seed spread"] * (data["seeds"] > 1),
-        ]
-        header += ["bytes per token", "training tokens", "parameters"]
-        note = (
-            f"Lower is better. ± is half the {data['confidence']:.0%} bootstrap interval over test "
-            f"texts. * differs from the first system (paired bootstrap, p < {SIGNIFICANT}), a test "
-            "that sees far smaller gaps than the intervals suggest."
-        )
-        if test["left_out"]:
-            note += f" Test texts left out as they are in the training text: {test['left_out']:,}."
-        yield Table(title, header, [_row(s, data["seeds"]) for s in data["systems"]], note)
-        if self._scored and len(files := self._scored[0]["by_file"]) > 1:
-            rows = [[file, *(f"{s['by_file'][file]:.4f}" for s in self._scored)] for file in files]
-            yield Table("Bits per byte by file", ["file", *(s["name"] for s in self._scored)], rows)
-
     def to_text(self, *, width: int = 200) -> str:
-        notes = (*self._data["notes"], f"Signature: {self._data['signature']}")
-        return as_text([*self._tables(), *(Table("", [], [], note) for note in notes)], width)
+        """Return what `probe` prints: the tables, notes on how to read them, and the signature.
 
-    def _plots(self) -> Iterator[dict[str, Any]]:
-        labels = short_names([system["name"] for system in self._scored])
-        named = list(zip(labels, self._scored, strict=True))
-        yield chart(
-            [(name, [Point(s["test_tokens"] / 1000, s["bits_per_byte"])]) for name, s in named],
-            "Bits against tokens",
-            "thousand tokens in the test text",
-            "bits per byte",
-            "Lower is a better model, and further left a cheaper one to run.",
-        )
-        unit = "tokens" if self._data["budget"] == "tokens" else "bytes"
-        yield chart(
-            [(n, [Point(p[unit] / 1e6, p["bits_per_byte"]) for p in s["curve"]]) for n, s in named],
-            "Learning curves",
-            f"million {unit} trained on",
-            "bits per byte",
-            "The first seed, during its one pass, on a part of the test text."
-            if self._data["model_size"]
-            else "Each point is a model of its own.",
-        )
+        Args:
+            width: The terminal's width in columns. A wider table goes on in a second block.
+        """
+        tables = _build_tables(self._data)
+        tables += [make_paragraph(note) for note in self._data["notes"]]
+        tables.append(make_paragraph(f"Signature: {self._data['signature']}"))
+        return as_text(tables, width)
 
     def to_html(self) -> str:
-        """One self-contained page."""
-        plots = list(self._plots()) if self._scored else []
-        about = {key: self._data[key] for key in ("notes", "signature")}
-        return render("probe.html", tables=list(self._tables()), plots=plots, **about)
+        """Return one HTML page that needs no other file and no network.
+
+        It has the tables and notes, a plot of bits against tokens, and the learning curves.
+        """
+        return render(
+            "probe.html",
+            tables=_build_tables(self._data),
+            plots=_build_plots(self._data),
+            notes=self._data["notes"],
+            signature=self._data["signature"],
+        )
 
     def __repr__(self) -> str:
         return self.to_text()
 
     def _repr_html_(self) -> str:
-        return render("probe.html", tables=list(self._tables()), fragment=True)
+        return render("probe.html", tables=_build_tables(self._data), fragment=True)

@@ -1,4 +1,8 @@
-"""A table of text, and the formats it is written in. In each, users' text stays text."""
+"""A table of strings, and the formats that it is written in.
+
+Cells may hold users' text, such as file names and tokens. Each format escapes it, so that it never
+acts as markup, as a spreadsheet formula, or as a command to the terminal.
+"""
 
 import csv
 import io
@@ -6,16 +10,44 @@ import re
 import textwrap
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING
 
 from korean_tok.support.visible import make_printable
 
+if TYPE_CHECKING:
+    import rich.table
+
 BOM = "\ufeff"  # without it, Excel takes UTF-8 for the local code page
-_GAP = 2  # between two columns in a terminal
+DASH = "–"  # stands for a figure that does not apply
+SIGNIFICANCE_LEVEL = 0.05  # a figure with a lower p-value gets a star
+
+_COLUMN_GAP = 2  # in a terminal
+_MARKDOWN_SPECIAL = re.compile(r"[\\`*_\[\]|~$#!]")
+_LATEX_ESCAPES = str.maketrans(
+    {
+        **{char: f"\\{char}" for char in "&%$#_{}"},
+        "\\": r"\textbackslash{}",
+        "~": r"\textasciitilde{}",
+        "^": r"\textasciicircum{}",
+        "<": r"\textless{}",
+        ">": r"\textgreater{}",
+        "|": r"\textbar{}",
+        "[": "{[}",
+        "]": "{]}",
+        '"': r"\textquotedbl{}",
+        "±": r"$\pm$",
+        "*": "$^{*}$",
+        DASH: "--",
+    }
+)
+# A spreadsheet runs a cell that starts with one of these as a formula, or reads it as quoted.
+_SPREADSHEET_SPECIAL = tuple("=+-@\"'＝＋－＠")
 
 
 @dataclass(frozen=True)
 class Table:
+    """Rows of text under a title, with a note below. The first column names each row."""
+
     title: str
     header: Sequence[str]
     rows: Sequence[Sequence[str]]
@@ -23,142 +55,178 @@ class Table:
     numeric: bool = True  # whether the columns after the first are aligned to the right
 
 
-def _blocks(table: Table, width: int) -> list[dict[int, int | None]]:
-    """The columns to print together, with their widths. None leaves a width to rich.
+def make_paragraph(text: str) -> Table:
+    """Return a table that is only a note, for text that goes between tables."""
+    return Table("", [], [], text)
 
-    A table of figures that is too wide goes on in a second block, so that no figure is folded.
-    """
+
+def is_significant(p_value: float | None) -> bool:
+    return p_value is not None and p_value < SIGNIFICANCE_LEVEL
+
+
+def _measure_widest(texts: Iterable[str]) -> int:
+    """Return the width of the widest text in terminal cells. A Hangul syllable takes two."""
     from rich.cells import cell_len
 
-    def widest(texts: Iterable[str]) -> int:
-        return max((cell_len(make_printable(text)) for text in texts), default=1)
+    return max((cell_len(make_printable(text)) for text in texts), default=1)
 
+
+def _split_into_blocks(table: Table, width: int) -> list[dict[int, int | None]]:
+    """Return the columns to print together, each as its index and width. None leaves that to rich.
+
+    A table of figures that is too wide goes on in a second block, so that no figure is folded.
+    Every block starts with the first column.
+    """
     columns = list(zip(table.header, *table.rows, strict=True))
-    if not table.numeric or sum(widest(column) + _GAP for column in columns) - _GAP <= width:
+    full_width = sum(_measure_widest(column) + _COLUMN_GAP for column in columns) - _COLUMN_GAP
+    if not table.numeric or full_width <= width:
         return [dict.fromkeys(range(len(columns)))]
-    needs = [min(widest([*name.split(), *cells]), width // 2) or 1 for name, *cells in columns]
+
+    column_widths = []
+    for heading, *cells in columns:
+        needed = _measure_widest([*heading.split(), *cells])  # a heading may wrap at its spaces
+        column_widths.append(max(min(needed, width // 2), 1))
+
     blocks = [[0]]
     for index in range(1, len(columns)):
-        if len(blocks[-1]) > 1 and sum(needs[i] + _GAP for i in blocks[-1]) + needs[index] > width:
+        used = sum(column_widths[earlier] + _COLUMN_GAP for earlier in blocks[-1])
+        if len(blocks[-1]) > 1 and used + column_widths[index] > width:
             blocks.append([0])
         blocks[-1].append(index)
-    return [{index: needs[index] for index in block} for block in blocks]
+    return [{index: column_widths[index] for index in block} for block in blocks]
 
 
-def _grid(table: Table, widths: Mapping[int, int | None]) -> Any:
-    from rich import box
-    from rich.table import Table as Grid
-    from rich.text import Text
+def _build_rich_table(table: Table, block: Mapping[int, int | None]) -> "rich.table.Table":
+    import rich.box
+    import rich.table
+    from rich.text import Text  # unlike a string, it is not read as rich's markup
 
-    grid = Grid(
-        box=box.SIMPLE_HEAD,
+    rich_table = rich.table.Table(
+        box=rich.box.SIMPLE_HEAD,
         show_edge=False,
         pad_edge=False,
         show_header=any(table.header),
         collapse_padding=True,
     )
-    for index, width in widths.items():
-        grid.add_column(
+    for index, width in block.items():
+        rich_table.add_column(
             Text(make_printable(table.header[index])),
             justify="right" if table.numeric and index > 0 else "left",
             overflow="fold",
             max_width=width,
         )
     for row in table.rows:
-        grid.add_row(*(Text(make_printable(row[index])) for index in widths))
-    return grid
+        cells = [Text(make_printable(row[index])) for index in block]
+        rich_table.add_row(*cells)
+    return rich_table
+
+
+def _wrap(text: str, width: int) -> str:
+    """Wrap a paragraph. A long word, such as a signature, stays whole so that it can be copied."""
+    lines = textwrap.wrap(
+        make_printable(text), width, break_long_words=False, break_on_hyphens=False
+    )
+    return "".join(f"{line}\n" for line in lines)
 
 
 def as_text(tables: Iterable[Table], width: int = 200) -> str:
+    """Return the tables as plain text, for a terminal that is `width` columns wide."""
     from rich.console import Console
 
     output = io.StringIO()
     console = Console(
         file=output, width=width, force_jupyter=False, color_system=None, legacy_windows=False
     )
-
-    def say(text: str) -> None:
-        """A long word, such as a signature, stays whole so that it can be copied."""
-        lines = textwrap.wrap(
-            make_printable(text), width, break_long_words=False, break_on_hyphens=False
-        )
-        output.writelines(f"{line}\n" for line in lines)
-
     for table in tables:
-        say(table.title)
-        for number, widths in enumerate(_blocks(table, width) if table.rows else ()):
-            output.write("\n" * (number > 0))
-            console.print(_grid(table, widths))
-        say(table.note)
+        output.write(_wrap(table.title, width))
+        if table.rows:
+            for number, block in enumerate(_split_into_blocks(table, width)):
+                if number > 0:
+                    output.write("\n")
+                console.print(_build_rich_table(table, block))
+        output.write(_wrap(table.note, width))
         output.write("\n")
-    return "".join(f"{line.rstrip()}\n" for line in output.getvalue().rstrip().split("\n"))
+    lines = output.getvalue().rstrip().split("\n")
+    return "".join(f"{line.rstrip()}\n" for line in lines)
 
 
-def _markdown(text: str) -> str:
-    escaped = re.sub(r"([\\`*_\[\]|~$#!])", r"\\\1", make_printable(text))
+def _escape_markdown(text: str) -> str:
+    escaped = _MARKDOWN_SPECIAL.sub(r"\\\g<0>", make_printable(text))  # a backslash before each
     return escaped.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
 
 
+def _format_markdown_grid(table: Table) -> str:
+    alignment = "---:" if table.numeric else "---"
+    rule = ["---"] + [alignment] * (len(table.header) - 1)
+    rows = [[_escape_markdown(heading) for heading in table.header], rule]
+    for row in table.rows:
+        rows.append([_escape_markdown(cell) for cell in row])
+    return "\n".join(f"| {' | '.join(row)} |" for row in rows)
+
+
 def as_markdown(tables: Iterable[Table]) -> str:
+    """Return the tables as Markdown, each under its title as a heading."""
     blocks = []
     for table in tables:
-        rule = ["---"] + ["---:" if table.numeric else "---"] * (len(table.header) - 1)
-        rows = [map(_markdown, table.header), rule, *(map(_markdown, row) for row in table.rows)]
-        grid = "\n".join(f"| {' | '.join(row)} |" for row in rows) if table.rows else ""
-        blocks += [table.title and f"### {_markdown(table.title)}", grid, _markdown(table.note)]
-    return "\n\n".join(filter(None, blocks)) + "\n"
+        if table.title:
+            blocks.append(f"### {_escape_markdown(table.title)}")
+        if table.rows:
+            blocks.append(_format_markdown_grid(table))
+        if table.note:
+            blocks.append(_escape_markdown(table.note))
+    return "\n\n".join(blocks) + "\n"
 
 
-_LATEX = {char: f"\\{char}" for char in "&%$#_{}"} | {
-    "\\": r"\textbackslash{}",
-    "~": r"\textasciitilde{}",
-    "^": r"\textasciicircum{}",
-    "<": r"\textless{}",
-    ">": r"\textgreater{}",
-    "|": r"\textbar{}",
-    "[": "{[}",
-    "]": "{]}",
-    '"': r"\textquotedbl{}",
-    "±": r"$\pm$",
-    "*": "$^{*}$",
-    "–": "--",
-}
+def _escape_latex(text: str) -> str:
+    return make_printable(text).translate(_LATEX_ESCAPES)
 
 
-def _latex(text: str) -> str:
-    return make_printable(text).translate(str.maketrans(_LATEX))
+def _format_latex_row(cells: Sequence[str]) -> str:
+    return " & ".join(map(_escape_latex, cells)) + r" \\"
 
 
-def as_latex(tables: Iterable[Table]) -> str:
+def format_latex(tables: Iterable[Table]) -> str:
+    """Return the tables as LaTeX for booktabs, each with its title and note as the caption."""
     lines = [r"% Needs \usepackage{booktabs}, and \usepackage{kotex} for any Korean."]
     for table in tables:
-        header, *rows = (
-            " & ".join(map(_latex, row)) + r" \\" for row in (table.header, *table.rows)
-        )
-        lines += [r"\begin{table*}", r"\centering\small"]
-        lines += [rf"\begin{{tabular}}{{l{'r' * (len(table.header) - 1)}}}", r"\toprule", header]
-        lines += [r"\midrule", *rows, r"\bottomrule", r"\end{tabular}"]
+        alignments = "l" + "r" * (len(table.header) - 1)
+        caption = _escape_latex(f"{table.title}. {table.note}".strip())
         lines += [
-            rf"\caption{{{_latex(f'{table.title}. {table.note}'.strip())}}}",
+            r"\begin{table*}",
+            r"\centering\small",
+            r"\begin{tabular}{" + alignments + "}",
+            r"\toprule",
+            _format_latex_row(table.header),
+            r"\midrule",
+            *map(_format_latex_row, table.rows),
+            r"\bottomrule",
+            r"\end{tabular}",
+            r"\caption{" + caption + "}",
             r"\end{table*}",
             "",
         ]
     return "\n".join(lines)
 
 
-def spreadsheet_text(text: str) -> str:
-    """An apostrophe goes before what a spreadsheet would run as a formula, or read as quoted."""
+def _escape_spreadsheet(text: str) -> str:
+    """Put an apostrophe before text that a spreadsheet would not take as it is."""
     text = make_printable(text)
-    return f"'{text}" if text.lstrip().startswith(tuple("=+-@\"'＝＋－＠")) else text
+    if text.lstrip().startswith(_SPREADSHEET_SPECIAL):
+        return f"'{text}"
+    return text
 
 
-def as_csv(rows: Iterable[Sequence[object]]) -> str:
+def format_csv(rows: Iterable[Sequence[object]]) -> str:
+    """Return the rows as CSV that is safe to open in a spreadsheet. Numbers stay as they are."""
     output = io.StringIO()
-    csv.writer(output, lineterminator="\n").writerows(
-        [spreadsheet_text(cell) if isinstance(cell, str) else cell for cell in row] for row in rows
-    )
+    writer = csv.writer(output, lineterminator="\n")
+    for row in rows:
+        writer.writerow(
+            [_escape_spreadsheet(cell) if isinstance(cell, str) else cell for cell in row]
+        )
     return BOM + output.getvalue()
 
 
 def tsv_line(cells: Iterable[str]) -> str:
-    return "\t".join(map(spreadsheet_text, cells)) + "\n"
+    """Return one line of TSV that is safe to open in a spreadsheet."""
+    return "\t".join(map(_escape_spreadsheet, cells)) + "\n"

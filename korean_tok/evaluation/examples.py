@@ -1,0 +1,43 @@
+"""Picks a few sentences of the text, to show how each system cuts them."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from korean_tok.evaluation.batch import Batch
+from korean_tok.evaluation.systems import System
+from korean_tok.support import hangul
+from korean_tok.support.visible import format_token
+
+_EXAMPLE_COUNT = 3
+_GOOD_LENGTHS = range(15, 41)  # in characters
+_MIN_KOREAN_SHARE = 0.65
+_MAX_LENGTH = 60  # where no line has a good length, a longer one is cut short
+
+
+def _rank_line(line: str) -> tuple[bool, bool]:
+    """Return a sort key that puts short Korean lines first, and of those the whole sentences."""
+    syllables = sum(len(run) for run in hangul.SYLLABLES.findall(line))
+    is_short_korean = len(line) in _GOOD_LENGTHS and syllables > _MIN_KOREAN_SHARE * len(line)
+    is_sentence = line.endswith("다.")
+    return not is_short_korean, not is_sentence
+
+
+def _format_tokens(system: System, text: str) -> list[str]:
+    if system.tokenizer:
+        return system.tokenizer.tokenize(text).tokens
+    if not system.can_tokenize([text]):
+        return []
+    batch = Batch([text])
+    tokens = system.tokenize(batch)
+    spans = zip(tokens.starts, tokens.ends, strict=True)
+    return [format_token(batch.content[start:end]) for start, end in spans]
+
+
+def make_examples(lines: Sequence[str], systems: Sequence[System]) -> list[dict[str, Any]]:
+    """Return the lines that are easiest to read, each with every system's tokens."""
+    examples = []
+    for line in sorted(lines, key=_rank_line)[:_EXAMPLE_COUNT]:
+        text = line[:_MAX_LENGTH]
+        tokens = [_format_tokens(system, text) for system in systems]
+        examples.append({"text": text, "tokens": tokens})
+    return examples
