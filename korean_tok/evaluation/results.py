@@ -11,18 +11,14 @@ from korean_tok.evaluation.boundary_scores import BoundaryScore, Scorer
 from korean_tok.evaluation.systems import System
 from korean_tok.support.arrays import BoolArray, IntArray
 
+TokenSpan = tuple[int, int, int]  # a token's id, and its start and end in its sentence's bytes
+
 
 class ScoredGold(NamedTuple):
     """One gold set's scorer, and the score that it gave to each system."""
 
     scorer: Scorer
     scores: Sequence[BoundaryScore]
-
-
-class TokenSpan(NamedTuple):
-    token_id: int
-    start: int  # in the bytes of its sentence
-    end: int
 
 
 class ScoredSentence:
@@ -65,7 +61,7 @@ class ScoredSentence:
         ids = tokens.ids[in_sentence].tolist()
         starts = (tokens.starts[in_sentence] - offset).tolist()
         ends = (tokens.ends[in_sentence] - offset).tolist()
-        return list(map(TokenSpan, ids, starts, ends))
+        return list(zip(ids, starts, ends, strict=True))
 
     def get_analyses(self, system_index: int) -> Sequence[Word]:
         """Return a system's analysis of each run between spaces, if its morphemes were scored."""

@@ -19,11 +19,16 @@ def _format_word_tokens(
     """Return those of a sentence's tokens that reach into a word, as they are shown."""
     first_byte = len(text[: word_span.start].encode())
     end_byte = len(text[: word_span.stop].encode())
-    in_word = [token for token in tokens if token.start < end_byte and token.end > first_byte]
-    if system.tokenizer:
-        return [system.tokenizer.tokens[token.token_id].shown for token in in_word]
     content = text.encode()
-    return [format_token(content[token.start : token.end]) for token in in_word]
+    shown = []
+    for token_id, start, end in tokens:
+        if start >= end_byte or end <= first_byte:
+            continue
+        if system.tokenizer:
+            shown.append(system.tokenizer.tokens[token_id].shown)
+        else:
+            shown.append(format_token(content[start:end]))
+    return shown
 
 
 def _describe_system(
