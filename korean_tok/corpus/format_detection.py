@@ -1,24 +1,40 @@
-"""What kind of file this is, from its content and its name. No other module decides that."""
+"""Decide what format a file is in, from its content and its name. No other module decides that.
+
+Binary formats are known by their first bytes. Any other file is decoded, and known by its first
+lines. A format is returned under its name for --format.
+"""
 
 import json
 import re
 from collections.abc import Sequence
 
 from korean_tok.corpus import prose
-from korean_tok.corpus.formats import fields, headers, labelled, marked_up
-from korean_tok.corpus.formats.table_records import cells_of
+from korean_tok.corpus.formats import headers, labelled, marked_up, record_shapes
+from korean_tok.corpus.formats.table_records import split_cells
 from korean_tok.corpus.reading import Reading
-from korean_tok.corpus.unpacking import Member
+from korean_tok.corpus.unpacking import ZIP_START, Member
 from korean_tok.support import hangul
 
-_BY_SUFFIX = {"jsonl": "jsonl", "ndjson": "jsonl", "json": "json", "csv": "csv", "tsv": "tsv"}
+_FORMAT_BY_SUFFIX = {
+    "jsonl": "jsonl",
+    "ndjson": "jsonl",
+    "json": "json",
+    "csv": "csv",
+    "tsv": "tsv",
+}
 # Source code and hand-written markup are meant to be learnt as they are.
-_CODE = re.compile(
-    r"py[ix]?|m?js|[jt]sx|ts|vue|java|kt|scala|groovy|[ch]|cc|[ch]pp|cu|cs|go|rs|swift|m|rb|php|pl"
-    r"|lua|r|jl|dart|hs|ml|ex|(ba|z)?sh|ps1|bat|sql|s?css|ya?ml|toml|ini|cfg|proto|tf"
-)
-_MARKUP = re.compile("tex|mdx?|rst")
-# First bytes that cannot be read, with what they are and what to do.
+_CODE_SUFFIXES = {
+    *("py", "pyi", "pyx", "js", "mjs", "jsx", "ts", "tsx", "vue", "css", "scss"),
+    *("java", "kt", "scala", "groovy", "c", "h", "cc", "cpp", "hpp", "cu", "cs", "m"),
+    *("go", "rs", "swift", "rb", "php", "pl", "lua", "r", "jl", "dart", "hs", "ml", "ex"),
+    *("sh", "bash", "zsh", "ps1", "bat", "sql"),
+    *("yml", "yaml", "toml", "ini", "cfg", "proto", "tf"),
+}
+_SOURCE_SUFFIXES = _CODE_SUFFIXES | {"tex", "md", "mdx", "rst"}
+
+_PARQUET_START = b"PAR1"
+_OLD_OFFICE_START = b"\xd0\xcf\x11\xe0"  # .xls, .doc and .hwp
+# The first bytes of files that cannot be read, with what the file is and what to do.
 _UNREADABLE = {
     b"version https://git-lfs": ("a Git LFS pointer, not the file", "Run git lfs pull"),
     b"/annex/objects/": ("a git-annex pointer, not the file", "Run git annex get"),
@@ -28,121 +44,194 @@ _UNREADABLE = {
     b"ARROW1": ("an Arrow file", "Save it as Parquet"),
     b"\xff\xff\xff\xff": ("an Arrow file", "Save it as Parquet"),
 }
-_OLD_OFFICE = b"\xd0\xcf\x11\xe0"
+
+_HEAD_CHARACTERS = 1 << 18  # how much of a file is looked at
+_FORMAT_LINES = 600  # the lines at its top, which show its format
+_PROSE_LINES = 300  # the lines from all over the head, which show whether it is prose
+
 _JSON_START = re.compile(
-    r'\s*(\[\s*){0,4}(\{\s*"[^"\n]*"\s*:|(?<=[\[\s])"([^"\\\n]|\\.)*"\s*[,\]])'
+    r"\s*(\[\s*){0,4}"  # up to four lists open, and then comes
+    r'(\{\s*"[^"\n]*"\s*:'  # an object's first key, as in {"text":
+    r'|(?<=[\[\s])"([^"\\\n]|\\.)*"\s*[,\]])'  # or a list's first string, as in ["학교",
 )
-_HEAD = 1 << 18  # characters that a file is recognised by
-_TOP, _SAMPLE = 600, 300  # lines
+_JSON_START_CHARACTERS = 4000
+_FIRST_OBJECT_CHARACTERS = 200  # a list with no object this early is a list of strings
+_LONG_LIST_CHARACTERS = 1 << 16  # a head this long may have been cut in the middle of its list
+
+# Anything longer than this is a sentence, and not a column's name.
+_MAX_NAME_CHARACTERS = 39
+_MAX_NAME_SPACES = 1
 
 
 def by_first_bytes(member: Member, reading: Reading) -> str | None:
-    """A binary format, or `unreadable`. None for what must be decoded first."""
-    given = reading.options.format
-    if member.head.startswith(b"PAR1"):
+    """Return `parquet`, `xlsx` or `unreadable`, or None for a file that must be decoded first.
+
+    An unreadable file is also reported as bad, which stops the run unless --skip-bad is set.
+    """
+    user_format = reading.options.format
+    if member.head.startswith(_PARQUET_START):
         return "parquet"
-    for start, (what, fix) in _UNREADABLE.items():
-        if member.head.startswith(start) and given != "text":
-            reading.bad(member.name, f"it is {what}", fix, "bad file")
+    for start, (description, fix) in _UNREADABLE.items():
+        if member.head.startswith(start) and user_format != "text":
+            reading.bad(member.name, f"it is {description}", fix, "bad file")
             return "unreadable"
-    if member.head.startswith((b"PK\x03\x04", _OLD_OFFICE)) or given == "xlsx":
+    # Archives have been unpacked by now, so a zip that is left is an office file.
+    if member.head.startswith((ZIP_START, _OLD_OFFICE_START)) or user_format == "xlsx":
         return "xlsx"
-    return "parquet" if (given or member.suffix) == "parquet" else None
+    if (user_format or member.suffix) == "parquet":
+        return "parquet"
+    return None
 
 
-def _parsed(text: str) -> tuple[object, str] | None:
-    """The JSON value that opens a text, and what follows it."""
+def _parse_first_value(text: str) -> tuple[object, str | None]:
+    """Return the JSON value that opens a text, and the text after it; or two Nones."""
     try:
         value, end = json.JSONDecoder(strict=False).raw_decode(text)
     except (ValueError, RecursionError):
-        return None
+        return None, None
     return value, text[end:].strip()
 
 
-def _json(head: str, lines: Sequence[str], named: Sequence[str]) -> str | None:
-    if not _JSON_START.match(head[:4000].replace("\ufeff", "")) and not (lines[0] == "{" and named):
-        return None
-    first = _parsed(lines[0].strip())
-    if first and not first[1]:
-        if not lines[1:]:
-            return "json"
-        alike = sum(line.lstrip()[:1] in "{[" for line in lines)
-        is_known = isinstance(first[0], dict) and (named or fields.recognise(first[0]))
-        return "jsonl" if is_known or 2 * alike > len(lines) else None
-    whole = _parsed(head.strip())
-    is_list = head.lstrip().startswith("[") and "{" not in head[:200]
-    # What opens as a list of strings may be prose, so it must go on as JSON does.
-    if is_list and (whole[1][:1] not in ("", "[") if whole else len(head) < 1 << 16):
-        return None
-    return "json"
+def _is_json_lines(first_record: object, lines: Sequence[str], user_fields: Sequence[str]) -> bool:
+    """Whether a file whose first line is a JSON value has one on every line."""
+    if isinstance(first_record, dict) and (
+        user_fields or record_shapes.find_text_paths(first_record)
+    ):
+        return True
+    bracketed = sum(line.lstrip().startswith(("{", "[")) for line in lines)
+    return bracketed > len(lines) / 2
 
 
-def _table(lines: Sequence[str], named: Sequence[str]) -> str | None:
-    """A header that names the text, over rows of its own width."""
+def _is_prose_in_brackets(head: str) -> bool:
+    """Whether text only opens like a list of strings, as `["속보"] 비가 온다` does."""
+    if not head.lstrip().startswith("[") or "{" in head[:_FIRST_OBJECT_CHARACTERS]:
+        return False
+    _, rest = _parse_first_value(head.strip())
+    if rest is None:
+        return len(head) < _LONG_LIST_CHARACTERS
+    return bool(rest) and not rest.startswith("[")
+
+
+def _detect_json(head: str, lines: Sequence[str], user_fields: Sequence[str]) -> str | None:
+    """Return `json`, `jsonl` or None, by the content alone."""
+    start = head[:_JSON_START_CHARACTERS].replace("\ufeff", "")
+    is_object_with_user_fields = lines[0] == "{" and bool(user_fields)
+    if not _JSON_START.match(start) and not is_object_with_user_fields:
+        return None
+    first_record, rest_of_line = _parse_first_value(lines[0].strip())
+    if rest_of_line != "":  # the first line is not one whole value
+        return None if _is_prose_in_brackets(head) else "json"
+    if len(lines) == 1:
+        return "json"
+    return "jsonl" if _is_json_lines(first_record, lines, user_fields) else None
+
+
+def _is_table(rows: headers.Rows, header_index: int) -> bool:
+    """Whether a row that names the text's column is a real header, and not a line of prose."""
+    names = rows[header_index]
+    if len(names) < 2:
+        return False
+    for name in names:
+        if len(name) > _MAX_NAME_CHARACTERS or name.count(" ") > _MAX_NAME_SPACES:
+            return False
+    # A first line such as `id,text` is enough by itself.
+    if header_index == 0 and all(name.isascii() and name.isidentifier() for name in names):
+        return True
+    rows_below = rows[header_index + 1 :]
+    same_width = sum(len(row) == len(names) for row in rows_below)
+    return same_width > len(rows_below) / 2
+
+
+def _detect_table(lines: Sequence[str], user_fields: Sequence[str]) -> str | None:
+    """Return `tsv`, `csv` or None, by the content alone."""
     for delimiter in "\t,;|":
-        rows = [cells_of(line, delimiter) for line in lines[: headers.LOOKED_AT]]
-        if not (header := headers.naming_the_text(rows, named)):
+        rows = [split_cells(line, delimiter) for line in lines[: headers.TOP_ROWS]]
+        header = headers.find_header(rows, user_fields)
+        if header is None:
             continue
-        names, below = rows[header.index], rows[header.index + 1 :]
-        plain = header.index == 0 and all(n.isascii() and n.isidentifier() for n in names)
-        alike = 2 * sum(len(row) == len(names) for row in below) > len(below)
-        short = all(len(name) < 40 and name.count(" ") < 2 for name in names)
-        if (named and header.index == 0) or (len(names) > 1 and short and (alike or plain)):
+        opens_with_user_fields = bool(user_fields) and header.index == 0
+        if opens_with_user_fields or _is_table(rows, header.index):
             return "tsv" if delimiter == "\t" else "csv"
-    if headers.are_numbered(named):
+    if headers.are_column_numbers(user_fields):
         return "tsv" if "\t" in lines[0] else "csv"
     return None
 
 
-def _by_content(head: str, lines: Sequence[str], suffix: str, named: Sequence[str]) -> str | None:
-    by_suffix = _BY_SUFFIX.get(suffix)
-    if not lines or by_suffix == "json":
-        return by_suffix
-    if (kind := _json(head, lines, named)) or by_suffix == "jsonl":
+def _detect_structure(
+    head: str, lines: Sequence[str], suffix: str, user_fields: Sequence[str]
+) -> str | None:
+    """Return the format of a decoded file, or None for plain text. No line in `lines` is blank."""
+    suffix_format = _FORMAT_BY_SUFFIX.get(suffix)
+    if not lines or suffix_format == "json":
+        return suffix_format
+
+    json_format = _detect_json(head, lines, user_fields)
+    if suffix_format == "jsonl":
         # A broken first line of JSON Lines must not make the whole file one JSON value.
-        spans_lines = kind == "json" and not any(line.startswith('{"') for line in lines[1:])
-        return "jsonl" if by_suffix == "jsonl" and not spans_lines else kind
-    table = _table(lines, named)
-    if not named and (suffix == "conllu" or labelled.is_labelled(lines, titled=not table)):
+        has_later_records = any(line.startswith('{"') for line in lines[1:])
+        return "json" if json_format == "json" and not has_later_records else "jsonl"
+    if json_format:
+        return json_format
+
+    table_format = _detect_table(lines, user_fields)
+    if not user_fields and (
+        suffix == "conllu" or labelled.is_labelled(lines, allow_title=table_format is None)
+    ):
         return "gold"
     if marked_up.is_wiki(lines):
         return "wiki"
     if marked_up.is_tei(lines):
         return "sejong"
-    return by_suffix or table or ("chat" if marked_up.is_chat(lines) else None)
+    if suffix_format or table_format:
+        return suffix_format or table_format
+    return "chat" if marked_up.is_chat(lines) else None
+
+
+def _warn_not_prose(name: str, doubt: prose.Doubt, reading: Reading) -> None:
+    reading.doubt(
+        "lines that are not prose",
+        f"{name} is read as prose, but its lines have {doubt.sign}, as in "
+        f"{doubt.example[:80]!r}. {doubt.fix}; or pass --format text to read it as it is.",
+    )
 
 
 def is_one_text(member: Member, reading: Reading) -> bool:
-    """Whether a text file is read whole, and not by line."""
-    document, suffix = reading.options.document, member.suffix
-    is_source = _CODE.fullmatch(suffix) or _MARKUP.fullmatch(suffix)
-    return document == "file" or (document == "auto" and bool(is_source))
+    """Whether a text file is read whole, and not line by line."""
+    if reading.options.document == "auto":
+        return member.suffix in _SOURCE_SUFFIXES
+    return reading.options.document == "file"
 
 
 def kind_of(member: Member, head: str, reading: Reading) -> str:
-    """The format of a file whose text starts with `head`. A doubt about it is reported."""
-    options, suffix = reading.options, member.suffix
+    """Return the format of a file whose decoded text starts with `head`.
+
+    The format is `text` where no other fits. If the lines then do not look like prose, a warning
+    goes to `reading`.
+    """
+    options = reading.options
+    suffix = member.suffix
     if options.format:
         return options.format
-    if _CODE.fullmatch(suffix) and options.document == "line":
+    if suffix in _CODE_SUFFIXES and options.document == "line":
         reading.doubt(
             "source code that is read line by line",
             f"{member.name} is source code, and is read line by line, so its line ends are left "
             "out. Pass --document auto to read code as whole files, or --format text to keep this.",
         )
-    if _CODE.fullmatch(suffix) or _MARKUP.fullmatch(suffix):
+    if suffix in _SOURCE_SUFFIXES:
         return "text"
-    lines = [line for line in re.split("[\r\n]+", hangul.compose(head[:_HEAD])) if line.strip()]
-    kind = _by_content(head[:_HEAD], lines[:_TOP], suffix, options.fields)
-    doubt = None
-    if kind and options.document == "file" and suffix not in _BY_SUFFIX:
-        doubt, kind = prose.Doubt(f"the format {kind}", lines[0], f"Pass --format {kind}"), None
-    if kind:
-        return kind
-    if doubt := doubt or prose.doubt_about(lines[:: len(lines) // _SAMPLE + 1]):
-        reading.doubt(
-            "lines that are not prose",
-            f"{member.name} is read as prose, but its lines have {doubt.what}, as in "
-            f"{doubt.example[:80]!r}. {doubt.fix}; or pass --format text to read it as it is.",
-        )
-    return "text"
+
+    head = head[:_HEAD_CHARACTERS]
+    lines = [line for line in re.split("[\r\n]+", hangul.compose(head)) if line.strip()]
+    file_format = _detect_structure(head, lines[:_FORMAT_LINES], suffix, options.fields)
+    if file_format is None:
+        step = len(lines) // _PROSE_LINES + 1
+        if doubt := prose.find_doubt(lines[::step]):
+            _warn_not_prose(member.name, doubt, reading)
+        return "text"
+    if options.document == "file" and suffix not in _FORMAT_BY_SUFFIX:
+        # The user asked for whole files, and only the content says that this one has a format.
+        doubt = prose.Doubt(f"the format {file_format}", lines[0], f"Pass --format {file_format}")
+        _warn_not_prose(member.name, doubt, reading)
+        return "text"
+    return file_format

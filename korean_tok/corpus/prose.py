@@ -1,4 +1,8 @@
-"""Signs that the lines of a text file are not prose: shared markup, columns or a prefix."""
+"""Find signs that the lines of a text file are not prose: shared markup, columns or a prefix.
+
+A vocabulary would learn those along with the Korean. A sign only leads to a warning: the file is
+still read as it is.
+"""
 
 import re
 from collections import Counter
@@ -7,107 +11,210 @@ from typing import NamedTuple
 
 from korean_tok.support import hangul
 
-_MOSTLY = 0.7
-_FEWEST = 3  # distinct lines, to speak of a pattern that only their likeness shows
-_LIST, _ITEM = 12, re.compile(r"\s*(\d{1,2}[.)]|[①-⑳]) ")  # a short numbered list is prose
+_MOSTLY = 0.7  # the share of lines that must show a sign, unless its rule has another
+_LINE_CHARACTERS = 1000  # how much of each line is looked at
 _STRIP = "Strip it first"
-# What a line may hold, the share of lines that must hold it, and what to do about it.
-_MARKUP = {
-    "HTML or XML tags": (
-        r"</[A-Za-z][\w:.-]*>|^\s*<[A-Za-z!?][^<>]*>|<[A-Za-z][^<>]*(=[^<>]*|/)>|<br>",
-        0.5,
-        _STRIP,
-    ),
-    "subtitle times": (r"\d\d:\d\d[.,]\d+ --> ", 0.2, _STRIP),
-    "wiki markup": (r"\[\[[^\[\]]*[가-힣][^\[\]]*\]\]|\{\{[가-힣]|^=+ ?[가-힣].*=$", 0.4, _STRIP),
-    "tagged morphemes": (
-        r"[가-힣]/[A-Za-z]+[ +].*/[A-Za-z]+\s*$|^\S*[가-힣]/[A-Z]{2,3}$",
-        0.5,
-        "Give the plain sentences",
-    ),
-    "labels inside the text": (r"<[^<>]*[가-힣][^<>]*:[A-Z_]{2,}>", 0.5, _STRIP),
-    "escapes in place of Korean": (
-        r"(\\u[a-dA-D][0-9a-fA-F]{3}|&#x?[0-9a-fA-F]{4,5};|%E[A-D]%..%..){2}",
-        0.5,
-        "Decode them first",
-    ),
-    "records in brackets": (
-        r"""^\s*[\[{(]+\s*["'].*[가-힣].*[\]})],?\s*$""",
-        _MOSTLY,
-        "If they are JSON, pass --format json",
-    ),
-}
-_HTML = re.compile(r"</(p|div|span|td|tr|li|a|html|body|h[1-6])>")
-# A prefix is a few labels, numbers or marks, and then a break. A lone word is not one.
-_PREFIXES = (
-    re.compile(r"\s*(\[[^\[\]]{1,40}\]|\([^()]{1,20}\)|<[^<>]{1,20}>)"),
-    re.compile(r"\s*([^\s:]{1,12}(?: [^\s:]{1,8})?) ?: "),
-    re.compile(
-        r"""\s*(?![A-Za-z]+[,.]?\s)([^\s가-힣ㄱ-ㅣ\u1100-\u11ff\u3400-\u9fff"'“‘「『…]{1,200})\s"""
-    ),
-)
-_DELIMITERS = {"\t": "tsv", "|": "csv", ",": "csv", ";": "csv"}
 
 
 class Doubt(NamedTuple):
-    what: str
-    example: str
+    """The parts of a warning that a file is not prose."""
+
+    sign: str  # completes "its lines have ..."
+    example: str  # a line that shows it
     fix: str
 
 
-def html_among(texts: Sequence[str]) -> str | None:
-    """An example, if most of these texts are HTML."""
-    found = [text for text in texts if _HTML.search(text)]
-    return found[0] if found and len(found) >= _MOSTLY * len(texts) else None
+class _Markup(NamedTuple):
+    sign: str
+    pattern: str
+    min_share: float  # of the lines
+    fix: str
 
 
-def _markup(lines: Sequence[str]) -> Doubt | None:
-    for what, (pattern, share, fix) in _MARKUP.items():
-        found = list(filter(re.compile(pattern).search, lines))
-        if found and len(found) >= share * len(lines):
-            return Doubt(what, found[-1], fix)
+_MARKUPS = (
+    _Markup(
+        sign="HTML or XML tags",
+        pattern=(
+            r"</[A-Za-z][\w:.-]*>"  # a closing tag: </p>
+            r"|^\s*<[A-Za-z!?][^<>]*>"  # any tag that opens the line: <p>
+            r"|<[A-Za-z][^<>]*(=[^<>]*|/)>"  # <a href="x"> or <hr/>
+            r"|<br>"
+        ),
+        min_share=0.5,
+        fix=_STRIP,
+    ),
+    _Markup(
+        sign="subtitle times",
+        pattern=r"\d\d:\d\d[.,]\d+ --> ",  # 00:00:01,000 --> 00:00:04,000
+        min_share=0.2,  # each subtitle also has a line for its number, and some for its text
+        fix=_STRIP,
+    ),
+    _Markup(
+        sign="wiki markup",
+        pattern=(
+            r"\[\[[^\[\]]*[가-힣][^\[\]]*\]\]"  # a link: [[서울]]
+            r"|\{\{[가-힣]"  # a template: {{출처}}
+            r"|^=+ ?[가-힣].*=$"  # a heading: == 역사 ==
+        ),
+        min_share=0.4,
+        fix=_STRIP,
+    ),
+    _Markup(
+        sign="tagged morphemes",
+        pattern=(
+            r"[가-힣]/[A-Za-z]+[ +].*/[A-Za-z]+\s*$"  # several: 학교/NNG 에/JKB
+            r"|^\S*[가-힣]/[A-Z]{2,3}$"  # one alone: 학교/NNG
+        ),
+        min_share=0.5,
+        fix="Give the plain sentences",
+    ),
+    _Markup(
+        sign="labels inside the text",
+        pattern=r"<[^<>]*[가-힣][^<>]*:[A-Z_]{2,}>",  # a named entity: <서울:LC>
+        min_share=0.5,
+        fix=_STRIP,
+    ),
+    _Markup(
+        sign="escapes in place of Korean",
+        pattern=(
+            r"(\\u[a-dA-D][0-9a-fA-F]{3}"  # 학 in JSON: \ud559
+            r"|&#x?[0-9a-fA-F]{4,5};"  # in HTML: &#54617;
+            r"|%E[A-D]%..%..)"  # in a URL: %ED%95%99
+            r"{2}"
+        ),
+        min_share=0.5,
+        fix="Decode them first",
+    ),
+    _Markup(
+        sign="records in brackets",
+        pattern=r"""^\s*[\[{(]+\s*["'].*[가-힣].*[\]})],?\s*$""",  # ('학교에 간다', 1),
+        min_share=_MOSTLY,
+        fix="If they are JSON, pass --format json",
+    ),
+)
+_HTML_CLOSING_TAG = re.compile(r"</(p|div|span|td|tr|li|a|html|body|h[1-6])>")
+
+_FORMAT_BY_DELIMITER = {"\t": "tsv", "|": "csv", ",": "csv", ";": "csv"}
+_QUOTED = re.compile(r'"[^"]*"')
+# In prose, a comma ends the line, has a space after it, or is part of a number such as 1,000.
+_COMMA_BETWEEN_CELLS = re.compile(r",(?! |\d{3}(?!\d)|$)|(?<!\d),(?=\d)")
+_MIN_TABLE_ROWS = 2
+_MAX_NAME_CHARACTERS = 19  # of a column
+
+
+class _Prefix(NamedTuple):
+    pattern: re.Pattern[str]  # its first group is the prefix
+    # If set, a prefix counts only when it recurs, and is among so many of the commonest.
+    max_variants: int | None
+
+
+# A prefix is a few labels, numbers or marks, and then a break. A lone word is not one.
+_PREFIXES = (
+    # Anything short in brackets: `[2024-01-01 12:00] 안녕`, `(웃음) 안녕`, `<민지> 안녕`.
+    _Prefix(re.compile(r"\s*(\[[^\[\]]{1,40}\]|\([^()]{1,20}\)|<[^<>]{1,20}>)"), None),
+    # A speaker's name of one or two words: `손님: 안녕`, `상담원 2 : 안녕`.
+    _Prefix(re.compile(r"\s*([^\s:]{1,12}(?: [^\s:]{1,8})?) ?: "), 8),
+    # A code: `__label__1 안녕`, `clip_07.pcm :: 안녕`.
+    _Prefix(
+        re.compile(
+            r"\s*(?![A-Za-z]+[,.]?\s)"  # a first word that is not plain English,
+            # and has no Hangul, hanja, opening quote or ellipsis
+            r"""([^\s가-힣ㄱ-ㅣ\u1100-\u11ff\u3400-\u9fff"'“‘「『…]{1,200})\s"""
+        ),
+        2,
+    ),
+)
+_NUMBER = re.compile(r"[0-9a-f]*\d[0-9a-f]*")  # decimal or hexadecimal
+_MIN_PREFIXED_LINES = 3  # fewer distinct lines may well be alike by chance
+_LIST_ITEM = re.compile(r"\s*(\d{1,2}[.)]|[①-⑳]) ")  # `1. `, `2) ` or `③ `
+_MAX_LIST_LINES = 12  # a numbered list this short is prose
+
+
+def find_html_example(texts: Sequence[str]) -> str | None:
+    """Return one of the texts that are HTML, if most of them are."""
+    html_texts = [text for text in texts if _HTML_CLOSING_TAG.search(text)]
+    if html_texts and len(html_texts) >= _MOSTLY * len(texts):
+        return html_texts[0]
     return None
 
 
-def _cells(line: str, delimiter: str) -> list[str]:
-    """In prose a space follows a comma, and one between digits is part of a number."""
-    unquoted = re.sub(r'"[^"]*"', lambda match: match[0].replace(delimiter, " "), line.strip())
-    return re.split(
-        r",(?! |\d{3}(?!\d)|$)|(?<!\d),(?=\d)" if delimiter == "," else re.escape(delimiter),
-        unquoted,
-    )
-
-
-def _columns(lines: Sequence[str]) -> Doubt | None:
-    for delimiter, kind in _DELIMITERS.items():
-        rows = [row for line in lines if len(row := _cells(line, delimiter)) > 1]
-        width, alike = (Counter(map(len, rows)).most_common(1) or [(0, 0)])[0]
-        rows = rows if delimiter == "\t" else [row for row in rows if len(row) == width]
-        if len(rows) < max(_MOSTLY * len(lines), 2) or not alike:
-            continue
-        if delimiter == ";" and not any(row[-1] for row in rows):  # statements
-            continue
-        korean = [sum(hangul.count_korean(r[i]) for r in rows if i < len(r)) for i in range(width)]
-        index = korean.index(max(korean))
-        names = all(cell and len(cell) < 20 and not re.search(r"[ \d]", cell) for cell in rows[0])
-        field = rows[0][index] if names and len(rows[0]) == width else f"column{index + 1}"
-        return Doubt("columns", delimiter.join(rows[-1]), f"Pass --format {kind} --field {field}")
+def _find_markup(lines: Sequence[str]) -> Doubt | None:
+    for markup in _MARKUPS:
+        pattern = re.compile(markup.pattern)
+        marked_lines = [line for line in lines if pattern.search(line)]
+        if marked_lines and len(marked_lines) >= markup.min_share * len(lines):
+            return Doubt(markup.sign, marked_lines[-1], markup.fix)
     return None
 
 
-def _prefix(lines: Sequence[str]) -> Doubt | None:
-    if len(lines) <= _LIST and any(map(_ITEM.match, lines)):
+def _split_as_row(line: str, delimiter: str) -> list[str]:
+    """Split a line where a table would have a delimiter, but prose would not."""
+    line = _QUOTED.sub(lambda match: match[0].replace(delimiter, " "), line.strip())
+    if delimiter == ",":
+        return _COMMA_BETWEEN_CELLS.split(line)
+    return line.split(delimiter)
+
+
+def _is_column_name(cell: str) -> bool:
+    return 0 < len(cell) <= _MAX_NAME_CHARACTERS and not re.search(r"[ \d]", cell)
+
+
+def _suggest_field(rows: Sequence[Sequence[str]], width: int) -> str:
+    """Return the --field that would read the column with the most Korean."""
+    korean = [0] * width
+    for row in rows:
+        for index, cell in enumerate(row[:width]):
+            korean[index] += hangul.count_korean(cell)
+    text_column = korean.index(max(korean))
+    has_header = len(rows[0]) == width and all(map(_is_column_name, rows[0]))
+    if has_header:
+        return rows[0][text_column]
+    return f"column{text_column + 1}"
+
+
+def _find_columns(lines: Sequence[str]) -> Doubt | None:
+    """Find a delimiter that cuts most lines into cells, as in `1|학교에 간다|0`."""
+    for delimiter, table_format in _FORMAT_BY_DELIMITER.items():
+        rows = [_split_as_row(line, delimiter) for line in lines]
+        rows = [row for row in rows if len(row) > 1]
+        if not rows:
+            continue
+        usual_width, _ = Counter(map(len, rows)).most_common(1)[0]
+        if delimiter != "\t":  # prose has no tabs, so any number of them is a sign
+            rows = [row for row in rows if len(row) == usual_width]
+        if len(rows) < _MIN_TABLE_ROWS or len(rows) < _MOSTLY * len(lines):
+            continue
+        if delimiter == ";" and not any(row[-1] for row in rows):
+            continue  # these are statements of a program, each ended by a semicolon
+        field = _suggest_field(rows, usual_width)
+        fix = f"Pass --format {table_format} --field {field}"
+        return Doubt("columns", delimiter.join(rows[-1]), fix)
+    return None
+
+
+def _count_shared(prefixes: Sequence[str], max_variants: int | None) -> int:
+    """Count the prefixes that follow a common pattern. `clip_07` and `clip_08` are one variant."""
+    if max_variants is None:
+        return len(prefixes)
+    variants = Counter(_NUMBER.sub("0", prefix) for prefix in prefixes)
+    return sum(count for _, count in variants.most_common(max_variants) if count > 1)
+
+
+def _find_prefix(lines: Sequence[str]) -> Doubt | None:
+    if len(lines) < _MIN_PREFIXED_LINES:
         return None
-    for pattern, kinds in zip(_PREFIXES, (None, 8, 2), strict=True):
-        found = [(match[1], line) for line in lines if (match := pattern.match(line))]
-        shapes = Counter(re.sub(r"[0-9a-f]*\d[0-9a-f]*", "0", prefix) for prefix, _ in found)
-        shared = sum(n for _, n in shapes.most_common(kinds) if n > 1 or kinds is None)
-        if len(lines) >= _FEWEST and shared >= _MOSTLY * len(lines):
-            return Doubt("a prefix", found[-1][1], _STRIP)
+    if len(lines) <= _MAX_LIST_LINES and any(map(_LIST_ITEM.match, lines)):
+        return None
+    for pattern, max_variants in _PREFIXES:
+        matches = [match for match in map(pattern.match, lines) if match]
+        prefixes = [match[1] for match in matches]
+        if _count_shared(prefixes, max_variants) >= _MOSTLY * len(lines):
+            return Doubt("a prefix", matches[-1].string, _STRIP)
     return None
 
 
-def doubt_about(lines: Sequence[str]) -> Doubt | None:
-    """`lines` are a sample of a file's."""
-    lines = [line[:1000] for line in dict.fromkeys(lines) if line.strip()]
-    return _markup(lines) or _columns(lines) or _prefix(lines)
+def find_doubt(lines: Sequence[str]) -> Doubt | None:
+    """Return the first sign that a sample of a file's lines is not prose, or None."""
+    distinct_lines = dict.fromkeys(lines)
+    sample = [line[:_LINE_CHARACTERS] for line in distinct_lines if line.strip()]
+    return _find_markup(sample) or _find_columns(sample) or _find_prefix(sample)

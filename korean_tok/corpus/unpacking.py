@@ -1,4 +1,8 @@
-"""Compressed files and archives, recognised by their first bytes."""
+"""Open compressed files and archives, and yield the plain files inside them.
+
+Both are recognised by their first bytes, and may be nested, as in a .gz inside a .zip. A file that
+is cut short is always an error, even where its library would take the cut for the end.
+"""
 
 import bz2
 import gzip
@@ -13,7 +17,7 @@ import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import IO, Any, cast
+from typing import IO, TYPE_CHECKING, Any, cast
 
 import zstandard
 
@@ -22,6 +26,10 @@ from korean_tok.corpus.sources import CLUTTER, is_clutter
 from korean_tok.support import hangul
 from korean_tok.support.errors import InputError
 
+if TYPE_CHECKING:
+    from _typeshed import WriteableBuffer
+
+# What the libraries raise for a damaged file.
 DAMAGE = (
     EOFError,
     OSError,
@@ -33,75 +41,92 @@ DAMAGE = (
     NotImplementedError,  # zipfile's word for a header that it cannot make out
     UnicodeDecodeError,
 )
-_SUFFIX = re.compile(r"\.(gz|gzip|bz2|xz|zst|zstd)$", re.IGNORECASE)
-# Office files are zips too. Under another name, they are known by their first entry.
-_OFFICE = ("xlsx", "xlsm", "xlsb", "xls", "ods", "docx", "pptx", "hwpx", "odt")
+_HEAD_BYTES = 512  # enough to hold the first header of a tar
+_CHUNK_BYTES = 1 << 18
+
+_COMPRESSION_SUFFIX = re.compile(r"\.(gz|gzip|bz2|xz|zst|zstd)$", re.IGNORECASE)
+_MIN_COMPRESSED_BYTES = 10  # a shorter file with such a suffix was cut inside its header
+_ZSTD_CHUNK_BYTES = 1 << 12  # small, because all that a chunk expands to is held at once
+_ZSTD_MAX_WINDOW = 1 << 31  # what `zstd --long=31` needs
+
+ZIP_START = b"PK\x03\x04"
+_EMPTY_ZIP_START = b"PK\x05\x06"
+_ZIP_FIRST_NAME_OFFSET = 30
+_ZIP_UTF8_NAME_FLAG = 0x800
+_TAR_MAGIC_OFFSET = 257
+
+# Office files are zips too. Under another name, they are known by the name of their first entry.
+_OFFICE_SUFFIXES = ("xlsx", "xlsm", "xlsb", "xls", "ods", "docx", "pptx", "hwpx", "odt")
 _OFFICE_ENTRY = re.compile(rb"\[Content_Types\]\.xml|_rels/|docProps/|xl/|mimetypeapplication/")
 
-
-class _Chunks(io.RawIOBase):
-    """A stream made of an iterator of chunks."""
-
-    def __init__(self, chunks: Iterator[bytes]) -> None:
-        self._chunks, self._rest = filter(None, chunks), memoryview(b"")
-
-    def readable(self) -> bool:
-        return True
-
-    def readinto(self, buffer: Any) -> int:
-        self._rest = self._rest or memoryview(next(self._chunks, b""))
-        size = min(len(buffer), len(self._rest))
-        buffer[:size], self._rest = self._rest[:size], self._rest[size:]
-        return size
-
-
-def _stream(chunks: Iterator[bytes]) -> IO[bytes]:
-    return io.BufferedReader(_Chunks(chunks))
-
-
-def _rejoined(head: bytes, stream: IO[bytes]) -> Iterator[bytes]:
-    yield head
-    yield from iter(lambda: stream.read(1 << 18), b"")
-
-
-def _zstd(stream: IO[bytes]) -> Iterator[bytes]:
-    """The library's own reader takes a cut-off frame for the end of the file."""
-    library = zstandard.ZstdDecompressor(max_window_size=1 << 31)
-    frame = library.decompressobj()
-    while chunk := stream.read(1 << 12):
-        while chunk:
-            if frame.eof:
-                frame = library.decompressobj()
-            yield frame.decompress(chunk)
-            chunk = frame.unused_data
-    if not frame.eof:
-        raise EOFError("the last frame is unfinished")
-
-
-_COMPRESSIONS: dict[bytes, Callable[[IO[bytes]], Any]] = {
-    rb"\x1f\x8b": lambda stream: gzip.GzipFile(fileobj=stream),
-    rb"BZh[1-9](1AY&SY|\x17rE8P\x90)": bz2.BZ2File,
-    rb"\xfd7zXZ\x00": lzma.LZMAFile,
-    rb"\x28\xb5\x2f\xfd|[\x50-\x5f]\x2a\x4d\x18": lambda stream: _stream(_zstd(stream)),
-}
+Entries = Iterator[tuple[str, IO[bytes] | None]]  # each name and content; a link has no content
 
 
 @dataclass(frozen=True)
 class Member:
     """A plain file, perhaps from inside an archive."""
 
-    name: str
-    stream: IO[bytes]
-    head: bytes
+    name: str  # as messages show it: `news.zip/2024/a.txt`
+    stream: IO[bytes]  # at the file's first byte
+    head: bytes  # a copy of its first bytes
 
     @property
     def suffix(self) -> str:
-        return _SUFFIX.sub("", self.name.partition("?")[0]).rpartition(".")[2].lower()
+        """The ending that tells the format: `jsonl` for `a.JSONL.gz?download=1`."""
+        path = self.name.partition("?")[0]
+        path = _COMPRESSION_SUFFIX.sub("", path)
+        return path.rpartition(".")[2].lower()
+
+
+def damaged(name: str, error: Exception) -> InputError:
+    """Return the error to raise when a library cannot read a file."""
+    return InputError(
+        f"{name} is damaged, cut short or unreadable ({error}). Copy or download it again."
+    )
+
+
+class _ChunkStream(io.RawIOBase):
+    """A stream whose bytes come from an iterator of chunks."""
+
+    def __init__(self, chunks: Iterator[bytes]) -> None:
+        self._chunks = filter(None, chunks)  # an empty chunk would read as the end of the stream
+        self._unread = memoryview(b"")
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: "WriteableBuffer") -> int:
+        if not self._unread:
+            self._unread = memoryview(next(self._chunks, b""))
+        target = memoryview(buffer)
+        size = min(len(target), len(self._unread))
+        target[:size] = self._unread[:size]
+        self._unread = self._unread[size:]
+        return size
+
+
+def _prepend(head: bytes, stream: IO[bytes]) -> IO[bytes]:
+    """Return a stream of `head`, and then of all that is left in `stream`."""
+
+    def read_chunks() -> Iterator[bytes]:
+        yield head
+        while chunk := stream.read(_CHUNK_BYTES):
+            yield chunk
+
+    return io.BufferedReader(_ChunkStream(read_chunks()))
+
+
+def rewound(member: Member, taken: bytes) -> Member:
+    """Return a member as it was before `taken` was read from it. Its stream need not seek."""
+    return Member(member.name, _prepend(taken, member.stream), member.head)
 
 
 @contextmanager
 def seekable(stream: IO[bytes]) -> Iterator[IO[bytes]]:
-    """Zip and Parquet keep their index at the end, so a pipe is first copied to disk."""
+    """Give the stream itself if it can seek, or else a copy of it on disk.
+
+    Zip and Parquet keep their index at the end, so they cannot be read from a pipe.
+    """
     if stream.seekable():
         yield stream
         return
@@ -111,32 +136,80 @@ def seekable(stream: IO[bytes]) -> Iterator[IO[bytes]]:
         yield copy
 
 
-def damaged(name: str, error: Exception) -> InputError:
-    return InputError(
-        f"{name} is damaged, cut short or unreadable ({error}). Copy or download it again."
-    )
+def _decompress_zstd(stream: IO[bytes]) -> Iterator[bytes]:
+    """Decompress frame by frame. The library's own reader takes a cut-off frame for the end."""
+    decompressor = zstandard.ZstdDecompressor(max_window_size=_ZSTD_MAX_WINDOW)
+    frame = decompressor.decompressobj()
+    while chunk := stream.read(_ZSTD_CHUNK_BYTES):
+        while chunk:
+            if frame.eof:
+                frame = decompressor.decompressobj()
+            yield frame.decompress(chunk)
+            chunk = frame.unused_data
+    if not frame.eof:
+        raise EOFError("the last frame is unfinished")
 
 
-def _member_name(raw: bytes) -> str:
-    """Korean Windows stores names in CP949, and macOS in NFD."""
+def _open_zstd(stream: IO[bytes]) -> IO[bytes]:
+    return io.BufferedReader(_ChunkStream(_decompress_zstd(stream)))
+
+
+def _open_gzip(stream: IO[bytes]) -> gzip.GzipFile:
+    return gzip.GzipFile(fileobj=stream)
+
+
+# A pattern for the first bytes of each compression, and the function that opens it.
+_Decompressor = Callable[[IO[bytes]], object]
+_DECOMPRESSORS: dict[bytes, _Decompressor] = {
+    rb"\x1f\x8b": _open_gzip,
+    # A text could start with `BZh`, so the mark of a block or of the end must follow.
+    rb"BZh[1-9](1AY&SY|\x17rE8P\x90)": bz2.BZ2File,
+    rb"\xfd7zXZ\x00": lzma.LZMAFile,
+    # An ordinary frame, or a skippable one.
+    rb"\x28\xb5\x2f\xfd|[\x50-\x5f]\x2a\x4d\x18": _open_zstd,
+}
+
+
+def _find_decompressor(head: bytes) -> _Decompressor | None:
+    for pattern, decompressor in _DECOMPRESSORS.items():
+        if re.match(pattern, head):
+            return decompressor
+    return None
+
+
+def is_packed(head: bytes) -> bool:
+    """Whether a file with these first bytes is compressed, or an archive."""
+    if head.startswith(ZIP_START) or head.startswith(b"ustar", _TAR_MAGIC_OFFSET):
+        return True
+    return _find_decompressor(head) is not None
+
+
+def _decode_entry_name(raw_name: bytes) -> str:
+    """Decode a name in an archive. Korean Windows stores names in CP949, and macOS in NFD."""
     try:
-        return hangul.compose(raw.decode())
+        return hangul.compose(raw_name.decode())
     except UnicodeDecodeError:
-        return raw.decode("cp949", errors="replace")
+        return raw_name.decode("cp949", errors="replace")
 
 
-def _zip_entries(archive: Member) -> Iterator[tuple[str, IO[bytes]]]:
-    with seekable(archive.stream) as stream, zipfile.ZipFile(stream) as opened:
-        for info in opened.infolist():
-            if info.filename.endswith("/"):  # is_dir() fails on an empty name
+def _recover_raw_name(info: zipfile.ZipInfo) -> bytes:
+    """Return a name's bytes. zipfile decodes any that is not flagged as UTF-8 as CP437."""
+    if info.flag_bits & _ZIP_UTF8_NAME_FLAG:
+        return info.filename.encode()
+    try:
+        return info.filename.encode("cp437")
+    except UnicodeEncodeError:  # from 3.12, Python takes the name in extra field 0x7075
+        return info.filename.encode()
+
+
+def _read_zip_entries(archive: Member) -> Entries:
+    with seekable(archive.stream) as stream, zipfile.ZipFile(stream) as zip_file:
+        for info in zip_file.infolist():
+            if info.filename.endswith("/"):  # a folder; is_dir() fails on an empty name
                 continue
+            name = _decode_entry_name(_recover_raw_name(info))
             try:
-                raw = info.filename.encode("utf-8" if info.flag_bits & 0x800 else "cp437")
-            except UnicodeEncodeError:  # from 3.12, Python takes the name in extra field 0x7075
-                raw = info.filename.encode()
-            name = _member_name(raw)
-            try:
-                entry = opened.open(info)
+                entry = zip_file.open(info)
             except RuntimeError as error:  # encrypted, or packed by a method that Python lacks
                 raise InputError(
                     f"{archive.name}/{name} cannot be unpacked ({error}). Unpack the archive first."
@@ -146,72 +219,100 @@ def _zip_entries(archive: Member) -> Iterator[tuple[str, IO[bytes]]]:
 
 
 class _StrictTarInfo(tarfile.TarInfo):
+    """Makes a missing or broken header an error. tarfile takes it for the end of the archive."""
+
     @classmethod
     def fromtarfile(cls, archive: tarfile.TarFile) -> Any:
-        """tarfile takes a missing or broken header for the end of the archive."""
         try:
             return super().fromtarfile(archive)
         except tarfile.HeaderError as error:
-            if str(error) == "end of file header":
+            if str(error) == "end of file header":  # the true end
                 raise
             raise EOFError(str(error)) from error
 
 
-def _tar_entries(archive: Member) -> Iterator[tuple[str, IO[bytes] | None]]:
+def _read_tar_entries(archive: Member) -> Entries:
     with tarfile.open(
         fileobj=archive.stream, mode="r|", tarinfo=_StrictTarInfo, encoding="utf-8"
-    ) as opened:
-        for info in opened:
-            if not info.isdir():
-                name = _member_name(info.name.encode(errors="surrogateescape"))
-                yield name, opened.extractfile(info) if info.isfile() else None
-    while archive.stream.read(1 << 18):  # a compression's checksum comes last
+    ) as tar_file:
+        for info in tar_file:
+            if info.isdir():
+                continue
+            name = _decode_entry_name(info.name.encode(errors="surrogateescape"))
+            content = tar_file.extractfile(info) if info.isfile() else None
+            yield name, content
+    # Read to the end, since the checksum of a compression around the tar comes last.
+    while archive.stream.read(_CHUNK_BYTES):
         pass
 
 
-def is_packed(head: bytes) -> bool:
-    """Whether a file is compressed, or an archive."""
-    return any(
-        re.match(magic, head) for magic in (*_COMPRESSIONS, b"PK\x03\x04", rb"(?s).{257}ustar")
-    )
+def _is_zip(member: Member) -> bool:
+    return member.head.startswith((ZIP_START, _EMPTY_ZIP_START))
 
 
-def rewound(member: Member, taken: bytes) -> Member:
-    """A member as it was before `taken` was read from it."""
-    return Member(member.name, _stream(_rejoined(taken, member.stream)), member.head)
+def _is_tar(member: Member) -> bool:
+    return member.head.startswith((b"ustar\0", b"ustar "), _TAR_MAGIC_OFFSET)
+
+
+def _is_office_file(member: Member) -> bool:
+    if not _is_zip(member):
+        return False
+    has_office_entry = _OFFICE_ENTRY.match(member.head, _ZIP_FIRST_NAME_OFFSET) is not None
+    return has_office_entry or member.suffix in _OFFICE_SUFFIXES
+
+
+def _has_lost_its_header(member: Member, depth: int) -> bool:
+    """Whether a file that is not packed has a name that says it should be."""
+    if member.suffix in ("zip", "tar", "tgz"):
+        return True
+    is_decompressed = depth % 2 == 1  # the content of `a.txt.gz` keeps that name
+    if is_decompressed or not _COMPRESSION_SUFFIX.search(member.name):
+        return False
+    return len(member.head) < _MIN_COMPRESSED_BYTES
+
+
+def _peek(name: str, stream: IO[bytes], depth: int) -> Member:
+    """Read a stream's first bytes, and put them back."""
+    head = stream.read(_HEAD_BYTES)
+    # An unpacked stream may say that it can seek, when the pipe beneath it cannot.
+    if depth == 0 and stream.seekable():
+        stream.seek(-len(head), io.SEEK_CUR)
+        return Member(name, stream, head)
+    return Member(name, _prepend(head, stream), head)
+
+
+def _unpack_archive(archive: Member, reading: Reading, depth: int) -> Iterator[Member]:
+    entries = _read_zip_entries(archive) if _is_zip(archive) else _read_tar_entries(archive)
+    entry_depth = depth // 2 * 2 + 2  # the next even number
+    for name, content in entries:
+        if content is None:
+            reading.skipped["archived link"] += 1
+        elif is_clutter(name):
+            reading.skipped[CLUTTER] += 1
+        else:
+            yield from members(f"{archive.name}/{name}", content, reading, entry_depth)
 
 
 def members(name: str, stream: IO[bytes], reading: Reading, depth: int = 0) -> Iterator[Member]:
-    """The plain files in a stream. Each must be read before the next is asked for.
+    """Yield the plain files in a stream. Each must be read before the next is asked for.
 
-    `depth` is twice the number of archives around it, and one more inside a compression.
+    `depth` limits the nesting. It is twice the number of archives around the stream, and one more
+    inside a compression, so that a .tar.gz costs no more than a .zip.
     """
     if depth > 2 * MAX_ARCHIVE_DEPTH + 1:
         raise InputError(
             f"{name}: archives are nested past the limit of {MAX_ARCHIVE_DEPTH}. Unpack it first."
         )
     try:
-        head = stream.read(512)
-        if depth == 0 and stream.seekable():
-            stream.seek(-len(head), io.SEEK_CUR)
-        else:
-            stream = _stream(_rejoined(head, stream))
-        member = Member(name, stream, head)
-        opener = next((use for magic, use in _COMPRESSIONS.items() if re.match(magic, head)), None)
-        is_zip = head[:4] in (b"PK\x03\x04", b"PK\x05\x06")
-        if opener:
-            yield from members(name, cast(IO[bytes], opener(stream)), reading, depth + 1)
-        elif is_zip and (member.suffix in _OFFICE or _OFFICE_ENTRY.match(head, 30)):
+        member = _peek(name, stream, depth)
+        if decompress := _find_decompressor(member.head):
+            content = cast(IO[bytes], decompress(member.stream))
+            yield from members(name, content, reading, depth + 1)
+        elif _is_office_file(member):
             yield member
-        elif is_zip or head[257:263] in (b"ustar\0", b"ustar "):
-            for inner, entry in _zip_entries(member) if is_zip else _tar_entries(member):
-                if entry is None or is_clutter(inner):
-                    reading.skipped[CLUTTER if entry else "archived link"] += 1
-                else:
-                    yield from members(f"{name}/{inner}", entry, reading, depth // 2 * 2 + 2)
-        elif member.suffix in ("zip", "tar", "tgz") or (
-            depth % 2 == 0 and len(head) < 10 and _SUFFIX.search(name)
-        ):
+        elif _is_zip(member) or _is_tar(member):
+            yield from _unpack_archive(member, reading, depth)
+        elif _has_lost_its_header(member, depth):
             raise EOFError("it has no header")
         else:
             yield member

@@ -1,9 +1,9 @@
-"""JSON Lines, and JSON of any size.
+"""Read records from JSON Lines, and from JSON of any size.
 
 The standard decoder reads each value; only the outermost list or object is walked here. ijson 3.6
 is about twice as fast (105 against 48 MB/s on a file of Modu's shape), and both far outrun MeCab.
-But it turns half a surrogate pair into `?` without a word, refuses the raw tabs and NaN that
-scraped corpora hold, and names no line in an error.
+But it silently turns half a surrogate pair into `?`, refuses the raw tabs and NaN that scraped
+corpora hold, and names no line in an error.
 """
 
 import json
@@ -16,172 +16,250 @@ from korean_tok.corpus.formats.fields import Records, Trailer
 from korean_tok.corpus.reading import MAX_JSON_DEPTH, MAX_RECORD, Reading, too_long
 from korean_tok.support.errors import InputError
 
-WHOLE = 1 << 22  # characters; a larger object at the top is read a list item at a time
+# An outermost object that is longer than this is streamed, a list item at a time.
+_STREAMING_CHARACTERS = 1 << 22
+# An error this near the end of the buffer may only be a value that is cut off, such as `-Infin`.
+_CUT_OFF_CHARACTERS = 16
+# A number may go on after so many characters that are not yet part of it, as in `1e+`.
+_NUMBER_TAIL_CHARACTERS = 2
+_QUOTED_CHARACTERS = 12  # of the text at a syntax error
+
+# Raw tabs are allowed in strings. Integers are read as floats, since int() refuses very long ones.
 _DECODER = json.JSONDecoder(strict=False, parse_int=float)
 _NOT_BLANK = re.compile(r"[^ \t\r\n\ufeff]")
 _TOO_DEEP = f"it is nested past the limit of {MAX_JSON_DEPTH} levels"
 
 
-def _decode(text: str, start: int = 0) -> tuple[Any, int]:
+def _is_too_deep(value: Any) -> bool:
+    level = [value]
+    for _ in range(MAX_JSON_DEPTH):
+        children: list[Any] = []
+        for parent in level:
+            if isinstance(parent, dict):
+                children += parent.values()
+            elif isinstance(parent, list):
+                children += parent
+        level = children
+    return any(isinstance(item, dict | list) for item in level)
+
+
+def _decode_value(text: str, start: int = 0) -> tuple[Any, int]:
+    """Return the value at `start`, and where it ends. RecursionError means that it is too deep."""
     value, end = _DECODER.raw_decode(text, start)
-    if text.count("[", start, end) + text.count("{", start, end) > MAX_JSON_DEPTH:
-        level = [value]
-        for _ in range(MAX_JSON_DEPTH):
-            level = [
-                child
-                for parent in level
-                if isinstance(parent, dict | list)
-                for child in (parent.values() if isinstance(parent, dict) else parent)
-            ]
-        if any(isinstance(item, dict | list) for item in level):
-            raise RecursionError
+    # Counting brackets is quick, and spares most values the walk through their levels.
+    brackets = text.count("[", start, end) + text.count("{", start, end)
+    if brackets > MAX_JSON_DEPTH and _is_too_deep(value):
+        raise RecursionError
     return value, end
 
 
+def _describe_syntax_error(problem: str, text: str, position: int) -> str:
+    excerpt = text[position : position + _QUOTED_CHARACTERS]
+    return f"it is not valid JSON ({problem}, at {excerpt!r})"
+
+
 def jsonl_records(blocks: Iterable[str], name: str, reading: Reading, first: int = 1) -> Records:
+    """Yield the JSON value on each line, and report a line that holds anything else as bad.
+
+    `first` is the number of the first line, for blocks that start in the middle of a file. Every
+    place counts from it, whether it is yielded or is in an error.
+    """
     for number, line in numbered_lines(blocks, name, first):
-        place, line = f"{name}, line {number}", line.strip(" \t\ufeff")
+        place = f"{name}, line {number}"
+        line = line.strip(" \t\ufeff")
         if not line:
             reading.skipped["blank line"] += 1
             continue
         try:
-            record, end = _decode(line)
+            record, end = _decode_value(line)
             if end < len(line):
                 raise json.JSONDecodeError("Extra data", line, end)
         except RecursionError:
             reading.bad(place, _TOO_DEEP, "Flatten the record")
         except json.JSONDecodeError as error:
-            problem = f"it is not valid JSON ({error.msg}, at {line[error.pos :][:12]!r})"
+            problem = _describe_syntax_error(error.msg, line, error.pos)
             reading.bad(place, problem, "Repair it (--format json reads records that span lines)")
         else:
             yield place, record
 
 
 class _Cursor:
-    """A position in a stream of JSON, from which the standard decoder takes one value a time."""
+    """A position in a stream of JSON, from which one value or one mark is read at a time.
+
+    It holds only a buffer of the stream. A value that runs past the end of the buffer is decoded
+    again from its start, after more has been read.
+    """
 
     def __init__(self, blocks: Iterable[str], name: str) -> None:
-        self._blocks, self._name = iter(blocks), name
-        self._text, self._at, self._line = "", 0, 1
+        self._blocks = iter(blocks)
+        self._name = name
+        self._buffer = ""
+        self._position = 0  # in the buffer
+        self._line = 1
 
     @property
     def place(self) -> str:
         return f"{self._name}, line {self._line}"
 
-    def _move(self, to: int) -> None:
-        self._line += self._text.count("\n", self._at, to)
-        self._at = to
+    def _move_to(self, position: int) -> None:
+        self._line += self._buffer.count("\n", self._position, position)
+        self._position = position
 
-    def _read_more(self) -> bool:
-        """At least double what is held, so that decoding again stays linear."""
-        held, added = self._text[self._at :], []
+    def _refill(self) -> bool:
+        """Drop the text before the cursor, and read more. Return False at the end of the stream.
+
+        The buffer at least doubles, up to the limit for a record, so that decoding a long value
+        again and again still takes linear time.
+        """
+        unread = self._buffer[self._position :]
+        size_wanted = min(len(unread), MAX_RECORD - len(unread))
+        parts = [unread]
+        size_added = 0
         for block in self._blocks:
-            added.append(block)
-            if sum(map(len, added)) > min(len(held), MAX_RECORD - len(held)):
+            parts.append(block)
+            size_added += len(block)
+            if size_added > size_wanted:
                 break
-        self._text, self._at = "".join([held, *added]), 0
-        return any(added)
+        self._buffer = "".join(parts)
+        self._position = 0
+        return size_added > 0
 
-    def error(self, problem: str) -> InputError:
+    def make_syntax_error(self, problem: str) -> InputError:
         return InputError(
-            f"{self.place}: it is not valid JSON ({problem}, at {self._text[self._at :][:12]!r}). "
+            f"{self.place}: {_describe_syntax_error(problem, self._buffer, self._position)}. "
             "Repair it; a JSON file cannot be read past a syntax error."
         )
 
     def peek(self) -> str:
-        while not (found := _NOT_BLANK.search(self._text, self._at)):
-            self._move(len(self._text))
-            if not self._read_more():
+        """Skip whitespace and return the next character, or "" at the end of the stream."""
+        while True:
+            if match := _NOT_BLANK.search(self._buffer, self._position):
+                self._move_to(match.start())
+                return match[0]
+            self._move_to(len(self._buffer))
+            if not self._refill():
                 return ""
-        self._move(found.start())
-        return found[0]
 
-    def take(self, expected: str) -> str:
+    def read_mark(self, expected: str) -> str:
+        """Read the next character, which must be one of those in `expected`."""
         char = self.peek()
         if not char or char not in expected:
-            raise self.error(f"expected {' or '.join(expected)}")
-        self._move(self._at + 1)
+            raise self.make_syntax_error(f"expected {' or '.join(expected)}")
+        self._move_to(self._position + 1)
         return char
 
-    def value(self, limit: int = MAX_RECORD) -> Any:
-        """The next value. OverflowError, with nothing consumed, if it is longer than `limit`."""
+    def _may_be_cut_off(self, error: json.JSONDecodeError) -> bool:
+        """Whether an error may come from the end of the buffer, and not from the file."""
+        is_open_string = error.msg.startswith("Unterminated")
+        return is_open_string or len(self._buffer) - error.pos < _CUT_OFF_CHARACTERS
+
+    def read_value(self, limit: int = MAX_RECORD) -> Any:
+        """Read the next value.
+
+        If `limit` characters are buffered and the value has not ended, this raises OverflowError,
+        and leaves the cursor before the value.
+        """
         self.peek()
         while True:
+            # A refill moves the text within the buffer, so offsets are taken from the cursor.
             try:
-                value, end = _decode(self._text, self._at)
+                value, end = _decode_value(self._buffer, self._position)
             except RecursionError:
                 raise InputError(f"{self.place}: {_TOO_DEEP}. Flatten the record.") from None
             except json.JSONDecodeError as error:
-                cut_off = error.msg.startswith("Unterminated") or len(self._text) - error.pos < 16
-                if cut_off and len(self._text) - self._at > limit:
-                    raise OverflowError from None
-                offset = error.pos - self._at
-                if not (cut_off and self._read_more()):
-                    self._move(self._at + offset)
-                    raise self.error(error.msg) from None
-            else:
-                size = end - self._at
-                # A number at the end of a block may go on in the next.
-                if len(self._text) - end > 2 or not self._read_more():
-                    self._move(self._at + size)
-                    return value
+                error_offset = error.pos - self._position
+                if self._may_be_cut_off(error):
+                    if len(self._buffer) - self._position > limit:
+                        raise OverflowError from None
+                    if self._refill():
+                        continue
+                self._move_to(self._position + error_offset)
+                raise self.make_syntax_error(error.msg) from None
 
-    def entries(self, brackets: str) -> Iterator[None]:
-        """Stop before each entry of a list or an object, for the caller to consume it."""
-        self.take(brackets[0])
-        if self.peek() == brackets[1]:
-            self.take(brackets[1])
+            end_offset = end - self._position
+            may_go_on = len(self._buffer) - end <= _NUMBER_TAIL_CHARACTERS
+            if may_go_on and self._refill():
+                continue
+            self._move_to(self._position + end_offset)
+            return value
+
+    def visit_entries(self, opening: str, closing: str) -> Iterator[None]:
+        """Read the brackets and commas of a list or an object.
+
+        It yields with the cursor before each entry, which the caller must then read.
+        """
+        self.read_mark(opening)
+        if self.peek() == closing:
+            self.read_mark(closing)
             return
         yield
-        while self.take("," + brackets[1]) == ",":
+        while self.read_mark("," + closing) == ",":
             yield
 
 
-def _items(cursor: _Cursor) -> Records:
-    for number, _ in enumerate(cursor.entries("[]"), 1):
-        cursor.peek()
-        yield f"{cursor.place} (item {number})", cursor.value()
+def _read_list_items(cursor: _Cursor) -> Records:
+    for number, _ in enumerate(cursor.visit_entries("[", "]"), 1):
+        cursor.peek()  # so that the place is the line on which the item starts
+        place = f"{cursor.place} (item {number})"
+        yield place, cursor.read_value()
 
 
-def _large_object(cursor: _Cursor) -> Records:
-    """Each item of the object's long lists as a record; the other fields come once."""
-    others: dict[str, Any] = {}
-    place, streamed = cursor.place, False
-    for _ in cursor.entries("{}"):
+def _stream_object(cursor: _Cursor) -> Records:
+    """Yield a large object as many small ones, each with one item of a long list.
+
+    `{"id": 1, "data": [A, B], "end": 2}` gives `{"id": 1, "data": [A]}`, `{"data": [B]}` and the
+    trailer `{"end": 2}`. So a path means what it does in the whole object, and no field is read
+    twice.
+    """
+    place = cursor.place
+    pending_fields: dict[str, Any] = {}
+    has_streamed = False
+    for _ in cursor.visit_entries("{", "}"):
         if cursor.peek() != '"':
-            raise cursor.error("expected a name in double quotes")
-        key = cursor.value()
-        cursor.take(":")
+            raise cursor.make_syntax_error("expected a name in double quotes")
+        key = cursor.read_value()
+        cursor.read_mark(":")
+        if cursor.peek() != "[":
+            pending_fields[key] = cursor.read_value()
+            continue
         try:
-            others[key] = cursor.value(WHOLE if cursor.peek() == "[" else MAX_RECORD)
+            pending_fields[key] = cursor.read_value(_STREAMING_CHARACTERS)
         except OverflowError:
-            if cursor.peek() != "[":
-                raise
-            for item_place, item in _items(cursor):
-                yield item_place, {**others, key: [item]}
-                others, streamed = {}, True
-    if not streamed:
-        yield place, others
-    elif others:
-        yield place, Trailer(others)
+            for item_place, item in _read_list_items(cursor):
+                yield item_place, {**pending_fields, key: [item]}
+                pending_fields = {}
+                has_streamed = True
+    if not has_streamed:
+        yield place, pending_fields
+    elif pending_fields:
+        yield place, Trailer(pending_fields)
+
+
+def _read_object(cursor: _Cursor) -> Records:
+    """Yield an object whole if it is small, and in parts if it is large."""
+    place = cursor.place
+    try:
+        record = cursor.read_value(_STREAMING_CHARACTERS)
+    except OverflowError:
+        yield from _stream_object(cursor)
+    else:
+        yield place, record
 
 
 def json_records(blocks: Iterable[str], name: str, reading: Reading) -> Records:
-    """The items of a list, an object, or several of either one after another."""
+    """Yield the records of a JSON file, which may hold several values one after another.
+
+    A list gives a record for each item. Any other value is a record itself.
+    """
     cursor = _Cursor(blocks, name)
     try:
         while opening := cursor.peek():
             if opening == "[":
-                yield from _items(cursor)
-                continue
-            place = cursor.place
-            try:
-                record = cursor.value(WHOLE if opening == "{" else MAX_RECORD)
-            except OverflowError:
-                if opening != "{":
-                    raise
-                yield from _large_object(cursor)
+                yield from _read_list_items(cursor)
+            elif opening == "{":
+                yield from _read_object(cursor)
             else:
-                yield place, record
+                place = cursor.place
+                yield place, cursor.read_value()
     except OverflowError:
         raise too_long(cursor.place) from None

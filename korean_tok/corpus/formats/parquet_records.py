@@ -1,59 +1,34 @@
-"""Parquet, a batch of rows at a time."""
+"""Read the rows of a Parquet file as records, a batch at a time."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from typing import IO, Any
+from typing import IO, TYPE_CHECKING, Any
 
-from korean_tok.corpus.formats import fields
+from korean_tok.corpus.formats.field_paths import normalize_name
+from korean_tok.corpus.formats.fields import Records
 from korean_tok.corpus.reading import Reading
 from korean_tok.corpus.unpacking import Member, damaged, seekable
 from korean_tok.support.errors import InputError
 
-COUNTS_KEY = b"korean_tok.counts"  # in the metadata of a counts file
-_BATCH_BYTES, _BATCH_ROWS = 1 << 22, 128
-
-
-def _values(array: Any) -> list[Any]:
-    """A column in Python, where a value that is not text only has to be seen not to be."""
-    import pyarrow as pa
-
-    try:
-        values: list[Any] = array.to_pylist()
-        return values
-    except UnicodeDecodeError:
-        raise
-    except (ValueError, OverflowError, LookupError, ImportError):  # such as nanoseconds
-        if pa.types.is_struct(array.type):
-            names = [field.name for field in array.type]
-            rows = zip(*map(_values, array.flatten()), strict=True)
-            return [dict(zip(names, row, strict=True)) for row in rows]
-        if pa.types.is_nested(array.type):
-            return [_values(item.values) if item.is_valid else None for item in array]
-        return [0] * len(array)
-
-
-def batches(
-    file: Any,
-    columns: list[str] | None,
-    groups: Sequence[int] | None = None,
-    most: int = _BATCH_ROWS,
-) -> Iterator[Any]:
-    """The file's own sizes say little of a row's, since it stores a repeated value once."""
-    rows = 1
-    for batch in file.iter_batches(rows, groups, columns, use_threads=False):
-        rows = max(1, min(2 * rows, most, _BATCH_BYTES * len(batch) // (batch.nbytes + 1)))
-        file.reader.set_batch_size(rows)
-        yield batch
-
-
-@contextmanager
-def opened(stream: IO[bytes], name: str) -> Iterator[Any]:
+if TYPE_CHECKING:
     import pyarrow as pa
     import pyarrow.parquet as pq
 
-    with seekable(stream) as whole:
+COUNTS_KEY = b"korean_tok.counts"  # in the metadata of a counts file
+_BATCH_BYTES = 1 << 22
+_BATCH_ROWS = 128
+_BUFFER_BYTES = 1 << 20
+
+
+@contextmanager
+def opened(stream: IO[bytes], name: str) -> Iterator["pq.ParquetFile"]:
+    """Open a Parquet file of texts. Damage that is met inside the block becomes an InputError."""
+    import pyarrow as pa
+    import pyarrow.parquet as pq
+
+    with seekable(stream) as seekable_stream:
         try:
-            file = pq.ParquetFile(whole, buffer_size=1 << 20, pre_buffer=False)
+            file = pq.ParquetFile(seekable_stream, buffer_size=_BUFFER_BYTES, pre_buffer=False)
             if COUNTS_KEY in (file.schema_arrow.metadata or {}):
                 raise InputError(f"{name} is a counts file. Give text here.")
             yield file
@@ -61,18 +36,76 @@ def opened(stream: IO[bytes], name: str) -> Iterator[Any]:
             raise damaged(name, error) from error
 
 
-def records_of(file: Any, name: str, reading: Reading) -> fields.Records:
-    wanted = [fields.key_of(path) for path in reading.options.fields]
-    names = file.schema_arrow.names
-    columns = [n for n in names if any(p.startswith(fields.key_of(n)) for p in wanted)]
+def batches(
+    file: "pq.ParquetFile",
+    columns: list[str] | None,
+    groups: Sequence[int] | None = None,
+    most: int = _BATCH_ROWS,
+) -> Iterator["pa.RecordBatch"]:
+    """Yield batches of at most `most` rows, and of a few megabytes at most.
+
+    `columns` and `groups` choose the columns and the row groups, and None means all of them.
+
+    The file's own sizes say little about a row's, since it stores a repeated value only once. So
+    the first batch is one row, and each is then twice the last, for as long as that fits.
+    """
+    batch_rows = 1
+    for batch in file.iter_batches(batch_rows, groups, columns, use_threads=False):
+        rows_that_fit = _BATCH_BYTES * len(batch) // (batch.nbytes + 1)
+        batch_rows = max(1, min(2 * batch_rows, most, rows_that_fit))
+        file.reader.set_batch_size(batch_rows)
+        yield batch
+
+
+def _convert_in_parts(array: "pa.Array") -> list[Any]:
+    """Convert a column that holds values which Python cannot, and put 0 in place of each.
+
+    Such a value is never text, and a reader only has to see that it is not.
+    """
+    import pyarrow as pa
+
+    if pa.types.is_struct(array.type):
+        names = [field.name for field in array.type]
+        columns = [_to_python(child) for child in array.flatten()]
+        return [dict(zip(names, row, strict=True)) for row in zip(*columns, strict=True)]
+    if pa.types.is_nested(array.type):
+        return [_to_python(item.values) if item.is_valid else None for item in array]
+    return [0] * len(array)
+
+
+def _to_python(array: "pa.Array") -> list[Any]:
+    try:
+        values: list[Any] = array.to_pylist()
+    except UnicodeDecodeError:  # a ValueError too, but it means that the file is damaged
+        raise
+    except (ValueError, OverflowError, LookupError, ImportError):  # such as times in nanoseconds
+        return _convert_in_parts(array)
+    return values
+
+
+def _choose_columns(names: Sequence[str], user_fields: Sequence[str]) -> list[str] | None:
+    """Return the columns that the --field paths may lead into, or None for all of them."""
+    paths = [normalize_name(path) for path in user_fields]
+    columns = []
+    for name in names:
+        if any(path.startswith(normalize_name(name)) for path in paths):
+            columns.append(name)
+    return columns or None
+
+
+def records_of(file: "pq.ParquetFile", name: str, reading: Reading) -> Records:
+    """Yield each row of an open Parquet file as a record."""
+    chosen_names = _choose_columns(file.schema_arrow.names, reading.options.fields)
     number = 0
-    for batch in batches(file, columns or None):
+    for batch in batches(file, chosen_names):
         names = batch.schema.names
-        for row in zip(*map(_values, batch.columns), strict=True):
+        columns = [_to_python(column) for column in batch.columns]
+        for row in zip(*columns, strict=True):
             number += 1
             yield f"{name}, row {number}", dict(zip(names, row, strict=True))
 
 
-def parquet_records(member: Member, reading: Reading) -> fields.Records:
+def parquet_records(member: Member, reading: Reading) -> Records:
+    """Open a Parquet file, and yield each of its rows as a record."""
     with opened(member.stream, member.name) as file:
         yield from records_of(file, member.name, reading)

@@ -1,8 +1,12 @@
-"""CSV and TSV."""
+"""Read the rows of CSV and TSV files as records.
+
+In CSV, a cell in quotes may hold delimiters and line ends. In TSV a quote is ordinary text, as in
+NSMC's reviews, unless the header itself is quoted.
+"""
 
 import csv
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
 
 from korean_tok.corpus.decoding import numbered_lines
@@ -10,87 +14,134 @@ from korean_tok.corpus.formats import headers
 from korean_tok.corpus.formats.fields import Records
 from korean_tok.corpus.reading import MAX_RECORD, Reading, too_long
 
-_NUL = "\udc00"  # Python 3.10's csv module refuses the real one
-# What a spreadsheet or pandas writes in TSV for a text that holds a quote.
-_ESCAPED = re.compile(r'"[^"]*(?:""[^"]*)+"')
-_QUOTING = "If its cells are quoted, pass --format csv; otherwise repair the row"
+_NumberedLines = Iterator[tuple[int, str]]
+_PlacedRows = Iterator[tuple[str, list[str]]]  # each row's place in the file, and its cells
+
+_NUL_STAND_IN = "\udc00"  # Python 3.10's csv module refuses the real one
+# What a spreadsheet or pandas writes in TSV for a text that holds a quote: "그는 ""안녕"" 했다".
+_CELL_WITH_DOUBLED_QUOTES = re.compile(r'"[^"]*(?:""[^"]*)+"')
 
 
-def cells_of(line: str, delimiter: str) -> list[str]:
-    cells = csv.reader([line.replace("\0", _NUL)], delimiter=delimiter, skipinitialspace=True)
+def split_cells(line: str, delimiter: str) -> list[str]:
+    """Split one line as CSV, forgiving bad quotes. This is for finding headers, not for text."""
+    without_nul = line.replace("\0", _NUL_STAND_IN)
+    reader = csv.reader([without_nul], delimiter=delimiter, skipinitialspace=True)
     try:
-        return next(cells, [])
+        return next(reader, [])
     except csv.Error:  # a cell over the module's limit
         return [line]
 
 
-def unescaped(cell: str) -> str:
-    return cell[1:-1].replace('""', '"') if _ESCAPED.fullmatch(cell) else cell
+def unquote_tsv_cell(cell: str) -> str:
+    """Undo a spreadsheet's quoting of a cell. Quotes are kept unless some inside are doubled."""
+    if _CELL_WITH_DOUBLED_QUOTES.fullmatch(cell):
+        return cell[1:-1].replace('""', '"')
+    return cell
 
 
-def _header(lines: list[str], delimiters: str, reading: Reading) -> tuple[headers.Header, str]:
-    """The header and its delimiter: one that names the text, if any delimiter gives one."""
-    split = {delimiter: [cells_of(line, delimiter) for line in lines] for delimiter in delimiters}
-    usual = max(delimiters, key=lambda one: sum(len(row) > 1 for row in split[one]))
-    found = [
-        (header, delimiter)
-        for delimiter, rows in split.items()
-        if (header := headers.naming_the_text(rows, reading.options.fields))
-    ]
-
-    def lateness(pair: tuple[headers.Header, str]) -> tuple[int, int]:
-        return pair[0].index, -lines[pair[0].index].count(pair[1])
-
-    return (
-        min(found, key=lateness)
-        if found
-        else (headers.likeliest(split[usual], reading.options.fields), usual)
-    )
+def _read_top_lines(lines: _NumberedLines) -> list[tuple[int, str]]:
+    """Read enough lines to find the header. Return none if the whole file is blank."""
+    top = list(islice(lines, headers.TOP_ROWS))
+    if any(line.strip() for _, line in top):
+        return top
+    for number, line in lines:
+        if line.strip():
+            return [*top, (number, line)]
+    return []
 
 
-def _rows(
-    lines: Iterator[tuple[int, str]], name: str, delimiter: str, quoted: bool, reading: Reading
-) -> Iterator[tuple[int, list[str]]]:
-    if not quoted:
-        yield from ((number, list(map(unescaped, line.split(delimiter)))) for number, line in lines)
-        return
-    taken: list[int] = []
-    header = next(lines)
-    padded = header[1].count(delimiter) == header[1].count(f"{delimiter} ") > 0  # as in `id, text`
+def _find_header_and_delimiter(
+    lines: Sequence[str], delimiters: str, user_fields: Sequence[str]
+) -> tuple[headers.Header, str]:
+    """Choose among `delimiters`, of which the earlier wins a tie.
 
-    def feed() -> Iterator[str]:
-        for number, line in chain([header], lines):
-            taken.append(number)
-            yield line.replace("\0", _NUL) + "\n"
+    The best gives a header that names the text's column: the highest such header, and then the one
+    with the most cells. If none does, it is the delimiter that splits the most lines.
+    """
+    rows_by_delimiter = {}
+    header_by_delimiter = {}
+    for delimiter in delimiters:
+        rows = [split_cells(line, delimiter) for line in lines]
+        rows_by_delimiter[delimiter] = rows
+        if header := headers.find_header(rows, user_fields):
+            header_by_delimiter[delimiter] = header
 
-    reader = csv.reader(feed(), delimiter=delimiter, strict=True, skipinitialspace=padded)
+    def rank_header(delimiter: str) -> tuple[int, int]:
+        index = header_by_delimiter[delimiter].index
+        return index, -lines[index].count(delimiter)
+
+    def count_split_lines(delimiter: str) -> int:
+        return sum(len(row) > 1 for row in rows_by_delimiter[delimiter])
+
+    if header_by_delimiter:
+        best = min(header_by_delimiter, key=rank_header)
+        return header_by_delimiter[best], best
+    best = max(delimiters, key=count_split_lines)
+    return headers.guess_header(rows_by_delimiter[best], user_fields), best
+
+
+def _read_plain_rows(lines: _NumberedLines, name: str, delimiter: str) -> _PlacedRows:
+    for number, line in lines:
+        yield f"{name}, line {number}", list(map(unquote_tsv_cell, line.split(delimiter)))
+
+
+def _is_padded(header_line: str, delimiter: str) -> bool:
+    """Whether a space follows every delimiter, as in `id, text`."""
+    delimiters = header_line.count(delimiter)
+    return delimiters > 0 and header_line.count(f"{delimiter} ") == delimiters
+
+
+def _read_quoted_rows(
+    lines: _NumberedLines, name: str, delimiter: str, reading: Reading, *, is_padded: bool
+) -> _PlacedRows:
+    """Yield the rows that the csv module reads, each with the line on which it starts."""
+    row_line_numbers: list[int] = []  # of the lines that the csv module has taken for this row
+
+    def feed_lines() -> Iterator[str]:
+        for number, line in lines:
+            row_line_numbers.append(number)
+            yield line.replace("\0", _NUL_STAND_IN) + "\n"
+
+    reader = csv.reader(feed_lines(), delimiter=delimiter, strict=True, skipinitialspace=is_padded)
     while True:
-        taken.clear()
+        row_line_numbers.clear()
         try:
             cells = next(reader)
         except StopIteration:
             return
         except csv.Error as error:
-            place = f"{name}, line {taken[0]}"
+            place = f"{name}, line {row_line_numbers[0]}"
             if "field limit" in str(error):
                 raise too_long(place) from error
             reading.bad(place, f"its quotes do not pair up ({error})", "Double each inner quote")
-            reading.skipped.update(["line after an open quote"] * (len(taken) - 1))
+            if len(row_line_numbers) > 1:
+                reading.skipped["line after an open quote"] += len(row_line_numbers) - 1
         else:
-            yield taken[0], [cell.replace(_NUL, "\0") for cell in cells]
+            place = f"{name}, line {row_line_numbers[0]}"
+            yield place, [cell.replace(_NUL_STAND_IN, "\0") for cell in cells]
 
 
 def table_records(blocks: Iterable[str], name: str, reading: Reading, *, tabs: bool) -> Records:
+    """Yield each row of a table as a record, under the names in its header.
+
+    `tabs` says that the format is TSV and not CSV. The delimiter is detected in either case.
+    """
     csv.field_size_limit(max(MAX_RECORD, csv.field_size_limit()))
     lines = numbered_lines(blocks, name)
-    top = list(islice(lines, headers.LOOKED_AT))
-    if not any(line.strip() for _, line in top):
-        top += islice((pair for pair in lines if pair[1].strip()), 1)
-        if not top or not top[-1][1].strip():
-            return
-    header, delimiter = _header([line for _, line in top], "\t,;|" if tabs else ",;\t|", reading)
-    # In TSV a quote is text, as in NSMC, unless the header itself is quoted.
-    quoted = not tabs or delimiter != "\t" or top[header.index][1].startswith('"')
-    rows = _rows(chain(top[header.index :], lines), name, delimiter, quoted, reading)
-    fix = "Quote each cell that holds a delimiter" if quoted else _QUOTING
-    yield from header.records(((f"{name}, line {n}", cells) for n, cells in rows), reading, fix)
+    top = _read_top_lines(lines)
+    if not top:
+        return
+    top_lines = [line for _, line in top]
+    delimiters = "\t,;|" if tabs else ",;\t|"
+    header, delimiter = _find_header_and_delimiter(top_lines, delimiters, reading.options.fields)
+
+    header_line = top_lines[header.index]
+    lines = chain(top[header.index :], lines)
+    if tabs and delimiter == "\t" and not header_line.startswith('"'):
+        rows = _read_plain_rows(lines, name, delimiter)
+        fix = "If its cells are quoted, pass --format csv; otherwise repair the row"
+    else:
+        is_padded = _is_padded(header_line, delimiter)
+        rows = _read_quoted_rows(lines, name, delimiter, reading, is_padded=is_padded)
+        fix = "Quote each cell that holds a delimiter"
+    yield from headers.read_records(header, rows, reading, fix)

@@ -1,0 +1,67 @@
+"""Paths to the values inside a record, as --field takes them.
+
+In `{"data": [{"body": "가"}, {"body": "나"}]}`, the path `data[].body` leads to 가 and 나. The
+empty path leads to the record itself.
+"""
+
+from collections.abc import Iterator
+from typing import Any
+
+from korean_tok.support import hangul
+
+_SAMPLED_ITEMS = 20  # of a list, when a record's fields are listed
+
+
+def normalize_name(name: str) -> str:
+    """Return the form in which names are compared: unpadded, in lower case, and not in NFD."""
+    name = name.strip().lower()
+    return name if name.isascii() else hangul.compose(name)
+
+
+def normalize_path(path: str) -> str:
+    """Return the form in which paths are compared: `Data[].Body` is `data.body`."""
+    return normalize_name(path.replace("[]", ""))
+
+
+def find_values(value: Any, path: str) -> Iterator[Any]:
+    """Yield the values at a path. Lists are entered wherever they occur, so `[]` is optional."""
+    if isinstance(value, list):
+        if not value and not path:
+            yield None  # the field is there, but empty
+        for item in value:
+            yield from find_values(item, path)
+    elif not path:
+        yield value
+    elif isinstance(value, dict):
+        if path in value:
+            yield from find_values(value[path], "")
+            return
+        # A key may hold a dot itself, so the path cannot simply be split at its dots.
+        path = normalize_path(path).lstrip(".")
+        for name, child in value.items():
+            key = normalize_name(name)
+            if path == key or path.startswith(f"{key}."):
+                yield from find_values(child, path[len(key) + 1 :])
+
+
+def has_value(record: Any, path: str) -> bool:
+    return any(True for _ in find_values(record, path))
+
+
+def has_text(record: Any, path: str) -> bool:
+    """Whether a path leads to a string, or to a null, which is an empty text."""
+    return any(value is None or isinstance(value, str) for value in find_values(record, path))
+
+
+def sample_strings(value: Any, path: str = "") -> Iterator[tuple[str, str]]:
+    """Yield the path and text of each string in a record. Only the start of a list is looked at."""
+    if isinstance(value, dict):
+        for name, child in value.items():
+            child_path = f"{path}.{name}" if path else name
+            yield from sample_strings(child, child_path)
+    elif isinstance(value, list):
+        item_path = f"{path}[]" if path else ""
+        for item in value[:_SAMPLED_ITEMS]:
+            yield from sample_strings(item, item_path)
+    elif path and (value is None or isinstance(value, str)):
+        yield path, value or ""

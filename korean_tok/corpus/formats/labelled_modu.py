@@ -1,0 +1,88 @@
+"""Read the JSON of the Modu corpus that is labelled with morphemes.
+
+Its sentences are at `document[].sentence[]`, and each looks like this:
+
+    {"form": "책을 샀다",
+     "word": [{"id": 1, "form": "책을", "begin": 0, "end": 2}, ...],
+     "morpheme": [{"form": "책", "label": "NNG", "word_id": 1, "position": 1}, ...]}
+
+The case of the keys varies by release, and some releases have `MP` for `morpheme`.
+"""
+
+from typing import Any
+
+from korean_tok.corpus.formats.json_records import json_records
+from korean_tok.corpus.formats.labelled_word import Sentences, Word
+from korean_tok.corpus.formats.marked_up import Lines
+from korean_tok.corpus.reading import Reading
+from korean_tok.support import hangul
+from korean_tok.support.errors import InputError
+
+# What a sentence raises if it lacks a key, or has a value of the wrong type.
+_MALFORMED = (KeyError, TypeError, ValueError, AttributeError, OverflowError)
+
+
+def _lowercase_keys(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {key.lower(): _lowercase_keys(child) for key, child in value.items()}
+    if isinstance(value, list):
+        return list(map(_lowercase_keys, value))
+    return value
+
+
+def _group_morphemes(sentence: dict[str, Any]) -> dict[int, list[dict[str, Any]]]:
+    """Return each word's morphemes in order, under the word's id."""
+    groups: dict[int, list[dict[str, Any]]] = {int(word["id"]): [] for word in sentence["word"]}
+    for morpheme in sentence.get("morpheme") or sentence.get("mp") or ():
+        groups[int(morpheme["word_id"])].append(morpheme)
+    for morphemes in groups.values():
+        morphemes.sort(key=lambda morpheme: int(morpheme["position"]))
+    return groups
+
+
+def _parse_sentence(sentence: dict[str, Any]) -> list[Word] | None:
+    """Return a sentence's words, or None unless each has morphemes and they spell its text."""
+    text = hangul.compose(sentence["form"])
+    morphemes_by_word = _group_morphemes(sentence)
+    entries = sorted(sentence["word"], key=lambda entry: int(entry["begin"]))
+    begins = [int(entry["begin"]) for entry in entries]
+    begins.append(len(text))
+
+    words = []
+    for index, entry in enumerate(entries):
+        end = int(entry["end"])
+        surface = text[begins[index] : end]
+        after = text[end : begins[index + 1]]
+        if surface != hangul.compose(entry["form"]) or after.strip():
+            return None
+        morphemes = morphemes_by_word[int(entry["id"])]
+        forms = [morpheme["form"] for morpheme in morphemes]
+        if not "".join(forms):
+            return None
+        tags = [str(morpheme.get("label") or "") for morpheme in morphemes]
+        words.append(Word(entry["form"], forms, tags, after))
+    return words or None
+
+
+def _list_sentences(record: Any, place: str) -> list[Any]:
+    """Return the sentences of a record, which holds several documents or is one itself."""
+    sentences: list[Any] = []
+    try:
+        for document in record.get("document", [record]):
+            sentences.extend(document.get("sentence", ()))
+    except (AttributeError, TypeError) as error:
+        raise InputError(
+            f"{place}: expected Modu's document[].sentence[]. Check the file."
+        ) from error
+    return sentences
+
+
+def read_modu_sentences(lines: Lines, name: str) -> Sentences:
+    blocks = (f"{line}\n" for _, line in lines)
+    for place, record in json_records(blocks, name, Reading()):
+        for sentence in _list_sentences(_lowercase_keys(record), place):
+            try:
+                words = _parse_sentence(sentence)
+            except _MALFORMED:
+                words = None
+            yield words
