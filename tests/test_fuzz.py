@@ -1,21 +1,25 @@
+"""The first cases of scripts/fuzz.py, and those with which it once found a fault."""
+
 import runpy
 from pathlib import Path
 
 import pytest
 
-
-@pytest.fixture(scope="module")
-def fuzz():
-    return runpy.run_path(str(Path(__file__).parents[1] / "scripts/fuzz.py"))
+FUZZ = runpy.run_path(str(Path(__file__).parents[1] / "scripts/fuzz.py"))
+run_case = FUZZ["run_case"]
 
 
-def test_damaged_files_are_read_or_refused(fuzz, tmp_path, caplog):
+@pytest.mark.parametrize("parser", FUZZ["PARSERS"])
+def test_damaged_files_are_read_or_refused(tmp_path, caplog, parser):
     caplog.set_level("ERROR")  # warnings quote the damaged text, which pytest cannot pass on
-    for parser in fuzz["PARSERS"]:
-        read = [fuzz["run_case"](parser, seed, tmp_path) for seed in range(400)]
-        assert any(read) and not all(read), parser
+    were_read = [run_case(parser, seed, tmp_path) for seed in range(400)]
+    assert any(were_read)
+    assert not all(were_read)
 
 
-@pytest.mark.parametrize(("parser", "seed"), [("packing", 20_063), ("folders", 7555)])
-def test_a_nameless_zip_entry_and_an_infinite_id_are_refused(fuzz, tmp_path, parser, seed):
-    assert not fuzz["run_case"](parser, seed, tmp_path)
+def test_a_zip_entry_with_no_name_is_refused(tmp_path):
+    assert not run_case("packing", 20_063, tmp_path)
+
+
+def test_an_infinite_token_id_is_refused(tmp_path):
+    assert not run_case("folders", 7555, tmp_path)

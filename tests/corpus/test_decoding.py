@@ -1,28 +1,47 @@
+"""Encodings, line ends and line numbers."""
+
+import io
+import itertools
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from support import read, rows_of, write
+from support import read, write
 
 import korean_tok as kt
 from korean_tok.corpus import decoding
 
 
+def decode(content, encoding=None):
+    return "".join(decoding.decoded_blocks(io.BytesIO(content), "a.txt", encoding))
+
+
 @pytest.mark.parametrize("ending", ["\n", "\r\n", "\r"])
 @pytest.mark.parametrize(
-    "encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp949"]
+    "encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp949"]
 )
-def test_encodings_and_line_endings_give_the_same_counts(tmp_path, encoding, ending):
+def test_encodings_and_line_endings_give_the_same_texts(tmp_path, encoding, ending):
     path = write(tmp_path / "a.txt", f"똠얌꿍 주문{ending}" * 2, encoding)
-    assert rows_of(kt.count(path)) == rows_of(kt.count(texts=["똠얌꿍 주문"] * 2))
+    assert read(path)[0] == ["똠얌꿍 주문"] * 2
+
+
+def test_a_byte_order_mark_overrules_the_user_and_is_dropped():
+    assert decode("\ufeff학교".encode("utf-16-be"), "cp949") == "학교"
 
 
 def test_a_bad_byte_names_its_line_or_is_one_skip(tmp_path):
-    lines = [f"{n}번째 줄".encode() + b"\xff" * (n == 900) for n in range(1, 1001)]
+    lines = [f"{number}번째 줄".encode() for number in range(1, 1001)]
+    lines[899] += b"\xff"
     path = write(tmp_path / "a.txt", b"\n".join(lines))
     with pytest.raises(kt.InputError, match=r"a\.txt, line 900.*--skip-bad"):
         read(path)
     texts, reading = read(path, skip_bad=True)
-    assert (len(texts), dict(reading.skipped)) == (999, {"bad record": 1})
+    assert len(texts) == 999
+    assert reading.skipped == {"bad record": 1}
+
+
+def test_a_file_that_ends_inside_a_character_is_damaged():
+    assert decode("학교에 간다".encode()[:-1]) == "학교에 간\udcff"
 
 
 def test_bytes_that_fit_two_encodings_ask_for_one(tmp_path):
@@ -32,11 +51,18 @@ def test_bytes_that_fit_two_encodings_ask_for_one(tmp_path):
     assert read(path, encoding="euc-kr")[0] == ["치킨"]
 
 
-@pytest.mark.parametrize(
-    "text", ["café déjà vu", "привет мир", "가\0나", "a\0b c d e f", "😀", "ñü" + " = 1" * 20]
-)
-def test_other_utf8_is_not_mistaken(tmp_path, text):
-    assert read(write(tmp_path / "a.txt", text))[0] == [text]
+def test_accents_are_utf8_only_among_much_ascii():
+    # In CP949, the bytes of ñü are two common syllables. 2 of 41 characters is just under 5%.
+    assert decode(("ñü" + " " * 39).encode()).startswith("ñü")
+    with pytest.raises(kt.InputError, match="both as"):
+        decode(("ñü" + " " * 38).encode())
+    with pytest.raises(kt.InputError, match="both as"):
+        decode(("치킨" + " " * 99).encode("cp949"))  # ġŲ in UTF-8, which is beyond Latin-1
+
+
+@pytest.mark.parametrize("text", ["café déjà vu", "привет мир", "가\0나", "a\0b c d e f", "😀"])
+def test_other_utf8_is_not_mistaken(text):
+    assert decode(text.encode()) == text
 
 
 @pytest.mark.parametrize(
@@ -47,16 +73,78 @@ def test_a_foreign_encoding_is_not_read_as_korean(tmp_path, text, encoding):
         read(write(tmp_path / "a.txt", text, encoding))
 
 
-def test_cp949_is_found_after_megabytes_of_ascii(tmp_path):
-    path = write(tmp_path / "a.txt", "ascii only\n" * 300_000 + "마지막 줄은 한글", "cp949")
-    assert read(path)[0][-1] == "마지막 줄은 한글"
+@pytest.mark.parametrize(
+    ("enough", "too_little", "encoding"),
+    [
+        ("가" * 6, "가" * 5, "utf-8"),  # two Korean characters for each of the 3 bad bytes
+        ("😀" * 12, "😀" * 11, "utf-8"),  # 3 of 15 is 20%
+        ("학교에 " * 19, "학교에 " * 18 + "학교", "cp949"),  # 3 of 60 is 5%
+    ],
+    ids=["korean", "emoji", "cp949"],
+)
+def test_bad_bytes_are_damage_among_enough_good_text(enough, too_little, encoding):
+    bad_bytes = b" \xff" * 3 + b" \n"
+    assert decode(enough.encode(encoding) + bad_bytes) == enough + " \udcff" * 3 + " \n"
+    with pytest.raises(kt.InputError, match="not text in UTF-8, UTF-16 or CP949"):
+        decode(too_little.encode(encoding) + bad_bytes)
+
+
+def test_two_stray_bytes_in_ascii_are_damage_unless_the_file_is_binary():
+    assert decode(b"a \xff b \xff c") == "a \udcff b \udcff c"
+    with pytest.raises(kt.InputError, match="not text"):
+        decode(b"a \xff b \0 c")
+
+
+def test_cp949_that_is_mostly_hanja():
+    law = "大韓民國 憲法 第一條 大韓民國은 民主共和國이다"
+    assert decode(law.encode("cp949")) == law
+
+
+@pytest.mark.parametrize("encoding", ["utf-16-le", "utf-16-be"])
+def test_ascii_in_utf16_with_no_mark(encoding):
+    assert decode("plain words".encode(encoding)) == "plain words"
+
+
+def test_cp949_is_found_after_megabytes_of_ascii():
+    # The Korean starts at the last byte of the second block, so its sample needs the third.
+    text = "a" * (2 * decoding.BLOCK - 1) + "마지막 줄은 한글"
+    assert decode(text.encode("cp949")).lstrip("a") == "마지막 줄은 한글"
+
+
+@pytest.mark.parametrize("encoding", ["utf-16-be", "utf-16-le", "utf-32-be"])
+def test_the_byte_order_is_found_when_the_user_leaves_it_open(encoding):
+    assert decode("학교에 간다".encode(encoding), encoding[:6]) == "학교에 간다"
+
+
+def test_euc_kr_is_read_as_cp949():
+    assert decode("똠얌꿍".encode("cp949"), "euc-kr") == "똠얌꿍"  # EUC-KR lacks 똠
+
+
+def test_an_encoding_that_looks_wrong_gets_a_warning(tmp_path, caplog):
+    read(write(tmp_path / "a", "학교에"), encoding="utf-8")
+    read(write(tmp_path / "a", "학교"), encoding="latin-1")  # two syllables may be chance
+    assert not caplog.text
+    read(write(tmp_path / "a", "학교에"), encoding="latin-1")
+    assert "reads as Korean in UTF-8" in caplog.text
 
 
 @given(st.lists(st.text("a\r\n\u2028", max_size=5), max_size=6))
 def test_lines_do_not_depend_on_where_blocks_end(blocks):
     expected = "".join(blocks).replace("\r\n", "\n").replace("\r", "\n").split("\n")
-    expected = expected[:-1] if expected[-1] == "" else expected
+    if expected[-1] == "":
+        expected.pop()
     assert list(decoding.numbered_lines(blocks, "x")) == list(enumerate(expected, 1))
+
+
+def test_lines_are_numbered_from_the_first_that_is_given():
+    lines = decoding.numbered_lines(["가\r", "", "\n나", "\n다"], "x", 41)
+    assert list(lines) == [(41, "가"), (42, "나"), (43, "다")]
+
+
+def test_an_endless_line_is_refused_with_its_number_and_the_limit():
+    blocks = itertools.chain(["short\n"], itertools.repeat("a" * (1 << 20), 70))
+    with pytest.raises(kt.InputError, match=r"x, line 42: .*limit of 64,000,000"):
+        list(decoding.numbered_lines(blocks, "x", 41))
 
 
 def test_a_file_as_one_text_keeps_newlines_and_indentation(tmp_path):
@@ -64,6 +152,10 @@ def test_a_file_as_one_text_keeps_newlines_and_indentation(tmp_path):
     assert read(path, document="file")[0] == ["def f():\n\n    return 1\n"]
 
 
-def test_an_endless_line_is_refused_with_the_limit():
-    with pytest.raises(kt.InputError, match=r"x, line 1.*limit of 64,000,000"):
-        list(decoding.numbered_lines(iter(lambda: "a" * (1 << 20), None), "x"))
+def test_a_small_file_is_read_strictly(tmp_path):
+    assert decoding.file_text(write(tmp_path / "a", "학교\r\n바다\r\n", "cp949")) == "학교\n바다"
+    with pytest.raises(kt.InputError, match=r"a, line 2: .*not valid"):
+        decoding.file_text(write(tmp_path / "a", "학교\n".encode() + b"\xff"))
+    for path in (tmp_path, tmp_path / "missing"):
+        with pytest.raises(kt.InputError, match="is not a file"):
+            decoding.file_text(path)

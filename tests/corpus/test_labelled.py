@@ -1,0 +1,176 @@
+"""The words that each gold format gives, and which files are taken for gold."""
+
+import json
+
+import pytest
+from support import read, write
+
+import korean_tok as kt
+from korean_tok.corpus.formats import labelled
+from korean_tok.corpus.formats.labelled import Word
+from korean_tok.corpus.reading import Reading
+
+BOOK = Word("책을", ["책", "을"], ["NNG", "JKO"])
+BOUGHT = Word("샀다", ["사", "았", "다"], ["VV", "EP", "EF"])
+KLUE_ROW = "1\t책을\t책 을\tNNG+JKO"
+SEJONG_ROW = "책을\t책/NNG + 을/JKO"
+
+
+def parse(*lines, name="a.txt"):
+    return list(labelled.sentences(enumerate(lines, 1), name, Reading()))
+
+
+def make_conllu_row(row_id, form, lemma="_", tags="_", misc="_"):
+    return f"{row_id}\t{form}\t{lemma}\tX\t{tags}\t_\t0\t_\t_\t{misc}"
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        ["## id\t책을 샀다", KLUE_ROW, "2\t샀다\t사 + 았+다\tVV+EP+EF"],
+        ["#comment", SEJONG_ROW + "\t", "<!-- note", "샀다 \t사__01/VV 았/EP 다/EF"],
+        ["B-0\t<p>", "B-1\t" + SEJONG_ROW, "B-2\t샀다\t사/VV+았/EP+다/EF", "B-3\t</p>"],
+        ['\ufeff"책을"\t"책/NNG+을/JKO"', '"샀다"\t"사/VV+았/EP+다/EF"'],
+        [
+            make_conllu_row(1, "책을", "책+을", "NNG+JKO"),
+            make_conllu_row(1.1, "empty node"),
+            make_conllu_row(2, "샀다", "사", "VV+EP+EF", "OrigLemma=사+았+다|Other=1"),
+        ],
+        [
+            make_conllu_row("1-2", "책을"),
+            make_conllu_row(1, "책", "other", "NNG"),
+            make_conllu_row(2, "을", "_", "JKO"),
+            make_conllu_row("3-4", "샀다"),
+            make_conllu_row(3, "샀", "사+았", "VV+EP"),
+            make_conllu_row(4, "다", "다", "EF"),
+        ],
+        [
+            make_conllu_row("1-2", "another word"),
+            make_conllu_row(1, "책을", "책+을", "NNG+JKO"),
+            make_conllu_row(2, "샀다", "사+았+다", "VV+EP+EF"),
+        ],
+    ],
+)
+def test_every_layout_gives_the_same_words(lines):
+    assert parse(*lines) == [[BOOK, BOUGHT]]
+
+
+@pytest.mark.parametrize(
+    ("line", "word"),
+    [
+        ("했다\t했/VV+EP+다/EF", Word("했다", ["했", "다"], ["VV+EP", "EF"])),
+        ("씨A\t씨/NNB+A/SL", Word("씨A", ["씨", "A"], ["NNB", "SL"])),
+        ("가+/\t가/NNG++/SW+//SP", Word("가+/", ["가", "+", "/"], ["NNG", "SW", "SP"])),
+        ("#맛\t#/SW+맛/NNG", Word("#맛", ["#", "맛"], ["SW", "NNG"])),
+        ("<\t</SS", Word("<", ["<"], ["SS"])),
+        ('"""가"\t"""/SS 가/NNG"', Word('"가', ['"', "가"], ["SS", "NNG"])),
+        ('1\t"""가"\t""" 가"\tSS+NNG', Word('"가', ['"', "가"], ["SS", "NNG"])),
+        ("1\t1+1\t1 + 1\tSN+SW+SN", Word("1+1", ["1", "+", "1"], ["SN", "SW", "SN"])),
+        ("1\t책을\t_\tX", Word("책을", [], ["X"])),
+        ("1\t_\t_\tSW", Word("_", ["_"], ["SW"])),
+        (make_conllu_row(1, "책", misc="SpaceAfter=No"), Word("책", [], ["_"], after="")),
+        ("C++를+요", Word("C++를요", ["C++를", "요"], [])),
+    ],
+)
+def test_unusual_words(line, word):
+    assert parse(line) == [[word]]
+
+
+def test_where_a_sentence_ends():
+    assert parse(SEJONG_ROW, " ", SEJONG_ROW, "</p>", SEJONG_ROW) == [[BOOK]] * 3
+    assert parse(KLUE_ROW, KLUE_ROW) == [[BOOK]] * 2  # each is numbered 1
+    assert parse("1\t" + SEJONG_ROW, "1\t" + SEJONG_ROW) == [[BOOK, BOOK]]  # 1 is only an id
+    assert list(map(len, parse(*[SEJONG_ROW] * 5001))) == [5000, 1]
+
+
+def test_each_row_is_a_sentence_if_most_rows_have_several_words():
+    long_row = "책 한 권\t책/NNG 한/MM 권/NNB"
+    assert len(parse(long_row, long_row, SEJONG_ROW)) == 3
+    assert len(parse(long_row, SEJONG_ROW)) == 1
+
+
+@pytest.mark.parametrize(
+    ("name", "lines", "problem"),
+    [
+        ("a.txt", [KLUE_ROW, KLUE_ROW + "\t2"], "expected KLUE's columns"),
+        ("a.txt", [KLUE_ROW, "x" + KLUE_ROW], "expected KLUE's columns"),
+        ("a.txt", [SEJONG_ROW, "책을\t책 을"], "expected word<TAB>"),
+        ("a.txt", [SEJONG_ROW, " \t책/NNG"], "expected word<TAB>"),
+        ("a.txt", ["", "책을", SEJONG_ROW], "expected word<TAB>"),
+        ("a.txt", ["", make_conllu_row("x", "책")], "expected CoNLL-U's 10 columns"),
+        ("a.conllu", ["", "책을"], "expected CoNLL-U's 10 columns"),
+        ("a.txt", ["제목", "책/NNG", "을/JKO"], "it has tagged morphemes, but no tab"),
+        ("a.JSON", ["", "5"], "expected Modu's"),
+    ],
+)
+def test_a_bad_line_is_named(name, lines, problem):
+    with pytest.raises(kt.InputError, match=f"{name}, line 2: {problem}"):
+        parse(*lines, name=name)
+
+
+def make_modu_sentence(**changes):
+    """The words and morphemes are out of order, as the format allows."""
+    words = [
+        {"id": 2, "form": "꼭", "begin": 4, "end": 5},
+        {"id": 1, "form": "책을", "begin": 0, "end": 2},
+    ]
+    morphemes = [
+        {"form": "을", "label": "JKO", "word_id": 1, "position": 2},
+        {"form": "책", "label": "NNG", "word_id": 1, "position": 1},
+        {"form": "꼭", "label": None, "word_id": 2, "position": 1},
+    ]
+    return {"form": "책을  꼭", "WORD": words, "MP": morphemes} | changes
+
+
+def test_modu():
+    content = json.dumps([{"Document": [{"sentence": [make_modu_sentence()]}]}], indent=1)
+    expected = [BOOK._replace(after="  "), Word("꼭", ["꼭"], [""], after="")]
+    assert parse(*content.split("\n")) == [expected]
+
+
+@pytest.mark.parametrize(
+    "changes",
+    [{"form": "책은  꼭"}, {"form": "책을  꼭!"}, {"MP": []}, {"MP": [], "WORD": []}, {"WORD": 5}],
+)
+def test_a_modu_sentence_that_cannot_be_aligned_is_counted(tmp_path, changes):
+    content = json.dumps({"sentence": [make_modu_sentence(**changes), make_modu_sentence()]})
+    texts, reading = read(write(tmp_path / "a.json", content), format="gold")
+    assert texts == ["책을  꼭"]
+    assert reading.skipped == {"unaligned sentence": 1}
+
+
+@pytest.mark.parametrize(
+    ("lines", "is_gold"),
+    [
+        (["제목", KLUE_ROW, KLUE_ROW], True),  # two rows in three
+        (["제목", KLUE_ROW], False),
+        (["1\t책을\t사 다\tNNG+JKO"], False),  # the morphemes are of another word
+        (["1\t책을 샀다\t책 을\tNNG+JKO"], False),
+        (["1\t책을\t책 을\t긍정"], False),
+        (["a\t책을\t책 을\tNNG+JKO"], False),
+        ([make_conllu_row(1, "책")], True),
+        (["\t".join(["1"] * 10)], False),
+        ([SEJONG_ROW], True),
+        (["책을\t사/VV"], False),
+        (["docs\tdocs/index"], False),
+        (["책+을 샀다 now"], True),  # one Korean word in two
+        (["책+을 또 샀다"], False),
+        (["책+을\t샀+다"], False),
+        (["1+1"], False),
+    ],
+)
+def test_which_lines_are_gold(lines, is_gold):
+    assert labelled.is_labelled(lines, allow_title=True) == is_gold
+
+
+def test_a_table_of_tagged_words_is_read_by_its_header(tmp_path):
+    rows = f"{SEJONG_ROW}\n" * 3
+    assert read(write(tmp_path / "a.txt", "text\ttags\n" + rows))[0] == ["책을"] * 3
+    assert read(write(tmp_path / "a.txt", rows))[0] == ["책을 책을 책을"]
+
+
+def test_the_real_gold_sets_as_a_corpus(data):
+    for path, size in zip(sorted(data.glob("gold/*")), (2000, 2066), strict=True):
+        texts, _ = read(path)
+        assert len(texts) == size
+        assert not any("\t" in text or "Lemma" in text for text in texts)

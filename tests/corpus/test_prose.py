@@ -1,0 +1,114 @@
+"""The warning that a text file's lines are not prose."""
+
+import sysconfig
+from pathlib import Path
+
+import pytest
+from support import SAMPLE, read, write
+
+from korean_tok.corpus import prose
+from korean_tok.corpus.reading import ReadOptions
+from korean_tok.corpus.texts import by_file
+
+
+def make_lines(template, count):
+    """Return distinct lines, each with a number for `{n}` and a word of its own for `{text}`."""
+    return [template.format(n=n, text=f"글{chr(ord('가') + n)}") for n in range(count)]
+
+
+@pytest.mark.parametrize(
+    ("template", "warning"),
+    [
+        ("<p>{text}</p>", "tags"),
+        ("{n}\t{text}\t0", "--format tsv --field column2"),
+        ("{text}|{n}", "--format csv --field column1"),
+        ("{n},{text},{n}", "columns"),
+        ("[2024-01-0{n} 12:00] {text}", "prefix"),
+        ("__label__{n} {text}", "prefix"),
+        ("clip_{n}.pcm :: {text}", "prefix"),
+        ("손님: {text}", "prefix"),
+        ("{n}\n00:00:0{n},000 --> 00:00:09,000\n{text}\n", "subtitle"),
+        ("[[서울]] {text}", "wiki markup"),
+        ("<서울:LC> {text}", "labels inside the text"),
+        ("학교/NNG 에/JKB {n}/SN", "tagged"),
+        ("['{text}', {n}]", "brackets"),
+        ("\\ud559\\uad50 {n}", "escapes"),
+    ],
+)
+def test_lines_that_are_not_prose_are_named(tmp_path, caplog, template, warning):
+    lines = [template.format(n=n, text=SAMPLE[n]) for n in range(6)]
+    path = write(tmp_path / "a.txt", "\n".join(lines))
+    read(path, format="text")
+    assert not caplog.text
+    read(path)
+    assert warning in caplog.text
+    assert "--format text" in caplog.text
+
+
+@pytest.mark.parametrize(
+    ("template", "lines_needed"),
+    [
+        ("{text}<br>", 10),
+        ("00:01,0 --> {text}", 4),
+        ("== {text} ==", 8),
+        ("{text}/NNG", 10),
+        ("{text}|{n}", 14),
+        ("({text}) 네", 14),
+    ],
+)
+def test_how_many_of_twenty_lines_must_show_a_sign(template, lines_needed):
+    marked = make_lines(template, lines_needed)
+    plain = make_lines("{text}", 20 - lines_needed)
+    assert prose.find_doubt(marked + plain).example == marked[-1]
+    assert prose.find_doubt([*marked[1:], *plain, "또"]) is None
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        make_lines("{text}, 값은 1,000원,", 5),
+        make_lines('그는 "{text}|{n}" 했다', 5),
+        make_lines("x{n}={text};", 5),
+        make_lines("Well, {text}", 5),
+        make_lines("{text}: 네", 5),  # no speaker comes back
+        make_lines("{n}. {text}", 12),
+        make_lines("손님: {text}", 2),
+        ["손님: 네"] * 9,
+        ["가|나"],
+        ["가|나", "가|나|다", "가|나|다|라"],
+    ],
+)
+def test_prose_that_looks_a_little_like_data(lines):
+    assert prose.find_doubt(lines) is None
+
+
+@pytest.mark.parametrize(
+    ("lines", "fix"),
+    [
+        (make_lines("{n}. {text}", 13), "Strip it first"),
+        (make_lines("손님: {text}", 3), "Strip it first"),
+        (["id;story", "1;학교에 간다"], "Pass --format csv --field story"),
+        (["a b|story", "1|학교에 간다"], "Pass --format csv --field column2"),
+        (["a\tb\tc", "1\t가", "2\t나", "3\t다\t\t라"], "Pass --format tsv --field column2"),
+    ],
+)
+def test_the_fix_that_is_suggested(lines, fix):
+    assert prose.find_doubt(lines).fix == fix
+
+
+def test_lines_are_sampled_from_all_over_the_head(tmp_path, caplog):
+    lines = make_lines("{text}", 700) + make_lines("{text}<br>", 800)
+    read(write(tmp_path / "a.txt", "\n".join(lines)))
+    assert "HTML" in caplog.text
+
+
+def test_real_prose_and_code_raise_no_alarm(data, tmp_path, caplog):
+    for folder in ("dev", "train"):
+        for path in (data / folder).iterdir():
+            _, texts = next(by_file(path, None, ReadOptions(), ""))
+            assert next(texts)
+    lines = read(data / "dev")[0]
+    for start in range(0, len(lines) - 9, 9):
+        read(write(tmp_path / "part.txt", "\n".join(lines[start : start + 9])))
+    read(*Path(sysconfig.get_path("stdlib")).glob("*.py"), document="file")
+    assert not caplog.text
