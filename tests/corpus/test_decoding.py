@@ -44,6 +44,11 @@ def test_a_file_that_ends_inside_a_character_is_damaged():
     assert decode("학교에 간다".encode()[:-1]) == "학교에 간\udcff"
 
 
+def test_a_sample_that_ends_inside_a_character_is_not_damaged(caplog):
+    decode(("가" * 30_000).encode(), "latin-1")  # the sample is 65,536 bytes, or 21,845⅓ syllables
+    assert "reads as Korean in UTF-8" in caplog.text
+
+
 def test_bytes_that_fit_two_encodings_ask_for_one(tmp_path):
     path = write(tmp_path / "a.txt", "치킨", "cp949")
     with pytest.raises(kt.InputError, match=r"both as UTF-8 and as CP949.*--encoding"):

@@ -121,6 +121,13 @@ def test_a_streamed_object_gives_each_field_once(stream_small_objects):
     ]
 
 
+def test_a_small_object_is_not_streamed_wherever_it_starts(stream_small_objects):
+    blocks = [" " * 99 + '{"a": [1,', ' 2], "b": 3}']
+    assert list(json_records.json_records(blocks, "x", Reading())) == [
+        ("x, line 1", {"a": [1, 2], "b": 3})
+    ]
+
+
 def test_a_streamed_object_with_no_long_list_is_one_record(stream_small_objects):
     record = {"text": "a" * 99, "tags": []}
     assert read_in_blocks(json.dumps(record), 5) == [("x, line 1", record)]

@@ -153,6 +153,7 @@ def test_a_modu_sentence_that_cannot_be_aligned_is_counted(tmp_path, changes):
         ([SEJONG_ROW], True),
         (["책을\t사/VV"], False),
         (["docs\tdocs/index"], False),
+        (["1\tdocs\tdocs/index"], False),
         (["책+을 샀다 now"], True),  # one Korean word in two
         (["책+을 또 샀다"], False),
         (["책+을\t샀+다"], False),

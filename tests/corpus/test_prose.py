@@ -88,6 +88,7 @@ def test_prose_that_looks_a_little_like_data(lines):
         (make_lines("{n}. {text}", 13), "Strip it first"),
         (make_lines("손님: {text}", 3), "Strip it first"),
         (["id;story", "1;학교에 간다"], "Pass --format csv --field story"),
+        (["|story", "1|학교에 간다"], "Pass --format csv --field column2"),
         (["a b|story", "1|학교에 간다"], "Pass --format csv --field column2"),
         (["a\tb\tc", "1\t가", "2\t나", "3\t다\t\t라"], "Pass --format tsv --field column2"),
     ],

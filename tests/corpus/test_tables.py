@@ -131,6 +131,7 @@ def test_a_header_below_a_full_row_needs_the_korean_or_the_users_word():
     above = [["made", "by"], ["id", "text"]]
     assert headers.find_header([*above, ["a long id", "가"]], ()).index == 1
     assert headers.find_header([*above, ["가", "x"]], ()) is None
+    assert headers.find_header([["만든 이", "x"], ["id", "text"], ["1", "가"]], ()).index == 1
     assert headers.find_header([*above, ["가", "x"]], ("text",)).index == 1
     assert headers.find_header([*above, ["가", "x"]], ("text", "typo")) is None
     assert headers.find_header([["made", "by"], ["1", "text"]], ("text",)) is None
