@@ -1,1 +1,5 @@
-"""Text to morphemes: one `Analyser` interface, with MeCab, Kiwi or a function behind it."""
+"""Morphological analysis: from a text to its morphemes and their part-of-speech tags.
+
+Start at `analyser.py`, which has the one interface. Behind it are MeCab (`mecab/`), Kiwi
+(`kiwi.py`), a user's function (`function.py`) and files of labelled sentences (`treebank.py`).
+"""

@@ -1,10 +1,14 @@
-"""The interface that every analyser has, in training and in comparing alike."""
+"""The interface that every analyser has, and the morphemes that it returns.
+
+Training and comparing use the same interface. An analyser's basic result is a compact string, which
+`notation.py` describes. The functions at the end of this file turn that into `Morpheme`s.
+"""
 
 import functools
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Mapping, Sequence
-from itertools import chain, groupby, pairwise
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import groupby, pairwise, repeat
 from typing import Any, ClassVar, NamedTuple
 
 from korean_tok.analysis.notation import parse
@@ -15,17 +19,26 @@ from korean_tok.support.errors import InputError
 
 SPACE_TAG = "SP"
 NONE = "none"  # in an identity: no dictionary, or no user words
-_SPACES = re.compile(r"\s+")
+
+_WHITESPACE = re.compile(r"\s+")
+_CACHE_TEXTS_BELOW = 1000  # characters
 
 
 class Part(NamedTuple):
-    """A morpheme in its restored form, as 았 is in 갔다."""
+    """A morpheme in its restored form, which the text need not spell: 갔 is 가 + 았.
+
+    Attributes:
+        form: The restored form, such as `았`.
+        tag: Its part-of-speech tag, such as `EP`.
+    """
 
     form: str
     tag: str
 
 
 class _Span(NamedTuple):
+    """The tuple behind `Morpheme`. A subclass can add attributes that do not unpack."""
+
     text: str
     tag: str
     start: int
@@ -33,23 +46,34 @@ class _Span(NamedTuple):
 
 
 class Morpheme(_Span):
-    """A piece of the input: `text == input[start:end]`. Whitespace has the tag `SP`.
+    """A morpheme as it is written in a text, or a run of whitespace between two morphemes.
 
-    It unpacks to those four fields. From `segment` it also has `parts`, its restored forms, and
-    `guessed`, which is true for a word that the dictionary lacks.
+    It unpacks to `(text, tag, start, end)`, and only those four take part in comparisons.
+
+    Attributes:
+        text: The characters as written, so that `text == input[start:end]`.
+        tag: Its part-of-speech tag. A contraction has several, joined by `+`: 했 is `VV+EP`.
+            Whitespace has the tag `SP`.
+        start: Its offset in the input, in characters.
+        end: The offset just after it.
+        parts: Its restored forms: 하 and 았 for 했. A morpheme that is no contraction is its own
+            only part, and whitespace has none.
+        guessed: Whether it is a word that the dictionary lacks, so that its tag is a guess.
     """
 
     parts: tuple[Part, ...] = ()
     guessed = False
 
 
-class Restored(NamedTuple):
-    parts: tuple[Part, ...]
+class Restoration(NamedTuple):
+    """The `parts` and `guessed` of one morpheme. No parts means that it is its own only part."""
+
+    parts: tuple[Part, ...] = ()
     guessed: bool = False
 
 
 class Identity(NamedTuple):
-    """Analysers with one identity give the same analyses. Counts and signatures record it."""
+    """Analysers with the same identity give the same analyses. Counts and signatures record it."""
 
     analyser: str
     dictionary: str = NONE  # a hash or a version
@@ -57,109 +81,159 @@ class Identity(NamedTuple):
 
 
 class Analyser(ABC):
-    """A frozen, hashable value that is cheap to send to a worker, and opens itself on first use.
+    """Splits text into morphemes and tags them.
 
-    An implementation gives `tags`, `identity` and `analyse`. The rest have defaults.
+    An analyser is a frozen, hashable value that holds only its settings, so it is cheap to send to
+    a worker. It loads its dictionary or model on first use.
+
+    A subclass gives `tags`, `identity` and `analyse`. The rest have defaults.
     """
 
     tags: ClassVar[TagMap]
     needs_mecab: ClassVar[bool] = False
-    user_words: tuple[str, ...] = ()  # rows, as `word_lists` gives them
+    user_words: tuple[str, ...] = ()  # rows of MeCab CSV, as `word_lists.py` reads them
 
     @abstractmethod
-    def identity(self) -> Identity: ...
+    def identity(self) -> Identity:
+        """Return what names this analyser. It must change whenever the analyses would."""
 
     @abstractmethod
     def analyse(self, text: str) -> str:
-        """The analysis of a text whose Hangul is composed, in the form that `notation` gives."""
+        """Analyse a text whose Hangul is composed (NFC): 학교에서 gives `6/NNG 6/JKB `."""
 
     def analyse_alone(self, words: Sequence[str]) -> list[str]:
-        """The analysis of each word with no context. None is empty or has whitespace at an end."""
-        return list(map(self.analyse, words))
+        """Analyse each word with no context. None may be empty or have whitespace at an end."""
+        return [self.analyse(word) for word in words]
 
     def check(self) -> None:  # noqa: B027 - most analysers have nothing to check
-        """Fail now, and not in a worker, if it cannot run."""
+        """Fail now, and not later in a worker, if this analyser cannot run."""
+
+    def covers(self, texts: Sequence[str]) -> bool:
+        """Return whether it can analyse all these. A file of analyses has only its own texts."""
+        return True
+
+    # The same analysis, in other shapes.
+
+    def segment(self, text: str) -> Iterator[Morpheme]:
+        """Yield morphemes and runs of whitespace that join to exactly `text`.
+
+        This is the quick way, which leaves `parts` and `guessed` unset.
+        """
+        composed = hangul.compose(text)
+        return locate_morphemes(text, composed, self.analyse(composed))
+
+    def in_full(self, text: str) -> Iterator[Morpheme]:
+        """Yield what `segment` does, with `parts` and `guessed` set."""
+        return attach_parts(self.segment(text), repeat(Restoration()))
+
+    def words(self, text: str) -> list[Word]:
+        """Return the text's words, each with its restored forms and tags, as gold has them."""
+        return [build_word(morphemes) for morphemes in group_by_word(self.in_full(text))]
+
+    def pieces(self, text: str) -> Sequence[str]:
+        """Return the text as tokens: morphemes that each carry the whitespace before them."""
+        if len(text) < _CACHE_TEXTS_BELOW:
+            return _split_into_pieces_cached(self, text)
+        return _split_into_pieces(self, text)
+
+    # What its dictionary holds.
 
     def lexicon(self) -> Mapping[str, int]:
-        """The words of its dictionary, each with a cost that is lower for a likelier word."""
+        """Return the words of its dictionary, each with a cost that is lower for a likelier one."""
         return {}
 
     def contractions(self) -> Mapping[str, Sequence[str]]:
-        """The restored forms of each contraction in its dictionary."""
+        """Return the restored forms of each contraction in its dictionary."""
         return {}
 
     def is_personal_name(self, word: str) -> bool:
-        """Whether its dictionary has the word as a Korean person's name, and as nothing else."""
+        """Return whether its dictionary has the word as a Korean name, and as nothing else."""
         return False
 
+    # Saving it with a tokenizer.
+
     def stored(self) -> dict[str, Any]:
-        """What a tokenizer that needs this analyser keeps in its folder."""
+        """Return the record that a tokenizer which needs this analyser keeps in its folder."""
         return self.identity()._asdict() | {"user_word_rows": self.user_words}
 
-    def restored(self, stored: Mapping[str, Any], name: str) -> "Analyser":
-        """This analyser, set up as the stored one was. Any other would give other ids."""
-        if any(stored[key] != value for key, value in self.identity()._asdict().items()):
-            raise InputError(f"{name} was made with another analyser, {stored['analyser']}.")
+    def restored(self, record: Mapping[str, Any], name: str) -> "Analyser":
+        """Return this analyser, set up as a saved record says.
+
+        Any other analyser would give other ids, so a record that this one cannot match is an
+        error. `name` is the tokenizer or counts file that has the record, for the message.
+        """
+        for key, value in self.identity()._asdict().items():
+            if record[key] != value:
+                raise InputError(f"{name} was made with another analyser, {record['analyser']}.")
         return self
 
-    def segment(self, text: str) -> Iterator[Morpheme]:
-        """Morphemes and runs of whitespace that join to exactly `text`."""
-        for (start, _), (end, tag) in pairwise(chain([(0, None)], _ends(self, text))):
-            yield Morpheme(text[start:end], tag or SPACE_TAG, start, end)
 
-    def restorations(self, text: str) -> Iterator[Restored] | None:
-        """One for each morpheme that `analyse` gives. None where each is its own only part."""
-        return None
-
-    def in_full(self, text: str) -> Iterator[Morpheme]:
-        """As `segment`, with `parts` and `guessed`."""
-        restored = self.restorations(hangul.compose(text))
-        for morpheme in self.segment(text):
-            if not morpheme.text.isspace():
-                parts, morpheme.guessed = next(restored) if restored else ((), False)
-                morpheme.parts = parts or (Part(hangul.compose(morpheme.text), morpheme.tag),)
-            yield morpheme
-
-    def words(self, text: str) -> list[Word]:
-        """The text's runs between whitespace, each with its restored forms and their tags."""
-        found = []
-        for is_space, run in groupby(self.in_full(text), lambda morpheme: morpheme.text.isspace()):
-            if not is_space:
-                own = list(run)
-                forms, tags = zip(*(part for one in own for part in one.parts), strict=True)
-                found.append(Word("".join(one.text for one in own), forms, tags))
-        return found
-
-    def covers(self, texts: Sequence[str]) -> bool:
-        """Whether it can analyse these. A file of analyses has only its own."""
-        return True
-
-    def pieces(self, text: str) -> Sequence[str]:
-        """The text as tokens: morphemes that each carry the whitespace before them."""
-        return (_remembered if len(text) < 1000 else _spaced_pieces)(self, text)
+def locate_morphemes(text: str, composed: str, analysis: str) -> Iterator[Morpheme]:
+    """Yield the morphemes and whitespace of `text`, from the analysis of its composed form."""
+    start = 0
+    for end, tag in _find_ends(text, composed, analysis):
+        yield Morpheme(text[start:end], tag or SPACE_TAG, start, end)
+        start = end
 
 
-def _ends(analyser: Analyser, text: str) -> Iterator[tuple[int, str | None]]:
-    """Where each morpheme ends, with its tag, and each run of whitespace, with None."""
-    composed = hangul.compose(text)
-    origins = range(len(text) + 1) if composed == text else hangul.composed_origins(text)
-    content = composed.encode(errors="surrogatepass")
-    position = byte = 0
-    for size, tag in parse(analyser.analyse(composed)):
-        if composed[position].isspace() and (gap := _SPACES.match(composed, position)):
-            position, byte = gap.end(), byte + len(gap[0].encode())
-            yield origins[position], None
-        position += len(content[byte : byte + size].decode("utf-8", "surrogatepass"))
-        byte += size
-        yield origins[position], tag
-    if position < len(composed):
+def attach_parts(
+    morphemes: Iterable[Morpheme], restorations: Iterator[Restoration]
+) -> Iterator[Morpheme]:
+    """Set `parts` and `guessed`. There is a restoration for each morpheme but whitespace."""
+    for morpheme in morphemes:
+        if not morpheme.text.isspace():
+            parts, guessed = next(restorations)
+            morpheme.parts = parts or (Part(hangul.compose(morpheme.text), morpheme.tag),)
+            morpheme.guessed = guessed
+        yield morpheme
+
+
+def group_by_word(morphemes: Iterable[Morpheme]) -> Iterator[list[Morpheme]]:
+    """Yield the morphemes of each word. A word is a run between whitespace (an eojeol)."""
+    for is_space, run in groupby(morphemes, key=lambda morpheme: morpheme.text.isspace()):
+        if not is_space:
+            yield list(run)
+
+
+def build_word(morphemes: Sequence[Morpheme]) -> Word:
+    """Join one word's morphemes, whose `parts` are set, into its surface, forms and tags."""
+    surface = "".join(morpheme.text for morpheme in morphemes)
+    parts = [part for morpheme in morphemes for part in morpheme.parts]
+    forms, tags = zip(*parts, strict=True)
+    return Word(surface, forms, tags)
+
+
+def _find_ends(text: str, composed: str, analysis: str) -> Iterator[tuple[int, str | None]]:
+    """Yield where in `text` each morpheme ends, with its tag. Whitespace has None for a tag.
+
+    The analysis counts the UTF-8 bytes of the composed text, and leaves whitespace out. So this
+    walks the composed text in bytes and in characters at once, and maps each end back to `text`.
+    """
+    text_offsets = range(len(text) + 1) if composed == text else hangul.map_composed_offsets(text)
+    encoded = composed.encode(errors="surrogatepass")
+    char_offset = 0
+    byte_offset = 0
+    for size, tag in parse(analysis):
+        # The first test spares most morphemes the slower regular expression.
+        if composed[char_offset].isspace() and (space := _WHITESPACE.match(composed, char_offset)):
+            char_offset = space.end()
+            byte_offset += len(space[0].encode())
+            yield text_offsets[char_offset], None
+        surface = encoded[byte_offset : byte_offset + size].decode("utf-8", "surrogatepass")
+        char_offset += len(surface)
+        byte_offset += size
+        yield text_offsets[char_offset], tag
+    if char_offset < len(composed):
         yield len(text), None
 
 
-def _spaced_pieces(analyser: Analyser, text: str) -> tuple[str, ...]:
-    ends = [end for end, tag in _ends(analyser, text) if tag or end == len(text)]
-    return tuple(text[start:end] for start, end in pairwise([0, *ends]))
+def _split_into_pieces(analyser: Analyser, text: str) -> tuple[str, ...]:
+    composed = hangul.compose(text)
+    ends = _find_ends(text, composed, analyser.analyse(composed))
+    # Whitespace joins the morpheme after it. Only at the end of the text is it a piece of its own.
+    cuts = [end for end, tag in ends if tag or end == len(text)]
+    return tuple(text[start:end] for start, end in pairwise([0, *cuts]))
 
 
 # A comparison gives the same lines to several systems that each need MeCab.
-_remembered = functools.lru_cache(maxsize=8192)(_spaced_pieces)
+_split_into_pieces_cached = functools.lru_cache(maxsize=8192)(_split_into_pieces)

@@ -1,7 +1,7 @@
-"""The analysers that have names, and the options that set one up."""
+"""The analysers that have names, and the options that choose one and set it up."""
 
 import os
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -15,13 +15,40 @@ from korean_tok.analysis.tags import TagMap
 from korean_tok.analysis.treebank import GOLD, Labels
 from korean_tok.analysis.word_lists import read_words
 from korean_tok.support.errors import InputError, check_choice
+from korean_tok.support.files import PathLike
 from korean_tok.support.options import option
 
-DEFAULT = "mecab"
+DEFAULT_ANALYSER = "mecab"
+
+
+def _parse_user_dict(paths: Sequence[PathLike]) -> tuple[str, ...] | None:
+    if not any(paths):
+        return None
+    return read_words(paths)
+
+
+def _parse_dictionary(path: PathLike) -> str | None:
+    if not path:
+        return None
+    return os.path.realpath(path)
+
+
+def _parse_tags(values: tuple[str, ...]) -> tuple[str, ...]:
+    """Split the values of --tags at commas, and refuse one that no tag starts with."""
+    known_tags = tag_sets.MECAB_TAGS | tag_sets.KIWI_TAGS
+    prefixes = tuple(item.strip().upper() for value in values for item in value.split(","))
+    for prefix in prefixes:
+        if not prefix or not any(tag.startswith(prefix) for tag in known_tags):
+            raise InputError(
+                f"--tags cannot hold {prefix!r}. Give tags or their starts, as in NN,VV."
+            )
+    return prefixes
 
 
 @dataclass(frozen=True)
 class AnalyserOptions:
+    """MeCab's options, which every command that analyses text takes."""
+
     HEADING = "MeCab"
 
     user_words: tuple[str, ...] | None = option(
@@ -29,36 +56,30 @@ class AnalyserOptions:
         "FILE",
         "Your own words: a list, word<TAB>tag, or MeCab CSV. May repeat.",
         keyword="user_dict",
-        parse=lambda paths: read_words(paths) if any(paths) else None,
+        parse=_parse_user_dict,
     )
     binding: str | None = option(None, "NAME", f"One of {', '.join(BINDINGS)}.", choices=BINDINGS)
     dictionary: str | None = option(
-        None,
-        "DIR",
-        "Another compiled build of mecab-ko-dic.",
-        parse=lambda path: os.path.realpath(path) if path else None,
+        None, "DIR", "Another compiled build of mecab-ko-dic.", parse=_parse_dictionary
     )
 
-    def analyser(self, choice: str | Segmenter = DEFAULT) -> Analyser:
-        """The analyser of this name, or the one that a function makes."""
+    def analyser(self, choice: str | Segmenter = DEFAULT_ANALYSER) -> Analyser:
+        """Build the analyser of this name, or wrap a user's function as one."""
         if callable(choice):
             return Function(choice)
-        return ANALYSERS[check_choice("--segmenter", choice, ANALYSERS)](self)
-
-
-def _tags(given: tuple[str, ...]) -> tuple[str, ...]:
-    tags = tuple(tag.strip().upper() for one in given for tag in one.split(","))
-    for tag in tags:
-        if not tag or not any(known.startswith(tag) for known in tag_sets.MECAB | tag_sets.KIWI):
-            raise InputError(f"--tags cannot hold {tag!r}. Give tags or their starts, as in NN,VV.")
-    return tags
+        build_analyser = ANALYSERS[check_choice("--segmenter", choice, ANALYSERS)]
+        return build_analyser(self)
 
 
 @dataclass(frozen=True, kw_only=True)
 class SegmentOptions:
-    segmenter: str | Segmenter = option(DEFAULT, "mecab|kiwi", "The analyser.", given_as=str)
+    """The options of `segment`."""
+
+    segmenter: str | Segmenter = option(
+        DEFAULT_ANALYSER, "mecab|kiwi", "The analyser.", given_as=str
+    )
     tags: tuple[str, ...] = option(
-        (), "TAG,…", "Keep only what has a tag that starts so, as in NN,VV.", parse=_tags
+        (), "TAG,…", "Keep only what has a tag that starts so, as in NN,VV.", parse=_parse_tags
     )
     mecab: AnalyserOptions
 
@@ -68,13 +89,18 @@ class SegmentOptions:
         return segmenter_for(self.mecab, self.segmenter)
 
     def kept(self, morphemes: Iterable[Morpheme]) -> Iterator[Morpheme]:
+        """Apply --tags: drop the parts that have other tags, and the morphemes left with none."""
+        if not self.tags:
+            yield from morphemes
+            return
         for morpheme in morphemes:
-            if self.tags:
-                morpheme.parts = tuple(p for p in morpheme.parts if p.tag.startswith(self.tags))
-            if morpheme.parts or not self.tags:
+            parts = tuple(part for part in morpheme.parts if part.tag.startswith(self.tags))
+            if parts:
+                morpheme.parts = parts
                 yield morpheme
 
 
+# Each name, with a function that builds its analyser. An analyser's identity starts with its name.
 ANALYSERS: dict[str, Callable[[AnalyserOptions], Analyser]] = {
     "mecab": lambda options: Mecab(options.binding, options.dictionary, options.user_words or ()),
     "kiwi": lambda options: Kiwi(),
@@ -82,22 +108,43 @@ ANALYSERS: dict[str, Callable[[AnalyserOptions], Analyser]] = {
 
 
 def segmenter_for(options: AnalyserOptions, choice: str | Segmenter | None) -> Analyser:
-    """The one analyser of a run. MeCab's options are refused beside another that has a name."""
-    if isinstance(choice, str) and choice != DEFAULT and options != AnalyserOptions():
+    """Return the analyser that --segmenter chooses, for a run that has only one.
+
+    MeCab's options are refused beside another analyser's name, since they would do nothing. For
+    `gold` the analyser has no sentences yet: they come from the corpus, once that is read.
+    """
+    is_other_name = isinstance(choice, str) and choice != DEFAULT_ANALYSER
+    if is_other_name and options != AnalyserOptions():
         raise InputError(
             f"--user-dict, --binding and --dictionary are for MeCab, not for --segmenter {choice}. "
             "Leave them out."
         )
-    return Labels({}) if choice == GOLD else options.analyser(choice or DEFAULT)
+    if choice == GOLD:
+        return Labels({})
+    return options.analyser(choice or DEFAULT_ANALYSER)
 
 
-def tags_of(recorded: str) -> TagMap:
-    """The tags in counts, whose identity starts with the analyser's name or is a function's."""
-    named = (make for name, make in ANALYSERS.items() if recorded.startswith(name))
-    return next((make(AnalyserOptions()).tags for make in named), Function.tags)
+def _build_from_identity(recorded_name: str) -> Analyser | None:
+    """Build the analyser that an identity names, such as `mecab-ko`, with its default options."""
+    for name, build_analyser in ANALYSERS.items():
+        if recorded_name.startswith(name):
+            return build_analyser(AnalyserOptions())
+    return None
 
 
-def reopen_analyser(stored: Mapping[str, Any], name: str) -> Analyser:
-    """The analyser of a stored identity, which was one of those that have names."""
-    kind = next(kind for kind in ANALYSERS if stored["analyser"].startswith(kind))
-    return AnalyserOptions().analyser(kind).restored(stored, name)
+def tags_of(recorded_name: str) -> TagMap:
+    """Return the map that reads the tags in counts, from the analyser's name in their identity."""
+    analyser = _build_from_identity(recorded_name)
+    if analyser is None:  # a function or a labelled file, which may use any tag set
+        return Function.tags
+    return analyser.tags
+
+
+def reopen_analyser(record: Mapping[str, Any], name: str) -> Analyser:
+    """Rebuild the analyser that a saved record describes. It must be one of `ANALYSERS`.
+
+    `name` is the file that has the record, for error messages.
+    """
+    analyser = _build_from_identity(record["analyser"])
+    assert analyser is not None
+    return analyser.restored(record, name)

@@ -1,28 +1,33 @@
-"""The kinds of boundary between two morphemes, by their tags."""
+"""Classifies the boundary between two morphemes, by their tags."""
 
 from korean_tok.analysis.tags import ANY_SET, NOUNS, TagClass
 
+# The kinds of boundary, as reports name them. Other code refers to a kind by its index here.
 KINDS = (
-    "noun + particle",
-    "stem + ending",
-    "ending + ending",
-    "inside a compound",
-    "affix",
+    "noun + particle",  # 학교|에서
+    "stem + ending",  # 먹|었다
+    "ending + ending",  # 먹었|다
+    "inside a compound",  # 영화|관람
+    "affix",  # 학생|들
     "other",
 )
-# What --boundaries calls each of them.
+_NOUN_PARTICLE, _STEM_ENDING, _ENDING_ENDING, _COMPOUND, _AFFIX, _OTHER = range(len(KINDS))
+
+# What --boundaries calls each kind, in the same order.
 NAMES = ("particle", "ending", "ending", "compound", "affix", "other")
 
 
 def boundary_kind(left_tag: str, right_tag: str) -> int:
-    left, right = ANY_SET.last(left_tag), ANY_SET.first(right_tag)
+    """Return the index in `KINDS` of the boundary between two morphemes with these tags."""
+    left = ANY_SET.last(left_tag)
+    right = ANY_SET.first(right_tag)
     if right in (TagClass.PARTICLE, TagClass.COPULA):
-        is_noun = left in (*NOUNS, TagClass.NOUN_SUFFIX, TagClass.FOREIGN)
-        name = "noun + particle" if is_noun else "other"
-    elif right is TagClass.ENDING:
-        name = "ending + ending" if left is TagClass.ENDING else "stem + ending"
-    elif left is TagClass.PREFIX or right in (TagClass.NOUN_SUFFIX, TagClass.SUFFIX):
-        name = "affix"
-    else:
-        name = "inside a compound" if left_tag and right in (*NOUNS, TagClass.VERB) else "other"
-    return KINDS.index(name)
+        is_after_noun = left in (*NOUNS, TagClass.NOUN_SUFFIX, TagClass.FOREIGN)
+        return _NOUN_PARTICLE if is_after_noun else _OTHER
+    if right is TagClass.ENDING:
+        return _ENDING_ENDING if left is TagClass.ENDING else _STEM_ENDING
+    if left is TagClass.PREFIX or right in (TagClass.NOUN_SUFFIX, TagClass.SUFFIX):
+        return _AFFIX
+    if left_tag and right in (*NOUNS, TagClass.VERB):
+        return _COMPOUND
+    return _OTHER

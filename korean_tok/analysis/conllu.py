@@ -1,22 +1,35 @@
-"""An analysis as CoNLL-U, with a row for each word, as the Korean treebanks have it."""
+"""Writes an analysis as CoNLL-U, with a row for each word, as the Korean treebanks have it."""
 
 from collections.abc import Iterable, Iterator
-from itertools import groupby
 
-from korean_tok.analysis.analyser import Morpheme
+from korean_tok.analysis.analyser import Morpheme, build_word, group_by_word
 from korean_tok.support.visible import make_printable
+
+_EMPTY = "_"
 
 
 def sentence_lines(number: int, morphemes: Iterable[Morpheme]) -> Iterator[str]:
-    """Nothing for a text with no word. No syntax is analysed, so those columns are empty."""
-    runs = groupby(morphemes, lambda morpheme: morpheme.text.isspace())
-    words = [list(run) for is_space, run in runs if not is_space]
-    surfaces = [make_printable("".join(one.text for one in word)) for word in words]
-    if words:
-        yield from (f"# sent_id = {number}", f"# text = {' '.join(surfaces)}")
-        for index, (surface, word) in enumerate(zip(surfaces, words, strict=True), 1):
-            forms, tags = zip(*(part for one in word for part in one.parts), strict=True)
-            misc = "Guessed=Yes" if any(one.guessed for one in word) else "_"
-            lemma = make_printable("+".join(forms))
-            yield "\t".join([str(index), surface, lemma, "_", "+".join(tags), *"____", misc])
-        yield ""
+    """Yield the lines of one sentence, whose id is `number`, and the blank line that ends it.
+
+    A text with no word gives no lines. No syntax is analysed, so those columns are empty.
+    """
+    morphemes_by_word = list(group_by_word(morphemes))
+    if not morphemes_by_word:
+        return
+    words = [build_word(word_morphemes) for word_morphemes in morphemes_by_word]
+
+    yield f"# sent_id = {number}"
+    yield f"# text = {make_printable(' '.join(word.surface for word in words))}"
+    for index, word in enumerate(words):
+        is_guessed = any(morpheme.guessed for morpheme in morphemes_by_word[index])
+        columns = [
+            str(index + 1),  # ID
+            make_printable(word.surface),  # FORM
+            make_printable("+".join(word.morphemes)),  # LEMMA
+            _EMPTY,  # UPOS
+            "+".join(word.tags),  # XPOS
+            *[_EMPTY] * 4,  # FEATS, HEAD, DEPREL and DEPS
+            "Guessed=Yes" if is_guessed else _EMPTY,  # MISC
+        ]
+        yield "\t".join(columns)
+    yield ""

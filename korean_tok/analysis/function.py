@@ -1,4 +1,4 @@
-"""A user's function as an analyser."""
+"""Wraps a user's Python function as an analyser."""
 
 import contextlib
 import functools
@@ -13,55 +13,33 @@ from korean_tok.analysis import alignment
 from korean_tok.analysis.analyser import Identity
 from korean_tok.analysis.restoring import (
     UNTAGGED,
-    Restoring,
+    RestoringAnalyser,
     Slice,
-    aligned,
-    opening_space,
-    sliced,
-    spell,
+    is_spelled_by,
+    slice_sentence,
 )
 from korean_tok.analysis.tags import ANY_SET
 from korean_tok.support import hangul
 from korean_tok.support.errors import InputError
 
+# A function from a text to its pieces, or to `(piece, tag)` pairs.
 Segmenter = Callable[[str], Iterable[Any]]
 CUSTOM = "custom:"  # before a function's name, in its identity
-_PLAIN = (str, bytes, int, float, type(None), re.Pattern)
 
-
-def _shape(value: object, depth: int = 4) -> str:
-    """What tells two functions of one name apart: their code, and the constants bound to it."""
-    parts: list[object] = []
-    if isinstance(value, _PLAIN) or not depth:
-        return repr(value) if isinstance(value, _PLAIN) else ""
-    if isinstance(value, frozenset):
-        return str(sorted(_shape(item, depth - 1) for item in value))
-    if isinstance(value, tuple):
-        parts = list(value)
-    elif isinstance(value, CodeType):
-        parts = [value.co_code, value.co_names, value.co_consts]
-    elif isinstance(value, FunctionType):
-        parts = [value.__code__, value.__defaults__, *(value.__kwdefaults__ or {}).values()]
-        with contextlib.suppress(ValueError):  # a variable that is not yet set
-            parts += [cell.cell_contents for cell in value.__closure__ or ()]
-    elif isinstance(value, functools.partial):
-        parts = [value.func, value.args, tuple(sorted(value.keywords.items()))]
-    elif hasattr(value, "__self__"):  # a method
-        parts = [getattr(value, "__func__", None), value.__self__]
-    return f"{type(value).__qualname__}({','.join(_shape(part, depth - 1) for part in parts)})"
-
-
-def _restores(forms: Sequence[str], text: str) -> bool:
-    """Whether they hold Korean that the text lacks. Pieces that only lose some do not."""
-    spelt, rest = "".join(forms), iter(hangul.compose(text))
-    if re.search("[\u1100-\u1112]", spelt):  # NFD, as a normalizer leaves it
-        return False
-    return not all(char in rest for char in spelt if hangul.count_korean(char))
+_WHITESPACE = re.compile(r"\s")
+_WORDPIECE_PREFIX = re.compile("^##(?=.)")  # a piece that is only ## is text, and not a prefix
+_CONJOINING_INITIAL = re.compile("[\u1100-\u1112]")
+_CONSTANT_TYPES = (str, bytes, int, float, type(None), re.Pattern)
+_DESCRIPTION_DEPTH = 4  # enough for a closure's constants, and a limit where one refers to itself
 
 
 @dataclass(frozen=True, eq=False)
-class Function(Restoring):
-    """It takes a text, and returns its pieces or `(piece, tag)` pairs."""
+class Function(RestoringAnalyser):
+    """An analyser that calls a user's function.
+
+    The function may return the text's own pieces, the subword tokens of another library, or
+    restored forms. Each may come with a tag.
+    """
 
     tags = ANY_SET
 
@@ -72,12 +50,28 @@ class Function(Restoring):
         return str(getattr(self.segmenter, "__name__", type(self.segmenter).__name__))
 
     def identity(self) -> Identity:
-        return Identity(
-            CUSTOM + self.name, hashlib.sha256(_shape(self.segmenter).encode()).hexdigest()[:16]
-        )
+        # The name is not enough: every lambda has the same one.
+        description = _describe(self.segmenter, _DESCRIPTION_DEPTH)
+        return Identity(CUSTOM + self.name, hashlib.sha256(description.encode()).hexdigest()[:16])
 
-    def _slices(self, text: str) -> list[Slice]:
-        """Its pairs, with subword marks taken off, and restored forms aligned as gold's are."""
+    def _slice_text(self, text: str) -> list[Slice]:
+        pairs = self._call_segmenter(text)
+        if is_spelled_by(text, (piece for piece, _ in pairs)):
+            if any(tag != UNTAGGED for _, tag in pairs):
+                return list(_slice_at_morphemes(text, pairs))
+            return [Slice(piece, tag) for piece, tag in pairs]
+
+        # The pieces are subword tokens with their marks, or restored forms, or they lose text.
+        pairs = [(_remove_subword_marks(piece), tag) for piece, tag in pairs]
+        if _has_restored_forms([piece for piece, _ in pairs], text):
+            words = alignment.align_to_words(text, pairs)
+            plausible_count = sum(1 for word in words if alignment.is_plausible(word))
+            if 2 * plausible_count >= len(words):
+                return slice_sentence(text, words)
+        return [Slice(piece, tag) for piece, tag in pairs]
+
+    def _call_segmenter(self, text: str) -> list[tuple[str, str]]:
+        """Call the function, and return what it gives as `(piece, tag)` pairs."""
         pairs = []
         for item in self.segmenter(text):
             try:
@@ -86,25 +80,74 @@ class Function(Restoring):
                 piece = None
             if not isinstance(piece, str):
                 raise InputError(f"{self.name} must return the pieces of a text, as strings.")
-            pairs.append((piece, re.sub(r"\s", "_", str(tag))))
-        if not spell((piece for piece, _ in pairs), text):
-            pairs = [(re.sub("^##(?=.)", "", piece).replace("▁", " "), tag) for piece, tag in pairs]
-            if _restores([form for form, _ in pairs], text):
-                words = aligned(pairs, text)
-                if 2 * sum(map(alignment.is_plausible, words)) >= len(words):
-                    return sliced(words, opening_space(text))
-        elif any(tag != UNTAGGED for _, tag in pairs):
-            return list(_with_their_spaces(pairs, text))
-        return [Slice(*pair) for pair in pairs]
+            # Whitespace separates the items of an analysis, so a tag cannot hold any.
+            pairs.append((piece, _WHITESPACE.sub("_", str(tag))))
+        return pairs
 
 
-def _with_their_spaces(pairs: Iterable[tuple[str, str]], text: str) -> Iterator[Slice]:
-    """Tagged morphemes that spell the text, cut as a file of analyses has them."""
-    done = 0
+def _remove_subword_marks(piece: str) -> str:
+    """Drop WordPiece's `##`, and turn SentencePiece's `▁` back into a space."""
+    return _WORDPIECE_PREFIX.sub("", piece).replace("▁", " ")
+
+
+def _has_restored_forms(pieces: Sequence[str], text: str) -> bool:
+    """Return whether the pieces hold Korean that the text lacks, as 하 + 았 do for 했.
+
+    Pieces that only lose some of the text do not. Nor do pieces that a normalizer has put in NFD.
+    """
+    joined = "".join(pieces)
+    if _CONJOINING_INITIAL.search(joined):
+        return False
+    # `in` consumes the iterator up to the match, so the characters must also come in order.
+    remaining_text = iter(hangul.compose(text))
+    return any(char not in remaining_text for char in joined if hangul.count_korean(char))
+
+
+def _slice_at_morphemes(text: str, pairs: Iterable[tuple[str, str]]) -> Iterator[Slice]:
+    """Slice a text at tagged morphemes that spell it, as a file of analyses would be sliced.
+
+    Each slice takes the whitespace before it from the text, wherever the function put it.
+    """
+    start = 0
     for piece, tag in pairs:
-        for part in piece.split():
-            end = done
-            for char in part:  # one at a time, as a piece may join two words
+        for morpheme in piece.split():
+            end = start
+            for char in morpheme:  # one at a time, since a piece may join two words
                 end = text.index(char, end) + 1
-            yield Slice(text[done:end], tag)
-            done = end
+            yield Slice(text[start:end], tag)
+            start = end
+
+
+def _describe(value: object, depth: int) -> str:
+    """Describe a function by its code and the constants bound to it, `depth` levels down.
+
+    Counts files store a hash of this text. If it changed for a function, new counts would no longer
+    add up with that function's earlier ones.
+    """
+    if isinstance(value, _CONSTANT_TYPES):
+        return repr(value)
+    if depth == 0:
+        return ""
+    if isinstance(value, frozenset):  # its order differs from one process to the next
+        return str(sorted(_describe(item, depth - 1) for item in value))
+    descriptions = [_describe(component, depth - 1) for component in _list_components(value)]
+    return f"{type(value).__qualname__}({','.join(descriptions)})"
+
+
+def _list_components(value: object) -> list[object]:
+    """List what decides a value's behaviour. Any other object is known only by its type."""
+    if isinstance(value, tuple):
+        return list(value)
+    if isinstance(value, CodeType):
+        return [value.co_code, value.co_names, value.co_consts]
+    if isinstance(value, FunctionType):
+        keyword_defaults = value.__kwdefaults__ or {}
+        components = [value.__code__, value.__defaults__, *keyword_defaults.values()]
+        with contextlib.suppress(ValueError):  # it closes over a variable that is not yet set
+            components += [cell.cell_contents for cell in value.__closure__ or ()]
+        return components
+    if isinstance(value, functools.partial):
+        return [value.func, value.args, tuple(sorted(value.keywords.items()))]
+    if hasattr(value, "__self__"):  # a method
+        return [getattr(value, "__func__", None), value.__self__]
+    return []

@@ -1,27 +1,34 @@
-"""Kiwi, from the `kiwi` extra."""
+"""The Kiwi analyser, which needs the `kiwi` extra."""
 
 import functools
 from dataclasses import dataclass
 from typing import Any
 
+from korean_tok.analysis import alignment
 from korean_tok.analysis.analyser import Identity
-from korean_tok.analysis.restoring import Restoring, Slice, aligned, opening_space, sliced
+from korean_tok.analysis.restoring import RestoringAnalyser, Slice, slice_sentence
 from korean_tok.analysis.tags import SEJONG
 from korean_tok.support.extras import require
+
+# The tags of symbols, numbers and other scripts start with S, and those of URLs and the like with
+# W. No dictionary lists these, so they do not count as guessed words.
+_NON_WORD_TAG_STARTS = ("S", "W")
 
 
 @functools.cache
 def _open() -> Any:
+    """Load Kiwi's model, once in each process."""
     return require("kiwipiepy", "kiwi").Kiwi()
 
 
 @functools.lru_cache(maxsize=4)
-def _tokens(text: str) -> Any:
+def _tokenize(text: str) -> Any:
+    """Return Kiwi's tokens. The cache lets a text's slices and guessed forms share one call."""
     return _open().tokenize(text)
 
 
 @dataclass(frozen=True)
-class Kiwi(Restoring):
+class Kiwi(RestoringAnalyser):
     tags = SEJONG
 
     def identity(self) -> Identity:
@@ -30,9 +37,13 @@ class Kiwi(Restoring):
     def check(self) -> None:
         require("kiwipiepy", "kiwi")
 
-    def _slices(self, text: str) -> list[Slice]:
-        pairs = [(token.form, token.tag) for token in _tokens(text)]
-        return sliced(aligned(pairs, text), opening_space(text))
+    def _slice_text(self, text: str) -> list[Slice]:
+        tagged_forms = [(token.form, token.tag) for token in _tokenize(text)]
+        return slice_sentence(text, alignment.align_to_words(text, tagged_forms))
 
-    def _guessed(self, text: str) -> set[str]:
-        return {token.form for token in _tokens(text) if token.oov and token.tag[0] not in "SW"}
+    def _find_guessed_forms(self, text: str) -> set[str]:
+        return {
+            token.form
+            for token in _tokenize(text)
+            if token.oov and not token.tag.startswith(_NON_WORD_TAG_STARTS)
+        }

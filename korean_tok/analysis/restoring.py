@@ -1,84 +1,121 @@
-"""Analysers that give restored forms, which are matched to the text as gold's are.
+"""The base of analysers that give restored forms, such as 하 + 았 + 다 for 했다.
 
-Kiwi, a user's function and a file of analyses all come this way, so that one analysis gets the
-same figures however it arrives.
+Restored forms need not spell the text, so they are aligned to it just as gold's are. The result is
+a list of *slices*: pieces of the text, cut wherever a boundary is visible. Kiwi, a user's function
+and a file of analyses all come this way, so one analysis gets the same scores however it arrives.
 """
 
-import re
 from abc import abstractmethod
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from korean_tok.analysis import alignment, notation
-from korean_tok.analysis.analyser import Analyser, Part, Restored
+from korean_tok.analysis.analyser import (
+    Analyser,
+    Morpheme,
+    Part,
+    Restoration,
+    attach_parts,
+    build_word,
+    group_by_word,
+    locate_morphemes,
+)
 from korean_tok.corpus.formats.labelled import Word
+from korean_tok.support import hangul
 from korean_tok.support.errors import InputError
 
 UNTAGGED = "X"
 
 
 class Slice(NamedTuple):
+    """A piece of a text, with the restored forms that it stands for."""
+
     text: str  # with the whitespace before it
-    tag: str
+    tag: str  # a contraction has its tags joined by +
     parts: tuple[Part, ...] = ()
 
 
-def spell(pieces: Iterable[str], text: str) -> bool:
-    return "".join("".join(pieces).split()) == "".join(text.split())
+class RestoringAnalyser(Analyser):
+    """An analyser that works from slices. A subclass gives `tags`, `identity` and `_slice_text`."""
 
-
-def sliced(words: Iterable[Word], gap: str = "") -> list[Slice]:
-    """A contraction has its tags joined by +."""
-    found = []
-    for word in words:
-        tags = word.tags if len(word.tags) == len(word.morphemes) else [""] * len(word.morphemes)
-        for piece, numbers in alignment.slices(word):
-            parts = tuple(Part(word.morphemes[n], tags[n] or UNTAGGED) for n in numbers)
-            found.append(
-                Slice(gap + piece, "+".join(tags[n] for n in numbers).strip("+") or UNTAGGED, parts)
-            )
-            gap = ""
-        gap = word.after
-    return found
-
-
-def aligned(pairs: Sequence[tuple[str, str]], text: str) -> list[Word]:
-    return alignment.by_word(text, [form for form, _ in pairs], [tag for _, tag in pairs])
-
-
-def opening_space(text: str) -> str:
-    return text[: len(text) - len(text.lstrip())]
-
-
-class Restoring(Analyser):
     @abstractmethod
-    def _slices(self, text: str) -> list[Slice]: ...
+    def _slice_text(self, text: str) -> list[Slice]:
+        """Return the text's slices. Only a user's function may give some that do not spell it."""
 
-    def _guessed(self, text: str) -> set[str]:
+    def _find_guessed_forms(self, text: str) -> set[str]:
+        """Return the forms in the text's analysis that the dictionary lacks."""
         return set()
 
-    def pieces(self, text: str) -> Sequence[str]:
-        """These may lose text. A comparison counts that, where training must refuse it."""
-        return [one.text for one in self._slices(text)]
-
     def analyse(self, text: str) -> str:
-        found = self._slices(text)
-        if not spell((one.text for one in found), text):
-            spelt = "".join(one.text for one in found)
-            raise InputError(
-                f"the segmenter's pieces spell {spelt[:60]!r} for the text {text[:60]!r}. It must "
-                "return the text's morphemes in order; only whitespace may be left out."
-            )
-        return notation.written(text, (one[:2] for one in found))
+        return _format_slices(text, self._slice_text(text))
 
-    def restorations(self, text: str) -> Iterator[Restored]:
-        guessed = self._guessed(text)
-        for one in self._slices(text):
-            for _ in one.text.split():
-                yield Restored(one.parts, any(part.form in guessed for part in one.parts))
+    def pieces(self, text: str) -> Sequence[str]:
+        """These may lose text. A comparison counts that, whereas training must refuse it."""
+        return [piece.text for piece in self._slice_text(text)]
+
+    def in_full(self, text: str) -> Iterator[Morpheme]:
+        composed = hangul.compose(text)
+        return self._build_morphemes(text, composed, self._slice_text(composed))
 
     def words(self, text: str) -> list[Word]:
-        found = self._slices(text)
-        if spell((one.text for one in found), text):
-            return super().words(text)
-        return aligned([(re.sub("^##", "", one.text), one.tag) for one in found], text)
+        slices = self._slice_text(text)
+        if not is_spelled_by(text, (piece.text for piece in slices)):
+            # Pieces that lose text are still scored, so align them as well as they allow.
+            tagged_forms = [(piece.text.removeprefix("##"), piece.tag) for piece in slices]
+            return alignment.align_to_words(text, tagged_forms)
+
+        composed = hangul.compose(text)
+        if composed != text:
+            slices = self._slice_text(composed)
+        morphemes = self._build_morphemes(text, composed, slices)
+        return [build_word(word_morphemes) for word_morphemes in group_by_word(morphemes)]
+
+    def _build_morphemes(
+        self, text: str, composed: str, slices: Sequence[Slice]
+    ) -> Iterator[Morpheme]:
+        """Return the morphemes of `text` with their parts, from the slices of its composed form."""
+        morphemes = locate_morphemes(text, composed, _format_slices(composed, slices))
+        return attach_parts(morphemes, self._find_restorations(composed, slices))
+
+    def _find_restorations(self, text: str, slices: Iterable[Slice]) -> Iterator[Restoration]:
+        guessed_forms = self._find_guessed_forms(text)
+        for piece in slices:
+            is_guessed = any(part.form in guessed_forms for part in piece.parts)
+            # A slice with whitespace inside becomes several morphemes, and a blank one none.
+            for _ in piece.text.split():
+                yield Restoration(piece.parts, is_guessed)
+
+
+def is_spelled_by(text: str, pieces: Iterable[str]) -> bool:
+    """Return whether the pieces join to the text, whitespace aside."""
+    joined = "".join(pieces)
+    return "".join(joined.split()) == "".join(text.split())
+
+
+def slice_sentence(text: str, words: Iterable[Word]) -> list[Slice]:
+    """Cut a sentence at the visible boundaries of its words, which are aligned to it."""
+    slices = []
+    space = text[: len(text) - len(text.lstrip())]  # the whitespace before the next slice
+    for word in words:
+        tags = word.tags
+        if len(tags) != len(word.morphemes):  # there is no telling which tag is whose
+            tags = [""] * len(word.morphemes)
+        for piece, indexes in alignment.slice_word(word):
+            parts = tuple(Part(word.morphemes[index], tags[index] or UNTAGGED) for index in indexes)
+            tag = "+".join(tags[index] for index in indexes).strip("+")
+            slices.append(Slice(space + piece, tag or UNTAGGED, parts))
+            space = ""
+        space = word.after
+    return slices
+
+
+def _format_slices(text: str, slices: Sequence[Slice]) -> str:
+    """Write slices as the text's analysis, or refuse them if they do not spell it."""
+    pieces = [piece.text for piece in slices]
+    if not is_spelled_by(text, pieces):
+        joined = "".join(pieces)
+        raise InputError(
+            f"the segmenter's pieces spell {joined[:60]!r} for the text {text[:60]!r}. It must "
+            "return the text's morphemes in order; only whitespace may be left out."
+        )
+    return notation.format_analysis(text, ((piece.text, piece.tag) for piece in slices))

@@ -1,11 +1,15 @@
-"""Files of labelled sentences: checked as they are read, and as an analyser of those sentences."""
+"""Sentences that a file labels with morphemes: checking the labels, and using them as an analyser.
 
-from collections.abc import Iterable, Mapping, Sequence
+`corpus/formats/labelled.py` parses the files. They serve as gold to score against, as the saved
+output of another analyser, and as a corpus to train on under `--segmenter gold`.
+"""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from korean_tok.analysis import alignment
 from korean_tok.analysis.analyser import Identity
-from korean_tok.analysis.restoring import Restoring, Slice, opening_space, sliced
+from korean_tok.analysis.restoring import RestoringAnalyser, Slice, slice_sentence
 from korean_tok.analysis.tags import ANY_SET
 from korean_tok.corpus import decoding, texts
 from korean_tok.corpus.formats import labelled
@@ -19,58 +23,20 @@ from korean_tok.support.errors import InputError
 from korean_tok.support.progress import log
 
 GOLD = "gold"
-_NOISE = 0.02  # of Korean words; gold made by people has fewer that their morphemes do not fit
 
-
-def composed(word: Word) -> Word:
-    morphemes = list(map(hangul.compose, word.morphemes))
-    return word._replace(surface=hangul.compose(word.surface), morphemes=morphemes)
-
-
-def in_words(words: list[Word]) -> list[Word]:
-    """A row that holds a whole sentence, as its words."""
-    words = list(map(composed, words))
-    if (
-        len(words) > 1
-        or len(words[0].tags) != len(words[0].morphemes)
-        or len(words[0].surface.split()) < 2
-    ):
-        return words
-    return alignment.by_word(*words[0][:3])
-
-
-def checked(path: object, sentences: list[list[Word]]) -> list[list[Word]]:
-    """Words that are not really labelled lose their morphemes, and so are not scored."""
-    korean = [word for words in sentences for word in words if hangul.count_korean(word.surface)]
-    doubted = [word for word in korean if not alignment.is_plausible(word)]
-    if len(doubted) <= _NOISE * len(korean):
-        doubted = [word for word in korean if not word.morphemes]
-    else:
-        sentences = [
-            [
-                word if alignment.is_plausible(word) else word._replace(morphemes=[])
-                for word in words
-            ]
-            for words in sentences
-        ]
-    if doubted:
-        said = (
-            f"{path}: {len(doubted):,} of {len(korean):,} Korean words have no morphemes, or ones "
-            f"that are not their own, as {doubted[0].surface[:30]} has "
-            f"{' + '.join(doubted[0].morphemes)[:60] or 'none'}"
-        )
-        if 2 * len(doubted) >= len(korean):
-            raise InputError(f"{said}. Check its separators, and that it lists every morpheme.")
-        log.warning("%s. They are not scored, so the figures are for the other words alone.", said)
-    return sentences
+# In gold made by people, a smaller share of the Korean words have morphemes that look implausible.
+_MAX_IMPLAUSIBLE_SHARE = 0.02
+# A file counts as labelled if more than one Korean word in this many has several morphemes.
+_WORDS_PER_SPLIT_WORD = 20
 
 
 @dataclass(frozen=True, eq=False)
-class Labels(Restoring):
-    """Gives each of some sentences the morphemes that a file has for it."""
+class Labels(RestoringAnalyser):
+    """An analyser that knows only some sentences, and looks up the morphemes of each."""
 
     tags = ANY_SET
-    sentences: Mapping[str, Sequence[Word]]
+
+    sentences: Mapping[str, Sequence[Word]]  # the words of each sentence, by its text
 
     def identity(self) -> Identity:
         return Identity(GOLD)
@@ -78,40 +44,98 @@ class Labels(Restoring):
     def covers(self, texts: Sequence[str]) -> bool:
         return all(text in self.sentences for text in texts)
 
-    def _slices(self, text: str) -> list[Slice]:
+    def _slice_text(self, text: str) -> list[Slice]:
         if text not in self.sentences:
             raise InputError(
                 f"the labels have no sentence {text[:60]!r}, which a special token or its length "
                 "has cut out of a longer one. Remove that sentence."
             )
-        return sliced(self.sentences[text], opening_space(text))
+        return slice_sentence(text, self.sentences[text])
+
+
+def composed(word: Word) -> Word:
+    """Compose the Hangul of a word's surface and morphemes."""
+    morphemes = [hangul.compose(morpheme) for morpheme in word.morphemes]
+    return word._replace(surface=hangul.compose(word.surface), morphemes=morphemes)
+
+
+def in_words(rows: list[Word]) -> list[Word]:
+    """Return a sentence as words with composed Hangul, from the rows that a file has for it.
+
+    Most formats have a row for each word. A single row that holds the whole sentence is split.
+    """
+    words = [composed(row) for row in rows]
+    if len(words) > 1:
+        return words
+    (row,) = words
+    if len(row.tags) != len(row.morphemes) or len(row.surface.split()) < 2:
+        return words
+    return alignment.align_to_words(row.surface, list(zip(row.morphemes, row.tags, strict=True)))
+
+
+def checked(path: object, sentences: list[list[Word]]) -> list[list[Word]]:
+    """Check that a file's words are really labelled, and return the sentences to use.
+
+    A few implausible labels are normal, and are kept. If there are more, those words lose their
+    morphemes, and so are not scored. That gives a warning, or an error if it is half of the words.
+    """
+    korean_words = _list_korean_words(sentences)
+    implausible = [word for word in korean_words if not alignment.is_plausible(word)]
+    if len(implausible) <= _MAX_IMPLAUSIBLE_SHARE * len(korean_words):
+        unscored = [word for word in korean_words if not word.morphemes]
+    else:
+        unscored = implausible
+        sentences = [[_drop_implausible_labels(word) for word in words] for words in sentences]
+    if not unscored:
+        return sentences
+
+    example = unscored[0]
+    example_morphemes = " + ".join(example.morphemes)[:60] or "none"
+    problem = (
+        f"{path}: {len(unscored):,} of {len(korean_words):,} Korean words have no morphemes, or "
+        f"ones that are not their own, as {example.surface[:30]} has {example_morphemes}"
+    )
+    if 2 * len(unscored) >= len(korean_words):
+        raise InputError(f"{problem}. Check its separators, and that it lists every morpheme.")
+    log.warning("%s. They are not scored, so the figures are for the other words alone.", problem)
+    return sentences
+
+
+def _list_korean_words(sentences: Iterable[list[Word]]) -> list[Word]:
+    return [word for words in sentences for word in words if hangul.count_korean(word.surface)]
+
+
+def _drop_implausible_labels(word: Word) -> Word:
+    if alignment.is_plausible(word):
+        return word
+    return word._replace(morphemes=[])
 
 
 def labels_in(files: Iterable[Source], options: ReadOptions) -> Labels:
-    """A sentence that is labelled twice gets the labels that sort first."""
+    """Read labelled files into an analyser of their sentences, for `--segmenter gold`.
 
-    def sentences(member: Member, reading: Reading) -> Iterable[list[Word]]:
-        blocks = decoding.decoded_blocks(member.stream, member.name, reading.options.encoding)
-        lines = texts.sound_lines(blocks, member.name, reading)
-        found = [
-            in_words(words) for words in labelled.sentences(lines, member.name, reading) if words
-        ]
-        korean = [word for words in found for word in words if hangul.count_korean(word.surface)]
-        if 20 * sum(len(word.morphemes) > 1 for word in korean) <= len(korean):
-            raise InputError(
-                f"{member.name} has no morpheme labels for --segmenter gold to learn from. Give "
-                "CoNLL-U, KLUE, Sejong or Modu gold, or text with + at the boundaries."
-            )
-        return checked(member.name, found)
-
+    A sentence that is labelled twice gets the labels that sort first, so that the order of the
+    files changes nothing.
+    """
     reading = Reading(options, held=[])
-    every = (
-        words
-        for file in files
-        for words in texts.through_members(
-            file, reading, lambda _: None, lambda *a: iter(sentences(*a))
+    sentences: list[list[Word]] = []
+    for file in files:
+        sentences.extend(texts.through_members(file, reading, lambda _: None, _read_sentences))
+    sentences.sort(key=repr, reverse=True)  # in the dict, the last one wins
+    return Labels({labelled.text_of(words): words for words in sentences})
+
+
+def _read_sentences(member: Member, reading: Reading) -> Iterator[list[Word]]:
+    """Read and check the sentences of one plain file, which may be inside an archive."""
+    blocks = decoding.decoded_blocks(member.stream, member.name, reading.options.encoding)
+    lines = texts.sound_lines(blocks, member.name, reading)
+    sentences = [in_words(rows) for rows in labelled.sentences(lines, member.name, reading) if rows]
+
+    korean_words = _list_korean_words(sentences)
+    split_word_count = sum(1 for word in korean_words if len(word.morphemes) > 1)
+    if _WORDS_PER_SPLIT_WORD * split_word_count <= len(korean_words):
+        raise InputError(
+            f"{member.name} has no morpheme labels for --segmenter gold to learn from. Give "
+            "CoNLL-U, KLUE, Sejong or Modu gold, or text with + at the boundaries."
         )
-    )
-    return Labels(
-        {labelled.text_of(words): words for words in sorted(every, key=repr, reverse=True)}
-    )
+    return iter(checked(member.name, sentences))

@@ -1,27 +1,40 @@
-"""Users' text made safe and legible for display."""
+"""Makes the user's text and tokens safe to print, and shows what would be invisible in them."""
 
 import unicodedata
 
 SPACE = "␣"
-_SHORT = {"\n": "\\n", "\r": "\\r", "\t": "\\t"}
-_INVISIBLE = {"Cc", "Cf", "Cs", "Zl", "Zp", "Zs"}
+
+_SHORT_ESCAPES = {"\n": "\\n", "\r": "\\r", "\t": "\\t"}
+# Unicode's categories for controls, format characters, surrogates, and the separators of lines,
+# paragraphs and words.
+_INVISIBLE_CATEGORIES = {"Cc", "Cf", "Cs", "Zl", "Zp", "Zs"}
+# Python's `surrogateescape` decodes a byte that is not valid UTF-8 to this code plus the byte.
+_ESCAPED_BYTE_BASE = 0xDC00
+_ESCAPED_BYTES = range(0xDC80, 0xDD00)
 
 
 def _escape(char: str) -> str:
     code = ord(char)
-    if 0xDC80 <= code <= 0xDCFF:  # a byte that is not a whole character
-        return f"<0x{code - 0xDC00:02X}>"
-    if char == " " or unicodedata.category(char) not in _INVISIBLE:
+    if code in _ESCAPED_BYTES:
+        return f"<0x{code - _ESCAPED_BYTE_BASE:02X}>"
+    if char == " " or unicodedata.category(char) not in _INVISIBLE_CATEGORIES:
         return char
-    return _SHORT.get(char) or (f"\\u{code:04x}" if code <= 0xFFFF else f"\\U{code:08x}")
+    if char in _SHORT_ESCAPES:
+        return _SHORT_ESCAPES[char]
+    if code <= 0xFFFF:
+        return f"\\u{code:04x}"
+    return f"\\U{code:08x}"
 
 
 def make_printable(text: str) -> str:
-    """Spell out control and invisible characters, so that no text can drive a terminal."""
-    return text if text.isprintable() else "".join(map(_escape, text))
+    """Escape control and invisible characters, so that no text can drive a terminal."""
+    if text.isprintable():
+        return text
+    return "".join(map(_escape, text))
 
 
 def format_token(token: bytes) -> str:
-    """A token with visible spaces, and `<0xEB>` for each byte of a partial character."""
-    text = token.decode(errors="surrogateescape")
-    return make_printable(text).replace(SPACE, "\\u2423").replace(" ", SPACE)
+    """Show a token with `␣` for each space, and `<0xEB>` for each byte of a partial character."""
+    text = make_printable(token.decode(errors="surrogateescape"))
+    # A real ␣ in the token is escaped first, so that it is not taken for a space.
+    return text.replace(SPACE, "\\u2423").replace(" ", SPACE)

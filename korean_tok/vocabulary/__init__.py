@@ -1,1 +1,5 @@
-"""What a vocabulary holds: readable tokens, scripts, reachability, and signs of morphemes."""
+"""What a vocabulary holds, what in it is suspect, and which words the dictionary lacks.
+
+`inspection.py` serves the `inspect` command, `listing.py` serves `vocab`, and `discovery.py` serves
+`discover`.
+"""

@@ -1,32 +1,57 @@
-"""Tokens that should not ship, as far as their text alone shows."""
+"""Recognises tokens that should not ship, from their text alone: personal data, and lists."""
 
 import re
 
 from korean_tok.analysis.analyser import Analyser
 
-_SURNAMES = "김이박최정강조윤장임한오서신권황안송전홍유고문양손배백허남심노하곽성차주우구민류나진"
-_NAME = re.compile(
-    f"(?<![가-힣])([{_SURNAMES}][가-힣]{{2}})(씨|님)?[은는이가을를의과와도]?(?![가-힣])"
+PERSONAL_NAME = "a person's name"
+
+_COMMON_SURNAMES = (
+    "김이박최정강조윤장임한오서신권황안송전홍유고문양손배백허남심노하곽성차주우구민류나진"
 )
-_NUMBERS = {
-    "a phone number": r"(?<!\d)01[016789][-. ]?\d{3,}|\d{3,4}-\d{4}",
-    "a date of birth": r"(?<!\d)(19|20)?\d\d[-./]?(0[1-9]|1[0-2])[-./]?(0[1-9]|[12]\d|3[01])(?!\d)",
-    "an e-mail address": r"[\w.]{2}@[A-Za-z]{2}",
+_POSSIBLE_NAME = re.compile(
+    "(?<![가-힣])"  # at the start of a word,
+    f"(?P<name>[{_COMMON_SURNAMES}][가-힣]{{2}})"  # a surname and a given name,
+    "(씨|님)?[은는이가을를의과와도]?"  # perhaps a title and a particle,
+    "(?![가-힣])"  # and nothing more
+)
+# A token holds only a fragment of such data, so each pattern asks for little.
+_PATTERN_BY_KIND = {
+    "a phone number": re.compile(
+        r"(?<!\d)01[016789][-. ]?\d{3,}"  # the start of a mobile number
+        r"|\d{3,4}-\d{4}"  # or the end of any number
+    ),
+    "a date of birth": re.compile(
+        r"(?<!\d)(19|20)?\d\d"  # the year
+        r"[-./]?(0[1-9]|1[0-2])"  # the month
+        r"[-./]?(0[1-9]|[12]\d|3[01])(?!\d)"  # the day
+    ),
+    "an e-mail address": re.compile(r"[\w.]{2}@[A-Za-z]{2}"),
 }
-_PATTERNS = {what: re.compile(pattern) for what, pattern in _NUMBERS.items()}
-# U+318D parts the items of a list in laws, but is a letter, so no split pattern cuts at it.
-_LIST = re.compile(r"\wㆍ|(\w+[·,/] ?){2}\w")
+_LONG_NUMBER = re.compile(r"\d{5,}")
+# A long number with more distinct digits than this, last zeros aside, is not a round sum.
+_MAX_DISTINCT_DIGITS = 3
+_LIST = re.compile(
+    # U+318D parts the items of a list in laws. It is a letter, so no pre-tokenizer cuts at it.
+    r"\wㆍ"
+    r"|(\w+[·,/] ?){2}\w"  # or three items, with a dot, a comma or a slash between them
+)
 
 
 def personal(text: str, analyser: Analyser) -> str | None:
-    """What kind of personal data it looks like."""
-    if what := next((what for what, pattern in _PATTERNS.items() if pattern.search(text)), None):
-        return what
-    if any(len(set(run.rstrip("0"))) > 3 for run in re.findall(r"\d{5,}", text)):
-        return "an account or id number"
-    names = (match[1] for match in _NAME.finditer(text))
-    return "a person's name" if any(map(analyser.is_personal_name, names)) else None
+    """Say what kind of personal data the text looks like, such as "a phone number", if any."""
+    for kind, pattern in _PATTERN_BY_KIND.items():
+        if pattern.search(text):
+            return kind
+    for number in _LONG_NUMBER.findall(text):
+        if len(set(number.rstrip("0"))) > _MAX_DISTINCT_DIGITS:
+            return "an account or id number"
+    for match in _POSSIBLE_NAME.finditer(text):
+        if analyser.is_personal_name(match["name"]):
+            return PERSONAL_NAME
+    return None
 
 
 def is_list(text: str) -> bool:
-    return bool(_LIST.search(text))
+    """Return whether the text joins the items of a list, as `시ㆍ도` does."""
+    return _LIST.search(text) is not None

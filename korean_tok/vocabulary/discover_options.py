@@ -1,4 +1,4 @@
-"""The options of `discover`."""
+"""The options of `discover`. The command's help reads them, so they import nothing heavy."""
 
 from dataclasses import dataclass
 

@@ -1,81 +1,103 @@
-"""What a tokenizer is, as plain data."""
+"""Gathers all that `inspect` reports about a tokenizer, as data that can be written as JSON."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from typing import Any
 
 from korean_tok.analysis.analyser import Analyser
 from korean_tok.tokenizer.base import Tokenizer
+from korean_tok.tokenizer.token import Token
 from korean_tok.vocabulary import reach
-from korean_tok.vocabulary.morpheme_use import morpheme_use
-from korean_tok.vocabulary.scripts import PARTIAL, script_counts
-from korean_tok.vocabulary.suspects import RARE, suspects
+from korean_tok.vocabulary.morpheme_use import judge_morpheme_use
+from korean_tok.vocabulary.scripts import PARTIAL_CHARACTER, script_counts
+from korean_tok.vocabulary.suspects import RARE_BELOW, find_suspects
 from korean_tok.vocabulary.usage import Usage
 
 FORMAT = 1
-
-
-def _composition(tokenizer: Tokenizer) -> dict[str, int]:
-    merged, byte_level = tokenizer.merges(), tokenizer.byte_level
-    parts: Counter[str] = Counter()
-    for index, token in tokenizer.tokens.items():
-        if token.kind in ("special", "unknown", "added"):
-            parts["added" if token.kind == "added" else "special"] += 1
-        elif token.kind == "byte" or (byte_level and len(token.surface) == 1):
-            parts["bytes"] += 1
-        elif index in merged:
-            parts["merges"] += 1
-        else:
-            parts["characters" if len(token.text or "") == 1 else "pieces"] += 1
-    order = ("special", "added", "bytes", "characters", "merges", "pieces")
-    return {part: parts[part] for part in order if parts[part]}
-
-
-def _listed(tokenizer: Tokenizer, ids: Iterable[int]) -> list[dict[str, Any]]:
-    return [{"id": index, "token": tokenizer.tokens[index].shown} for index in ids]
-
-
-def _usage(tokenizer: Tokenizer, usage: Usage) -> dict[str, Any]:
-    uses = Counter(dict(enumerate(usage.counts.tolist())))
-    rare = [index for index in tokenizer.ids_of_kind("text") if uses[index] < RARE]
-    return {
-        "tokens": uses.total(),
-        "from_texts": bool(usage.in_texts.any()),
-        "rare_below": RARE,
-        "unused": _listed(tokenizer, (index for index in rare if not uses[index])),
-        "rare": [
-            entry | {"count": uses[entry["id"]]}
-            for entry in _listed(tokenizer, sorted(filter(uses.get, rare), key=uses.__getitem__))
-        ],
-    }
+_COMPOSITION_ORDER = ("special", "added", "bytes", "characters", "merges", "pieces")
 
 
 def inspect(tokenizer: Tokenizer, analyser: Analyser, usage: Usage | None) -> dict[str, Any]:
-    scripts, (normalizer, pre_tokenizer) = script_counts(tokenizer), tokenizer.stages()
-    unreachable = reach.unreachable(tokenizer)
-    lost, tried, other_losses = reach.lost_characters(tokenizer)
-    verdict, evidence = morpheme_use(tokenizer, analyser)
+    """Return the report that `inspect --json` prints.
+
+    `analyser` reads the tokens as Korean. `usage` is how a corpus uses them, if one was given.
+    """
+    scripts = script_counts(tokenizer)
+    normalizer, pre_tokenizer = tokenizer.stages()
+    unreachable_ids = reach.unreachable(tokenizer)
+    losses = reach.find_losses(tokenizer)
+    verdict, evidence = judge_morpheme_use(tokenizer, analyser)
+    special_ids = tokenizer.ids_of_kind("special", "unknown", "added")
     return {
         "format": FORMAT,
         "name": tokenizer.name,
         "algorithm": tokenizer.algorithm,
         "vocab_size": tokenizer.vocab_size,
         "needs_mecab": tokenizer.needs_mecab,
-        "composition": _composition(tokenizer),
-        "special_tokens": _listed(tokenizer, tokenizer.ids_of_kind("special", "unknown", "added")),
+        "composition": _count_composition(tokenizer),
+        "special_tokens": _describe_tokens(tokenizer, special_ids),
         "normalizer": normalizer,
         "pre_tokenizer": pre_tokenizer,
         "scripts": scripts,
-        "syllables": reach.syllable_coverage(tokenizer),
-        "partial_character_tokens": scripts.get(PARTIAL, 0),
-        "unreachable_tokens": None if unreachable is None else len(unreachable),
-        "unreachable": _listed(tokenizer, unreachable or ()),
-        "characters_tried": tried,
-        "lost_characters": lost,
-        "other_losses": other_losses,
+        "syllables": reach.count_syllable_coverage(tokenizer),
+        "partial_character_tokens": scripts.get(PARTIAL_CHARACTER, 0),
+        "unreachable_tokens": None if unreachable_ids is None else len(unreachable_ids),
+        "unreachable": _describe_tokens(tokenizer, unreachable_ids or ()),
+        "characters_tried": losses.characters_tried,
+        "lost_characters": losses.characters,
+        "other_losses": losses.sequences,
         "morpheme_use": verdict,
         "evidence": evidence,
-        "usage": usage and _usage(tokenizer, usage),
-        "suspects": suspects(tokenizer, analyser, set(unreachable or ()), usage),
+        "usage": None if usage is None else _summarise_usage(tokenizer, usage),
+        "suspects": find_suspects(tokenizer, analyser, set(unreachable_ids or ()), usage),
         "record": tokenizer.record or None,
+    }
+
+
+def _count_composition(tokenizer: Tokenizer) -> dict[str, int]:
+    """Count the tokens of each origin, as in 30,003 = 7 special + 256 bytes + 29,740 merges."""
+    merges = tokenizer.merges()
+    counts = Counter(
+        _classify_origin(token_id, token, merges, tokenizer.byte_level)
+        for token_id, token in tokenizer.tokens.items()
+    )
+    return {origin: counts[origin] for origin in _COMPOSITION_ORDER if counts[origin]}
+
+
+def _classify_origin(
+    token_id: int, token: Token, merged_ids: Container[int], is_byte_level: bool
+) -> str:
+    if token.kind in ("special", "unknown"):
+        return "special"
+    if token.kind == "added":
+        return "added"
+    if token.kind == "byte" or (is_byte_level and len(token.surface) == 1):
+        return "bytes"
+    if token_id in merged_ids:
+        return "merges"
+    if len(token.text or "") == 1:
+        return "characters"
+    return "pieces"
+
+
+def _describe_tokens(tokenizer: Tokenizer, ids: Iterable[int]) -> list[dict[str, Any]]:
+    return [{"id": token_id, "token": tokenizer.tokens[token_id].shown} for token_id in ids]
+
+
+def _summarise_usage(tokenizer: Tokenizer, usage: Usage) -> dict[str, Any]:
+    """List the ordinary tokens that a corpus never uses, and those it seldom uses, rarest first."""
+    counts = usage.counts.tolist()
+    ordinary_ids = tokenizer.ids_of_kind("text")
+    unused_ids = [token_id for token_id in ordinary_ids if counts[token_id] == 0]
+    rare_ids = [token_id for token_id in ordinary_ids if 0 < counts[token_id] < RARE_BELOW]
+    rare_ids.sort(key=lambda token_id: counts[token_id])
+    rare_tokens = _describe_tokens(tokenizer, rare_ids)
+    for entry in rare_tokens:
+        entry["count"] = counts[entry["id"]]
+    return {
+        "tokens": sum(counts),
+        "from_texts": bool(usage.in_texts.any()),
+        "rare_below": RARE_BELOW,
+        "unused": _describe_tokens(tokenizer, unused_ids),
+        "rare": rare_tokens,
     }

@@ -1,6 +1,5 @@
-"""A vocabulary in readable Korean."""
+"""Lists a vocabulary in readable Korean, for the `vocab` command."""
 
-import io
 from collections.abc import Iterator
 
 from korean_tok.analysis.analyser import Analyser
@@ -8,42 +7,62 @@ from korean_tok.analysis.notation import parse
 from korean_tok.support import hangul
 from korean_tok.support.visible import make_printable
 from korean_tok.tokenizer.base import Tokenizer
-from korean_tok.vocabulary.scripts import script_of
+from korean_tok.tokenizer.token import Token
+from korean_tok.vocabulary.scripts import HANGUL, classify_script
 from korean_tok.vocabulary.usage import Usage
 
-COLUMNS = ("id", "token", "bytes", "script", "left", "right", "mecab", "spelling")
-
-
-def _reading(analyser: Analyser, text: str) -> str:
-    words = hangul.compose(text).split()
-    read = io.BytesIO("".join(words).encode()).read
-    morphemes = parse("".join(analyser.analyse_alone(words)))
-    return "+".join(f"{read(size).decode()}/{tag}" for size, tag in morphemes)
+COLUMNS = (
+    "id",
+    "token",  # readable, as in ␣바다
+    "bytes",  # in hexadecimal, for a token that holds part of a character
+    "script",
+    "left",  # the two tokens that a merge made it from
+    "right",
+    "mecab",  # its morphemes, for a token that has Hangul
+    "spelling",  # as the tokenizer's file has it, as in Ġë°Ķëĭ¤
+)
 
 
 def listing(
     tokenizer: Tokenizer, analyser: Analyser, search: str = "", usage: Usage | None = None
 ) -> Iterator[list[str]]:
-    """A row of `COLUMNS` for each token that holds `search`, as text, as shown or as spelt.
+    """Yield a row of `COLUMNS` for each token that holds `search`.
 
-    With `usage`, each row ends in the token's count.
+    With `usage`, each row has one more cell, which is the token's count in that corpus.
     """
-    parents, search = tokenizer.merges(), hangul.compose(search)
-    for index, token in tokenizer.tokens.items():
-        if (
-            search.encode() not in token.surface
-            and search not in token.raw
-            and search not in token.shown
-        ):
+    merges = tokenizer.merges()
+    search = hangul.compose(search)
+    for token_id, token in tokenizer.tokens.items():
+        if not _is_match(token, search):
             continue
-        script = script_of(token)
-        yield [
-            str(index),
-            token.shown,
-            token.surface.hex(" ").upper() if token.text is None else "",
-            script,
-            *([tokenizer.tokens[parent].shown for parent in parents.get(index, ())] or ["", ""]),
-            make_printable(_reading(analyser, token.text or "")) if script == "hangul" else "",
-            make_printable(token.raw),
-            *([str(usage.counts[index])] if usage else []),
-        ]
+
+        hex_bytes = token.surface.hex(" ").upper() if token.text is None else ""
+        script = classify_script(token)
+        parents = ["", ""]
+        if token_id in merges:
+            parents = [tokenizer.tokens[parent_id].shown for parent_id in merges[token_id]]
+        morphemes = _format_morphemes(token.text or "", analyser) if script == HANGUL else ""
+        spelling = make_printable(token.raw)
+
+        row = [str(token_id), token.shown, hex_bytes, script, *parents, morphemes, spelling]
+        if usage is not None:
+            row.append(str(usage.counts[token_id]))
+        yield row
+
+
+def _is_match(token: Token, search: str) -> bool:
+    """A token is found by its text, by its spelling in the file, or by its readable form."""
+    return search.encode() in token.surface or search in token.raw or search in token.shown
+
+
+def _format_morphemes(text: str, analyser: Analyser) -> str:
+    """Analyse a token's words with no context: 학교에서 gives `학교/NNG+에서/JKB`."""
+    words = hangul.compose(text).split()
+    encoded = "".join(words).encode()
+    analysis = "".join(analyser.analyse_alone(words))
+    morphemes = []
+    start = 0
+    for size, tag in parse(analysis):
+        morphemes.append(f"{encoded[start : start + size].decode()}/{tag}")
+        start += size
+    return make_printable("+".join(morphemes))

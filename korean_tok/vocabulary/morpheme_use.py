@@ -1,11 +1,12 @@
-"""Whether morphemes shaped a vocabulary, by its record or else from its tokens.
+"""Judges whether morphemes shaped a vocabulary, by its record or else from its tokens.
 
-Korean text is full of nouns with particles, so a vocabulary learnt from uncut text is too. One
-learnt from morphemes has next to none, and one taken from the dictionary holds nothing else.
+Korean text is full of nouns joined to particles, such as 학교에서, so a vocabulary learnt from
+uncut text has many such tokens. One learnt from text that was cut into morphemes has next to none.
+One taken from the dictionary holds nothing but the dictionary's entries.
 """
 
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, NamedTuple
 
 from korean_tok.analysis.analyser import Analyser
 from korean_tok.analysis.notation import parse
@@ -13,69 +14,137 @@ from korean_tok.analysis.tags import NOUNS, TagClass
 from korean_tok.support import hangul
 from korean_tok.tokenizer.base import Tokenizer
 
-ENOUGH = 100  # tokens of two or more syllables
-CUT_BELOW, UNCUT_FROM = 0.02, 0.05  # shares of noun + particle
-DICTIONARY_FROM = 0.995
-_METHODS = {
-    "pretokenizer": "polyglot aligned compact phrase fitted",
-    "vocabulary": "mecab-vocab",
-    "none": "bpe jamo-bpe wordpiece unigram sentencepiece-bpe jamo syllable word",
+# A *long* token is two or more syllables, and nothing else but whitespace around them.
+_MIN_LONG_TOKENS = 100  # fewer are too few to judge by
+_MAX_TOKENS_ANALYSED = 40_000  # of more, an evenly spaced sample is analysed
+_MAX_EXAMPLES = 8
+# The share of long tokens that are a noun and a particle: below the first if the text was cut into
+# morphemes, and at least the second if it was not.
+_CUT_TEXT_BELOW = 0.02
+_UNCUT_TEXT_FROM = 0.05
+# The share of long tokens that the dictionary lists, if the vocabulary was taken from it.
+_DICTIONARY_FROM = 0.995
+
+# A record names its method, but does not say whether that method uses morphemes. Its other keys do
+# not tell either: `bpe` and `polyglot`, trained on the same counts, differ only in the name. Saved
+# folders cannot gain a key, and this layer may not import `training/`, so the methods are listed
+# here. One that is not listed, such as `extend`, is judged from its tokens.
+_VERDICT_BY_METHOD = {
+    "polyglot": "pretokenizer",
+    "aligned": "pretokenizer",
+    "compact": "pretokenizer",
+    "phrase": "pretokenizer",
+    "fitted": "pretokenizer",
+    "mecab-vocab": "vocabulary",
+    "bpe": "none",
+    "jamo-bpe": "none",
+    "wordpiece": "none",
+    "unigram": "none",
+    "sentencepiece-bpe": "none",
+    "jamo": "none",
+    "syllable": "none",
+    "word": "none",
 }
-_MOST = 40_000  # tokens read by MeCab, evenly spaced
 
 
-def _is_noun_and_particle(analyser: Analyser, text: str) -> bool:
-    tags = [analyser.tags.first(tag) for _, tag in parse(analyser.analyse(text))]
-    return len(tags) > 1 and tags[0] in NOUNS and tags[-1] is TagClass.PARTICLE
+class _Judgement(NamedTuple):
+    verdict: str
+    reason: str
 
 
-def _verdict(number: int, joined: float, listed: float, fragments: int) -> tuple[str, str]:
-    if not number:
-        return "none", "No token has two or more syllables, so no morpheme of any length shaped it."
-    if number < ENOUGH:
-        return "unknown", f"Only {number} tokens have two or more syllables: too few to tell."
-    if listed >= DICTIONARY_FROM and fragments <= (1 - DICTIONARY_FROM) * number:
-        return "vocabulary", "Its tokens are the dictionary's entries, with no learnt fragments."
-    if joined < CUT_BELOW:
-        return "pretokenizer", (
+def judge_morpheme_use(tokenizer: Tokenizer, analyser: Analyser) -> tuple[str, dict[str, Any]]:
+    """Return a verdict, and the evidence for it. The verdict is one of these:
+
+    - `none`: morphemes played no part;
+    - `pretokenizer`: morpheme boundaries guided the training, but the tokens were learnt;
+    - `vocabulary`: the tokens are the dictionary's morphemes;
+    - `unknown`: the tokens do not tell.
+    """
+    ordinary_tokens = [token for token in tokenizer.tokens.values() if token.kind == "text"]
+    texts = [(token.text or "").strip() for token in ordinary_tokens]
+    long_texts = [text for text in texts if len(text) > 1 and hangul.SYLLABLES.fullmatch(text)]
+
+    step = len(long_texts) // _MAX_TOKENS_ANALYSED + 1
+    sample = long_texts[::step]
+    nouns_with_particles = [text for text in sample if _is_noun_and_particle(text, analyser)]
+    noun_particle_share = len(nouns_with_particles) / max(len(sample), 1)
+
+    lexicon = analyser.lexicon() if long_texts else {}  # it is slow to load
+    unlisted = [text for text in long_texts if text not in lexicon]
+    dictionary_share = 1 - len(unlisted) / max(len(long_texts), 1)
+
+    # Only a learner makes tokens of several bytes that cut a character, or bits of English words.
+    byte_fragments = [
+        token for token in ordinary_tokens if token.text is None and len(token.surface) > 1
+    ]
+    latin_fragments = [text for text in texts if _is_latin_run(text) and text not in lexicon]
+    fragment_count = len(byte_fragments) + len(latin_fragments)
+
+    judgement = _judge_by_record(tokenizer.record)
+    if judgement is None:
+        judgement = _judge_by_tokens(
+            len(long_texts), noun_particle_share, dictionary_share, fragment_count
+        )
+    return judgement.verdict, {
+        "reason": judgement.reason,
+        "multi_syllable_tokens": len(long_texts),
+        "noun_particle_share": noun_particle_share if long_texts else None,
+        "dictionary_share": dictionary_share if long_texts else None,
+        "learnt_fragments": fragment_count,
+        "noun_particle_examples": _pick_examples(nouns_with_particles),
+        "not_in_dictionary_examples": _pick_examples(unlisted),
+    }
+
+
+def _is_noun_and_particle(text: str, analyser: Analyser) -> bool:
+    classes = [analyser.tags.first(tag) for _, tag in parse(analyser.analyse(text))]
+    return len(classes) > 1 and classes[0] in NOUNS and classes[-1] is TagClass.PARTICLE
+
+
+def _is_latin_run(text: str) -> bool:
+    return len(text) > 1 and text.isascii() and text.isalpha()
+
+
+def _pick_examples(texts: list[str]) -> list[str]:
+    """A text may come twice, from its tokens with and without a space."""
+    return list(dict.fromkeys(texts))[:_MAX_EXAMPLES]
+
+
+def _judge_by_record(record: Mapping[str, Any]) -> _Judgement | None:
+    """A folder that korean-tok trained says how it was made, which is better than any guess."""
+    method = str(record.get("method"))
+    options = record.get("options")
+    if isinstance(options, dict) and options.get("morphemes"):
+        reason = f"Its record says that {method} was trained inside morphemes."
+        return _Judgement("pretokenizer", reason)
+    if method in _VERDICT_BY_METHOD:
+        reason = f"Its record says that the method {method} made it."
+        return _Judgement(_VERDICT_BY_METHOD[method], reason)
+    return None
+
+
+def _judge_by_tokens(
+    long_token_count: int, noun_particle_share: float, dictionary_share: float, fragment_count: int
+) -> _Judgement:
+    if long_token_count == 0:
+        reason = "No token has two or more syllables, so no morpheme of any length shaped it."
+        return _Judgement("none", reason)
+    if long_token_count < _MIN_LONG_TOKENS:
+        reason = f"Only {long_token_count} tokens have two or more syllables: too few to tell."
+        return _Judgement("unknown", reason)
+
+    has_few_fragments = fragment_count <= (1 - _DICTIONARY_FROM) * long_token_count
+    if dictionary_share >= _DICTIONARY_FROM and has_few_fragments:
+        reason = "Its tokens are the dictionary's entries, with no learnt fragments."
+        return _Judgement("vocabulary", reason)
+    if noun_particle_share < _CUT_TEXT_BELOW:
+        reason = (
             "Nouns are almost never joined to particles, so morpheme boundaries guided the "
             "training; yet it holds fragments that no dictionary lists, so its tokens were learnt."
         )
-    if joined >= UNCUT_FROM:
-        return "none", "Nouns are freely joined to particles, so the text was not cut at morphemes."
-    return "unknown", "Nouns are joined to particles too often for cut text, too rarely for uncut."
-
-
-def _recorded(record: Mapping[str, Any]) -> tuple[str, str] | None:
-    """A folder of ours says how it was made, which no guess can better."""
-    method, options = str(record.get("method")), record.get("options")
-    if isinstance(options, dict) and options.get("morphemes"):
-        return "pretokenizer", f"Its record says that {method} was trained inside morphemes."
-    verdict = next((use for use, methods in _METHODS.items() if method in methods.split()), None)
-    return (verdict, f"Its record says that the method {method} made it.") if verdict else None
-
-
-def morpheme_use(tokenizer: Tokenizer, analyser: Analyser) -> tuple[str, dict[str, Any]]:
-    """`none`, `pretokenizer`, `vocabulary` or `unknown`, with the evidence."""
-    ordinary = [token for token in tokenizer.tokens.values() if token.kind == "text"]
-    texts = [(token.text or "").strip() for token in ordinary]
-    long = [text for text in texts if len(text) > 1 and hangul.SYLLABLES.fullmatch(text)]
-    sample = long[:: len(long) // _MOST + 1]
-    joined = [text for text in sample if _is_noun_and_particle(analyser, text)]
-    known = analyser.lexicon() if long else {}
-    unlisted = [text for text in long if text not in known]
-    fragments = sum(token.text is None and len(token.surface) > 1 for token in ordinary)
-    fragments += sum(
-        len(text) > 1 and text.isascii() and text.isalpha() and text not in known for text in texts
-    )
-    shares = len(joined) / max(len(sample), 1), 1 - len(unlisted) / max(len(long), 1)
-    verdict, reason = _recorded(tokenizer.record) or _verdict(len(long), *shares, fragments)
-    return verdict, {
-        "reason": reason,
-        "multi_syllable_tokens": len(long),
-        "noun_particle_share": shares[0] if long else None,
-        "dictionary_share": shares[1] if long else None,
-        "learnt_fragments": fragments,
-        "noun_particle_examples": list(dict.fromkeys(joined))[:8],
-        "not_in_dictionary_examples": list(dict.fromkeys(unlisted))[:8],
-    }
+        return _Judgement("pretokenizer", reason)
+    if noun_particle_share >= _UNCUT_TEXT_FROM:
+        reason = "Nouns are freely joined to particles, so the text was not cut at morphemes."
+        return _Judgement("none", reason)
+    reason = "Nouns are joined to particles too often for cut text, too rarely for uncut."
+    return _Judgement("unknown", reason)

@@ -1,28 +1,25 @@
-"""Nouns that the dictionary lacks.
+"""Finds the nouns in a corpus that the dictionary lacks.
 
-A noun gives itself away by its particles: it takes many different ones, each in the form that its
-last sound calls for, and little else follows it. Such a noun is new if the dictionary lacks it,
-and it is not just common words put together.
+A noun gives itself away by its particles. It takes many different ones, each in the form that its
+last sound calls for, and little else follows it: 챗지피티가, 챗지피티를, 챗지피티의. Such a noun is
+new if the dictionary lacks it, and if it is not just common words put together.
+
+So each *stem*, the start of a word that several particles follow, is a candidate. Its score only
+orders the candidates, and the weights in it are heuristic.
 """
 
 import math
-from bisect import bisect_left
-from collections import defaultdict
-from collections.abc import Container, Iterable, Iterator
-from typing import Any, NamedTuple
-
-import numpy as np
-import pyarrow as pa
-import pyarrow.compute as pc
+from collections.abc import Container, Iterable, Mapping
+from typing import NamedTuple
 
 from korean_tok.analysis.analyser import Analyser, Morpheme
-from korean_tok.analysis.tags import TagClass
-from korean_tok.corpus.counts_file import Counts, read_batches
-from korean_tok.counting import rows
+from korean_tok.analysis.tags import TagClass, TagMap
+from korean_tok.counting.counts import Counts
 from korean_tok.support import hangul
+from korean_tok.vocabulary.hangul_runs import RunIndex
 
-# Particles and the copula, in families. Of a pair, the first follows a consonant.
-_PAIRS = (
+# Particles and forms of the copula. Some have one form after a consonant and one after a vowel.
+_PARTICLE_PAIRS = (
     ("이", "가"),
     ("은", "는"),
     ("을", "를"),
@@ -30,152 +27,205 @@ _PAIRS = (
     ("으로", "로"),
     ("이라는", "라는"),
 )
-_PLAIN = ("의", "에", "에서", "에게", "도", "만", "처럼", "보다", "까지", "부터", "입니다")
-_ONLY_OF_NOUNS = {"이", "을", "를", "과", "와", "으로", "의", "에", "에서", "에게"}
-# Single syllables that freely come before a noun.
-_LEADING = set("이그저요한두세네첫내제전본현타각새옛온몇큰할될볼비불무재초총신구고")
-_BEFORE = "바로 "
-_FEWEST_FAMILIES = 3
-_LONGEST = 12  # syllables
-_RIEUL = 8  # the final that takes 로, as a vowel does
+_FIXED_PARTICLES = (
+    "의",
+    "에",
+    "에서",
+    "에게",
+    "도",
+    "만",
+    "처럼",
+    "보다",
+    "까지",
+    "부터",
+    "입니다",
+)
+_ALL_PARTICLES = (*(form for pair in _PARTICLE_PAIRS for form in pair), *_FIXED_PARTICLES)
+# The best evidence of a noun. The others also end many verbs, as 는 does in 가는.
+_NOUN_ONLY_PARTICLES = {"이", "을", "를", "과", "와", "으로", "의", "에", "에서", "에게"}
+_FINAL_RIEUL = 8  # the final ㄹ, which takes 로 as a vowel does
+
+# Single syllables that freely come before a noun, as 이 does in 이영화.
+_LEADING_SYLLABLES = set("이그저요한두세네첫내제전본현타각새옛온몇큰할될볼비불무재초총신구고")
+_LEFT_CONTEXT = "바로 "  # a stem is analysed after this, as it would be inside a sentence
+
+# What a candidate must have.
+_MIN_SYLLABLES = 2
+_MAX_SYLLABLES = 12
+_MIN_PARTICLES = 3  # different ones, in their right forms
+_MIN_RIGHT_PER_WRONG = 4  # uses with the right form of a particle, for each with the wrong form
+
+# The weights of the score.
+_NOUN_SHARE_BOOST = 1.4  # full marks if 1/1.4 of the words that start so are noun uses
+_NOUN_ONLY_BOOST = 8  # full marks if 1/8 of those uses have a particle that only nouns take
+_ENOUGH_PARTICLES = 6  # full marks for this many different ones
+_FREQUENCY_OFFSET = 6  # added to log10 of the uses, so that frequency counts for little
+_INFLECTED_WEIGHT = 0.1  # the analyser reads it as an inflected word
+_SENSIBLE_CUT_WEIGHT = 0.7  # the analyser reads it as a derived noun or a compound
+_COMMON_WORDS_WEIGHT = 0.4  # the corpus shows it to be common words put together
 
 
 class NewWord(NamedTuple):
+    """A noun that a corpus uses and the dictionary lacks, as `discover` returns it.
+
+    Attributes:
+        word: The noun, with no particle.
+        tag: The tag to give it as a user word: `NNP` if it looks like a name, or else `NNG`.
+        frequency: How many words of the corpus start with it.
+        cut: How the analyser reads it now, as `form/tag` pairs joined by `+`. A `?` follows a
+            morpheme that the analyser guessed.
+        example: A place where the corpus uses it, or else its commonest form.
+        score: Higher for a likelier noun. It orders the words, and has no other meaning.
+    """
+
     word: str
     tag: str
     frequency: int
-    cut: str  # the analyser's, as it is now
+    cut: str
     example: str
     score: float
 
 
-class _Runs:
-    """The syllables that open each word of a corpus, in order, with how often they do."""
+def new_words(all_counts: Iterable[Counts], analyser: Analyser, min_count: int) -> list[NewWord]:
+    """Return the new nouns that are used at least `min_count` times, the likeliest first.
 
-    def __init__(self, every: Iterable[Counts]) -> None:
-        tables = [
-            pa.table({"run": pa.array([], pa.string()), "count_sum": pa.array([], pa.int64())})
-        ]
-        for table in (
-            rows.select_words(batch) for counts in every for batch in read_batches(counts)
-        ):
-            run = pc.extract_regex(table["word"], r"^[^\pL\pN]*(?P<run>[가-힣]{2,})")
-            found = pa.table({"run": pc.struct_field(run, "run"), "count_sum": table["count"]})
-            tables.append(found.filter(run.is_valid()))
-        summed = pa.concat_tables(tables).group_by("run").aggregate([("count_sum", "sum")])
-        self.table = summed.sort_by("run").rename_columns({"count_sum_sum": "count"})
-        self._texts: list[str] = self.table["run"].to_pylist()
-        self._counts = rows.to_integers(self.table["count"])
-        self._before = np.append(0, np.cumsum(self._counts))
-
-    def _span(self, start: str) -> slice:
-        return slice(bisect_left(self._texts, start), bisect_left(self._texts, start + "\uffff"))
-
-    def starting(self, start: str) -> int:
-        span = self._span(start)
-        return int(self._before[span.stop] - self._before[span.start])
-
-    def alone(self, text: str) -> int:
-        at = bisect_left(self._texts, text)
-        return int(self._counts[at]) if self._texts[at : at + 1] == [text] else 0
-
-    def as_noun(self, text: str) -> int:
-        return self.alone(text) + sum(self.alone(text + particle) for particle in _ONLY_OF_NOUNS)
-
-    def commonest_form(self, start: str) -> str:
-        span = self._span(start)
-        longer = slice(span.start + (self.alone(start) > 0), span.stop)
-        return self._texts[int(longer.start + self._counts[longer].argmax())]
-
-
-def _suits(stem: str) -> set[str]:
-    final = (ord(stem[-1]) - hangul.FIRST) % 28
-    chosen = (pair[not final or (final == _RIEUL and pair[1] == "로")] for pair in _PAIRS)
-    return {*chosen, *_PLAIN}
-
-
-def _stems(runs: _Runs) -> Iterator[tuple[str, dict[str, int]]]:
-    """Each start of a word that several particles follow, with how often each does."""
-    parts: list[Any] = []
-    for particle in (*(one for pair in _PAIRS for one in pair), *_PLAIN):
-        own = runs.table.filter(pc.ends_with(runs.table["run"], particle))
-        stem = pc.utf8_slice_codeunits(own["run"], 0, -len(particle))
-        parts.append(
-            pa.table({"stem": stem, "particle": pa.repeat(particle, len(own)), "n": own["count"]})
-        )
-    every = pa.concat_tables(parts)
-    kinds = every.group_by("stem").aggregate([("n", "count")])
-    several = kinds.filter(pc.greater_equal(kinds["n_count"], _FEWEST_FAMILIES))["stem"]
-    found: dict[str, dict[str, int]] = defaultdict(dict)
-    every = every.filter(pc.is_in(every["stem"], several.combine_chunks()))
-    for stem, particle, count in zip(
-        *(column.to_pylist() for column in every.columns), strict=True
-    ):
-        found[stem][particle] = count
-    return ((stem, after) for stem, after in found.items() if 2 <= len(stem) <= _LONGEST)
-
-
-def _cut(stem: str, analyser: Analyser) -> list[Morpheme]:
-    """As it is read inside a sentence, before a particle."""
-    read = analyser.in_full(f"{_BEFORE}{stem}{'을' if hangul.has_final(stem[-1]) else '를'}")
-    return [one for one in read if len(_BEFORE) <= one.start < len(_BEFORE) + len(stem)]
-
-
-def _is_made_of_known(stem: str, lexicon: Container[str], runs: _Runs) -> bool:
-    """Whether it is words that are each common elsewhere, with perhaps one syllable before or
-    after them: a compound, a derived word, or a lost space."""
-    own = runs.starting(stem)
-
-    def is_common(start: int, end: int) -> bool:
-        part = stem[start:end]
-        elsewhere = (
-            runs.as_noun(part) if part not in lexicon else runs.starting(part) - own * (not start)
-        )
-        return elsewhere > own / 2
-
-    reached = {0, 1} if stem[0] in _LEADING else {0}
-    joined: set[int] = set()  # the ends of common words
-    for end in range(2, len(stem) + 1):
-        starts = (start for start in reached | joined if 1 < end - start < len(stem))
-        joined |= {end} if any(is_common(start, end) for start in starts) else set()
-    return bool(joined & {len(stem), len(stem) - 1})
-
-
-def _oddness(cut: list[Morpheme], analyser: Analyser) -> float:
-    """From 0, for an inflected word, to 1, for a cut that makes no sense."""
-    first, last = analyser.tags.first(cut[0].tag), analyser.tags.last(cut[-1].tag)
-    if "ETN" in cut[-1].tag or (
-        first in (TagClass.VERB, TagClass.OTHER_NOUN) and last is TagClass.ENDING
-    ):
-        return 0.1
-    whole = [analyser.tags.whole(morpheme.tag) for morpheme in cut]
-    if whole[-1] in (TagClass.NOUN_SUFFIX, TagClass.OTHER_NOUN):
-        return 0.7
-    is_compound = set(whole) == {TagClass.COMMON_NOUN} and len(cut) > 1
-    return 0.7 if is_compound and all(len(morpheme.text) > 1 for morpheme in cut) else 1
-
-
-def new_words(every: Iterable[Counts], analyser: Analyser, least: int) -> list[NewWord]:
-    """The likeliest first. Each example is the word's commonest form."""
-    runs, lexicon, found = _Runs(every), analyser.lexicon(), []
-    for stem, after in _stems(runs):
-        suited = _suits(stem)
-        right = [count for particle, count in after.items() if particle in suited]
-        uses, wrong = sum(right) + runs.alone(stem), sum(after.values()) - sum(right)
-        if (
-            stem in lexicon
-            or len(right) < _FEWEST_FAMILIES
-            or uses < least
-            or 4 * wrong > sum(right)
-        ):
+    Each one's example is its commonest form, since counts hold no sentences.
+    """
+    runs = RunIndex(all_counts)
+    lexicon = analyser.lexicon()
+    words = []
+    for stem, particle_counts in runs.find_stems(_ALL_PARTICLES, _MIN_PARTICLES).items():
+        if stem in lexicon or not _MIN_SYLLABLES <= len(stem) <= _MAX_SYLLABLES:
             continue
-        cut = _cut(stem, analyser)
-        as_noun = sum(after.get(particle, 0) for particle in _ONLY_OF_NOUNS & suited) / uses
-        evidence = min(1, 1.4 * uses / runs.starting(stem)) * min(1, 8 * as_noun)
-        score = evidence * min(len(right), 6) / 6 * _oddness(cut, analyser) * (6 + math.log10(uses))
-        score *= 0.4 if _is_made_of_known(stem, lexicon, runs) else 1
-        is_name = any(m.guessed or analyser.tags.first(m.tag) is TagClass.PROPER_NOUN for m in cut)
-        shown = "+".join(f"{m.text}/{m.tag}{'?' * m.guessed}" for m in cut)
-        tag, example = "NNP" if is_name else "NNG", runs.commonest_form(stem)
-        found += [NewWord(stem, tag, runs.starting(stem), shown, example, score)] * (score > 0)
-    return sorted(found, key=lambda new: (-new.score, new.word))
+
+        # Keep a stem that takes several particles, and nearly always in their right forms.
+        right_forms = _choose_particle_forms(stem)
+        right_counts = {
+            particle: count
+            for particle, count in particle_counts.items()
+            if particle in right_forms
+        }
+        right_uses = sum(right_counts.values())
+        wrong_uses = sum(particle_counts.values()) - right_uses
+        if len(right_counts) < _MIN_PARTICLES or _MIN_RIGHT_PER_WRONG * wrong_uses > right_uses:
+            continue
+        noun_uses = right_uses + runs.count_exact(stem)
+        if noun_uses < min_count:
+            continue
+
+        # Score it by how much it behaves like a noun, and how badly it is read at present.
+        frequency = runs.count_prefix(stem)
+        morphemes = _analyse_in_context(stem, analyser)
+        score = _score_as_noun(right_counts, noun_uses, frequency)
+        score *= _score_oddness(morphemes, analyser.tags)
+        score *= _FREQUENCY_OFFSET + math.log10(noun_uses)
+        if _is_made_of_common_words(stem, lexicon, runs):
+            score *= _COMMON_WORDS_WEIGHT
+
+        if score > 0:
+            tag = _choose_tag(morphemes, analyser.tags)
+            example = runs.find_commonest_extension(stem)
+            words.append(NewWord(stem, tag, frequency, _format_cut(morphemes), example, score))
+    return sorted(words, key=lambda new_word: (-new_word.score, new_word.word))
+
+
+def _choose_particle_forms(stem: str) -> set[str]:
+    """Return each particle in the form that may follow this stem: 학교가, but 학생이."""
+    final = hangul.get_final_index(stem[-1])
+    forms = set(_FIXED_PARTICLES)
+    for after_consonant, after_vowel in _PARTICLE_PAIRS:
+        if final == 0 or (final == _FINAL_RIEUL and after_vowel == "로"):
+            forms.add(after_vowel)
+        else:
+            forms.add(after_consonant)
+    return forms
+
+
+def _analyse_in_context(stem: str, analyser: Analyser) -> list[Morpheme]:
+    """Return the stem's morphemes as they are read inside a sentence, before a particle."""
+    particle = "을" if hangul.has_final(stem[-1]) else "를"
+    morphemes = analyser.in_full(_LEFT_CONTEXT + stem + particle)
+    start = len(_LEFT_CONTEXT)
+    return [morpheme for morpheme in morphemes if start <= morpheme.start < start + len(stem)]
+
+
+def _score_as_noun(particle_counts: Mapping[str, int], noun_uses: int, frequency: int) -> float:
+    """Score from 0 to 1 how much a stem behaves like a noun.
+
+    `noun_uses` counts the stem alone or before a particle, and `frequency` counts it before
+    anything at all.
+    """
+    noun_only_uses = sum(particle_counts.get(particle, 0) for particle in _NOUN_ONLY_PARTICLES)
+    noun_share = min(1, _NOUN_SHARE_BOOST * noun_uses / frequency)
+    noun_only_share = min(1, _NOUN_ONLY_BOOST * (noun_only_uses / noun_uses))
+    variety = min(len(particle_counts), _ENOUGH_PARTICLES)
+    return noun_share * noun_only_share * variety / _ENOUGH_PARTICLES
+
+
+def _score_oddness(morphemes: list[Morpheme], tags: TagMap) -> float:
+    """Score the analyser's reading: near 0 for an inflected word, and 1 if it makes no sense."""
+    first_class = tags.first(morphemes[0].tag)
+    last_class = tags.last(morphemes[-1].tag)
+    if "ETN" in morphemes[-1].tag:  # a verb that an ending has made a noun, such as 만들기
+        return _INFLECTED_WEIGHT
+    if first_class in (TagClass.VERB, TagClass.OTHER_NOUN) and last_class is TagClass.ENDING:
+        return _INFLECTED_WEIGHT
+
+    if tags.whole(morphemes[-1].tag) in (TagClass.NOUN_SUFFIX, TagClass.OTHER_NOUN):
+        return _SENSIBLE_CUT_WEIGHT
+    is_compound = len(morphemes) > 1 and all(
+        tags.whole(morpheme.tag) is TagClass.COMMON_NOUN and len(morpheme.text) > 1
+        for morpheme in morphemes
+    )
+    return _SENSIBLE_CUT_WEIGHT if is_compound else 1
+
+
+def _is_made_of_common_words(stem: str, lexicon: Container[str], runs: RunIndex) -> bool:
+    """Return whether the stem is a compound, a derived word, or words that lost their space.
+
+    That is, whether it is words that are each common elsewhere in the corpus, with perhaps one
+    syllable before them or after them. A word is common if it has over half the stem's frequency.
+    """
+    frequency = runs.count_prefix(stem)
+
+    def is_common_word(start: int, end: int) -> bool:
+        word = stem[start:end]
+        if not 1 < len(word) < len(stem):
+            return False
+        if word not in lexicon:
+            uses = _count_noun_uses(word, runs)
+        elif start == 0:
+            uses = runs.count_prefix(word) - frequency  # the stem's own uses start with it too
+        else:
+            uses = runs.count_prefix(word)
+        return uses > frequency / 2
+
+    # From left to right, find each offset that a chain of common words can reach.
+    chain_starts = {0, 1} if stem[0] in _LEADING_SYLLABLES else {0}
+    chain_ends: set[int] = set()
+    for end in range(2, len(stem) + 1):
+        if any(is_common_word(start, end) for start in chain_starts | chain_ends):
+            chain_ends.add(end)
+    return len(stem) in chain_ends or len(stem) - 1 in chain_ends
+
+
+def _count_noun_uses(word: str, runs: RunIndex) -> int:
+    """Count the word where it stands alone, or before a particle that only nouns take."""
+    with_particles = sum(runs.count_exact(word + particle) for particle in _NOUN_ONLY_PARTICLES)
+    return runs.count_exact(word) + with_particles
+
+
+def _choose_tag(morphemes: list[Morpheme], tags: TagMap) -> str:
+    """A stem is taken for a name if any of it is a name, or is unknown to the dictionary."""
+    for morpheme in morphemes:
+        if morpheme.guessed or tags.first(morpheme.tag) is TagClass.PROPER_NOUN:
+            return "NNP"
+    return "NNG"
+
+
+def _format_cut(morphemes: list[Morpheme]) -> str:
+    items = []
+    for morpheme in morphemes:
+        mark = "?" if morpheme.guessed else ""
+        items.append(f"{morpheme.text}/{morpheme.tag}{mark}")
+    return "+".join(items)

@@ -1,75 +1,116 @@
-"""Tokens that no text gives, and text that no tokens give back."""
+"""Finds tokens that no text encodes to, and text that does not survive encoding and decoding."""
 
 import unicodedata
-from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
+from typing import NamedTuple
 
 from korean_tok.support import hangul
 from korean_tok.tokenizer.base import Tokenizer
 from korean_tok.tokenizer.formats.stock import StockTokenizer
+from korean_tok.tokenizer.token import Token
 
+# A pre-tokenizer may give a token only beside other text, so each is tried in all these contexts.
 _CONTEXTS = ("{}", "{} a", "{}a", "a{}", "{}가", "가{}", "{}.", ".{}", "{}\n", "\n{}", "1{}1")
-_SEQUENCES = {
+# What a normalizer may change though each character survives alone, by its name in the report.
+_FRAGILE_SEQUENCES = {
     "two spaces": "가  나",
     "a leading space": " 가",
     "NFD Hangul": hangul.decompose("한글"),
 }
+_BASIC_MULTILINGUAL_PLANE = range(0x10000)
+_EMOJI = range(0x1F300, 0x1F650)
+_NON_TEXT_CATEGORIES = ("Cn", "Cs", "Co")  # unassigned, surrogates and private use
+_INSIDE_SYLLABLE = {1, 2}  # byte offsets; a syllable is three bytes in UTF-8
+
+
+class Losses(NamedTuple):
+    """What does not come back from encoding and decoding."""
+
+    characters: list[str]
+    characters_tried: int
+    sequences: list[str]  # by name, such as "two spaces"
 
 
 def unreachable(tokenizer: Tokenizer, ids: Iterable[int] | None = None) -> list[int] | None:
-    """Tokens that their own text does not give, alone or beside other text.
+    """Return the ids of the tokens that their own text does not give, alone or beside other text.
 
-    None where that rests on MeCab's reading of a sentence. Single bytes are the alphabet, so
-    they do not count, though 13 of them occur in no UTF-8.
+    `ids` are the tokens to try, by default all of them. Returns None for a tokenizer whose tokens
+    depend on MeCab's reading of a whole sentence. Single bytes are the alphabet, so they never
+    count, though 13 of them occur in no UTF-8.
     """
     if not tokenizer.context_free:
         return None
-    tokens = {i: tokenizer.tokens[i] for i in (tokenizer.tokens if ids is None else ids)}
-    lost, partial = [], []
-    for index, token in tokens.items():
-        if token.kind != "text" or (text := token.text) is None:
-            partial += [index] * (token.kind == "text" and len(token.surface) > 1)
+    if ids is None:
+        ids = tokenizer.tokens
+
+    unreachable_ids = []
+    partial_ids = []  # tokens that hold part of a character, and so have no text to try
+    for token_id in dict.fromkeys(ids):
+        token = tokenizer.tokens[token_id]
+        if token.kind != "text":
             continue
-        encode = tokenizer.encode_inside_word if token.prefix else tokenizer.continuing
-        if not any(index in encode(context.format(text)) for context in _CONTEXTS):
-            lost.append(index)
-    if partial and isinstance(tokenizer, StockTokenizer):
-        merged = tokenizer.merged([tokens[index].surface for index in partial])
-        lost += [index for index, found in zip(partial, merged, strict=True) if found != [index]]
-    return sorted(lost)
+        text = token.text
+        if text is None:
+            if len(token.surface) > 1:
+                partial_ids.append(token_id)
+        elif not _is_reachable(tokenizer, token_id, token, text):
+            unreachable_ids.append(token_id)
+
+    # Such a token is reachable if the merges join its own bytes into it.
+    if partial_ids and isinstance(tokenizer, StockTokenizer):
+        surfaces = [tokenizer.tokens[token_id].surface for token_id in partial_ids]
+        for token_id, merged_ids in zip(partial_ids, tokenizer.merged(surfaces), strict=True):
+            if merged_ids != [token_id]:
+                unreachable_ids.append(token_id)
+    return sorted(unreachable_ids)
 
 
-def syllable_coverage(tokenizer: Tokenizer) -> dict[str, int]:
-    """How many of the 11,172 syllables stay whole, are cut into parts, and are lost."""
+def _is_reachable(tokenizer: Tokenizer, token_id: int, token: Token, text: str) -> bool:
+    # A prefix, such as WordPiece's ##, marks a token that comes only inside a word.
+    encode = tokenizer.encode_inside_word if token.prefix else tokenizer.continuing
+    return any(token_id in encode(context.format(text)) for context in _CONTEXTS)
+
+
+def count_syllable_coverage(tokenizer: Tokenizer) -> dict[str, int]:
+    """Count how many of the 11,172 syllables stay whole, are cut into parts, and are lost."""
     syllables = hangul.every_syllable()
-    found = Counter({"whole": 0, "in_parts": 0, "lost": 0})
-    for syllable, placed in zip(syllables, tokenizer.place_many(syllables), strict=True):
-        if hangul.compose(tokenizer.decode(placed.ids)).strip() != syllable:
-            found["lost"] += 1
+    counts = {"whole": 0, "in_parts": 0, "lost": 0}
+    for syllable, encoding in zip(syllables, tokenizer.place_many(syllables), strict=True):
+        decoded = hangul.compose(tokenizer.decode(encoding.ids)).strip()
+        if decoded != syllable:
+            counts["lost"] += 1
+        elif _INSIDE_SYLLABLE.isdisjoint(encoding.ends):
+            counts["whole"] += 1
         else:
-            found["in_parts" if {1, 2} & set(placed.ends) else "whole"] += 1
-    return dict(found)
+            counts["in_parts"] += 1
+    return counts
 
 
-def _probes() -> Iterator[str]:
-    """Every assigned character of the Basic Multilingual Plane but the syllables, and emoji."""
-    for char in map(chr, [*range(0x10000), *range(0x1F300, 0x1F650)]):
-        if unicodedata.category(char) not in ("Cn", "Cs", "Co") and not hangul.is_syllable(char):
-            yield char
+def find_losses(tokenizer: Tokenizer) -> Losses:
+    """Encode and decode many characters, and a few sequences, and return those that change."""
+    # Some decoders add a space of their own. That is no loss, so see what this one makes of `a`.
+    decoded_a = tokenizer.decode(tokenizer.encode("a"))
 
+    def is_lost(text: str, ids: list[int]) -> bool:
+        return tokenizer.decode(ids) != decoded_a.replace("a", text)
 
-def lost_characters(tokenizer: Tokenizer) -> tuple[list[str], int, list[str]]:
-    """The characters that do not come back, how many were tried, and other things that do not."""
-    probes = list(_probes())
-    frame = tokenizer.decode(tokenizer.encode("a"))  # some decoders add a space of their own
-
-    def survives(text: str, ids: list[int]) -> bool:
-        return tokenizer.decode(ids) == frame.replace("a", text)
-
-    texts = [f"a {char} a" if not char.isspace() else f"a{char}a" for char in probes]
-    encoded = zip(probes, texts, tokenizer.encode_many(texts), strict=True)
-    lost = [char for char, text, ids in encoded if not survives(text, ids)]
-    others = [
-        name for name, text in _SEQUENCES.items() if not survives(text, tokenizer.encode(text))
+    characters = _list_characters_to_try()
+    texts = [f"a{char}a" if char.isspace() else f"a {char} a" for char in characters]
+    lost_characters = [
+        char
+        for char, text, ids in zip(characters, texts, tokenizer.encode_many(texts), strict=True)
+        if is_lost(text, ids)
     ]
-    return lost, len(probes), others
+    lost_sequences = [
+        name for name, text in _FRAGILE_SEQUENCES.items() if is_lost(text, tokenizer.encode(text))
+    ]
+    return Losses(lost_characters, len(characters), lost_sequences)
+
+
+def _list_characters_to_try() -> list[str]:
+    """Syllables are left out, since they are counted on their own."""
+    return [
+        char
+        for char in map(chr, [*_BASIC_MULTILINGUAL_PLANE, *_EMOJI])
+        if unicodedata.category(char) not in _NON_TEXT_CATEGORIES and not hangul.is_syllable(char)
+    ]

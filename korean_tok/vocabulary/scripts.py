@@ -1,4 +1,4 @@
-"""The script of each token."""
+"""Classifies tokens by their script (writing system): Hangul, hanja, Latin and so on."""
 
 from collections import Counter
 
@@ -7,9 +7,12 @@ import regex
 from korean_tok.tokenizer.base import Tokenizer
 from korean_tok.tokenizer.token import Token
 
-PARTIAL = "partial character"
-_SCRIPTS = {  # a token of several takes the first
-    "hangul": regex.compile("[가-힣]"),
+HANGUL = "hangul"
+PARTIAL_CHARACTER = "partial character"
+
+# A token that mixes scripts takes the first one here that it has.
+_PATTERN_BY_SCRIPT = {
+    HANGUL: regex.compile("[가-힣]"),
     "jamo": regex.compile(r"\p{Hangul}"),
     "hanja": regex.compile(r"\p{Han}"),
     "kana": regex.compile(r"[\p{Hiragana}\p{Katakana}]"),
@@ -20,13 +23,20 @@ _SCRIPTS = {  # a token of several takes the first
 }
 
 
-def script_of(token: Token) -> str:
+def classify_script(token: Token) -> str:
+    """Return a token's script, or else `special`, `partial character` or `whitespace`."""
     if token.kind in ("special", "added", "unknown"):
         return "special"
-    if (text := token.text) is None:
-        return PARTIAL
-    return next((name for name, pattern in _SCRIPTS.items() if pattern.search(text)), "whitespace")
+    text = token.text
+    if text is None:
+        return PARTIAL_CHARACTER
+    for script, pattern in _PATTERN_BY_SCRIPT.items():
+        if pattern.search(text):
+            return script
+    return "whitespace"
 
 
 def script_counts(tokenizer: Tokenizer) -> dict[str, int]:
-    return dict(Counter(map(script_of, tokenizer.tokens.values())).most_common())
+    """Count the tokens of each script, the commonest first."""
+    counts = Counter(classify_script(token) for token in tokenizer.tokens.values())
+    return dict(counts.most_common())

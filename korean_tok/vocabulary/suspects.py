@@ -1,6 +1,10 @@
-"""Tokens that a team would not want to ship, each with its reason, worst first."""
+"""Finds the tokens that a team would not want to ship, and ranks them, the worst first.
 
-from collections.abc import Collection, Iterator
+A token may have several *findings* against it. Some show in its text, such as a phone number.
+Others show only in how a corpus uses it, such as a token that comes from one copied template.
+"""
+
+from collections.abc import Collection, Iterator, Sequence
 from typing import Any, NamedTuple
 
 from korean_tok.analysis.analyser import Analyser
@@ -9,69 +13,106 @@ from korean_tok.tokenizer.token import Token
 from korean_tok.vocabulary import appearance
 from korean_tok.vocabulary.usage import Usage
 
-RARE = 5  # a token used fewer times than this is listed
-KINDS = ("personal", "repeated", "list", "unreachable", "rare")  # the worst first
-_COPIES = 8  # uses for each place, from which a token is taken to live on repeated text
-_PHRASE = 5  # words; a longer token is a sentence that was learnt by heart
+RARE_BELOW = 5  # a token that is used fewer times than this is listed
+
+# How bad each kind of finding is. A lower rank is worse.
+_RANK_BY_KIND = {"personal": 0, "repeated": 1, "list": 2, "unreachable": 3, "rare": 4}
+# Personal data is worst when it comes from repeated text. A name that is in varied text is most
+# likely a public figure's, so it ranks below repeated text too.
+_UNREPEATED_DATA_RANK = 0.5
+_UNREPEATED_NAME_RANK = 1.5
+_NAME_WEIGHT = 0
+_OTHER_DATA_WEIGHT = 1
+
+# With this many uses for each distinct context, a token is taken to come from repeated text.
+_REPEATED_FROM = 8
+# A token of this many words is a sentence that was learnt by heart.
+_TEMPLATE_WORDS = 5
 
 
-class _Sign(NamedTuple):
+class _Finding(NamedTuple):
     kind: str
-    weight: float  # among the signs of its kind
+    weight: float  # orders the findings of one kind; a higher weight is worse
     reason: str
 
 
-def _by_its_text(token: Token, analyser: Analyser) -> Iterator[_Sign]:
-    text = token.surface.decode(errors="ignore")
-    if what := appearance.personal(text, analyser):
-        yield _Sign("personal", float("name" not in what), f"looks like {what}")
-    if (words := len(text.split())) >= _PHRASE:
-        yield _Sign("repeated", words, f"holds {words} words, as a template's text does")
-    if appearance.is_list(text):
-        yield _Sign("list", len(text), "joins the items of a list")
-
-
-def _by_its_use(token: Token, usage: Usage, index: int, places: float) -> Iterator[_Sign]:
-    uses, seen, places = int(usage.counts[index]), int(usage.in_texts[index]), max(places, 1)
-    if seen >= _COPIES * places and token.surface.strip():
-        where = "one place" if places < 1.5 else f"about {places:.0f} places"
-        reason = f"comes from repeated text: its {seen:,} uses are copies of {where}"
-        yield _Sign("repeated", seen / places, reason)
-    if uses < RARE:
-        times = {0: "never used", 1: "used once"}.get(uses, f"used {uses} times")
-        yield _Sign("rare", -uses, f"too rare to be trained: {times} in this text")
-
-
-def _severity(sign: _Sign, is_copied: bool) -> float:
-    """A name that is in varied text is most likely a public figure's, and so a lesser fault."""
-    if sign.kind == "personal" and not is_copied:
-        return 0.5 if sign.weight else 1.5
-    return KINDS.index(sign.kind)
-
-
-def suspects(
-    tokenizer: Tokenizer, analyser: Analyser, unreachable: Collection[int], usage: Usage | None
+def find_suspects(
+    tokenizer: Tokenizer, analyser: Analyser, unreachable_ids: Collection[int], usage: Usage | None
 ) -> list[dict[str, Any]]:
-    places, found = usage.places() if usage else (), []
-    for index, token in tokenizer.tokens.items():
+    """Return each suspect token's `id` and `token`, every `reason`, and its worst `kind`."""
+    context_counts = () if usage is None else usage.places()
+    ranked = []
+    for token_id, token in tokenizer.tokens.items():
         if token.kind != "text" or len(token.surface) < 2:  # a byte is needed however rare it is
             continue
-        signs = list(_by_its_text(token, analyser))
-        if index in unreachable:
-            signs.append(_Sign("unreachable", 0, "unreachable: no text gives it"))
-        elif usage:
-            signs += _by_its_use(token, usage, index, places[index])
-        if signs:
-            signs.sort(key=lambda sign: (KINDS.index(sign.kind), -sign.weight))
-            is_copied = any(sign.kind == "repeated" for sign in signs)
-            rank = _severity(signs[0], is_copied), -signs[0].weight, index
-            found.append((rank, token, signs))
-    return [
-        {
-            "id": rank[-1],
+
+        findings = list(_check_text(token, analyser))
+        if token_id in unreachable_ids:
+            findings.append(_Finding("unreachable", 0, "unreachable: no text gives it"))
+        elif usage is not None:
+            findings.extend(_check_usage(token_id, token, usage, context_counts[token_id]))
+        if not findings:
+            continue
+
+        findings.sort(key=lambda finding: (_RANK_BY_KIND[finding.kind], -finding.weight))
+        worst = findings[0]
+        suspect = {
+            "id": token_id,
             "token": token.shown,
-            "reason": "; ".join(sign.reason for sign in signs),
-            "kind": signs[0].kind,
+            "reason": "; ".join(finding.reason for finding in findings),
+            "kind": worst.kind,
         }
-        for rank, token, signs in sorted(found, key=lambda one: one[0])
-    ]
+        sort_key = (_rank_token(findings), -worst.weight, token_id)
+        ranked.append((sort_key, suspect))
+
+    ranked.sort(key=lambda pair: pair[0])
+    return [suspect for _, suspect in ranked]
+
+
+def _check_text(token: Token, analyser: Analyser) -> Iterator[_Finding]:
+    text = token.surface.decode(errors="ignore")
+    data_kind = appearance.personal(text, analyser)
+    if data_kind:
+        weight = _NAME_WEIGHT if data_kind == appearance.PERSONAL_NAME else _OTHER_DATA_WEIGHT
+        yield _Finding("personal", weight, f"looks like {data_kind}")
+
+    word_count = len(text.split())
+    if word_count >= _TEMPLATE_WORDS:
+        reason = f"holds {word_count} words, as a template's text does"
+        yield _Finding("repeated", word_count, reason)
+
+    if appearance.is_list(text):
+        yield _Finding("list", len(text), "joins the items of a list")
+
+
+def _check_usage(
+    token_id: int, token: Token, usage: Usage, context_count: float
+) -> Iterator[_Finding]:
+    """`context_count` is an estimate of how many distinct contexts the token is used in."""
+    context_count = max(context_count, 1)
+    uses_in_context = int(usage.in_texts[token_id])  # a counts file has uses, but no contexts
+    if uses_in_context >= _REPEATED_FROM * context_count and token.surface.strip():
+        places = "one place" if context_count < 1.5 else f"about {context_count:.0f} places"
+        reason = f"comes from repeated text: its {uses_in_context:,} uses are copies of {places}"
+        yield _Finding("repeated", uses_in_context / context_count, reason)
+
+    uses = int(usage.counts[token_id])
+    if uses < RARE_BELOW:
+        yield _Finding("rare", -uses, f"too rare to be trained: {_format_uses(uses)} in this text")
+
+
+def _format_uses(uses: int) -> str:
+    if uses == 0:
+        return "never used"
+    if uses == 1:
+        return "used once"
+    return f"used {uses} times"
+
+
+def _rank_token(findings: Sequence[_Finding]) -> float:
+    """Return a token's rank from its findings, of which the worst is first."""
+    worst = findings[0]
+    is_repeated = any(finding.kind == "repeated" for finding in findings)
+    if worst.kind == "personal" and not is_repeated:
+        return _UNREPEATED_NAME_RANK if worst.weight == _NAME_WEIGHT else _UNREPEATED_DATA_RANK
+    return _RANK_BY_KIND[worst.kind]

@@ -1,1 +1,1 @@
-"""The only code that touches a MeCab binding: the analyser, the dictionary and user words."""
+"""The MeCab analyser. This is the only code that touches a MeCab binding or its dictionary."""
