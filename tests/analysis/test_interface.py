@@ -1,74 +1,99 @@
-import functools
+"""What every analyser shares: its interface, its notation, and how one is chosen and reopened."""
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
-from support import AWKWARD, SAMPLE, rows_of
+from support import AWKWARD, SAMPLE, write
 
 import korean_tok as kt
-from korean_tok.analysis import alignment
-from korean_tok.analysis.analysers import ANALYSERS, AnalyserOptions
-from korean_tok.analysis.tags import KAIST, SEJONG, TagClass
-from korean_tok.support import hangul
+from korean_tok.analysis import notation
+from korean_tok.analysis.analysers import (
+    ANALYSERS,
+    AnalyserOptions,
+    reopen_analyser,
+    segmenter_for,
+    tags_of,
+)
+from korean_tok.analysis.function import Function
+from korean_tok.analysis.kiwi import Kiwi
+from korean_tok.analysis.mecab.tagger import Mecab
+from korean_tok.analysis.tags import ANY_SET, SEJONG
+
+# MeCab is the only named analyser that a plain install has.
+OPTIONAL = [pytest.param(name, marks=pytest.mark.extra) for name in ANALYSERS if name != "mecab"]
 
 
-@pytest.mark.parametrize("choice", [*ANALYSERS, str.split])
+@pytest.mark.parametrize("choice", ["mecab", str.split, *OPTIONAL])
 def test_every_analyser_both_counts_and_compares(choice):
     analyser = AnalyserOptions().analyser(choice)
     for text in [*SAMPLE[:5], *AWKWARD]:
         assert "".join(morpheme.text for morpheme in analyser.segment(text)) == text
-    trained = kt.train(texts=SAMPLE, method="aligned", vocab_size=500, segmenter=choice)
+
+    trained = kt.train(texts=SAMPLE, method="aligned", vocab_size=500, segmenter=choice, workers=1)
     assert trained.record["corpus"]["analyser"] == analyser.identity().analyser
-    assert kt.compare([choice], texts=SAMPLE).to_dict()["systems"][0]["text"]["lossy_lines"] == 0
+
+    (system,) = kt.compare([choice], texts=SAMPLE).to_dict()["systems"]
+    assert system["text"]["lossy_lines"] == 0
 
 
-def test_tag_maps():
-    assert SEJONG.whole("NNP") is KAIST.whole("nq") is TagClass.PROPER_NOUN
-    assert [read("VV+EP") for read in (SEJONG.first, SEJONG.last, SEJONG.whole)] == [
-        TagClass.VERB,
-        TagClass.ENDING,
-        TagClass.OTHER,
-    ]
+@pytest.mark.extra
+def test_kiwi_restores_forms_and_marks_guessed_words():
+    morphemes = kt.segment("쀍꿻쒧 qzx 갔다", segmenter="kiwi")
+    assert [morpheme.text for morpheme in morphemes if morpheme.guessed] == ["쀍꿻쒧"]
+    assert morphemes[-2].parts == (("가", "VV"), ("었", "EP"))
 
 
-def retagged(names):
-    return lambda text: [(m.text, names.get(m.tag, "etc")) for m in kt.segment(text)]
+def test_words_are_cut_only_before_a_lone_space():
+    assert notation.words(" 가 나  다\t라 마 ") == [" 가", " 나  다\t라", " 마 "]
 
 
-def test_kaists_tags_are_mapped_and_unknown_ones_named(dev_lines, caplog):
-    def learnt(**names):
-        options = {"segmenter": retagged(names), "workers": 1}
-        return kt.train(texts=dev_lines[::12], method="aligned", vocab_size=3000, **options).files()
-
-    sejong = learnt(NNG="NNG", NNP="NNP")
-    assert sejong == learnt(NNG="ncn", NNP="nq") and not caplog.text
-    assert sejong != learnt(NNG="Noun", NNP="Noun") and "(Noun, etc)" in caplog.text
+def test_plain_text_has_only_lone_spaces():
+    assert notation.is_plain("가 나")
+    assert not any(map(notation.is_plain, [" 가", "가 ", "가  나", "가\t나"]))
 
 
-def test_two_functions_of_one_name_do_not_add_up():
-    def cut(step):
-        return lambda text: [text[at : at + step] for at in range(0, len(text), step)]
-
-    def counted(segmenter):
-        return kt.count(texts=["학교에 간다"], segmenter=segmenter)
-
-    assert kt.count([counted(cut(1)), counted(cut(1))]).texts == 2
-    split = [functools.partial(str.split, maxsplit=most) for most in (0, 1)]
-    for pair in ((lambda t: t.split(), lambda t: list(t)), (cut(1), cut(2)), split):
-        with pytest.raises(kt.InputError, match="two different functions"):
-            kt.count(map(counted, pair))
+@pytest.mark.parametrize("times", [1, 2000])
+def test_an_analysis_of_any_length_is_parsed(times):
+    morphemes = list(notation.parse("6/NNG \t3/VV+EP " * times))
+    assert morphemes == [(6, "NNG"), (3, "VV+EP")] * times
 
 
-def test_restored_forms_can_be_counted():
-    forms = [("공부", "NNG"), ("하", "XSV"), ("어", "EC"), ("오", "VX"), ("았", "EP"), ("다", "EF")]
-    counts = kt.count(texts=["공부해 왔다"], segmenter=lambda text: forms)
-    assert {row["analysis"] for row in rows_of(counts)} == {"6/NNG 3/XSV+EC ", "3/VX+EP 3/EF "}
+def test_choosing_an_analyser():
+    options = AnalyserOptions()
+    assert segmenter_for(options, None) == Mecab()
+    assert segmenter_for(options, "kiwi") == Kiwi()
+    assert segmenter_for(options, "gold").identity().analyser == "gold"
+    with pytest.raises(kt.InputError, match="gold analyses no new text"):
+        kt.segment("가", segmenter="gold")
 
 
-@given(
-    st.text("가갔다어 .", max_size=90), st.lists(st.text("가았다어ㄴ. ", max_size=3), max_size=70)
+def test_mecabs_options_are_refused_beside_another_analyser(tmp_path):
+    with pytest.raises(kt.InputError, match="for MeCab, not for --segmenter kiwi"):
+        kt.segment("가", segmenter="kiwi", user_dict=write(tmp_path / "words", "갓생"))
+
+
+def test_counts_are_read_with_their_analysers_tags():
+    assert tags_of("mecab-ko") is tags_of("kiwi") is SEJONG
+    assert tags_of("gold") is tags_of("custom:split") is ANY_SET
+
+
+@pytest.mark.parametrize(
+    "mecab", [Mecab(), Mecab("mecab-python3", user_words=("갓생,,,0,NNG,*,T,갓생,*,*,*,*",))]
 )
-def test_any_forms_align_to_any_text(text, forms):
-    words = alignment.by_word(text, forms, ["X"] * len(forms))
-    pieces = [piece for word in words for piece, _ in alignment.slices(word)]
-    assert "".join(pieces) == "".join(hangul.compose(text).split())
+def test_mecab_is_reopened_from_its_record(mecab):
+    assert reopen_analyser(mecab.stored(), "mine") == mecab
+
+
+def test_user_words_and_the_family_of_bindings_are_part_of_the_identity():
+    assert Mecab().identity() == Mecab("mecab-ko").identity()
+    assert Mecab().identity() == ("mecab-ko", "358df4570a72da7c", "none")
+    assert Mecab("mecab-python3").identity().analyser == "mecab"
+    # The SHA-256 of "abc" starts so.
+    assert Mecab(user_words=("abc",)).identity().user_words == "ba7816bf8f01cfea"
+
+
+def test_the_record_of_another_analyser_is_refused():
+    function = Function(str.split)
+    assert function.restored(function.stored(), "mine") is function
+    with pytest.raises(kt.InputError, match="mine was made with another analyser, mecab-ko"):
+        function.restored(Mecab().stored(), "mine")
+    with pytest.raises(kt.InputError, match="mine was not analysed by MeCab"):
+        Mecab().restored(function.stored(), "mine")

@@ -1,3 +1,5 @@
+"""User words: reading the lists of many analysers, and compiling them for MeCab."""
+
 import importlib.util
 from pathlib import Path
 
@@ -7,16 +9,26 @@ from hypothesis import strategies as st
 from support import write
 
 import korean_tok as kt
-from korean_tok.analysis import word_lists
+from korean_tok.analysis import notation, tag_sets, word_lists
+from korean_tok.analysis.mecab import dictionary, userdict
 from korean_tok.analysis.mecab.tagger import Mecab
 
 SENTENCE = "오늘구름빵집에갔다"
-ROW = "구름빵집,,,0,NNP,*,T,구름빵집,*,*,*,*"
-LISTS = sorted(Path(__file__).parents[2].glob("dictionaries/*.tsv"))
+NOUN_ROW = "구름빵집,,,0,NNG,*,T,구름빵집,*,*,*,*"
+NAME_ROW = "구름빵집,,,0,NNP,*,T,구름빵집,*,*,*,*"
+SHIPPED_LISTS = sorted(Path(__file__).parents[2].glob("dictionaries/*.tsv"))
 
 
-def pieces(text, **options):
+def cut(text, **options):
     return [morpheme.text for morpheme in kt.segment(text, **options)]
+
+
+@pytest.fixture
+def read_list(tmp_path):
+    def read(content):
+        return word_lists.read_words([write(tmp_path / "words", content)])
+
+    return read
 
 
 @pytest.mark.parametrize(
@@ -24,72 +36,25 @@ def pieces(text, **options):
     [
         ("구름빵집", "utf-8"),
         ("# 가게\n\nword\ttag\n구름빵집\tnnp\n", "utf-16"),
-        (f"{ROW}\r\n", "utf-8-sig"),
-        (f"{ROW},*\r\n", "cp949"),
+        (f"{NAME_ROW}\r\n", "utf-8-sig"),
+        (f"{NAME_ROW},*\r\n", "cp949"),
         ("구름빵집\tNNP\t-5.0\t# 가게", "utf-8"),
         ("구름빵집/NNP", "utf-8"),
         ("구름빵집 구름 빵집", "utf-8"),
-        (ROW.replace(",,,0", ",1786,3546,"), "utf-8"),
+        (NAME_ROW.replace(",,,0", ",1786,3546,"), "utf-8"),
     ],
 )
 def test_a_user_word_is_one_morpheme(tmp_path, content, encoding):
-    assert "구름빵집" not in pieces(SENTENCE)
-    assert "구름빵집" in pieces(
-        SENTENCE, user_dict=write(tmp_path / "단어, 목록", content, encoding)
-    )
+    words = write(tmp_path / "단어, 목록", content, encoding)
+    assert "구름빵집" not in cut(SENTENCE)
+    assert "구름빵집" in cut(SENTENCE, user_dict=words)
 
 
 def test_under_mecab_python3(tmp_path):
     if importlib.util.find_spec("MeCab") is None:
         pytest.skip("mecab-python3 is not installed")
-    words = write(tmp_path / "w", "구름빵집")
-    assert "구름빵집" in pieces(SENTENCE, user_dict=words, binding="mecab-python3")
-
-
-@pytest.mark.parametrize(
-    "line", ["말/NNX", "말\tNOUN", "말,,,0,NNG", ROW.replace(",0,", ",40000,"), '"말']
-)
-def test_a_bad_row_is_named(tmp_path, line):
-    with pytest.raises(kt.InputError, match="words, line 2"):
-        kt.segment("가", user_dict=write(tmp_path / "words", f"갓생\n{line}\n"))
-
-
-def test_an_empty_file_adds_nothing_and_says_so(cli, tmp_path):
-    done = cli("segment", SENTENCE, "--user-dict", write(tmp_path / "empty", ""))
-    assert "adds nothing" in done.err and done.out == cli("segment", SENTENCE).out
-
-
-@given(st.text('가a,;\t" \n0*T\0#', max_size=24))
-def test_fuzzed_lists_load_or_name_the_file(tmp_path_factory, content):
-    path = write(tmp_path_factory.getbasetemp() / "fuzzed-words", content)
-    try:
-        words = word_lists.surfaces(word_lists.read_words([path]))
-    except kt.InputError as error:
-        assert "fuzzed-words" in str(error)
-    else:
-        assert all(word and word.split() == [word] for word in words)
-
-
-def test_a_folder_carries_its_user_words(tmp_path):
-    words = write(tmp_path / "w", "구름빵집")
-    kt.count(texts=[SENTENCE], user_dict=words, output=tmp_path / "c")
-    words.unlink()
-    kt.train(tmp_path / "c", "mecab-vocab", 400).save(tmp_path / "t")
-    assert "구름빵집" in kt.load(tmp_path / "t").tokenize(SENTENCE).tokens
-
-
-def test_each_shipped_word_mends_a_real_error():
-    assert len(LISTS) == 2
-    for path in LISTS:
-        rows = word_lists.read_words([path])
-        setup = Mecab(user_words=rows)
-        assert len(rows) >= 40
-        for word in word_lists.surfaces(rows):
-            sentence = f"요즘 {word} 이야기를 한다"
-            assert word not in pieces(sentence), word
-            assert setup.analyse(sentence).split("\t")[1].split("/")[0] == str(
-                len(word.encode())
-            ), word
+    words = write(tmp_path / "words", "구름빵집")
+    assert "구름빵집" in cut(SENTENCE, user_dict=words, binding="mecab-python3")
 
 
 @pytest.mark.parametrize(
@@ -105,32 +70,152 @@ def test_each_shipped_word_mends_a_real_error():
         ("달빛국수 달빛 국수 # 가게", "달빛국수", "NNG"),  # Nori
         ("달빛국수 120 NNP", "달빛국수", "NNP"),
         ("달빛국수,35", "달빛국수", "NNG"),
+        ("달빛국수;NNP;;;;", "달빛국수", "NNP"),  # a spreadsheet
+        ("달빛국수,NNP,,,,,,,,,,", "달빛국수", "NNP"),
+        ("달빛국수/nnp", "달빛국수", "NNP"),
+        ("KTX/NNP", "KTX", "NNP"),
+        ("and/nnp", "and/nnp", "NNG"),
         ("TCP/IP", "TCP/IP", "NNG"),
         ("C#", "C#", "NNG"),
+        ("단어", "단어", "NNG"),  # not a header
     ],
 )
-def test_the_lists_of_other_analysers(tmp_path, line, word, tag):
-    (row,) = word_lists.read_words([write(tmp_path / "w", line)])
-    assert (row.split(",")[0], row.split(",")[4]) == (word, tag)
+def test_the_lists_of_other_analysers(read_list, line, word, tag):
+    (row,) = read_list(line)
+    cells = row.split(",")
+    assert (cells[0], cells[4]) == (word, tag)
 
 
-def test_rows_that_are_not_one_word_are_skipped_and_named(tmp_path, caplog):
-    path = write(tmp_path / "w", "갓생\n바람과 함께\tNNP\n사겼다\t사귀/VV + 었/EP + 다/EF\n두 낱말")
-    assert word_lists.surfaces(word_lists.read_words([path])) == ["갓생"]
-    assert "skipped 3 of its rows" in caplog.text and "line 2" in caplog.text
+def test_rows_are_sorted_and_say_whether_a_word_ends_in_a_consonant(read_list):
+    assert read_list("구름빵집\n, ;\n가오\nKTX\n구름빵집") == (
+        "KTX,,,0,NNG,*,*,KTX,*,*,*,*",
+        "가오,,,0,NNG,*,F,가오,*,*,*,*",
+        NOUN_ROW,
+    )
+
+
+def test_a_mecab_row_keeps_its_cost_and_loses_its_context_ids(read_list):
+    assert read_list("갓생,1,2,-32767,nq,,T,갓생,,,,,x") == ("갓생,,,-32767,NNP,*,T,갓생,*,*,*,*",)
+
+
+@pytest.mark.parametrize(
+    ("line", "message"),
+    [
+        ("말/NNX", "'NNX' is not a tag. Use NNG, NNP or another of: NNG NNP NNB NNBC NR NP VV"),
+        ("말\tNOUN", "'NOUN' is not a tag"),
+        ("word\ttag", "'TAG' is not a tag"),  # a header comes before the words
+        ("말,,,0,NNG", "the row has 5 columns"),
+        ("말,NNG,NNP", "the row has 3 columns"),
+        (NAME_ROW.replace(",0,", ",32768,"), "the cost '32768'"),
+        (NAME_ROW.replace(",T,", ",Y,"), "column 7 is 'Y'"),
+        ("말\u200b", "holds an invisible character"),
+        ("말" * 201, "over the limit of 200 characters"),
+        ('"말', "unexpected end of data"),
+    ],
+    ids=lambda text: text[:12],
+)
+def test_a_bad_row_is_named(read_list, line, message):
+    with pytest.raises(kt.InputError, match=f"words, line 2: .*{message}"):
+        read_list(f"갓생\n{line}\n")
+
+
+def test_rows_that_are_not_one_word_are_skipped_and_named(read_list, caplog):
+    lines = [
+        "갓생",
+        "바람과 함께\tNNP",
+        "사겼다\t사귀/VV + 었/EP + 다/EF",
+        "두 낱말",
+        "iPhone 15",
+        "```csv",
+        "NNG",
+    ]
+    assert word_lists.surfaces(read_list("\n".join(lines))) == ["갓생"]
+    assert "skipped 6 of its rows" in caplog.text
+    assert "line 2, a word with a space" in caplog.text
+
+
+def test_an_empty_file_adds_nothing_and_says_so(cli, tmp_path):
+    result = cli("segment", SENTENCE, "--user-dict", write(tmp_path / "empty", ""))
+    assert "adds nothing" in result.err
+    assert result.out == cli("segment", SENTENCE).out
+
+
+@given(st.text('가a,;\t" \n0*T\0#', max_size=24))
+def test_fuzzed_lists_load_or_name_the_file(tmp_path_factory, content):
+    path = write(tmp_path_factory.getbasetemp() / "fuzzed-words", content)
+    try:
+        words = word_lists.surfaces(word_lists.read_words([path]))
+    except kt.InputError as error:
+        assert "fuzzed-words" in str(error)
+    else:
+        assert all(word.split() == [word] for word in words)
+
+
+@pytest.mark.slow
+def test_a_folder_carries_its_user_words(tmp_path):
+    words = write(tmp_path / "words", "구름빵집")
+    kt.count(texts=[SENTENCE], user_dict=words, output=tmp_path / "counts")
+    words.unlink()
+    kt.train(tmp_path / "counts", "mecab-vocab", 400).save(tmp_path / "tokenizer")
+    assert "구름빵집" in kt.load(tmp_path / "tokenizer").tokenize(SENTENCE).tokens
+
+
+def test_each_shipped_word_mends_a_real_error():
+    assert len(SHIPPED_LISTS) == 2
+    for path in SHIPPED_LISTS:
+        rows = word_lists.read_words([path])
+        assert len(rows) >= 40
+        for word in word_lists.surfaces(rows):
+            sentence = f"요즘 {word} 이야기를 한다"
+            assert word not in cut(sentence)
+            second_word = Mecab(user_words=rows).analyse(sentence).split("\t")[1]
+            first_size, _ = next(notation.parse(second_word))
+            assert first_size == len(word.encode()), word
 
 
 def test_a_new_word_may_have_any_tag(tmp_path):
-    tags = word_lists._TAGS.split()
-    words = {f"뷁{chr(0xAC00 + number)}뷁뷁": tag for number, tag in enumerate(tags)}
-    path = write(tmp_path / "w", "\n".join(map("\t".join, words.items())))
-    assert {word: kt.segment(f"셋{word}", user_dict=path)[-1].tag for word in words} == words
+    tag_by_word = {
+        f"뷁{chr(0xAC00 + number)}뷁뷁": tag for number, tag in enumerate(tag_sets.USER_WORD_TAGS)
+    }
+    lines = [f"{word}\t{tag}" for word, tag in tag_by_word.items()]
+    path = write(tmp_path / "words", "\n".join(lines))
+    for word, tag in tag_by_word.items():
+        assert kt.segment(f"셋{word}", user_dict=path)[-1].tag == tag
 
 
-def test_a_damaged_compiled_dictionary_is_compiled_again(cli, tmp_path):
-    command = "segment", SENTENCE, "--user-dict", write(tmp_path / "w", "구름빵집")
-    first = cli(*command, stdin=b"", KOREAN_TOK_CACHE=str(tmp_path / "cache")).out
-    (compiled,) = tmp_path.glob("cache/*/*.dic")
-    content = compiled.read_bytes()
-    write(compiled, content[:72] + b"\x7f" * (len(content) - 72))
-    assert cli(*command, stdin=b"", KOREAN_TOK_CACHE=str(tmp_path / "cache")).out == first
+def test_a_new_word_gets_the_context_ids_of_the_most_general_kind(tmp_path):
+    definitions = "1 JX,*,T,은\n2 JX,x,T,*\n3 JX,*,F,*\n4 JX,*,T,*\n5 NNG,*,*,*\n6 VV,*,*,*\n"
+    for name in ("left-id.def", "right-id.def"):
+        write(tmp_path / name, definitions)
+    rows = [
+        "뷁,,,0,JX,*,T",
+        "뷁,,,0,VV+JX,*,F",
+        "뷁,,,0,IC,*,T",
+        "뷁,,,0,NNG,x,T",
+        "뷁,,,0,NNG,*,T",
+    ]
+    table = userdict._fill_in_context_ids(rows, tmp_path)
+    # The left id goes by the first tag, and the right one by the last tag and the final consonant.
+    # IC is not listed, and gets a noun's ids. A plain noun is left for MeCab to fill in.
+    assert [cells[1:3] for cells in table] == [
+        ["3", "4"],
+        ["6", "3"],
+        ["5", "5"],
+        ["5", "5"],
+        ["", ""],
+    ]
+
+
+def test_a_compiled_dictionary_is_reused_unless_it_is_damaged(tmp_path, monkeypatch):
+    monkeypatch.setenv("KOREAN_TOK_CACHE", str(tmp_path))
+
+    def build():
+        return userdict.build_user_dictionary([NOUN_ROW], dictionary.locate())
+
+    path = build()
+    content = path.read_bytes()
+    write(path, content[:72] + b"\x7f" * (len(content) - 72))
+    assert build().read_bytes() == content
+
+    monkeypatch.delattr(userdict, "_compile")
+    assert build() == path

@@ -1,97 +1,156 @@
+"""What `inspect` reports about a tokenizer, and what `vocab` lists."""
+
 import json
 
 import pytest
-from support import SAMPLE, write
+from support import write
 
 import korean_tok as kt
-from korean_tok.analysis.mecab.tagger import Mecab
-from korean_tok.support.visible import format_token
+from korean_tok.api.inspecting import vocab
+from korean_tok.support.visible import format_token, make_printable
 from korean_tok.tokenizer import bytelevel
 from korean_tok.tokenizer.formats.stock import StockTokenizer
-from korean_tok.vocabulary.morpheme_use import morpheme_use
-from korean_tok.vocabulary.reach import unreachable
-
-
-def verdict(tokenizer):
-    tokenizer.name, tokenizer.record = "anonymous", {}
-    return morpheme_use(tokenizer, Mecab())[0]
+from korean_tok.tokenizer.token import Token
+from korean_tok.vocabulary import inspection, reach, scripts
 
 
 def test_garbled_tokens_are_made_readable():
     assert format_token(bytelevel.unspell("Ġë°Ķëĭ¤")) == "␣바다"
     assert format_token(bytelevel.unspell("ë°")) == "<0xEB><0xB0>"
+    assert format_token(b"\x80\xff") == "<0x80><0xFF>"
+    assert format_token("␣ ".encode()) == "\\u2423␣"
+
+
+def test_invisible_characters_are_escaped():
+    text = "가 \n\r\t\x1b\xa0\u200b\u2028\U000e0001"
+    assert make_printable(text) == r"가 \n\r\t\u001b\u00a0\u200b\u2028\U000e0001"
+
+
+def test_a_token_takes_the_first_script_that_it_has(vocabulary_of):
+    script_by_text = {
+        "a가": "hangul",
+        "ㅋ漢": "jamo",
+        "漢あ": "hanja",
+        "アa": "kana",
+        "éα": "latin",
+        "α1": "other letters",
+        "1.": "digits",
+        " .": "symbols",
+        " \n": "whitespace",
+        b"\xeb\xb0": "partial character",
+    }
+    tokens = vocabulary_of(script_by_text).tokens.values()
+    assert [scripts.classify_script(token) for token in tokens] == list(script_by_text.values())
+    assert scripts.classify_script(Token("<s>", b"<s>", "special")) == "special"
+    counts = scripts.script_counts(vocabulary_of(["a", "가", "나"]))
+    assert list(counts.items()) == [("hangul", 2), ("latin", 1)]
 
 
 def test_polyglot_ko(data, cli):
-    found = json.loads(cli("inspect", "polyglot-ko", "--json").out)
-    assert (found["morpheme_use"], found["partial_character_tokens"]) == ("pretokenizer", 843)
-    assert found["composition"] == {"special": 7, "bytes": 256, "merges": 29_740}
-    assert found["lost_characters"] == ["ೱ"]
+    report = json.loads(cli("inspect", "polyglot-ko", "--json").out)
+    assert report["morpheme_use"] == "pretokenizer"
+    assert report["partial_character_tokens"] == 843
+    assert report["composition"] == {"special": 7, "bytes": 256, "merges": 29_740}
+    assert report["lost_characters"] == ["ೱ"]
 
 
-def test_koalpaca(data, cli):
-    found = kt.inspect("koalpaca")
-    assert (found["morpheme_use"], found["vocab_size"], found["lost_characters"]) == (
-        "none",
-        32_000,
-        ["▁"],
-    )
-    assert sum(found["syllables"].values()) == 11_172 and found["syllables"]["lost"] == 0
+def test_koalpaca(data):
+    report = kt.inspect("koalpaca")
+    assert report["morpheme_use"] == "none"
+    assert report["vocab_size"] == 32_000
+    assert report["lost_characters"] == ["▁"]
+    assert sum(report["syllables"].values()) == 11_172
+    assert report["syllables"]["lost"] == 0
 
 
-def test_verdicts_on_other_released_tokenizers(data, hub):
-    assert verdict(kt.load(data / "tokenizers/kortok-mecab-sp-32k")) == "pretokenizer"
-    assert verdict(hub("FacebookAI/xlm-roberta-base")) == "none"
-    assert verdict(hub("google-bert/bert-base-multilingual-cased")) == "none"
+@pytest.fixture(scope="module")
+def tiny():
+    """A byte-level BPE whose 11 merges make just 푸른 and ␣바다."""
+    return kt.train(texts=["푸른 바다"] * 9, method="bpe", vocab_size=274)
 
 
-@pytest.mark.parametrize(
-    ("method", "expected"),
-    [("polyglot", "pretokenizer"), ("mecab-vocab", "vocabulary"), ("bpe", "none")],
-)
-def test_verdicts_on_our_own(dev_counts, method, expected):
-    assert verdict(kt.train(dev_counts, method, 8000)) == expected
+def test_the_report_on_a_lossless_tokenizer(tiny, mecab_knowing):
+    report = inspection.inspect(tiny, mecab_knowing(), None)
+    assert report["composition"] == {"special": 7, "bytes": 256, "merges": 11}
+    assert report["special_tokens"][2] == {"id": 2, "token": "<|endoftext|>"}
+    assert report["partial_character_tokens"] == report["scripts"]["partial character"] > 128
+    whole = sum(1 for syllable in "푸른바다" if len(tiny.encode(syllable)) == 1)
+    assert report["syllables"] == {"whole": whole, "in_parts": 11_172 - whole, "lost": 0}
+    assert report["characters_tried"] > 40_000
+    assert report["lost_characters"] == report["other_losses"] == report["unreachable"] == []
+    assert report["unreachable_tokens"] == 0
+    assert report["usage"] is None
+    assert report["record"]["method"] == "bpe"
 
 
-def test_too_few_tokens_to_tell(counts):
-    assert verdict(kt.train(counts, vocab_size=700)) == "unknown"
+def test_the_report_on_a_tokenizer_that_loses_text(mecab_knowing, tmp_path):
+    vocabulary = "[PAD] [UNK] [CLS] [SEP] [MASK] a 가 나 ##다 가나"
+    wordpiece = kt.load(write(tmp_path / "vocab.txt", vocabulary.replace(" ", "\n")))
+    report = inspection.inspect(wordpiece, mecab_knowing(), None)
+    assert report["composition"] == {"special": 5, "characters": 4, "pieces": 1}
+    assert report["syllables"] == {"whole": 2, "in_parts": 0, "lost": 11_170}
+    assert {"b", "😀", "\t"} <= set(report["lost_characters"])
+    assert not {"a", " ", "다"} & set(report["lost_characters"])
+    assert report["other_losses"] == ["two spaces", "a leading space", "NFD Hangul"]
+    assert report["unreachable"] == []
 
 
 def test_an_appended_token_is_unreachable(small):
-    assert unreachable(small) == []
-    vocab = small.vocab | {bytelevel.spell(b"zebra"): 897, bytelevel.spell(b"\xf0\x9f\x80"): 898}
-    assert unreachable(
-        StockTokenizer(small.document | {"model": small.model | {"vocab": vocab}}, "x")
-    ) == [897, 898]
+    assert reach.unreachable(small) == []
+    appended = {bytelevel.spell(b"zebra"): 897, bytelevel.spell(b"\xf0\x9f\x80"): 898}
+    model = small.model | {"vocab": small.vocab | appended}
+    tokenizer = StockTokenizer(small.document | {"model": model}, "appended")
+    assert reach.unreachable(tokenizer) == [897, 898]
+    assert reach.unreachable(tokenizer, [5, 898]) == [898]
 
 
-def test_unused_tokens_are_listed(small, cli, tmp_path):
-    small.save("t")
-    text = write(tmp_path / "a.txt", SAMPLE[0])
-    usage = json.loads(cli("inspect", "t", "--text", text, "--json").out)["usage"]
-    assert {entry["id"] for entry in usage["rare"]} == set(small.encode(SAMPLE[0]))
-    assert len(usage["unused"]) + len(usage["rare"]) == 893
-    assert "900 = 7 special + 256 bytes + 637 merges" in cli("inspect", "t", "--text", text).out
-    usage = kt.inspect(small, text=write(text, "\n".join("aaaaabbbb")))["usage"]
-    assert [(entry["token"], entry["count"]) for entry in usage["rare"]] == [("b", 4)]
+def test_unused_and_rare_tokens_are_listed(tiny, cli, tmp_path):
+    tiny.save("tokenizer")
+    text = write(tmp_path / "a.txt", "\n".join("aaaaabbbbc"))
+    usage = json.loads(cli("inspect", "tokenizer", "--text", text, "--json").out)["usage"]
+    assert [(entry["token"], entry["count"]) for entry in usage["rare"]] == [("c", 1), ("b", 4)]
+    assert len(usage["unused"]) == 274 - 7 - 3  # all but the special tokens, and a, b and c
+    assert usage["tokens"] == 10
+    assert usage["from_texts"]
 
 
-def test_the_listing_is_readable_and_safe_in_a_spreadsheet(cli, tmp_path):
-    kt.train(texts=['푸른 바다 =1+1 "@\t-\x1b'] * 9, method="bpe", vocab_size=276).save("t")
-    cli("vocab", "t", "-o", "v.tsv")
-    content = (tmp_path / "v.tsv").read_text("utf-8")
+@pytest.mark.slow
+def test_the_command_prints_the_composition(tiny, cli, tmp_path):
+    tiny.save("tokenizer")
+    result = cli("inspect", "tokenizer", "--text", write(tmp_path / "a.txt", "푸른 바다"))
+    assert "274 = 7 special + 256 bytes + 11 merges" in result.out
+
+
+def test_the_listing_is_safe_in_a_spreadsheet(cli, tmp_path):
+    kt.train(texts=['푸른 바다 =1+1 "@\t-\x1b'] * 9, method="bpe", vocab_size=276).save("tokenizer")
+    cli("vocab", "tokenizer", "-o", "vocab.tsv")
+    content = (tmp_path / "vocab.tsv").read_text("utf-8")
+    assert content.startswith("\ufeffid\t")
+    assert "\x1b" not in content
     rows = [line.split("\t") for line in content.splitlines()]
-    assert (
-        content.startswith("\ufeffid\t") and len(rows) == 277 and {len(row) for row in rows} == {8}
-    )
-    assert not any(
-        cell.startswith(tuple('=+-@"')) or "\x1b" in cell for row in rows for cell in row
-    )
-    kt.train(texts=["푸른 바다"] * 9, method="bpe", vocab_size=274).save("t")
-    for search in ("바다", "Ġë°Ķëĭ¤", "␣바다"):
-        (row,) = [
-            line.split("\t")
-            for line in cli("vocab", "t", "--search", search).out.splitlines()
-            if "\t␣바다\t\t" in line
-        ]
-        assert (row[1], row[3], row[6], row[7]) == ("␣바다", "hangul", "바다/NNG", "Ġë°Ķëĭ¤")
+    assert len(rows) == 277
+    for row in rows:
+        assert len(row) == 8
+        assert not any(cell.startswith(tuple('=+-@"')) for cell in row)
+
+
+@pytest.mark.parametrize("search", [" 바다", "Ġë°Ķëĭ¤", "␣바다", " \u1107\u1161다"])
+def test_a_token_is_found_by_its_text_or_its_spelling(tiny, cli, search):
+    tiny.save("tokenizer")
+    _header, line = cli("vocab", "tokenizer", "--search", search).out.splitlines()
+    token_id, token, hex_bytes, script, left, right, mecab, spelling = line.split("\t")
+    assert [int(token_id)] == tiny.encode(" 바다")
+    assert (token, hex_bytes, script) == ("␣바다", "", "hangul")
+    assert left + right == "␣바다"
+    assert (mecab, spelling) == ("바다/NNG", "Ġë°Ķëĭ¤")
+
+
+def test_the_listing_has_bytes_morphemes_and_counts(tiny, tmp_path):
+    rows = vocab(tiny, text=write(tmp_path / "a.txt", "바다 바다 바다"))
+    row_by_token = {row[1]: row[2:] for row in rows}
+    assert row_by_token["<0xFF>"] == ["FF", "partial character", "", "", "", "ÿ", "0"]
+    assert row_by_token["␣바다"][-1] == "2"
+
+    school = kt.train(texts=["학교에서"] * 9, method="bpe", vocab_size=273)
+    (row,) = vocab(school, search="학교에서")
+    assert row[6] == "학교/NNG+에서/JKB"
