@@ -1,1 +1,4 @@
-"""Tokenizers in the formats of other runtimes. Each export checks its own result."""
+"""Put a tokenizer to use elsewhere: export it to another runtime, or encode a corpus with it.
+
+Each export checks its own result, and refuses a tokenizer whose ids the runtime would change.
+"""

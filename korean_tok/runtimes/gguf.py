@@ -1,104 +1,172 @@
-"""A GGUF file that holds only a vocabulary, for llama.cpp."""
+"""Export for llama.cpp: a GGUF file that holds a vocabulary and no weights.
 
-from collections.abc import Sequence
+llama.cpp has tokenizers of its own, and the file's fields only choose and fill one. Two are used
+here: `gpt2` for a byte-level BPE, and `llama` for a SentencePiece BPE.
+"""
+
 from pathlib import Path
 from typing import Any
 
-from korean_tok.runtimes.limits import plain_byte_level, refusal
+from korean_tok.runtimes.limits import USE_TOKENIZER_JSON, check_plain_byte_level_bpe, make_refusal
 from korean_tok.support.errors import KoreanTokError
 from korean_tok.support.extras import require
 from korean_tok.support.files import atomic_file
 from korean_tok.tokenizer import patterns
 from korean_tok.tokenizer.base import Tokenizer
-from korean_tok.tokenizer.formats import sentencepiece_model as sp
 from korean_tok.tokenizer.formats.llama_style import as_bpe_model
+from korean_tok.tokenizer.formats.sentencepiece_model import TYPES, UNUSED, SentencePieceTokenizer
+from korean_tok.tokenizer.formats.stock import StockTokenizer
+
+Fields = dict[str, Any]  # GGUF metadata, in the order in which it is written
 
 _RUNTIME = "llama.cpp"
 # llama.cpp knows split patterns only by name.
-_NAMES = {patterns.GPT2: "gpt-2", patterns.LLAMA3: "llama-bpe", patterns.QWEN2: "qwen2"}
-_ROLES = {"bos": "bos", "eos": "eos", "pad": "padding", "unk": "unknown"}
+_PATTERN_NAMES = {patterns.GPT2: "gpt-2", patterns.LLAMA3: "llama-bpe", patterns.QWEN2: "qwen2"}
+_ROLE_FIELDS = {
+    "bos": "bos_token_id",
+    "eos": "eos_token_id",
+    "pad": "padding_token_id",
+    "unk": "unknown_token_id",
+}
 
 
-def _byte_level_fields(tokenizer: Tokenizer) -> dict[str, Any]:
-    stock, pattern = plain_byte_level(tokenizer, _RUNTIME)
-    if pattern not in _NAMES:
+def _is_every_token_merged(stock: StockTokenizer) -> bool:
+    """Whether the merges alone make each ordinary token out of its own bytes."""
+    ids = stock.ids_of_kind("text")
+    surfaces = [stock.tokens[index].surface for index in ids]
+    results = stock.with_model(ignore_merges=False).merged(surfaces)
+    return all(result == [index] for index, result in zip(ids, results, strict=True))
+
+
+def _make_byte_level_fields(tokenizer: Tokenizer) -> Fields:
+    stock, pattern = check_plain_byte_level_bpe(tokenizer, _RUNTIME)
+    if pattern not in _PATTERN_NAMES:
         reason = "it runs only the split patterns that it knows by name, and this is another"
         fix = "Train with --pattern gpt2, llama3 or qwen2, without --digits or --method phrase"
-        raise refusal(tokenizer, _RUNTIME, reason, fix)
-    # Under llama-bpe, and only there, a chunk that is a token skips the merges.
-    if bool(stock.model.get("ignore_merges")) != (pattern == patterns.LLAMA3):
-        ids = stock.ids_of_kind("text")
-        merges_only = stock.with_model(ignore_merges=False).merged(
-            [stock.tokens[i].surface for i in ids]
-        )
-        if any(found != [index] for index, found in zip(ids, merges_only, strict=True)):
-            reason = "the two differ on tokens that the merges do not make"
-            raise refusal(tokenizer, _RUNTIME, reason, "Use its tokenizer.json")
+        raise make_refusal(tokenizer, _RUNTIME, reason, fix)
+
+    # With `ignore_merges`, a chunk that is itself a token skips the merges. llama.cpp does that
+    # for Llama 3's pattern and for no other. It matters only where the merges give something else.
+    runtime_ignores_merges = pattern == patterns.LLAMA3
+    tokenizer_ignores_merges = bool(stock.model.get("ignore_merges"))
+    if tokenizer_ignores_merges != runtime_ignores_merges and not _is_every_token_merged(stock):
+        reason = "the two differ on tokens that the merges do not make"
+        raise make_refusal(tokenizer, _RUNTIME, reason, USE_TOKENIZER_JSON)
     return {
         "model": "gpt2",
-        "pre": _NAMES[pattern],
-        "merges": list(map(" ".join, stock.merge_list())),
+        "pre": _PATTERN_NAMES[pattern],
+        "merges": [" ".join(pair) for pair in stock.merge_list()],
     }
 
 
-def _sentencepiece_fields(tokenizer: sp.SentencePieceTokenizer) -> dict[str, Any]:
+def _make_sentencepiece_fields(tokenizer: SentencePieceTokenizer) -> Fields:
     proto = tokenizer.proto
     if tokenizer.normalises or not proto.trainer_spec.byte_fallback:
         reason = "it normalises text, or has no byte fallback"
-        raise refusal(tokenizer, _RUNTIME, reason, "Train with --method sentencepiece-bpe")
+        raise make_refusal(tokenizer, _RUNTIME, reason, "Train with --method sentencepiece-bpe")
     if text := tokenizer.first_difference():
         reason = f"it joins any two pieces that spell a third, and so differs on {text!r}"
-        raise refusal(tokenizer, _RUNTIME, reason, "Use its tokenizer.json")
-    scores = [piece.score for piece in proto.pieces]
+        raise make_refusal(tokenizer, _RUNTIME, reason, USE_TOKENIZER_JSON)
     return {
         "model": "llama",
         "pre": "default",
-        "scores": scores,
+        "scores": [entry.score for entry in proto.pieces],
         "add_space_prefix": proto.normalizer_spec.add_dummy_prefix,
     }
 
 
-def _shared_fields(tokenizer: Tokenizer) -> dict[str, Any]:
+def _make_token_fields(tokenizer: Tokenizer) -> Fields:
+    """Return the text and the type of each id. GGUF numbers the types as SentencePiece does."""
     tokens = tokenizer.tokens
-    every = range(max(tokens) + 1)  # a gap is filled as llama.cpp's own converter fills it
-    ids = {token.raw: index for index, token in tokens.items()}
-    fields: dict[str, Any] = {
-        "tokens": [tokens[i].raw if i in tokens else f"[PAD{i}]" for i in every],
-        "token_type": [sp.TYPES[tokens[i].kind] if i in tokens else sp.UNUSED for i in every],
+    texts = []
+    types = []
+    for index in range(max(tokens) + 1):
+        if index in tokens:
+            texts.append(tokens[index].raw)
+            types.append(TYPES[tokens[index].kind])
+        else:  # a gap in the ids is filled as llama.cpp's own converter fills it
+            texts.append(f"[PAD{index}]")
+            types.append(UNUSED)
+    return {"tokens": texts, "token_type": types}
+
+
+def _find_stand_in_eos(tokenizer: Tokenizer) -> int | None:
+    """Return the best id to end a text with, for a tokenizer that names no EOS."""
+    ids = {token.raw: index for index, token in tokenizer.tokens.items()}
+    if "<|endoftext|>" in ids:
+        return ids["<|endoftext|>"]
+    special_ids = tokenizer.ids_of_kind("special", "unknown")
+    return special_ids[0] if special_ids else None
+
+
+def _make_role_fields(tokenizer: Tokenizer) -> Fields:
+    role_ids = tokenizer.role_ids()
+    fields: Fields = {
+        field: role_ids[role] for role, field in _ROLE_FIELDS.items() if role in role_ids
     }
-    roles = tokenizer.role_ids()
-    fields |= {f"{name}_token_id": roles[role] for role, name in _ROLES.items() if role in roles}
+    # llama.cpp puts only its BOS and EOS around a text, so they must be what the tokenizer adds.
     opening, closing = tokenizer.frame()
-    fields.update(zip(["bos_token_id"], opening, strict=False))
-    fields.update(zip(["eos_token_id"], closing[-1:], strict=False))
-    # With none named, llama.cpp takes an ordinary token for these.
-    fallback = next(iter(tokenizer.ids_of_kind("special", "unknown")), None)
-    if (end := fields.get("eos_token_id", ids.get("<|endoftext|>", fallback))) is not None:
-        fields = {"bos_token_id": end, "eos_token_id": end} | fields
-    return fields | {"add_bos_token": bool(opening), "add_eos_token": bool(closing)}
+    if opening:
+        fields["bos_token_id"] = opening[0]
+    if closing:
+        fields["eos_token_id"] = closing[-1]
+    fields["add_bos_token"] = bool(opening)
+    fields["add_eos_token"] = bool(closing)
+    return fields
 
 
-def export(tokenizer: Tokenizer, path: Path, probes: Sequence[str]) -> None:
-    model = as_bpe_model(tokenizer)
-    own = _sentencepiece_fields(model) if model else _byte_level_fields(tokenizer)
-    fields = {f"tokenizer.ggml.{k}": v for k, v in (own | _shared_fields(tokenizer)).items()}
+def _make_shared_fields(tokenizer: Tokenizer) -> Fields:
+    """Return the fields that both of llama.cpp's tokenizers read."""
+    fields = _make_token_fields(tokenizer) | _make_role_fields(tokenizer)
+    # Where the file names no BOS or EOS, llama.cpp would take an ordinary token for it.
+    eos_id = fields.get("eos_token_id")
+    if eos_id is None:
+        eos_id = _find_stand_in_eos(tokenizer)
+    if eos_id is None:
+        return fields
+    return {"bos_token_id": eos_id, "eos_token_id": eos_id} | fields
+
+
+def _make_fields(tokenizer: Tokenizer) -> Fields:
+    if sentencepiece_model := as_bpe_model(tokenizer):
+        ggml_fields = _make_sentencepiece_fields(sentencepiece_model)
+    else:
+        ggml_fields = _make_byte_level_fields(tokenizer)
+    ggml_fields |= _make_shared_fields(tokenizer)
+    fields = {f"tokenizer.ggml.{key}": value for key, value in ggml_fields.items()}
     if template := tokenizer.settings().chat_template:
         fields["tokenizer.chat_template"] = template
-    gguf = require("gguf", "gguf")
-    with atomic_file(path) as scratch:
-        writer = gguf.GGUFWriter(scratch, "llama")
-        writer.add_name(path.stem)
-        for key, value in fields.items():
-            by_type = {str: writer.add_string, bool: writer.add_bool, int: writer.add_uint32}
-            by_type.get(type(value), writer.add_array)(key, value)
-        writer.write_header_to_file()
-        writer.write_kv_data_to_file()
-        writer.write_tensors_to_file()
-        writer.close()
-        if _read_back(gguf, scratch, list(fields)) != fields:
-            raise KoreanTokError(f"{path} did not read back as written, so it was not kept.")
+    return fields
 
 
-def _read_back(gguf: Any, path: Path, keys: Sequence[str]) -> dict[str, Any]:
+def _write_fields(gguf: Any, path: Path, name: str, fields: Fields) -> None:
+    writer = gguf.GGUFWriter(path, "llama")
+    writer.add_name(name)
+    for key, value in fields.items():
+        if isinstance(value, str):
+            writer.add_string(key, value)
+        elif isinstance(value, bool):
+            writer.add_bool(key, value)
+        elif isinstance(value, int):
+            writer.add_uint32(key, value)
+        else:
+            writer.add_array(key, value)
+    writer.write_header_to_file()
+    writer.write_kv_data_to_file()
+    writer.write_tensors_to_file()
+    writer.close()
+
+
+def _read_fields(gguf: Any, path: Path, keys: list[str]) -> Fields:
     reader = gguf.GGUFReader(path)
     return {key: reader.fields[key].contents() for key in keys if key in reader.fields}
+
+
+def export(tokenizer: Tokenizer, path: Path) -> None:
+    """Write the file, and keep it only if it reads back as it was written."""
+    fields = _make_fields(tokenizer)
+    gguf = require("gguf", "gguf")
+    with atomic_file(path) as scratch:
+        _write_fields(gguf, scratch, path.stem, fields)
+        if _read_fields(gguf, scratch, list(fields)) != fields:
+            raise KoreanTokError(f"{path} did not read back as written, so it was not kept.")

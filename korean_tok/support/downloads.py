@@ -1,4 +1,7 @@
-"""Files known by name: looked up in KOREAN_TOK_DATA, then in the cache, then downloaded."""
+"""Fetch data files that are known by name, such as the gold sets.
+
+A file is looked for in the folder KOREAN_TOK_DATA, then in the cache, and only then downloaded.
+"""
 
 import hashlib
 import os
@@ -6,15 +9,21 @@ from pathlib import Path
 
 from korean_tok.support.errors import UnavailableError
 from korean_tok.support.files import cache_folder, write_file
-from korean_tok.support.web import TIMEOUT, WebFile
+from korean_tok.support.web import WebFile
+
+_TIMEOUT_SECONDS = 5  # a host that is silent for this long counts as out of reach
 
 
-def local_data(relative: str) -> Path | None:
+def find_local_data(relative: str) -> Path | None:
+    """Return the path of `relative` under KOREAN_TOK_DATA, if that is set and has the file."""
     root = os.environ.get("KOREAN_TOK_DATA")
-    return Path(root, relative) if root and Path(root, relative).exists() else None
+    if not root:
+        return None
+    path = Path(root, relative)
+    return path if path.exists() else None
 
 
-def unavailable(name: str, reason: str, relative: str) -> UnavailableError:
+def make_unavailable_error(name: str, reason: str, relative: str) -> UnavailableError:
     return UnavailableError(
         f"{name} is not available ({reason}). To supply it, set KOREAN_TOK_DATA to a folder "
         f"that holds {relative}."
@@ -22,20 +31,29 @@ def unavailable(name: str, reason: str, relative: str) -> UnavailableError:
 
 
 def fetch(name: str, relative: str, url: str, sha256: str, *, offline: bool) -> Path:
-    """The file `relative`, downloaded at most once and checked against its hash."""
-    if found := local_data(relative):
-        return found
+    """Return the local path of a named file, which is downloaded at most once.
+
+    Args:
+        name: What the user calls the file, for messages.
+        relative: Its path under KOREAN_TOK_DATA and under the cache folder.
+        url: Where to download it from.
+        sha256: The hash that a cached or downloaded copy must have. The user's copy in
+            KOREAN_TOK_DATA is not checked.
+        offline: Fail rather than download.
+    """
+    if local_path := find_local_data(relative):
+        return local_path
     cached = cache_folder() / relative
     if cached.is_file() and hashlib.sha256(cached.read_bytes()).hexdigest() == sha256:
         return cached
     if offline:
-        raise unavailable(name, "offline, and not in the cache", relative)
+        raise make_unavailable_error(name, "offline, and not in the cache", relative)
     try:
-        with WebFile(url, timeout=TIMEOUT) as response:
+        with WebFile(url, timeout=_TIMEOUT_SECONDS) as response:
             content = response.readall()
     except OSError as error:
-        raise unavailable(name, "the download failed", relative) from error
+        raise make_unavailable_error(name, "the download failed", relative) from error
     if hashlib.sha256(content).hexdigest() != sha256:
-        raise unavailable(name, "the download has the wrong checksum", relative)
+        raise make_unavailable_error(name, "the download has the wrong checksum", relative)
     write_file(cached, content)
     return cached

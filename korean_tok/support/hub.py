@@ -1,15 +1,16 @@
-"""Files from the Hugging Face hub, by way of its own cache."""
+"""Fetch a tokenizer's or a model's files from the Hugging Face hub.
 
-import contextlib
-import time
-from collections.abc import Sequence
+`huggingface_hub` does the downloading, the caching and the retrying. This module chooses which
+files to ask for, and turns the client's errors into one-line messages.
+"""
+
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from korean_tok.support.errors import UnavailableError
 from korean_tok.support.progress import log
-from korean_tok.support.web import RETRIED, TIMEOUT, pauses
 
-_CAUSES = {
+_ADVICE_BY_STATUS = {
     401: "it is gated, private or misspelt. Check the name; for access, accept its terms on the "
     "hub and set HF_TOKEN",
     403: "it is gated, and access was refused. Accept its terms on the hub, and set HF_TOKEN",
@@ -21,76 +22,141 @@ class _NoAnswerError(UnavailableError):
     """The hub was not asked, or could not be reached."""
 
 
-def _is_there(repo: str, filename: str, revision: str | None) -> bool:
-    """Only a 404 means no. The client's own download retries for minutes; this probe does not."""
-    import huggingface_hub as hub
-
-    for pause in pauses():
-        time.sleep(pause)
-        try:
-            url = hub.hf_hub_url(repo, filename, revision=revision)
-            hub.get_hf_file_metadata(url, timeout=TIMEOUT)
-            return True
-        except Exception as error:  # the HTTP library, and so its errors, vary with the version
-            if (response := getattr(error, "response", None)) is None:
-                raise _NoAnswerError("the hub is out of reach. Check the network") from error
-            if (status := response.status_code) == 404:
-                return False
-            if status not in RETRIED or status in _CAUSES:  # the hub's limits last for minutes
-                break
-    cause = _CAUSES.get(status, f"the hub answered {status} for {filename}. Try again later")
-    raise UnavailableError(f"{repo}: {cause}")
+class _AbsentError(UnavailableError):
+    """The hub answered that the repository has no such file."""
 
 
-def _file(repo: str, filename: str, revision: str | None, offline: bool) -> Path | None:
-    """None where the repository is known to lack the file."""
-    import huggingface_hub as hub
+def _walk_causes(error: BaseException | None) -> Iterator[BaseException]:
+    while error is not None:
+        yield error
+        error = error.__cause__
 
-    cached = hub.try_to_load_from_cache(repo, filename, revision=revision)
-    if cached is not None:
-        return Path(cached) if isinstance(cached, str) else None
+
+def _is_failed_lookup(error: BaseException) -> bool:
+    """Whether an error is that of the HEAD request, with which the client looks a file up."""
+    # The client's HTTP library varies with its version, but each puts the request on its errors.
+    try:
+        return bool(error.request.method == "HEAD")  # type: ignore[attr-defined]
+    except (AttributeError, RuntimeError):  # httpx raises the second where there was no request
+        return False
+
+
+def _translate_error(error: Exception, repo: str, filename: str) -> UnavailableError:
+    """Return our error for one of the client's.
+
+    The client raises `LocalEntryNotFoundError` for a server error and for a dead network alike,
+    so it is the error's cause that tells them apart. Only a 404 to the look-up means that the
+    file is absent. Otherwise a failing server could give a tokenizer without its config.
+    """
+    from huggingface_hub.errors import OfflineModeIsEnabled
+
+    out_of_reach = _NoAnswerError("the hub is out of reach. Check the network")
+    for cause in _walk_causes(error):
+        if isinstance(cause, OfflineModeIsEnabled):  # HF_HUB_OFFLINE is set
+            return out_of_reach
+        if not _is_failed_lookup(cause):
+            continue
+        response = getattr(cause, "response", None)
+        if response is None:
+            return out_of_reach
+        status = response.status_code
+        if status == 404:
+            return _AbsentError(f"{repo} has no {filename}")
+        if status in _ADVICE_BY_STATUS:
+            return UnavailableError(f"{repo}: {_ADVICE_BY_STATUS[status]}")
+        return UnavailableError(
+            f"{repo}: the hub answered {status} for {filename}. Try again later"
+        )
+    return UnavailableError(f"{repo}: the download of {filename} failed. Try again")
+
+
+def _fetch_file(
+    repo: str, filename: str, commit: str | None, *, offline: bool, fail_fast: bool
+) -> Path | None:
+    """Return the file's path in the cache, or None if the repository is known to lack it."""
+    import huggingface_hub
+
+    # The cache is asked first, since `hf_hub_download` uses the network even for a cached file.
+    cached = huggingface_hub.try_to_load_from_cache(repo, filename, revision=commit)
+    if isinstance(cached, str):
+        return Path(cached)
+    if cached is not None:  # the client's mark for a file that gave a 404 before
+        return None
     if offline:
         raise _NoAnswerError("offline, and not in the cache")
-    if not _is_there(repo, filename, revision):
-        with contextlib.suppress(Exception):  # it fails too, and notes the absence in the cache
-            hub.hf_hub_download(repo, filename, revision=revision)
-        return None
     try:
-        return Path(hub.hf_hub_download(repo, filename, revision=revision))
-    except Exception as error:
-        raise UnavailableError(f"{repo}: the download of {filename} failed. Try again") from error
+        # The client has no setting for retries, but it does not retry the look-up of a forced
+        # download. Forcing costs nothing here, where the file is not in the cache.
+        path = huggingface_hub.hf_hub_download(
+            repo, filename, revision=commit, force_download=fail_fast
+        )
+    except Exception as error:  # the HTTP library, and so its errors, vary with the version
+        translated = _translate_error(error, repo, filename)
+        if isinstance(translated, _AbsentError):
+            return None
+        raise translated from error
+    return Path(path)
 
 
-def _from_repo(repo: str, main: Sequence[str], beside: Sequence[str], offline: bool) -> Path:
-    found, unknown, silence = None, [], None
+def _fetch_from_repo(
+    repo: str, main: Sequence[str], beside: Sequence[str], *, offline: bool, fail_fast: bool
+) -> Path:
+    # Each file that neither the cache nor the hub could account for, with the reason.
+    unanswered: list[tuple[str, _NoAnswerError]] = []
 
-    def get(filename: str) -> Path | None:
-        nonlocal silence
-        try:  # the companions come from the same commit as the main file
-            return _file(repo, filename, found and found.parent.name, offline or bool(silence))
+    def fetch_if_possible(filename: str, commit: str | None) -> Path | None:
+        cache_only = offline or bool(unanswered)  # wait for a silent hub only once
+        try:
+            return _fetch_file(repo, filename, commit, offline=cache_only, fail_fast=fail_fast)
         except _NoAnswerError as error:
-            silence = silence or error
-            unknown.append(filename)
+            unanswered.append((filename, error))
             return None
 
-    found = next(filter(None, map(get, main)), None)
-    if found is None:
-        raise silence or UnavailableError(f"{repo} has no such files. Check the name")
+    for filename in main:
+        main_path = fetch_if_possible(filename, None)
+        if main_path is not None:
+            break
+    else:
+        if unanswered:
+            _, first_error = unanswered[0]
+            raise first_error
+        raise UnavailableError(f"{repo} has no such files. Check the name")
+
+    # The cache names each snapshot's folder after its commit.
+    commit = main_path.parent.name
     for filename in beside:
-        get(filename)
-    if unknown:
+        fetch_if_possible(filename, commit)
+    if unanswered:
         log.warning(
             "%s: the cache does not say whether it has %s, and the hub could not be asked. Its "
             "added tokens, roles or chat template may be missing. Run it once with a network.",
-            *(repo, ", ".join(unknown)),
+            repo,
+            ", ".join(filename for filename, _ in unanswered),
         )
-    return found
+    return main_path
 
 
 def fetch(
-    repos: Sequence[str], main: Sequence[str], beside: Sequence[str], *, offline: bool
+    repos: Sequence[str],
+    main: Sequence[str],
+    beside: Sequence[str],
+    *,
+    offline: bool,
+    fail_fast: bool = False,
 ) -> Path:
-    """The first of the `main` files that a repository has, with those of `beside` around it."""
+    """Return the cached path of a repository's main file, with its companions in the same folder.
+
+    Args:
+        repos: Mirrors of one repository. Those already in the cache are tried first.
+        main: Candidates for the main file. The first that the repository has is taken.
+        beside: Companion files, which may be absent. They come from the main file's commit.
+        offline: Use only the cache, and warn if it cannot say whether a companion exists.
+        fail_fast: Give up on a repository at its first failed look-up. The client's retries
+            otherwise take over six minutes on a network that drops packets.
+
+    Raises:
+        UnavailableError: No mirror gave the files. The message is that of the first one tried.
+    """
     from huggingface_hub import try_to_load_from_cache
 
     def is_cached(repo: str) -> bool:
@@ -99,8 +165,8 @@ def fetch(
     errors = []
     for repo in sorted(repos, key=is_cached, reverse=True):
         try:
-            return _from_repo(repo, main, beside, offline)
-        except _NoAnswerError:
+            return _fetch_from_repo(repo, main, beside, offline=offline, fail_fast=fail_fast)
+        except _NoAnswerError:  # the other mirrors are on the same hub
             raise
         except UnavailableError as error:
             errors.append(error)

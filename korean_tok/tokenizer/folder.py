@@ -1,4 +1,9 @@
-"""Tokenizer folders, and the record in each of how it was made."""
+"""Write output folders safely, and name the files of a tokenizer folder.
+
+Each folder that korean-tok writes has a *record*: a JSON file that says how the folder was made,
+and lists its files. A folder that holds anything else has the user's work in it, and is never
+replaced. Below, `mark` is the record's file name, which differs for a folder of ids.
+"""
 
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
@@ -9,36 +14,44 @@ from korean_tok.support import files, guard
 from korean_tok.support.errors import InputError
 from korean_tok.support.version import __version__
 
-FORMAT = 1
+FORMAT = 1  # the version of the record's format
 RECORD = files.RECORD
-CONFIG = "tokenizer_config.json"
+
 STOCK = "tokenizer.json"
 MODEL = "tokenizer.model"
-ROLE_MAP, ADDED, TEMPLATE = "special_tokens_map.json", "added_tokens.json", "chat_template.jinja"
-COMPANIONS = (CONFIG, ROLE_MAP, ADDED, TEMPLATE)  # what transformers keeps beside a tokenizer
 MODEL_CONFIG = "config.json"
+
+# The companions are the files that transformers keeps beside a tokenizer.
+CONFIG = "tokenizer_config.json"
+ROLE_MAP = "special_tokens_map.json"
+ADDED = "added_tokens.json"
+TEMPLATE = "chat_template.jinja"
+COMPANIONS = (CONFIG, ROLE_MAP, ADDED, TEMPLATE)
 
 
 def read_record(folder: Path, mark: str = RECORD) -> dict[str, Any]:
-    """The record, or nothing for a folder that is not ours."""
-    if not (folder / mark).is_file():
+    """Return a folder's record, which is empty if korean-tok did not write the folder."""
+    path = folder / mark
+    if not path.is_file():
         return {}
-    record = files.load_json((folder / mark).read_bytes(), folder / mark)
-    files.check_format(record, FORMAT, folder / mark)
-    listed = record.get("files", [])
-    if not isinstance(listed, list) or not all(isinstance(name, str) for name in listed):
-        raise InputError(f"{folder / mark} has no list of files, so it is damaged. Restore it.")
+    record = files.load_json(path.read_bytes(), path)
+    files.check_format(record, FORMAT, path)
+    file_names = record.get("files", [])
+    if not isinstance(file_names, list) or not all(isinstance(name, str) for name in file_names):
+        raise InputError(f"{path} has no list of files, so it is damaged. Restore it.")
     return record
 
 
 def check_replaceable(folder: Path, mark: str = RECORD) -> None:
+    """Refuse a folder that holds a file which its record does not list."""
     record = read_record(folder, mark)
-    files.check_replaceable(folder, [mark, *record.get("files", ())] if record else [])
+    our_files = [mark, *record.get("files", ())] if record else []
+    files.check_replaceable(folder, our_files)
 
 
 @contextmanager
 def lock_folders(*folders: Path, mark: str = RECORD) -> Iterator[None]:
-    """Guard the folders that a run will write."""
+    """Check, before the work starts, that a run may write these folders, and lock them."""
     for folder in folders:
         check_replaceable(folder, mark)
     with guard.lock_outputs(*folders, folder=True, is_own=lambda: True):
@@ -47,18 +60,24 @@ def lock_folders(*folders: Path, mark: str = RECORD) -> Iterator[None]:
 
 @contextmanager
 def write_atomically(folder: Path, record: dict[str, Any], mark: str = RECORD) -> Iterator[Path]:
-    """A folder to fill. It gets `record`, as that is by then, and takes the place of `folder`."""
+    """Give an empty folder to fill, which takes the place of `folder` if the block succeeds.
+
+    `record` is written last, so the block may still add to it.
+    """
     check_replaceable(folder, mark)
-    with files.atomic_folder(folder) as new:
-        yield new
-        whole = {"format": FORMAT, "korean_tok": __version__, **record}
-        whole |= {"format": FORMAT, "files": sorted(path.name for path in new.iterdir())}
-        (new / mark).write_bytes(files.dump_json(whole))
+    with files.atomic_folder(folder) as new_folder:
+        yield new_folder
+        full_record = {"format": FORMAT, "korean_tok": __version__, **record}
+        # A record that was loaded from another folder has that folder's values for these.
+        full_record["format"] = FORMAT
+        full_record["files"] = sorted(path.name for path in new_folder.iterdir())
+        (new_folder / mark).write_bytes(files.dump_json(full_record))
 
 
 def write(
     folder: Path, contents: Mapping[str, bytes], record: Mapping[str, Any], needs_mecab: bool
 ) -> None:
-    with write_atomically(folder, {**record, "needs_mecab": needs_mecab}) as new:
+    """Write a tokenizer folder. `contents` has the bytes of each file, by its name."""
+    with write_atomically(folder, {**record, "needs_mecab": needs_mecab}) as new_folder:
         for name, content in contents.items():
-            files.write_file(new / name, content)
+            files.write_file(new_folder / name, content)

@@ -1,62 +1,98 @@
-"""Encoding a long text in little memory. A library needs some 100 bytes for each byte at once.
+"""Encode a very long text in little memory.
 
-The text is encoded in stretches that overlap. A stretch is taken up only where its overlap gives
-the same last tokens as the stretch before did, and the text after it does not change them.
+A tokenizer library needs about 100 bytes for each byte of the text that it is given at once. So
+the text is encoded in windows. Cutting a text can change the tokens near the cut, so each window
+starts a little before the previous one ends, and the tokens of that overlap are dropped from it.
+A window ends only at a space where encoding both ways shows that the cut changes nothing.
 """
 
 import re
 from array import array
 from collections.abc import Iterator, Sequence
 from itertools import chain, islice
+from typing import NamedTuple
 
 from korean_tok.tokenizer import offsets
 from korean_tok.tokenizer.base import Tokenizer
 
-STRETCH, _OVERLAP = 20_000, 400  # characters
-_AGREEING = 12  # tokens
-_TRIES = 8  # places in a stretch, before it is made longer
-_BREAK = re.compile(r"(?<=\S) (?=\S)")
+_WINDOW_CHARS = 20_000
+_OVERLAP_CHARS = 400
+_AGREEING_TOKENS = 12  # how many tokens before a cut must be the same in both windows
+_CUTS_TO_TRY = 8  # before the window is made longer
+_LONE_SPACE = re.compile(r"(?<=\S) (?=\S)")
 
 
-def _is_seam(tokenizer: Tokenizer, text: str, start: int, at: int) -> bool:
-    overlap = tokenizer.encode(text[at - _OVERLAP : at])
-    across = tokenizer.encode(text[at - _OVERLAP : at + _OVERLAP])
-    if len(overlap) < 2 * _AGREEING or across[: len(overlap)] != overlap:
+class _Window(NamedTuple):
+    start: int
+    end: int
+    repeated_tokens: int  # how many of its first tokens the previous window has covered
+
+
+def _is_safe_cut(tokenizer: Tokenizer, text: str, window_start: int, cut: int) -> bool:
+    """Whether a window may end at `cut`, with the next one starting an overlap before it."""
+    overlap_ids = tokenizer.encode(text[cut - _OVERLAP_CHARS : cut])
+    if len(overlap_ids) < 2 * _AGREEING_TOKENS:
         return False
-    return tokenizer.encode(text[start:at])[-_AGREEING:] == overlap[-_AGREEING:]
+    # The text after the cut must not change the tokens before it.
+    ids_across_cut = tokenizer.encode(text[cut - _OVERLAP_CHARS : cut + _OVERLAP_CHARS])
+    if ids_across_cut[: len(overlap_ids)] != overlap_ids:
+        return False
+    # The next window may start in mid-token, but by the cut it must be in step with this one.
+    window_ids = tokenizer.encode(text[window_start:cut])
+    return window_ids[-_AGREEING_TOKENS:] == overlap_ids[-_AGREEING_TOKENS:]
 
 
-def _stretches(tokenizer: Tokenizer, text: str) -> Iterator[tuple[int, int, int]]:
-    """Where each starts and ends, and how many of its tokens belong to the one before."""
-    start = repeated = 0
-    reach = STRETCH
-    while not tokenizer.needs_mecab and start + reach < len(text) - _OVERLAP:
-        places = (match.start() for match in islice(_BREAK.finditer(text, start + reach), _TRIES))
-        at = next((at for at in places if _is_seam(tokenizer, text, start, at)), None)
-        if at is None:
-            reach *= 2
-            continue
-        yield start, at, repeated
-        start, repeated, reach = (
-            at - _OVERLAP,
-            len(tokenizer.encode(text[at - _OVERLAP : at])),
-            STRETCH,
-        )
-    yield start, len(text), repeated
+def _find_cut(tokenizer: Tokenizer, text: str, window_start: int) -> int | None:
+    """Return where a window should end, or None if it must take the rest of the text."""
+    length = _WINDOW_CHARS
+    while window_start + length < len(text) - _OVERLAP_CHARS:
+        spaces = _LONE_SPACE.finditer(text, window_start + length)
+        for space in islice(spaces, _CUTS_TO_TRY):
+            if _is_safe_cut(tokenizer, text, window_start, space.start()):
+                return space.start()
+        length *= 2
+    return None
+
+
+def _split_into_windows(tokenizer: Tokenizer, text: str) -> Iterator[_Window]:
+    start = 0
+    repeated_tokens = 0
+    if not tokenizer.needs_mecab:
+        while (cut := _find_cut(tokenizer, text, start)) is not None:
+            yield _Window(start, cut, repeated_tokens)
+            start = cut - _OVERLAP_CHARS
+            repeated_tokens = len(tokenizer.encode(text[start:cut]))
+    yield _Window(start, len(text), repeated_tokens)
 
 
 def encoded(
     tokenizer: Tokenizer, text: str, *, add_special_tokens: bool, with_offsets: bool
 ) -> tuple[Sequence[int], Iterator[tuple[int, int]]]:
-    """The ids and, if they are asked for, the offsets that `tokenize` gives."""
-    ids, edges = array("i"), array("i")
-    for start, end, repeated in _stretches(tokenizer, text):
+    """Return the ids and the offsets that `Tokenizer.tokenize` would give.
+
+    The offsets mean something only if `with_offsets` is set.
+    """
+    # An array takes 4 bytes for each number, where a list would take about 36.
+    ids = array("i")
+    starts = array("i")
+    ends = array("i")
+    for window in _split_into_windows(tokenizer, text):
+        window_text = text[window.start : window.end]
         if with_offsets:
-            (placed,) = tokenizer.place_many([text[start:end]])
-            spans = offsets.in_characters(text[start:end], placed)[repeated:]
-            edges.extend(start + edge for span in spans for edge in span)
-        ids.extend((placed.ids if with_offsets else tokenizer.encode(text[start:end]))[repeated:])
-    before, after = tokenizer.frame() if add_special_tokens else ([], [])
-    inner = zip(edges[::2], edges[1::2], strict=True)
-    framed = chain([(0, 0)] * len(before), inner, [(len(text), len(text))] * len(after))
-    return array("i", before) + ids + array("i", after), framed
+            (spans,) = tokenizer.place_many([window_text])
+            window_ids = spans.ids
+            char_spans = offsets.convert_to_char_spans(window_text, spans)
+            for start, end in char_spans[window.repeated_tokens :]:
+                starts.append(window.start + start)
+                ends.append(window.start + end)
+        else:
+            window_ids = tokenizer.encode(window_text)
+        ids.extend(window_ids[window.repeated_tokens :])
+
+    opening, closing = tokenizer.frame() if add_special_tokens else ([], [])
+    all_offsets = chain(
+        [(0, 0)] * len(opening),
+        zip(starts, ends, strict=True),
+        [(len(text), len(text))] * len(closing),
+    )
+    return array("i", opening) + ids + array("i", closing), all_offsets

@@ -1,18 +1,47 @@
-"""The split patterns of well-known models. Other runtimes recognise them by their exact text."""
+"""The pre-tokenizer split patterns of well-known models.
 
-GPT2 = r"'s|'t|'re|'ve|'m|'ll|'d| ?\p{L}+| ?\p{N}+| ?[^\s\p{L}\p{N}]+|\s+(?!\S)|\s+"
-LLAMA3 = (
-    r"(?i:'s|'t|'re|'ve|'m|'ll|'d)|[^\r\n\p{L}\p{N}]?\p{L}+|\p{N}{1,3}"
-    r"| ?[^\s\p{L}\p{N}]+[\r\n]*|\s*[\r\n]+|\s+(?!\S)|\s+"
-)
-QWEN2 = LLAMA3.replace(r"\p{N}{1,3}", r"\p{N}")
-PRESETS = {"gpt2": GPT2, "llama3": LLAMA3, "qwen2": QWEN2}
+A split pattern cuts text into chunks, and no token crosses the edge of a chunk. Other runtimes
+recognise these patterns by their exact text, so not one character of them may change.
+"""
 
-_UPPER, _LOWER = r"[\p{Lu}\p{Lt}\p{Lm}\p{Lo}\p{M}]", r"[\p{Ll}\p{Lm}\p{Lo}\p{M}]"
-O200K = (
-    "".join(
-        rf"[^\r\n\p{{L}}\p{{N}}]?{letters}(?i:'s|'t|'re|'ve|'m|'ll|'d)?|"
-        for letters in (f"{_UPPER}*{_LOWER}+", f"{_UPPER}+{_LOWER}*")
-    )
-    + r"\p{N}{1,3}| ?[^\s\p{L}\p{N}]+[\r\n/]*|\s*[\r\n]+|\s+(?!\S)|\s+"
+GPT2 = (
+    r"'s|'t|'re|'ve|'m|'ll|'d"  # an English contraction
+    r"| ?\p{L}+"  # letters, with the space before them
+    r"| ?\p{N}+"  # digits, likewise
+    r"| ?[^\s\p{L}\p{N}]+"  # punctuation and symbols, likewise
+    r"|\s+(?!\S)"  # whitespace, less its last character if a word follows
+    r"|\s+"  # any whitespace that is left
 )
+
+_CONTRACTION = r"(?i:'s|'t|'re|'ve|'m|'ll|'d)"
+_SPACE_OR_SYMBOL = r"[^\r\n\p{L}\p{N}]?"  # at most one may open a word
+
+LLAMA3 = "|".join(
+    [
+        _CONTRACTION,
+        _SPACE_OR_SYMBOL + r"\p{L}+",
+        r"\p{N}{1,3}",  # at most three digits
+        r" ?[^\s\p{L}\p{N}]+[\r\n]*",  # punctuation, with the line breaks after it
+        r"\s*[\r\n]+",  # line breaks
+        r"\s+(?!\S)",
+        r"\s+",
+    ]
+)
+QWEN2 = LLAMA3.replace(r"\p{N}{1,3}", r"\p{N}")  # each digit is a chunk of its own
+
+# OpenAI's o200k cuts where lower case turns to upper. Letters with no case, like Hangul, are both.
+_UPPER = r"[\p{Lu}\p{Lt}\p{Lm}\p{Lo}\p{M}]"
+_LOWER = r"[\p{Ll}\p{Lm}\p{Lo}\p{M}]"
+O200K = "|".join(
+    [
+        f"{_SPACE_OR_SYMBOL}{_UPPER}*{_LOWER}+{_CONTRACTION}?",
+        f"{_SPACE_OR_SYMBOL}{_UPPER}+{_LOWER}*{_CONTRACTION}?",
+        r"\p{N}{1,3}",
+        r" ?[^\s\p{L}\p{N}]+[\r\n/]*",
+        r"\s*[\r\n]+",
+        r"\s+(?!\S)",
+        r"\s+",
+    ]
+)
+
+PRESETS = {"gpt2": GPT2, "llama3": LLAMA3, "qwen2": QWEN2}  # the names that --pattern takes

@@ -1,6 +1,7 @@
-"""What the files beside a tokenizer say: its class, its roles and the tokens added to it.
+"""Read what the companion files say about a tokenizer: its class, roles and added tokens.
 
-The rules are those of transformers, so that an id means here what it will mean in a model.
+A *role* is a job that a special token has, such as `bos` or `pad`. The rules here are those of
+transformers, so that an id means in korean-tok what it will mean in a model.
 """
 
 import re
@@ -14,142 +15,226 @@ from korean_tok.support.progress import log
 from korean_tok.tokenizer import folder, tokenizer_json
 from korean_tok.tokenizer.tokenizer_json import Document
 
-ROLES = ("bos", "eos", "unk", "sep", "pad", "cls", "mask")
-PLAIN_CONFIG = {  # transformers 4 and 5 both load this, and run the tokenizer.json as it is
+# transformers 4 and 5 both load this config, and then run the tokenizer.json as it is.
+PLAIN_CONFIG = {
     "tokenizer_class": "PreTrainedTokenizerFast",
     "model_input_names": ["input_ids", "attention_mask"],
     "clean_up_tokenization_spaces": False,
 }
-_END = "<|endoftext|>"
-_LLAMA = {"bos": "<s>", "eos": "</s>", "unk": "<unk>"}
-_GPT2 = dict.fromkeys(("bos", "eos", "unk"), _END)
-BERT_ROLES = {role.lower(): f"[{role}]" for role in ("PAD", "UNK", "CLS", "SEP", "MASK")}
-_ROBERTA = _LLAMA | {"sep": "</s>", "pad": "<pad>", "cls": "<s>", "mask": "<mask>"}
+_PLAIN_CLASSES = ("PreTrained", "TokenizersBackend")  # those with no rules of their own
+
+ROLES = ("bos", "eos", "unk", "sep", "pad", "cls", "mask")
+BERT_ROLES = {"pad": "[PAD]", "unk": "[UNK]", "cls": "[CLS]", "sep": "[SEP]", "mask": "[MASK]"}
+_END_OF_TEXT = "<|endoftext|>"
+_GPT2_ROLES = {"bos": _END_OF_TEXT, "eos": _END_OF_TEXT, "unk": _END_OF_TEXT}
+_LLAMA_ROLES = {"bos": "<s>", "eos": "</s>", "unk": "<unk>"}
+_ROBERTA_ROLES = _LLAMA_ROLES | {"sep": "</s>", "pad": "<pad>", "cls": "<s>", "mask": "<mask>"}
 # The roles that each tokenizer class has where no file names them.
-_CLASSES = {
-    "Llama": _LLAMA,
-    "Gemma": {role: f"<{role}>" for role in ("bos", "eos", "unk", "pad")},
-    "GPT2": _GPT2,
-    "GPTNeoX": _GPT2,
-    "Qwen2": dict.fromkeys(("eos", "unk", "pad"), _END),
+_DEFAULT_ROLES = {
+    "Llama": _LLAMA_ROLES,
+    "Gemma": {"bos": "<bos>", "eos": "<eos>", "unk": "<unk>", "pad": "<pad>"},
+    "GPT2": _GPT2_ROLES,
+    "GPTNeoX": _GPT2_ROLES,
+    "Qwen2": {"eos": _END_OF_TEXT, "unk": _END_OF_TEXT, "pad": _END_OF_TEXT},
     "Bert": BERT_ROLES,
     "DistilBert": BERT_ROLES,
     "Electra": BERT_ROLES,
-    "Roberta": _ROBERTA,
-    "Bart": _ROBERTA,
-    "XLMRoberta": _ROBERTA,
+    "Roberta": _ROBERTA_ROLES,
+    "Bart": _ROBERTA_ROLES,
+    "XLMRoberta": _ROBERTA_ROLES,
     "T5": {"eos": "</s>", "unk": "<unk>", "pad": "<pad>"},
 }
-_PLAIN_CLASSES = ("PreTrained", "TokenizersBackend")
-_FLAGS = ("single_word", "lstrip", "rstrip", "normalized", "special")
 
-
-def _class_of(name: object) -> str:
-    """`LLaMATokenizerFast`, and the model type `llama`, are both `Llama`."""
-    bare = re.sub(r"Tokenizer(Fast)?$|[-_]", "", name) if isinstance(name, str) else ""
-    bare = next((known for known in _CLASSES if known.lower() == bare.lower()), bare)
-    return "" if bare in _PLAIN_CLASSES else bare
-
-
-def _content(token: Any) -> str:
-    content = token["content"] if isinstance(token, dict) else token or ""
-    if not isinstance(content, str):
-        raise TypeError(content)
-    return content
+_ADDED_TOKEN_FLAGS = ("single_word", "lstrip", "rstrip", "normalized", "special")
+_NO_ID = -1  # for an added token that no file numbers, and that takes the next free id
 
 
 @dataclass(frozen=True)
 class Settings:
+    """What a tokenizer's companion files say, taken together.
+
+    Attributes:
+        config: The parsed `tokenizer_config.json`.
+        tokenizer_class: The transformers class in short, as in `Llama`. It is empty for a class
+            with no rules of its own.
+        roles: The text of the token that has each role.
+        added_tokens: The special and added tokens, as entries of a `tokenizer.json`.
+        chat_template: The Jinja chat template, if there is one.
+    """
+
     config: dict[str, Any]
-    kind: str  # the tokenizer class, as in `Llama`; empty for one with no rules of its own
+    tokenizer_class: str
     roles: dict[str, str]
-    added: list[dict[str, Any]]  # entries of `added_tokens`; one with no id takes the next free
+    added_tokens: list[dict[str, Any]]
     chat_template: str | None
 
-    @classmethod
-    def of(cls, companions: Mapping[str, bytes], name: str) -> "Settings":
-        def read(file: str) -> dict[str, Any]:
-            return load_json(companions.get(file, b"{}"), f"{name}: {file}")
+    def add_missing_tokens(self, document: Document, name: str) -> Document:
+        """Return the document with the added tokens that only the companion files list.
 
-        config, older = read(folder.CONFIG), (read(folder.ROLE_MAP), read(folder.ADDED))
-        try:
-            return cls._parsed(config, *older, companions.get(folder.TEMPLATE, b"").decode())
-        except (KeyError, TypeError, ValueError, AttributeError, OverflowError) as error:
-            raise InputError(
-                f"{name}: its tokenizer_config.json, or a file beside that, has a token that is "
-                f"not written as transformers writes one ({error}). Restore the file."
-            ) from error
-
-    @classmethod
-    def _parsed(
-        cls, config: dict[str, Any], role_map: dict[str, Any], ids: dict[str, Any], template: str
-    ) -> "Settings":
-        listed = config.get("added_tokens_decoder")
-        said = config | role_map if listed is None else config  # the list replaces the older files
-        kind = _class_of(config.get("tokenizer_class"))
-        given = {role: said[f"{role}_token"] for role in ROLES if f"{role}_token" in said}
-        named = {r: t for r, t in (_CLASSES.get(kind, {}) | given).items() if _content(t)}
-        more = said.get("extra_special_tokens") or said.get("additional_special_tokens") or ()
-        special = {
-            _content(token): token if isinstance(token, dict) else {}
-            for token in (
-                *(named[role] for role in ROLES if role in named),
-                *(more.values() if isinstance(more, dict) else more),
-            )
-        }
-        if listed is None:
-            listed = {i: {"content": t, "normalized": t not in special} for t, i in ids.items()}
-        entries = [(int(index), listed[index]) for index in sorted(listed, key=int)]
-        added: dict[str, dict[str, Any]] = {}
-        for index, entry in [*entries, *((-1, e | {"content": t}) for t, e in special.items())]:
-            text = _content(entry)
-            flags = {flag: bool(entry[flag]) for flag in _FLAGS if flag in entry}
-            whole = tokenizer_json.added_token(index, text, special=False) | flags
-            added.setdefault(text, whole | {"special": whole["special"] or text in special})
-        stored = config.get("chat_template")
-        return cls(
-            config,
-            kind,
-            {role: _content(token) for role, token in named.items()},
-            list(added.values()),
-            template or (stored if isinstance(stored, str) else None),
-        )
-
-    def added_to(self, document: Document, name: str) -> Document:
-        """The document with the tokens that only the other files list."""
-        present = {entry["content"]: entry for entry in document.get("added_tokens") or ()}
-        ids = tokenizer_json.vocab_of(document) | {text: e["id"] for text, e in present.items()}
-        following, moved = max(ids.values(), default=-1) + 1, []
-        for entry in self.added:
+        As in transformers, a new token takes the next free id, whatever id its file gives it.
+        Where that makes a difference, there is a warning about the tokenizer `name`.
+        """
+        entries = {entry["content"]: entry for entry in document.get("added_tokens") or ()}
+        added_ids = {text: entry["id"] for text, entry in entries.items()}
+        ids = tokenizer_json.get_vocab(document) | added_ids
+        next_id = max(ids.values(), default=-1) + 1
+        renumbered = []
+        for entry in self.added_tokens:
             text = entry["content"]
             if text not in ids:
-                ids[text], following = following, following + 1
-            present.setdefault(text, entry | {"id": ids[text]})
-            moved += [entry] * (entry["id"] not in (-1, ids[text]))
-        if moved:
+                ids[text] = next_id
+                next_id += 1
+            if text not in entries:
+                entries[text] = entry | {"id": ids[text]}
+            if entry["id"] not in (_NO_ID, ids[text]):
+                renumbered.append(entry)
+        if renumbered:
+            example = renumbered[0]
             log.warning(
                 "%s: its files disagree. One lists %s as id %d, but transformers gives it %d, and "
                 "so does korean-tok. Check that the model was trained with that id.",
-                *(name, moved[0]["content"], moved[0]["id"], ids[moved[0]["content"]]),
+                name,
+                example["content"],
+                example["id"],
+                ids[example["content"]],
             )
-        return document | {"added_tokens": list(present.values())}
+        return document | {"added_tokens": list(entries.values())}
 
 
-def with_class(
-    companions: Mapping[str, bytes], model: Mapping[str, Any], name: str
+def _shorten_class_name(name: object) -> str:
+    """Return `Llama` for both the class `LLaMATokenizerFast` and the model type `llama`."""
+    if not isinstance(name, str):
+        return ""
+    short_name = re.sub(r"Tokenizer(Fast)?$|[-_]", "", name)
+    if short_name in _PLAIN_CLASSES:
+        return ""
+    for known_name in _DEFAULT_ROLES:
+        if known_name.lower() == short_name.lower():
+            return known_name
+    return short_name
+
+
+def _get_token_text(token: Any) -> str:
+    """A config writes a token as its text, as an object with `content` and flags, or as null."""
+    text = token["content"] if isinstance(token, dict) else (token or "")
+    if not isinstance(text, str):
+        raise TypeError(text)
+    return text
+
+
+def _find_role_tokens(config: Mapping[str, Any], tokenizer_class: str) -> dict[str, Any]:
+    """Return the token of each role as the config writes it. A null there removes a default."""
+    tokens = dict(_DEFAULT_ROLES.get(tokenizer_class, {}))
+    for role in ROLES:
+        if f"{role}_token" in config:
+            tokens[role] = config[f"{role}_token"]
+    return {role: token for role, token in tokens.items() if _get_token_text(token)}
+
+
+def _find_special_tokens(
+    config: Mapping[str, Any], role_tokens: Mapping[str, Any]
+) -> dict[str, dict[str, Any]]:
+    """Return the flags of each special token, by its text. Those with a role come first."""
+    tokens = [role_tokens[role] for role in ROLES if role in role_tokens]
+    others = config.get("extra_special_tokens") or config.get("additional_special_tokens") or ()
+    tokens.extend(others.values() if isinstance(others, dict) else others)
+    return {_get_token_text(token): token if isinstance(token, dict) else {} for token in tokens}
+
+
+def _list_added_tokens(
+    tokens_by_id: Mapping[Any, Any], special_tokens: Mapping[str, dict[str, Any]]
+) -> list[dict[str, Any]]:
+    """Return `added_tokens` entries for the numbered tokens, and then the other special ones."""
+    candidates = [(int(index), tokens_by_id[index]) for index in sorted(tokens_by_id, key=int)]
+    for text, flags in special_tokens.items():
+        candidates.append((_NO_ID, flags | {"content": text}))
+    entries: dict[str, dict[str, Any]] = {}
+    for index, token in candidates:
+        text = _get_token_text(token)
+        entry = tokenizer_json.added_token(index, text, special=False)
+        for flag in _ADDED_TOKEN_FLAGS:
+            if flag in token:
+                entry[flag] = bool(token[flag])
+        if text in special_tokens:
+            entry["special"] = True
+        entries.setdefault(text, entry)
+    return list(entries.values())
+
+
+def _parse_settings(
+    config: dict[str, Any],
+    special_tokens_map: dict[str, Any],
+    added_token_ids: dict[str, Any],
+    template: str,
+) -> Settings:
+    tokenizer_class = _shorten_class_name(config.get("tokenizer_class"))
+    # A config with `added_tokens_decoder` replaces the two older files, which are then ignored.
+    tokens_by_id = config.get("added_tokens_decoder")
+    token_config = config | special_tokens_map if tokens_by_id is None else config
+    role_tokens = _find_role_tokens(token_config, tokenizer_class)
+    special_tokens = _find_special_tokens(token_config, role_tokens)
+    if tokens_by_id is None:
+        tokens_by_id = {
+            index: {"content": text, "normalized": text not in special_tokens}
+            for text, index in added_token_ids.items()
+        }
+    chat_template = template or config.get("chat_template")
+    return Settings(
+        config=config,
+        tokenizer_class=tokenizer_class,
+        roles={role: _get_token_text(token) for role, token in role_tokens.items()},
+        added_tokens=_list_added_tokens(tokens_by_id, special_tokens),
+        chat_template=chat_template if isinstance(chat_template, str) else None,
+    )
+
+
+def read_settings(companions: Mapping[str, bytes], name: str) -> Settings:
+    """Return the settings in some companion files. `name` is the tokenizer's, for messages."""
+
+    def read_json(file_name: str) -> dict[str, Any]:
+        return load_json(companions.get(file_name, b"{}"), f"{name}: {file_name}")
+
+    config = read_json(folder.CONFIG)
+    special_tokens_map = read_json(folder.ROLE_MAP)
+    added_token_ids = read_json(folder.ADDED)
+    try:
+        template = companions.get(folder.TEMPLATE, b"").decode()
+        return _parse_settings(config, special_tokens_map, added_token_ids, template)
+    except (KeyError, TypeError, ValueError, AttributeError, OverflowError) as error:
+        raise InputError(
+            f"{name}: its tokenizer_config.json, or a file beside that, has a token that is "
+            f"not written as transformers writes one ({error}). Restore the file."
+        ) from error
+
+
+def fill_config(config: Mapping[str, Any], defaults: Mapping[str, Any]) -> dict[str, Any]:
+    """Return a config that has the class of `defaults`, and their other settings where it lacks."""
+    filled = {**defaults, **config}
+    filled["tokenizer_class"] = defaults["tokenizer_class"]
+    return filled
+
+
+def add_class_to_config(
+    companions: Mapping[str, bytes], model_config: Mapping[str, Any], name: str
 ) -> dict[str, bytes]:
-    """Companions that name their class and roles, which a hub folder may leave to `config.json`.
+    """Return companions whose config names the tokenizer's class and roles.
 
-    A folder made from them then means the same without that file.
+    A hub folder may leave the class to the model's `config.json`. A folder that is saved with the
+    returned companions means the same without that file.
     """
-    config = Settings.of(companions, name).config
-    if config.get("tokenizer_class") or not (config or model):
+    config = read_settings(companions, name).config
+    if config.get("tokenizer_class") or (not config and not model_config):
         return dict(companions)
-    kind = _class_of(model.get("model_type"))
-    named = model.get("tokenizer_class") or (kind in _CLASSES and f"{kind}Tokenizer")
-    config = ({"tokenizer_class": named} if named else PLAIN_CONFIG) | {
-        key: value for key, value in config.items() if key != "tokenizer_class"
-    }
-    roles = Settings.of({**companions, folder.CONFIG: dump_json(config)}, name).roles
+
+    model_type = _shorten_class_name(model_config.get("model_type"))
+    if model_config.get("tokenizer_class"):
+        config = fill_config(config, {"tokenizer_class": model_config["tokenizer_class"]})
+    elif model_type in _DEFAULT_ROLES:
+        config = fill_config(config, {"tokenizer_class": f"{model_type}Tokenizer"})
+    else:
+        config = fill_config(config, PLAIN_CONFIG)
+
+    # The roles are read again, since the class brings its defaults.
+    roles = read_settings({**companions, folder.CONFIG: dump_json(config)}, name).roles
     config = {f"{role}_token": token for role, token in roles.items()} | config
     return {**companions, folder.CONFIG: dump_json(config)}

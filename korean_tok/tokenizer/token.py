@@ -1,30 +1,42 @@
-"""One entry of a vocabulary, whatever the format."""
+"""One entry of a vocabulary, described in the same way for every format."""
 
 import re
 from typing import Literal, NamedTuple
 
 from korean_tok.support.visible import format_token
 
-# `byte` is a fallback piece such as <0xEB>; `added` is matched whole, before any splitting.
 Kind = Literal["text", "byte", "unknown", "special", "added"]
-BYTE_PIECE = re.compile("<0x[0-9A-F]{2}>")
+BYTE_PIECE = re.compile("<0x[0-9A-F]{2}>")  # how a byte-fallback token is written
 
 
 class Token(NamedTuple):
-    raw: str  # as the file spells it
-    surface: bytes  # the text that it stands for
+    """One entry of a vocabulary.
+
+    Attributes:
+        raw: The token as its file writes it. For ` 바다`, that is `Ġë°Ķëĭ¤` in a byte-level BPE
+            and `▁바다` in a SentencePiece model.
+        surface: The UTF-8 bytes of the text that it stands for. They may be part of a character.
+        kind: `text` for an ordinary token, `byte` for a byte-fallback token such as `<0xEB>`,
+            `unknown` for the unknown token, `special` for a special token such as EOS, and
+            `added` for any other token that is matched whole, before the text is split.
+        prefix: A mark that is no part of the text, such as WordPiece's `##`.
+    """
+
+    raw: str
+    surface: bytes
     kind: Kind = "text"
-    prefix: str = ""  # a mark that is no part of the text, such as WordPiece's ##
+    prefix: str = ""
 
     @property
     def shown(self) -> str:
+        """The token for people to read, with `␣` for a space and `<0xEB>` for a stray byte."""
         if self.kind == "byte":
             return byte_piece(self.surface[0])
         return self.prefix + format_token(self.surface or self.raw.encode())
 
     @property
     def text(self) -> str | None:
-        """Its text, unless it holds part of a character."""
+        """The token's text, or None if it holds part of a character."""
         try:
             return self.surface.decode()
         except UnicodeDecodeError:
@@ -35,5 +47,7 @@ def byte_piece(byte: int) -> str:
     return f"<0x{byte:02X}>"
 
 
-def byte_token(piece: str) -> Token:
-    return Token(piece, bytes.fromhex(piece[3:5]), "byte")
+def make_byte_token(piece: str) -> Token:
+    """Return the token for a byte-fallback piece such as `<0xEB>`."""
+    hex_digits = piece[3:5]
+    return Token(piece, bytes.fromhex(hex_digits), "byte")

@@ -1,77 +1,141 @@
-"""The parts of a `tokenizer.json`, as plain data."""
+"""Build and read the parts of a `tokenizer.json`, as plain data.
+
+A *document* is the whole parsed file. It has a model, a list of added tokens, and four *stages*:
+the normalizer, the pre-tokenizer, the post-processor and the decoder. A stage is one *step*, or a
+`Sequence` of steps. Keys are written in the order in which they are given here.
+"""
 
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 Document = dict[str, Any]
+Stage = dict[str, Any]
 
 
 def added_token(index: int, content: str, *, special: bool = True) -> dict[str, Any]:
-    flags = dict.fromkeys(("single_word", "lstrip", "rstrip", "normalized"), False)
-    return {"id": index, "content": content, **flags, "special": special}
+    """Return an entry of `added_tokens` that matches its text exactly, wherever it stands."""
+    return {
+        "id": index,
+        "content": content,
+        "single_word": False,
+        "lstrip": False,
+        "rstrip": False,
+        "normalized": False,
+        "special": special,
+    }
 
 
-def document(model: Mapping[str, Any], added: Sequence[Any], **stages: Any) -> dict[str, Any]:
-    """A whole `tokenizer.json`. Stages that are not given are null."""
-    empty = dict.fromkeys(("normalizer", "pre_tokenizer", "post_processor", "decoder"))
-    head = {"version": "1.0", "truncation": None, "padding": None, "added_tokens": list(added)}
-    return head | empty | stages | {"model": dict(model)}
+def document(model: Mapping[str, Any], added: Sequence[Any], **stages: Any) -> Document:
+    """Return a whole `tokenizer.json`. Stages that are not given are null."""
+    return {
+        "version": "1.0",
+        "truncation": None,
+        "padding": None,
+        "added_tokens": list(added),
+        "normalizer": None,
+        "pre_tokenizer": None,
+        "post_processor": None,
+        "decoder": None,
+        **stages,
+        "model": dict(model),
+    }
 
 
 def bpe_model(
-    vocab: Mapping[str, int], merges: Sequence[Sequence[str]], **more: Any
+    vocab: Mapping[str, int], merges: Sequence[Sequence[str]], **options: Any
 ) -> dict[str, Any]:
-    unset = dict.fromkeys(
-        ("dropout", "unk_token", "continuing_subword_prefix", "end_of_word_suffix")
-    )
-    off = dict.fromkeys(("fuse_unk", "byte_fallback", "ignore_merges"), False)
-    return {"type": "BPE", **unset, **off, **more, "vocab": vocab, "merges": merges}
+    """Return a BPE model. Each of its options is off unless it is given."""
+    return {
+        "type": "BPE",
+        "dropout": None,
+        "unk_token": None,
+        "continuing_subword_prefix": None,
+        "end_of_word_suffix": None,
+        "fuse_unk": False,
+        "byte_fallback": False,
+        "ignore_merges": False,
+        **options,
+        "vocab": vocab,
+        "merges": merges,
+    }
 
 
-def split_stage(pattern: str) -> dict[str, Any]:
+def split_stage(pattern: str) -> Stage:
+    """Return a pre-tokenizer that makes each match of `pattern` a chunk, and drops nothing."""
     return {"type": "Split", "pattern": {"Regex": pattern}, "behavior": "Isolated", "invert": False}
 
 
-def steps(stage: Any) -> Iterator[dict[str, Any]]:
-    """A pipeline stage's steps, with sequences flattened."""
-    if stage and stage.get("type") == "Sequence":
-        for step in next(value for value in stage.values() if isinstance(value, list)):
-            yield from steps(step)
-    elif stage:
-        yield stage
+def make_strip_space_stage() -> Stage:
+    """Return a decoder that removes the space which was put in front of the text."""
+    return {"type": "Strip", "content": " ", "start": 1, "stop": 0}
 
 
-def target_of(step: Mapping[str, Any]) -> str:
-    """The string or regular expression that a step looks for. Format 2.0 nests the second."""
-    target = next(iter(step.get("pattern", {"": ""}).values()))
-    return str(target["pattern"] if isinstance(target, dict) else target)
+def template_stage(
+    opening: str | None, closing: str | None, ids: Mapping[str, int]
+) -> Stage | None:
+    """Return the post-processor that puts special tokens around a text, or None if it has none.
 
+    A pair of texts becomes `opening A closing B closing`, as in BERT. With no closing token it
+    becomes `opening A opening B`, as in Llama.
 
-def vocab_of(document: Document) -> dict[str, int]:
-    """The model's own tokens, as the file spells them."""
-    vocab = document["model"]["vocab"]
-    return {raw: i for i, (raw, _) in enumerate(vocab)} if isinstance(vocab, list) else vocab
-
-
-def template_stage(opening: str | None, closing: str | None, ids: Mapping[str, int]) -> Any:
-    """The post-processor that puts these tokens around a text, when a library is asked to."""
+    Args:
+        opening: The token before a text, such as BOS.
+        closing: The token after a text, such as EOS.
+        ids: A mapping that has the ids of both.
+    """
     if not opening and not closing:
         return None
 
-    def token(content: str | None, segment: int) -> list[Any]:
-        return [{"SpecialToken": {"id": content, "type_id": segment}}] if content else []
+    def make_special(content: str, segment: int) -> dict[str, Any]:
+        return {"SpecialToken": {"id": content, "type_id": segment}}
 
-    def text(name: str, segment: int) -> list[Any]:
-        return [{"Sequence": {"id": name, "type_id": segment}}, *token(closing, segment)]
-
-    single = token(opening, 0) + text("A", 0)
+    first_text: list[dict[str, Any]] = [{"Sequence": {"id": "A", "type_id": 0}}]
+    second_text: list[dict[str, Any]] = [{"Sequence": {"id": "B", "type_id": 1}}]
+    if opening:
+        first_text.insert(0, make_special(opening, 0))
+    if closing:
+        first_text.append(make_special(closing, 0))
+        second_text.append(make_special(closing, 1))
+    elif opening:
+        second_text.insert(0, make_special(opening, 1))
     return {
         "type": "TemplateProcessing",
-        "single": single,
-        "pair": single + token(None if closing else opening, 1) + text("B", 1),
+        "single": first_text,
+        "pair": first_text + second_text,
         "special_tokens": {
             content: {"id": content, "ids": [index], "tokens": [content]}
             for content, index in ids.items()
             if content in (opening, closing)
         },
     }
+
+
+def steps(stage: Stage | None) -> Iterator[Stage]:
+    """Yield the steps of a stage in order, going inside each `Sequence`."""
+    if not stage:
+        return
+    if stage.get("type") != "Sequence":
+        yield stage
+        return
+    # The key of the list depends on the stage: `normalizers`, `pretokenizers`, `decoders`.
+    inner_stages = next(value for value in stage.values() if isinstance(value, list))
+    for inner_stage in inner_stages:
+        yield from steps(inner_stage)
+
+
+def get_step_pattern(step: Mapping[str, Any]) -> str:
+    """Return the string or regular expression that a step looks for, or "" if it has none."""
+    if "pattern" not in step:
+        return ""
+    pattern = next(iter(step["pattern"].values()))  # its one key is `String` or `Regex`
+    if isinstance(pattern, dict):  # format 2.0 nests a regular expression one level deeper
+        pattern = pattern["pattern"]
+    return str(pattern)
+
+
+def get_vocab(document: Document) -> dict[str, int]:
+    """Return the ids of the model's tokens, by their raw text. Added tokens may be missing."""
+    vocab: dict[str, int] | list[tuple[str, float]] = document["model"]["vocab"]
+    if isinstance(vocab, list):  # a Unigram model lists its tokens, with scores, in id order
+        return {raw: index for index, (raw, _) in enumerate(vocab)}
+    return vocab

@@ -1,95 +1,130 @@
-"""A SentencePiece BPE from either of its two files, for the jobs that need pieces with scores."""
+"""Convert between the two files of a Llama-style tokenizer.
 
-import contextlib
-from typing import Any
+Such a tokenizer is a SentencePiece BPE with byte fallback. It may come as a `tokenizer.model`, as a
+`tokenizer.json`, or as both. Extending it or exporting it needs pieces with scores, which only the
+first has. Running it in transformers needs the second.
+"""
 
 from korean_tok.support.errors import InputError
 from korean_tok.tokenizer.base import Family, Tokenizer
 from korean_tok.tokenizer.formats.sentencepiece_model import (
     BPE,
     TYPES,
+    ModelProto,
     SentencePieceTokenizer,
     parse_model,
 )
 from korean_tok.tokenizer.formats.stock import StockTokenizer
 
+# Llama gives runs of spaces the score -1e9, where 32-bit floats are too coarse to rank new pieces.
+_LOWEST_USABLE_SCORE = -1e7
 
-def is_start_of(proto: Any, tokenizer: Tokenizer) -> bool:
-    """Whether a tokenizer gives each of a model's pieces the same id."""
+
+def has_same_piece_ids(proto: ModelProto, tokenizer: Tokenizer) -> bool:
+    """Whether a tokenizer gives each of a model's pieces the same id. It may have more tokens."""
     tokens = tokenizer.tokens
-    return all(i in tokens and tokens[i].raw == p.piece for i, p in enumerate(proto.pieces))
+    return all(
+        index in tokens and tokens[index].raw == entry.piece
+        for index, entry in enumerate(proto.pieces)
+    )
 
 
-def _unknown(stock: StockTokenizer) -> int | None:
-    """SentencePiece needs one, though with bytes to fall back to the file may name none."""
-    return next(iter(stock.ids_of_kind("unknown")), stock.vocab.get("<unk>"))
+def lowest_score(proto: ModelProto) -> float:
+    """Return the score below which new pieces should be ranked."""
+    scores = [entry.score for entry in proto.pieces if entry.score > _LOWEST_USABLE_SCORE]
+    return float(min(scores, default=0))
 
 
-def _rebuilt(stock: StockTokenizer) -> Any:
-    """The model of a Llama-style `tokenizer.json`. The order of its merges gives the scores."""
+def _find_unknown_id(stock: StockTokenizer) -> int | None:
+    """SentencePiece needs an unknown token, though a file with byte fallback may name none."""
+    unknown_ids = stock.ids_of_kind("unknown")
+    return unknown_ids[0] if unknown_ids else stock.vocab.get("<unk>")
+
+
+def _read_source_model(stock: StockTokenizer) -> ModelProto | None:
+    """Return the model that lay beside a `tokenizer.json`, if it agrees with that file."""
+    try:
+        source = SentencePieceTokenizer(stock.source_model or b"", stock.name)
+    except InputError:
+        return None
+    if has_same_piece_ids(source.proto, stock) and not source.normalises:
+        return source.proto
+    return None
+
+
+def _make_empty_model(stock: StockTokenizer) -> ModelProto:
+    """Return a model that has the settings of a `tokenizer.json`, but no pieces yet."""
+    roles = stock.role_ids()
     proto = parse_model(b"")
-    with contextlib.suppress(InputError):
-        beside = SentencePieceTokenizer(stock.source_model or b"", stock.name)
-        if is_start_of(beside.proto, stock) and not beside.normalises:
-            proto = beside.proto
-    if not proto.pieces:
-        spec, roles = proto.trainer_spec, stock.role_ids()
-        spec.model_type, spec.byte_fallback, spec.unk_id = (
-            BPE,
-            True,
-            _unknown(stock),
-        )
-        spec.bos_id, spec.eos_id = roles.get("bos", -1), roles.get("eos", -1)
-        proto.normalizer_spec.name, proto.normalizer_spec.remove_extra_whitespaces = (
-            "identity",
-            False,
-        )
-        proto.normalizer_spec.add_dummy_prefix = stock.encode("a") != stock.continuing("a")
-    made = dict.fromkeys(stock.vocab[left + right] for left, right in stock.merge_list())
-    first = len(proto.pieces)
-    ranks = {index: rank for rank, index in enumerate((i for i in made if i >= first), 1)}
-    floor = lowest_score(proto)
-    for index, token in list(stock.tokens.items())[first:]:
-        score = floor - ranks.get(index, len(ranks) + 1) if token.kind == "text" else 0
-        proto.pieces.add(
-            piece=token.raw,
-            score=score,
-            type=TYPES["unknown" if index == proto.trainer_spec.unk_id else token.kind],
-        )
+    proto.trainer_spec.model_type = BPE
+    proto.trainer_spec.byte_fallback = True
+    proto.trainer_spec.unk_id = _find_unknown_id(stock)
+    proto.trainer_spec.bos_id = roles.get("bos", -1)
+    proto.trainer_spec.eos_id = roles.get("eos", -1)
+    proto.normalizer_spec.name = "identity"
+    proto.normalizer_spec.remove_extra_whitespaces = False
+    proto.normalizer_spec.add_dummy_prefix = stock.encode("a") != stock.continuing("a")
+    return proto
+
+
+def _rebuild_model(stock: StockTokenizer) -> ModelProto:
+    """Return the SentencePiece model of a Llama-style `tokenizer.json`.
+
+    Pieces that the source model has keep their scores. The others get lower scores, which fall in
+    the order of their merges.
+    """
+    proto = _read_source_model(stock)
+    if proto is None:
+        proto = _make_empty_model(stock)
+    first_new_id = len(proto.pieces)
+
+    ranks: dict[int, int] = {}  # for each new token, 1 if its merge is the first, and so on
+    for left, right in stock.merge_list():
+        index = stock.vocab[left + right]
+        if index >= first_new_id and index not in ranks:
+            ranks[index] = len(ranks) + 1
+    last_rank = len(ranks) + 1  # for a token that no merge makes, such as a single character
+
+    base_score = lowest_score(proto)
+    for index, token in list(stock.tokens.items())[first_new_id:]:
+        score = base_score - ranks.get(index, last_rank) if token.kind == "text" else 0
+        kind = "unknown" if index == proto.trainer_spec.unk_id else token.kind
+        proto.pieces.add(piece=token.raw, score=score, type=TYPES[kind])
     proto.trainer_spec.vocab_size = len(proto.pieces)
     return proto
 
 
-def lowest_score(proto: Any) -> float:
-    """Llama gives runs of spaces -1e9, below which 32-bit scores could not be told apart."""
-    return float(min((piece.score for piece in proto.pieces if piece.score > -1e7), default=0))
+def _is_llama_style(stock: StockTokenizer) -> bool:
+    """Whether a SentencePiece model could express this BPE."""
+    return (
+        stock.spaces_only()
+        and len(stock.ids_of_kind("byte")) == 256
+        and _find_unknown_id(stock) is not None
+        and max(stock.tokens) < stock.vocab_size  # its ids have no gaps
+    )
 
 
 def as_bpe_model(tokenizer: Tokenizer) -> SentencePieceTokenizer | None:
-    """A SentencePiece BPE with a piece for every id, whichever file it was read from."""
+    """Return the tokenizer as a SentencePiece BPE with a piece for every id, if it can be one."""
     if tokenizer.family is not Family.BPE:
         return None
     if isinstance(tokenizer, SentencePieceTokenizer):
         if not tokenizer.twin or len(tokenizer.proto.pieces) == tokenizer.vocab_size:
             return tokenizer
-        stock = tokenizer.twin
+        stock = tokenizer.twin  # it has tokens that the model lacks
         stock.source_model = tokenizer.content
-    elif (
-        isinstance(tokenizer, StockTokenizer)
-        and tokenizer.spaces_only()
-        and len(tokenizer.ids_of_kind("byte")) == 256
-        and _unknown(tokenizer) is not None
-        and max(tokenizer.tokens) < tokenizer.vocab_size
-    ):
+    elif isinstance(tokenizer, StockTokenizer) and _is_llama_style(tokenizer):
         stock = tokenizer
     else:
         return None
-    model = SentencePieceTokenizer(_rebuilt(stock).SerializeToString(), tokenizer.name, stock)
+    content = _rebuild_model(stock).SerializeToString()
+    model = SentencePieceTokenizer(content, tokenizer.name, stock)
     model.companions = tokenizer.companions
     return model
 
 
 def for_transformers(tokenizer: Tokenizer, job: str, fix: str) -> StockTokenizer:
+    """Return the tokenizer as a `tokenizer.json`, or raise an error that names `job` and `fix`."""
     stock = tokenizer.as_stock() if isinstance(tokenizer, SentencePieceTokenizer) else tokenizer
     if not isinstance(stock, StockTokenizer):
         raise InputError(

@@ -1,87 +1,35 @@
-"""Any `tokenizer.json`, run by `tokenizers` 0.2x or 1.x."""
+"""Run any `tokenizer.json` in the `tokenizers` library, whether its version is 0.2x or 1.x."""
 
 import json
 from collections.abc import Sequence
 from functools import cached_property
-from typing import Any
+from typing import Any, TypeAlias
 
 from korean_tok.support.errors import InputError
 from korean_tok.support.files import dump_json
 from korean_tok.tokenizer import bytelevel, folder, tokenizer_json
 from korean_tok.tokenizer.base import Family, Tokenizer
-from korean_tok.tokenizer.patterns import GPT2, PRESETS
-from korean_tok.tokenizer.token import BYTE_PIECE, Kind, Token, byte_token
-from korean_tok.tokenizer.tokenizer_json import steps, target_of
+from korean_tok.tokenizer.patterns import GPT2
+from korean_tok.tokenizer.step_descriptions import describe_stage
+from korean_tok.tokenizer.token import BYTE_PIECE, Kind, Token, make_byte_token
+from korean_tok.tokenizer.tokenizer_json import Document, Stage, get_step_pattern, steps
 
-_PLAIN_WORDS = {
-    "BertPreTokenizer": "cuts at whitespace, which it drops, and around punctuation",
-    "Digits": "cuts around digits",
-    "Lowercase": "lower-cases",
-    "Metaspace": "writes each space as ▁",
-    "NFC": "Unicode NFC",
-    "NFD": "Unicode NFD, which takes syllables apart into jamo",
-    "NFKC": "Unicode NFKC, which rewrites ㅋ and full-width forms",
-    "NFKD": "Unicode NFKD, which takes syllables apart and rewrites ㅋ",
-    "Precompiled": "SentencePiece's rules (usually NFKC, which rewrites ㅋ and full-width forms)",
-    "Punctuation": "cuts around punctuation",
-    "Strip": "strips whitespace from the ends",
-    "StripAccents": "strips accents",
-    "Whitespace": "cuts at whitespace, which it drops, and around punctuation",
-    "WhitespaceSplit": "cuts at whitespace, which it drops",
-}
+Backend: TypeAlias = Any  # the library's own tokenizer, whose class differs between 0.2x and 1.x
+
+# The stages that a text passes before the model, in order. Only format 2.0 has the last.
+_INPUT_STAGES = ("normalizer", "pre_tokenizer", "piece_normalizer")
+# A step's settings come within this many characters of JSON. A table of rules may follow them.
+_STEP_SETTINGS_CHARS = 200
 
 
-def _describe(step: dict[str, Any]) -> str:
-    kind, target = step["type"], target_of(step)
-    if kind == "ByteLevel":
-        splits = step.get("use_regex", len(step) > 1)  # as a normalizer, it has no settings
-        cuts = "cuts by GPT-2's pattern, then " if splits else ""
-        space = "puts a space in front, " if step.get("add_prefix_space") else ""
-        return f"{space}{cuts}spells each UTF-8 byte as one character"
-    if kind == "Split":
-        preset = next((name for name, pattern in PRESETS.items() if pattern == target), None)
-        removes = step.get("behavior") == "Removed" and not step.get("invert")
-        return f"{'cuts at and deletes' if removes else 'cuts by the pattern'} {preset or target}"
-    if kind == "Replace":
-        return f"replaces {target!r} with {step['content']!r}"
-    if kind == "Prepend":
-        return f"puts {step['prepend']!r} in front"
-    if kind == "BertNormalizer":
-        effects = {
-            "clean_text": "drops control characters",
-            "handle_chinese_chars": "puts spaces around hanja",
-            "lowercase": "lower-cases",
-        }
-        return ", ".join(words for key, words in effects.items() if step.get(key)) or "nothing"
-    return _PLAIN_WORDS.get(kind, kind)
-
-
-def _without_prefix(stage: Any) -> Any:
-    """A stage that puts nothing before its input and strips nothing from it."""
-    if not isinstance(stage, dict):
-        return stage
-    kept = []
-    for step in map(dict, steps(stage)):
-        if "add_prefix_space" in step and step["type"] != "Metaspace":
-            step["add_prefix_space"] = False
-        if step["type"] == "Metaspace":
-            step.pop("add_prefix_space", None)
-            step["prepend" if "prepend" in step else "prepend_scheme"] = "never"
-        if step["type"] not in ("Prepend", "Strip", "WhitespaceSplit"):
-            kept.append(step)
-    if stage["type"] != "Sequence":
-        return kept[0] if kept else None
-    return {key: kept if isinstance(value, list) else value for key, value in stage.items()}
-
-
-def compile_document(document: dict[str, Any], name: str) -> Any:
+def compile_document(document: Document, name: str) -> Backend:
+    """Load a document into the library, with any padding and truncation turned off."""
     import tokenizers
 
     try:
-        loaded = tokenizers.Tokenizer.from_str(
-            json.dumps(document | {"padding": None, "truncation": None})
-        )
-        return loaded.compile() if hasattr(loaded, "compile") else loaded
+        content = json.dumps(document | {"padding": None, "truncation": None})
+        backend = tokenizers.Tokenizer.from_str(content)
+        return backend.compile() if hasattr(backend, "compile") else backend  # 1.x compiles
     except Exception as error:  # the library raises the base class
         if str(document.get("version", "1.0")) > "1.0" and tokenizers.__version__ < "1":
             raise InputError(
@@ -94,181 +42,276 @@ def compile_document(document: dict[str, Any], name: str) -> Any:
         ) from error
 
 
-class StockTokenizer(Tokenizer):
-    source_model: bytes | None = None  # the SentencePiece model that lay beside it
+def _encode_text(backend: Backend, text: str, add_special_tokens: bool = False) -> list[int]:
+    return list(backend.encode(text, add_special_tokens=add_special_tokens).ids)
 
-    def __init__(self, document: dict[str, Any], name: str) -> None:
+
+def _encode_texts(backend: Backend, texts: Sequence[str], **options: bool) -> list[list[int]]:
+    # The fast method of 0.2x leaves out the offsets.
+    encode_batch = getattr(backend, "encode_batch_fast", backend.encode_batch)
+    encodings = encode_batch(list(texts), add_special_tokens=False, **options)
+    return [encoding.ids for encoding in encodings]
+
+
+def _find_family(model: dict[str, Any]) -> Family:
+    if model.get("type"):
+        return Family(model["type"])
+    # An older file does not name its model's type, so the model's keys must tell.
+    if "merges" in model:
+        return Family.BPE
+    if isinstance(model["vocab"], list):
+        return Family.UNIGRAM
+    if "continuing_subword_prefix" in model:
+        return Family.WORDPIECE
+    return Family.LOOKUP
+
+
+def _remove_prefix_space(stage: Stage | None) -> Stage | None:
+    """Return the stage changed so that it puts nothing before its input, and strips nothing."""
+    if not isinstance(stage, dict):
+        return stage
+    kept_steps = []
+    for original_step in steps(stage):
+        step = dict(original_step)
+        if step["type"] in ("Prepend", "Strip", "WhitespaceSplit"):
+            continue
+        if step["type"] == "Metaspace":  # this setting has had three names
+            step.pop("add_prefix_space", None)
+            setting = "prepend" if "prepend" in step else "prepend_scheme"
+            step[setting] = "never"
+        elif "add_prefix_space" in step:
+            step["add_prefix_space"] = False
+        kept_steps.append(step)
+    if stage["type"] != "Sequence":
+        return kept_steps[0] if kept_steps else None
+    return {key: kept_steps if isinstance(value, list) else value for key, value in stage.items()}
+
+
+def _is_pattern_split(step: Stage) -> bool:
+    """Whether a step makes a chunk of each match of a regular expression."""
+    if step["type"] != "Split" or "Regex" not in step["pattern"]:
+        return False
+    behavior = step.get("behavior", "Isolated")
+    return behavior == "Isolated" or (behavior == "Removed" and bool(step.get("invert")))
+
+
+class StockTokenizer(Tokenizer):
+    """A `Tokenizer` that a `tokenizer.json` defines, so that other libraries can run it too.
+
+    `help(korean_tok.Tokenizer)` describes how to use it. What this class adds is mostly for
+    korean-tok's own use.
+
+    Attributes:
+        document: The parsed `tokenizer.json`.
+        model: Its `model` part.
+        source_model: The bytes of the SentencePiece model that lay beside it, if one did.
+    """
+
+    source_model: bytes | None = None
+
+    def __init__(self, document: Document, name: str) -> None:
         super().__init__()
-        self.name, self.document = name, document
+        self.name = name
+        self.document = document
         self._backend = compile_document(document, name)
         self.model: dict[str, Any] = document["model"]
-        self.family = Family(self.model.get("type") or self._kind_by_shape())
-        self.byte_level = bool(self.model.get("byte_level")) or any(
-            step["type"] == "ByteLevel" for step in self._steps()
-        )
-        self.algorithm = "byte-level " * self.byte_level + self.family.value
+        self.family = _find_family(self.model)
+        steps = self._list_steps(*_INPUT_STAGES, "decoder")
+        has_byte_level_step = any(step.get("type") == "ByteLevel" for step in steps)
+        self.byte_level = has_byte_level_step or bool(self.model.get("byte_level"))
+        self.algorithm = self.family.value
+        if self.byte_level:
+            self.algorithm = f"byte-level {self.algorithm}"
 
-    def _kind_by_shape(self) -> str:
-        """Older files do not name their model's type."""
-        if "merges" in self.model:
-            return "BPE"
-        if isinstance(self.model["vocab"], list):
-            return "Unigram"
-        return "WordPiece" if "continuing_subword_prefix" in self.model else "WordLevel"
+    def files(self) -> dict[str, bytes]:
+        return {folder.STOCK: dump_json(self.document)}
 
-    def _steps(self) -> list[dict[str, Any]]:
-        names = ("normalizer", "pre_tokenizer", "piece_normalizer", "decoder")
-        return [step for name in names for step in steps(self.document.get(name))]
+    def with_model(self, **changes: Any) -> "StockTokenizer":
+        """Return a new tokenizer in whose `model` these keys are changed."""
+        return StockTokenizer(self.document | {"model": self.model | changes}, self.name)
+
+    # The vocabulary.
 
     @cached_property
     def vocab(self) -> dict[str, int]:
-        """The model's own tokens, as the file spells them."""
-        return tokenizer_json.vocab_of(self.document)
+        """The ids of the model's tokens, by their raw text. Added tokens may be missing."""
+        return tokenizer_json.get_vocab(self.document)
 
-    def _tokens(self) -> dict[int, Token]:
-        marked = any("▁" in json.dumps(step, ensure_ascii=False)[:200] for step in self._steps())
-        prefix = self.model.get("continuing_subword_prefix") or ""
-        suffix = self.model.get("end_of_word_suffix") or ""
+    def _uses_space_mark(self) -> bool:
+        """Whether `▁` in a token stands for a space."""
+        return any(
+            "▁" in json.dumps(step, ensure_ascii=False)[:_STEP_SETTINGS_CHARS]
+            for step in self._list_steps(*_INPUT_STAGES, "decoder")
+        )
+
+    def _read_model_tokens(self) -> dict[int, Token]:
+        uses_space_mark = self._uses_space_mark()
+        has_byte_fallback = self.model.get("byte_fallback")
+        subword_prefix = self.model.get("continuing_subword_prefix") or ""
+        word_suffix = self.model.get("end_of_word_suffix") or ""
         tokens = {}
         for raw, index in self.vocab.items():
-            mark = prefix if raw.startswith(prefix) and raw != prefix else ""
-            text = raw[len(mark) :].removesuffix(suffix)
+            has_prefix = raw.startswith(subword_prefix) and raw != subword_prefix
+            prefix = subword_prefix if has_prefix else ""
+            text = raw.removeprefix(prefix).removesuffix(word_suffix)
             if self.byte_level:
                 tokens[index] = Token(raw, bytelevel.unspell(text))
-            elif self.model.get("byte_fallback") and BYTE_PIECE.fullmatch(raw):
-                tokens[index] = byte_token(raw)
+            elif has_byte_fallback and BYTE_PIECE.fullmatch(raw):
+                tokens[index] = make_byte_token(raw)
             else:
-                text = text.replace("▁", " ") if marked else text
-                tokens[index] = Token(raw, text.encode(), "text", mark)
-        for added in self.document.get("added_tokens", ()):
-            kind: Kind = "special" if added.get("special") else "added"
-            content = added["content"]
-            index = self._backend.token_to_id(content)  # 1.x does not know one that it normalises
-            if content:
-                tokens[added["id"] if index is None else index] = Token(
-                    content, content.encode(), kind
-                )
-        unknown = self.model.get("unk_id", self.vocab.get(self.model.get("unk_token") or ""))
-        if unknown is not None and not self.byte_level:
-            tokens[unknown] = tokens[unknown]._replace(kind="unknown")
+                if uses_space_mark:
+                    text = text.replace("▁", " ")
+                tokens[index] = Token(raw, text.encode(), "text", prefix)
         return tokens
 
-    def _run(self, backend: Any, text: str, add_special_tokens: bool = False) -> list[int]:
-        return list(backend.encode(text, add_special_tokens=add_special_tokens).ids)
+    def _read_tokens(self) -> dict[int, Token]:
+        tokens = self._read_model_tokens()
+        for entry in self.document.get("added_tokens", ()):
+            text = entry["content"]
+            if not text:
+                continue
+            index = self._backend.token_to_id(text)
+            if index is None:  # 1.x cannot look up an added token that it normalises
+                index = entry["id"]
+            kind: Kind = "special" if entry.get("special") else "added"
+            tokens[index] = Token(text, text.encode(), kind)
+
+        if "unk_id" in self.model:  # a Unigram model gives the id, and the others the text
+            unknown_id = self.model["unk_id"]
+        else:
+            unknown_id = self.vocab.get(self.model.get("unk_token") or "")
+        if unknown_id is not None and not self.byte_level:
+            tokens[unknown_id] = tokens[unknown_id]._replace(kind="unknown")
+        return tokens
+
+    def merge_list(self) -> list[list[str]]:
+        """Return the merges in order, each as the raw text of its two parts."""
+        merges = self.model.get("merges", ())
+        # An older file writes a merge as one string, with a space between the parts.
+        return [merge.split(" ") if isinstance(merge, str) else list(merge) for merge in merges]
+
+    def merges(self) -> dict[int, tuple[int, int]]:
+        vocab = self.vocab
+        prefix_length = len(self.model.get("continuing_subword_prefix") or "")
+        # Reversed, so that the first of several merges that make one token is the one kept.
+        return {
+            vocab[left + right[prefix_length:]]: (vocab[left], vocab[right])
+            for left, right in reversed(self.merge_list())
+        }
+
+    # Encoding and decoding.
 
     def _encode(self, text: str, add_special_tokens: bool) -> list[int]:
-        return self._run(self._backend, text, add_special_tokens)
-
-    def _run_many(self, backend: Any, texts: Sequence[str], **more: bool) -> list[list[int]]:
-        batch = getattr(backend, "encode_batch_fast", backend.encode_batch)
-        return [encoding.ids for encoding in batch(list(texts), add_special_tokens=False, **more)]
+        return _encode_text(self._backend, text, add_special_tokens)
 
     def encode_many(self, texts: Sequence[str]) -> list[list[int]]:
-        return self._run_many(self._backend, texts)
-
-    @cached_property
-    def _matching_no_specials(self) -> Any:
-        backend = compile_document(self.document, self.name)
-        backend.encode_special_tokens = True
-        return backend
-
-    def _encode_many_as_text(self, texts: Sequence[str]) -> list[list[int]]:
-        if not hasattr(self._backend, "encode_special_tokens"):  # 1.x takes it with each call
-            return self._run_many(self._backend, texts, encode_special_tokens=True)
-        if not self._specials[0].search("\n".join(texts)) and not self.document.get("normalizer"):
-            return self.encode_many(texts)
-        return self._run_many(self._matching_no_specials, texts)
+        return _encode_texts(self._backend, texts)
 
     def _decode(self, ids: list[int]) -> str:
         return str(self._backend.decode(ids, skip_special_tokens=False))
 
     @cached_property
-    def _unprefixed(self) -> Any:
-        names = {"normalizer", "pre_tokenizer", "piece_normalizer"} & set(self.document)
-        document = self.document | {name: _without_prefix(self.document[name]) for name in names}
-        return self._backend if document == self.document else compile_document(document, self.name)
+    def _backend_ignoring_specials(self) -> Backend:
+        backend = compile_document(self.document, self.name)
+        backend.encode_special_tokens = True
+        return backend
 
-    def continuing(self, text: str) -> list[int]:
-        return self._run(self._unprefixed, text)
-
-    def continuing_many(self, texts: Sequence[str]) -> list[list[int]]:
-        return self._run_many(self._unprefixed, texts)
+    def _encode_many_ignoring_specials(self, texts: Sequence[str]) -> list[list[int]]:
+        if not hasattr(self._backend, "encode_special_tokens"):  # 1.x takes it with each call
+            return _encode_texts(self._backend, texts, encode_special_tokens=True)
+        # 0.2x needs a second backend, so load that only if a special token may turn up. A
+        # normalizer could make one out of other characters.
+        if self._special_pattern.search("\n".join(texts)) or self.document.get("normalizer"):
+            return _encode_texts(self._backend_ignoring_specials, texts)
+        return self.encode_many(texts)
 
     @cached_property
-    def _inner_pieces(self) -> tuple[Any, list[int]]:
-        """A WordPiece model of only the ## tokens, and their ids in the whole one."""
-        inner = {
-            t.surface.decode(): i for i, t in self.tokens.items() if t.prefix or t.kind == "unknown"
+    def _backend_without_prefix(self) -> Backend:
+        document = dict(self.document)
+        for stage_name in _INPUT_STAGES:
+            if stage_name in document:
+                document[stage_name] = _remove_prefix_space(document[stage_name])
+        if document == self.document:
+            return self._backend
+        return compile_document(document, self.name)
+
+    def continuing(self, text: str) -> list[int]:
+        return _encode_text(self._backend_without_prefix, text)
+
+    def continuing_many(self, texts: Sequence[str]) -> list[list[int]]:
+        return _encode_texts(self._backend_without_prefix, texts)
+
+    @cached_property
+    def _inside_word_model(self) -> tuple[Backend, list[int]]:
+        """A WordPiece model of only the `##` tokens, and each one's id in the full vocabulary."""
+        full_ids = {
+            token.surface.decode(): index
+            for index, token in self.tokens.items()
+            if token.prefix or token.kind == "unknown"
         }
-        vocab = {text: index for index, text in enumerate(inner)}
+        vocab = {text: index for index, text in enumerate(full_ids)}
         model = self.model | {"vocab": vocab, "continuing_subword_prefix": ""}
-        document = tokenizer_json.document(model, [], normalizer=self.document.get("normalizer"))
-        return compile_document(document, self.name), list(inner.values())
+        normalizer = self.document.get("normalizer")
+        document = tokenizer_json.document(model, [], normalizer=normalizer)
+        return compile_document(document, self.name), list(full_ids.values())
 
     def encode_inside_word(self, text: str) -> list[int]:
         if self.family is not Family.WORDPIECE:
             return self.continuing(text)
-        backend, ids = self._inner_pieces
-        return [ids[index] for index in self._run(backend, text)]
-
-    def with_model(self, **changes: Any) -> "StockTokenizer":
-        return StockTokenizer(self.document | {"model": self.model | changes}, self.name)
+        backend, full_ids = self._inside_word_model
+        return [full_ids[index] for index in _encode_text(backend, text)]
 
     @cached_property
-    def _bare(self) -> "StockTokenizer":
-        return StockTokenizer(
-            tokenizer_json.document(self.model | {"byte_level": False}, []), self.name
-        )
+    def _model_only(self) -> "StockTokenizer":
+        """The same model with no stages and no added tokens."""
+        model = self.model | {"byte_level": False}
+        return StockTokenizer(tokenizer_json.document(model, []), self.name)
 
     def merged(self, runs: Sequence[bytes]) -> list[list[int]]:
-        """What a byte-level model's merges alone make of each run of bytes, whole or not."""
-        return self._bare.encode_many(list(map(bytelevel.spell, runs)))
+        """Return the ids that a byte-level model makes of each run of bytes, with no splitting.
 
-    def merge_list(self) -> list[list[str]]:
-        merges = self.model.get("merges", ())
-        return [merge.split(" ") if isinstance(merge, str) else list(merge) for merge in merges]
+        A run need not be whole characters.
+        """
+        return self._model_only.encode_many([bytelevel.spell(run) for run in runs])
 
-    def merges(self) -> dict[int, tuple[int, int]]:
-        vocab, mark = self.vocab, len(self.model.get("continuing_subword_prefix") or "")
-        return {
-            vocab[left + right[mark:]]: (vocab[left], vocab[right])
-            for left, right in reversed(self.merge_list())
-        }
+    # The stages.
+
+    def _list_steps(self, *stage_names: str) -> list[Stage]:
+        all_steps: list[Stage] = []
+        for stage_name in stage_names:
+            all_steps += steps(self.document.get(stage_name))
+        return all_steps
+
+    def stages(self) -> tuple[list[str], list[str]]:
+        normalizer = describe_stage(self.document.get("normalizer"))
+        pre_tokenizer = describe_stage(self.document.get("pre_tokenizer"))
+        piece_normalizer = describe_stage(self.document.get("piece_normalizer"))
+        return normalizer, pre_tokenizer + piece_normalizer
 
     def split_patterns(self, *, strict: bool = True) -> list[str] | None:
-        """The patterns that cut its input in turn. If `strict`, None when it does anything else."""
+        """Return the regular expressions by which the pre-tokenizer splits, in order.
+
+        If it does anything else too, the result is None. Without `strict`, that is ignored.
+        """
         patterns = []
-        for step in steps(self.document.get("pre_tokenizer")):
-            if step["type"] == "ByteLevel" and not (strict and step.get("add_prefix_space")):
-                patterns += [GPT2] * step.get("use_regex", True)
-            elif (
-                step["type"] == "Split"
-                and "Regex" in step["pattern"]
-                and (
-                    step.get("behavior", "Isolated") == "Isolated"
-                    or (step["behavior"] == "Removed" and step.get("invert"))
-                )
-            ):
-                patterns.append(target_of(step))
+        for step in self._list_steps("pre_tokenizer"):
+            if step["type"] == "ByteLevel":
+                if strict and step.get("add_prefix_space"):
+                    return None
+                if step.get("use_regex", True):
+                    patterns.append(GPT2)
+            elif _is_pattern_split(step):
+                patterns.append(get_step_pattern(step))
             elif strict:
                 return None
         return patterns
 
-    def stages(self) -> tuple[list[str], list[str]]:
-        first, second, third = (
-            list(map(_describe, steps(self.document.get(name))))
-            for name in ("normalizer", "pre_tokenizer", "piece_normalizer")
-        )
-        return first, second + third
-
     def spaces_only(self) -> bool:
-        """Whether all that it does to a text is to write spaces as ▁, and perhaps add one."""
-        names = ("normalizer", "pre_tokenizer", "piece_normalizer")
-        found = [step for name in names for step in steps(self.document.get(name))]
-        return bool(found) and all(
-            step["type"] in ("Prepend", "Metaspace") or target_of(step) in (" ", "▁")
-            for step in found
+        """Whether all that it does to a text is to write spaces as `▁`, and perhaps add one."""
+        steps = self._list_steps(*_INPUT_STAGES)
+        if not steps:
+            return False
+        return all(
+            step["type"] in ("Prepend", "Metaspace") or get_step_pattern(step) in (" ", "▁")
+            for step in steps
         )
-
-    def files(self) -> dict[str, bytes]:
-        return {folder.STOCK: dump_json(self.document)}

@@ -1,4 +1,8 @@
-"""Tokenizers of fixed units that no stock format can run: MeCab's morphemes, and jamo."""
+"""Tokenizers whose tokens are MeCab's morphemes, or jamo. They are stored in `units.json`.
+
+No stock format can run these. Morphemes need MeCab at encoding time, and no stock decoder puts
+jamo together into syllables again.
+"""
 
 import functools
 import re
@@ -15,25 +19,33 @@ from korean_tok.tokenizer import offsets, tokenizer_json
 from korean_tok.tokenizer.base import Family, Tokenizer
 from korean_tok.tokenizer.formats.stock import compile_document
 from korean_tok.tokenizer.patterns import GPT2
-from korean_tok.tokenizer.token import Kind, Token, byte_piece, byte_token
+from korean_tok.tokenizer.token import Kind, Token, byte_piece, make_byte_token
 
 UNITS_FILE = "units.json"
-_KINDS: dict[str, Kind] = {
+
+# The kinds of entry in that file, and the kind of token that each is.
+_TOKEN_KINDS: dict[str, Kind] = {
     "text": "text",
-    "syllable": "text",
+    "syllable": "text",  # it is there only as a fallback
     "byte": "byte",
     "special": "special",
     "added": "added",
 }
-_JAMO_RUN = re.compile("[\u1100-\u11ff]+")
-Step = tuple[int, int, bool]  # an id, the bytes that it covers, and whether it is a fallback
+_JAMO_RUN = re.compile("([\u1100-\u11ff]+)")  # the group makes `split` keep the runs
+# How the three UTF-8 bytes of a syllable are shared out among its two or three jamo, for offsets.
+_BYTES_PER_JAMO = {2: (1, 2), 3: (1, 1, 1)}
+_CACHED_MORPHEMES = 1 << 16
+
+# One token of an encoded text: its id, how many bytes it covers, and whether it is a fallback.
+# It is a plain tuple because one is made for every token.
+_Match = tuple[int, int, bool]
 
 
-class UnitTokenizer(Tokenizer):
-    """Each unit is a token; what has none falls back to its characters, then to bytes.
+class LookupTokenizer(Tokenizer):
+    """A `Tokenizer` that cuts text by a fixed rule, and looks each part up in its vocabulary.
 
-    `entries` lists the vocabulary in id order as `[kind, text]`. The kind `syllable` is text that
-    is there only to fall back to.
+    A part that has no token falls back to its characters, and a character to its bytes.
+    `entries` lists the vocabulary in id order, as `[kind, text]`.
     """
 
     family = Family.LOOKUP
@@ -41,118 +53,151 @@ class UnitTokenizer(Tokenizer):
 
     def __init__(self, entries: Sequence[Sequence[str]], name: str) -> None:
         super().__init__()
-        self.name, self._entries = name, entries
-        by_kind: dict[str, dict[str, int]] = {kind: {} for kind in _KINDS}
+        self.name = name
+        self._entries = entries
+        ids_by_kind: dict[str, dict[str, int]] = {kind: {} for kind in _TOKEN_KINDS}
         for index, (kind, text) in enumerate(entries):
-            by_kind[kind][text] = index
-        self._units = by_kind["text"]
-        self._ids = by_kind["syllable"] | self._units
-        self._bytes = [by_kind["byte"][byte_piece(byte)] for byte in range(256)]
-        self._added = by_kind["special"] | by_kind["added"]
-        self._added_pattern = re.compile(f"({compile_any_of(self._added).pattern})")
+            ids_by_kind[kind][text] = index
+        self._main_ids = ids_by_kind["text"]
+        self._text_ids = ids_by_kind["syllable"] | self._main_ids
+        self._byte_ids = [ids_by_kind["byte"][byte_piece(byte)] for byte in range(256)]
+        self._added_ids = ids_by_kind["special"] | ids_by_kind["added"]
+        self._added_pattern = re.compile(f"({compile_any_of(self._added_ids).pattern})")
 
-    def _tokens(self) -> dict[int, Token]:
-        return {
-            index: byte_token(text) if kind == "byte" else Token(text, text.encode(), _KINDS[kind])
-            for index, (kind, text) in enumerate(self._entries)
-        }
+    def _read_tokens(self) -> dict[int, Token]:
+        tokens = {}
+        for index, (kind, text) in enumerate(self._entries):
+            if kind == "byte":
+                tokens[index] = make_byte_token(text)
+            else:
+                tokens[index] = Token(text, text.encode(), _TOKEN_KINDS[kind])
+        return tokens
 
-    def _as_bytes(self, char: str) -> list[Step]:
-        return [(self._bytes[byte], 1, True) for byte in char.encode()]
+    def _match_bytes(self, char: str) -> list[_Match]:
+        return [(self._byte_ids[byte], 1, True) for byte in char.encode()]
 
-    def _character(self, char: str, fallback: bool) -> list[Step]:
-        if char in self._ids:
-            return [(self._ids[char], len(char.encode()), fallback)]
-        return self._as_bytes(char)
+    def _match_char(self, char: str, *, is_fallback: bool) -> list[_Match]:
+        if char in self._text_ids:
+            return [(self._text_ids[char], len(char.encode()), is_fallback)]
+        return self._match_bytes(char)
 
     @abstractmethod
-    def _plain_steps(self, text: str) -> Iterator[Step]: ...
+    def _match_plain_text(self, text: str) -> Iterator[_Match]:
+        """Yield the tokens of a text that holds no special or added token."""
 
-    def _steps(self, text: str) -> Iterator[Step]:
-        for index, part in enumerate(self._added_pattern.split(text)):
-            if index % 2:
-                yield self._added[part], len(part.encode()), False
+    def _match_text(self, text: str) -> Iterator[_Match]:
+        for position, part in enumerate(self._added_pattern.split(text)):
+            if position % 2 == 1:  # `split` puts the added tokens at the odd positions
+                yield self._added_ids[part], len(part.encode()), False
             elif part:
-                yield from self._plain_steps(part)
+                yield from self._match_plain_text(part)
 
     def _encode(self, text: str, add_special_tokens: bool) -> list[int]:
-        opening = (
-            self._added.get(self.settings().roles.get("bos", "")) if add_special_tokens else None
-        )
-        return ([] if opening is None else [opening]) + [step[0] for step in self._steps(text)]
+        ids = [index for index, _, _ in self._match_text(text)]
+        if add_special_tokens:
+            bos = self.settings().roles.get("bos", "")
+            if bos in self._added_ids:
+                ids.insert(0, self._added_ids[bos])
+        return ids
 
     def place_many(self, texts: Sequence[str]) -> list[offsets.Placed]:
-        return list(map(self._place, texts))
+        return [self._locate_tokens(text) for text in texts]
 
-    def _place(self, text: str) -> offsets.Placed:
-        steps = list(self._steps(text))
-        ends = list(accumulate(size for _, size, _ in steps))
-        return offsets.end_to_end([step[0] for step in steps], ends, [step[2] for step in steps])
+    def _locate_tokens(self, text: str) -> offsets.Placed:
+        matches = list(self._match_text(text))
+        ids = [index for index, _, _ in matches]
+        ends = list(accumulate(size for _, size, _ in matches))
+        fallback = [is_fallback for _, _, is_fallback in matches]
+        return offsets.make_adjacent_spans(ids, ends, fallback)
 
     def _decode(self, ids: list[int]) -> str:
         return b"".join(self.tokens[index].surface for index in ids).decode(errors="replace")
 
-    def _stored(self) -> dict[str, Any]:
+    def _to_json(self) -> dict[str, Any]:
         return {"format": 1, "tokens": self._entries}
 
     def files(self) -> dict[str, bytes]:
-        return {UNITS_FILE: dump_json(self._stored())}
+        return {UNITS_FILE: dump_json(self._to_json())}
 
 
-class MorphemeTokenizer(UnitTokenizer):
+class MorphemeTokenizer(LookupTokenizer):
+    """A `Tokenizer` whose tokens are the morphemes that MeCab finds."""
+
     algorithm = "morpheme lookup"
     needs_mecab = True
 
     def __init__(self, entries: Sequence[Sequence[str]], name: str, analyser: Analyser) -> None:
         super().__init__(entries, name)
         self.analyser = analyser
-        self._remembered = functools.lru_cache(1 << 16)(lambda p: tuple(self._piece_steps(p)))
+        self._match_morpheme_cached = functools.lru_cache(_CACHED_MORPHEMES)(self._match_morpheme)
 
-    def _plain_steps(self, text: str) -> Iterator[Step]:
-        return chain.from_iterable(map(self._remembered, self.analyser.pieces(text)))
+    def _match_plain_text(self, text: str) -> Iterator[_Match]:
+        return chain.from_iterable(map(self._match_morpheme_cached, self.analyser.pieces(text)))
 
-    def _piece_steps(self, piece: str) -> Iterator[Step]:
-        bare = piece.lstrip()
-        lead = piece[: len(piece) - len(bare)]
-        # The last space goes with the morpheme, or else with its first syllable, if it can.
-        whole = next((w for w in (f" {bare}", bare) if piece.endswith(w) and w in self._units), "")
-        first = f" {bare[:1]}"
-        head = whole or (first if lead.endswith(" ") and first in self._ids else "")
-        start = len(lead) - head.startswith(" ")
-        for char in piece[:start]:
-            yield from self._character(char, False)
-        if head:
-            yield self._ids[head], len(head.encode()), not whole
-        for char in piece[start + len(head) :]:
-            yield from self._character(char, True)
+    def _choose_first_token(self, morpheme: str, *, follows_space: bool) -> tuple[str, bool]:
+        """Return the text of the token that opens a morpheme, and whether that is a fallback.
+
+        For ` 학교` the choices are ` 학교`, then `학교`, then ` 학`. With none, the text is empty.
+        """
+        if follows_space and f" {morpheme}" in self._main_ids:
+            return f" {morpheme}", False
+        if morpheme and morpheme in self._main_ids:
+            return morpheme, False
+        if follows_space and f" {morpheme[:1]}" in self._text_ids:
+            return f" {morpheme[:1]}", True
+        return "", True
+
+    def _match_morpheme(self, piece: str) -> tuple[_Match, ...]:
+        """Return the tokens of `piece`, which is one morpheme with the whitespace before it."""
+        morpheme = piece.lstrip()
+        whitespace = piece[: len(piece) - len(morpheme)]
+        first_token, is_fallback = self._choose_first_token(
+            morpheme, follows_space=whitespace.endswith(" ")
+        )
+        if first_token.startswith(" "):
+            whitespace = whitespace[:-1]  # that token takes the last space
+        remainder = piece[len(whitespace) + len(first_token) :]
+
+        matches = []
+        for char in whitespace:
+            matches += self._match_char(char, is_fallback=False)
+        if first_token:
+            matches.append((self._text_ids[first_token], len(first_token.encode()), is_fallback))
+        for char in remainder:
+            matches += self._match_char(char, is_fallback=True)
+        return tuple(matches)
 
     def stages(self) -> tuple[list[str], list[str]]:
         return [], ["MeCab cuts the text into morphemes"]
 
-    def _stored(self) -> dict[str, Any]:
-        return super()._stored() | {"unit": "morpheme", "mecab": self.analyser.stored()}
+    def _to_json(self) -> dict[str, Any]:
+        return super()._to_json() | {"unit": "morpheme", "mecab": self.analyser.stored()}
 
 
-class JamoTokenizer(UnitTokenizer):
-    """A stock decoder cannot put jamo together again, so this has a format of its own."""
+class JamoTokenizer(LookupTokenizer):
+    """A `Tokenizer` whose tokens are jamo, the letters of a syllable: `한` is ㅎ, ㅏ and ㄴ.
+
+    Decoding joins jamo tokens into syllables. So jamo that the text itself has, as NFD text does,
+    are encoded as bytes, and come back as they were.
+    """
 
     algorithm = "jamo lookup"
     cuts_jamo = True
 
-    def _plain_steps(self, text: str) -> Iterator[Step]:
+    def _match_plain_text(self, text: str) -> Iterator[_Match]:
         for char in text:
             if hangul.is_syllable(char):
-                parts = hangul.decompose(char)
-                for jamo, size in zip(parts, (1, 2) if len(parts) == 2 else (1, 1, 1), strict=True):
-                    yield self._ids[jamo], size, False
-            elif _JAMO_RUN.match(char):  # as bytes, so that decoding leaves NFD text as it was
-                yield from self._as_bytes(char)
+                letters = hangul.decompose(char)
+                for jamo, size in zip(letters, _BYTES_PER_JAMO[len(letters)], strict=True):
+                    yield self._text_ids[jamo], size, False
+            elif _JAMO_RUN.match(char):
+                yield from self._match_bytes(char)
             else:
-                yield from self._character(char, False)
+                yield from self._match_char(char, is_fallback=False)
 
     def _decode(self, ids: list[int]) -> str:
         text = ""
-        for is_text, run in groupby(ids, lambda index: self.tokens[index].kind == "text"):
+        for is_text, run in groupby(ids, key=lambda index: self.tokens[index].kind == "text"):
             part = super()._decode(list(run))
             text += hangul.compose(part) if is_text else part
         return text
@@ -160,11 +205,13 @@ class JamoTokenizer(UnitTokenizer):
     def stages(self) -> tuple[list[str], list[str]]:
         return [], ["takes each syllable apart into jamo"]
 
-    def _stored(self) -> dict[str, Any]:
-        return super()._stored() | {"unit": "jamo"}
+    def _to_json(self) -> dict[str, Any]:
+        return super()._to_json() | {"unit": "jamo"}
 
 
 class JamoBpeTokenizer(JamoTokenizer):
+    """A `Tokenizer` that runs BPE over jamo, so that a token may end inside a syllable."""
+
     algorithm = "BPE over jamo"
 
     def __init__(
@@ -172,36 +219,44 @@ class JamoBpeTokenizer(JamoTokenizer):
     ) -> None:
         super().__init__(entries, name)
         self._merges = merges
-        vocab = self._units | {byte_piece(byte): index for byte, index in enumerate(self._bytes)}
+        byte_vocab = {byte_piece(byte): index for byte, index in enumerate(self._byte_ids)}
+        vocab = self._main_ids | byte_vocab
         model = tokenizer_json.bpe_model(vocab, merges, byte_fallback=True)
-        document = tokenizer_json.document(
-            model, [], pre_tokenizer=tokenizer_json.split_stage(GPT2)
-        )
+        pre_tokenizer = tokenizer_json.split_stage(GPT2)
+        document = tokenizer_json.document(model, [], pre_tokenizer=pre_tokenizer)
         self._backend = compile_document(document, name)
 
-    def _runs(self, text: str) -> Iterator[tuple[str, list[int]]]:
-        """Jamo that the text itself has go as bytes, so that decoding leaves them as they were."""
-        for index, part in enumerate(re.split(f"({_JAMO_RUN.pattern})", text)):
-            if index % 2:
-                yield part, [self._bytes[byte] for byte in part.encode()]
+    def _encode_parts(self, text: str) -> Iterator[tuple[str, list[int]]]:
+        """Cut a text around the jamo that it has itself, and yield each part with its ids."""
+        for position, part in enumerate(_JAMO_RUN.split(text)):
+            if position % 2 == 1:  # `split` puts the runs of jamo at the odd positions
+                yield part, [self._byte_ids[byte] for byte in part.encode()]
             elif part:
                 yield part, self._backend.encode(hangul.to_jamo(part), add_special_tokens=False).ids
 
     def _encode(self, text: str, add_special_tokens: bool) -> list[int]:
         if add_special_tokens or self._added_pattern.search(text):
             return super()._encode(text, add_special_tokens)
-        return [index for _, ids in self._runs(text) for index in ids]
+        # This gives the same ids faster, since it does not work out each token's size.
+        ids = []
+        for _, part_ids in self._encode_parts(text):
+            ids += part_ids
+        return ids
 
-    def _plain_steps(self, text: str) -> Iterator[Step]:
-        for part, ids in self._runs(text):
-            sizes = (size for _, size, _ in JamoTokenizer._plain_steps(self, part))
+    def _match_plain_text(self, text: str) -> Iterator[_Match]:
+        for part, ids in self._encode_parts(text):
+            # A token's size is the sum of the sizes of the unmerged tokens that it is made of.
+            unmerged = JamoTokenizer._match_plain_text(self, part)
+            unmerged_sizes = (size for _, size, _ in unmerged)
             for index in ids:
-                is_byte = self.tokens[index].kind == "byte"
-                letters = 1 if is_byte else len(self.tokens[index].raw)
-                yield index, sum(islice(sizes, letters)), is_byte
+                token = self.tokens[index]
+                is_byte = token.kind == "byte"
+                length = 1 if is_byte else len(token.raw)
+                yield index, sum(islice(unmerged_sizes, length)), is_byte
 
     def merges(self) -> dict[int, tuple[int, int]]:
-        return {self._ids[a + b]: (self._ids[a], self._ids[b]) for a, b in self._merges}
+        ids = self._text_ids
+        return {ids[left + right]: (ids[left], ids[right]) for left, right in self._merges}
 
-    def _stored(self) -> dict[str, Any]:
-        return super()._stored() | {"format": 2, "merges": self._merges}
+    def _to_json(self) -> dict[str, Any]:
+        return super()._to_json() | {"format": 2, "merges": self._merges}

@@ -1,0 +1,222 @@
+"""Reproduce the stages that transformers' tokenizer classes put around a vocabulary.
+
+An older folder has no `tokenizer.json`, only a vocabulary, and its class supplies the rest. Where
+there is a `tokenizer.json`, a few of the class's settings still overrule it. The common classes are
+reproduced here, so that they load without transformers. The others are left to transformers.
+"""
+
+import json
+from pathlib import Path
+from typing import Any
+
+from korean_tok.corpus.decoding import file_lines
+from korean_tok.support import hangul
+from korean_tok.support.errors import InputError
+from korean_tok.support.extras import require
+from korean_tok.support.files import load_json
+from korean_tok.support.progress import log
+from korean_tok.tokenizer import bytelevel, tokenizer_json
+from korean_tok.tokenizer.patterns import GPT2, QWEN2
+from korean_tok.tokenizer.settings import BERT_ROLES, Settings
+from korean_tok.tokenizer.tokenizer_json import Document, Stage
+
+VOCAB_TXT = "vocab.txt"  # BERT's
+VOCAB_JSON = "vocab.json"  # GPT-2's, with the next
+MERGES_TXT = "merges.txt"
+
+# The classes that are reproduced here. The empty name is for a folder that names no class.
+BERT_CLASSES = ("", "Bert", "DistilBert", "Electra")
+GPT2_CLASSES = ("", "GPT2", "GPTNeoX", "Roberta", "Bart", "Qwen2")
+SENTENCEPIECE_CLASSES = ("", "Llama", "Gemma")
+
+# A vocabulary with fewer of the 256 byte tokens is not byte-level. One that is may lack a few.
+_MIN_BYTE_TOKENS = 200
+
+
+def _make_bert_normalizer(config: dict[str, Any]) -> Stage:
+    return {
+        "type": "BertNormalizer",
+        "clean_text": True,
+        "handle_chinese_chars": bool(config.get("tokenize_chinese_chars", True)),
+        "strip_accents": config.get("strip_accents"),
+        "lowercase": bool(config.get("do_lower_case", True)),
+    }
+
+
+def add_post_processor(document: Document, opening: str | None, closing: str | None) -> Document:
+    """Return the document with a post-processor that puts two of its added tokens around a text."""
+    ids = {entry["content"]: entry["id"] for entry in document["added_tokens"]}
+    return document | {"post_processor": tokenizer_json.template_stage(opening, closing, ids)}
+
+
+def read_bert_vocabulary(path: Path, settings: Settings, name: str) -> Document:
+    """Return the `tokenizer.json` for a `vocab.txt`, which has one WordPiece token on each line."""
+    vocab = {token: line_number - 1 for line_number, token in file_lines(path, "utf-8")}
+    roles = settings.roles
+    if roles["unk"] not in vocab:
+        raise InputError(
+            f"{path} has no line {roles['unk']}, so it is not a WordPiece vocabulary. Check that "
+            "it is the right file."
+        )
+    model = {
+        "type": "WordPiece",
+        "unk_token": roles["unk"],
+        "continuing_subword_prefix": "##",
+        "max_input_chars_per_word": 100,
+        "vocab": vocab,
+    }
+    document = tokenizer_json.document(
+        model,
+        [],
+        normalizer=_make_bert_normalizer(settings.config),
+        pre_tokenizer={"type": "BertPreTokenizer"},
+        decoder={"type": "WordPiece", "prefix": "##", "cleanup": True},
+    )
+    document = settings.add_missing_tokens(document, name)
+    return add_post_processor(document, roles.get("cls"), roles.get("sep"))
+
+
+def _read_merges(vocab_path: Path, vocab: dict[str, int]) -> list[list[str]]:
+    """Return the pairs in the `merges.txt` beside a `vocab.json`."""
+    path = vocab_path.with_name(MERGES_TXT)
+    merges = []
+    for line_number, line in file_lines(path, "utf-8"):
+        if not line or line.startswith("#version"):
+            continue
+        pair = line.split(" ")
+        tokens_needed = {*pair, "".join(pair)}
+        if len(pair) != 2 or not tokens_needed <= vocab.keys():
+            raise InputError(
+                f"{path}, line {line_number}: not two tokens that make a third in "
+                f"{vocab_path.name}. Check that the two files belong together."
+            )
+        merges.append(pair)
+    return merges
+
+
+def read_gpt2_vocabulary(path: Path, settings: Settings, name: str) -> Document:
+    """Return the `tokenizer.json` for a byte-level `vocab.json` and the `merges.txt` beside it."""
+    vocab = load_json(path.read_bytes(), path)
+    if not all(isinstance(index, int) for index in vocab.values()):
+        raise InputError(f"{path} does not map tokens to ids. Check that it is the right file.")
+    merges = _read_merges(path, vocab)
+    byte_alphabet = set(bytelevel.spell(bytes(range(256))))
+    if len(byte_alphabet & vocab.keys()) < _MIN_BYTE_TOKENS:
+        raise InputError(
+            f"{path} is not a byte-level BPE, and does not say how its text is split. Give the "
+            "tokenizer.json that was made with it."
+        )
+
+    if settings.tokenizer_class == "Qwen2":
+        stages = bytelevel.byte_stages(QWEN2) | {"normalizer": {"type": "NFC"}}
+    else:
+        stages = bytelevel.byte_stages(GPT2)
+    model = tokenizer_json.bpe_model(vocab, merges)
+    document = tokenizer_json.document(model, [], **stages)
+    document = settings.add_missing_tokens(document, name)
+
+    opening = settings.roles.get("cls")
+    if not opening and settings.config.get("add_bos_token"):
+        opening = settings.roles.get("bos")
+    return add_post_processor(document, opening, settings.roles.get("sep"))
+
+
+def _is_cased(vocab_path: Path) -> bool:
+    """Whether a `vocab.txt` was made without lower-casing."""
+    for _, token in file_lines(vocab_path, "utf-8"):
+        if token.startswith("["):  # such as [CLS]
+            continue
+        # BERT's lower-casing also takes syllables apart, so a whole syllable rules it out too.
+        if token != token.lower() or hangul.SYLLABLES.search(token):
+            return True
+    return False
+
+
+def guess_config(path: Path) -> dict[str, Any]:
+    """Guess a `tokenizer_config.json` for a vocabulary whose class nothing names, and warn."""
+    if path.suffix != ".txt":
+        log.warning("%s has no tokenizer_config.json beside it, so it is run as GPT-2's is.", path)
+        return {"tokenizer_class": "GPT2Tokenizer"}
+    is_cased = _is_cased(path)
+    log.warning(
+        "%s has no tokenizer_config.json beside it, so it is run as BERT's is, %s lower-casing. "
+        "To choose, write that file with tokenizer_class and do_lower_case.",
+        path,
+        "without" if is_cased else "with",
+    )
+    roles = {f"{role}_token": token for role, token in BERT_ROLES.items()}
+    return {"tokenizer_class": "BertTokenizer", "do_lower_case": not is_cased, **roles}
+
+
+def _apply_llama_rules(document: Document, config: dict[str, Any]) -> Document:
+    """Llama's class decides for itself where a space is put in front of the text."""
+    if config.get("add_prefix_space") is False:
+        prepend_scheme = "never"
+    elif config.get("legacy"):
+        prepend_scheme = "always"  # after each special token too
+    else:
+        prepend_scheme = "first"
+    pre_tokenizer = {
+        "type": "Metaspace",
+        "replacement": "▁",
+        "prepend_scheme": prepend_scheme,
+        "split": False,
+    }
+    old_decoders = tokenizer_json.steps(document.get("decoder"))
+    decoders = [step for step in old_decoders if step["type"] != "Strip"]
+    if prepend_scheme != "never":
+        decoders.append(tokenizer_json.make_strip_space_stage())
+    decoder = {"type": "Sequence", "decoders": decoders}
+    return document | {"normalizer": None, "pre_tokenizer": pre_tokenizer, "decoder": decoder}
+
+
+def apply_class_rules(document: Document, settings: Settings) -> Document:
+    """Return the document as the folder's tokenizer class runs it in transformers 5."""
+    tokenizer_class = settings.tokenizer_class
+    if not tokenizer_class:
+        return document
+    if document.get("version") != "1.0":  # transformers cannot read a later format
+        return document
+    pre_tokenizer = document.get("pre_tokenizer") or {}
+    if tokenizer_class == "Llama" and document["model"].get("byte_fallback"):
+        return _apply_llama_rules(document, settings.config)
+    if tokenizer_class in BERT_CLASSES and pre_tokenizer.get("type") == "BertPreTokenizer":
+        return document | {"normalizer": _make_bert_normalizer(settings.config)}
+    if tokenizer_class in GPT2_CLASSES and pre_tokenizer.get("type") == "ByteLevel":
+        add_prefix_space = bool(settings.config.get("add_prefix_space"))
+        return document | {"pre_tokenizer": pre_tokenizer | {"add_prefix_space": add_prefix_space}}
+    return document
+
+
+def warn_if_syllables_are_lost(document: Document, name: str) -> None:
+    """Warn of a Korean vocabulary behind a normalizer that turns every syllable into jamo.
+
+    BERT strips accents by way of NFD, and by default it does so whenever it lower-cases.
+    """
+    normalizer = document.get("normalizer") or {}
+    strips_accents = normalizer.get("strip_accents")
+    if strips_accents is None:
+        strips_accents = normalizer.get("lowercase")
+    if not strips_accents:
+        return
+    if any(hangul.SYLLABLES.search(token) for token in tokenizer_json.get_vocab(document)):
+        log.warning(
+            "%s lower-cases, which takes syllables apart, so none of its Korean tokens can be "
+            'reached. Set "do_lower_case": false in its tokenizer_config.json.',
+            name,
+        )
+
+
+def convert_with_transformers(path: Path, tokenizer_class: str) -> Document:
+    """Return the document that transformers makes of a folder. None of the folder's code is run."""
+    transformers = require("transformers", "transformers")
+    try:
+        tokenizer = transformers.AutoTokenizer.from_pretrained(
+            path, trust_remote_code=False, local_files_only=True
+        )
+        document: Document = json.loads(tokenizer.backend_tokenizer.to_str())
+    except Exception as error:  # each class fails in its own way
+        raise InputError(
+            f"transformers cannot convert its {tokenizer_class}Tokenizer ({error})"
+        ) from error
+    return document
