@@ -1,52 +1,194 @@
-"""The hub as its docs describe it, played by a server on loopback."""
+"""Fetching from the Hugging Face hub, which a server on loopback stands in for."""
 
 import hashlib
 import json
+import socket
+import time
 
 import pytest
+from huggingface_hub import constants
 from support import serving
 
+import korean_tok as kt
+from korean_tok.support import hub as hub_files
+
+COMMIT = "a" * 40
 CONFIG = json.dumps({"tokenizer_class": "PreTrainedTokenizerFast", "eos_token": "<|end|>"}).encode()
+END_ID = 10  # of `<|end|>`, which only the config knows
+
+
+class FakeHub:
+    """Serves the same `files` for every repository, and records what is asked.
+
+    `statuses` has, for a file or a repository, the answers to give first. None there means the
+    usual answer.
+    """
+
+    def __init__(self):
+        self.files = {}
+        self.statuses = {}
+        self.requests = []
+
+    def answer(self, path):
+        if "/resolve/" not in path:  # the client makes other requests for its own purposes
+            return 404
+        repo, _, rest = path.removeprefix("/").partition("/resolve/")
+        revision, _, name = rest.partition("/")
+        self.requests.append((repo, revision, name))
+        statuses = self.statuses.get(name) or self.statuses.get(repo)
+        status = statuses.pop(0) if statuses else None
+        if status:
+            return status
+        if name not in self.files:
+            return 404
+        content = self.files[name]
+        return content, {"X-Repo-Commit": COMMIT, "ETag": hashlib.sha256(content).hexdigest()}
+
+
+@pytest.fixture(autouse=True)
+def pauses(monkeypatch, tmp_path):
+    """Give the client an empty cache, and record its pauses instead of waiting through them."""
+    monkeypatch.setenv("HF_TOKEN", "dummy")
+    monkeypatch.setattr(constants, "HF_HUB_CACHE", str(tmp_path / "hub"))
+    monkeypatch.setattr(constants, "HF_HUB_OFFLINE", False)
+    seconds = []
+    monkeypatch.setattr(time, "sleep", seconds.append)
+    return seconds
+
+
+def point_client_at(address, monkeypatch):
+    # The client reads HF_ENDPOINT only when it is imported.
+    template = address + "/{repo_id}/resolve/{revision}/{filename}"
+    monkeypatch.setattr(constants, "ENDPOINT", address)
+    monkeypatch.setattr(constants, "HUGGINGFACE_CO_URL_TEMPLATE", template)
+
+
+@pytest.fixture(scope="module")
+def running_server():
+    fake = FakeHub()
+    with serving(fake.answer) as address:
+        yield fake, address
 
 
 @pytest.fixture
-def ask(cli, small, tmp_path):
-    """Encode `<|end|>`, which only the config knows. `statuses` are given before each file."""
-    files = small.files() | {"tokenizer_config.json": CONFIG}
-
-    def run(statuses, *flags, status=0):
-        def answer(path):
-            name = path.rpartition("/")[2]
-            if statuses.get(name):
-                return statuses[name].pop()
-            headers = {"X-Repo-Commit": "a" * 40}
-            if name not in files:
-                return None
-            return files[name], headers | {"ETag": hashlib.sha256(files[name]).hexdigest()}
-
-        with serving(answer) as address:
-            hub = {"HF_ENDPOINT": address, "HF_HOME": str(tmp_path / "hub"), "HF_TOKEN": "dummy"}
-            hub["HF_HUB_CACHE"] = str(tmp_path / "hub/hub")
-            return cli(
-                "encode", "me/ko", "<|end|>", "--ids", *flags, stdin=b"", status=status, **hub
-            )
-
-    return run
+def server(running_server, bert, monkeypatch):
+    fake, address = running_server
+    fake.files = bert.files() | {"tokenizer_config.json": CONFIG}
+    fake.statuses = {}
+    fake.requests = []
+    point_client_at(address, monkeypatch)
+    return fake
 
 
-def test_only_a_404_means_absent_and_a_partial_cache_is_completed(ask):
-    assert "answered 503" in ask({"tokenizer_config.json": [503] * 9}, status=2).err
-    done = ask({}, "--offline")  # the cache now holds only tokenizer.json
-    assert done.out != "900\n" and "warning: me/ko" in done.err and "tokenizer_config" in done.err
-    assert ask({"tokenizer_config.json": [503]}).out == "900\n"
-    assert ask({}, "--offline").out == "900\n"
+@pytest.fixture
+def unplug(monkeypatch):
+    """A function that points the client at a loopback port where nothing listens."""
+    with socket.socket() as reserved:
+        reserved.bind(("127.0.0.1", 0))
+        yield lambda: point_client_at(f"http://127.0.0.1:{reserved.getsockname()[1]}", monkeypatch)
 
 
-@pytest.mark.parametrize(("status", "said"), [(401, "HF_TOKEN"), (403, "gated"), (429, "Wait")])
-def test_a_refusal_names_its_cause(ask, status, said):
-    assert said in ask({"tokenizer.json": [status] * 9}, status=2).err
+def test_companions_come_from_the_commit_of_the_main_file(server):
+    assert kt.load("me/ko").encode("<|end|>") == [END_ID]
+    revisions = {revision for _, revision, name in server.requests if name != "tokenizer.json"}
+    assert revisions == {COMMIT}
 
 
-@pytest.mark.parametrize("name", ["out/my--tok", "out/a..b", "out/tok.", "~nobody-here/tok"])
-def test_a_missing_folder_that_is_no_hub_id(cli, name):
-    assert "no such tokenizer" in cli("encode", name, "가", status=2).err
+def test_the_first_main_file_that_exists_is_taken(server, llama_bytes):
+    server.files = {"tokenizer.model": llama_bytes, "vocab.txt": b"[UNK]\n"}
+    assert kt.load("me/ko").vocab_size == 267
+
+
+def test_a_server_error_is_not_absence_and_a_partial_cache_is_completed(server, caplog):
+    server.statuses = {"tokenizer_config.json": [503] * 20}
+    with pytest.raises(kt.InputError, match=r"answered 503 for tokenizer_config\.json"):
+        kt.load("me/ko")
+
+    server.statuses = {}
+    server.requests = []
+    assert kt.load("me/ko", offline=True).encode("<|end|>") != [END_ID]
+    assert "me/ko: the cache does not say whether it has tokenizer_config.json" in caplog.text
+    assert server.requests == []
+
+    assert kt.load("me/ko").encode("<|end|>") == [END_ID]
+    assert kt.load("me/ko", offline=True).encode("<|end|>") == [END_ID]
+
+
+def test_a_404_after_the_file_was_found_is_not_absence(server):
+    server.statuses = {"tokenizer_config.json": [None, 404]}  # to the HEAD, and then to the GET
+    with pytest.raises(kt.InputError, match=r"download of tokenizer_config\.json failed"):
+        kt.load("me/ko")
+
+
+def test_a_passing_error_is_retried_by_the_client(server):
+    pytest.importorskip("huggingface_hub", minversion="2")  # 0.34 retries only a 429
+    server.statuses = {"tokenizer.json": [503], "tokenizer_config.json": [503, 502]}
+    assert kt.load("me/ko").encode("<|end|>") == [END_ID]
+
+
+@pytest.mark.parametrize(
+    ("status", "advice"),
+    [(401, "misspelt"), (403, "access was refused"), (429, "Wait a few minutes")],
+)
+def test_a_refusal_names_its_cause(server, status, advice):
+    server.statuses = {"tokenizer.json": [status] * 20}
+    with pytest.raises(kt.InputError, match=f"could be downloaded from the hub: me/ko: .*{advice}"):
+        kt.load("me/ko")
+
+
+def test_a_complete_cache_needs_no_network(server, unplug, tmp_path, pauses, caplog):
+    kt.load("me/ko")
+    # The real hub's 404 has headers on which the client marks a file as absent, like this.
+    absent = tmp_path / "hub/models--me--ko/.no_exist" / COMMIT
+    absent.mkdir(parents=True)
+    for name in {name for _, _, name in server.requests} - server.files.keys():
+        (absent / name).touch()
+    unplug()
+    assert kt.load("me/ko").encode("<|end|>") == [END_ID]
+    assert kt.load("me/ko", offline=True).encode("<|end|>") == [END_ID]
+    assert pauses == []
+    assert caplog.text == ""
+
+
+def test_a_partial_cache_loads_with_no_network_and_waits_only_once(server, unplug, pauses, caplog):
+    kt.load("me/ko")
+    unplug()
+    with pytest.raises(kt.InputError, match="the hub is out of reach"):
+        kt.load("me/other")
+    pauses_for_one_file = list(pauses)
+    pauses.clear()
+    assert kt.load("me/ko").encode("<|end|>") == [END_ID]
+    assert "whether it has special_tokens_map.json, added_tokens.json" in caplog.text
+    assert pauses == pauses_for_one_file
+
+
+def test_offline_with_an_empty_cache(server):
+    with pytest.raises(kt.InputError, match="is in the cache: offline, and not in the cache"):
+        kt.load("me/ko", offline=True)
+    assert server.requests == []
+
+
+@pytest.mark.parametrize("name", ["koalpaca", "polyglot-ko"])
+def test_the_names_that_reproduce_loads_do_not_wait_for_a_dead_network(unplug, pauses, name):
+    unplug()
+    with pytest.raises(kt.InputError, match=r"out of reach.*set KOREAN_TOK_DATA"):
+        kt.load(name)
+    assert pauses == []
+
+
+def test_a_name_that_no_mirror_has_says_how_to_supply_it(server, cli):
+    message = cli("encode", "koalpaca", "가", status=2).err
+    assert "beomi/KoAlpaca-llama-1-7b has no such files" in message
+    assert "KOREAN_TOK_DATA to a folder that holds tokenizers/llama/tokenizer.model" in message
+    assert message.count("\n") == 1
+
+
+def test_mirrors_are_tried_in_turn_and_a_cached_one_first(server):
+    def fetch():
+        return hub_files.fetch(["me/gated", "me/open"], ["tokenizer.json"], [], offline=False)
+
+    server.statuses = {"me/gated": [401]}
+    assert "models--me--open" in fetch().parts
+    server.requests = []
+    assert "models--me--open" in fetch().parts
+    assert server.requests == []

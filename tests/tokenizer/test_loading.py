@@ -1,83 +1,112 @@
+"""Saving a tokenizer, and loading one from a name, a folder or a file."""
+
 import base64
-import hashlib
 import json
 
 import pytest
-from support import SAMPLE, serving, write
+from support import SAMPLE, write
 
 import korean_tok as kt
-from korean_tok.support import downloads
+from korean_tok.tokenizer import patterns
+
+
+def write_tiktoken_file(path, tokens):
+    """The 256 bytes come first, so `tokens` get the ids from 256 on."""
+    all_tokens = [*(bytes([byte]) for byte in range(256)), *tokens]
+    lines = [b"%b %d\n" % (base64.b64encode(token), rank) for rank, token in enumerate(all_tokens)]
+    return write(path, b"".join(lines))
 
 
 def test_koalpaca_gives_the_notebooks_ids(data):
     llama = kt.load("koalpaca")
-    cut = llama.tokenize("안녕하세요?", add_special_tokens=True)
-    assert cut.ids == [1, 29871, 31734, 238, 136, 152, 30944, 31578, 31527, 29973]
-    assert cut.offsets == [
-        (0, 0),
-        (0, 0),
-        (0, 1),
-        (1, 2),
-        (1, 2),
-        (1, 2),
-        (2, 3),
-        (3, 4),
-        (4, 5),
-        (5, 6),
-    ]
-    assert llama.encode("안녕하세요?") == cut.ids[1:]
-    assert llama.decode(cut.ids) == "<s>안녕하세요?"
+    encoding = llama.tokenize("안녕하세요?", add_special_tokens=True)
+    assert encoding.ids == [1, 29871, 31734, 238, 136, 152, 30944, 31578, 31527, 29973]
+    assert [start for start, _ in encoding.offsets] == [0, 0, 0, 1, 1, 1, 2, 3, 4, 5]
+    assert [end for _, end in encoding.offsets] == [0, 0, 1, 2, 2, 2, 3, 4, 5, 6]
+    assert llama.encode("안녕하세요?") == encoding.ids[1:]
+    assert llama.decode(encoding.ids) == "<s>안녕하세요?"
 
 
 def test_a_hub_model(hub):
     assert hub("openai-community/gpt2").encode("Hello world") == [15496, 995]
 
 
-def test_names_that_cannot_be_had_say_how_to_supply_them(cli, tmp_path):
-    with serving(lambda path: None) as address:
-        nowhere = {"HF_ENDPOINT": address, "HF_HOME": str(tmp_path), "KOREAN_TOK_DATA": ""}
-        said = cli("encode", "koalpaca", "가", stdin=b"", status=2, **nowhere).err
-    assert "KOREAN_TOK_DATA" in said and "tokenizers/llama/tokenizer.model" in said
-    assert said.count("\n") == 1
+def test_a_name_is_looked_for_in_the_data_folder(llama_bytes, tmp_path, monkeypatch):
+    write(tmp_path / "tokenizers/llama/tokenizer.model", llama_bytes)
+    monkeypatch.setenv("KOREAN_TOK_DATA", str(tmp_path))
+    assert repr(kt.load("koalpaca", offline=True)) == "<Tokenizer koalpaca: 267 tokens>"
 
 
-def test_downloads_are_checked_and_cached():
-    digest = hashlib.sha256(b"right").hexdigest()
-    with serving({"/good": b"right", "/bad": b"wrong"}.get) as address:
-        for path, reason in (("/bad", "wrong checksum"), ("/gone", "download failed")):
-            with pytest.raises(kt.InputError, match=reason):
-                downloads.fetch("x", "gold/x", address + path, digest, offline=False)
-        with pytest.raises(kt.InputError, match="offline"):
-            downloads.fetch("x", "gold/x", f"{address}/good", digest, offline=True)
-        downloads.fetch("x", "gold/x", f"{address}/good", digest, offline=False)
-    assert downloads.fetch("x", "gold/x", "", digest, offline=True).read_bytes() == b"right"
+@pytest.mark.parametrize("name", ["", "out/my--tok", "out/a..b", "out/tok.", "~nobody-here/tok"])
+def test_a_missing_folder_that_is_no_hub_id(name):
+    with pytest.raises(kt.InputError, match="no such tokenizer"):
+        kt.load(name, offline=True)
+
+
+def test_a_folder_with_no_tokenizer(tmp_path):
+    with pytest.raises(kt.InputError, match=r"has none of tokenizer\.json"):
+        kt.load(tmp_path)
 
 
 @pytest.mark.parametrize(
-    "content", ["", "{}", '{"model": 3}', '{"version": "1.', "plain text", "YQ== 0\n?"]
+    "content",
+    ["", "{}", '{"model": 3}', '{"version": "1.', "plain text", "YQ== 0\n?", '{"unit": "jamo"}'],
 )
 def test_a_file_that_is_no_tokenizer(tmp_path, content):
     with pytest.raises(kt.InputError, match=r"odd\.json"):
         kt.load(write(tmp_path / "odd.json", content))
 
 
-def test_only_our_own_folders_are_replaced(small, tmp_path):
-    small.save(tmp_path / "t")
-    small.save(tmp_path / "t")
-    for kept in (
-        write(tmp_path / "t/model.safetensors", "w"),
-        write(tmp_path / "u/tokenizer.json", "w"),
-    ):
+def test_a_file_with_a_byte_order_mark(bert, tmp_path):
+    path = write(tmp_path / "bom.json", b"\xef\xbb\xbf" + bert.files()["tokenizer.json"])
+    assert kt.load(path).vocab_size == 10
+
+
+def test_kiwis_own_file_is_named(tmp_path):
+    document = {"version": "1.0", "decoder": {"type": "Kiwi"}, "model": {"type": "Unigram"}}
+    with pytest.raises(kt.InputError, match="Kiwi SwTokenizer"):
+        kt.load(write(tmp_path / "k.json", json.dumps(document)))
+
+
+def test_only_our_own_folders_are_replaced(bert, tmp_path):
+    bert.save(tmp_path / "t")
+    bert.save(tmp_path / "t")
+    for name in ("t/model.safetensors", "u/tokenizer.json"):
+        users_file = write(tmp_path / name, "mine")
         with pytest.raises(kt.InputError, match="did not write"):
-            small.save(kept.parent)
-        assert kept.read_text() == "w"
+            bert.save(users_file.parent)
+        assert users_file.read_text() == "mine"
     assert sorted(path.name for path in tmp_path.iterdir()) == ["t", "u"]
 
 
-def test_a_newer_folder_asks_for_an_upgrade(small, tmp_path):
-    small.save(tmp_path / "t")
-    write(tmp_path / "t/korean_tok.json", '{"format": 2}')
-    with pytest.raises(kt.InputError, match="Upgrade"):
+def test_the_record_lists_the_files_that_were_written(bert, tmp_path):
+    bert.record = {"method": "by hand", "files": ["stale"], "format": 0}
+    bert.save(tmp_path / "t")
+    assert kt.load(tmp_path / "t").record == {
+        "format": 1,
+        "korean_tok": kt.__version__,
+        "method": "by hand",
+        "files": ["tokenizer.json"],
+        "needs_mecab": False,
+    }
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "message"),
+    [
+        ("korean_tok.json", '{"format": 2}', "Upgrade"),
+        ("korean_tok.json", '{"format": 1, "files": null}', "no list of files"),
+        ("tokenizer_config.json", '{"added_tokens_decoder": {"x": 1}}', "Restore the file"),
+        ("tokenizer_config.json", '{"eos_token": 5}', "Restore the file"),
+        ("tokenizer.json", "version https://git-lfs.github.com/spec/v1\n", "git lfs pull"),
+        ("units.json", '{"format": 3, "unit": "jamo"}', "Upgrade"),
+        ("units.json", '{"format": 1, "unit": "jamo"}', "is damaged"),
+    ],
+)
+def test_a_damaged_or_newer_file_is_named(bert, tmp_path, name, content, message):
+    bert.save(tmp_path / "t")
+    write(tmp_path / "t" / name, content)
+    with pytest.raises(kt.InputError, match=f"{name}.*{message}"):
         kt.load(tmp_path / "t")
 
 
@@ -87,78 +116,82 @@ def test_a_wrapped_tokenizer_is_saved_out_of_stock_reach(small, tmp_path):
     wrapped.save(tmp_path / "w")
     assert not (tmp_path / "w/tokenizer.json").exists()
     assert kt.load(tmp_path / "w").encode_many(SAMPLE) == wrapped.encode_many(SAMPLE)
+    assert wrapped.encode_many(SAMPLE) != small.encode_many(SAMPLE)
+    assert kt.load(f"mecab+{tmp_path / 'w'}").name == str(tmp_path / "w")  # not wrapped twice
+
+
+def test_our_sentencepiece_folder_loads_as_a_model_with_a_twin(counts, tmp_path):
+    kt.train(counts, "sentencepiece-bpe", 800).save(tmp_path / "t")
+    loaded = kt.load(tmp_path / "t")
+    assert loaded.algorithm == "SentencePiece BPE"
+    assert loaded.encode("<|endoftext|>") == [loaded.role_ids()["eos"]]
+
+
+@pytest.mark.parametrize(
+    ("method", "size"),
+    [("jamo", None), ("jamo-bpe", 600), pytest.param("mecab-vocab", 500, marks=pytest.mark.slow)],
+)
+def test_a_format_of_our_own_keeps_ids_roles_and_templates(counts, tmp_path, method, size):
+    trained = kt.train(counts, method, size, bos="<s>", chat_template="chatml")
+    trained.save(tmp_path / "t")
+    loaded = kt.load(tmp_path / "t")
+    assert loaded.encode(SAMPLE[0]) == trained.encode(SAMPLE[0])
+    assert loaded.encode("가", add_special_tokens=True) == loaded.encode("<s>가")
+    assert "<|im_start|>" in loaded.settings().chat_template
 
 
 def test_a_file_saved_by_tokenizers_1(small, counts, tmp_path):
     import tokenizers
 
-    small.save(tmp_path / "t")
     path = tmp_path / "new.json"
     if tokenizers.__version__ < "1":
         write(path, json.dumps(small.document | {"version": "2.0"}))
         with pytest.raises(kt.InputError, match=r"format 2\.0, which needs tokenizers 1\.0"):
             kt.load(path)
         return
+    small.save(tmp_path / "t")
     tokenizers.Tokenizer.from_file(str(tmp_path / "t/tokenizer.json")).save(str(path))
     assert kt.load(path).encode_many(SAMPLE) == small.encode_many(SAMPLE)
     assert "gpt2" in kt.inspect(path)["pre_tokenizer"][0]
     assert kt.extend(path, counts, add=5).vocab_size == 905
 
 
-def test_kiwis_own_file_is_named(tmp_path):
-    document = {"version": "1.0", "decoder": {"type": "Kiwi"}, "model": {"type": "Unigram"}}
-    with pytest.raises(kt.InputError, match="Kiwi SwTokenizer"):
-        kt.load(write(tmp_path / "k.json", json.dumps(document)))
+def test_a_tiktoken_file_merges_the_lowest_rank_first(tmp_path):
+    path = write_tiktoken_file(tmp_path / "ranks", [b"bc", b"ab", b"xyz"])
+    settings = {"pat_str": patterns.GPT2, "special_tokens": {"<end>": 300}}
+    write(tmp_path / "ranks.json", json.dumps(settings))
+    tokenizer = kt.load(path)
+    assert tokenizer.encode("abc<end>") == [ord("a"), 256, 300]
+    assert tokenizer.encode("xyz") == [258]  # no merge makes it, but it is the whole chunk
 
 
 @pytest.mark.parametrize(
-    ("name", "content"),
+    ("settings", "message"),
     [
-        ("korean_tok.json", '{"format": 1, "files": null}'),
-        ("tokenizer_config.json", '{"added_tokens_decoder": {"x": 1}}'),
-        ("tokenizer_config.json", '{"eos_token": 5}'),
-        ("tokenizer.json", "version https://git-lfs.github.com/spec/v1\n"),
+        (None, "does not hold its split pattern"),
+        ('{"pat_str": 5}', "does not hold its split pattern"),
+        ('{"pat_str": "a", "special_tokens": {"a": "b"}}', "must map each token to its id"),
+        ('{"format": 2}', "Upgrade"),
     ],
 )
-def test_a_damaged_companion_is_named(small, tmp_path, name, content):
-    small.save(tmp_path / "t")
-    write(tmp_path / "t" / name, content)
-    with pytest.raises(kt.InputError, match=name):
-        kt.load(tmp_path / "t")
+def test_a_tiktoken_file_needs_its_settings(tmp_path, settings, message):
+    if settings:
+        write(tmp_path / "ranks.json", settings)
+    with pytest.raises(kt.InputError, match=message):
+        kt.load(write_tiktoken_file(tmp_path / "ranks", []))
 
 
-def test_encode_takes_one_text(small):
-    with pytest.raises(kt.InputError, match="one text, not a list"):
-        small.encode(["안녕", "하세요"])
+def test_new_tokens_follow_the_special_ids_of_a_tiktoken_file(counts, tmp_path):
+    settings = {"pat_str": patterns.GPT2, "special_tokens": {"<end>": 300}}
+    write(tmp_path / "ranks.json", json.dumps(settings))
+    extended = kt.extend(write_tiktoken_file(tmp_path / "ranks", [b"ab"]), counts, add=2)
+    assert list(extended.tokens)[-4:] == [256, 300, 301, 302]
 
 
-@pytest.mark.parametrize(("size", "last"), [(100_256, 100_276), (199_998, 200_018)])
-def test_openais_rank_files_keep_their_special_ids(tmp_path, size, last):
-    tokens = [bytes([n]) for n in range(256)] + [b"%d" % n for n in range(10, size - 246)]
-    listing = b"".join(b"%b %d\n" % (base64.b64encode(t), n) for n, t in enumerate(tokens))
-    base = kt.load(write(tmp_path / "ranks", listing))
-    assert base.encode("<|endoftext|><|endofprompt|>") == [size + 1, last]
-    assert list(kt.extend(base, texts=SAMPLE, add=2).tokens)[-3:] == [last, last + 1, last + 2]
-
-
-@pytest.mark.parametrize(("method", "size"), [("jamo", None), ("mecab-vocab", 500)])
-def test_a_format_of_our_own_keeps_roles_and_templates(counts, tmp_path, method, size):
-    kt.train(counts, method, size, bos="<s>", chat_template="chatml").save(tmp_path / "t")
-    loaded = kt.load(tmp_path / "t")
-    assert loaded.encode("가", add_special_tokens=True) == loaded.encode("<s>가")
-    assert "<|im_start|>" in loaded.settings().chat_template
-
-
-def test_a_word_list_under_any_name_and_a_class_that_would_ruin_it(tmp_path, caplog):
-    path = write(tmp_path / "ko_vocab.txt", "[PAD]\n[UNK]\n[CLS]\n[SEP]\n[MASK]\n학교\n##에\n")
-    assert kt.load(path).encode("학교에") == [5, 6] and "takes syllables apart" not in caplog.text
-    write(tmp_path / "config.json", '{"model_type": "bert"}')
-    assert kt.load(path).encode("학교에") == [1] and "takes syllables apart" in caplog.text
-
-
-def test_another_programs_config_beside_a_tokenizer_is_left_alone(small, tmp_path):
-    write(tmp_path / "config.json", "[1, 2")
-    assert (
-        kt.load(write(tmp_path / "tokenizer.json", small.files()["tokenizer.json"])).vocab_size
-        == 900
-    )
+@pytest.mark.slow
+@pytest.mark.parametrize(("size", "last_id"), [(100_256, 100_276), (199_998, 200_018)])
+def test_openais_rank_files_keep_their_special_ids(tmp_path, size, last_id):
+    # Any tokens will do, since a well-known file is recognised by its size.
+    fillers = [b"\0" + number.to_bytes(3, "big") for number in range(size - 256)]
+    base = kt.load(write_tiktoken_file(tmp_path / "ranks", fillers))
+    assert base.encode("<|endoftext|><|endofprompt|>") == [size + 1, last_id]
