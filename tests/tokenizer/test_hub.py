@@ -154,7 +154,7 @@ def test_a_partial_cache_loads_with_no_network_and_waits_only_once(server, unplu
     kt.load("me/ko")
     unplug()
     with pytest.raises(kt.InputError, match="the hub is out of reach"):
-        kt.load("me/other")
+        hub_files.fetch(["me/other"], ["tokenizer.json"], [], offline=False)
     pauses_for_one_file = list(pauses)
     pauses.clear()
     assert kt.load("me/ko").encode("<|end|>") == [END_ID]
