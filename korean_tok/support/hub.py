@@ -22,6 +22,10 @@ class _NoAnswerError(UnavailableError):
     """The hub was not asked, or could not be reached."""
 
 
+class _ServerError(UnavailableError):
+    """The hub answered with an error that may pass."""
+
+
 class _AbsentError(UnavailableError):
     """The hub answered that the repository has no such file."""
 
@@ -64,15 +68,23 @@ def _translate_error(error: Exception, repo: str, filename: str) -> UnavailableE
             return _AbsentError(f"{repo} has no {filename}")
         if status in _ADVICE_BY_STATUS:
             return UnavailableError(f"{repo}: {_ADVICE_BY_STATUS[status]}")
-        return UnavailableError(
-            f"{repo}: the hub answered {status} for {filename}. Try again later"
-        )
+        return _ServerError(f"{repo}: the hub answered {status} for {filename}. Try again later")
     return UnavailableError(f"{repo}: the download of {filename} failed. Try again")
 
 
-def _fetch_file(
-    repo: str, filename: str, commit: str | None, *, offline: bool, fail_fast: bool
-) -> Path | None:
+def _download(repo: str, filename: str, commit: str | None, *, force: bool) -> Path | None:
+    from huggingface_hub import hf_hub_download
+
+    try:
+        return Path(hf_hub_download(repo, filename, revision=commit, force_download=force))
+    except Exception as error:  # the HTTP library, and so its errors, vary with the version
+        translated = _translate_error(error, repo, filename)
+        if isinstance(translated, _AbsentError):
+            return None
+        raise translated from error
+
+
+def _fetch_file(repo: str, filename: str, commit: str | None, *, offline: bool) -> Path | None:
     """Return the file's path in the cache, or None if the repository is known to lack it."""
     import huggingface_hub
 
@@ -85,21 +97,15 @@ def _fetch_file(
     if offline:
         raise _NoAnswerError("offline, and not in the cache")
     try:
-        # The client has no setting for retries, but it does not retry the look-up of a forced
-        # download. Forcing costs nothing here, where the file is not in the cache.
-        path = huggingface_hub.hf_hub_download(
-            repo, filename, revision=commit, force_download=fail_fast
-        )
-    except Exception as error:  # the HTTP library, and so its errors, vary with the version
-        translated = _translate_error(error, repo, filename)
-        if isinstance(translated, _AbsentError):
-            return None
-        raise translated from error
-    return Path(path)
+        # On a network that drops packets, the client's retries take over six minutes. It has no
+        # setting for them, but it does not retry the look-up of a forced download.
+        return _download(repo, filename, commit, force=True)
+    except _ServerError:  # the hub is there, so the client's retries are worth waiting for
+        return _download(repo, filename, commit, force=False)
 
 
 def _fetch_from_repo(
-    repo: str, main: Sequence[str], beside: Sequence[str], *, offline: bool, fail_fast: bool
+    repo: str, main: Sequence[str], beside: Sequence[str], *, offline: bool
 ) -> Path:
     # Each file that neither the cache nor the hub could account for, with the reason.
     unanswered: list[tuple[str, _NoAnswerError]] = []
@@ -107,7 +113,7 @@ def _fetch_from_repo(
     def fetch_if_possible(filename: str, commit: str | None) -> Path | None:
         cache_only = offline or bool(unanswered)  # wait for a silent hub only once
         try:
-            return _fetch_file(repo, filename, commit, offline=cache_only, fail_fast=fail_fast)
+            return _fetch_file(repo, filename, commit, offline=cache_only)
         except _NoAnswerError as error:
             unanswered.append((filename, error))
             return None
@@ -137,12 +143,7 @@ def _fetch_from_repo(
 
 
 def fetch(
-    repos: Sequence[str],
-    main: Sequence[str],
-    beside: Sequence[str],
-    *,
-    offline: bool,
-    fail_fast: bool = False,
+    repos: Sequence[str], main: Sequence[str], beside: Sequence[str], *, offline: bool
 ) -> Path:
     """Return the cached path of a repository's main file, with its companions in the same folder.
 
@@ -151,8 +152,6 @@ def fetch(
         main: Candidates for the main file. The first that the repository has is taken.
         beside: Companion files, which may be absent. They come from the main file's commit.
         offline: Use only the cache, and warn if it cannot say whether a companion exists.
-        fail_fast: Give up on a repository at its first failed look-up. The client's retries
-            otherwise take over six minutes on a network that drops packets.
 
     Raises:
         UnavailableError: No mirror gave the files. The message is that of the first one tried.
@@ -165,7 +164,7 @@ def fetch(
     errors = []
     for repo in sorted(repos, key=is_cached, reverse=True):
         try:
-            return _fetch_from_repo(repo, main, beside, offline=offline, fail_fast=fail_fast)
+            return _fetch_from_repo(repo, main, beside, offline=offline)
         except _NoAnswerError:  # the other mirrors are on the same hub
             raise
         except UnavailableError as error:

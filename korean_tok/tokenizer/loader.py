@@ -41,13 +41,11 @@ def _fetch_by_name(name: str, offline: bool) -> Path:
     if local_path := downloads.find_local_data(data_path):
         return local_path
     try:
-        # `reproduce` goes on without these two, so it must not wait minutes for a dead network.
         return hub.fetch(
             repos,
             [Path(data_path).name],
             auto_tokenizer.BESIDE,
             offline=offline,
-            fail_fast=True,
         )
     except UnavailableError as error:
         raise downloads.make_unavailable_error(name, str(error), data_path) from error

@@ -120,9 +120,9 @@ def test_a_404_after_the_file_was_found_is_not_absence(server):
         kt.load("me/ko")
 
 
+@pytest.mark.extra  # it needs a recent client: version 0.34 retries only a 429
 def test_a_passing_error_is_retried_by_the_client(server):
-    pytest.importorskip("huggingface_hub", minversion="2")  # 0.34 retries only a 429
-    server.statuses = {"tokenizer.json": [503], "tokenizer_config.json": [503, 502]}
+    server.statuses = {"tokenizer.json": [503], "tokenizer_config.json": [503, 503, 502]}
     assert kt.load("me/ko").encode("<|end|>") == [END_ID]
 
 
@@ -150,16 +150,12 @@ def test_a_complete_cache_needs_no_network(server, unplug, tmp_path, pauses, cap
     assert caplog.text == ""
 
 
-def test_a_partial_cache_loads_with_no_network_and_waits_only_once(server, unplug, pauses, caplog):
+def test_a_partial_cache_loads_with_no_network_and_no_wait(server, unplug, pauses, caplog):
     kt.load("me/ko")
     unplug()
-    with pytest.raises(kt.InputError, match="the hub is out of reach"):
-        hub_files.fetch(["me/other"], ["tokenizer.json"], [], offline=False)
-    pauses_for_one_file = list(pauses)
-    pauses.clear()
     assert kt.load("me/ko").encode("<|end|>") == [END_ID]
     assert "whether it has special_tokens_map.json, added_tokens.json" in caplog.text
-    assert pauses == pauses_for_one_file
+    assert pauses == []
 
 
 def test_offline_with_an_empty_cache(server):
