@@ -1,4 +1,7 @@
-"""Each step of an algorithm on a few words. BPE and WordPiece run on the real learner."""
+"""The steps of BPE, WordPiece and Unigram on a few words, as data for `korean-tok explain`.
+
+BPE and WordPiece run on the real merge learner. Unigram is worked out here, in plain Python.
+"""
 
 import math
 from collections import Counter
@@ -8,104 +11,145 @@ from itertools import islice
 from typing import Any
 
 from korean_tok.support.errors import InputError
-from korean_tok.training.learner.merging import Learner
+from korean_tok.training.learner.merging import MergeLearner
 from korean_tok.training.methods import wordpiece
 from korean_tok.training.pieces import Pieces
 
-MAX_WORD = 14  # characters: a word has 2 ** (length - 1) splits
+MAX_WORD_LENGTH = 14  # characters: a word has 2 ** (length - 1) splits, and all are shown
 
 
 def merge_steps(words: Mapping[str, int], steps: int, *, likelihood: bool) -> dict[str, Any]:
-    """Symbols are characters here, where the byte-level trainers start from bytes."""
-    pieces = Pieces.from_texts(list(words), list(words.values()))
-    sequences, tokens = wordpiece.symbols_of(pieces, marked=likelihood)
+    """Explain the first merges of BPE, or with `likelihood` those of WordPiece.
+
+    The symbols are characters here, to be readable, where the byte-level methods start from bytes.
+    Returns the `alphabet`, how the `words` start out, and the `steps`. Each step has the `pairs`
+    that competed, best first, the new `token`, and the `vocabulary` and the `words` after it.
+    """
+    prefix = wordpiece.CONTINUATION if likelihood else ""
+    rows = Pieces.from_texts(list(words), list(words.values()))
+    sequences, tokens = wordpiece.to_character_sequences(rows, prefix)
     steps = min(steps, len(sequences.symbols))
-    learner = Learner(sequences, len(tokens), steps, likelihood=likelihood)
+    learner = MergeLearner(sequences, len(tokens), steps, likelihood=likelihood)
 
-    def cut() -> dict[str, list[str]]:
-        return {word: [tokens[i] for i in learner.tokens_of(n)] for n, word in enumerate(words)}
+    def cut_words() -> dict[str, list[str]]:
+        cuts = {}
+        for number, word in enumerate(words):
+            cuts[word] = [tokens[token] for token in learner.list_tokens(number)]
+        return cuts
 
-    def pairs() -> list[dict[str, Any]]:
-        found = []
-        for left, right, _, occurrences in learner.candidates():
-            alone = [int(learner.token_counts[left]), int(learner.token_counts[right])]
-            score = Fraction(int(occurrences), math.prod(alone) if likelihood else 1)
-            pair = [tokens[left], tokens[right]]
-            found.append(
-                {"pair": pair, "count": int(occurrences), "counts": alone, "score": str(score)}
-            )
-        return found
-
-    explained: dict[str, Any] = {"alphabet": list(tokens), "words": cut(), "steps": []}
-    standing = pairs()
-    for _ in islice(wordpiece.steps(learner, tokens, mark=wordpiece.MARK * likelihood), steps):
-        explained["steps"].append(
-            {"pairs": standing, "token": tokens[-1], "vocabulary": list(tokens), "words": cut()}
+    explanation: dict[str, Any] = {"alphabet": list(tokens), "words": cut_words(), "steps": []}
+    pairs = _describe_pairs(learner, tokens, likelihood)
+    for _ in islice(wordpiece.generate_merges(learner, tokens, prefix), steps):
+        explanation["steps"].append(
+            {"pairs": pairs, "token": tokens[-1], "vocabulary": list(tokens), "words": cut_words()}
         )
-        standing = pairs()
-    return explained
+        pairs = _describe_pairs(learner, tokens, likelihood)
+    return explanation
 
 
-def _substring_counts(words: Mapping[str, int]) -> dict[str, int]:
-    """A whole word counts only if it is a character, or also part of a longer word."""
-    counts: Counter[str] = Counter()
-    parts = set()
-    for word, count in words.items():
-        for start in range(len(word)):
-            for end in range(start + 1, len(word) + 1):
-                counts[word[start:end]] += count
-                if end - start < max(len(word), 2):
-                    parts.add(word[start:end])
-    return {piece: counts[piece] for piece in counts if piece in parts}
-
-
-def _splits(word: str, known: Mapping[str, int]) -> Iterator[list[str]]:
-    if not word:
-        yield []
-    for end in range(1, len(word) + 1):
-        if word[:end] in known:
-            yield from ([word[:end], *rest] for rest in _splits(word[end:], known))
-
-
-def _best(word: str, costs: Mapping[str, float], without: str = "") -> float:
-    """The cost of the likeliest split, by Viterbi's algorithm."""
-    best = [0.0]
-    for end in range(1, len(word) + 1):
-        pieces = ((start, word[start:end]) for start in range(end))
-        best.append(
-            min(best[start] + costs[p] for start, p in pieces if p in costs and p != without)
+def _describe_pairs(
+    learner: MergeLearner, tokens: list[str], likelihood: bool
+) -> list[dict[str, Any]]:
+    """Return the pairs that could be merged next, best first, with scores as exact fractions."""
+    descriptions = []
+    for pair in learner.list_pairs():
+        count = int(pair.occurrences)
+        left_count = int(learner.token_counts[pair.left])
+        right_count = int(learner.token_counts[pair.right])
+        score = Fraction(count, left_count * right_count) if likelihood else count
+        descriptions.append(
+            {
+                "pair": [tokens[pair.left], tokens[pair.right]],
+                "count": count,
+                "counts": [left_count, right_count],
+                "score": str(score),
+            }
         )
-    return best[-1]
+    return descriptions
 
 
 def unigram_steps(words: Mapping[str, int], word: str | None) -> dict[str, Any]:
+    """Explain the first round of Unigram training, and every split of `word` (or of the first).
+
+    Each substring starts with a probability in proportion to its count. The `loss` is the negative
+    log probability of the words' best splits. `loss_rise` is each piece's loss if removed, and
+    training would drop the pieces for which that is lowest.
+    """
     word = word or next(iter(words))
-    if long := [text for text in (*words, word) if len(text) > MAX_WORD]:
-        raise InputError(f"{long[0]} has too many splits to show. Use up to {MAX_WORD} characters.")
-    counts = _substring_counts(words)
-    if missing := [char for char in word if char not in counts]:
-        raise InputError(
-            f"--word {word} holds {missing[0]}, which no word has. Add one that has it."
-        )
+    for text in (*words, word):
+        if len(text) > MAX_WORD_LENGTH:
+            raise InputError(
+                f"{text} has too many splits to show. Use up to {MAX_WORD_LENGTH} characters."
+            )
+    counts = _count_substrings(words)
+    for character in word:
+        if character not in counts:
+            raise InputError(
+                f"--word {word} holds {character}, which no word has. Add one that has it."
+            )
+
     total = sum(counts.values())
+    splits = []
+    for pieces in _generate_splits(word, counts):
+        probability = math.prod(counts[piece] for piece in pieces) / total ** len(pieces)
+        splits.append({"pieces": pieces, "probability": probability})
+
     costs = {piece: math.log(total / count) for piece, count in counts.items()}
-    splits = [
-        {
-            "pieces": pieces,
-            "probability": math.prod(counts[p] for p in pieces) / total ** len(pieces),
-        }
-        for pieces in _splits(word, counts)
-    ]
-
-    def rise(piece: str) -> float:
-        held = ((text, count) for text, count in words.items() if piece in text)
-        return sum(count * (_best(text, costs, piece) - _best(text, costs)) for text, count in held)
-
+    loss = sum(count * _find_least_cost(text, costs) for text, count in words.items())
+    removable = [piece for piece in counts if len(piece) > 1]
     return {
         "substrings": counts,
         "total": total,
         "word": word,
         "splits": splits,
-        "loss": sum(count * _best(text, costs) for text, count in words.items()),
-        "loss_rise": {piece: max(rise(piece), 0.0) for piece in counts if len(piece) > 1},
+        "loss": loss,
+        "loss_rise": {piece: _measure_loss_if_removed(piece, words, costs) for piece in removable},
     }
+
+
+def _count_substrings(words: Mapping[str, int]) -> dict[str, int]:
+    """Count substrings. A whole word is one only if it is a character, or is in a longer word."""
+    counts: Counter[str] = Counter()
+    pieces = set()
+    for word, count in words.items():
+        for start in range(len(word)):
+            for end in range(start + 1, len(word) + 1):
+                substring = word[start:end]
+                counts[substring] += count
+                if substring != word or len(word) == 1:
+                    pieces.add(substring)
+    return {substring: count for substring, count in counts.items() if substring in pieces}
+
+
+def _generate_splits(word: str, pieces: Mapping[str, int]) -> Iterator[list[str]]:
+    """Yield every way to cut a word into the pieces."""
+    if not word:
+        yield []
+    for end in range(1, len(word) + 1):
+        if word[:end] in pieces:
+            for rest in _generate_splits(word[end:], pieces):
+                yield [word[:end], *rest]
+
+
+def _find_least_cost(word: str, costs: Mapping[str, float], without: str = "") -> float:
+    """Return the cost of the word's Viterbi path, which may not use the piece `without`."""
+    least_costs = [0.0]  # of each prefix of the word
+    for end in range(1, len(word) + 1):
+        totals = []
+        for start in range(end):
+            piece = word[start:end]
+            if piece in costs and piece != without:
+                totals.append(least_costs[start] + costs[piece])
+        least_costs.append(min(totals))
+    return least_costs[-1]
+
+
+def _measure_loss_if_removed(
+    piece: str, words: Mapping[str, int], costs: Mapping[str, float]
+) -> float:
+    rises = [
+        count * (_find_least_cost(word, costs, without=piece) - _find_least_cost(word, costs))
+        for word, count in words.items()
+        if piece in word
+    ]
+    return max(sum(rises), 0.0)

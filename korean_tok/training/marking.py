@@ -1,65 +1,212 @@
-"""Which of an analysis's boundaries a learner is shown: some kinds, or as many at random."""
+"""Turning stored analyses into marks on the bytes where morphemes start.
+
+A mark is the class of the morpheme that starts at its byte, or 0 where none starts. `--boundaries`
+can hide some boundaries from a learner, or move them, to test what they contribute.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 
-from korean_tok.analysis import boundaries
-from korean_tok.corpus.hashing import mix_hash
-from korean_tok.support.jit import Array, inlined, jit
+from korean_tok.analysis import boundaries, notation
+from korean_tok.analysis.tags import TagClass, TagMap
+from korean_tok.corpus.hashing import IS_SPACE, mix_hash, space_width
+from korean_tok.counting.rows import to_integers
+from korean_tok.support.arrays import BoolArray, ByteArray, IntArray
+from korean_tok.support.errors import InputError
+from korean_tok.support.jit import jit
+from korean_tok.training.flat_arrays import (
+    SYLLABLE_BYTES,
+    is_syllable_at,
+    number_distinct,
+    to_offsets,
+)
 
-_U, _ODD = np.uint64, 0x9E3779B97F4A7C15
+# The classes of morpheme that the methods tell apart. A contraction is several morphemes with no
+# boundary between syllables, as 했 is 하 + 았.
+NOUN, PROPER_NOUN, MODIFIER, OTHER, CONTRACTION = range(1, 6)
+_CLASSES = {
+    TagClass.COMMON_NOUN: NOUN,
+    TagClass.PROPER_NOUN: PROPER_NOUN,
+    TagClass.MODIFIER: MODIFIER,
+    TagClass.PREFIX: MODIFIER,
+}
+_HASH_MULTIPLIER = 0x9E3779B97F4A7C15  # 2**64 divided by the golden ratio
+_SEED_RANGE = 1 << 62  # a seed is reduced to this, so that it fits a compiled loop's int64
+_LAST_BLANK = ord(" ")  # a byte up to this one is a space or a control character
 
 
 @dataclass(frozen=True)
 class Marking:
-    kinds: Sequence[str] | None = None  # as --boundaries names them; None for all
+    """Which morpheme boundaries a learner is shown.
+
+    Attributes:
+        kinds: The kinds of boundary to keep, as `--boundaries` names them, or None for all.
+            `random` moves the kept ones to random places in their word. So `particle,random`
+            keeps as many boundaries as there are particles, but not where the particles are.
+        seed: It decides those random places.
+        contractions: Whether contractions get a class of their own.
+    """
+
+    kinds: Sequence[str] | None = None
     seed: int = 0
-    contractions: bool = False  # whether these get a class of their own
+    contractions: bool = False
 
-    def shown(self, tags: Sequence[str], numbers: Array) -> Array:
-        """For each morpheme in turn, given as its number in `tags`, whether the boundary before
-        it is kept."""
+    @property
+    def is_random(self) -> bool:
+        return self.kinds is not None and "random" in self.kinds
+
+    def classify(self, tag: str, tags: TagMap) -> int:
+        """Return the mark for a morpheme with this tag."""
+        if self.contractions and "+" in tag:
+            return CONTRACTION
+        return _CLASSES.get(tags.whole(tag), OTHER)
+
+    def select_boundaries(self, tags: Sequence[str], morphemes: IntArray) -> BoolArray:
+        """Return whether the boundary before each morpheme is kept.
+
+        `morphemes` is a run of morphemes in the order of the text, each as an index into `tags`.
+        """
         if self.kinds is None or "all" in self.kinds or list(self.kinds) == ["random"]:
-            return np.ones(len(numbers), bool)
-        pairs, which = np.unique(np.roll(numbers, 1) * len(tags) + numbers, return_inverse=True)
-        kinds = (boundaries.boundary_kind(tags[p // len(tags)], tags[p % len(tags)]) for p in pairs)
-        return np.array([boundaries.NAMES[kind] in self.kinds for kind in kinds], bool)[which]
+            return np.ones(len(morphemes), bool)
+        # The kind depends on the tags on both sides, so it is worked out once for each such pair.
+        previous = np.roll(morphemes, 1)
+        pairs, pair_numbers = np.unique(previous * len(tags) + morphemes, return_inverse=True)
+        is_kept = []
+        for pair in pairs.tolist():
+            left, right = divmod(pair, len(tags))
+            kind = boundaries.boundary_kind(tags[left], tags[right])
+            is_kept.append(boundaries.NAMES[kind] in self.kinds)
+        return np.array(is_kept, bool)[pair_numbers]
 
-    def scatter(self, data: Array, offsets: Array, marks: Array) -> None:
-        if "random" in (self.kinds or ()):
-            _scatter(data, offsets, marks, self.seed % (1 << 62))
+
+def mark_morphemes(
+    data: ByteArray, offsets: IntArray, analyses: pa.ChunkedArray, tags: TagMap, marking: Marking
+) -> ByteArray:
+    """Return a mark for each byte of some rows of text, given each row's analysis.
+
+    An analysis has an item for each morpheme, with its length in bytes and its tag: that of
+    학교에서 is `6/NNG 6/JKB `. Many rows share one, so only the distinct items are parsed.
+    """
+    row_analyses, distinct_analyses = number_distinct(
+        analyses.cast(pa.large_string()).combine_chunks()
+    )
+    items, item_offsets = _split_analyses(distinct_analyses)
+    item_numbers, distinct_items = number_distinct(items)
+    try:
+        parsed = [next(notation.parse(item)) for item in distinct_items.to_pylist()]
+    except ValueError:
+        raise _make_misfit_error() from None
+    item_tags = [tag for _, tag in parsed]
+    sizes = np.array([size for size, _ in parsed], np.int64)
+    classes = np.array([marking.classify(tag, tags) for tag in item_tags], np.uint8)
+    if (sizes < 1).any():
+        raise _make_misfit_error()
+
+    marks = np.zeros(len(data), np.uint8)
+    does_fit = _write_marks(
+        data,
+        offsets,
+        row_analyses,
+        item_offsets,
+        sizes[item_numbers],
+        classes[item_numbers],
+        marking.select_boundaries(item_tags, item_numbers),
+        IS_SPACE,
+        marks,
+    )
+    if not does_fit:
+        raise _make_misfit_error()
+    if marking.is_random:
+        _shuffle_marks(data, offsets, marks, marking.seed % _SEED_RANGE)
+    return marks
 
 
-@inlined
-def _is_syllable(data: Array, at: int) -> bool:
-    if not 0xEA <= data[at] <= 0xED:
-        return False
-    spelt = np.int64(data[at]) << 16 | np.int64(data[at + 1]) << 8 | data[at + 2]
-    return bool(0xEAB080 <= spelt <= 0xED9EA3)
+def _make_misfit_error() -> InputError:
+    return InputError("the counts hold an analysis that does not fit its word. Count again.")
+
+
+def _split_analyses(analyses: pa.Array) -> tuple[pa.Array, IntArray]:
+    """Return the items of all analyses end to end, and the offsets of each analysis among them."""
+    item_lists = pc.ascii_split_whitespace(pc.ascii_rtrim_whitespace(analyses))
+    items = item_lists.flatten()
+    is_present = to_integers(pc.not_equal(items, ""))  # an empty analysis splits into one ""
+    offsets = to_offsets(is_present)[to_integers(item_lists.offsets)]
+    return items.filter(is_present.astype(bool)), offsets
 
 
 @jit
-def _shuffle_word(data: Array, start: int, end: int, marks: Array, seed: int) -> None:
-    """Only places between two syllables take part. The word's own text decides the draws."""
-    state, places, found = mix_hash(_U(seed), _U(1), _ODD), np.empty(end - start, np.int64), 0
-    for at in range(start, end):
-        state = mix_hash(state, _U(data[at]), _ODD)
-        if at >= start + 3 and _is_syllable(data, at) and _is_syllable(data, at - 3):
-            places[found] = at
-            found += 1
-    for last in range(found - 1, 0, -1):
-        state = mix_hash(state, _U(last), _ODD)
-        here, other = places[last], places[np.int64(state >> _U(16)) % (last + 1)]
-        marks[here], marks[other] = marks[other], marks[here]
+def _write_marks(
+    data: ByteArray,
+    offsets: IntArray,
+    row_analyses: IntArray,
+    item_offsets: IntArray,
+    sizes: IntArray,
+    classes: ByteArray,
+    is_boundary_kept: BoolArray,
+    is_space: BoolArray,
+    marks: ByteArray,
+) -> bool:
+    """Walk each row by the sizes of its morphemes. Returns False if an analysis does not fit.
+
+    Whitespace goes with the morpheme after it, so the mark of ␣학교 is on the space. A morpheme
+    that opens a row or follows whitespace is marked whichever boundaries are kept.
+    """
+    for row in range(len(row_analyses)):
+        at = offsets[row]
+        end = offsets[row + 1]
+        analysis = row_analyses[row]
+        for item in range(item_offsets[analysis], item_offsets[analysis + 1]):
+            if at >= end or data[at] & 0xC0 == 0x80:  # past the row, or inside a character
+                return False
+            start = at
+            while at < end:
+                width = space_width(data, at, is_space)
+                if width == 0:
+                    break
+                at += width
+            follows_space = at > start
+            if is_boundary_kept[item] or follows_space or start == offsets[row]:
+                marks[start] = classes[item]
+            at += sizes[item]
+        if at < end:  # whitespace at the end, or a row with no analysis
+            marks[at] = OTHER
+    return True
 
 
 @jit
-def _scatter(data: Array, offsets: Array, marks: Array, seed: int) -> None:
+def _shuffle_marks(data: ByteArray, offsets: IntArray, marks: ByteArray, seed: int) -> None:
+    """Move the marks at random within each word. A row may hold several words."""
     for row in range(len(offsets) - 1):
-        start = offsets[row]
-        for at in range(offsets[row], offsets[row + 1] + 1):
-            if at == offsets[row + 1] or data[at] <= 32:
-                _shuffle_word(data, start, at, marks, seed)
-                start = at + 1
+        word_start = offsets[row]
+        row_end = offsets[row + 1]
+        for at in range(offsets[row], row_end + 1):
+            if at == row_end or data[at] <= _LAST_BLANK:
+                _shuffle_word(data, word_start, at, marks, seed)
+                word_start = at + 1
+
+
+@jit
+def _shuffle_word(data: ByteArray, start: int, end: int, marks: ByteArray, seed: int) -> None:
+    """Shuffle a word's marks among the places between two syllables, by Fisher and Yates's method.
+
+    The random numbers are hashes of the seed and the word's own text. So a word is shuffled in
+    the same way wherever it occurs, and whatever the order of the rows.
+    """
+    state = mix_hash(np.uint64(seed), np.uint64(1), _HASH_MULTIPLIER)
+    places = np.empty(end - start, np.int64)
+    place_count = 0
+    for at in range(start, end):
+        state = mix_hash(state, np.uint64(data[at]), _HASH_MULTIPLIER)
+        previous = at - SYLLABLE_BYTES
+        if previous >= start and is_syllable_at(data, at) and is_syllable_at(data, previous):
+            places[place_count] = at
+            place_count += 1
+    for last in range(place_count - 1, 0, -1):
+        state = mix_hash(state, np.uint64(last), _HASH_MULTIPLIER)
+        here = places[last]
+        there = places[np.int64(state >> np.uint64(16)) % (last + 1)]
+        marks[here], marks[there] = marks[there], marks[here]

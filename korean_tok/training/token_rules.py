@@ -1,4 +1,4 @@
-"""The tokens that a run must not learn, and those that it must."""
+"""The tokens that a run must not learn (`--exclude`), and those that it must (`--require`)."""
 
 import hashlib
 from collections.abc import Callable, Iterable
@@ -16,28 +16,38 @@ from korean_tok.training.methods.catalogue import Exclusions, VocabularyOptions
 from korean_tok.training.pieces import Pieces
 from korean_tok.vocabulary import appearance
 
+# The letters as they are typed alone, as in ㅋㅋ. Those inside syllables have other code points.
 JAMO = [chr(code) for code in range(ord("ㄱ"), ord("ㅣ") + 1)]
+_LONGEST_RUNS = {" ": 32, "\t": 8, "\n": 4}
+_LINE_ENDS = ("\r\n", "\r\n\r\n", " \n", ".\n", ".\n\n", ":\n")
+_DIGEST_LENGTH = 16  # hexadecimal digits
+
+
+def _list_whitespace() -> list[str]:
+    runs = []
+    for blank, longest in _LONGEST_RUNS.items():
+        runs += [blank * length for length in range(2, longest + 1)]
+    return [*runs, *_LINE_ENDS]
+
+
+# The values of --require-set, each with a function that lists its tokens.
 _SETS: dict[str, Callable[[], list[str]]] = {
-    "whitespace": lambda: [
-        *(
-            blank * n
-            for blank, most in ((" ", 32), ("\t", 8), ("\n", 4))
-            for n in range(2, most + 1)
-        ),
-        *("\r\n", "\r\n\r\n", " \n", ".\n", ".\n\n", ":\n"),
-    ],
+    "whitespace": _list_whitespace,
     "syllables": hangul.common_syllables,
     "jamo": lambda: JAMO,
 }
 
 
 class Excluded:
-    """Tells whether a token is forbidden. A single byte never is: all text must be encodable."""
+    """A test of whether the options forbid a token. Call it with the token's bytes.
+
+    A single byte is never forbidden, because all text must stay encodable.
+    """
 
     def __init__(self, options: Exclusions) -> None:
-        self._tests: list[Callable[[str], object]] = [
-            regex.compile(hangul.compose(pattern)).search for pattern in options.exclude
-        ]
+        self._tests: list[Callable[[str], object]] = []
+        for pattern in options.exclude:
+            self._tests.append(regex.compile(hangul.compose(pattern)).search)
         if options.exclude_file:
             self._tests.append(compile_any_of(options.exclude_file).search)
         if "list" in options.exclude_kind:
@@ -46,7 +56,8 @@ class Excluded:
             analyser = AnalyserOptions().analyser()
             self._tests.append(lambda text: appearance.personal(text, analyser))
 
-    def __bool__(self) -> bool:
+    @property
+    def has_rules(self) -> bool:
         return bool(self._tests)
 
     def __call__(self, token: bytes) -> bool:
@@ -56,15 +67,20 @@ class Excluded:
         return any(test(text) for test in self._tests)
 
     def check(self, tokens: Iterable[bytes]) -> None:
-        """A required token is made by steps, which nothing else has looked at."""
-        for token in filter(self, tokens):
-            raise InputError(
-                f"{format_token(token)} is excluded, but a required token is made from it. "
-                "Pass that token as --added-token, or exclude less."
-            )
+        """Refuse a vocabulary with a forbidden token.
+
+        That can only be a step toward a required token, since such merges are made unchecked.
+        """
+        for token in tokens:
+            if self(token):
+                raise InputError(
+                    f"{format_token(token)} is excluded, but a required token is made from it. "
+                    "Pass that token as --added-token, or exclude less."
+                )
 
 
 def no_room() -> InputError:
+    """Return the error for required tokens that do not fit in the vocabulary."""
     return InputError(
         "the required tokens do not fit. Ask for more tokens, or require fewer. The common "
         "syllables of --preset llm take about 2,600, which --require-set whitespace,jamo frees."
@@ -72,32 +88,46 @@ def no_room() -> InputError:
 
 
 def required_texts(options: VocabularyOptions, patterns: list[str]) -> list[str]:
-    """A set gives only those of its tokens that the patterns and the exclusions allow."""
-    excluded = Excluded(options)
+    """Return the distinct texts that must each become one token.
 
-    def cut(texts: list[str]) -> list[str]:
-        pieces = Pieces.from_texts(texts, [0] * len(texts))
-        for pattern in patterns:
-            pieces = splitting.pre_tokenize(pieces, pattern)
-        return pieces.texts()
-
+    A text cannot be a token if one of the split `patterns` cuts it, or if it is excluded. That is
+    an error for a text that the user named. A text of a `--require-set` is just left out.
+    """
+    is_excluded = Excluded(options)
     named = [text for text in (*options.require, *options.require_file) if text]
     for text in named:
-        if len(parts := cut([text])) > 1:
+        chunks = _pre_tokenize_texts([text], patterns)
+        if len(chunks) > 1:
             raise InputError(
                 f"--require {text!r} can never be one token: the split pattern cuts it into "
-                f"{parts}. Pass it as --added-token, which is matched before the pattern."
+                f"{chunks}. Pass it as --added-token, which is matched before the pattern."
             )
-        if excluded(text.encode()):
+        if is_excluded(text.encode()):
             raise InputError(f"{text!r} is both required and excluded. Leave out one of the two.")
-    listed = [text for name in options.require_set for text in _SETS[name]()]
-    whole = set(cut(listed)) if listed else set()
-    allowed = [text for text in listed if text in whole and not excluded(text.encode())]
-    return list(dict.fromkeys(named + allowed))
+
+    from_sets = []
+    for name in options.require_set:
+        from_sets += _SETS[name]()
+    if from_sets:
+        uncut = set(_pre_tokenize_texts(from_sets, patterns))
+        from_sets = [text for text in from_sets if text in uncut and not is_excluded(text.encode())]
+    return list(dict.fromkeys(named + from_sets))
 
 
-def recorded(given: dict[str, Any]) -> dict[str, Any]:
-    """Options for a folder's record. That ships, so it must not list what was kept out."""
-    lines = given.get("exclude_file")
-    digest = hashlib.sha256("\n".join(lines or ()).encode()).hexdigest()[:16]
-    return given | ({"exclude_file": {"lines": len(lines), "sha256": digest}} if lines else {})
+def _pre_tokenize_texts(texts: list[str], patterns: list[str]) -> list[str]:
+    chunks = Pieces.from_texts(texts, [0] * len(texts))
+    for pattern in patterns:
+        chunks = splitting.pre_tokenize(chunks, pattern)
+    return chunks.texts()
+
+
+def recorded(options: dict[str, Any]) -> dict[str, Any]:
+    """Return options as a folder's record may show them, with only a digest of `--exclude-file`.
+
+    The record ships with the tokenizer, so it must not list what was kept out.
+    """
+    lines = options.get("exclude_file")
+    if not lines:
+        return dict(options)
+    digest = hashlib.sha256("\n".join(lines).encode()).hexdigest()[:_DIGEST_LENGTH]
+    return options | {"exclude_file": {"lines": len(lines), "sha256": digest}}

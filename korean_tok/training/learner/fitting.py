@@ -1,4 +1,9 @@
-"""Choosing a Unigram's pieces, and then its scores, so that words are cut cheaply."""
+"""Choosing a Unigram's pieces, and then their costs: steps 2 to 4 of `fitted`.
+
+`Fitter.fit` is the outline. Pieces are chosen by what they save in the true lattice, where every
+piece costs about one token and the morpheme boundaries are known. The costs that the tokenizer
+stores are then fitted by the perceptron.
+"""
 
 from concurrent.futures import ThreadPoolExecutor
 from itertools import pairwise
@@ -6,97 +11,178 @@ from itertools import pairwise
 import numpy as np
 
 from korean_tok.support import progress
-from korean_tok.support.jit import Array
+from korean_tok.support.arrays import BoolArray, FloatArray, IntArray
 from korean_tok.training.learner.candidates import Candidates
-from korean_tok.training.learner.lattice import Lattice, reachable, teach, worth
+from korean_tok.training.learner.lattice import Lattice, measure_savings
+from korean_tok.training.learner.perceptron import make_reachable, train_perceptron
 
-_START = 4  # times the pieces wanted
-_SHRINKING_ROUNDS, _SETTLING_ROUNDS = 11, 3
-_PUT_BACK = 0.15  # times the pieces wanted, in a shrinking round
-_TIE = 1e-3  # makes a commoner piece cheaper, so that two equal ones do not both seem spare
-_PARTS = 8  # of the words, for threads; fixed, so that sums do not depend on the workers
-_DRAWS_A_WORD, _MOST_DRAWS, _FEWEST_DRAWS = 6, 20_000_000, 200_000
-_DRAW_POWER, _RATE, _SLOPE = 0.6, 0.16, 0.05
-BYTE_PRICE, _GRID = 4.0, 256  # rounded prices make every library break ties alike
+BYTE_COST = 4.0  # of one byte of byte fallback, in the finished tokenizer
+_COST_GRID = 256  # costs are rounded to 1/256, so that every library breaks ties alike
+
+# Choosing the pieces.
+_START_FACTOR = 4  # the first vocabulary is this many times as large as the one wanted
+_CHARACTER_BONUS = 8  # in choosing it, a single character's weight is multiplied by this
+_SHRINKING_ROUNDS = 11
+_SHRINKING_CURVE = 1.5  # above 1, the vocabulary shrinks fast at first and gently at the end
+_ADDED_SHARE = 0.15  # how many pieces a shrinking round puts in, as a share of those wanted
+_REPLACING_ROUNDS = 3
+_TIE_BREAK = 1e-3  # makes a commoner piece cheaper, so that two equal ones do not both seem spare
+_THREAD_PARTS = 8  # fixed, so that floating-point sums do not depend on the number of workers
+
+# Fitting their costs.
+_LEARNING_RATE = 0.16
+_INITIAL_SLOPE = 0.05  # a piece's first cost is 1, plus this times its negative log probability
+_USAGE_SMOOTHING = 0.5  # gives an unused piece a probability above 0
+_DRAW_POWER = 0.6  # a word is drawn in proportion to its weight to this power
+_DRAWS_PER_WORD = 6
+_MIN_DRAWS = 200_000
+_MAX_DRAWS = 20_000_000
+_TRIAL_DIVISOR = 5  # a trial run of the perceptron sees a fifth of the draws
 
 
 class Fitter:
-    """`always` marks the pieces that must be kept, and `sizes` has each character's bytes."""
+    """Chooses pieces from the candidates, and fits their costs.
+
+    A set of pieces is a mask over the candidates.
+
+    Args:
+        lattice: The true lattice, with all candidates.
+        candidates: The trie that the lattice was made from.
+        mandatory: The pieces that must be kept.
+        character_sizes: For each position, how many bytes its character has.
+        workers: How many threads may run.
+    """
 
     def __init__(
-        self, lattice: Lattice, found: Candidates, always: Array, sizes: Array, workers: int
+        self,
+        lattice: Lattice,
+        candidates: Candidates,
+        mandatory: BoolArray,
+        character_sizes: IntArray,
+        workers: int,
     ) -> None:
-        self._lattice, self._always, self._workers = lattice, always, workers
-        self._weight, self._examples = found.weight, found.example
-        self._prices = 1 + _TIE * np.log(found.weight.max() / found.weight)
-        self._blind_bytes = (BYTE_PRICE * sizes).astype(np.float32)
+        self._lattice = lattice
+        self._candidates = candidates
+        self._mandatory = mandatory
+        self._workers = workers
+        rarity = np.log(candidates.weight.max() / candidates.weight)
+        self._true_costs = 1 + _TIE_BREAK * rarity
+        self._stock_fallback_costs = (BYTE_COST * character_sizes).astype(np.float32)
 
-    def _worth(self, lattice: Lattice, prices: Array, kept: Array) -> tuple[Array, Array]:
-        edges = np.searchsorted(lattice.offsets, np.linspace(0, lattice.offsets[-1], _PARTS + 1))
-        parts = [
-            lattice._replace(offsets=lattice.offsets[a : b + 1], weights=lattice.weights[a:b])
-            for a, b in pairwise(np.unique(edges))
-        ]
-        with ThreadPoolExecutor(self._workers) as pool:
-            saved, uses = np.sum(list(pool.map(lambda part: worth(part, prices, kept), parts)), 0)
-        return saved, uses
-
-    def _best(self, values: Array, number: float) -> Array:
-        chosen = np.zeros(len(values), bool)
-        order = np.argsort(-np.where(self._always, np.inf, values), kind="stable")
-        chosen[order[: round(number)]] = True
-        return chosen
-
-    def _pruned(self, kept: Array, number: float) -> Array:
-        saved = np.full(len(kept), -np.inf)
-        saved[kept] = self._worth(self._lattice.only(kept), self._prices[kept], kept[kept])[0]
-        return self._best(saved, min(number, kept.sum()))
-
-    def _exchanged(self, kept: Array, barred: Array, more: float, target: float) -> Array:
-        """Put in the pieces that would save most, and then drop those that are missed least."""
-        saved, _ = self._worth(self._lattice, self._prices, kept)
-        kept = kept | self._best(np.where(kept | barred, -1, saved), more + self._always.sum())
-        kept &= ~barred
-        # In two steps, as pieces that stand in for each other would otherwise go together.
-        return self._pruned(self._pruned(kept, np.sqrt(kept.sum() * target)), target)
-
-    def _taught(self, kept: Array, drawn: Array) -> tuple[Array, Array]:
-        """The kept pieces' prices, and which of them the perceptron had priced out of all use."""
-        lattice = self._lattice.only(kept)
-        blind = lattice._replace(cuts=0 * lattice.cuts, spelt=self._blind_bytes)
-        uses = self._worth(lattice, self._prices[kept], kept[kept])[1] + 0.5
-        prices = teach(lattice, blind, 1 - _SLOPE * np.log(uses / uses.sum()), drawn, _RATE)
-        prices = np.round(prices * _GRID) / _GRID
-        usable = reachable(blind, prices, self._examples[kept], 1 / _GRID)
-        return usable, usable < prices
-
-    def _draws(self) -> Array:
-        weights = self._lattice.weights
-        number = int(np.clip(_DRAWS_A_WORD * len(weights), _FEWEST_DRAWS, _MOST_DRAWS))
-        running = np.cumsum(weights**_DRAW_POWER)
-        drawn: Array = np.searchsorted(running, (np.arange(number) + 0.5) * running[-1] / number)
-        np.random.RandomState(0).shuffle(drawn)  # whose stream never changes with numpy's version
-        return drawn
-
-    def fit(self, number: int, barred: Array) -> tuple[Array, Array]:
-        """Which pieces are kept, and the prices of those."""
-        first = np.where(barred, -1, self._weight * np.where(self._lattice.length == 1, 8, 1))
-        kept, drawn, barred = (
-            self._best(first, _START * number) & ~barred,
-            self._draws(),
-            barred.copy(),
-        )
+    def fit(self, size: int, forbidden: BoolArray) -> tuple[BoolArray, FloatArray]:
+        """Return which `size` pieces are kept, none of them `forbidden`, and the cost of each."""
+        forbidden = forbidden.copy()
+        kept = self._choose_commonest(_START_FACTOR * size, forbidden)
+        draws = self._draw_words()
         with progress.stage("Learning", _SHRINKING_ROUNDS + 2) as advance:
-            for done in range(1, _SHRINKING_ROUNDS + 1):
-                target = number * _START ** ((1 - done / _SHRINKING_ROUNDS) ** 1.5)
-                kept = self._exchanged(kept, barred, _PUT_BACK * number, target)
+            # Step 2: shrink to `size`. Each round also puts pieces in, so no choice is final.
+            for rounds_done in range(1, _SHRINKING_ROUNDS + 1):
+                share_left = 1 - rounds_done / _SHRINKING_ROUNDS
+                target_size = size * _START_FACTOR ** (share_left**_SHRINKING_CURVE)
+                kept = self._add_and_prune(kept, forbidden, _ADDED_SHARE * size, target_size)
                 advance(1)
-            for settled in range(_SETTLING_ROUNDS):
-                # Such a piece helps only where the morphemes are known, which a Unigram never does.
-                useless = np.flatnonzero(kept)[self._taught(kept, drawn[: len(drawn) // 5])[1]]
-                useless = useless[~self._always[useless]][: (~barred).sum() - number]
-                if not len(useless) and settled:
+
+            # Step 3: replace the pieces that a trial run of the perceptron makes unreachable.
+            # Those help only where the morphemes are known, and a stock Unigram never knows them.
+            trial_draws = draws[: len(draws) // _TRIAL_DIVISOR]
+            for rounds_done in range(_REPLACING_ROUNDS):
+                _, was_unreachable = self._fit_costs(kept, trial_draws)
+                useless = np.flatnonzero(kept)[was_unreachable]
+                useless = useless[~self._mandatory[useless]]
+                spare_count = (~forbidden).sum() - size
+                useless = useless[:spare_count]  # enough candidates must be left to fill `size`
+                if len(useless) == 0 and rounds_done > 0:
                     break
-                barred[useless], kept[useless] = True, False
-                kept = self._exchanged(kept, barred, len(useless) + _PUT_BACK / 3 * number, number)
-            return kept, self._taught(kept, drawn)[0]
+                forbidden[useless] = True
+                kept[useless] = False
+                added_count = len(useless) + _ADDED_SHARE / 3 * size
+                kept = self._add_and_prune(kept, forbidden, added_count, size)
+
+            # Step 4: fit the final costs, on all the draws.
+            costs, _ = self._fit_costs(kept, draws)
+        return kept, costs
+
+    def _choose_commonest(self, count: int, forbidden: BoolArray) -> BoolArray:
+        bonus = np.where(self._lattice.length == 1, _CHARACTER_BONUS, 1)
+        weights = np.where(forbidden, -1, self._candidates.weight * bonus)
+        return self._choose_top(weights, count) & ~forbidden
+
+    def _choose_top(self, values: FloatArray, count: float) -> BoolArray:
+        """Choose `count` pieces: the mandatory ones, and then those with the highest values."""
+        order = np.argsort(-np.where(self._mandatory, np.inf, values), kind="stable")
+        is_chosen = np.zeros(len(values), bool)
+        is_chosen[order[: round(count)]] = True
+        return is_chosen
+
+    def _add_and_prune(
+        self, kept: BoolArray, forbidden: BoolArray, added_count: float, target_size: float
+    ) -> BoolArray:
+        """Put in the pieces with the highest gain if added, then prune to `target_size`."""
+        savings, _ = self._measure_savings(self._lattice, self._true_costs, kept)
+        gains = np.where(kept | forbidden, -1, savings)
+        added = self._choose_top(gains, added_count + self._mandatory.sum())
+        kept = (kept | added) & ~forbidden
+        # Two pieces that stand in for each other both have a low loss if removed. Pruning in two
+        # steps, and measuring again in between, makes it less likely that both go.
+        halfway_size = np.sqrt(kept.sum() * target_size)
+        kept = self._prune(kept, halfway_size)
+        return self._prune(kept, target_size)
+
+    def _prune(self, kept: BoolArray, target_size: float) -> BoolArray:
+        """Drop the pieces with the lowest loss if removed, until `target_size` are left."""
+        losses = np.full(len(kept), -np.inf)
+        losses[kept], _ = self._measure_kept(self._lattice.restrict(kept), kept)
+        return self._choose_top(losses, min(target_size, kept.sum()))
+
+    def _fit_costs(self, kept: BoolArray, draws: IntArray) -> tuple[FloatArray, BoolArray]:
+        """Fit the kept pieces' costs with the perceptron.
+
+        Returns the costs, and a mask of the kept pieces that the perceptron made so dear that
+        Viterbi would never pick them. The costs of those are lowered again until it would.
+        """
+        true_lattice = self._lattice.restrict(kept)
+        stock_lattice = true_lattice._replace(
+            cut_costs=np.zeros_like(true_lattice.cut_costs),
+            fallback_costs=self._stock_fallback_costs,
+        )
+        # Start from "fewest tokens", with a slight preference for the pieces that are used most.
+        _, usage = self._measure_kept(true_lattice, kept)
+        usage = usage + _USAGE_SMOOTHING
+        initial_costs = 1 - _INITIAL_SLOPE * np.log(usage / usage.sum())
+
+        costs = train_perceptron(true_lattice, stock_lattice, initial_costs, draws, _LEARNING_RATE)
+        costs = np.round(costs * _COST_GRID) / _COST_GRID
+        examples = self._candidates.example[kept]
+        reachable_costs = make_reachable(stock_lattice, costs, examples, margin=1 / _COST_GRID)
+        return reachable_costs, reachable_costs < costs
+
+    def _draw_words(self) -> IntArray:
+        """Return the words that the perceptron will see, in order. Common ones come often."""
+        weights = self._lattice.weights
+        count = int(np.clip(_DRAWS_PER_WORD * len(weights), _MIN_DRAWS, _MAX_DRAWS))
+        # Evenly spaced points on the running total give each word its share without chance.
+        running_total = np.cumsum(weights**_DRAW_POWER)
+        points = (np.arange(count) + 0.5) * running_total[-1] / count
+        draws: IntArray = np.searchsorted(running_total, points)
+        np.random.RandomState(0).shuffle(draws)  # whose stream never changes with numpy's version
+        return draws
+
+    def _measure_kept(self, restricted: Lattice, kept: BoolArray) -> tuple[FloatArray, FloatArray]:
+        """Return the kept pieces' loss if removed and usage, from the lattice of those alone."""
+        costs = self._true_costs[kept]
+        return self._measure_savings(restricted, costs, np.ones(len(costs), bool))
+
+    def _measure_savings(
+        self, lattice: Lattice, costs: FloatArray, kept: BoolArray
+    ) -> tuple[FloatArray, FloatArray]:
+        """Run `measure_savings` in threads, on parts of the words of about equal length."""
+        even_positions = np.linspace(0, lattice.offsets[-1], _THREAD_PARTS + 1)
+        first_words = np.unique(np.searchsorted(lattice.offsets, even_positions))
+        parts = []
+        for first, end in pairwise(first_words):
+            offsets = lattice.offsets[first : end + 1]
+            parts.append(lattice._replace(offsets=offsets, weights=lattice.weights[first:end]))
+        with ThreadPoolExecutor(self._workers) as pool:
+            results = list(pool.map(lambda part: measure_savings(part, costs, kept), parts))
+        savings, usage = np.sum(results, axis=0)
+        return savings, usage

@@ -1,161 +1,198 @@
-"""Every way to cut some words into candidate pieces, and the compiled walks over those ways.
+"""The cheapest way to cut a word into pieces, and what each piece saves.
 
-The words lie end to end, a character to a place. The candidates form a trie, so the pieces that
-start at a place are the longest one and its ancestors.
+A word's *lattice* is the graph whose nodes are the places between its characters, and whose arcs
+are the pieces that occur in it. A *path* from the first node to the last is one way to cut it:
 
-Cutting a word has a cost: each piece has a price, and so has each place where a piece ends. A
-character that is no piece is spelt in bytes, at its `spelt` price.
+    0 ──학──▶ 1 ──교──▶ 2 ──에──▶ 3
+    ├───────학교───────▶┤         │
+    └───────────학교에───────────▶┘
+
+Each arc costs its piece's cost, plus the cost of a cut where it ends. Every character also has a
+byte fallback arc, so there is always a path. The *Viterbi path* is the cheapest one.
 """
 
 from typing import NamedTuple
 
 import numpy as np
 
-from korean_tok.support.jit import Array, inlined, jit
+from korean_tok.support.arrays import BoolArray, FloatArray, IntArray
+from korean_tok.support.jit import inlined, jit
+from korean_tok.training.learner.candidates import NO_PIECE
 
-BYTES = -1  # in place of a piece: one character, spelt in bytes
-NEVER = 1e30
+_INFINITE = 1e30  # the cost of an arc that may not be taken
 
 
 class Lattice(NamedTuple):
-    offsets: Array  # where each word starts
-    weights: Array  # of each word
-    cuts: Array  # for each place, the price of a piece's end after it
-    spelt: Array  # for each place, the price of spelling its character in bytes
-    longest: Array  # for each place, the longest piece that starts there, or BYTES
-    parent: Array  # for each piece, the longest that it starts with, or BYTES
-    length: Array  # for each piece, in characters
+    """The lattices of all words. The last three fields are the trie of `Candidates`.
 
-    def only(self, kept: Array) -> "Lattice":
-        """The lattice of the kept pieces alone, which are numbered afresh in their order."""
-        nearest = _nearest_kept(self.parent, kept)
-        parent, length = nearest[self.parent[kept]], self.length[kept]
-        return self._replace(longest=nearest[self.longest], parent=parent, length=length)
+    The arcs that leave a position are `longest[position]` and its ancestors. That chain ends at
+    NO_PIECE, which stands for the byte fallback arc. The pieces' costs are passed separately.
+    """
+
+    offsets: IntArray  # the position where each word starts, and then the end of the last
+    weights: FloatArray  # of each word
+    cut_costs: FloatArray  # for each position, the cost of a cut after its character
+    fallback_costs: FloatArray  # for each position, the cost of writing its character in bytes
+    longest: IntArray  # for each position, the longest piece that starts there, or NO_PIECE
+    parent: IntArray  # for each piece, the longest piece that it starts with, or NO_PIECE
+    length: IntArray  # for each piece, in characters
+
+    @property
+    def max_word_length(self) -> int:
+        return int(np.diff(self.offsets).max())
+
+    def restrict(self, kept: BoolArray) -> "Lattice":
+        """Return the lattice of the kept pieces alone, numbered afresh in their old order."""
+        # The extra entry at the end is what the index NO_PIECE, being -1, finds.
+        new_numbers = np.full(len(self.parent) + 1, NO_PIECE, np.int32)
+        _renumber(self.parent, kept, new_numbers)
+        return self._replace(
+            longest=new_numbers[self.longest],
+            parent=new_numbers[self.parent[kept]],
+            length=self.length[kept],
+        )
 
 
 @jit
-def _nearest_kept(parent: Array, kept: Array) -> Array:
-    """Each piece's new number, or its nearest kept ancestor's. The last entry is for BYTES."""
-    nearest, number = np.full(len(parent) + 1, BYTES, np.int32), 0
+def _renumber(parent: IntArray, kept: BoolArray, new_numbers: IntArray) -> None:
+    """Give each kept piece the next number, and any other that of its nearest kept ancestor."""
+    next_number = 0
     for piece in range(len(parent)):
-        nearest[piece] = number if kept[piece] else nearest[parent[piece]]
-        number += kept[piece]
-    return nearest
+        if kept[piece]:
+            new_numbers[piece] = next_number
+            next_number += 1
+        else:
+            new_numbers[piece] = new_numbers[parent[piece]]
 
 
 @inlined
-def _onward(lattice: Lattice, prices: Array, word: int, rest: Array, choice: Array) -> None:
-    """Viterbi's algorithm: from each place of a word, the least cost to its end, and the way."""
-    start, size = lattice.offsets[word], lattice.offsets[word + 1] - lattice.offsets[word]
-    rest[size] = 0
+def run_viterbi(
+    lattice: Lattice, costs: FloatArray, word: int, cost_to_end: FloatArray, path: IntArray
+) -> None:
+    """Find a word's Viterbi path, working back from its last character.
+
+    Fills `cost_to_end[i]` with the least cost from character `i` to the end of the word, and
+    `path[i]` with the piece to take there. So `cost_to_end[0]` is the cost of the whole word, and
+    the path is read by starting at 0 and jumping ahead by the length of each piece.
+    """
+    start = lattice.offsets[word]
+    size = lattice.offsets[word + 1] - start
+    cost_to_end[size] = 0
     for i in range(size - 1, -1, -1):
-        best, chosen = lattice.spelt[start + i] + lattice.cuts[start + i] + rest[i + 1], BYTES
-        piece = lattice.longest[start + i]
-        while piece != BYTES:
+        position = start + i
+        best_piece = NO_PIECE
+        fallback_cost = lattice.fallback_costs[position] + lattice.cut_costs[position]
+        best_total = fallback_cost + cost_to_end[i + 1]
+        piece = lattice.longest[position]
+        while piece != NO_PIECE:
             end = i + lattice.length[piece]
-            cost = prices[piece] + lattice.cuts[start + end - 1] + rest[end]
-            if cost < best:
-                best, chosen = cost, piece
+            total = costs[piece] + lattice.cut_costs[start + end - 1] + cost_to_end[end]
+            if total < best_total:
+                best_total = total
+                best_piece = piece
             piece = lattice.parent[piece]
-        rest[i], choice[i] = best, chosen
+        cost_to_end[i] = best_total
+        path[i] = best_piece
+
+
+def measure_savings(
+    lattice: Lattice, costs: FloatArray, kept: BoolArray
+) -> tuple[FloatArray, FloatArray]:
+    """Return what each piece saves, and how much it is used, when the vocabulary is `kept`.
+
+    A kept piece saves its *loss if removed*: how much more the words would cost without it. Any
+    other piece saves its *gain if added*: how much less they would cost with it. A piece's usage
+    is how often the Viterbi paths take it. Both figures are sums over the words, by weight.
+
+    If every piece costs 1 and 학교·에 is the best path, while the best without 학교 is 학·교·에,
+    then 학교 has a loss if removed of 1, and 학교에 a gain if added of 1.
+
+    Each occurrence of a piece is judged on its own, with the rest of the vocabulary fixed. That
+    takes two passes over each word for all pieces together, instead of one for each piece.
+    """
+    savings = np.zeros(len(costs))
+    usage = np.zeros(len(costs))
+    kept_costs = np.where(kept, costs, _INFINITE)
+    node_count = lattice.max_word_length + 1
+    buffers = (np.empty(node_count), np.empty(node_count), np.empty(node_count))
+    path = np.empty(node_count, np.int32)
+    _add_savings(lattice, costs, kept, kept_costs, *buffers, path, savings, usage)
+    return savings, usage
 
 
 @jit
-def worth(lattice: Lattice, prices: Array, kept: Array) -> tuple[Array, Array]:
-    """What each piece saves over all words, and how much it is used, given the kept pieces.
+def _add_savings(
+    lattice: Lattice,
+    costs: FloatArray,
+    kept: BoolArray,
+    kept_costs: FloatArray,
+    cost_from_start: FloatArray,
+    cost_to_end: FloatArray,
+    best_detour: FloatArray,
+    path: IntArray,
+    savings: FloatArray,
+    usage: FloatArray,
+) -> None:
+    """Add every word's share to `savings` and `usage`. The four arrays before those are buffers.
 
-    For a kept piece that is what the words would cost more without it. For another it is what
-    they would cost less with it. Both come from the cheapest way through each occurrence.
+    The cheapest path through an arc from `i` to `end` costs
+
+        cost_from_start[i] + the arc's cost + cost_to_end[end]
+
+    For a piece that is not kept, that tells the gain if added. For the loss if removed, note that
+    a path which avoids an arc must cover that arc's first character with some other arc.
+    `best_detour[i]` is the cheapest path that covers character `i` by an arc off the Viterbi path.
     """
-    saved, uses = np.zeros(len(prices)), np.zeros(len(prices))
-    open_prices = np.where(kept, prices, NEVER)
-    most = np.max(lattice.offsets[1:] - lattice.offsets[:-1]) + 1
-    rest, so_far, other = np.empty(most), np.empty(most), np.empty(most)
-    choice = np.empty(most, np.int32)
     for word in range(len(lattice.weights)):
-        start, size = lattice.offsets[word], lattice.offsets[word + 1] - lattice.offsets[word]
+        start = lattice.offsets[word]
+        size = lattice.offsets[word + 1] - start
         weight = lattice.weights[word]
-        _onward(lattice, open_prices, word, rest, choice)
-        # other[i] becomes the cheapest way that covers character i otherwise than the best does.
-        so_far[0], so_far[1 : size + 1], other[:size], taken = 0, NEVER, NEVER, 0
+
+        # 1. Backward: the Viterbi path over the kept pieces.
+        run_viterbi(lattice, kept_costs, word, cost_to_end, path)
+        word_cost = cost_to_end[0]
+
+        # 2. Forward: visit every arc, kept or not.
+        cost_from_start[0] = 0
         for i in range(size):
-            piece, is_on_the_way = lattice.longest[start + i], i == taken
-            while True:
-                end = i + (1 if piece == BYTES else lattice.length[piece])
-                price = lattice.spelt[start + i] if piece == BYTES else prices[piece]
-                cost = so_far[i] + price + lattice.cuts[start + end - 1]
-                if piece != BYTES and not kept[piece]:
-                    saved[piece] += weight * max(rest[0] - cost - rest[end], 0)
+            cost_from_start[i + 1] = _INFINITE
+            best_detour[i] = _INFINITE
+        next_on_path = 0  # where the Viterbi path's next arc starts
+        for i in range(size):
+            is_node_on_path = i == next_on_path
+            piece = lattice.longest[start + i]
+            while True:  # over the pieces that start here, and last the byte fallback arc
+                if piece == NO_PIECE:
+                    end = i + 1
+                    piece_cost = lattice.fallback_costs[start + i]
                 else:
-                    so_far[end] = min(so_far[end], cost)
-                    if is_on_the_way and piece == choice[i]:
-                        taken = end
+                    end = i + lattice.length[piece]
+                    piece_cost = costs[piece]
+                cost_so_far = cost_from_start[i] + piece_cost + lattice.cut_costs[start + end - 1]
+
+                if piece != NO_PIECE and not kept[piece]:
+                    gain = word_cost - cost_so_far - cost_to_end[end]
+                    savings[piece] += weight * max(gain, 0.0)
+                else:
+                    cost_from_start[end] = min(cost_from_start[end], cost_so_far)
+                    if is_node_on_path and piece == path[i]:
+                        next_on_path = end
                     else:
+                        detour = cost_so_far + cost_to_end[end]
                         for covered in range(i, end):
-                            other[covered] = min(other[covered], cost + rest[end])
-                if piece == BYTES:
+                            best_detour[covered] = min(best_detour[covered], detour)
+
+                if piece == NO_PIECE:
                     break
                 piece = lattice.parent[piece]
+
+        # 3. Along the Viterbi path: without a piece, the word would take the best detour.
         i = 0
         while i < size:
-            if choice[i] != BYTES:
-                saved[choice[i]] += weight * (other[i] - rest[0])
-                uses[choice[i]] += weight
-            i += 1 if choice[i] == BYTES else lattice.length[choice[i]]
-    return saved, uses
-
-
-@inlined
-def _follow(lattice: Lattice, word: int, choice: Array, prices: Array, step: float) -> float:
-    """The true cost of a way through a word. Each of its pieces' prices moves by `step`."""
-    start, cost, i = lattice.offsets[word], 0.0, 0
-    while start + i < lattice.offsets[word + 1]:
-        if choice[i] == BYTES:
-            cost += lattice.spelt[start + i]
-            i += 1
-        else:
-            prices[choice[i]] += step
-            cost += 1
-            i += lattice.length[choice[i]]
-        cost += lattice.cuts[start + i - 1]
-    return cost
-
-
-@jit
-def teach(lattice: Lattice, blind: Lattice, prices: Array, drawn: Array, rate: float) -> Array:
-    """A perceptron: the prices under which `blind`, with no prices on cuts, finds the best ways.
-
-    Where it takes a worse way through a drawn word, that way's pieces get dearer, and the best
-    way's cheaper. The result is the mean of the prices over the run, which is far steadier.
-    """
-    prices, drift, ones = prices.copy(), np.zeros(len(prices)), np.ones(len(prices))
-    most = np.max(lattice.offsets[1:] - lattice.offsets[:-1]) + 1
-    rest, best, found = np.empty(most), np.empty(most, np.int32), np.empty(most, np.int32)
-    for number, word in enumerate(drawn):
-        _onward(blind, prices, word, rest, found)
-        _onward(lattice, ones, word, rest, best)
-        regret = _follow(lattice, word, found, prices, 0.0) - rest[0]
-        if regret > 1e-3:
-            step = rate * min(regret, 3.0)
-            for way, sign in ((found, 1.0), (best, -1.0)):
-                _follow(lattice, word, way, prices, sign * step)
-                _follow(lattice, word, way, drift, sign * step * number / len(drawn))
-    averaged: Array = prices - drift
-    return averaged
-
-
-@jit
-def reachable(blind: Lattice, prices: Array, examples: Array, margin: float) -> Array:
-    """Prices under which each piece is cheaper than any other way to spell it."""
-    prices, rest = prices.copy(), np.zeros(blind.length.max() + 2)
-    for own in range(len(prices)):  # shorter pieces come first
-        start, size = examples[own], blind.length[own]
-        rest[size] = 0
-        for i in range(size - 1, -1, -1):
-            rest[i], piece = blind.spelt[start + i] + rest[i + 1], blind.longest[start + i]
-            while piece != BYTES:
-                if piece != own and i + blind.length[piece] <= size:
-                    rest[i] = min(rest[i], prices[piece] + rest[i + blind.length[piece]])
-                piece = blind.parent[piece]
-        prices[own] = min(prices[own], rest[0] - margin)
-    return prices
+            piece = path[i]
+            if piece == NO_PIECE:
+                i += 1
+            else:
+                savings[piece] += weight * (best_detour[i] - word_cost)
+                usage[piece] += weight
+                i += lattice.length[piece]

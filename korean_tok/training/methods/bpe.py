@@ -1,4 +1,8 @@
-"""Byte-level BPE: `bpe`, `polyglot`, and the driver that the boundary-scored methods share."""
+"""Byte-level BPE: the method `bpe`, and the steps that the other BPE methods share.
+
+A method decides which chunks of text to learn from, and may change how pairs are scored.
+`train_on_chunks` does the rest: it runs the merge learner, and builds the `tokenizer.json`.
+"""
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
@@ -6,146 +10,190 @@ from dataclasses import replace
 import numpy as np
 
 from korean_tok.support import progress
+from korean_tok.support.arrays import IntArray
 from korean_tok.support.errors import VocabSizeError
 from korean_tok.tokenizer import bytelevel, tokenizer_json
 from korean_tok.tokenizer.base import Tokenizer
 from korean_tok.tokenizer.formats.stock import compile_document
 from korean_tok.training import splitting, token_rules
 from korean_tok.training.layout import Layout
-from korean_tok.training.learner.merging import Candidate, Learner, Sequences
+from korean_tok.training.learner.merging import MergeLearner, Sequences
 from korean_tok.training.methods.catalogue import MethodOptions
 from korean_tok.training.pieces import Pieces
 from korean_tok.training.training_data import TrainingData
 
-BYTES = [bytes([byte]) for byte in bytelevel.BYTE_ORDER]
-BYTE_IDS = np.argsort(bytelevel.BYTE_ORDER).astype(np.uint8)
-Merge = tuple[bytes, bytes]
-Rule = Callable[[bytes], bool]  # whether a token may be made
-Prepare = Callable[[Pieces], Sequences]
+# The 256 tokens to start from, in GPT-2's order, and each byte's index among them.
+BYTE_TOKENS = [bytes([byte]) for byte in bytelevel.BYTE_ORDER]
+_BYTE_IDS = np.argsort(bytelevel.BYTE_ORDER).astype(np.uint8)
+
+Merge = tuple[bytes, bytes]  # the two tokens that are joined
+TokenRule = Callable[[bytes], bool]  # whether a token may be made
 
 
-def plain_sequences(pieces: Pieces) -> Sequences:
-    return Sequences(BYTE_IDS[pieces.data], pieces.offsets, pieces.counts)
+def train_bpe(
+    data: TrainingData, options: MethodOptions, layout: Layout, sizes: Sequence[int]
+) -> list[Tokenizer]:
+    """Train plain BPE on whole words. With `--morphemes` it is the same as `polyglot`."""
+    pattern = build_pattern(options)
+    rows = data.words.morphemes() if options.morphemes else data.words.drop_marks()
+    chunks = splitting.pre_tokenize(rows, pattern).distinct()
+    return train_on_chunks(chunks, pattern, options, layout, sizes)
+
+
+def to_byte_sequences(chunks: Pieces) -> Sequences:
+    """Return the chunks as byte tokens, to be scored by their counts alone."""
+    return Sequences(_BYTE_IDS[chunks.data], chunks.offsets, chunks.counts)
+
+
+def _allow_any(token: bytes) -> bool:
+    return True
+
+
+def train_on_chunks(
+    chunks: Pieces,
+    pattern: str,
+    options: MethodOptions,
+    layout: Layout,
+    sizes: Sequence[int],
+    *,
+    to_sequences: Callable[[Pieces], Sequences] = to_byte_sequences,
+    rule: TokenRule = _allow_any,
+) -> list[Tokenizer]:
+    """Learn merges inside the chunks, and return a byte-level tokenizer of each size.
+
+    `pattern` is the split pattern that the tokenizers will encode with. `to_sequences` turns the
+    chunks into the learner's input, and `rule` is the method's own limit on what a token may be.
+    """
+    # Required tokens join the chunks with a count of 0, so they change no pair's score.
+    required = load_required_tokens(options, pattern, layout)
+    has_required = len(required) > 0
+    required_rows = range(len(chunks), len(chunks) + len(required))
+    if has_required:
+        chunks = Pieces.joined([chunks, required])
+    sequences = to_sequences(chunks)
+
+    max_length = options.max_token_length or np.inf
+    is_excluded = token_rules.Excluded(options)
+
+    def is_allowed(token: bytes) -> bool:
+        return len(token) <= max_length and rule(token) and not is_excluded(token)
+
+    tokenizers = {}
+    merges: list[Merge] = []
+    for size in sorted(sizes, reverse=True):
+        merge_count = layout.room(size, len(BYTE_TOKENS))
+        # A smaller size can take the first merges of the largest. But the merges of required
+        # tokens come last, so with those each size is learnt afresh.
+        if not merges or has_required:
+            merges = learn(
+                sequences,
+                BYTE_TOKENS,
+                merge_count,
+                rule=is_allowed,
+                min_count=options.min_count or 0,
+                required=required_rows,
+            )
+        if has_required:
+            is_excluded.check(left + right for left, right in merges)
+        if len(merges) < merge_count:
+            advice = "lower --min-count" if options.min_count else "add more text"
+            raise VocabSizeError(size, size - merge_count + len(merges), advice)
+        tokenizers[size] = _build_tokenizer(merges[:merge_count], pattern, layout, options.nfc)
+    return [tokenizers[size] for size in sizes]
 
 
 def learn(
     sequences: Sequences,
     tokens: Sequence[bytes],
-    number: int,
+    merge_count: int,
     *,
-    rule: Rule = lambda token: True,
+    rule: TokenRule = _allow_any,
     min_count: float = 0,
     required: Sequence[int] = (),
 ) -> list[Merge]:
-    """Up to `number` merges over `tokens`. Each piece in `required` ends up as one token."""
+    """Run BPE's main loop, and return the merges in order. They are fewer if the pairs run out.
+
+    Args:
+        sequences: The text, as ids of `tokens`.
+        tokens: The bytes of each initial token.
+        merge_count: How many merges are wanted.
+        rule: Whether a token may be made. A required token, and the steps to it, are exempt.
+        min_count: A pair that occurs fewer times is not merged.
+        required: The numbers of sequences that must each end up as one token.
+    """
     tokens = list(tokens)
-    learner = Learner(sequences, len(tokens), number, min_count=min_count)
+    learner = MergeLearner(sequences, len(tokens), merge_count, min_count=min_count)
+    required_rows = np.array(required, np.int64)
     merges: list[Merge] = []
 
-    pieces = np.array(required, np.int64)
+    def is_allowed(left: int, right: int) -> bool:
+        return rule(tokens[left] + tokens[right])
 
-    def owed() -> int:
-        return int((learner.lengths(pieces) - 1).sum())
+    # Required tokens come last, where they disturb the others least. So enough merges are held
+    # back to finish them. That number never grows, so it is counted again only when it matters.
+    held_back = _count_missing_merges(learner, required_rows)
+    with progress.stage("Learning", merge_count) as advance:
+        while len(merges) < merge_count:
+            merges_left = merge_count - len(merges)
+            if merges_left <= held_back:
+                held_back = _count_missing_merges(learner, required_rows)
 
-    def forced() -> Candidate | None:
-        unfinished = pieces[learner.lengths(pieces) > 1]
-        return learner.join(unfinished[0]) if len(unfinished) else None
+            pair = None
+            if merges_left > held_back:
+                pair = learner.merge_best(is_allowed)
+            if pair is None:
+                unfinished = required_rows[learner.count_tokens(required_rows) > 1]
+                if len(unfinished) == 0:
+                    break
+                pair = learner.merge_first_pair(unfinished[0])
 
-    debt = owed()  # it never grows, so it need not be worked out again until it may matter
-    with progress.stage("Learning", number) as advance:
-        while len(merges) < number:
-            if number - len(merges) <= debt:
-                debt = owed()
-            # Required tokens come last, where they disturb the others least.
-            chosen = forced() if number - len(merges) <= debt else None
-            chosen = chosen or learner.step(lambda a, b: rule(tokens[a] + tokens[b])) or forced()
-            if chosen is None:
-                break
-            merges.append((tokens[chosen.left], tokens[chosen.right]))
-            tokens.append(b"".join(merges[-1]))
+            left = tokens[pair.left]
+            right = tokens[pair.right]
+            merges.append((left, right))
+            tokens.append(left + right)
             advance(1)
-    if owed():
+    if _count_missing_merges(learner, required_rows):
         raise token_rules.no_room()
     return merges
 
 
-def _assemble(merges: Sequence[Merge], pattern: str, layout: Layout, nfc: bool) -> Tokenizer:
-    learnt = [bytelevel.spell(token) for token in [*BYTES, *map(b"".join, merges)]]
-    spelt = [list(map(bytelevel.spell, merge)) for merge in merges]
-    return layout.around(
-        tokenizer_json.bpe_model(layout.vocab(learnt), spelt),
+def _count_missing_merges(learner: MergeLearner, sequences: IntArray) -> int:
+    """Return the most merges that it can still take to make each sequence one token."""
+    return int((learner.count_tokens(sequences) - 1).sum())
+
+
+def _build_tokenizer(merges: Sequence[Merge], pattern: str, layout: Layout, nfc: bool) -> Tokenizer:
+    # The file writes each byte as one printable character, so that ␣바다 reads Ġë°Ķëĭ¤.
+    tokens = BYTE_TOKENS + [left + right for left, right in merges]
+    vocab = layout.build_vocab([bytelevel.spell(token) for token in tokens])
+    merge_list = [[bytelevel.spell(left), bytelevel.spell(right)] for left, right in merges]
+    return layout.build_tokenizer(
+        tokenizer_json.bpe_model(vocab, merge_list),
         normalizer={"type": "NFC"} if nfc else None,
         **bytelevel.byte_stages(pattern),
     )
 
 
-def pattern_of(tuning: MethodOptions, run_on: str = "") -> str:
-    pattern = splitting.pattern_for(tuning.pattern or "gpt2", tuning.digits, run_on)
-    stages = bytelevel.byte_stages(pattern)
-    compile_document(
-        tokenizer_json.document(tokenizer_json.bpe_model({}, []), [], **stages), "--pattern"
-    )
+def build_pattern(options: MethodOptions, after_letters: str = "") -> str:
+    """Return the split pattern that the options ask for, once `tokenizers` has accepted it."""
+    pattern = splitting.resolve_pattern(options.pattern or "gpt2", options.digits, after_letters)
+    empty_model = tokenizer_json.bpe_model({}, [])
+    document = tokenizer_json.document(empty_model, [], **bytelevel.byte_stages(pattern))
+    compile_document(document, "--pattern")
     return pattern
 
 
-def required_pieces(tuning: MethodOptions, pattern: str, layout: Layout) -> Pieces:
-    options = replace(tuning, require=tuple(t for t in tuning.require if t not in layout.fixed))
-    texts = token_rules.required_texts(options, [pattern])
+def load_required_tokens(options: MethodOptions, pattern: str, layout: Layout) -> Pieces:
+    """Return the tokens that must be learnt, as rows with a count of 0."""
+    not_fixed = tuple(token for token in options.require if token not in layout.fixed)
+    texts = token_rules.required_texts(replace(options, require=not_fixed), [pattern])
     return Pieces.from_texts(texts, [0] * len(texts))
 
 
-def check(tuning: MethodOptions, layout: Layout, sizes: Sequence[int], run_on: str = "") -> None:
-    required_pieces(tuning, pattern_of(tuning, run_on), layout)
-    layout.room(min(sizes), len(BYTES))
-
-
-def byte_level(
-    pieces: Pieces,
-    pattern: str,
-    tuning: MethodOptions,
-    layout: Layout,
-    sizes: Sequence[int],
-    *,
-    prepare: Prepare = plain_sequences,
-    rule: Rule = lambda token: True,
-) -> list[Tokenizer]:
-    """Tokenizers of each size. Smaller ones take the first merges of the largest."""
-    required = required_pieces(tuning, pattern, layout)
-    sequences = prepare(Pieces.joined([pieces, required]) if len(required) else pieces)
-    longest = tuning.max_token_length or np.inf
-    merges: list[Merge] = []
-    made, excluded = {}, token_rules.Excluded(tuning)
-    for size in sorted(sizes, reverse=True):
-        number = layout.room(size, len(BYTES))
-        if not merges or len(required):
-            merges = learn(
-                sequences,
-                BYTES,
-                number,
-                rule=lambda token: len(token) <= longest and rule(token) and not excluded(token),
-                min_count=tuning.min_count or 0,
-                required=range(len(pieces), len(pieces) + len(required)),
-            )
-        excluded.check(map(b"".join, merges if len(required) else ()))
-        if len(merges) < number:
-            advice = "lower --min-count" if tuning.min_count else "add more text"
-            raise VocabSizeError(size, size - number + len(merges), advice)
-        made[size] = _assemble(merges[:number], pattern, layout, tuning.nfc)
-    return [made[size] for size in sizes]
-
-
-def bpe(
-    data: TrainingData, tuning: MethodOptions, layout: Layout, sizes: Sequence[int]
-) -> list[Tokenizer]:
-    pattern = pattern_of(tuning)
-    units = data.words.morphemes() if tuning.morphemes else data.words.unmarked()
-    return byte_level(
-        splitting.pre_tokenize(units, pattern).distinct(), pattern, tuning, layout, sizes
-    )
-
-
-def polyglot(
-    data: TrainingData, tuning: MethodOptions, layout: Layout, sizes: Sequence[int]
-) -> list[Tokenizer]:
-    """polyglot-ko's recipe: MeCab cuts the training text, and takes no part in encoding."""
-    return bpe(data, replace(tuning, morphemes=True), layout, sizes)
+def check_options(
+    options: MethodOptions, layout: Layout, sizes: Sequence[int], after_letters: str = ""
+) -> None:
+    """Refuse a bad pattern, a required token that cannot be made, or a size that is too small."""
+    pattern = build_pattern(options, after_letters)
+    load_required_tokens(options, pattern, layout)
+    layout.room(min(sizes), len(BYTE_TOKENS))

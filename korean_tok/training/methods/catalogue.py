@@ -1,6 +1,7 @@
-"""The methods, what each needs, and the options that only some of them take.
+"""The table of methods: what each needs from a corpus, and which options it accepts.
 
-The command's help reads this, so it imports no trainer until one is asked for.
+The options that only some methods accept are declared here too. The command's help reads this
+module, so it stays light, and imports no trainer until one is asked for.
 """
 
 import importlib
@@ -18,11 +19,14 @@ from korean_tok.support.visible import SPACE
 
 DEFAULT_SIZE = 30_003
 MAX_SIZE = 2_000_000
-NATURAL = 0  # in place of a size: whatever the units come to
+NATURAL = 0  # in place of a size, for `--vocab-size all`: however many tokens the method has
+_MAX_SIZE_DIGITS = 9  # a longer number is refused without being parsed
 
 
 @dataclass(frozen=True)
 class ScoreOptions:
+    """The two settings of boundary-scored BPE that a user may change."""
+
     HEADING = "Learning (a method refuses those that it would ignore)"
 
     alpha: float | None = option(
@@ -39,77 +43,97 @@ class ScoreOptions:
     )
 
 
-def _among(flag: str, *choices: str) -> Callable[[Sequence[str]], tuple[str, ...]]:
-    """For a flag that takes several names, with commas between them."""
+def _make_names_parser(flag: str, *choices: str) -> Callable[[Sequence[str]], tuple[str, ...]]:
+    """Return the parser for a flag that takes several names, with commas between them.
 
-    def parse(given: Sequence[str]) -> tuple[str, ...]:
-        names = (name.strip() for one in given for name in one.split(","))
-        chosen = {check_choice(flag, name, (*choices, "none")) for name in names}
-        return tuple(choice for choice in choices if choice in chosen)
+    It returns the names in the order of `choices`. The name `none` is accepted, and adds nothing.
+    """
+
+    def parse(values: Sequence[str]) -> tuple[str, ...]:
+        names = set()
+        for value in values:
+            for name in value.split(","):
+                names.add(check_choice(flag, name.strip(), (*choices, "none")))
+        return tuple(choice for choice in choices if choice in names)
 
     return parse
 
 
-def _expressions(given: tuple[str, ...]) -> tuple[str, ...]:
+def _check_exclude_patterns(patterns: tuple[str, ...]) -> tuple[str, ...]:
     import regex
 
-    for pattern in given:
+    for pattern in patterns:
         try:
             if regex.search(pattern, ""):
                 raise regex.error("it matches every token")
         except regex.error as error:
             raise InputError(f"--exclude cannot be {pattern!r}: {error}. Fix it.") from error
-    return given
+    return patterns
 
 
-def _excluded_lines(path: Path) -> tuple[str, ...]:
-    lines = (
-        hangul.compose(line).rstrip().replace(SPACE, " ") for _, line in file_lines(Path(path))
-    )
-    return tuple(line for line in lines if line.strip())
+def _read_exclude_file(path: Path) -> tuple[str, ...]:
+    """Return the lines that are not blank. As in our listings, ␣ stands for a space."""
+    texts = []
+    for _, line in file_lines(Path(path)):
+        text = hangul.compose(line).rstrip().replace(SPACE, " ")
+        if text.strip():
+            texts.append(text)
+    return tuple(texts)
+
+
+def _read_require_file(path: Path) -> tuple[str, ...]:
+    return tuple(line for _, line in file_lines(Path(path)))
 
 
 @dataclass(frozen=True)
 class Exclusions:
+    """The tokens to keep out of a vocabulary, for `train`, `extend` and `prune`."""
+
     HEADING = "Tokens to keep out"
+
     exclude: tuple[str, ...] = option(
-        (), "REGEX", "No token's text may match this. May repeat.", parse=_expressions
+        (), "REGEX", "No token's text may match this. May repeat.", parse=_check_exclude_patterns
     )
     exclude_file: tuple[str, ...] = option(
-        (), "FILE", "No token may hold a line of this file.", parse=_excluded_lines, given_as=Path
+        (),
+        "FILE",
+        "No token may hold a line of this file.",
+        parse=_read_exclude_file,
+        given_as=Path,
     )
     exclude_kind: tuple[str, ...] = option(
         (),
         "KIND,…",
         "personal or list: no token may look like that to inspect.",
-        parse=_among("--exclude-kind", "personal", "list"),
+        parse=_make_names_parser("--exclude-kind", "personal", "list"),
     )
 
 
 @dataclass(frozen=True)
 class VocabularyOptions(Exclusions, ScoreOptions):
-    """What `train` and `extend` may both be told of the tokens to learn."""
+    """The options about which tokens to learn that `train` and `extend` share."""
 
     HEADING = ScoreOptions.HEADING
+
     require: tuple[str, ...] = option((), "TOKEN", "A token that must be learnt. May repeat.")
     require_file: tuple[str, ...] = option(
         (),
         "FILE",
         "Such tokens, one a line; spaces count.",
-        parse=lambda path: tuple(line for _, line in file_lines(Path(path))),
+        parse=_read_require_file,
         given_as=Path,
     )
     require_set: tuple[str, ...] = option(
         (),
         "SET,…",
         "whitespace, syllables or jamo: each common one must be a token.",
-        parse=_among("--require-set", "whitespace", "syllables", "jamo"),
+        parse=_make_names_parser("--require-set", "whitespace", "syllables", "jamo"),
     )
 
 
 @dataclass(frozen=True)
 class MethodOptions(VocabularyOptions):
-    """None or empty means the method's own default."""
+    """The options of `train` that only some methods accept. Unset means the method's default."""
 
     pattern: str | None = option(
         None, "NAME|REGEX", "The split pattern: gpt2 (the default), llama3, qwen2 or your own."
@@ -132,42 +156,56 @@ class MethodOptions(VocabularyOptions):
         "KIND,…",
         "Learn from only these: particle, ending, compound, affix, other or none. random moves "
         "each word's to places that --seed picks.",
-        parse=_among("--boundaries", *dict.fromkeys(BOUNDARIES), "all", "random"),
+        parse=_make_names_parser("--boundaries", *dict.fromkeys(BOUNDARIES), "all", "random"),
     )
     morphemes: bool = option(False, None, "Train a classic algorithm inside morphemes.")
 
 
 @dataclass(frozen=True)
 class Needs:
-    """What a learner needs from a corpus."""
+    """What a method needs from a corpus, which decides how the corpus is counted and loaded."""
 
-    morphemes: bool = False  # an analysis, even without --morphemes
-    units: tuple[str, ...] = ("word", "phrase")  # the counts that serve it, the cheapest first
+    morphemes: bool = False  # a morpheme analysis, even without --morphemes
+    units: tuple[str, ...] = ("word", "phrase")  # the units of counts that serve, cheapest first
     passages: bool = False  # the sample of whole texts
-    tags: bool = False  # whether it tells nouns from other morphemes
-    contractions: bool = False  # whether it must know which morphemes are several
+    tags: bool = False  # tags that tell nouns from other morphemes
+    contractions: bool = False  # marks on the morphemes that are several in one, such as 했
     lexicon: bool = False  # the dictionary of the analyser that made the counts
 
 
 @dataclass(frozen=True)
 class Method:
-    # Functions in this folder, as `module.function`. Both take the tuning, the layout and the
-    # sizes. The trainer takes the material before them; the check runs before any is read.
+    """A row of the table of methods. It names functions of this folder as `module.function`.
+
+    Attributes:
+        trainer: It takes the training data, the options, the layout and the sizes, and returns a
+            tokenizer for each size.
+        check: If given, it takes the last three of those, and refuses bad ones before any text
+            is read.
+        takes: The fields of `MethodOptions` that the method accepts, apart from `boundaries`.
+        needs: What it needs from a corpus.
+        exact_size: Whether `--vocab-size` may be a number.
+        natural_size: Whether it may be `all`.
+    """
+
     trainer: str
     check: str = ""
-    takes: tuple[str, ...] = ()  # the fields of Tuning that it heeds
+    takes: tuple[str, ...] = ()
     needs: Needs = Needs()
-    exact_size: bool = True  # whether --vocab-size may be a number
-    natural_size: bool = False  # whether it may be `all`
+    exact_size: bool = True
+    natural_size: bool = False
 
-    def heeded(self, morphemes: bool) -> tuple[str, ...]:
-        """One that cuts by MeCab when it encodes has no choice of boundaries."""
-        taught = self.needs.morphemes or (morphemes and "morphemes" in self.takes)
-        return self.takes + ("boundaries",) * (taught and not self.needs.lexicon)
+    def accepts(self, field: str, *, morphemes: bool) -> bool:
+        """Whether the method would heed an option, given whether `--morphemes` is set."""
+        if field != "boundaries":
+            return field in self.takes
+        if self.needs.lexicon:  # it cuts by MeCab when it encodes, so it has no choice of them
+            return False
+        return self.needs.morphemes or (morphemes and "morphemes" in self.takes)
 
 
-_EXCLUDING = ("exclude", "exclude_file", "exclude_kind")
-_BYTE_LEVEL = (
+_EXCLUDE_OPTIONS = ("exclude", "exclude_file", "exclude_kind")
+_BYTE_LEVEL_OPTIONS = (
     "pattern",
     "digits",
     "max_token_length",
@@ -175,86 +213,121 @@ _BYTE_LEVEL = (
     "nfc",
     "require",
     "require_set",
-    *_EXCLUDING,
+    *_EXCLUDE_OPTIONS,
 )
-_SCORED = (*_BYTE_LEVEL, "alpha", "penalty")
-_SENTENCEPIECE = ("digits", "min_count", "morphemes")
-_IN_CONTEXT = Needs(morphemes=True, tags=True)
+_SCORED_OPTIONS = (*_BYTE_LEVEL_OPTIONS, "alpha", "penalty")
+_SENTENCEPIECE_OPTIONS = ("digits", "min_count", "morphemes")
+_TAGGED_WORDS = Needs(morphemes=True, tags=True)
 _ANY_UNIT = ("word", "phrase", "morpheme")
 
 METHODS = {
-    "polyglot": Method("bpe.polyglot", "bpe.check", _BYTE_LEVEL, Needs(True, _ANY_UNIT)),
+    "polyglot": Method(
+        trainer="polyglot.train_polyglot",
+        check="bpe.check_options",
+        takes=_BYTE_LEVEL_OPTIONS,
+        needs=Needs(morphemes=True, units=_ANY_UNIT),
+    ),
     "mecab-vocab": Method(
-        "fixed_units.mecab_vocab",
-        "fixed_units.check_room_for_bytes",
-        _EXCLUDING,
-        Needs(True, _ANY_UNIT, lexicon=True),
+        trainer="mecab_vocab.train_mecab_vocab",
+        check="mecab_vocab.check_options",
+        takes=_EXCLUDE_OPTIONS,
+        needs=Needs(morphemes=True, units=_ANY_UNIT, lexicon=True),
         natural_size=True,
     ),
-    "aligned": Method("scored_bpe.aligned", "bpe.check", _SCORED, _IN_CONTEXT),
-    "compact": Method("scored_bpe.compact", "bpe.check", _SCORED, _IN_CONTEXT),
+    "aligned": Method(
+        trainer="scored_bpe.train_aligned",
+        check="bpe.check_options",
+        takes=_SCORED_OPTIONS,
+        needs=_TAGGED_WORDS,
+    ),
+    "compact": Method(
+        trainer="scored_bpe.train_compact",
+        check="bpe.check_options",
+        takes=_SCORED_OPTIONS,
+        needs=_TAGGED_WORDS,
+    ),
     "phrase": Method(
-        "scored_bpe.phrase",
-        "scored_bpe.check_phrase",
-        (*_SCORED, "max_token_words"),
-        Needs(True, ("phrase",), passages=True, tags=True),
+        trainer="scored_bpe.train_phrase",
+        check="scored_bpe.check_phrase_options",
+        takes=(*_SCORED_OPTIONS, "max_token_words"),
+        needs=Needs(morphemes=True, units=("phrase",), passages=True, tags=True),
     ),
     "fitted": Method(
-        "fitted.fitted", "fitted.check", (*_BYTE_LEVEL, "wrong_cost", "missed_cost"), _IN_CONTEXT
+        trainer="fitted.train_fitted",
+        check="fitted.check_options",
+        takes=(*_BYTE_LEVEL_OPTIONS, "wrong_cost", "missed_cost"),
+        needs=_TAGGED_WORDS,
     ),
-    "bpe": Method("bpe.bpe", "bpe.check", (*_BYTE_LEVEL, "morphemes")),
+    "bpe": Method(
+        trainer="bpe.train_bpe",
+        check="bpe.check_options",
+        takes=(*_BYTE_LEVEL_OPTIONS, "morphemes"),
+    ),
     "jamo-bpe": Method(
-        "jamo_bpe.jamo_bpe",
+        trainer="jamo_bpe.train_jamo_bpe",
         takes=("min_count", "morphemes"),
         needs=Needs(contractions=True),
     ),
     "wordpiece": Method(
-        "wordpiece.wordpiece", takes=("max_token_length", "min_count", "morphemes")
+        trainer="wordpiece.train_wordpiece",
+        takes=("max_token_length", "min_count", "morphemes"),
     ),
     "unigram": Method(
-        "sentencepiece_trainer.unigram", "sentencepiece_trainer.check", _SENTENCEPIECE
+        trainer="sentencepiece_trainer.train_unigram",
+        check="sentencepiece_trainer.check_options",
+        takes=_SENTENCEPIECE_OPTIONS,
     ),
     "sentencepiece-bpe": Method(
-        "sentencepiece_trainer.bpe", "sentencepiece_trainer.check", _SENTENCEPIECE
+        trainer="sentencepiece_trainer.train_bpe",
+        check="sentencepiece_trainer.check_options",
+        takes=_SENTENCEPIECE_OPTIONS,
     ),
-    "jamo": Method("fixed_units.jamo", exact_size=False, natural_size=True),
-    "syllable": Method("fixed_units.syllable", exact_size=False, natural_size=True),
-    "word": Method("fixed_units.word", takes=_EXCLUDING, natural_size=True),
+    "jamo": Method(trainer="baselines.train_jamo", exact_size=False, natural_size=True),
+    "syllable": Method(trainer="baselines.train_syllable", exact_size=False, natural_size=True),
+    "word": Method(trainer="baselines.train_word", takes=_EXCLUDE_OPTIONS, natural_size=True),
 }
 
 
-def function_at(reference: str) -> Any:
-    module, _, function = reference.partition(".")
-    return getattr(importlib.import_module(f"{__package__}.{module}"), function)
+def function_at(reference: str) -> Callable[..., Any]:
+    """Import and return the function that a `Method` names as `module.function`."""
+    module_name, _, function_name = reference.partition(".")
+    module = importlib.import_module(f"{__package__}.{module_name}")
+    function: Callable[..., Any] = getattr(module, function_name)
+    return function
 
 
-def check_accepted(name: str, tuning: MethodOptions) -> None:
-    """Refuse an option that the method would ignore."""
-    for field in get_given(tuning):
-        if field not in METHODS[name].heeded(tuning.morphemes):
-            takers = [other for other, method in METHODS.items() if field in method.heeded(False)]
-            takers += ["others with --morphemes"] * (field == "boundaries")
-            flag = own_options(tuning)[field].flag
-            raise InputError(f"{flag} does not apply to {name}. It is for: {', '.join(takers)}.")
+def check_accepted(name: str, options: MethodOptions) -> None:
+    """Refuse an option that the method would ignore, and name the methods that accept it."""
+    for field in get_given(options):
+        if METHODS[name].accepts(field, morphemes=options.morphemes):
+            continue
+        others = [other for other in METHODS if METHODS[other].accepts(field, morphemes=False)]
+        if field == "boundaries":
+            others.append("others with --morphemes")
+        flag = own_options(options)[field].flag
+        raise InputError(f"{flag} does not apply to {name}. It is for: {', '.join(others)}.")
 
 
-def sizes_for(name: str, asked: Sequence[int | str]) -> list[int]:
+def sizes_for(name: str, values: Sequence[int | str]) -> list[int]:
+    """Return the sizes that values of `--vocab-size` ask of a method, with NATURAL for `all`."""
     method = METHODS[name]
     if not method.exact_size:
-        if set(asked) - {"all"}:
+        if any(value != "all" for value in values):
             raise InputError(f"{name} has a natural size. Leave out --vocab-size.")
         return [NATURAL]
-    sizes = []
-    for size in asked or [DEFAULT_SIZE]:
-        digits = str(size).replace("_", "").replace(",", "")
-        if size == "all" and method.natural_size:
-            sizes.append(NATURAL)
-        elif digits.isdecimal() and len(digits) < 10 and 0 < int(digits) <= MAX_SIZE:
-            sizes.append(int(digits))
-        else:
-            both = [other for other, m in METHODS.items() if m.exact_size and m.natural_size]
-            raise InputError(
-                f"--vocab-size cannot be {size}. Use a whole number up to the limit of "
-                f"{MAX_SIZE:,}; {' and '.join(both)} also take all."
-            )
-    return sizes
+    if not values:
+        return [DEFAULT_SIZE]
+    return [_parse_size(value, method) for value in values]
+
+
+def _parse_size(value: int | str, method: Method) -> int:
+    if value == "all" and method.natural_size:
+        return NATURAL
+    digits = str(value).replace("_", "").replace(",", "")
+    if digits.isdecimal() and len(digits) <= _MAX_SIZE_DIGITS and 0 < int(digits) <= MAX_SIZE:
+        return int(digits)
+    take_both = [name for name, other in METHODS.items() if other.exact_size and other.natural_size]
+    raise InputError(
+        f"--vocab-size cannot be {value}. Use a whole number up to the limit of "
+        f"{MAX_SIZE:,}; {' and '.join(take_both)} also take all."
+    )

@@ -1,7 +1,10 @@
-"""`jamo-bpe`: BPE over the letters of syllables, so that a cut can fall inside 간다."""
+"""`jamo-bpe`: BPE over the letters of syllables, which are called jamo.
 
-from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+Some morpheme boundaries lie inside a syllable: 간다 is 가 + ㄴ다. No tokenizer of syllables can cut
+there, and nor can one of bytes. This one takes each syllable apart first, so it can.
+"""
+
+from collections.abc import Mapping, Sequence
 from itertools import pairwise
 
 import numpy as np
@@ -15,71 +18,96 @@ from korean_tok.tokenizer.base import Tokenizer
 from korean_tok.tokenizer.formats.unit_lookup import JamoBpeTokenizer
 from korean_tok.tokenizer.patterns import GPT2
 from korean_tok.training import splitting
+from korean_tok.training.flat_arrays import CODE_POINT_COUNT
 from korean_tok.training.layout import Layout
 from korean_tok.training.learner.merging import Sequences
-from korean_tok.training.methods import bpe
+from korean_tok.training.marking import CONTRACTION
+from korean_tok.training.methods import bpe, token_lists
 from korean_tok.training.methods.catalogue import MethodOptions
-from korean_tok.training.methods.fixed_units import (
-    BYTE_PIECES,
-    entries_of,
-    other_characters,
-    with_roles,
-)
-from korean_tok.training.pieces import CONTRACTION, Pieces
+from korean_tok.training.pieces import Pieces
 from korean_tok.training.training_data import TrainingData
 
-_RARE = b"\xff"  # stands for any character that is left to the bytes
+# Stands for any character that is left to byte fallback. No UTF-8 text holds this byte.
+_RARE_CHARACTER = b"\xff"
 
 
-def _parts(text: str, contractions: Mapping[str, Sequence[str]]) -> list[str]:
-    """A contraction's jamo, cut wherever a boundary shows in them."""
-    bare = text.lstrip()
-    word = Word(bare, contractions.get(bare, ()), ())
-    places = [(at, 0) for _, at in alignment.joints(word)] + alignment.jamo_joints(word)
-    ends = {len(hangul.to_jamo(text[: len(text) - len(bare) + at])) + inner for at, inner in places}
-    letters = hangul.to_jamo(text)
-    return [letters[start:end] for start, end in pairwise(sorted({0, *ends, len(letters)}))]
-
-
-def _units(words: Pieces, tuning: MethodOptions) -> Iterator[tuple[str, float]]:
-    """Whichever analyser cut the words, MeCab's dictionary says how a contraction is made."""
-    pieces = words.cut_at_marks() if tuning.morphemes else words.unmarked()
-    pieces = splitting.pre_tokenize(pieces, GPT2).distinct()
-    kinds = {"all"} if tuning.boundaries is None else set(tuning.boundaries)
-    inner = tuning.morphemes and kinds & {"all", "ending"} and "random" not in kinds
-    known = AnalyserOptions().analyser().contractions() if inner else {}
-    joined = (pieces.marks[pieces.offsets[:-1]] == CONTRACTION).tolist()
-    for text, count, is_joined in zip(pieces.texts(), pieces.counts.tolist(), joined, strict=True):
-        yield from (
-            (part, count) for part in (_parts(text, known) if is_joined else [hangul.to_jamo(text)])
-        )
-
-
-def jamo_bpe(
-    data: TrainingData, tuning: MethodOptions, layout: Layout, sizes: Sequence[int]
+def train_jamo_bpe(
+    data: TrainingData, options: MethodOptions, layout: Layout, sizes: Sequence[int]
 ) -> list[Tokenizer]:
-    alphabet = [*other_characters(data.words), *hangul.JAMO]
-    base = len(BYTE_PIECES) + len(alphabet)
-    layout.room(min(sizes), base)
-    totals: Counter[str] = Counter()
-    for text, count in _units(data.words, tuning):
-        totals[text] += count  # type: ignore[assignment]
-    pieces = Pieces.from_texts(list(totals), list(totals.values()))
-    codes, _, offsets = pieces.characters()
-    ids = np.full(0x110000, len(alphabet), np.int32)
-    ids[list(map(ord, alphabet))] = np.arange(len(alphabet))
+    alphabet = [*token_lists.list_other_characters(data.words), *hangul.JAMO]
+    base = len(token_lists.BYTE_PIECES) + len(alphabet)
+    layout.room(min(sizes), base)  # refuses a size that is too small, before the slow part
+
+    counts = _count_jamo_chunks(data.words, options)
+    chunks = Pieces.from_texts(list(counts), list(counts.values()))
+    codes, _, offsets = chunks.decode_characters()
+    symbol_ids = np.full(CODE_POINT_COUNT, len(alphabet), np.int32)  # the id of _RARE_CHARACTER
+    symbol_ids[[ord(character) for character in alphabet]] = np.arange(len(alphabet))
     merges = bpe.learn(
-        Sequences(ids[codes], offsets, pieces.counts),
-        [*(char.encode() for char in alphabet), _RARE],
+        Sequences(symbol_ids[codes], offsets, chunks.counts),
+        [character.encode() for character in alphabet] + [_RARE_CHARACTER],
         layout.room(max(sizes), base),
-        rule=lambda token: _RARE not in token,
-        min_count=tuning.min_count or 0,
+        rule=lambda token: _RARE_CHARACTER not in token,
+        min_count=options.min_count or 0,
     )
-    made = []
+
+    tokenizers: list[Tokenizer] = []
     for size in sizes:
-        if (short := layout.room(size, base) - len(merges)) > 0:
-            raise VocabSizeError(size, size - short)
-        own = [[left.decode(), right.decode()] for left, right in merges[: layout.room(size, base)]]
-        entries = entries_of([*alphabet, *map("".join, own)], layout)
-        made.append(with_roles(JamoBpeTokenizer(entries, own, "tokenizer"), layout))
-    return made
+        merge_count = layout.room(size, base)
+        if len(merges) < merge_count:
+            raise VocabSizeError(size, size - merge_count + len(merges))
+        merge_list = [[left.decode(), right.decode()] for left, right in merges[:merge_count]]
+        tokens = alphabet + [left + right for left, right in merge_list]
+        entries = token_lists.list_entries(tokens, layout)
+        tokenizer = JamoBpeTokenizer(entries, merge_list, "tokenizer")
+        token_lists.attach_config(tokenizer, layout)
+        tokenizers.append(tokenizer)
+    return tokenizers
+
+
+def _count_jamo_chunks(words: Pieces, options: MethodOptions) -> dict[str, float]:
+    """Return the chunks to learn from, written in jamo, with their counts."""
+    rows = words.cut_at_marks() if options.morphemes else words.drop_marks()
+    chunks = splitting.pre_tokenize(rows, GPT2).distinct()
+    contractions: Mapping[str, Sequence[str]] = {}
+    if _should_cut_contractions(options):
+        # Whichever analyser cut the words, MeCab's dictionary says how a contraction is made.
+        contractions = AnalyserOptions().analyser().contractions()
+
+    counts: dict[str, float] = {}
+    classes = chunks.marks[chunks.offsets[:-1]].tolist()
+    for text, count, mark in zip(chunks.texts(), chunks.counts.tolist(), classes, strict=True):
+        if mark == CONTRACTION:
+            parts = _cut_contraction(text, contractions)
+        else:
+            parts = [hangul.to_jamo(text)]
+        for part in parts:
+            counts[part] = counts.get(part, 0) + count
+    return counts
+
+
+def _should_cut_contractions(options: MethodOptions) -> bool:
+    """The boundaries inside contractions count as those of endings, and are never moved."""
+    if not options.morphemes:
+        return False
+    kinds = options.boundaries
+    if kinds is None:
+        return True
+    return ("all" in kinds or "ending" in kinds) and "random" not in kinds
+
+
+def _cut_contraction(text: str, contractions: Mapping[str, Sequence[str]]) -> list[str]:
+    """Return a contraction's jamo, cut wherever a boundary between its morphemes shows in them."""
+    bare = text.lstrip()
+    space_length = len(text) - len(bare)
+    word = Word(bare, contractions.get(bare, ()), ())
+    # Each boundary as a syllable's position, and how many of that syllable's jamo come before it.
+    boundaries = [(position, 0) for _, position in alignment.joints(word)]
+    boundaries += alignment.jamo_joints(word)
+
+    letters = hangul.to_jamo(text)
+    cuts = {0, len(letters)}
+    for position, letters_before in boundaries:
+        syllable_start = len(hangul.to_jamo(text[: space_length + position]))
+        cuts.add(syllable_start + letters_before)
+    return [letters[start:end] for start, end in pairwise(sorted(cuts))]

@@ -1,106 +1,230 @@
-"""Boundary-scored BPE: `aligned`, `compact` and `phrase`.
+"""Boundary-scored BPE: the methods `aligned`, `compact` and `phrase`.
 
-polyglot-ko's recipe learns from cut text and then meets uncut text, so it never sees what its
-merges do across a boundary. Here the learner reads uncut chunks, and each occurrence of a pair
-scores by the token that it would make. docs/methods.md has the rules and their measurements.
+`polyglot` learns from text that is cut into morphemes, and then meets uncut text, so it never sees
+what its merges do across a boundary. Here the learner reads uncut chunks, as the tokenizer will,
+and the boundaries only change the scores.
+
+In plain BPE every occurrence of a pair scores 1. Here it scores a *gain*, which depends on the
+token that the merge would make at that place. With | for a morpheme boundary:
+
+    the token would                           as in                  gain
+    be exactly one morpheme                   학교 in 학교|에서      1.25
+    lie inside one morpheme                   도서 in 도서관         1
+    remove a cut that is likely wrong         (see `Scoring`)        1, or 0.5 if it is partial
+    join whole morphemes                      학교에서               α
+    join part of a morpheme to another        교에 in 학교|에서      −λ
+
+A pair's score is the sum of its gains, each times the weight of its chunk, and the pair with the
+highest score is merged. Say that (길, 이) occurs 10 times as the morpheme 길이 (length), and 30
+times as 길|이 (the road). Plain BPE scores it 40. `polyglot` sees only the first kind, and scores
+it 10. With α = −1 it scores 10 × 1.25 − 30 = −17.5 here, which puts it behind every useful pair.
+
+The three methods are three settings of `Scoring`:
+
+    aligned   α is negative, so tokens follow the morphemes as closely as they can
+    compact   α is small but positive, so a very common 학교에서 gets a token, and text is shorter
+    phrase    like `compact`, with a split pattern that lets a token span words, as in ␣수␣있다
+
+The result is an ordinary BPE `tokenizer.json`, which needs no analyser. docs/methods.md has the
+measurements behind these rules.
 """
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import partial
 
 import numpy as np
 import pyarrow.compute as pc
 
-from korean_tok.support.jit import Array
+from korean_tok.support.arrays import BoolArray, ByteArray, FloatArray
 from korean_tok.tokenizer.base import Tokenizer
 from korean_tok.training import splitting
+from korean_tok.training.flat_arrays import SYLLABLE_BYTES, sum_by_number
 from korean_tok.training.layout import Layout
 from korean_tok.training.learner.merging import Sequences
+from korean_tok.training.marking import MODIFIER, NOUN, PROPER_NOUN
 from korean_tok.training.methods import bpe
 from korean_tok.training.methods.catalogue import MethodOptions, ScoreOptions
-from korean_tok.training.pieces import MODIFIER, NOUN, PROPER_NOUN, Pieces, round_to_grid
+from korean_tok.training.pieces import Pieces, round_to_grid
 from korean_tok.training.training_data import TrainingData
 
-NONE, WEAK, STRONG = range(3)  # kinds of edge
-_COMPLETES = 1.25  # a token that is exactly one morpheme
-_UNSURE = 0.5  # a token that is neither plainly right nor plainly wrong
-_SYLLABLE = 3  # bytes
+# The kinds of edge, an edge being the place between two bytes.
+NONE = 0  # inside a morpheme
+WEAK = 1  # a morpheme boundary that may well be MeCab's mistake
+STRONG = 2  # any other boundary, and both ends of a chunk
+EDGE_KINDS = 3
+
+_WHOLE_MORPHEME_GAIN = 1.25
+_UNSURE_GAIN = 0.5  # for a token that is neither plainly right nor plainly wrong
 
 
 @dataclass(frozen=True)
 class Scoring:
-    alpha: float  # for a run of whole morphemes
-    penalty: float  # λ, for joining part of a morpheme to another
-    foreign: float  # the weight of a chunk with no Hangul, where a merge mends no wrong cut
-    damping: float = 1.0  # a chunk seen n times weighs n to this power
+    """What an occurrence of a pair gains, and what a chunk weighs.
 
-    def tuned(self, tuning: ScoreOptions) -> "Scoring":
-        given = {"alpha": tuning.alpha, "penalty": tuning.penalty}
-        return replace(self, **{name: value for name, value in given.items() if value is not None})
-
-    def _gain(self, before: int, inside: int, joint: int, after: int) -> float:
-        whole = before != NONE and after != NONE
-        if joint == NONE and inside == NONE:
-            return _COMPLETES if before == after == STRONG else 1
-        if joint == NONE or max(inside, joint) == WEAK:  # it removes a cut that is likely wrong
-            return 1 if whole else _UNSURE
-        return self.alpha if whole else -self.penalty
-
-    def gains(self) -> Array:
-        shape = (STRONG + 1,) * 4
-        return round_to_grid(np.array([self._gain(*edges) for edges in np.ndindex(shape)])).reshape(
-            shape
-        )
-
-
-ALIGNED = Scoring(alpha=-1, penalty=1, foreign=0.35, damping=0.9)
-COMPACT = Scoring(alpha=0.125, penalty=1.5, foreign=0.5, damping=0.9)
-PHRASE = Scoring(alpha=0.25, penalty=1, foreign=0.3)
-
-
-def has_hangul(pieces: Pieces) -> Array:
-    return np.asarray(pc.match_substring_regex(pieces.column(), "[가-힣]"), bool)
-
-
-def edges_of(pieces: Pieces, korean: Array) -> Array:
-    """The kind of edge before each byte.
-
-    MeCab chops a word that it does not know into short nouns and names, so the boundaries
-    between those are weak. In a chunk with no Hangul, its boundaries are ignored.
+    Attributes:
+        alpha: α, the gain for joining whole morphemes.
+        penalty: λ, the loss for joining part of a morpheme to another.
+        non_korean_weight: A factor for a chunk with no Hangul, where a merge mends no wrong cut.
+        count_power: A chunk that is seen n times weighs n to this power. Below 1, that damps the
+            favourite words of one source.
     """
-    opens = pieces.marks != 0
-    opens[pieces.offsets[:-1]] = True
-    starts = np.flatnonzero(opens)
-    right, spaced = pieces.marks[starts], pieces.data[starts] == ord(" ")
-    left = np.roll(right, 1)
-    short = np.diff(starts, append=len(opens)) - spaced <= _SYLLABLE
-    short |= np.roll(short, 1)
-    nouns = np.isin(left, (NOUN, PROPER_NOUN))
-    weak = nouns & (short | (left == PROPER_NOUN) | (right == PROPER_NOUN))
-    weak = (weak | (short & (left == MODIFIER))) & np.isin(right, (NOUN, PROPER_NOUN)) & ~spaced
-    edges = np.zeros(len(opens), np.uint8)
-    edges[starts] = np.where(weak, WEAK, STRONG)
-    edges *= np.repeat(korean, np.diff(pieces.offsets))
-    return edges
+
+    alpha: float
+    penalty: float
+    non_korean_weight: float
+    count_power: float = 1.0
+
+    def compute_gain(self, before: int, inside: int, joint: int, after: int) -> float:
+        """Return the gain of one occurrence of a pair, from four kinds of edge.
+
+        They are the edge `before` the pair, the strongest edge already `inside` either token, the
+        `joint` between the two, and the edge `after` the pair.
+        """
+        if joint == NONE and inside == NONE:  # the new token stays within one morpheme
+            is_whole_morpheme = before == STRONG and after == STRONG
+            return _WHOLE_MORPHEME_GAIN if is_whole_morpheme else 1
+
+        # The new token crosses a boundary. It is partial unless both its ends are boundaries.
+        is_partial = before == NONE or after == NONE
+        # The cut that this merge removes is likely wrong in two cases. Either it is inside a
+        # morpheme, and an earlier merge did the crossing, or every boundary crossed is weak.
+        if joint == NONE or max(inside, joint) == WEAK:
+            return _UNSURE_GAIN if is_partial else 1
+        return -self.penalty if is_partial else self.alpha
+
+    def build_gain_table(self) -> FloatArray:
+        """Return `compute_gain` of all 81 cases, as the table that the merge learner looks up."""
+        gains = np.zeros((EDGE_KINDS,) * 4)
+        for kinds in np.ndindex(gains.shape):
+            gains[kinds] = self.compute_gain(*kinds)
+        return round_to_grid(gains)
+
+    def tuned(self, options: ScoreOptions) -> "Scoring":
+        """Return these settings with `--alpha` and `--lambda` applied, where they are given."""
+        alpha = self.alpha if options.alpha is None else options.alpha
+        penalty = self.penalty if options.penalty is None else options.penalty
+        return replace(self, alpha=alpha, penalty=penalty)
 
 
-def sequences(pieces: Pieces, scoring: Scoring) -> Sequences:
-    korean = has_hangul(pieces)
-    weights = pieces.counts * np.where(korean, 1, scoring.foreign)
-    if scoring.damping != 1:
-        numbers = pieces.text_numbers()
-        weights *= np.maximum(np.bincount(numbers, pieces.counts), 1)[numbers] ** (
-            scoring.damping - 1
-        )
-    plain = bpe.plain_sequences(pieces)
+ALIGNED = Scoring(alpha=-1, penalty=1, non_korean_weight=0.35, count_power=0.9)
+COMPACT = Scoring(alpha=0.125, penalty=1.5, non_korean_weight=0.5, count_power=0.9)
+PHRASE = Scoring(alpha=0.25, penalty=1, non_korean_weight=0.3)
+
+
+def train_aligned(
+    data: TrainingData, options: MethodOptions, layout: Layout, sizes: Sequence[int]
+) -> list[Tokenizer]:
+    pattern = bpe.build_pattern(options)
+    chunks = splitting.pre_tokenize(data.words, pattern).distinct()
+    return _train(chunks, pattern, ALIGNED, options, layout, sizes)
+
+
+def train_compact(
+    data: TrainingData, options: MethodOptions, layout: Layout, sizes: Sequence[int]
+) -> list[Tokenizer]:
+    pattern = bpe.build_pattern(options)
+    chunks = splitting.pre_tokenize(data.words, pattern).distinct()
+    return _train(chunks, pattern, COMPACT, options, layout, sizes)
+
+
+def train_phrase(
+    data: TrainingData, options: MethodOptions, layout: Layout, sizes: Sequence[int]
+) -> list[Tokenizer]:
+    """A chunk here may run on over further Korean words, and over closing punctuation."""
+    pattern = bpe.build_pattern(options, splitting.MORE_WORDS)
+    chunks = collect_phrase_chunks(data, pattern)
+    return _train(chunks, pattern, PHRASE, options, layout, sizes)
+
+
+def check_phrase_options(options: MethodOptions, layout: Layout, sizes: Sequence[int]) -> None:
+    bpe.check_options(options, layout, sizes, splitting.MORE_WORDS)
+
+
+def _train(
+    chunks: Pieces,
+    pattern: str,
+    default_scoring: Scoring,
+    options: MethodOptions,
+    layout: Layout,
+    sizes: Sequence[int],
+) -> list[Tokenizer]:
+    scoring = default_scoring.tuned(options)
+    max_words = options.max_token_words or np.inf
+
+    def is_allowed(token: bytes) -> bool:
+        return respects_characters(token) and len(token.split()) <= max_words
+
+    tokenizers = bpe.train_on_chunks(
+        chunks,
+        pattern,
+        options,
+        layout,
+        sizes,
+        to_sequences=lambda rows: sequences(rows, scoring),
+        rule=is_allowed,
+    )
+    for tokenizer in tokenizers:
+        tokenizer.record |= {"alpha": scoring.alpha, "penalty": scoring.penalty}
+    return tokenizers
+
+
+def sequences(chunks: Pieces, scoring: Scoring) -> Sequences:
+    """Return the merge learner's input: the chunks' bytes, with weights, edges and gains."""
+    is_korean = has_hangul(chunks)
+    weights = chunks.counts * np.where(is_korean, 1, scoring.non_korean_weight)
+    if scoring.count_power != 1:
+        # A text has a row for each of its analyses. The power applies to their total count.
+        text_numbers = chunks.number_texts()
+        totals = np.maximum(sum_by_number(text_numbers, chunks.counts), 1)
+        weights *= totals[text_numbers] ** (scoring.count_power - 1)
     return replace(
-        plain, weights=round_to_grid(weights), edges=edges_of(pieces, korean), gains=scoring.gains()
+        bpe.to_byte_sequences(chunks),
+        weights=round_to_grid(weights),
+        edges=classify_edges(chunks, is_korean),
+        gains=scoring.build_gain_table(),
     )
 
 
-def is_tidy(token: bytes) -> bool:
-    """Whether a token is whole characters, or the start of one."""
+def has_hangul(chunks: Pieces) -> BoolArray:
+    """Return, for each chunk, whether it holds a Hangul syllable."""
+    return np.asarray(pc.match_substring_regex(chunks.column(), "[가-힣]"), bool)
+
+
+def classify_edges(chunks: Pieces, is_korean: BoolArray) -> ByteArray:
+    """Return the kind of the edge before each byte: NONE, WEAK or STRONG.
+
+    MeCab chops a word that it does not know into names and one-syllable nouns. So a boundary
+    inside a word is weak in two cases:
+
+    - between two nouns, if either is a name or is one syllable;
+    - between a modifier and a noun, if either is one syllable.
+
+    In a chunk with no Hangul, MeCab's boundaries are ignored.
+    """
+    # These arrays have an entry for each morpheme, and describe the boundary before it.
+    starts = chunks.find_morpheme_starts()
+    right_class = chunks.marks[starts]
+    left_class = np.roll(right_class, 1)
+    opens_word = chunks.data[starts] == ord(" ")
+    sizes = np.diff(starts, append=len(chunks.data)) - opens_word
+    right_is_short = sizes <= SYLLABLE_BYTES
+    either_is_short = right_is_short | np.roll(right_is_short, 1)
+    either_is_name = (left_class == PROPER_NOUN) | (right_class == PROPER_NOUN)
+    left_is_noun = np.isin(left_class, (NOUN, PROPER_NOUN))
+    right_is_noun = np.isin(right_class, (NOUN, PROPER_NOUN))
+
+    weak_after_noun = left_is_noun & (either_is_short | either_is_name)
+    weak_after_modifier = (left_class == MODIFIER) & either_is_short
+    is_weak = (weak_after_noun | weak_after_modifier) & right_is_noun & ~opens_word
+
+    edges = np.full(len(chunks.data), NONE, np.uint8)
+    edges[starts] = np.where(is_weak, WEAK, STRONG)
+    edges[np.repeat(~is_korean, np.diff(chunks.offsets))] = NONE
+    return edges
+
+
+def respects_characters(token: bytes) -> bool:
+    """Whether a token is whole characters, or else just the first bytes of one character."""
     try:
         token.decode()
     except UnicodeDecodeError as error:
@@ -108,66 +232,22 @@ def is_tidy(token: bytes) -> bool:
     return True
 
 
-def _train(
-    chunks: Pieces,
-    pattern: str,
-    scoring: Scoring,
-    tuning: MethodOptions,
-    layout: Layout,
-    sizes: Sequence[int],
-) -> list[Tokenizer]:
-    scoring, most_words = scoring.tuned(tuning), tuning.max_token_words or np.inf
-    made = bpe.byte_level(
-        chunks,
-        pattern,
-        tuning,
-        layout,
-        sizes,
-        prepare=lambda p: sequences(p, scoring),
-        rule=lambda token: is_tidy(token) and len(token.split()) <= most_words,
-    )
-    for tokenizer in made:
-        tokenizer.record |= {"alpha": scoring.alpha, "penalty": scoring.penalty}
-    return made
+def collect_phrase_chunks(data: TrainingData, pattern: str) -> Pieces:
+    """Return chunks for `phrase`: all words, plus a sample's phrases, less those phrases' words.
 
-
-def _within_words(
-    scoring: Scoring,
-    data: TrainingData,
-    tuning: MethodOptions,
-    layout: Layout,
-    sizes: Sequence[int],
-) -> list[Tokenizer]:
-    pattern = bpe.pattern_of(tuning)
-    chunks = splitting.pre_tokenize(data.words, pattern).distinct()
-    return _train(chunks, pattern, scoring, tuning, layout, sizes)
-
-
-aligned = partial(_within_words, ALIGNED)
-compact = partial(_within_words, COMPACT)
-
-
-def with_phrases(data: TrainingData, pattern: str) -> Pieces:
-    """Every word of the corpus, plus the sample's phrases, less the words of those phrases.
+    Phrases are nearly all distinct, so the counts hold only a sample of whole texts, weighted to
+    stand for the corpus. Adding the sample's phrases would count their words twice, so those are
+    subtracted, even where that leaves a negative count. With ␣수 ×100, ␣있다 ×80, and the phrase
+    ␣수␣있다 ×60, the chunks are ␣수 ×40, ␣있다 ×20 and ␣수␣있다 ×60.
 
     A pair inside a word then keeps its exact count, and only pairs across words are estimated.
     """
     sampled = splitting.pre_tokenize(data.passages, pattern)
-    spans_words = pc.match_substring_regex(sampled.column(), r"\S \S")
-    phrases = sampled.take(np.flatnonzero(np.asarray(spans_words, bool))).distinct()
-    parted = splitting.pre_tokenize(phrases, " ?[^ ]+")
-    words = [
-        splitting.pre_tokenize(data.words, pattern),
-        replace(parted, counts=-parted.counts),
-    ]
-    return Pieces.joined([Pieces.joined(words).distinct(), phrases])
+    spans_words = np.asarray(pc.match_substring_regex(sampled.column(), r"\S \S"), bool)
+    phrases = sampled.take(np.flatnonzero(spans_words)).distinct()
 
-
-def phrase(
-    data: TrainingData, tuning: MethodOptions, layout: Layout, sizes: Sequence[int]
-) -> list[Tokenizer]:
-    pattern = bpe.pattern_of(tuning, splitting.MORE_WORDS)
-    return _train(with_phrases(data, pattern), pattern, PHRASE, tuning, layout, sizes)
-
-
-check_phrase = partial(bpe.check, run_on=splitting.MORE_WORDS)
+    phrase_words = splitting.pre_tokenize(phrases, " ?[^ ]+")  # each with the space before it
+    subtracted = replace(phrase_words, counts=-phrase_words.counts)
+    all_words = splitting.pre_tokenize(data.words, pattern)
+    remaining_words = Pieces.joined([all_words, subtracted]).distinct()
+    return Pieces.joined([remaining_words, phrases])
