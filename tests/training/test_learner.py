@@ -1,7 +1,9 @@
+"""The merge learner, against a plain version of it and against the stock trainer."""
+
 import json
 from collections import Counter
 from fractions import Fraction
-from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 import pytest
@@ -10,111 +12,154 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import korean_tok as kt
-from korean_tok.tokenizer.patterns import GPT2
-from korean_tok.training import splitting
-from korean_tok.training.learner.merging import Learner, Sequences
+from korean_tok.counting.rows import IN_CONTEXT
+from korean_tok.training.flat_arrays import to_offsets
+from korean_tok.training.learner.merging import MergeLearner, Sequences
 from korean_tok.training.methods import bpe, scored_bpe
-from korean_tok.training.pieces import Pieces, to_offsets
+from korean_tok.training.pieces import Pieces
 
-FIRST = 3
-pieces = st.lists(
-    st.tuples(
-        st.lists(st.tuples(st.integers(0, FIRST - 1), st.integers(0, 2)), min_size=1, max_size=9),
-        st.integers(1, 5),
-    ),
-    min_size=1,
-    max_size=6,
-)
+ALPHABET_SIZE = 3
+MAX_MERGES = 30
+GAINS = {
+    "bpe": np.ones((3, 3, 3, 3)),
+    "wordpiece": np.ones((3, 3, 3, 3)),
+    "aligned": scored_bpe.ALIGNED.build_gain_table(),
+    "compact": scored_bpe.COMPACT.build_gain_table(),
+}
+symbol_and_edge = st.tuples(st.integers(0, ALPHABET_SIZE - 1), st.integers(0, 2))
+word_and_count = st.tuples(st.lists(symbol_and_edge, min_size=1, max_size=9), st.integers(1, 5))
+corpora = st.lists(word_and_count, min_size=1, max_size=6)
 
 
-def naive(rows, steps, gains, likelihood):
-    """Count everything again at each step. A token is (id, edge before, strongest edge inside)."""
-    outer = scored_bpe.STRONG
-    words = [([(s, outer if i == 0 else e, 0) for i, (s, e) in enumerate(w)], n) for w, n in rows]
+class Token(NamedTuple):
+    id: int
+    edge_before: int
+    edge_inside: int = scored_bpe.NONE
+
+
+def score_pairs(words, gains, likelihood):
+    scores = Counter()
+    token_counts = Counter()
+    for word, count in words:
+        edges = [token.edge_before for token in word] + [scored_bpe.STRONG]
+        for at in range(len(word) - 1):
+            left, right = word[at : at + 2]
+            inside = max(left.edge_inside, right.edge_inside)
+            gain = gains[edges[at], inside, edges[at + 1], edges[at + 2]]
+            scores[left.id, right.id] += count * Fraction(gain)
+        for token in word:
+            token_counts[token.id] += count
+    if likelihood:
+        for left, right in scores:
+            scores[left, right] /= token_counts[left] * token_counts[right]
+    return scores
+
+
+def replace_pair(word, pair, new_id):
+    at = 0
+    while at < len(word) - 1:
+        left, right = word[at : at + 2]
+        if (left.id, right.id) == pair:
+            inside = max(left.edge_inside, right.edge_before, right.edge_inside)
+            word[at : at + 2] = [Token(new_id, left.edge_before, inside)]
+        at += 1
+
+
+def learn_plainly(corpus, gains, likelihood):
+    """Count everything again for each merge."""
+    words = []
+    for symbols, count in corpus:
+        word = [Token(symbol, edge) for symbol, edge in symbols]
+        word[0] = word[0]._replace(edge_before=scored_bpe.STRONG)
+        words.append((word, count))
     merges = []
-    for new in range(FIRST, FIRST + steps):
-        scores, alone = Counter(), Counter()
-        for word, count in words:
-            afters = [token[1] for token in word[2:]] + [outer]
-            for (a, b), after in zip(pairwise(word), afters, strict=False):
-                scores[a[0], b[0]] += count * Fraction(gains[a[1], max(a[2], b[2]), b[1], after])
-            for token in word:
-                alone[token[0]] += count
+    for new_id in range(ALPHABET_SIZE, ALPHABET_SIZE + MAX_MERGES):
+        scores = score_pairs(words, gains, likelihood)
         if not scores:
             break
-        if likelihood:
-            scores = {(a, b): score / (alone[a] * alone[b]) for (a, b), score in scores.items()}
-        merges.append(min(scores, key=lambda pair: (-scores[pair], pair)))
+        best = min(scores, key=lambda pair: (-scores[pair], pair))
+        merges.append(best)
         for word, _ in words:
-            at = 0
-            while at < len(word) - 1:
-                a, b = word[at : at + 2]
-                if (a[0], b[0]) == merges[-1]:
-                    word[at : at + 2] = [(new, a[1], max(a[2], b[1], b[2]))]
-                at += 1
+            replace_pair(word, best, new_id)
     return merges
 
 
 @settings(max_examples=400)
-@given(pieces, st.sampled_from(["bpe", "wordpiece", "aligned", "compact"]))
-def test_the_learner_equals_a_naive_one(rows, rule):
-    scoring = {"aligned": scored_bpe.ALIGNED, "compact": scored_bpe.COMPACT}.get(rule)
-    gains = scoring.gains() if scoring else np.ones((3,) * 4)
-    cells = np.array([cell for word, _ in rows for cell in word], np.uint8)
-    offsets, counts = to_offsets([len(w) for w, _ in rows]), np.array([n for _, n in rows], float)
-    sequences = Sequences(cells[:, 0], offsets, counts, None, cells[:, 1].copy(), gains)
-    learner = Learner(sequences, FIRST, 30, likelihood=rule == "wordpiece")
-    found = [chosen[:2] for _ in range(30) if (chosen := learner.step())]
-    assert found == naive(rows, 30, gains, rule == "wordpiece")
+@given(corpora, st.sampled_from(list(GAINS)))
+def test_the_learner_equals_a_plain_one(corpus, method):
+    cells = np.array([cell for word, _ in corpus for cell in word], np.uint8)
+    sequences = Sequences(
+        symbols=cells[:, 0],
+        offsets=to_offsets([len(word) for word, _ in corpus]),
+        counts=np.array([count for _, count in corpus], float),
+        edges=cells[:, 1].copy(),
+        gains=GAINS[method],
+    )
+    likelihood = method == "wordpiece"
+    learner = MergeLearner(sequences, ALPHABET_SIZE, MAX_MERGES, likelihood=likelihood)
+    merges = []
+    while len(merges) < MAX_MERGES and (pair := learner.merge_best()):
+        merges.append((pair.left, pair.right))
+    assert merges == learn_plainly(corpus, GAINS[method], likelihood)
 
 
-def test_the_merges_are_those_of_the_stock_trainer(dev_counts):
+@pytest.mark.parametrize(
+    ("fixture", "merge_count"),
+    [("counts", 1000), pytest.param("dev_counts", 20_000, marks=pytest.mark.data)],
+)
+def test_the_merges_are_those_of_the_stock_trainer(request, fixture, merge_count):
     if not hasattr(tokenizers, "trainers"):
         pytest.skip("tokenizers 1.x has no trainer")
-    table = dev_counts.to_arrow()
-    units = Pieces.from_rows(table.filter(np.asarray(table["kind"]) == 0)).morphemes()
+    counts = request.getfixturevalue(fixture)
+    table = counts.to_arrow()
+    morphemes = Pieces.from_rows(table.filter(np.asarray(table["kind"]) == IN_CONTEXT)).morphemes()
+    texts = np.repeat(np.array(morphemes.texts(), object), morphemes.counts.astype(int))
+
+    byte_level = tokenizers.pre_tokenizers.ByteLevel(add_prefix_space=False)
     stock = tokenizers.Tokenizer(tokenizers.models.BPE())
-    stock.pre_tokenizer = level = tokenizers.pre_tokenizers.ByteLevel(add_prefix_space=False)
+    stock.pre_tokenizer = byte_level
     trainer = tokenizers.trainers.BpeTrainer(
-        vocab_size=20_256, initial_alphabet=level.alphabet(), show_progress=False
+        vocab_size=256 + merge_count, initial_alphabet=byte_level.alphabet(), show_progress=False
     )
-    stock.train_from_iterator(
-        np.repeat(np.array(units.texts(), object), units.counts.astype(int)), trainer
-    )
-    ours = kt.train(dev_counts, vocab_size=20_263)
+    stock.train_from_iterator(texts, trainer)
+
+    ours = kt.train(counts, vocab_size=7 + 256 + merge_count)
     assert ours.merge_list() == json.loads(stock.to_str())["model"]["merges"]
 
 
-def merges_of(counts, number):
-    pieces = Pieces.from_texts(list(counts), list(counts.values()))
-    return bpe.learn(bpe.plain_sequences(pieces), bpe.BYTES, number)
+def learn_byte_merges(counts, merge_count, **options):
+    chunks = Pieces.from_texts(list(counts), list(counts.values()))
+    return bpe.learn(bpe.to_byte_sequences(chunks), bpe.BYTE_TOKENS, merge_count, **options)
+
+
+def learn_tokens(counts, merge_count, **options):
+    merges = learn_byte_merges(counts, merge_count, **options)
+    return [(left + right).decode(errors="replace") for left, right in merges]
 
 
 def test_counts_give_the_merges_of_their_text():
     counts = {"사과": 5, "사자": 3, "과자": 2}
-    written = kt.train(texts=Counter(counts).elements(), method="bpe", vocab_size=272)
-    made = [
-        tuple(written.tokens[i].surface for i in pair)
-        for _, pair in sorted(written.merges().items())
-    ]
-    assert made == merges_of(counts, 9)
+    tokenizer = kt.train(texts=Counter(counts).elements(), method="bpe", vocab_size=272)
+    merges = []
+    for _, (left, right) in sorted(tokenizer.merges().items()):
+        merges.append((tokenizer.tokens[left].surface, tokenizer.tokens[right].surface))
+    assert merges == learn_byte_merges(counts, 9)
 
 
 def test_counts_do_not_overflow():
-    assert b"".join(merges_of({"다": 4_294_967_299, "요": 7}, 2)[1]).decode() == "다"
+    assert learn_tokens({"다": 2**32 + 3, "요": 7}, 2)[1] == "다"
 
 
-@pytest.mark.parametrize("name", ["gpt2", "llama3", "qwen2", r"[가나]+|\d"])
-@given(st.lists(st.text("가나힣a'st1.! \n\t😀ㅋ", min_size=1, max_size=12), min_size=1, max_size=4))
-def test_chunks_are_those_of_the_stock_pre_tokenizer(name, texts):
-    pattern = splitting.pattern_for(name, None)
-    split = tokenizers.pre_tokenizers.Split(tokenizers.Regex(pattern), "isolated")
-    found = splitting.pre_tokenize(Pieces.from_texts(texts, [1] * len(texts)), pattern).texts()
-    assert found == [chunk for text in texts for chunk, _ in split.pre_tokenize_str(text)]
+def test_a_pair_must_reach_the_least_count_and_pass_the_rule():
+    counts = {"ab": 3, "cd": 2, "ef": 1}
+    assert learn_tokens(counts, 9, min_count=2) == ["ab", "cd"]
+    assert learn_tokens(counts, 9, rule=lambda token: token != b"ab") == ["cd", "ef"]
 
 
-def test_pattern_options():
-    assert splitting.pattern_for("gpt2", None) == GPT2
-    assert splitting.pattern_for("llama3", 1) == splitting.pattern_for("qwen2", None)
-    with pytest.raises(kt.InputError, match="gpt2, llama3, qwen2"):
-        splitting.pattern_for("gpt-4", None)
+def test_required_tokens_take_the_last_merges():
+    counts = {"ab": 3, "cd": 2, "ef": 1, "abxy": 0}
+    # abxy needs three merges at first, but the commonest pair turns out to be one of them.
+    assert learn_tokens(counts, 4, required=[3]) == ["ab", "cd", "abx", "abxy"]
+    assert learn_tokens(counts, 9, required=[3], min_count=3) == ["ab", "abx", "abxy"]
+    with pytest.raises(kt.InputError, match="do not fit"):
+        learn_tokens(counts, 2, required=[3])

@@ -112,11 +112,7 @@ def measure_savings(
     """
     savings = np.zeros(len(costs))
     usage = np.zeros(len(costs))
-    kept_costs = np.where(kept, costs, _INFINITE)
-    node_count = lattice.max_word_length + 1
-    buffers = (np.empty(node_count), np.empty(node_count), np.empty(node_count))
-    path = np.empty(node_count, np.int32)
-    _add_savings(lattice, costs, kept, kept_costs, *buffers, path, savings, usage)
+    _add_savings(lattice, costs, kept, lattice.max_word_length, savings, usage)
     return savings, usage
 
 
@@ -125,15 +121,11 @@ def _add_savings(
     lattice: Lattice,
     costs: FloatArray,
     kept: BoolArray,
-    kept_costs: FloatArray,
-    cost_from_start: FloatArray,
-    cost_to_end: FloatArray,
-    best_detour: FloatArray,
-    path: IntArray,
+    max_word_length: int,
     savings: FloatArray,
     usage: FloatArray,
 ) -> None:
-    """Add every word's share to `savings` and `usage`. The four arrays before those are buffers.
+    """Add every word's share to `savings` and `usage`.
 
     The cheapest path through an arc from `i` to `end` costs
 
@@ -143,6 +135,14 @@ def _add_savings(
     a path which avoids an arc must cover that arc's first character with some other arc.
     `best_detour[i]` is the cheapest path that covers character `i` by an arc off the Viterbi path.
     """
+    kept_costs = np.empty(len(costs))
+    for piece in range(len(costs)):
+        kept_costs[piece] = costs[piece] if kept[piece] else _INFINITE
+    cost_from_start = np.empty(max_word_length + 1)
+    cost_to_end = np.empty(max_word_length + 1)
+    best_detour = np.empty(max_word_length + 1)
+    path = np.empty(max_word_length + 1, np.int32)
+
     for word in range(len(lattice.weights)):
         start = lattice.offsets[word]
         size = lattice.offsets[word + 1] - start
