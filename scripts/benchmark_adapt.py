@@ -21,7 +21,7 @@ import korean_tok as kt
 from korean_tok.adaptation import language_model
 from korean_tok.adaptation.id_map import IdMap
 from korean_tok.corpus.sampling import sample_to_size
-from korean_tok.evaluation.probes.streams import Stream
+from korean_tok.modeling.streams import Stream
 
 DATA, SMOL = data_folder(), "HuggingFaceTB/SmolLM2-135M-Instruct"
 DEV = [

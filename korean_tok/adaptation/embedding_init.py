@@ -1,75 +1,109 @@
-"""Where the rows of new tokens start, from the rows of the old tokens that spell them.
+"""Embedding initialisation: a new token's rows, from the rows of the old tokens that spell it.
 
-An input row tells the model what it has just read, so it leans to the last piece. An output row
-scores what comes next, so it leans to the first. But many new tokens share a first piece, and
-each would get all of that piece's probability. So an output row is drawn towards the mean row,
-which scores low: the more so for a rare token, and for one whose first piece many others have.
+Say that the new token 학교 was the two pieces 학 and 교. Its row starts as
+
+    mean + (blend - mean) * scale
+
+where `mean` is the mean of all old rows, and `blend` is a weighted mean of the pieces' rows.
+
+An input row tells the model what it has just read, so its blend leans to the last piece, 교. An
+output row scores what comes next, so it leans to the first, 학. But many new tokens share a first
+piece, and each would get all of that piece's probability. So an output row has a scale below 1,
+which draws it towards the mean row, and that scores low. The scale is lower still for a rare
+token, and for one whose first piece many others have.
 
 The constants were searched for on training text. docs/adapting.md has what they give.
 """
 
 import math
 from collections import defaultdict
+from collections.abc import Mapping
 from typing import NamedTuple
 
 import numpy as np
 
-from korean_tok.adaptation.checkpoint import Role
-from korean_tok.adaptation.id_map import IdMap
-from korean_tok.adaptation.tensors import as_floats
-from korean_tok.support.jit import Array
+from korean_tok.adaptation.safetensors_file import StoredArray, convert_to_float32
+from korean_tok.adaptation.tensor_roles import Role
+from korean_tok.support.arrays import FloatArray
 
-_AT_ONCE = 4096  # rows
+_BLOCK_ROWS = 4096  # converted to float32 at once
 
-
-class Start(NamedTuple):
-    lean: float  # each piece weighs e to this power times the one before it
-    reach: float  # how far a usual token's row goes from the mean row towards its pieces'
-    per_rarity: float = 0  # how much less far, for each nat of these two
-    per_crowding: float = 0
+_FIRST_RANK = 10  # the rank that Zipf's law is given for the first new token
+_TYPICAL_RANK = 200
+_TYPICAL_CROWDING = 4  # nats
 
 
-class Odds(NamedTuple):
-    """In nats, against a usual new token."""
+class InitRule(NamedTuple):
+    """How the new rows of one kind of matrix start."""
 
-    rarity: float = 0
-    crowding: float = 0  # how unlikely it is once its first piece is known
+    lean: float  # each piece weighs e to this power times the piece before it
+    scale: float  # for a typical token: 0 would give the mean row, and 1 the blend
+    rarity_penalty: float = 0  # taken off the scale for each nat of rarity
+    crowding_penalty: float = 0  # and for each nat of crowding
 
 
-_OUTPUT = Start(-1.8, 0.82, 0.018, 0.023)
-STARTS = {
-    Role.INPUT: Start(1, 1),
-    Role.OUTPUT: _OUTPUT,
-    Role.BIAS: _OUTPUT,
-    Role.TIED: Start(-0.25, 1.15, 0.07),
+class Surprisal(NamedTuple):
+    """How much less likely a new token is than a typical one, in nats."""
+
+    rarity: float = 0  # in any context
+    crowding: float = 0  # once its first piece is known
+
+
+_OUTPUT_RULE = InitRule(lean=-1.8, scale=0.82, rarity_penalty=0.018, crowding_penalty=0.023)
+RULES = {
+    Role.INPUT: InitRule(lean=1, scale=1),
+    Role.OUTPUT: _OUTPUT_RULE,
+    Role.BIAS: _OUTPUT_RULE,
+    Role.TIED: InitRule(lean=-0.25, scale=1.15, rarity_penalty=0.07),
 }
 
 
-def mean_row(matrix: Array) -> Array:
-    parts = (matrix[start : start + _AT_ONCE] for start in range(0, len(matrix), _AT_ONCE))
-    mean: Array = np.sum([as_floats(part).sum(0, np.float64) for part in parts], 0) / len(matrix)
+def compute_mean_row(matrix: StoredArray) -> FloatArray:
+    block_sums = []
+    for start in range(0, len(matrix), _BLOCK_ROWS):
+        block = convert_to_float32(matrix[start : start + _BLOCK_ROWS])
+        block_sums.append(block.sum(axis=0, dtype=np.float64))
+    mean: FloatArray = np.sum(block_sums, axis=0) / len(matrix)
     return mean
 
 
-def odds_of(ids: IdMap) -> dict[int, Odds]:
-    """A vocabulary lists its common tokens first, so Zipf's law gives a frequency by the order."""
-    spelt = {index: pieces for index, pieces in ids.pieces.items() if pieces}
-    ranks = {index: rank for rank, index in enumerate(spelt, 10)}
-    totals: dict[int, float] = defaultdict(float)
-    for index, pieces in spelt.items():
-        totals[pieces[0]] += 1 / ranks[index]
-    return {
-        index: Odds(math.log(rank / 200), math.log(totals[spelt[index][0]] * rank) - 4)
-        for index, rank in ranks.items()
-    }
+def estimate_surprisals(pieces_by_id: Mapping[int, list[int]]) -> dict[int, Surprisal]:
+    """Return the surprisal of each new token that has pieces.
+
+    No corpus is needed. A vocabulary lists its common tokens first, and by Zipf's law a token's
+    frequency is about one over its rank.
+    """
+    first_pieces = {index: pieces[0] for index, pieces in pieces_by_id.items() if pieces}
+    ranks = {index: rank for rank, index in enumerate(first_pieces, _FIRST_RANK)}
+
+    # The summed frequency of all new tokens that start with each old one.
+    piece_frequencies: dict[int, float] = defaultdict(float)
+    for index, first_piece in first_pieces.items():
+        piece_frequencies[first_piece] += 1 / ranks[index]
+
+    surprisals = {}
+    for index, first_piece in first_pieces.items():
+        rank = ranks[index]
+        surprisals[index] = Surprisal(
+            rarity=math.log(rank / _TYPICAL_RANK),
+            crowding=math.log(piece_frequencies[first_piece] * rank) - _TYPICAL_CROWDING,
+        )
+    return surprisals
 
 
-def row_for(matrix: Array, mean: Array, pieces: list[int], odds: Odds, start: Start) -> Array:
+def make_new_row(
+    matrix: StoredArray, mean: FloatArray, pieces: list[int], surprisal: Surprisal, rule: InitRule
+) -> FloatArray:
+    """Return the row of a new token that the old ids `pieces` spell. With none, it is the mean."""
     if not pieces:
         return mean
-    powers = start.lean * np.arange(len(pieces))
-    weights = np.exp(powers - powers.max())
-    leaning = weights / weights.sum() @ as_floats(matrix[pieces])
-    reach = start.reach - start.per_rarity * odds.rarity - start.per_crowding * odds.crowding
-    row: Array = mean + (leaning - mean) * reach
+    exponents = rule.lean * np.arange(len(pieces))
+    weights = np.exp(exponents - exponents.max())
+    blend = (weights / weights.sum()) @ convert_to_float32(matrix[pieces])
+    scale = (
+        rule.scale
+        - rule.rarity_penalty * surprisal.rarity
+        - rule.crowding_penalty * surprisal.crowding
+    )
+    row: FloatArray = mean + (blend - mean) * scale
     return row

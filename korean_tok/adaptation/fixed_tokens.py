@@ -1,4 +1,8 @@
-"""Special tokens, roles, a chat template and padding, given to a tokenizer that exists."""
+"""Giving an existing tokenizer more fixed tokens, with their roles and a chat template.
+
+Fixed tokens are those that are not learnt: special tokens, added tokens, reserved slots, and the
+unused tokens that pad the vocabulary to a round size.
+"""
 
 from typing import Any
 
@@ -9,83 +13,111 @@ from korean_tok.tokenizer.formats import sentencepiece_model as sp
 from korean_tok.tokenizer.formats.stock import StockTokenizer
 from korean_tok.training.layout import Layout
 
-
-def default_companions(tokenizer: Tokenizer) -> dict[str, bytes]:
-    """The config of a tokenizer that came with none."""
-    roles = {role: tokenizer.tokens[index].raw for role, index in tokenizer.role_ids().items()}
-    ends = tuple(tokenizer.matched_whole().keys() & {"<|endoftext|>"})
-    return Layout(ends, roles={}).companions(**{f"{r}_token": text for r, text in roles.items()})
+_Entry = dict[str, Any]  # of the `added_tokens` in a tokenizer.json
 
 
-def _entries(tokenizer: Tokenizer, layout: Layout) -> list[dict[str, Any]]:
-    """One that is already an ordinary token keeps its id, and is matched whole from now on."""
-    ids, whole = {t.raw: i for i, t in tokenizer.tokens.items()}, tokenizer.matched_whole()
-    whole |= {tokenizer.tokens[index].raw: index for index in tokenizer.ids_of_kind("unknown")}
-    first, named = max(tokenizer.tokens) + 1, [text for text in layout.named if text not in whole]
-    new = [text for text in named if text not in ids]
-    slots = (f"<|reserved_{number}|>" for number in range(layout.reserved + len(whole)))
-    new += [text for text in slots if text not in ids][: layout.reserved]
-    size = first + len(new)
-    new += [f"<|unused{index}|>" for index in range(size, size + -size % layout.pad_to_multiple)]
-    ids |= {text: index for index, text in enumerate(new, first)}
+def _make_entries(tokenizer: Tokenizer, layout: Layout) -> list[_Entry]:
+    """Return an entry for each token of the layout that the tokenizer does not yet match whole.
+
+    One that is already an ordinary token keeps its id. The others follow the last id: first the
+    named tokens, then the reserved slots, and then the padding.
+    """
+    ids = {token.raw: index for index, token in tokenizer.tokens.items()}
+    already_fixed = set(tokenizer.matched_whole())
+    already_fixed.update(tokenizer.tokens[index].raw for index in tokenizer.ids_of_kind("unknown"))
+    named = [text for text in layout.named if text not in already_fixed]
+    new_texts = [text for text in named if text not in ids]
+
+    # The tokenizer may have reserved slots of its own, whose numbers are skipped.
+    slots = [f"<|reserved_{number}|>" for number in range(layout.reserved + len(already_fixed))]
+    free_slots = [text for text in slots if text not in ids]
+    new_texts += free_slots[: layout.reserved]
+
+    first_new_id = max(tokenizer.tokens) + 1
+    size = first_new_id + len(new_texts)
+    padding = -size % layout.pad_to_multiple
+    new_texts += [f"<|unused{index}|>" for index in range(size, size + padding)]
+
+    for index, text in enumerate(new_texts, first_new_id):
+        ids[text] = index
     return [
         tokenizer_json.added_token(ids[text], text, special=text not in layout.added)
-        for text in dict.fromkeys(named + new)
+        for text in dict.fromkeys(named + new_texts)
     ]
 
 
-def _stock(stock: StockTokenizer, entries: list[dict[str, Any]], bos: str | None) -> StockTokenizer:
-    added = [*stock.document.get("added_tokens", ()), *entries]
-    ids = {t.raw: i for i, t in stock.tokens.items()} | {e["content"]: e["id"] for e in entries}
-    document = stock.document | {"added_tokens": added, "model": stock.model | {"vocab": ids}}
+def _add_to_stock(stock: StockTokenizer, entries: list[_Entry], bos: str | None) -> StockTokenizer:
+    """Add the entries. With a `bos`, texts open with it, and close as they did before."""
+    vocab = {token.raw: index for index, token in stock.tokens.items()}
+    for entry in entries:
+        vocab[entry["content"]] = entry["id"]
+    document = stock.document | {
+        "added_tokens": [*stock.document.get("added_tokens", ()), *entries],
+        "model": stock.model | {"vocab": vocab},
+    }
     if bos:
-        closing = next((stock.tokens[index].raw for index in stock.frame()[1]), None)
-        document["post_processor"] = tokenizer_json.template_stage(bos, closing, ids)
+        _, closing_ids = stock.frame()
+        closing = stock.tokens[closing_ids[0]].raw if closing_ids else None
+        document["post_processor"] = tokenizer_json.template_stage(bos, closing, vocab)
     return StockTokenizer(document, stock.name)
 
 
-def _companions(
-    tokenizer: Tokenizer, layout: Layout, entries: list[dict[str, Any]]
+def _add_to_sentencepiece(
+    tokenizer: sp.SentencePieceTokenizer, entries: list[_Entry], bos: str | None
+) -> sp.SentencePieceTokenizer:
+    """Add the entries to the model, and to the `tokenizer.json` beside it if there is one."""
+    proto = sp.parse_model(tokenizer.content)
+    for entry in sorted(entries, key=lambda entry: entry["id"]):
+        if entry["id"] == len(proto.pieces):
+            proto.pieces.add()
+        piece = proto.pieces[entry["id"]]
+        piece.piece = entry["content"]
+        piece.type = sp.CONTROL if entry["special"] else sp.USER_DEFINED
+    proto.trainer_spec.vocab_size = len(proto.pieces)
+
+    twin = tokenizer.twin
+    if twin is not None:
+        twin = _add_to_stock(twin, entries, bos)
+    return sp.SentencePieceTokenizer(proto.SerializeToString(), tokenizer.name, twin)
+
+
+def _update_companions(
+    tokenizer: Tokenizer, layout: Layout, entries: list[_Entry]
 ) -> dict[str, bytes]:
-    found = dict(tokenizer.companions)
-    roles = {f"{role}_token": text for role, text in layout.roles.items()}
-    config: dict[str, Any] = load_json(found[folder.CONFIG], tokenizer.name) | roles
-    config |= {"add_bos_token": True} if "bos" in layout.roles else {}
-    for entry in entries if "added_tokens_decoder" in config else ():
-        config["added_tokens_decoder"][str(entry["id"])] = {k: entry[k] for k in entry if k != "id"}
+    """Return the tokenizer's companions, with the new tokens, roles and template in them."""
+    companions = dict(tokenizer.companions)
+    role_tokens = {f"{role}_token": text for role, text in layout.roles.items()}
+
+    config: dict[str, Any] = load_json(companions[folder.CONFIG], tokenizer.name) | role_tokens
+    if "bos" in layout.roles:
+        config["add_bos_token"] = True
+    if "added_tokens_decoder" in config:
+        for entry in entries:
+            settings = {key: value for key, value in entry.items() if key != "id"}
+            config["added_tokens_decoder"][str(entry["id"])] = settings
     if layout.chat_template:
         config["chat_template"] = layout.chat_template
-        found.pop(folder.TEMPLATE, None)
-    if folder.ROLE_MAP in found:
-        found[folder.ROLE_MAP] = dump_json(
-            load_json(found[folder.ROLE_MAP], tokenizer.name) | roles
-        )
-    return found | {folder.CONFIG: dump_json(config)}
+        companions.pop(folder.TEMPLATE, None)  # that file would override the config
+    companions[folder.CONFIG] = dump_json(config)
+
+    if folder.ROLE_MAP in companions:
+        role_map = load_json(companions[folder.ROLE_MAP], tokenizer.name)
+        companions[folder.ROLE_MAP] = dump_json(role_map | role_tokens)
+    return companions
 
 
-def with_layout(tokenizer: Tokenizer, layout: Layout) -> Tokenizer:
-    """New tokens follow the last id."""
-    if layout == Layout(()):
+def add_fixed_tokens(tokenizer: Tokenizer, layout: Layout) -> Tokenizer:
+    """Return the tokenizer with the layout's tokens, roles and template. No old id changes."""
+    if layout == Layout(()):  # it asks for nothing
         return tokenizer
-    entries, bos = _entries(tokenizer, layout), layout.roles.get("bos")
-    grown: Tokenizer
+    entries = _make_entries(tokenizer, layout)
+    bos = layout.roles.get("bos")
+
+    result: Tokenizer
     if isinstance(tokenizer, sp.SentencePieceTokenizer):
-        proto = sp.parse_model(tokenizer.content)
-        for entry in sorted(entries, key=lambda entry: entry["id"]):
-            piece = (
-                proto.pieces.add()
-                if entry["id"] == len(proto.pieces)
-                else proto.pieces[entry["id"]]
-            )
-            piece.piece, piece.type = (
-                entry["content"],
-                sp.TYPES["special" if entry["special"] else "added"],
-            )
-        proto.trainer_spec.vocab_size = len(proto.pieces)
-        twin = tokenizer.twin and _stock(tokenizer.twin, entries, bos)
-        grown = sp.SentencePieceTokenizer(proto.SerializeToString(), tokenizer.name, twin)
+        result = _add_to_sentencepiece(tokenizer, entries, bos)
     else:
         assert isinstance(tokenizer, StockTokenizer)
-        grown = _stock(tokenizer, entries, bos)
-    grown.companions = _companions(tokenizer, layout, entries)
-    return grown
+        result = _add_to_stock(tokenizer, entries, bos)
+    result.companions = _update_companions(tokenizer, layout, entries)
+    return result

@@ -1,111 +1,141 @@
-"""Writes a model with another vocabulary, a tensor at a time."""
+"""Writing a model with another vocabulary. Only one embedding matrix is in memory at a time."""
 
 import math
 import re
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
-from korean_tok.adaptation import embedding_init, tensors
-from korean_tok.adaptation.checkpoint import INDEX, WEIGHTS, Checkpoint
+from korean_tok.adaptation import embedding_init, safetensors_file
+from korean_tok.adaptation.checkpoint import INDEX_FILE, WEIGHTS_FILE, Checkpoint
 from korean_tok.adaptation.id_map import IdMap
-from korean_tok.adaptation.tensors import Tensor
+from korean_tok.adaptation.safetensors_file import StoredTensor
 from korean_tok.support import guard, progress
 from korean_tok.support.files import RECORD, dump_json
 from korean_tok.tokenizer import auto_tokenizer
 
-_AT_ONCE = 2048  # rows
-# What still holds for the new model. Any other file may have old ids or old weights in it.
-_CARRIED = re.compile(r"(LICEN[CS]E|NOTICE|USE_POLICY).*|.*\.py|(pre)?processor_config\.json")
+_BLOCK_ROWS = 2048  # written at once
+_MAX_PADDING_MULTIPLE = 128
+_MAX_LISTED_FILES = 9
+# The files that still hold for the new model. Any other may have old ids or old weights in it.
+_FILES_TO_COPY = re.compile(r"(LICEN[CS]E|NOTICE|USE_POLICY).*|.*\.py|(pre)?processor_config\.json")
 
 
-def rows_for(old_rows: int, old_size: int, new_size: int) -> int:
-    """A matrix that was padded beyond its tokenizer stays a multiple of what it was."""
-    if old_rows <= old_size:
-        return new_size
-    if old_size <= new_size <= old_rows:
-        return old_rows
-    return new_size + -new_size % math.gcd(old_rows, 128)
+def choose_row_count(old_row_count: int, old_vocab_size: int, new_vocab_size: int) -> int:
+    """Return how many rows the new embedding matrices get.
+
+    Many models pad their matrices beyond the tokenizer's size, to a round number. New tokens use
+    that padding if they fit. Otherwise the new size is rounded up as the old one was.
+    """
+    if old_row_count <= old_vocab_size:
+        return new_vocab_size
+    if old_vocab_size <= new_vocab_size <= old_row_count:
+        return old_row_count
+    multiple = math.gcd(old_row_count, _MAX_PADDING_MULTIPLE)
+    return math.ceil(new_vocab_size / multiple) * multiple
 
 
-def _resized(tensor: Tensor, old_rows: int, rows: int) -> Tensor:
-    at = tensor.shape.index(old_rows)
-    shape = (*tensor.shape[:at], rows, *tensor.shape[at + 1 :])
-    return replace(tensor, shape=shape, size=tensor.size // old_rows * rows)
+def _resize(tensor: StoredTensor, old_row_count: int, row_count: int) -> StoredTensor:
+    """Return the header entry that a tensor will have with `row_count` rows."""
+    shape = list(tensor.shape)
+    shape[shape.index(old_row_count)] = row_count
+    row_bytes = tensor.byte_count // old_row_count
+    return replace(tensor, shape=tuple(shape), byte_count=row_bytes * row_count)
 
 
-def _new_rows(
-    model: Checkpoint, tensor: Tensor, ids: IdMap, old_size: int, rows: int
+def _build_matrix(
+    model: Checkpoint, tensor: StoredTensor, id_map: IdMap, old_vocab_size: int, row_count: int
 ) -> Iterator[bytes]:
-    matrix, start = tensor.rows(model.rows), embedding_init.STARTS[model.roles[tensor]]
-    mean, odds = embedding_init.mean_row(matrix[:old_size]), embedding_init.odds_of(ids)
-    for first in range(0, rows, _AT_ONCE):
-        wanted = range(first, min(first + _AT_ONCE, rows))
-        block = np.empty((len(wanted), matrix.shape[1]), matrix.dtype)
-        for place, index in enumerate(wanted):
-            if index in ids.kept:
-                block[place] = matrix[ids.kept[index]]
-            elif index not in ids.pieces and old_size <= index < model.rows:
-                block[place] = matrix[index]  # padding, then as now
-            else:
-                pieces, own = ids.pieces.get(index, []), odds.get(index, embedding_init.Odds())
-                row = embedding_init.row_for(matrix, mean, pieces, own, start)
-                block[place] = tensors.as_stored(row, tensor.dtype)
+    """Yield the new bytes of a tensor that has a row for each token, a block at a time."""
+    matrix = tensor.read_matrix(model.row_count)
+    rule = embedding_init.RULES[model.roles[tensor]]
+    mean = embedding_init.compute_mean_row(matrix[:old_vocab_size])
+    surprisals = embedding_init.estimate_surprisals(id_map.pieces)
+
+    for start in range(0, row_count, _BLOCK_ROWS):
+        ids = range(start, min(start + _BLOCK_ROWS, row_count))
+        block = np.empty((len(ids), matrix.shape[1]), matrix.dtype)
+        for position, index in enumerate(ids):
+            if index in id_map.kept:
+                block[position] = matrix[id_map.kept[index]]
+            elif index in id_map.pieces:
+                surprisal = surprisals.get(index, embedding_init.Surprisal())
+                pieces = id_map.pieces[index]
+                row = embedding_init.make_new_row(matrix, mean, pieces, surprisal, rule)
+                block[position] = safetensors_file.convert_to_stored(row, tensor.dtype)
+            elif old_vocab_size <= index < model.row_count:  # it was padding, and still is
+                block[position] = matrix[index]
+            else:  # new padding
+                block[position] = safetensors_file.convert_to_stored(mean, tensor.dtype)
         yield block.tobytes()
 
 
+def _count_parameters(tensors: Iterable[StoredTensor]) -> int:
+    return sum(math.prod(tensor.shape) for tensor in tensors)
+
+
 def write_weights(
-    model: Checkpoint, ids: IdMap, old_size: int, rows: int, folder: Path
+    model: Checkpoint, id_map: IdMap, old_vocab_size: int, row_count: int, folder: Path
 ) -> tuple[int, int]:
-    """Returns how many numbers the weights held, and now hold."""
-    planned = {
-        one: _resized(one, model.rows, rows) if one in model.roles else one
-        for found, _ in model.shards.values()
-        for one in found
-    }
-    total = sum(one.size for one in planned.values())
-    with progress.stage("Writing the model", total, in_bytes=True) as advance:
-        for name, (found, metadata) in model.shards.items():
+    """Write the weights into `folder`, and return the number of parameters before and after.
+
+    Each tensor stays in the shard that it was in.
+    """
+    new_tensors = {tensor: tensor for header in model.shards.values() for tensor in header.tensors}
+    for tensor in model.roles:
+        new_tensors[tensor] = _resize(tensor, model.row_count, row_count)
+    total_bytes = sum(tensor.byte_count for tensor in new_tensors.values())
+
+    def make_blocks(tensor: StoredTensor) -> Iterator[bytes]:
+        if tensor in model.roles:
+            return _build_matrix(model, tensor, id_map, old_vocab_size, row_count)
+        return tensor.read_blocks()
+
+    with progress.stage("Writing the model", total_bytes, in_bytes=True) as advance:
+        for name, header in model.shards.items():
             with (folder / name).open("wb") as stream:
-                tensors.write_header(stream, map(planned.__getitem__, found), metadata)
-                for one in found:
-                    changes = one in model.roles
-                    for block in (
-                        _new_rows(model, one, ids, old_size, rows) if changes else one.blocks()
-                    ):
-                        advance(stream.write(block))
-    before, after = (sum(math.prod(t.shape) for t in each) for each in (planned, planned.values()))
-    if list(model.shards) != [WEIGHTS]:
-        places = {one.name: one.file.name for one in planned}
-        index = {"metadata": {"total_parameters": after, "total_size": total}, "weight_map": places}
-        (folder / INDEX).write_bytes(dump_json(index))
-    return before, after
+                entries = [new_tensors[tensor] for tensor in header.tensors]
+                safetensors_file.write_header(stream, entries, header.metadata)
+                for tensor in header.tensors:
+                    for block in make_blocks(tensor):
+                        stream.write(block)
+                        advance(len(block))
+
+    parameters_before = _count_parameters(new_tensors.keys())
+    parameters_after = _count_parameters(new_tensors.values())
+    if list(model.shards) != [WEIGHTS_FILE]:
+        index = {
+            "metadata": {"total_parameters": parameters_after, "total_size": total_bytes},
+            "weight_map": {tensor.name: tensor.file.name for tensor in new_tensors},
+        }
+        (folder / INDEX_FILE).write_bytes(dump_json(index))
+    return parameters_before, parameters_after
 
 
-def carry_files(model: Checkpoint, folder: Path) -> None:
-    """Copy the licence and the model's own code, which is not run, and say what is left."""
-    replaced = {
+def copy_other_files(model: Checkpoint, folder: Path) -> None:
+    """Copy the licence and the model's own code, which is not run, and say what is left behind."""
+    rewritten = {
         *auto_tokenizer.MAIN_FILES,
         *auto_tokenizer.BESIDE,
         RECORD,
-        INDEX,
+        INDEX_FILE,
         *model.shards,
         *model.configs,
     }
-    left = []
+    left_behind = []
     for path in sorted(model.folder.iterdir()):
-        if path.is_file() and _CARRIED.fullmatch(path.name):
+        if path.is_file() and _FILES_TO_COPY.fullmatch(path.name):
             guard.check_input(path)
             shutil.copyfile(path, folder / path.name)
-        elif path.name not in replaced and not path.name.startswith("."):
-            left.append(path.name)
-    if left:
-        progress.log.info(
-            "Not copied, as they may describe the old model: %s.", ", ".join(left[:9])
-        )
+        elif path.name not in rewritten and not path.name.startswith("."):
+            left_behind.append(path.name)
+
+    if left_behind:
+        listed = ", ".join(left_behind[:_MAX_LISTED_FILES])
+        progress.log.info("Not copied, as they may describe the old model: %s.", listed)
     if "auto_map" in model.config and not any(folder.glob("*.py")):
         progress.log.warning(
             "%s names code of its own, which was not downloaded. If transformers does not know "

@@ -1,8 +1,9 @@
-"""Pruning: which tokens to keep.
+"""`prune`: choosing which of a tokenizer's tokens to keep for a corpus.
 
-A BPE token is made from two others, so it is pruned from its leaves inward: a token goes only
-when no kept token is made from it, and its uses then pass to its two parts. In Unigram and
-WordPiece every token is a leaf.
+A BPE token is made by merging two others, its parents, and can be produced only while they exist.
+So a BPE is pruned from its leaves inward: a token goes only when no kept token is made from it.
+Its uses then pass to its parents, since wherever the corpus had 학교, it will now have 학 and 교.
+In Unigram and WordPiece every token is a leaf.
 """
 
 import heapq
@@ -25,116 +26,208 @@ from korean_tok.training import token_rules
 from korean_tok.vocabulary.reach import unreachable
 from korean_tok.vocabulary.usage import measure_usage
 
-Parents = Mapping[int, tuple[int, int]]
+_Prunable = StockTokenizer | sp.SentencePieceTokenizer
+_Parents = Mapping[int, tuple[int, int]]
+
+# The uses that a spare character is credited with. It then outlasts the tokens that the corpus
+# never uses, and goes before any that it does.
+_SPARE_CHARACTER_USES = 0.5
 
 
-def _parents(base: StockTokenizer | sp.SentencePieceTokenizer) -> Parents:
-    """The two tokens that each is really made from. Several merges may be able to spell it."""
+def _require_prunable(base: Tokenizer) -> _Prunable:
+    if base.family is not Family.LOOKUP and isinstance(base, _Prunable):
+        return base
+    with_mecab = ", run with MeCab" if base.needs_mecab else ""
+    raise InputError(
+        f"{base.name} cannot be pruned: it is {base.algorithm}{with_mecab}. Give a BPE, a Unigram "
+        "or a WordPiece."
+    )
+
+
+def _find_last_merge(text: str, ranks: Mapping[tuple[str, str], int]) -> tuple[str, str] | None:
+    """Run BPE on a token's text, and return the pair that finally makes it whole, if one does."""
+    parts = list(text)
+    while True:
+        candidates = [
+            (ranks[pair], position)
+            for position, pair in enumerate(pairwise(parts))
+            if pair in ranks
+        ]
+        if not candidates:
+            return None
+        if len(parts) == 2:
+            return parts[0], parts[1]
+        _, position = min(candidates)
+        parts[position : position + 2] = [parts[position] + parts[position + 1]]
+
+
+def _find_parents(base: _Prunable) -> _Parents:
+    """Return the two tokens that each BPE token is really made from.
+
+    In a SentencePiece model, or a file converted from one, several merges may spell one token:
+    도서관 is both 도서 + 관 and 도 + 서관. Only running the merges shows which of them is used.
+    """
     if base.family is not Family.BPE:
         return {}
     stock = base if isinstance(base, StockTokenizer) else base.twin
-    merges = stock.merge_list() if stock else sp.merges_of(getattr(base, "proto", None))
-    if stock and len(merges) == len(made := stock.merges()):
-        return made
-    ranks = {(left, right): rank for rank, (left, right) in reversed(list(enumerate(merges)))}
-    ids, found = {base.tokens[index].raw: index for index in base.tokens}, {}
+    if stock is None:
+        assert isinstance(base, sp.SentencePieceTokenizer)
+        merges = sp.merges_of(base.proto)
+    else:
+        merges = [(left, right) for left, right in stock.merge_list()]
+        listed_parents = stock.merges()
+        if len(listed_parents) == len(merges):  # each token has only one merge
+            return listed_parents
+
+    ranks: dict[tuple[str, str], int] = {}
+    for rank, merge in enumerate(merges):
+        ranks.setdefault(merge, rank)
+    ids = {token.raw: index for index, token in base.tokens.items()}
+    parents = {}
     for index in base.ids_of_kind("text"):
-        parts = list(base.tokens[index].raw)
-        while joints := [(ranks[p], at) for at, p in enumerate(pairwise(parts)) if p in ranks]:
-            if len(parts) == 2:
-                found[index] = ids[parts[0]], ids[parts[1]]
-            at = min(joints)[1]
-            parts[at : at + 2] = [parts[at] + parts[at + 1]]
-    return found
+        if last_merge := _find_last_merge(base.tokens[index].raw, ranks):
+            left, right = last_merge
+            parents[index] = (ids[left], ids[right])
+    return parents
 
 
-def _alphabet(base: Tokenizer, used: Iterable[int]) -> tuple[set[int], set[int]]:
-    """The tokens that must stay, and those that are worth keeping though the corpus lacks them.
+def _find_alphabet(base: Tokenizer, used_ids: Iterable[int]) -> tuple[set[int], set[int]]:
+    """Return the tokens that must stay, and the spare characters, which stay while there is room.
 
-    With no bytes to fall back to, a character that is dropped becomes unknown.
+    Special tokens must stay, and so must whatever keeps text from becoming unknown. With bytes to
+    fall back to, the bytes do that. Without them a dropped character is lost, so the corpus's own
+    must stay, and the other ASCII and Korean ones are the spares.
     """
     ordinary = {index: base.tokens[index] for index in base.ids_of_kind("text")}
-    fixed = set(base.tokens) - set(ordinary) | set(base.role_ids().values())
+    required = (base.tokens.keys() - ordinary.keys()) | set(base.role_ids().values())
     if base.byte_level:
-        return fixed | {i for i, token in ordinary.items() if len(token.surface) == 1}, set()
-    singles = {i: text for i, token in ordinary.items() if len(text := token.text or "") == 1}
-    if len(base.ids_of_kind("byte")) == 256:
-        return fixed | {index for index, char in singles.items() if char == " "}, set()
-    seen = set("".join(base.tokens[index].text or "" for index in used))
-    needed = {index for index, char in singles.items() if char in seen or char == " "}
-    likely = {
-        index for index, char in singles.items() if char.isascii() or hangul.count_korean(char)
+        required.update(index for index, token in ordinary.items() if len(token.surface) == 1)
+        return required, set()
+
+    characters = {}
+    for index, token in ordinary.items():
+        text = token.text
+        if text is not None and len(text) == 1:
+            characters[index] = text
+    has_byte_fallback = len(base.ids_of_kind("byte")) == 256
+    if has_byte_fallback:
+        required.update(index for index, character in characters.items() if character == " ")
+        return required, set()
+
+    corpus_characters = set("".join(base.tokens[index].text or "" for index in used_ids))
+    spare = set()
+    for index, character in characters.items():
+        if character in corpus_characters or character == " ":
+            required.add(index)
+        elif character.isascii() or hangul.count_korean(character):
+            spare.add(index)
+    return required, spare
+
+
+def _find_excluded(
+    base: Tokenizer, is_excluded: token_rules.Excluded, parents: _Parents
+) -> set[int]:
+    """Return the tokens that the user excludes, and every token that is made from one of those."""
+    excluded = {
+        index for index in base.ids_of_kind("text") if is_excluded(base.tokens[index].surface)
     }
-    return fixed | needed, likely - needed
+    while True:
+        children = {
+            index
+            for index, pair in parents.items()
+            if index not in excluded and not excluded.isdisjoint(pair)
+        }
+        if not children:
+            return excluded
+        excluded |= children
 
 
-def _with_descendants(ids: set[int], parents: Parents) -> set[int]:
-    while more := {i for i, pair in parents.items() if i not in ids and ids.intersection(pair)}:
-        ids = ids | more
-    return ids
+def _find_unreachable(base: Tokenizer, unused_ids: Iterable[int], parents: _Parents) -> set[int]:
+    """Return those of these tokens that no text gives, and that serve no merge and no role."""
+    parent_ids = {parent for pair in parents.values() for parent in pair}
+    leaves = [index for index in unused_ids if index not in parent_ids]
+    return set(unreachable(base, leaves) or ()) - set(base.role_ids().values())
 
 
-def _kept(
-    every: Iterable[int],
+def _drop_leaves(
+    candidates: set[int],
+    required: set[int],
     uses: dict[int, float],
-    parents: Parents,
-    fixed: set[int],
+    parents: _Parents,
     size: int | None,
 ) -> tuple[set[int], float]:
-    """The tokens that are left, and how many uses the others had. Of equals, the later goes."""
-    kept, moved = set(every), 0.0
-    children = Counter(parent for index in kept for parent in parents.get(index, ()))
-    leaves = [(uses[i], -i) for i in kept - fixed if not children[i]]
+    """Drop the least used leaf until `size` tokens are left or, with no size, none is unused.
+
+    Returns the tokens that are left, and how many uses the dropped ones had. `uses` is updated.
+    """
+    kept = set(candidates)
+    child_counts = Counter(parent for index in kept for parent in parents.get(index, ()))
+    # Ids are negated in the heap, so that of two equally used tokens the later one goes first.
+    leaves = [(uses[index], -index) for index in kept - required if child_counts[index] == 0]
     heapq.heapify(leaves)
-    while leaves and (len(kept) > size if size else leaves[0][0] <= 0):
-        count, negated = heapq.heappop(leaves)
-        kept.remove(-negated)
-        moved += max(count, 0)
-        for parent in parents.get(-negated, ()):
-            uses[parent] += max(count, 0)
-            children[parent] -= 1
-            if not children[parent] and parent not in fixed:
+
+    dropped_uses = 0.0
+    while leaves:
+        leaf_uses, negated_id = heapq.heappop(leaves)
+        is_done = leaf_uses > 0 if size is None else len(kept) <= size
+        if is_done:
+            break
+        leaf = -negated_id
+        leaf_uses = max(leaf_uses, 0)
+        kept.remove(leaf)
+        dropped_uses += leaf_uses
+        for parent in parents.get(leaf, ()):
+            uses[parent] += leaf_uses
+            child_counts[parent] -= 1
+            if child_counts[parent] == 0 and parent not in required:
                 heapq.heappush(leaves, (uses[parent], -parent))
-    return kept, moved
+    return kept, dropped_uses
+
+
+def _check_size(base: Tokenizer, size: int | None, kept_count: int) -> None:
+    if size is not None and kept_count != size:
+        bound = "least" if kept_count > size else "most"
+        raise InputError(
+            f"{base.name} cannot be cut to {size:,} tokens: with its special tokens, what keeps "
+            f"this text whole, and no token that is excluded or unreachable, it has at {bound} "
+            f"{kept_count}. Pass --vocab-size {kept_count}."
+        )
 
 
 def prune(base: Tokenizer, corpus: Corpus, options: PruneOptions) -> Tokenizer:
-    if base.family is Family.LOOKUP or not isinstance(
-        base, StockTokenizer | sp.SentencePieceTokenizer
-    ):
-        raise InputError(
-            f"{base.name} cannot be pruned: it is {base.algorithm}"
-            f"{', run with MeCab' * base.needs_mecab}. Give a BPE, a Unigram or a WordPiece."
-        )
-    size, excluded = options.vocab_size, token_rules.Excluded(options.exclusions)
-    if size and size > base.vocab_size:
+    """Return `base` without the tokens that the corpus does not need, or cut to an exact size."""
+    base = _require_prunable(base)
+    size = options.vocab_size
+    is_excluded = token_rules.Excluded(options.exclusions)
+    if size is not None and size > base.vocab_size:
         raise InputError(f"--vocab-size {size} is more than the {base.vocab_size} of {base.name}.")
+
     counts = measure_usage(base, corpus).counts
     uses = {index: float(counts[index]) for index in base.tokens}
-    parents, (fixed, likely) = _parents(base), _alphabet(base, filter(uses.get, uses))
-    barred = {i for i in base.ids_of_kind("text") if excluded(base.tokens[i].surface)}
-    barred = _with_descendants(barred, parents)
-    steps = {parent for pair in parents.values() for parent in pair}
-    doubtful = (i for i in (uses if size else likely) if not uses[i] and i not in steps)
-    lost = set(unreachable(base, doubtful) or ()) - set(base.role_ids().values())
-    uses |= dict.fromkeys(likely - lost, 0.5)
-    possible = set(base.tokens) - barred - lost
-    kept, moved = _kept(possible, uses, parents, fixed, size)
-    if size and len(kept) != size:
-        limit = "least" if len(kept) > size else "most"
-        raise InputError(
-            f"{base.name} cannot be cut to {size:,} tokens: with its special tokens, what keeps "
-            f"this text whole, and no token that is excluded or unreachable, it has at {limit} "
-            f"{len(kept)}. Pass --vocab-size {len(kept)}."
-        )
-    if (moved := int(moved) + sum(int(counts[index]) for index in barred)) > 0:
-        log.info(
-            "Tokens that made up %.2f%% of the corpus's are now cut into parts.",
-            100 * moved / counts.sum(),
-        )
+    used_ids = {index for index in uses if uses[index] != 0}
+    parents = _find_parents(base)
+    required, spare = _find_alphabet(base, used_ids)
+
+    # Excluded and unreachable tokens go whatever the size is. Testing for reach is slow, so only
+    # the unused tokens that might stay are tested. With no size, those are just the spares.
+    excluded = _find_excluded(base, is_excluded, parents)
+    might_stay = spare if size is None else set(base.tokens)
+    unreachable_ids = _find_unreachable(base, might_stay - used_ids, parents)
+    for index in spare - unreachable_ids:
+        uses[index] = _SPARE_CHARACTER_USES
+
+    candidates = set(base.tokens) - excluded - unreachable_ids
+    kept, dropped_uses = _drop_leaves(candidates, required, uses, parents, size)
+    _check_size(base, size, len(kept))
+
+    recut_uses = int(dropped_uses) + sum(int(counts[index]) for index in excluded)
+    if recut_uses > 0:
+        percent = 100 * recut_uses / counts.sum()
+        log.info("Tokens that made up %.2f%% of the corpus's are now cut into parts.", percent)
     else:
         log.info("The corpus is cut exactly as before.")
-    pruned = renumbering.with_only(base, kept)
+
+    pruned = renumbering.keep_only(base, kept)
     pruned.name = f"{base.name}-{len(kept)}"
     pruned.record = {
         "method": "prune",

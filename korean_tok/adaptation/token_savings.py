@@ -1,46 +1,74 @@
-"""How many tokens a corpus takes before and after an extension."""
+"""Telling the user how many tokens a corpus takes, before and after `extend`."""
 
 from collections import Counter
-from typing import Any
+from itertools import compress
 
 import numpy as np
 
 from korean_tok.corpus import sampling
+from korean_tok.support.arrays import FloatArray
 from korean_tok.support.progress import log
 from korean_tok.tokenizer.base import Tokenizer
 from korean_tok.training.pieces import Pieces
 from korean_tok.training.token_rules import JAMO
 
-_SAMPLED = 100_000  # words; a corpus of more is estimated from so many
-_WORTH_SAYING = 0.001  # the share of the tokens that lone letters take
+_MAX_WORDS = 100_000  # a corpus with more distinct words is estimated from a sample of so many
+
+# --jamo is suggested if lone letters take more than this share of the tokens, and a run of the
+# commonest one, such as ㅋㅋㅋㅋ, takes more than so many tokens.
+_MIN_JAMO_SHARE = 0.001
+_JAMO_RUN_LENGTH = 4
+_MAX_JAMO_RUN_TOKENS = 2
 
 
-def _tokens(tokenizer: Tokenizer, words: list[str], counts: Any) -> int:
-    """Only a text's first word has no space before it."""
-    spaced = np.array([word.startswith(" ") for word in words], bool)
-    total = 0.0
-    for chosen, encode in ((spaced, tokenizer.continuing_many), (~spaced, tokenizer.encode_many)):
-        encoded = encode([word for word, taken in zip(words, chosen, strict=True) if taken])
-        total += float(np.array(list(map(len, encoded))) @ counts[chosen])
-    return round(total)
+def _count_tokens(tokenizer: Tokenizer, words: list[str], counts: FloatArray) -> int:
+    """Return how many tokens the words take, when each occurs as often as `counts` says."""
+    # Only a text's first word has no space before it, and a tokenizer may put one there.
+    is_first = np.array([not word.startswith(" ") for word in words], bool)
+    later_ids = tokenizer.continuing_many(list(compress(words, ~is_first)))
+    first_ids = tokenizer.encode_many(list(compress(words, is_first)))
+    later_tokens = np.array([len(ids) for ids in later_ids]) @ counts[~is_first]
+    first_tokens = np.array([len(ids) for ids in first_ids]) @ counts[is_first]
+    return round(float(later_tokens) + float(first_tokens))
 
 
-def reported(base: Tokenizer, extended: Tokenizer, words: Pieces, *, jamo: bool) -> dict[str, int]:
-    level = sampling.find_thinning_threshold(Counter(words.counts.tolist()), _SAMPLED)
-    counts = sampling.thin_counts(words.column(), words.counts, level)
-    sample, counts = words.take(np.flatnonzero(counts)).texts(), counts[counts > 0]
-    before, after = (_tokens(tokenizer, sample, counts) for tokenizer in (base, extended))
-    log.info(
-        "The corpus took %s%s tokens, and now takes %s: %.1f%% as many.",
-        *("about " * bool(level), f"{before:,}", f"{after:,}", 100 * after / max(before, 1)),
+def _suggest_jamo(extended: Tokenizer, words: Pieces, total_tokens: int) -> None:
+    # The zeros give a count to letters beyond the corpus's last character.
+    character_counts = np.append(words.character_counts(), np.zeros(ord(JAMO[-1]) + 1))
+    letter_counts = {letter: character_counts[ord(letter)] for letter in JAMO}
+    letter_tokens = sum(
+        len(extended.continuing(letter)) * count for letter, count in letter_counts.items()
     )
-    characters = np.append(words.character_counts(), np.zeros(ord(JAMO[-1]) + 1))
-    letters = sum(len(extended.continuing(one)) * characters[ord(one)] for one in JAMO)
-    run = 4 * max(JAMO, key=lambda one: characters[ord(one)])
-    if not jamo and letters > _WORTH_SAYING * after and len(extended.continuing(run)) > 2:
+    run = max(JAMO, key=lambda letter: letter_counts[letter]) * _JAMO_RUN_LENGTH
+    run_tokens = len(extended.continuing(run))
+    if letter_tokens > _MIN_JAMO_SHARE * total_tokens and run_tokens > _MAX_JAMO_RUN_TOKENS:
         log.info(
             "Lone letters take about %.1f%% of those tokens, and %s takes %d. --jamo learns tokens "
             "for them too.",
-            *(100 * letters / after, run, len(extended.continuing(run))),
+            100 * letter_tokens / total_tokens,
+            run,
+            run_tokens,
         )
+
+
+def report_savings(
+    base: Tokenizer, extended: Tokenizer, words: Pieces, *, learnt_jamo: bool
+) -> dict[str, int]:
+    """Log how many tokens the corpus's words take, and return that as `before` and `after`."""
+    threshold = sampling.find_thinning_threshold(Counter(words.counts.tolist()), _MAX_WORDS)
+    thinned_counts = sampling.thin_counts(words.column(), words.counts, threshold)
+    sample = words.take(np.flatnonzero(thinned_counts)).texts()
+    sample_counts = thinned_counts[thinned_counts > 0]
+
+    before = _count_tokens(base, sample, sample_counts)
+    after = _count_tokens(extended, sample, sample_counts)
+    log.info(
+        "The corpus took %s%s tokens, and now takes %s: %.1f%% as many.",
+        "about " if threshold else "",
+        f"{before:,}",
+        f"{after:,}",
+        100 * after / max(before, 1),
+    )
+    if not learnt_jamo:
+        _suggest_jamo(extended, words, after)
     return {"before": before, "after": after}

@@ -1,1 +1,6 @@
-"""The same small language model under each tokenizer, scored in bits per byte."""
+"""`probe`: train the same small language model under each tokenizer, and compare bits per byte.
+
+`split` picks the texts, `experiment` trains the models and `results` works out the figures. The
+model is either the n-gram of `ngram` or the transformer of `network`. Only `network` and
+`transformer_run` import torch.
+"""

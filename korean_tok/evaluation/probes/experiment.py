@@ -1,9 +1,8 @@
-"""The experiment: every tokenizer gets the same texts in the same order, and the same model."""
+"""Running a probe. Every tokenizer gets the same model, and the same texts in the same order."""
 
 import hashlib
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack
-from dataclasses import dataclass
+from contextlib import contextmanager
 from itertools import zip_longest
 from pathlib import Path
 from typing import Any
@@ -12,220 +11,210 @@ import numpy as np
 
 from korean_tok.corpus.sampling import hash_texts
 from korean_tok.evaluation import statistics
-from korean_tok.evaluation.probes import ngram, saving
-from korean_tok.evaluation.probes.probe_options import ProbeOptions
+from korean_tok.evaluation.probes import ngram, results, saving
+from korean_tok.evaluation.probes.probe_options import ProbeOptions, Shape
+from korean_tok.evaluation.probes.results import EncodedSystem
+from korean_tok.evaluation.probes.score import Score
 from korean_tok.evaluation.probes.split import Split
-from korean_tok.evaluation.probes.streams import Score, Stream
-from korean_tok.evaluation.statistics import NOT_APPLICABLE, Array, Estimate
 from korean_tok.evaluation.systems import System
 from korean_tok.jobs.shard_store import open_store
+from korean_tok.modeling.streams import Stream, count_bytes, find_lossy_texts
 from korean_tok.support import progress
+from korean_tok.support.arrays import FloatArray, IntArray
 from korean_tok.support.errors import InputError
 from korean_tok.support.extras import require
 from korean_tok.support.files import cache_folder
-from korean_tok.tokenizer.base import Tokenizer
 
 FORMAT = 1
 VERSION = 1  # of the models and their training; raised when a change would move a figure
-_NGRAM_CURVE = np.array([1 / 64, 1 / 16, 1 / 4, 1])  # shares of the training text
-_FEWEST_STEPS, _LEAST_STEP = 200, 600  # for a small text; the second is in bytes
-_SAME_SIZE = 1.02  # vocabularies within this ratio count as one size
 
-
-@dataclass
-class _Entrant:
-    name: str
-    tokenizer: Tokenizer
-    test: Stream
-    lossy: int  # test texts that do not decode to themselves
-    train: Stream | None  # None if it loses text, which would make its bits cheap
+# The n-gram has no steps. Its learning curve comes from models of these shares of the text.
+_NGRAM_CURVE_SHARES = np.array([1 / 64, 1 / 16, 1 / 4, 1])
+# On a small text the transformer takes smaller steps, so that it still gets enough of them.
+_MIN_STEPS = 200
+_MIN_STEP_BYTES = 600
 
 
 def check(systems: Sequence[System], options: ProbeOptions) -> None:
-    """All that can be refused before any text is read."""
+    """Refuse all that can be refused before any text is read."""
     for system in systems:
-        if not system.tokenizer:
+        if system.tokenizer is None:
             raise InputError(
                 f"{system.name} has no vocabulary, so no model can be trained under it. Give a "
                 "tokenizer, such as one from --method mecab-vocab, or mecab+TOKENIZER."
             )
         if options.save_model:
-            saving.stock_of(system.tokenizer)
-    if options.shape and not hasattr(require("torch", "torch").optim, "Muon"):
-        raise InputError('this needs torch 2.9 or later. Run: pip install --upgrade ".[torch]"')
+            saving.require_stock_tokenizer(system.tokenizer)
+    if options.shape is not None:
+        torch = require("torch", "torch")
+        if not hasattr(torch.optim, "Muon"):
+            raise InputError('this needs torch 2.9 or later. Run: pip install --upgrade ".[torch]"')
 
 
-def _entrant(system: System, texts: Split) -> _Entrant:
+def _encode_texts(system: System, texts: Split) -> EncodedSystem:
+    """Encode the test texts and, unless the tokenizer loses some of those, the training texts."""
     tokenizer = system.tokenizer
-    assert tokenizer
+    assert tokenizer is not None
     test = Stream.of(tokenizer, texts.test)
-    lost = [t for n, t in enumerate(texts.test) if tokenizer.decode(test.text(n)) != t]
-    if lost:
+    lossy_texts = find_lossy_texts(tokenizer, texts.test, test)
+    if lossy_texts:
         progress.log.warning(
             "%s loses text in %d test texts, as in %r, so it gets no bits per byte.",
-            *(system.name, len(lost), lost[0][:60]),
+            system.name,
+            len(lossy_texts),
+            lossy_texts[0][:60],
         )
-    return _Entrant(
-        system.name, tokenizer, test, len(lost), None if lost else Stream.of(tokenizer, texts.train)
-    )
+        train = None
+    else:
+        train = Stream.of(tokenizer, texts.train)
+    return EncodedSystem(system.name, tokenizer, test, len(lossy_texts), train)
 
 
-def _signature(texts: Split, options: ProbeOptions) -> str:
+def _get_model_size(options: ProbeOptions) -> str | None:
+    """Return the name of the transformer's size, or None for the n-gram."""
+    if options.shape is None:
+        return None
+    return options.model_size or "tiny"
+
+
+def _make_signature(texts: Split, options: ProbeOptions, token_budget: int | None) -> str:
+    """Return a line that two probes share only if their figures can be compared."""
+    model = options.model
+    if model_size := _get_model_size(options):
+        model += f"-{model_size}"
     parts = {
         "probe": VERSION,
-        "model": options.model + (f"-{options.model_size or 'tiny'}" if options.shape else ""),
+        "model": model,
         "train": hash_texts(texts.train),
         "test": hash_texts(texts.test),
         "budget": options.budget,
         "seeds": options.seeds,
     }
+    if token_budget is not None:
+        parts["tokens"] = token_budget
     return "|".join(f"{key}:{value}" for key, value in parts.items())
 
 
+def _choose_step_shares(shape: Shape, train_bytes: int) -> FloatArray:
+    """Return the share of its budget that a transformer has read by the end of each step."""
+    min_steps = min(_MIN_STEPS, train_bytes // _MIN_STEP_BYTES + 1)
+    step_count = max(min_steps, train_bytes // shape.step_bytes)
+    return np.linspace(0, 1, step_count + 1)[1:]
+
+
 class _Experiment:
+    """The encoded texts and the budget that all the models of one probe share."""
+
     def __init__(self, systems: Sequence[System], texts: Split, options: ProbeOptions) -> None:
-        self.texts, self.options = texts, options
-        self.entrants = [_entrant(system, texts) for system in systems]
-        self.signature = _signature(texts, options)
-        self.train_bytes = sum(len(text.encode()) + 1 for text in texts.train)
-        self.tokens: int | None = None  # that each model reads, where that is the budget
+        self._options = options
+        self.systems = [_encode_texts(system, texts) for system in systems]
+        self.train_bytes = sum(count_bytes(text) for text in texts.train)
+
+        # Under `--budget tokens`, every model reads as many tokens as the shortest encoding has.
+        self._token_budget: int | None = None
         if options.budget == "tokens":
-            self.tokens = min((len(e.train.ids) for e in self.entrants if e.train), default=0)
-            self.signature += f"|tokens:{self.tokens}"
+            lengths = [len(system.train.ids) for system in self.systems if system.train is not None]
+            self._token_budget = min(lengths, default=0)
+        self.signature = _make_signature(texts, options, self._token_budget)
 
-    def _stops(self, train: Stream) -> Array:
-        """The tokens read by the end of each step. A step has the same budget for every model."""
-        shares = _NGRAM_CURVE
-        if shape := self.options.shape:
-            fewest = min(_FEWEST_STEPS, self.train_bytes // _LEAST_STEP + 1)
-            shares = np.linspace(0, 1, max(fewest, self.train_bytes // shape.step_bytes) + 1)[1:]
-        stops = shares * self.tokens if self.tokens else train.tokens_in(shares * self.train_bytes)
-        return np.unique(np.maximum(np.round(stops), 1).astype(np.int64))
+    def _convert_shares_to_tokens(self, shares: FloatArray, train: Stream) -> IntArray:
+        """Return how many tokens of `train` make up each share of the budget.
 
-    def shuffled(self, train: Stream, seed: int) -> Stream:
-        return train.take(np.random.default_rng(seed).permutation(len(train.sizes)))
+        The counts rise strictly from at least 1, so a tiny text may give fewer than `shares` has.
+        """
+        token_counts: FloatArray | IntArray
+        if self._token_budget is not None:
+            token_counts = np.round(shares * self._token_budget)
+        else:
+            token_counts = train.convert_bytes_to_tokens(shares * self.train_bytes)
+        return np.unique(np.maximum(token_counts, 1).astype(np.int64))
 
-    def scores(self, entrant: _Entrant, work: Path, model: Path | None) -> Iterator[Score]:
-        for seed in range(self.options.seeds) if entrant.train else ():
-            assert entrant.train
-            train, title = self.shuffled(entrant.train, seed), f"Training under {entrant.name}"
-            title += f", seed {seed + 1}" * (self.options.seeds > 1)
-            stops = self._stops(train)
-            if not (shape := self.options.shape):
-                with progress.stage(title):
-                    yield ngram.score(train, stops, entrant.test)
-                continue
-            from korean_tok.evaluation.probes.descent import Run
+    def _shuffle_for_each_seed(self, system: EncodedSystem) -> Iterator[tuple[int, Stream, str]]:
+        """Yield each seed, its training stream and its title. A lossy system has none."""
+        if system.train is None:
+            return
+        for seed in range(self._options.seeds):
+            title = f"Training under {system.name}"
+            if self._options.seeds > 1:
+                title += f", seed {seed + 1}"
+            yield seed, results.shuffle_texts(system.train, seed), title
 
-            key = hashlib.sha256(
-                f"{self.signature} {seed} {train.vocabulary}".encode() + train.ids.tobytes()
-            )
-            run = Run(shape, train, stops, seed, work / key.hexdigest()[:32])
-            yield run.score(entrant.test, title)
-            if model and not seed:
-                saving.save(run.network, entrant.tokenizer, model, self.signature)
+    def score_ngrams(self, system: EncodedSystem) -> list[Score]:
+        """Train an n-gram for each seed, and return their scores."""
+        scores = []
+        for _, train, title in self._shuffle_for_each_seed(system):
+            token_counts = self._convert_shares_to_tokens(_NGRAM_CURVE_SHARES, train)
+            with progress.stage(title):
+                scores.append(ngram.train_and_score(train, token_counts, system.test))
+        return scores
 
-    def result(self, entrant: _Entrant, scores: Sequence[Score]) -> tuple[dict[str, Any], Estimate]:
-        test, files = entrant.test, np.array(self.texts.files)
-        texts, test_bytes = len(test.sizes), int(test.sizes.sum())
-        entry: dict[str, Any] = {
-            "name": entrant.name,
-            "vocab_size": entrant.tokenizer.vocab_size,
-            "train_tokens": None,
-            "train_bytes": None,
-            "test_tokens": len(test.ids),
-            "bytes_per_token": (test_bytes - texts) / max(len(test.ids) - texts, 1),
-            "lossy_texts": entrant.lossy,
-            **dict.fromkeys(
-                ("bits_per_byte", "interval", "seed_spread", "parameters", "embedding_parameters")
-            ),
-            "by_seed": [],
-            "by_file": {},
-            "curve": [],
-        }
-        if not entrant.train:
-            return entry, NOT_APPLICABLE
-        by_text = np.array([np.add.reduceat(score.bits, test.offsets[:-1]) for score in scores])
-        bits, by_seed = by_text.mean(axis=0), by_text.sum(axis=1) / test_bytes
-        units = statistics.dealt(np.zeros((0, 2)), 0, np.stack([bits, test.sizes], axis=1))
-        (found,) = statistics.estimate(units, lambda sums: {"": sums[:, 0] / sums[:, 1]}).values()
-        names, file = np.unique(files, return_inverse=True)
-        by_file = np.bincount(file, bits) / np.bincount(file, test.sizes)
-        train, curve = self.shuffled(entrant.train, 0), scores[0].curve
-        return entry | {
-            "train_tokens": curve[-1][0],
-            "train_bytes": train.bytes_in(curve[-1][0]),
-            "bits_per_byte": found.value,
-            "interval": found.interval(),
-            "seed_spread": float(np.ptp(by_seed)) if len(scores) > 1 else None,
-            "parameters": scores[0].parameters,
-            "embedding_parameters": scores[0].embedding_parameters,
-            "by_seed": by_seed.tolist(),
-            "by_file": dict(zip(names.tolist(), by_file.tolist(), strict=True)),
-            "curve": [
-                {"tokens": tokens, "bytes": train.bytes_in(tokens), "bits_per_byte": figure}
-                for tokens, figure in curve
-            ],
-        }, found
+    def score_transformers(
+        self, system: EncodedSystem, shape: Shape, checkpoints: Path, model_folder: Path | None
+    ) -> list[Score]:
+        """Train a transformer for each seed, save the first if asked to, and return the scores."""
+        from korean_tok.evaluation.probes.transformer_run import TransformerRun
 
-    def notes(self) -> Iterator[str]:
-        sizes = [entrant.tokenizer.vocab_size for entrant in self.entrants if entrant.train]
-        if sizes and max(sizes) > _SAME_SIZE * min(sizes):
-            favoured = (
-                "a large one, which is most of its parameters"
-                if self.options.shape
-                else "a small one"
-            )
-            yield (
-                f"The vocabularies differ in size ({min(sizes):,} to {max(sizes):,}), and this "
-                f"probe has a bias: it favours {favoured}. Compare tokenizers of one size."
-            )
-        if not self.options.shape:
-            yield "An n-gram favours short tokens, so read its bits beside the bytes per token."
-        elif self.options.seeds == 1:
-            yield "Another seed would move these figures, which no interval shows. Try --seeds 2."
-        if self.texts.held_out:
-            yield (
-                "The test text was held out of --train. A tokenizer that was learnt from the same "
-                "corpus has seen it, though its model has not."
-            )
+        shares = _choose_step_shares(shape, self.train_bytes)
+        scores = []
+        for seed, train, title in self._shuffle_for_each_seed(system):
+            step_ends = self._convert_shares_to_tokens(shares, train)
+            checkpoint = checkpoints / self._name_checkpoint(train, seed)
+            training = TransformerRun(shape, train, step_ends, seed, checkpoint)
+            scores.append(training.train_and_score(system.test, title))
+            if model_folder is not None and seed == 0:
+                saving.save_model(training.network, system.tokenizer, model_folder, self.signature)
+        return scores
+
+    def _name_checkpoint(self, train: Stream, seed: int) -> str:
+        """Return a file name that changes whenever the trained model would."""
+        settings = f"{self.signature} {seed} {train.vocab_size}"
+        return hashlib.sha256(settings.encode() + train.ids.tobytes()).hexdigest()[:32]
+
+    @contextmanager
+    def open_checkpoint_folder(self) -> Iterator[Path]:
+        """Hold the folder for checkpoints. The same command gets the same one, and so resumes."""
+        path = self._options.work_dir
+        if path is None:
+            command = ascii([self.signature, *(system.name for system in self.systems)])
+            path = cache_folder() / "probes" / hashlib.sha256(command.encode()).hexdigest()[:16]
+        with open_store(path, min_shards=1) as store:
+            yield store.folder
 
 
 def run(
-    systems: Sequence[System], texts: Split, options: ProbeOptions, models: Sequence[Path]
+    systems: Sequence[System], texts: Split, options: ProbeOptions, model_folders: Sequence[Path]
 ) -> dict[str, Any]:
-    """What `probe --json` prints. `models` has a folder for each system's model, or is empty."""
+    """Train and score a model under each system, and return what `probe --json` prints.
+
+    `model_folders` has a folder to save each system's transformer in, or is empty.
+    """
     experiment = _Experiment(systems, texts, options)
-    with ExitStack() as stack:
-        work = Path()
-        if options.shape:  # the same command finds the same folder, and so resumes
-            key = hashlib.sha256(ascii([experiment.signature, *(s.name for s in systems)]).encode())
-            place = options.work_dir or cache_folder() / "probes" / key.hexdigest()[:16]
-            work = stack.enter_context(open_store(place, min_shards=1)).folder
-        results = [
-            experiment.result(entrant, list(experiment.scores(entrant, work, model)))
-            for entrant, model in zip_longest(experiment.entrants, models)
-        ]
-    baseline = results[0][1]
-    for number, (entry, found) in enumerate(results):
-        change = found.value / baseline.value - 1
-        entry["change"] = change if number and np.isfinite(change) else None
-        entry["p_value"] = found.p_value(baseline) if number else None
+    system_results = []
+    if options.shape is None:
+        for system in experiment.systems:
+            scores = experiment.score_ngrams(system)
+            system_results.append(results.summarise_scores(system, scores, texts.test_files))
+    else:
+        with experiment.open_checkpoint_folder() as checkpoints:
+            for system, folder in zip_longest(experiment.systems, model_folders):
+                scores = experiment.score_transformers(system, options.shape, checkpoints, folder)
+                system_results.append(results.summarise_scores(system, scores, texts.test_files))
+
     return {
         "format": FORMAT,
         "signature": experiment.signature,
         "model": options.model,
-        "model_size": (options.model_size or "tiny") if options.shape else None,
+        "model_size": _get_model_size(options),
         "budget": options.budget,
         "seeds": options.seeds,
         "train": {"texts": len(texts.train), "bytes": experiment.train_bytes},
         "test": {
             "texts": len(texts.test),
-            "bytes": int(experiment.entrants[0].test.sizes.sum()),
-            "held_out": texts.held_out,
-            "left_out": texts.overlapping,
+            "bytes": experiment.systems[0].test.total_bytes,
+            "held_out": texts.is_held_out,
+            "left_out": texts.leaked_count,
         },
         "confidence": statistics.LEVEL,
-        "systems": [entry for entry, _ in results],
-        "notes": list(experiment.notes()),
+        "systems": results.compare_with_first(system_results),
+        "notes": results.list_notes(experiment.systems, texts, options),
     }

@@ -1,121 +1,217 @@
 """An interpolated modified Kneser-Ney 5-gram (Chen and Goodman, 1998).
 
-A token's probability after a context is its count there, less a discount, plus its share of all
-that was discounted. The shares are the probabilities after a context one token shorter. Below the
-highest order, an n-gram's count is the number of different tokens that come before it.
+The probability of a token after a context is
 
-No model is stored. All n-grams that end in the same two tokens share the token before last, so the
-text is counted a few of those at a time, and only what the test text asks for is kept.
+    (count(context, token) - discount + discounted_mass * lower_order) / count(context)
+
+where `discounted_mass` is the sum of the discounts of all tokens seen after the context, and
+`lower_order` is the token's probability after a context that is one token shorter. Below the
+highest order, an n-gram's count is its continuation count: the number of different tokens that
+come before it.
+
+No model is stored. The test n-grams, or *queries*, are known beforehand, so only the counts that
+they need are kept. And from bigrams up, all the counts that one query needs come from n-grams that
+have the same token before last. So the training text is counted a few of those tokens at a time,
+which bounds the memory.
 """
 
 from collections.abc import Iterator
 from itertools import pairwise
-from typing import NamedTuple
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from korean_tok.evaluation.probes.streams import Score, Stream
-from korean_tok.support.jit import Array
+from korean_tok.evaluation.probes.score import Curve, Score
+from korean_tok.modeling.streams import Stream
+from korean_tok.support.arrays import BoolArray, FloatArray, IntArray
 
 ORDER = 5
-_AT_ONCE = 1_000_000  # n-grams
-_FALLBACK = np.array([0.5, 1, 1.5])  # discounts, where the text is too small to estimate them
+_GROUP_SIZE = 1_000_000  # about how many training n-grams are counted at once
+# For counts of 1, of 2, and of 3 or more, where the text is too small to estimate the discounts.
+_FALLBACK_DISCOUNTS = np.array([0.5, 1, 1.5])
+_COUNT_CAP = 5  # estimating the discounts tells apart only the counts below this
 
 
-class _Level(NamedTuple):
-    """One order's counts, for each n-gram that is asked about."""
-
-    own: Array
-    total: Array  # of all n-grams with its context
-    kinds: Array  # how many of those have a count of 1, of 2, and of 3 or more
-    of_counts: Array  # over all n-grams, how many have each count up to 4, and then any more
-
-    @classmethod
-    def empty(cls, asked: int) -> "_Level":
-        zeros = np.zeros((5, asked), np.int32)
-        return cls(zeros[0], zeros[1], zeros[2:], np.zeros(6, np.int64))
-
-    def fill(self, where: Array, grams: Array, counts: Array, asked: Array, size: int) -> None:
-        """`grams` is sorted. Each is its context's number times `size`, plus its last token."""
-        self.of_counts[:] += np.bincount(np.minimum(counts, 5), minlength=6)
-        first, last, at = (
-            np.searchsorted(grams, key)
-            for key in (asked - asked % size, asked - asked % size + size, asked)
-        )
-        self.own[where] += np.append(counts, 0)[at] * (np.append(grams, -1)[at] == asked)
-        for row, values in zip(
-            (self.total, *self.kinds), (counts, counts == 1, counts == 2, counts > 2), strict=True
-        ):
-            running = np.concatenate([[0], np.cumsum(values)])
-            row[where] += running[last] - running[first]
-
-    def discounts(self) -> Array:
-        n, k = self.of_counts[1:5], np.arange(1, 4)
-        if not n.all():
-            return _FALLBACK
-        found: Array = k - (k + 1) * n[0] / (n[0] + 2 * n[1]) * n[1:] / n[:-1]
-        return found if (found > 0).all() else _FALLBACK
-
-    def interpolated(self, shorter: Array) -> Array:
-        discounts = self.discounts()
-        kept = self.own - np.append(0, discounts)[np.minimum(self.own, 3)]
-        mixed = (kept + discounts @ self.kinds * shorter) / np.maximum(self.total, 1)
-        return np.where(self.total > 0, mixed, shorter)
+def _sum_ranges(values: IntArray | BoolArray, starts: IntArray, stops: IntArray) -> IntArray:
+    """Return the sum of `values[start:stop]` for each start and stop."""
+    running_sums = np.concatenate([[0], np.cumsum(values)])
+    sums: IntArray = running_sums[stops] - running_sums[starts]
+    return sums
 
 
-def windows(ids: Array, end: int) -> Array:
-    """Each token after those before it, as rows. The stream starts as if texts had just ended."""
-    return sliding_window_view(np.concatenate([np.full(ORDER - 1, end, ids.dtype), ids]), ORDER)
+class _OrderCounts:
+    """What the formula needs of one order, such as the trigrams, for each query."""
+
+    def __init__(self, query_count: int) -> None:
+        self._ngram_counts = np.zeros(query_count, np.int32)
+        self._context_counts = np.zeros(query_count, np.int32)
+        # How many different tokens follow the query's context once, twice, and more often.
+        self._followers = np.zeros((3, query_count), np.int32)
+        # Over the whole training text: how many n-grams have each count.
+        self._counts_of_counts = np.zeros(_COUNT_CAP + 1, np.int64)
+
+    @property
+    def distinct_ngrams(self) -> int:
+        return int(self._counts_of_counts.sum())
+
+    def add(
+        self,
+        ngram_keys: IntArray,
+        counts: IntArray,
+        query_numbers: IntArray,
+        query_keys: IntArray,
+        vocab_size: int,
+    ) -> None:
+        """Add the counts of some training n-grams to the queries that they bear on.
+
+        An n-gram's key is its context's number times `vocab_size`, plus its last token.
+        `ngram_keys` is sorted and distinct, so the n-grams of one context lie side by side.
+        """
+        capped_counts = np.minimum(counts, _COUNT_CAP)
+        self._counts_of_counts += np.bincount(capped_counts, minlength=_COUNT_CAP + 1)
+
+        # One more entry, which matches no key, serves a query that sorts after every n-gram.
+        positions = np.searchsorted(ngram_keys, query_keys)
+        is_seen = np.append(ngram_keys, -1)[positions] == query_keys
+        self._ngram_counts[query_numbers] += np.append(counts, 0)[positions] * is_seen
+
+        context_keys = query_keys - query_keys % vocab_size
+        starts = np.searchsorted(ngram_keys, context_keys)
+        stops = np.searchsorted(ngram_keys, context_keys + vocab_size)
+        self._context_counts[query_numbers] += _sum_ranges(counts, starts, stops)
+        for row, has_count in enumerate([counts == 1, counts == 2, counts > 2]):
+            self._followers[row][query_numbers] += _sum_ranges(has_count, starts, stops)
+
+    def _estimate_discounts(self) -> FloatArray:
+        """Return the discounts for counts of 1, of 2, and of 3 or more.
+
+        With n(k) n-grams of count k, Chen and Goodman's estimate for count k is
+
+            k - (k + 1) * n(1) / (n(1) + 2 * n(2)) * n(k + 1) / n(k)
+        """
+        n = self._counts_of_counts
+        if not n[1:_COUNT_CAP].all():
+            return _FALLBACK_DISCOUNTS
+        k = np.array([1, 2, 3])
+        discounts: FloatArray = k - (k + 1) * n[1] / (n[1] + 2 * n[2]) * n[k + 1] / n[k]
+        if not (discounts > 0).all():
+            return _FALLBACK_DISCOUNTS
+        return discounts
+
+    def interpolate(self, lower_order: FloatArray) -> FloatArray:
+        """Return each query's probability at this order, from that at the order below."""
+        discounts = self._estimate_discounts()
+        discount_by_count = np.append(0, discounts)  # an unseen n-gram has nothing to give up
+        query_discounts = discount_by_count[np.minimum(self._ngram_counts, 3)]
+        discounted_mass = discounts @ self._followers
+        smoothed_counts = self._ngram_counts - query_discounts + discounted_mass * lower_order
+        probabilities = smoothed_counts / np.maximum(self._context_counts, 1)
+        return np.where(self._context_counts > 0, probabilities, lower_order)
 
 
-def _groups(seen: Array, asked: Array, size: int) -> Iterator[tuple[Array, Array]]:
-    """About `_AT_ONCE` seen windows, and the numbers of the asked ones that they bear on."""
-    before_last = seen[:, -2]
-    parts = np.array_split(before_last, len(seen) // _AT_ONCE + 1)
-    running = np.cumsum(sum(np.bincount(part, minlength=size) for part in parts))
-    edges = [0, *(np.flatnonzero(np.diff(running // _AT_ONCE)) + 1).tolist(), size]
-    for low, high in pairwise(edges):
-        where = np.flatnonzero((asked[:, -2] >= low) & (asked[:, -2] <= high - 1))
-        ours = seen[np.flatnonzero((before_last >= low) & (before_last <= high - 1))]
-        # After a very common token, divide by the last token too. A context's totals add up.
-        shares = len(ours) // (2 * _AT_ONCE) + 1
-        yield from ((ours[ours[:, -1] % shares == share], where) for share in range(shares))
+def make_ngrams(ids: IntArray, end_id: int) -> IntArray:
+    """Return a row for each token: the `ORDER - 1` tokens before it, and then itself.
+
+    Before the first token stand end-of-text tokens, as if texts had just ended.
+    """
+    padding = np.full(ORDER - 1, end_id, ids.dtype)
+    return sliding_window_view(np.concatenate([padding, ids]), ORDER)
 
 
-def probabilities(seen: Array, asked: Array, size: int) -> tuple[Array, int]:
-    """The probability of each asked window's last token, and how many n-grams the model has."""
-    levels = [_Level.empty(len(asked)) for _ in range(ORDER)]
-    unigrams = np.zeros(size, np.int64)
-    for ours, where in _groups(seen, asked, size):
-        both = np.concatenate([ours, asked[where]])
-        contexts = [both[:, -2].astype(np.int64)]  # numbered, for each length from 1
-        for column in range(ORDER - 3, -1, -1):
-            contexts.append(
-                np.unique(contexts[-1] * size + both[:, column], return_inverse=True)[1]
+def _divide_vocabulary(tokens: IntArray, vocab_size: int) -> Iterator[tuple[int, int]]:
+    """Yield the first and last id of ranges that each hold about `_GROUP_SIZE` of `tokens`."""
+    token_counts = np.zeros(vocab_size, np.int64)
+    for part in np.array_split(tokens, len(tokens) // _GROUP_SIZE + 1):  # bincount copies its input
+        token_counts += np.bincount(part, minlength=vocab_size)
+    group_numbers = np.cumsum(token_counts) // _GROUP_SIZE
+    group_starts = np.flatnonzero(np.diff(group_numbers)) + 1
+    for start, stop in pairwise([0, *group_starts.tolist(), vocab_size]):
+        yield start, stop - 1
+
+
+def _group_ngrams(
+    train: IntArray, queries: IntArray, vocab_size: int
+) -> Iterator[tuple[IntArray, IntArray]]:
+    """Yield groups of training n-grams, each with the numbers of the queries that it bears on."""
+    train_tokens = train[:, -2]
+    query_tokens = queries[:, -2]
+    for first, last in _divide_vocabulary(train_tokens, vocab_size):
+        query_numbers = np.flatnonzero((query_tokens >= first) & (query_tokens <= last))
+        group = train[np.flatnonzero((train_tokens >= first) & (train_tokens <= last))]
+        # One very common token can overfill a group, which is then divided by the last token too.
+        # That is safe, because a context's counts from the parts add up.
+        part_count = len(group) // (2 * _GROUP_SIZE) + 1
+        for part in range(part_count):
+            yield group[group[:, -1] % part_count == part], query_numbers
+
+
+def _number_contexts(ngrams: IntArray, vocab_size: int) -> list[IntArray]:
+    """Number the rows' contexts, for each length from 1 up. Equal contexts share a number."""
+    contexts: list[IntArray] = [ngrams[:, -2].astype(np.int64)]
+    for length in range(2, ORDER):
+        keys = contexts[-1] * vocab_size + ngrams[:, -1 - length]
+        contexts.append(np.unique(keys, return_inverse=True)[1])
+    return contexts
+
+
+def _count_orders(train: IntArray, queries: IntArray, vocab_size: int) -> list[_OrderCounts]:
+    """Return the counts of each order, from the unigrams up."""
+    orders = [_OrderCounts(len(queries)) for _ in range(ORDER)]
+    unigram_counts = np.zeros(vocab_size, np.int64)
+
+    for group, query_numbers in _group_ngrams(train, queries, vocab_size):
+        # The queries are numbered along with the group, so that their keys can be compared.
+        ngrams = np.concatenate([group, queries[query_numbers]])
+        contexts = _number_contexts(ngrams, vocab_size)
+
+        # The highest order counts every training row. Each order below it counts one row for each
+        # distinct n-gram of the order above, which gives the continuation counts.
+        rows: IntArray = np.arange(len(group))
+        for order in reversed(orders[1:]):
+            keys = contexts.pop() * vocab_size + ngrams[:, -1]
+            distinct_keys, key_numbers, counts = np.unique(
+                keys[rows], return_inverse=True, return_counts=True
             )
-        rows = np.arange(len(ours))  # all at first; then one for each distinct longer n-gram
-        for level in levels[:0:-1]:
-            keys = contexts.pop() * size + both[:, -1]
-            grams, number, counts = np.unique(keys[rows], return_inverse=True, return_counts=True)
-            level.fill(where, grams, counts, keys[len(ours) :], size)
-            examples = np.empty(len(grams), np.int64)
-            examples[number] = rows
-            rows = examples
-        unigrams += np.bincount(both[rows, -1], minlength=size)
-    used = np.flatnonzero(unigrams)
-    levels[0].fill(np.arange(len(asked)), used, unigrams[used], asked[:, -1].astype(np.int64), size)
-    found = np.full(len(asked), 1 / size)
-    for level in levels:
-        found = level.interpolated(found)
-    return found, int(sum(level.of_counts.sum() for level in levels))
+            order.add(distinct_keys, counts, query_numbers, keys[len(group) :], vocab_size)
+            distinct_rows = np.empty(len(distinct_keys), np.int64)
+            distinct_rows[key_numbers] = rows
+            rows = distinct_rows
+        unigram_counts += np.bincount(ngrams[rows, -1], minlength=vocab_size)
+
+    # Unigrams all have the empty context, so a token is its own key.
+    seen_tokens = np.flatnonzero(unigram_counts)
+    every_query = np.arange(len(queries))
+    query_tokens = queries[:, -1].astype(np.int64)
+    orders[0].add(seen_tokens, unigram_counts[seen_tokens], every_query, query_tokens, vocab_size)
+    return orders
 
 
-def score(train: Stream, stops: Array, test: Stream) -> Score:
-    """A model for each of the `stops`, which count training tokens. The last is the result."""
-    seen, asked, curve = windows(train.ids, train.end), windows(test.ids, test.end), []
-    for stop in stops.tolist():
-        found, parameters = probabilities(seen[:stop], asked, train.vocabulary)
-        bits = -np.log2(found)
-        curve.append((stop, float(bits.sum() / test.sizes.sum())))
-    return Score(bits, curve, parameters)
+def compute_probabilities(
+    train: IntArray, queries: IntArray, vocab_size: int
+) -> tuple[FloatArray, int]:
+    """Return the probability of each query's last token, and the model's number of n-grams.
+
+    Both `train` and `queries` are rows as `make_ngrams` gives them.
+    """
+    orders = _count_orders(train, queries, vocab_size)
+    probabilities: FloatArray = np.full(len(queries), 1 / vocab_size)
+    for order in orders:
+        probabilities = order.interpolate(probabilities)
+    return probabilities, sum(order.distinct_ngrams for order in orders)
+
+
+def train_and_score(train: Stream, token_counts: IntArray, test: Stream) -> Score:
+    """Score a model of the first n tokens of `train`, for each n in `token_counts`.
+
+    Each model gives a point of the learning curve, and the last one is the result.
+    """
+    train_ngrams = make_ngrams(train.ids, train.end_id)
+    queries = make_ngrams(test.ids, test.end_id)
+    curve: Curve = []
+    for token_count in token_counts.tolist():
+        probabilities, distinct_ngrams = compute_probabilities(
+            train_ngrams[:token_count], queries, train.vocab_size
+        )
+        token_bits = -np.log2(probabilities)
+        curve.append((token_count, float(token_bits.sum() / test.total_bytes)))
+    return Score(token_bits, curve, parameters=distinct_ngrams)

@@ -1,7 +1,8 @@
-"""The training and test texts of a probe, which never overlap."""
+"""Choosing a probe's training and test texts, so that no test text leaks into training."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from korean_tok.corpus.corpus import TextsByFile
 from korean_tok.corpus.sampling import HoldOut, sample_to_size
@@ -14,40 +15,80 @@ from korean_tok.support.progress import log
 class Split:
     train: list[str]
     test: list[str]
-    files: list[str]  # of each test text
-    held_out: bool
-    overlapping: int  # test texts that were left out, as they are in the training text
+    test_files: list[str]  # the file of each test text
+    is_held_out: bool  # whether the test texts were taken from the training corpus
+    leaked_count: int  # test texts that were left out, because they are also training texts
 
 
-def _key(text: str) -> str:
-    """Neither the kind of whitespace nor how Hangul is stored makes a text a new one."""
+class _TestText(NamedTuple):
+    file: str
+    text: str
+
+
+def _normalise(text: str) -> str:
+    """Return the form in which texts are compared for leaks.
+
+    Neither its whitespace nor how its Hangul is stored (NFC or NFD) makes a text a new one.
+    """
     return " ".join(hangul.compose(text).split())
 
 
-def split(train: TextsByFile, test: TextsByFile | None, size: int) -> Split:
-    """Up to `size` bytes to train on. With no `test`, some texts are held out for it."""
-    named = [(file, text) for file, texts in test or () for text in texts]
-    held, origins = HoldOut(), dict[str, str]()
+def _sample_with_hold_out(corpus: TextsByFile, max_bytes: int) -> tuple[list[str], list[_TestText]]:
+    """Read the corpus once, and return a training sample and the texts held out of it."""
+    hold_out = HoldOut()
+    file_by_text: dict[str, str] = {}
 
-    def texts() -> Iterator[str]:
-        for file, own in train:
-            for text in own:
+    def read_texts() -> Iterator[str]:
+        for file, texts in corpus:
+            for text in texts:
                 yield text
-                if text in held.texts:
-                    origins[text] = min(file, origins.get(text, file))
+                # The filter has now seen the text. If several files have it, the first by name
+                # counts, so that the order of the files does not matter.
+                if text in hold_out.texts:
+                    file_by_text[text] = min(file, file_by_text.get(text, file))
 
-    sample = sample_to_size(held.filter(texts()) if test is None else texts(), size)
+    sample = sample_to_size(hold_out.filter(read_texts()), max_bytes)
+    return sample, sorted(_TestText(file_by_text[text], text) for text in hold_out.texts)
+
+
+def _drop_leaked(test_texts: list[_TestText], train_texts: list[str]) -> list[_TestText]:
+    # Only the test texts go into a set, since the training texts are far more.
+    test_forms = {_normalise(entry.text) for entry in test_texts}
+    leaked_forms = test_forms.intersection(map(_normalise, train_texts))
+    return [entry for entry in test_texts if _normalise(entry.text) not in leaked_forms]
+
+
+def split(train: TextsByFile, test: TextsByFile | None, max_bytes: int) -> Split:
+    """Return up to `max_bytes` of `train`, and the test texts that are not among them.
+
+    With no `test`, some texts of `train` are held out to test on.
+    """
+    if test is None:
+        sample, candidates = _sample_with_hold_out(train, max_bytes)
+    else:
+        candidates = [_TestText(file, text) for file, texts in test for text in texts]
+        sample = sample_to_size((text for _, texts in train for text in texts), max_bytes)
     if not sample:
         raise InputError("there is no text to train on. Check --train, and --train-size.")
-    named = named or sorted((origins[text], text) for text in held.texts)
-    seen = {_key(text) for _, text in named}.intersection(map(_key, sample))
-    kept = [(file, text) for file, text in named if _key(text) not in seen]
-    if not kept:
+
+    unseen = _drop_leaked(candidates, sample)
+    if not unseen:
+        if candidates and test is not None:
+            raise InputError(
+                "every --text is also in the training text. Leave --text out, to have some held "
+                "out."
+            )
         raise InputError(
-            "every --text is also in the training text. Leave --text out, to have some held out."
-            if named and test is not None
-            else "there is no text to test on. Name some with --text, or give more --train texts."
+            "there is no text to test on. Name some with --text, or give more --train texts."
         )
-    if overlapping := len(named) - len(kept):
-        log.warning("Test texts left out, as they are also in the training text: %d.", overlapping)
-    return Split(sample, [t for _, t in kept], [f for f, _ in kept], test is None, overlapping)
+
+    leaked_count = len(candidates) - len(unseen)
+    if leaked_count:
+        log.warning("Test texts left out, as they are also in the training text: %d.", leaked_count)
+    return Split(
+        train=sample,
+        test=[entry.text for entry in unseen],
+        test_files=[entry.file for entry in unseen],
+        is_held_out=test is None,
+        leaked_count=leaked_count,
+    )
