@@ -1,244 +1,327 @@
-"""Small models of several architectures, written by transformers and loaded by it again."""
+"""`adapt` on models of a few numbers, which are written and read here with numpy alone."""
 
 import json
-import math
 
 import numpy as np
 import pytest
-import torch
-import transformers
-from safetensors.torch import load_file, save_file
-from support import SAMPLE, write
+from support import write
 
 import korean_tok as kt
-from korean_tok.adaptation import tensors
-from korean_tok.adaptation.id_map import IdMap
+from korean_tok.adaptation import model_writer, safetensors_file
+from korean_tok.adaptation.checkpoint import Checkpoint
+from korean_tok.adaptation.tensor_roles import Role
 
-ENGLISH = ["the quick brown fox jumps over the lazy dog and then sleeps"] * 3
-SMALL = {
-    "hidden_size": 16,
-    "intermediate_size": 24,
-    "num_hidden_layers": 1,
-    "num_attention_heads": 2,
-}
+DTYPE_NAMES = {"float32": "F32", "float16": "F16", "int8": "I8"}
+# The rows of </s>, 학, 교 and 끝. Their mean is (2, 2).
+EMBEDDING = np.array([[0, 2], [1, 0], [5, 4], [2, 2]], np.float32)
+TIED_MODEL = {"embed_tokens.weight": EMBEDDING, "layers.0.weight": np.eye(2, dtype=np.float32)}
 
 
-@pytest.fixture(scope="module")
-def base():
-    return kt.train(texts=ENGLISH, method="bpe", vocab_size=290, chat_template="chatml")
+def write_tensors(path, arrays):
+    header = {}
+    data = b""
+    for name, array in arrays.items():
+        header[name] = {
+            "dtype": DTYPE_NAMES[array.dtype.name],
+            "shape": array.shape,
+            "data_offsets": [len(data), len(data) + array.nbytes],
+        }
+        data += array.tobytes()
+    encoded = json.dumps(header).encode()
+    write(path, len(encoded).to_bytes(8, "little") + encoded + data)
 
 
-@pytest.fixture(scope="module")
-def extended(base, counts):
-    return kt.extend(base, counts, add=120, pad="<pad>", eos="<|im_end|>")
+def read_tensors(path):
+    content = path.read_bytes()
+    data_start = 8 + int.from_bytes(content[:8], "little")
+    assert data_start % 8 == 0
+    header = json.loads(content[8:data_start])
+    assert header.pop("__metadata__") == {"format": "pt"}
+    dtypes = {name: dtype for dtype, name in DTYPE_NAMES.items()}
+    arrays = {}
+    for name, entry in header.items():
+        start, stop = entry["data_offsets"]
+        values = np.frombuffer(content[data_start:][start:stop], dtypes[entry["dtype"]])
+        arrays[name] = values.reshape(entry["shape"])
+    return arrays
 
 
-def saved(
-    folder, tokenizer, kind="Llama", dtype=torch.float32, rows=None, head="ForCausalLM", **more
-):
-    torch.manual_seed(0)
-    tokenizer.save(folder)
-    roles = {f"{r}_token_id": tokenizer.role_ids().get(r) for r in ("bos", "eos", "pad")}
-    sizes = SMALL | roles | {"vocab_size": rows or tokenizer.vocab_size} | more
-    model = getattr(transformers, kind + head)(getattr(transformers, f"{kind}Config")(**sizes))
-    for name, parameter in model.named_parameters():
-        if name.endswith("bias"):
-            torch.nn.init.normal_(parameter, std=0.1)
-    (folder / "korean_tok.json").unlink()
-    model.to(dtype).eval().save_pretrained(folder, max_shard_size="9KB" if rows else "1GB")
-    return model
+def read_json(path):
+    return json.loads(path.read_bytes())
 
 
-def weights(folder):
-    return {k: v for file in folder.glob("*.safetensors") for k, v in load_file(file).items()}
+@pytest.fixture
+def make_model(make_bpe, tmp_path):
+    """Write a model over the tokens </s>, 학, 교 and 끝. Keywords go into its config."""
+
+    def make(arrays=TIED_MODEL, **config):
+        folder = tmp_path / "model"
+        make_bpe("</s> 학 교 끝", eos="</s>").save(folder)
+        (folder / "korean_tok.json").unlink()
+        write(folder / "config.json", json.dumps({"vocab_size": 4} | config))
+        write_tensors(folder / "model.safetensors", arrays)
+        return folder
+
+    return make
 
 
-@pytest.mark.parametrize(
-    ("kind", "options", "rows"),
-    [
-        ("Llama", {"tie_word_embeddings": True}, 411),
-        ("Llama", {"dtype": torch.bfloat16, "rows": 320}, 448),
-        ("Llama", {"dtype": torch.float16, "rows": 512, "max_position_embeddings": 512}, 512),
-        ("Phi", {}, 411),  # it has an output bias
-        ("GPTNeoX", {}, 411),
-    ],
-)
-def test_old_rows_and_other_weights_stay_bit_for_bit(base, extended, tmp_path, kind, options, rows):
-    model = saved(tmp_path / "m", base, kind, **options)
-    made = kt.adapt(tmp_path / "m", extended, tmp_path / "out")
-    before, after = weights(tmp_path / "m"), weights(tmp_path / "out")
-    assert before.keys() == after.keys() and made["rows"] == {
-        "total": rows,
-        "kept": 290,
-        "new": 121,
+@pytest.fixture
+def new(make_bpe):
+    """It moves the old tokens, drops 끝, and adds 학교 and a pad token."""
+    return make_bpe("교 학 </s> 학교 <pad>", ["학 교"], eos="</s>", pad="<pad>")
+
+
+@pytest.fixture
+def out(tmp_path):
+    return tmp_path / "out"
+
+
+def test_old_rows_move_with_their_tokens_and_new_rows_start_from_their_pieces(make_model, new, out):
+    arrays = TIED_MODEL | {
+        "lm_head.weight": (-EMBEDDING).astype(np.float16),
+        "lm_head.bias": EMBEDDING[:, 0].copy(),
     }
-    for name, old in before.items():
-        assert after[name].dtype == old.dtype and torch.equal(
-            after[name][: min(len(old), 290)], old[:290]
-        )
-    loaded, found = transformers.AutoModelForCausalLM.from_pretrained(
-        tmp_path / "out", output_loading_info=True
-    )
-    assert not any(found.values())
-    ids = torch.tensor([base.encode(ENGLISH[0])])
-    assert torch.allclose(loaded(ids).logits[..., :290], model(ids).logits[..., :290], atol=1e-3)
-    for config in (loaded.config, loaded.generation_config):
-        assert [config.eos_token_id, config.pad_token_id] == extended.encode("<|im_end|><pad>")
-    stock = transformers.AutoTokenizer.from_pretrained(tmp_path / "out")
-    assert stock(SAMPLE)["input_ids"] == extended.encode_batch(SAMPLE) and stock.chat_template
+    record = kt.adapt(make_model(arrays), new, out)
+    assert record["rows"] == {"total": 5, "kept": 3, "new": 2}
+    assert record["parameters"] == {"before": 8 + 4 + 8 + 4, "after": 10 + 4 + 10 + 5}
+
+    adapted = read_tensors(out / "model.safetensors")
+    assert list(adapted) == list(arrays)
+    assert np.array_equal(adapted["layers.0.weight"], np.eye(2))
+    assert adapted["lm_head.weight"].dtype == np.float16
+
+    # The input row of 학교 is 0.269 of 학's (1, 0) and 0.731 of 교's (5, 4). <pad> gets the mean.
+    expected = [[5, 4], [1, 0], [0, 2], [3.924, 2.924], [2, 2]]
+    assert adapted["embed_tokens.weight"] == pytest.approx(np.array(expected), abs=1e-3)
+    # On the way out the weights are 0.858 and 0.142, which give (1.567, 0.567). The rarity is
+    # ln(10 / 200) = -3 and the crowding -4, so the scale is 0.82 + 0.054 + 0.092 = 0.966.
+    expected[3] = [2 - 0.966 * 0.433, 2 - 0.966 * 1.433]
+    assert -adapted["lm_head.weight"] == pytest.approx(np.array(expected), abs=2e-3)
+    assert adapted["lm_head.bias"] == pytest.approx(np.array(expected)[:, 0], abs=2e-3)
+    assert kt.load(out).encode("학교") == [3]
 
 
-@pytest.mark.parametrize("tied", [True, False])
-def test_the_order_of_a_tokens_pieces_matters(base, tmp_path, tied):
-    saved(tmp_path / "m", base, tie_word_embeddings=tied)
-    new = kt.extend(base, texts=SAMPLE, add=30, require=[" 사회", " 회사"])
-    kt.adapt(tmp_path / "m", new, tmp_path / "out")
-    first, second = new.encode(" 사회 회사")
-    for matrix in (one for one in weights(tmp_path / "out").values() if len(one) == new.vocab_size):
-        assert not torch.allclose(matrix[first], matrix[second], atol=1e-5)
+@pytest.mark.parametrize(
+    ("extra", "roles"),
+    [
+        ({}, [Role.TIED]),
+        ({"lm_head.weight": EMBEDDING}, [Role.TIED, Role.TIED]),
+        ({"lm_head.weight": -EMBEDDING}, [Role.INPUT, Role.OUTPUT]),
+        ({"final_logits_bias": EMBEDDING[:, :1].T.copy()}, [Role.TIED, Role.BIAS]),
+        # This layer is twice the hidden size wide, which is the vocabulary's size only by chance.
+        ({"layers.0.output.weight": -EMBEDDING}, [Role.TIED]),
+    ],
+)
+def test_the_roles_of_tensors(make_model, extra, roles):
+    folder = make_model(TIED_MODEL | extra, hidden_size=2, type_vocab_size=2)
+    assert list(Checkpoint.open(str(folder)).roles.values()) == roles
 
 
-def test_a_vocabulary_trained_from_nothing_takes_rows_by_text_and_role(
-    base, counts, tmp_path, caplog
-):
-    saved(tmp_path / "m", base)
-    config = {
-        "eos_token_id": [2, 286],
-        "suppress_tokens": base.encode("aqu"),
-        "bad_words_ids": [base.encode("aqu"), base.encode("b")],
+@pytest.mark.parametrize(
+    ("old_rows", "old_size", "new_size", "rows"),
+    [
+        (100, 100, 117, 117),  # it was not padded
+        (100, 101, 117, 117),
+        (320, 290, 290, 320),  # the padding has room
+        (320, 290, 310, 320),
+        (320, 290, 321, 384),  # 320 is a multiple of 64
+        (320, 290, 100, 128),
+        (512, 290, 513, 640),  # the multiple is at most 128
+    ],
+)
+def test_a_padded_matrix_stays_padded(old_rows, old_size, new_size, rows):
+    assert model_writer.choose_row_count(old_rows, old_size, new_size) == rows
+
+
+def test_old_padding_is_kept_and_new_padding_is_the_mean(make_model, make_bpe, out, monkeypatch):
+    monkeypatch.setattr(model_writer, "_BLOCK_ROWS", 4)
+    padded = np.concatenate([EMBEDDING, np.array([[70, 70], [80, 80]], np.float32)])
+    folder = make_model({"wte.weight": padded}, vocab_size=6)
+    for tokens, last_rows in [
+        ("</s> 학 교 끝 <a>", [[2, 2], [80, 80]]),
+        ("</s> 학 교 끝 <a> <b> <c>", [[2, 2]] * 4),
+    ]:
+        kt.adapt(folder, make_bpe(tokens), out)
+        assert read_tensors(out / "model.safetensors")["wte.weight"][4:].tolist() == last_rows
+
+
+def test_tensors_stay_in_their_shards(make_model, new, out, monkeypatch):
+    monkeypatch.setattr(safetensors_file, "_BLOCK_BYTES", 6)
+    folder = make_model()
+    (folder / "model.safetensors").unlink()
+    weight_map = {"embed_tokens.weight": "a.safetensors", "layers.0.weight": "b.safetensors"}
+    for name, file in weight_map.items():
+        write_tensors(folder / file, {name: TIED_MODEL[name]})
+    write(folder / "model.safetensors.index.json", json.dumps({"weight_map": weight_map}))
+
+    kt.adapt(folder, new, out)
+    assert read_json(out / "model.safetensors.index.json") == {
+        "metadata": {"total_parameters": 10 + 4, "total_size": 14 * 4},
+        "weight_map": weight_map,
     }
-    write(tmp_path / "m/generation_config.json", json.dumps(config))
-    new = kt.train(counts, "sentencepiece-bpe", 900, special_tokens=["<x>", "</s>"], eos="</s>")
-    kt.adapt(tmp_path / "m", new, tmp_path / "out")
-    old_rows, rows = (weights(tmp_path / name)["lm_head.weight"] for name in ("m", "out"))
-    (a,), (b,), (end,) = (new.continuing(text) for text in ("a", "b", "</s>"))
-    assert torch.equal(rows[[a, end]], old_rows[base.encode("a<|endoftext|>")])
-    found = json.loads((tmp_path / "out/generation_config.json").read_bytes())
-    assert found == {"eos_token_id": [end], "suppress_tokens": [a], "bad_words_ids": [[b]]}
-    assert "names qu, which is gone" in caplog.text and "chat template" in caplog.text
+    assert np.array_equal(read_tensors(out / "b.safetensors")["layers.0.weight"], np.eye(2))
+
+    write(folder / "model.safetensors.index.json", '{"weight_map": {"a": "../a.safetensors"}}')
+    with pytest.raises(kt.InputError, match="does not list files of its own folder"):
+        kt.adapt(folder, new, out)
 
 
-def test_wordpiece_and_bpe_are_matched_by_their_text(counts, small):
-    pieces = kt.train(counts, "wordpiece", 900)
-    ids = IdMap.between(small, pieces)
-    spelt = {new: [old] for new, old in ids.kept.items()} | ids.pieces
-    for index in pieces.ids_of_kind("text"):
-        token = pieces.tokens[index]
-        assert small.decode(spelt[index]) == " " * (not token.prefix) + token.text
+def test_rows_are_overwritten_in_place(make_model):
+    path = make_model() / "model.safetensors"
+    embedding = safetensors_file.read_header(path).tensors[0]
+    embedding.overwrite_rows(4, [3, 1], np.array([[7.0, 8.0], [9.0, 10.0]]))
+    assert embedding.read_matrix(4).tolist() == [[0, 2], [9, 10], [5, 4], [7, 8]]
 
 
-@pytest.mark.parametrize(
-    ("name", "kind", "head"),
-    [
-        ("google-bert/bert-base-multilingual-cased", "Bert", "ForMaskedLM"),
-        ("FacebookAI/xlm-roberta-base", "XLMRoberta", "ForMaskedLM"),
-        ("google-t5/t5-small", "T5", "ForConditionalGeneration"),
-    ],
-)
-def test_a_pruned_encoder_has_the_same_states(hub, tmp_path, name, kind, head):
-    whole, texts = hub(name), [*SAMPLE[:20], *ENGLISH]
-    more = (
-        {"rows": 32_128, "d_ff": 8, "d_kv": 4, "decoder_start_token_id": 0} if kind == "T5" else {}
-    )
-    model = saved(tmp_path / "m", whole, kind, head=head, **more)
-    made = kt.adapt(tmp_path / "m", kt.prune(whole, texts=texts), tmp_path / "out")
-    assert made["parameters"]["after"] < 0.2 * made["parameters"]["before"]
-    states = []
-    for one, folder in ((model, "m"), (type(model).from_pretrained(tmp_path / "out"), "out")):
-        stock = transformers.AutoTokenizer.from_pretrained(tmp_path / folder)
-        batch = stock(
-            [*texts, stock.mask_token or "<extra_id_3>"], padding=True, return_tensors="pt"
-        )
-        states.append((one.encoder if kind == "T5" else one.base_model)(**batch).last_hidden_state)
-    assert torch.equal(*states)
+def test_bfloat16_rounds_to_the_nearest_and_a_tie_to_the_even():
+    # Just above 1, its values are 1/128 apart.
+    values = 1 + np.array([0.49, 0.5, 0.51, 1.5, 2.5]) / 128
+    stored = safetensors_file.convert_to_stored(values, "BF16")
+    assert ((safetensors_file.convert_to_float32(stored) - 1) * 128).tolist() == [0, 0, 1, 2, 2]
 
 
-@pytest.mark.parametrize(("kind", "tied"), [("Llama", True), ("Phi", False)])
-def test_tuning_moves_only_the_new_rows_and_lowers_the_bits(
-    base, extended, cli, tmp_path, kind, tied
+def test_ids_in_the_configs_are_renumbered(make_model, new, out, caplog):
+    # The ids move as 0 to 2, 1 to 1 and 2 to 0, and 3 is gone.
+    folder = make_model(type_vocab_size=2, text_config={"vocab_size": 4, "eos_token_id": 0})
+    generation = {
+        "eos_token_id": [0, 3, 2],
+        "forced_pad_token_id": None,
+        "bos_token_id": 3,
+        "image_token_index": -1,
+        "suppress_tokens": [2, 3],
+        "bad_words_ids": [[1, 2], [2, 3]],
+        "forced_decoder_ids": [[2, 2]],
+        "sequence_bias": [[[2], 1.5], [[3, 1], 2.5]],
+        "num_beams": 2,
+    }
+    write(folder / "generation_config.json", json.dumps(generation))
+    kt.adapt(folder, new, out)
+
+    assert read_json(out / "config.json") == {
+        "pad_token_id": 4,
+        "vocab_size": 5,
+        "type_vocab_size": 2,
+        "text_config": {"vocab_size": 5, "eos_token_id": 2},
+    }
+    assert read_json(out / "generation_config.json") == {
+        "pad_token_id": 4,
+        "eos_token_id": [2, 0],
+        "forced_pad_token_id": None,
+        "bos_token_id": None,
+        "image_token_index": -1,
+        "suppress_tokens": [0],
+        "bad_words_ids": [[1, 0]],
+        "forced_decoder_ids": [[2, 0]],
+        "sequence_bias": [[[0], 1.5]],
+        "num_beams": 2,
+    }
+    assert "suppress_tokens names 끝, which is gone" in caplog.text
+    assert "eos_token_id names" not in caplog.text
+
+
+@pytest.mark.parametrize(("before", "after"), [(0, 4), ([0, 1], [4, 0, 1]), (3, 4), (None, 4)])
+def test_a_role_that_moves_to_another_token_moves_in_the_config(
+    make_model, make_bpe, out, before, after
 ):
-    model = saved(tmp_path / "m", base, kind, tie_word_embeddings=tied)
-    extended.save("t")
-    test, tune = (
-        write(tmp_path / "a.txt", SAMPLE[0]),
-        write(tmp_path / "b.txt", "\n".join(SAMPLE * 9)),
-    )
-    given = "adapt", "m", "t", "--text", test
-    started = json.loads(cli(*given, "-o", "start", "--json").out)["text"]
-    assert "bits per byte" in cli(*given, "-o", "tuned", "--tune", tune, "--tune-rate", 1).out
-    tuned = json.loads((tmp_path / "tuned/korean_tok.json").read_bytes())["text"]
-    assert tuned["after"]["bits_per_byte"] < 0.98 * started["after"]["bits_per_byte"]
-    for name, old in weights(tmp_path / "start").items():
-        new = weights(tmp_path / "tuned")[name]
-        assert torch.equal(new[:290], old[:290]) and torch.equal(new, old) == (len(old) != 411)
-    ids = torch.tensor([[2, *base.encode(SAMPLE[0]), 2]])
-    bits = model(ids, labels=ids).loss.item() * (ids.shape[1] - 1) / math.log(2)
-    assert started["before"]["tokens"] == ids.shape[1] - 2
-    assert started["before"]["bits_per_byte"] == pytest.approx(
-        bits / (len(SAMPLE[0].encode()) + 1), 1e-4
-    )
+    tokenizer = make_bpe("</s> 학 교 에 <end>", eos="<end>")
+    kt.adapt(make_model(eos_token_id=before), tokenizer, out)
+    assert read_json(out / "config.json")["eos_token_id"] == after
 
 
-def test_bfloat16_is_rounded_as_torch_rounds():
-    values = np.append(np.random.default_rng(0).normal(size=999), [1.00390625, 1.01171875]).astype(
-        "f4"
-    )
-    found = tensors.as_floats(tensors.as_stored(values, "BF16"))
-    assert found.tolist() == torch.from_numpy(values).bfloat16().tolist()
+def test_only_the_files_that_still_hold_are_copied(make_model, new, out, caplog):
+    caplog.set_level("INFO")
+    folder = make_model(auto_map={"AutoConfig": "a.B"})
+    for name in ("LICENSE.txt", "README.md", ".hidden"):
+        write(folder / name, "text")
+    write(folder / "chat_template.jinja", "{{ messages }}")
+    new.companions["new_tokens.json"] = b"{}"
+
+    kt.adapt(folder, new, out)
+    assert read_json(out / "korean_tok.json")["files"] == [
+        "LICENSE.txt",
+        "config.json",
+        "model.safetensors",
+        "tokenizer.json",
+        "tokenizer_config.json",
+    ]
+    assert "describe the old model: README.md." in caplog.text
+    assert "names code of its own" in caplog.text
+    assert "has a chat template" in caplog.text
+    assert "new_tokens.json" in new.companions
 
 
-def configured(**changes):
-    def change(folder):
-        config = json.loads((folder / "config.json").read_bytes())
-        write(folder / "config.json", json.dumps(config | changes))
-
-    return change
-
-
-def with_tensor(name, tensor):
-    return lambda folder: save_file(weights(folder) | {name: tensor}, folder / "model.safetensors")
-
-
-@pytest.mark.parametrize(
-    ("change", "options", "message"),
-    [
-        (configured(quantization_config={"quant_method": "awq"}), {}, r"quantised \(awq\)"),
-        (with_tensor("a.0.qweight", torch.zeros(2).int()), {}, "qweight is quantised"),
-        (with_tensor("lm_head.weight", torch.zeros(290, 16).char()), {}, r"quantised \(I8\)"),
-        (with_tensor("draft.scores", torch.zeros(16, 290)), {}, "unknown: draft.scores"),
-        (configured(decoder_vocab_size=9), {}, "decoder_vocab_size 9"),
-        (configured(vocab_size=291), {}, "no embedding has the 291 rows"),
-        (configured(model_type="roberta"), {}, "positions from its pad token"),
-        (configured(model_type="qwen2"), {}, "--pattern qwen2"),
-        (lambda m: (m / "model.safetensors").rename(m / "pytorch_model.bin"), {}, "never opened"),
-        (
-            lambda m: write(m / "model.safetensors", (m / "model.safetensors").read_bytes()[:-4]),
-            {},
-            "cut short",
-        ),
-        (configured(architectures=["BertModel"]), {"text": __file__}, "is a BertModel"),
-        (
-            configured(model_type="mine", auto_map={"AutoConfig": "a.B"}),
-            {"text": __file__},
-            "its own code",
-        ),
-        (configured(), {"tune_size": "1MB"}, "are for --tune"),
-    ],
-)
-def test_what_cannot_be_done_is_refused_before_writing(
-    base, extended, tmp_path, change, options, message
-):
-    saved(tmp_path / "m", base)
-    change(tmp_path / "m")
+def assert_refused(folder, tokenizer, message, **options):
     with pytest.raises(kt.InputError, match=message):
-        kt.adapt(tmp_path / "m", extended, tmp_path / "out", **options)
-    assert [path.name for path in tmp_path.iterdir()] == ["m"]
+        kt.adapt(folder, tokenizer, folder.parent / "out", **options)
+    assert list(folder.parent.iterdir()) == [folder]
 
 
-def test_it_needs_no_torch_and_never_replaces_its_model(base, extended, cli, tmp_path):
-    saved(tmp_path / "m", base)
-    extended.save("t")
-    write(tmp_path / "blocked/torch.py", "raise ImportError")
-    cli("adapt", "m", "t", "-o", "out", stdin=b"", PYTHONPATH=str(tmp_path / "blocked"))
+@pytest.mark.parametrize(
+    ("config", "message"),
+    [
+        ({"quantization_config": {"quant_method": "awq"}}, r"quantised \(awq\)"),
+        ({"decoder_vocab_size": 9}, "vocab_size 4, decoder_vocab_size 9"),
+        ({"vocab_size": None}, "has no vocab_size"),
+        ({"vocab_size": 291}, "no embedding has the 291 rows"),
+        ({"model_type": "roberta"}, "positions from its pad token"),
+        ({"model_type": "qwen2"}, "--pattern qwen2"),
+    ],
+)
+def test_configs_that_are_refused(make_model, new, config, message):
+    assert_refused(make_model(**config), new, message)
+
+
+@pytest.mark.parametrize(
+    ("extra", "message"),
+    [
+        ({"a.0.qweight": np.zeros(2, np.int8)}, "qweight is quantised"),
+        ({"lm_head.weight": EMBEDDING.astype(np.int8)}, r"quantised \(I8\)"),
+        ({"draft.scores": EMBEDDING}, "unknown: draft.scores"),
+        ({"lm_head.weight": EMBEDDING.T.copy()}, r"has the shape \[2, 4\]"),
+    ],
+)
+def test_tensors_that_are_refused(make_model, new, extra, message):
+    assert_refused(make_model(TIED_MODEL | extra, hidden_size=2), new, message)
+
+
+def test_files_that_are_refused(make_model, new):
+    folder = make_model()
+    weights = folder / "model.safetensors"
+    content = weights.read_bytes()
+    write(weights, content[:-4])
+    assert_refused(folder, new, "cut short")
+    write(weights, content.replace(b"[2, 2]", b"[2, 3]"))
+    assert_refused(folder, new, "layers.0.weight does not fill its shape")
+    weights.rename(folder / "pytorch_model.bin")
+    assert_refused(folder, new, "never opened")
+    (folder / "config.json").unlink()
+    assert_refused(folder, new, "has no config.json")
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"tune_size": "1MB"}, "are for --tune"),
+        ({"tune_rate": 0.1}, "are for --tune"),
+        ({"field": "text"}, "reading options are for"),
+        ({"tune": __file__}, "there are none"),
+    ],
+)
+def test_options_that_would_do_nothing_are_refused(make_model, make_bpe, options, message):
+    assert_refused(make_model(), make_bpe("</s> 학"), message, **options)
+
+
+@pytest.mark.slow
+def test_it_never_imports_torch(make_model, new, cli, tmp_path):
+    make_model()
+    new.save("t")
+    write(tmp_path / "blocked/torch.py", "raise SystemExit('torch was imported')")
+    cli("adapt", "model", "t", "-o", "out", stdin=b"", PYTHONPATH=str(tmp_path / "blocked"))
+
+
+def test_it_never_replaces_its_model(make_model, new, cli):
+    make_model()
+    new.save("t")
+    cli("adapt", "model", "t", "-o", "out")
     assert "would be overwritten" in cli("adapt", "out", "t", "-o", "out", status=2).err
-    assert "did not write" in cli("adapt", "out", "t", "-o", "m", status=2).err
+    assert "did not write" in cli("adapt", "out", "t", "-o", "model", status=2).err

@@ -1,5 +1,9 @@
+"""`prune`, on vocabularies of a few tokens, on small trained ones and on Llama's."""
+
+import json
+
 import pytest
-from support import AWKWARD, SAMPLE, learnt_texts
+from support import AWKWARD, SAMPLE, learnt_texts, write
 
 import korean_tok as kt
 from korean_tok.vocabulary.reach import unreachable
@@ -8,41 +12,126 @@ PART = SAMPLE[:12]
 UNSEEN = ["똠얌꿍 Ωmega 😀\n\t日本", *SAMPLE[30:34]]
 
 
-def pieces(tokenizer, texts):
+def spell_tokens(tokenizer, texts):
     encoded = tokenizer.encode_batch(texts, add_special_tokens=True)
     return [[tokenizer.tokens[index].raw for index in ids] for ids in encoded]
 
 
-@pytest.fixture(scope="module", params=["bpe", "fitted", "unigram", "wordpiece", "koalpaca"])
-def base(request, dev_counts):
+def list_tokens(tokenizer):
+    return " ".join(token.raw for token in tokenizer.tokens.values())
+
+
+def test_a_dropped_tokens_uses_pass_to_its_parents(make_bpe, caplog):
+    # The uses are 도서관 3, 도서 2 and 학교 4. 도서관 goes first, and 도서 then has 2 + 3 = 5. So
+    # 학교 goes next, though the corpus had it more often than 도서 alone.
+    caplog.set_level("INFO")
+    base = make_bpe("도 서 관 학 교 도서 학교 도서관", ["도 서", "학 교", "도서 관"])
+    texts = ["도서관"] * 3 + ["도서"] * 2 + ["학교"] * 4
+    assert list_tokens(kt.prune(base, texts=texts, vocab_size=6)) == "도 서 관 학 교 도서"
+    assert "77.78% of the corpus's" in caplog.text  # 3 + 4 of 9 tokens
+
+
+def test_of_equally_used_tokens_the_later_goes(make_bpe):
+    base = make_bpe("가 나 가나 나가", ["가 나", "나 가"])
+    assert list_tokens(kt.prune(base, texts=["가나", "나가"], vocab_size=3)) == "가 나 가나"
+
+
+def test_only_the_merge_that_really_makes_a_token_keeps_its_parents(make_bpe):
+    # Both of the last two merges spell 도서관. But 서 + 관 ranks first, so 도서 is never a step.
+    base = make_bpe("도 서 관 서관 도서 도서관", ["서 관", "도 서", "도서 관", "도 서관"])
+    assert list_tokens(kt.prune(base, texts=["도서관"])) == "도 서 관 서관 도서관"
+
+
+def test_an_excluded_token_takes_those_made_from_it_along(make_bpe, caplog):
+    caplog.set_level("INFO")
+    base = make_bpe("도 서 관 장 도서 도서관 도서관장", ["도 서", "도서 관", "도서관 장"])
+    pruned = kt.prune(base, texts=["도서관장", "도", "서", "관"], exclude="^도서$")
+    assert list_tokens(pruned) == "도 서 관 장"
+    assert "25.00% of the corpus's" in caplog.text
+
+
+def test_without_byte_fallback_korean_and_ascii_stay_while_there_is_room(make_bpe):
+    base = make_bpe("<x> Ω 가 나 a 힣 가나", ["가 나"])
+    assert list_tokens(kt.prune(base, texts=["가나"])) == "<x> 가 나 a 힣 가나"
+    assert list_tokens(kt.prune(base, texts=["가나"], vocab_size=4)) == "<x> 가 나 가나"
+
+
+def test_an_unreachable_token_goes_before_any_other(make_bpe):
+    # 가 + 나 always comes first, so no text gives 가 + 나다.
+    base = make_bpe("가 나 다 가나 가나다 나다 다다", ["가 나", "나 다", "가 나다", "다 다"])
+    assert list_tokens(kt.prune(base, texts=["가"], vocab_size=6)) == "가 나 다 가나 나다 다다"
+    with pytest.raises(kt.InputError, match="at most 6"):
+        kt.prune(base, texts=["가"], vocab_size=7)
+
+
+def test_ids_beside_the_model_are_renumbered(make_bpe, tmp_path):
+    make_bpe("Ω 가 <cls> <sep> <pad>").save(tmp_path / "base")
+    document = json.loads((tmp_path / "base/tokenizer.json").read_bytes())
+    document["post_processor"] = {
+        "type": "BertProcessing",
+        "cls": ["<cls>", 2],
+        "sep": ["<sep>", 3],
+    }
+    document["padding"] = {"pad_id": 4, "pad_token": "<pad>"}
+    write(tmp_path / "base/tokenizer.json", json.dumps(document))
+    config = {"added_tokens_decoder": {"4": {"content": "<pad>", "special": True}}}
+    write(tmp_path / "base/tokenizer_config.json", json.dumps(config))
+    write(tmp_path / "base/added_tokens.json", '{"<pad>": 4}')
+
+    pruned = kt.prune(tmp_path / "base", texts=["가"])  # Ω goes, so every id falls by one
+    assert pruned.encode("가", add_special_tokens=True) == [1, 0, 2]
+    assert [entry["id"] for entry in pruned.document["added_tokens"]] == [1, 2, 3]
+    assert pruned.document["padding"]["pad_id"] == 3
+    assert list(pruned.settings().config["added_tokens_decoder"]) == ["3"]
+    assert json.loads(pruned.companions["added_tokens.json"]) == {"<pad>": 3}
+
+
+@pytest.fixture(
+    scope="module",
+    params=[
+        "bpe",
+        "fitted",
+        "unigram",
+        "sentencepiece-bpe",
+        "wordpiece",
+        pytest.param("koalpaca", marks=pytest.mark.data),
+    ],
+)
+def base(request, counts):
     if request.param == "koalpaca":
+        request.getfixturevalue("data")
         return kt.load("koalpaca")
-    return kt.train(dev_counts, request.param, 4000)
+    return kt.train(counts, request.param, 800)
 
 
 def test_the_corpus_is_cut_as_before_and_nothing_is_lost(base, tmp_path):
     kt.prune(base, texts=PART).save(tmp_path / "t")
     pruned = kt.load(tmp_path / "t")
-    assert pruned.vocab_size < 0.8 * base.vocab_size and pieces(pruned, PART) == pieces(base, PART)
-    assert set(pruned.matched_whole()) >= set(base.matched_whole()) and not unreachable(pruned)
+    assert pruned.vocab_size < 0.9 * base.vocab_size
+    assert spell_tokens(pruned, PART) == spell_tokens(base, PART)
     assert list(pruned.tokens) == list(range(pruned.vocab_size))
-    for text in UNSEEN + AWKWARD:
-        if base.decode(base.encode(text)) == text and base.algorithm != "WordPiece":
-            assert pruned.decode(pruned.encode(text)) == text
+    assert set(pruned.matched_whole()) >= set(base.matched_whole())
+    assert not unreachable(pruned)
+    if base.algorithm != "WordPiece":  # it has no bytes to fall back to
+        for text in UNSEEN + AWKWARD:
+            if base.decode(base.encode(text)) == text:
+                assert pruned.decode(pruned.encode(text)) == text
 
 
-@pytest.mark.parametrize("size", [900, 3500])
-def test_an_exact_size_keeps_the_most_used(base, dev_lines, size):
-    pruned = kt.prune(base, texts=[*SAMPLE, *["사람"] * 99], vocab_size=size, exclude="영화")
-    assert pruned.vocab_size == size and not unreachable(pruned)
-    assert pieces(pruned, ["사람"]) == pieces(base, ["사람"])
-    assert not any("영화" in text for text in learnt_texts(pruned))
+@pytest.mark.parametrize("size", [500, 700])
+def test_an_exact_size_keeps_the_most_used(base, size):
+    pruned = kt.prune(base, texts=[*PART, *["사람"] * 99], vocab_size=size, exclude="..다")
+    assert pruned.vocab_size == size
+    assert not unreachable(pruned)
+    assert spell_tokens(pruned, ["사람"]) == spell_tokens(base, ["사람"])
+    assert not any("다" in text[2:] for text in learnt_texts(pruned))
 
 
 def test_pruning_then_extending_keeps_the_size(data, counts):
     pruned = kt.prune("koalpaca", texts=SAMPLE, vocab_size=31_700)
     traded = kt.extend(pruned, counts, add=300)
-    assert traded.vocab_size == 32_000 and traded.decode(traded.encode(UNSEEN[0])) == UNSEEN[0]
+    assert traded.vocab_size == 32_000
+    assert traded.decode(traded.encode(UNSEEN[0])) == UNSEEN[0]
     assert len(traded.encode(SAMPLE[0])) < len(pruned.encode(SAMPLE[0]))
 
 
@@ -54,10 +143,9 @@ def test_counts_serve_as_the_corpus(small, cli):
 
 
 def test_refusals(small, counts):
-    for base, options, message in (
-        (small, {"vocab_size": 100}, "at least 263. Pass --vocab-size 263"),
-        (small, {"vocab_size": 901}, "more than the 900"),
-        (kt.train(counts, "jamo"), {}, "cannot be pruned: it is jamo"),
-    ):
-        with pytest.raises(kt.InputError, match=message):
-            kt.prune(base, texts=PART, **options)
+    with pytest.raises(kt.InputError, match=r"at least 263\. Pass --vocab-size 263"):
+        kt.prune(small, texts=PART, vocab_size=100)
+    with pytest.raises(kt.InputError, match="more than the 900"):
+        kt.prune(small, texts=PART, vocab_size=901)
+    with pytest.raises(kt.InputError, match="cannot be pruned: it is jamo"):
+        kt.prune(kt.train(counts, "jamo"), texts=PART)

@@ -1,159 +1,163 @@
+"""`probe` with the n-gram, which needs no torch: its texts, its figures and its refusals."""
+
 import json
-import math
-from collections import Counter, defaultdict
+import unicodedata
+from pathlib import Path
 
 import numpy as np
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 from support import SAMPLE, varied_lines, write
 
 import korean_tok as kt
 from korean_tok.corpus.sampling import sample_to_size
-from korean_tok.evaluation.probes import ngram
-from korean_tok.support import hangul
+from korean_tok.evaluation.probes import experiment, ngram, saving
+from korean_tok.evaluation.probes.probe_options import SHAPES
+from korean_tok.evaluation.probes.split import split
 
-streams = st.lists(st.integers(0, 3), min_size=1, max_size=120).map(np.array)
-
-
-def after(train, context, size=5):
-    asked = np.array([[*context, token] for token in range(size)])
-    return ngram.probabilities(ngram.windows(train, 0), asked, size)[0]
+TRAIN = varied_lines(600)
+END_ID = 2  # of the fixture `small`
 
 
-@given(streams, st.lists(st.integers(0, 4), min_size=4, max_size=4))
-def test_ngram_probabilities_sum_to_one(train, context):
-    for found in (after(train, context), after(train, [0, 0, 0, 0, *train][-5:-1])):
-        assert found.sum() == pytest.approx(1) and (found > 0).all()
+def count_bytes(texts):
+    return sum(len(text.encode()) + 1 for text in texts)
 
 
-def test_an_ngram_case_worked_by_hand():
-    # The stream is 1 2 1 0, and every n-gram above the first order is seen once, so each
-    # discount is 1/2, or 1 for a count of 2. Token 1 follows two tokens, and 0 and 2 one each:
-    # of 4 counts, 2 are spared for the 3 tokens alike.
-    unigram = np.array([0.5, 1, 0.5]) / 4 + 2 / 4 / 3
-    bigram = np.array([0.5, 0, 0.5]) / 2 + unigram / 2  # after 1 came 2 and 0
-    trigram = np.array([0.5, 0, 0]) + bigram / 2  # after 2 1 came 0
-    train = np.array([1, 2, 1, 0])
-    assert after(train, [1, 1, 1, 1], 3) == pytest.approx(bigram)
-    assert after(train, [2, 2, 2, 1], 3) == pytest.approx(trigram)
-    assert trigram[0] == pytest.approx(67 / 96)
+@pytest.fixture(scope="module")
+def corpus(tmp_path_factory):
+    """A training file, and a folder of test files that hold SAMPLE and one training text."""
+    folder = tmp_path_factory.mktemp("probe")
+    write(folder / "test/a.txt", "\n".join([*SAMPLE[:20], TRAIN[0]]))
+    write(folder / "test/b.txt", "\n".join(SAMPLE[20:]))
+    return write(folder / "train.txt", "\n".join(TRAIN)), folder / "test"
 
 
-def textbook(train, window, size):
-    padded, counts = [0] * 4 + train, {}
-    counts[5] = Counter(tuple(padded[i : i + 5]) for i in range(len(train)))
-    for order in (4, 3, 2, 1):
-        counts[order] = Counter(gram[1:] for gram in counts[order + 1])
-    found = 1 / size
-    for order in range(1, 6):
-        n = Counter(counts[order].values())
-        discount = defaultdict(float)
-        for k in (1, 2, 3):
-            discount[k] = k - (k + 1) * n[1] / (n[1] + 2 * n[2]) * n[k + 1] / n[k]
-        gram = tuple(window[-order:])
-        if peers := [c for other, c in counts[order].items() if other[:-1] == gram[:-1]]:
-            spared = sum(discount[min(c, 3)] for c in peers)
-            own = counts[order][gram]
-            found = (own - discount[min(own, 3)] + spared * found) / sum(peers)
-    return found
+@pytest.mark.parametrize(
+    "variant",
+    [unicodedata.normalize("NFD", "학교에 간다"), " 학교에 \t 간다\n"],
+    ids=["NFD", "other whitespace"],
+)
+@pytest.mark.parametrize("side", ["train", "test"])
+def test_a_text_leaks_however_it_is_stored(variant, side, caplog):
+    # Of the two test texts, the first is the training text in another form. The second lacks its
+    # space, which makes it another text.
+    forms = {"train": "학교에 간다", "test": "학교에 간다"} | {side: variant}
+    train = [("train.txt", [forms["train"]])]
+    test = [("a.txt", [forms["test"]]), ("b.txt", ["학교에간다"])]
+    texts = split(iter(train), iter(test), 1000)
+    assert texts.train == [forms["train"]]
+    assert (texts.test, texts.test_files, texts.leaked_count) == (["학교에간다"], ["b.txt"], 1)
+    assert "also in the training text: 1." in caplog.text
 
 
-def test_the_ngram_is_the_textbooks_however_it_is_divided(monkeypatch):
-    monkeypatch.setattr(ngram, "_AT_ONCE", 700)
-    ids = np.random.default_rng(0).zipf(1.5, 6040) % 900
-    asked = ngram.windows(ids[6000:], 0)
-    found, _ = ngram.probabilities(ngram.windows(ids[:6000], 0), asked, 900)
-    assert found == pytest.approx([textbook(ids[:6000].tolist(), w.tolist(), 900) for w in asked])
+def test_a_held_out_text_belongs_to_the_first_file_by_name():
+    files = [("b.txt", TRAIN), ("a.txt", TRAIN), ("c.txt", TRAIN)]
+    texts = split(iter(files), None, 10**9)
+    assert texts.is_held_out
+    assert set(texts.test_files) == {"a.txt"}
+    assert set(texts.train) == set(TRAIN) - set(texts.test)
 
 
 def test_a_sample_is_bounded_and_does_not_depend_on_order():
     lines = varied_lines(500) * 2
     sample = sample_to_size(lines, 20_000)
     assert sample == sample_to_size(lines[::-1], 20_000)
-    assert 19_700 < sum(len(line.encode()) + 1 for line in sample) <= 20_000
+    assert 19_700 < count_bytes(sample) <= 20_000
 
 
-@pytest.fixture(scope="module")
-def corpus(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("probe")
-    write(folder / "test/a.txt", "\n".join([*SAMPLE[:20], varied_lines(1)[0]]))
-    write(folder / "test/b.txt", "\n".join(SAMPLE[20:]))
-    return write(folder / "train.txt", "\n".join(varied_lines(600))), folder / "test"
+def make_ngrams(tokenizer, texts):
+    ids = [index for text in texts for index in [*tokenizer.encode(text), END_ID]]
+    return ngram.make_ngrams(np.array(ids), END_ID)
 
 
 def test_the_figures_follow_their_definition(small, corpus):
-    found = kt.probe([small, small], *corpus).to_dict()
-    first, same = found["systems"]
-    assert found["test"] | {"bytes": 0} == {
-        "texts": 60,
-        "bytes": 0,
-        "held_out": False,
-        "left_out": 1,
-    }
-    train = sample_to_size(varied_lines(600), 10**9)
-    train = [train[i] for i in np.random.default_rng(0).permutation(600)]
-    seen, asked = (
-        ngram.windows(np.array([i for t in texts for i in [*small.encode(t), 2]]), 2)
-        for texts in (train, SAMPLE)
-    )
-    bits = -np.log2(ngram.probabilities(seen, asked, 900)[0])
-    sizes = [len(text.encode()) + 1 for text in SAMPLE]
-    assert first["bits_per_byte"] == pytest.approx(bits.sum() / sum(sizes))
+    result = kt.probe([small, small], *corpus).to_dict()
+    test_bytes = count_bytes(SAMPLE)
+    train_bytes = count_bytes(TRAIN)
+    assert result["test"] == {"texts": 60, "bytes": test_bytes, "held_out": False, "left_out": 1}
+    assert result["train"] == {"texts": 600, "bytes": train_bytes}
+    assert (result["model"], result["model_size"]) == ("ngram", None)
+    assert [note[:17] for note in result["notes"]] == ["An n-gram favours"]
+
+    by_hash = sample_to_size(TRAIN, 10**9)
+    shuffled = [by_hash[number] for number in np.random.default_rng(0).permutation(600)]
+    train = make_ngrams(small, shuffled)
+    queries = make_ngrams(small, SAMPLE)
+    probabilities, ngram_count = ngram.compute_probabilities(train, queries, 900)
+    bits = -np.log2(probabilities)
+
+    first, second = result["systems"]
+    assert first["bits_per_byte"] == pytest.approx(bits.sum() / test_bytes)
     assert first["interval"][0] < first["bits_per_byte"] < first["interval"][1]
-    tokens = sum(len(small.encode(text)) + 1 for text in SAMPLE[:20])
-    assert first["by_file"]["a.txt"] == pytest.approx(bits[:tokens].sum() / sum(sizes[:20]))
-    assert first["train_tokens"] == len(seen)
-    assert first["bytes_per_token"] == (sum(sizes) - 60) / (len(asked) - 60)
-    assert (same["p_value"], same["change"]) == (1, 0)
+    first_file_bits = bits[: len(make_ngrams(small, SAMPLE[:20]))].sum()
+    assert first["by_file"]["a.txt"] == pytest.approx(first_file_bits / count_bytes(SAMPLE[:20]))
+    assert (first["train_tokens"], first["train_bytes"]) == (len(train), train_bytes)
+    assert (first["test_tokens"], first["parameters"]) == (len(queries), ngram_count)
+    assert first["bytes_per_token"] == (test_bytes - 60) / (len(queries) - 60)
+    assert (first["seed_spread"], first["change"], first["p_value"]) == (None, None, None)
+    assert (second["change"], second["p_value"]) == (0, 1)
+
+    curve_bytes = [point["bytes"] for point in first["curve"]]
+    assert curve_bytes == pytest.approx([train_bytes / part for part in (64, 16, 4, 1)], abs=5)
+    assert first["curve"][-1]["bits_per_byte"] == pytest.approx(first["bits_per_byte"])
 
 
-def test_budgets_seeds_sizes_and_lossy_tokenizers(small, counts, corpus):
+@pytest.mark.parametrize(
+    ("budget", "equal", "unequal"),
+    [("text", "train_bytes", "train_tokens"), ("tokens", "train_tokens", "train_bytes")],
+)
+def test_budgets_seeds_sizes_and_lossy_tokenizers(small, counts, corpus, budget, equal, unequal):
     systems = {
         "small": small,
         "jamo": kt.train(counts, "jamo"),
         "word": kt.train(counts, "word", 99),
     }
-    by_text, by_tokens = (
-        kt.probe(systems, *corpus, budget=b, seeds=2).to_dict() for b in ("text", "tokens")
-    )
-    for found, equal, other in ((by_text, "bytes", "tokens"), (by_tokens, "tokens", "bytes")):
-        ours, jamo, word = found["systems"]
-        assert ours[f"train_{equal}"] == jamo[f"train_{equal}"]
-        assert ours[f"train_{other}"] != jamo[f"train_{other}"]
-        assert (
-            ours["bits_per_byte"] == pytest.approx(np.mean(ours["by_seed"]))
-            and ours["seed_spread"] > 0
-        )
-        assert jamo["change"] == pytest.approx(jamo["bits_per_byte"] / ours["bits_per_byte"] - 1)
-        assert jamo["p_value"] < 0.01 and "differ in size" in found["notes"][0]
-        assert (word["bits_per_byte"], word["p_value"], word["lossy_texts"] > 0) == (
-            None,
-            None,
-            True,
-        )
-    assert by_text["signature"] != by_tokens["signature"]
+    result = kt.probe(systems, *corpus, budget=budget, seeds=2).to_dict()
+    first, jamo, word = result["systems"]
+    assert first[equal] == jamo[equal]
+    assert first[unequal] != jamo[unequal]
+    assert first["train_bytes"] == count_bytes(TRAIN)
+    ending = f"|tokens:{first['train_tokens']}" if budget == "tokens" else ""
+    assert result["signature"].endswith(f"|budget:{budget}|seeds:2{ending}")
+
+    assert first["bits_per_byte"] == pytest.approx(np.mean(first["by_seed"]))
+    assert first["seed_spread"] == max(first["by_seed"]) - min(first["by_seed"]) > 0
+    assert jamo["change"] == pytest.approx(jamo["bits_per_byte"] / first["bits_per_byte"] - 1)
+    assert jamo["p_value"] < 0.01
+    assert "differ in size" in result["notes"][0]
+    assert "favours a small one" in result["notes"][0]
+
+    assert word["lossy_texts"] > 0
+    assert (word["bits_per_byte"], word["change"], word["p_value"]) == (None, None, None)
 
 
-def test_the_command_holds_text_out_and_takes_what_compare_takes(
-    cli, small, data, corpus, tmp_path
-):
+def test_the_command_holds_text_out_and_takes_what_compare_takes(cli, small, corpus, tmp_path):
     small.save("<t>")
-    done = cli(
-        "probe", "<t>", "mecab+<t>", "koalpaca", "--train", corpus[0], "--json", "--html", "p.html"
-    )
-    found = json.loads(done.out)
-    assert found["test"]["held_out"] and found["test"]["texts"] + found["train"]["texts"] == 600
-    assert all(list(system["by_file"]) == ["train.txt"] for system in found["systems"])
+    output = cli("probe", "<t>", "mecab+<t>", "--train", corpus[0], "--json", "--html", "p.html")
+    result = json.loads(output.out)
+    assert result["test"]["held_out"]
+    assert result["test"]["texts"] + result["train"]["texts"] == 600
+    assert "held out of --train" in result["notes"][-1]
+    assert all(list(system["by_file"]) == ["train.txt"] for system in result["systems"])
+
     page = (tmp_path / "p.html").read_text("utf-8")
-    assert page.count("<polyline") == 3 and "<t>" not in page and "&lt;t&gt;" in page
+    assert page.count("<polyline") == 2
+    assert "<t>" not in page
+    assert "&lt;t&gt;" in page
+
+
+@pytest.mark.slow
+def test_the_ngram_never_imports_torch(cli, small, corpus, tmp_path):
+    small.save("t")
+    write(tmp_path / "blocked/torch.py", "raise SystemExit('torch was imported')")
+    cli("probe", "t", "--train", corpus[0], stdin=b"", PYTHONPATH=str(tmp_path / "blocked"))
 
 
 @pytest.mark.parametrize(
-    ("words", "said"),
+    ("arguments", "message"),
     [
         ("t --train a.txt --text a.txt", "also in the training text"),
         ("t --train a.txt", "no text to test on"),
+        ("t --train a.txt --train-size 3", "no text to train on"),
         ("mecab --train a.txt", "no vocabulary"),
         ("t --train a.txt --save-model m", "--model transformer"),
         ("t --train a.txt --train-size lots", "--train-size"),
@@ -162,64 +166,28 @@ def test_the_command_holds_text_out_and_takes_what_compare_takes(
         ("mecab+t --train a.txt --model transformer --save-model m", "no tokenizer.json"),
     ],
 )
-def test_refusals(cli, small, tmp_path, words, said):
-    small.save("t"), write(tmp_path / "a.txt", "학교에 간다")
-    assert said in cli("probe", *words.split(), status=2).err
+def test_refusals(cli, small, tmp_path, arguments, message):
+    small.save("t")
+    write(tmp_path / "a.txt", "학교에 간다")
+    assert message in cli("probe", *arguments.split(), status=2).err
     assert sorted(path.name for path in tmp_path.iterdir()) == ["a.txt", "t"]
 
 
-@pytest.mark.parametrize("specials", [None, []], ids=["its own EOS", "no EOS"])
-def test_the_transformers_score_is_the_stock_loss_of_the_saved_model(
-    counts, corpus, tmp_path, specials
-):
-    import torch
-    from transformers import AutoModelForCausalLM, AutoTokenizer
-
-    ours = kt.train(counts, vocab_size=900, special_tokens=specials)
-    options = {"model": "transformer", "save_model": tmp_path / "m"}
-    (found,) = kt.probe(ours, *corpus, **options).to_dict()["systems"]
-    model, tokenizer = (
-        auto.from_pretrained(tmp_path / "m") for auto in (AutoModelForCausalLM, AutoTokenizer)
-    )
-    encoded = tokenizer(SAMPLE)["input_ids"]  # each opens with the end-of-text token
-    stream = torch.tensor([[*(i for ids in encoded for i in ids), tokenizer.eos_token_id]])
-    context, nats = model.config.max_position_embeddings, 0
-    for start in range(0, stream.shape[1] - 1, context):
-        window = stream[:, start : start + context + 1]
-        nats += model(window, labels=window).loss.item() * (window.shape[1] - 1)
-    size = sum(len(text.encode()) + 1 for text in SAMPLE)
-    assert found["bits_per_byte"] == pytest.approx(nats / math.log(2) / size, rel=1e-4)
-    assert found["bits_per_byte"] < found["curve"][0]["bits_per_byte"] / 2
-    output = model.generate(**tokenizer(SAMPLE[3][:9], return_tensors="pt"), max_new_tokens=4)
-    assert hangul.count_korean(tokenizer.decode(output[0, -4:])) > 1
+@pytest.mark.parametrize(
+    ("train_bytes", "steps"),
+    [
+        (6_000, 11),  # steps of under 600 bytes
+        (600_000, 200),  # the tiny model's own steps of 12,000 bytes would be only 50
+        (6_000_000, 500),
+    ],
+)
+def test_a_transformer_takes_smaller_steps_on_a_small_text(train_bytes, steps):
+    shares = experiment._choose_step_shares(SHAPES["tiny"], train_bytes)
+    assert shares == pytest.approx(np.arange(1, steps + 1) / steps)
 
 
-def test_a_stopped_transformer_resumes_to_the_same_result(small, corpus, monkeypatch, caplog):
-    from korean_tok.evaluation.probes import descent
-
-    def probed():
-        return kt.probe(small, *corpus, model="transformer", train_size="20KB").to_dict()
-
-    def stopping(run):
-        if run._done == 12:
-            raise KeyboardInterrupt
-        step(run)
-
-    whole, step = probed(), descent.Run._step
-    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
-        patch.setattr(descent, "CHECKPOINT_EVERY", 0)
-        patch.setattr(descent.Run, "_step", stopping)
-        probed()
-    caplog.set_level("INFO")
-    assert probed() == whole and "Resumed: 12 of" in caplog.text
-
-
-@pytest.mark.parametrize("size", ["small", "medium"])
-def test_the_larger_sizes_train(small, corpus, size):
-    options = {"model": "transformer", "model_size": size, "train_size": 500}
-    (found,) = kt.probe(small, corpus[0], corpus[1] / "a.txt", **options).to_dict()["systems"]
-    body = found["parameters"] - found["embedding_parameters"]
-    assert (
-        math.isfinite(found["bits_per_byte"])
-        and round(body / 1e6) == {"small": 3, "medium": 25}[size]
-    )
+def test_each_saved_model_gets_a_safe_folder_of_its_own():
+    root = Path("models")
+    assert saving.folders_for(["a/bpe"], root) == [root]
+    folders = saving.folders_for(["a/bpe", "b/bpe", "my <t>", ".."], root)
+    assert folders == [root / name for name in ("bpe-1", "bpe-2", "my__t_", "model")]

@@ -1,0 +1,87 @@
+"""`probe --model transformer`, and the model that it saves."""
+
+import math
+
+import pytest
+import torch
+from support import SAMPLE, varied_lines, write
+from transformers import AutoModelForCausalLM, AutoTokenizer
+
+import korean_tok as kt
+from korean_tok.evaluation.probes import transformer_run
+from korean_tok.evaluation.probes.transformer_run import TransformerRun
+from korean_tok.support import hangul
+
+pytestmark = pytest.mark.torch
+
+
+@pytest.fixture(scope="module")
+def corpus(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("probe")
+    train = write(folder / "train.txt", "\n".join(varied_lines(600)))
+    return train, write(folder / "test.txt", "\n".join(SAMPLE))
+
+
+def compute_stock_bits_per_byte(model, tokenizer, texts):
+    encoded = tokenizer(texts)["input_ids"]  # each opens with the end-of-text token
+    stream = [index for ids in encoded for index in ids] + [tokenizer.eos_token_id]
+    context = model.config.max_position_embeddings
+    nats = 0
+    for start in range(0, len(stream) - 1, context):
+        window = torch.tensor([stream[start : start + context + 1]])
+        nats += model(window, labels=window).loss.item() * (window.shape[1] - 1)
+    return nats / math.log(2) / sum(len(text.encode()) + 1 for text in texts)
+
+
+def probe_and_save(tokenizer, corpus, folder, **options):
+    """Check that the probe's figure is the saved model's own loss, and return all three."""
+    probe = kt.probe(tokenizer, *corpus, model="transformer", save_model=folder, **options)
+    (figures,) = probe.to_dict()["systems"]
+    model = AutoModelForCausalLM.from_pretrained(folder)
+    stock = AutoTokenizer.from_pretrained(folder)
+    expected = compute_stock_bits_per_byte(model, stock, SAMPLE)
+    assert figures["bits_per_byte"] == pytest.approx(expected, rel=1e-4)
+    return figures, model, stock
+
+
+def test_it_learns_and_its_score_is_the_stock_loss_of_the_saved_model(small, corpus, tmp_path):
+    figures, model, stock = probe_and_save(small, corpus, tmp_path / "m")
+    assert figures["bits_per_byte"] < figures["curve"][0]["bits_per_byte"] / 2
+    output = model.generate(**stock(SAMPLE[3][:9], return_tensors="pt"), max_new_tokens=4)
+    assert hangul.count_korean(stock.decode(output[0, -4:])) > 1
+
+
+def test_a_tokenizer_with_no_eos_is_saved_with_one(counts, corpus, tmp_path):
+    tokenizer = kt.train(counts, vocab_size=900, special_tokens=[])
+    _, _, stock = probe_and_save(tokenizer, corpus, tmp_path / "m", train_size="10KB")
+    assert (stock.eos_token, stock.eos_token_id) == ("<|endoftext|>", 900)
+
+
+def test_a_stopped_run_resumes_to_the_same_result(small, corpus, monkeypatch, caplog):
+    take_step = TransformerRun._take_step
+
+    def stop_after_five_steps(run):
+        if run._steps_done == 5:
+            raise KeyboardInterrupt
+        take_step(run)
+
+    def probe():
+        return kt.probe(small, *corpus, model="transformer", train_size="6KB").to_dict()
+
+    uninterrupted = probe()
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(transformer_run, "CHECKPOINT_SECONDS", -1)
+        patch.setattr(TransformerRun, "_take_step", stop_after_five_steps)
+        probe()
+    caplog.set_level("INFO")
+    assert probe() == uninterrupted
+    assert "Resumed: 5 of" in caplog.text
+
+
+@pytest.mark.parametrize(("size", "millions"), [("small", 3), ("medium", 25)])
+def test_the_larger_sizes_train(small, corpus, tmp_path, size, millions):
+    test = write(tmp_path / "test.txt", SAMPLE[0])
+    probe = kt.probe(small, corpus[0], test, model="transformer", model_size=size, train_size=500)
+    (figures,) = probe.to_dict()["systems"]
+    assert math.isfinite(figures["bits_per_byte"])
+    assert round((figures["parameters"] - figures["embedding_parameters"]) / 1e6) == millions
