@@ -24,15 +24,15 @@ if TYPE_CHECKING:
     from korean_tok.api.segmenting import segment
     from korean_tok.api.training import train
     from korean_tok.corpus.counts_file import Counts
-    from korean_tok.report.compared import Comparison
-    from korean_tok.report.probed import Probe
+    from korean_tok.report.comparison_result import Comparison
+    from korean_tok.report.probe_result import Probe
     from korean_tok.tokenizer.base import Tokenizer
 
 # Imported when first used, so that `import korean_tok` loads no heavy library.
 _HOMES = {
-    "Comparison": "report.compared",
+    "Comparison": "report.comparison_result",
     "Counts": "corpus.counts_file",
-    "Probe": "report.probed",
+    "Probe": "report.probe_result",
     "Tokenizer": "tokenizer.base",
     "compare": "api.comparing",
     "count": "api.counting",

@@ -13,7 +13,7 @@ from measuring import KOREAN_TOK, measure
 from scratch import data_folder
 
 import korean_tok as kt
-from korean_tok.report.tables import Table, as_markdown
+from korean_tok.report.tables import Table, format_markdown
 from korean_tok.training.methods.catalogue import METHODS
 
 USUAL = "usual script"
@@ -81,7 +81,7 @@ def table(title, runs, usual, data):
         "F1",
         "wrong cuts",
     ]
-    print(as_markdown([Table(title, header, rows)]), flush=True)
+    print(format_markdown([Table(title, header, rows)]), flush=True)
     return {system["name"]: system for system in systems}
 
 

@@ -91,7 +91,7 @@ def encoders(work):
     ):
         pruned = kt.prune(name, DATA / "train")
         made = kt.adapt(name, pruned, work / "encoder")
-        forward, states, cut = IdMap.between(kt.load(name), pruned).forward, [], []
+        old_to_new, states, cut = IdMap.between(kt.load(name), pruned).old_to_new, [], []
         for one in (name, work / "encoder"):
             model, stock = transformers.AutoModel.from_pretrained(one), Stock.from_pretrained(one)
             batch = stock(
@@ -100,7 +100,9 @@ def encoders(work):
             with torch.no_grad():
                 states.append((model.encoder if "t5" in name else model)(**batch).last_hidden_state)
             cut.append(stock(lines[::10])["input_ids"])
-        differing = sum([forward.get(i) for i in old] != new for old, new in zip(*cut, strict=True))
+        differing = sum(
+            [old_to_new.get(i) for i in old] != new for old, new in zip(*cut, strict=True)
+        )
         before, after = made["parameters"].values()
         print(
             f"{name}: {pruned.vocab_size:,} tokens, {after / before:.1%} of the parameters,",
@@ -110,7 +112,7 @@ def encoders(work):
 
 def _other_starts(name, ids, rows):
     torch.manual_seed(0)
-    model = language_model.opened(name)
+    model = language_model.load_model(name)
     model.resize_token_embeddings(rows)
     yield "resize_token_embeddings", model
     for layer in (model.get_input_embeddings(), model.get_output_embeddings()):
@@ -136,14 +138,14 @@ def starts(work, *only):
             continue
         (text := work / f"{kind}.txt").write_text("\n".join(test), "utf-8")
         new = kt.extend(name, counts(work), add=4000)
-        stream, ids = Stream.of(new, test), IdMap.between(kt.load(name), new)
+        stream, ids = Stream.encode(new, test), IdMap.between(kt.load(name), new)
         for start, model in _other_starts(name, ids, new.vocab_size):
-            print(kind, start, language_model.bits_per_byte(model, stream), flush=True)
+            print(kind, start, language_model.measure_bits_per_byte(model, stream), flush=True)
         kt.adapt(name, new, work / kind)
         print(
             kind,
             "ours",
-            language_model.bits_per_byte(language_model.opened(work / kind), stream),
+            language_model.measure_bits_per_byte(language_model.load_model(work / kind), stream),
             flush=True,
         )
         made = kt.adapt(name, new, work / kind, text=text, tune=DATA / "train", tune_size=tuning)

@@ -14,13 +14,13 @@ import korean_tok as kt
 from korean_tok.corpus.counts_file import IN_CONTEXT, CountsMetadata, get_metadata, write_rows
 from korean_tok.counting import rows
 from korean_tok.support.shipped import MORPHEME_TABLE as TABLE
-from korean_tok.training.pieces import Pieces
+from korean_tok.training.text_rows import TextRows
 
 MIN_COUNT = 3
 
 if __name__ == "__main__":
     counts = kt.count(sys.argv[1:])
-    morphemes = Pieces.from_rows(rows.select_words(counts.to_arrow())).morphemes()
+    morphemes = TextRows.from_rows(rows.select_words(counts.to_arrow())).count_morphemes()
     morphemes = morphemes.take(np.flatnonzero(morphemes.counts >= MIN_COUNT))
     table = rows.make_table(morphemes.texts(), None, IN_CONTEXT, morphemes.counts.astype(int))
     recipe = dataclasses.replace(get_metadata(counts).recipe, unit="morpheme")

@@ -22,10 +22,10 @@ import zipfile
 from pathlib import Path
 
 import korean_tok as kt
-from korean_tok.analysis.word_lists import read_words, surfaces
+from korean_tok.analysis.word_lists import list_surfaces, read_user_words
+from korean_tok.corpus.corpus import open_corpus
 from korean_tok.corpus.read_options import ReadOptions
-from korean_tok.corpus.texts import by_file
-from korean_tok.evaluation.boundary_scores import Scorer
+from korean_tok.evaluation.boundary_scores import BoundaryScorer
 from korean_tok.evaluation.gold_files import read_gold
 
 HANG_SECONDS = 20  # for one case
@@ -153,17 +153,17 @@ def read_as_corpus(path, rng):
         document=rng.choice(["line"] * 5 + ["file"]),
         format=rng.choice([None] * 20 + ["gold", "chat", "sejong", "wiki", "csv", "json"]),
     )
-    for _, texts in by_file(path, None, options, ""):
+    for _, texts in open_corpus(path, options).read_by_file(""):
         for text in texts:
             assert text.encode()  # it is not empty, and has no mark of a bad byte
 
 
 def read_as_gold(path, rng):
-    Scorer(read_gold(str(path)))
+    BoundaryScorer(read_gold(str(path)))
 
 
 def read_as_word_list(path, rng):
-    for word in surfaces(read_words([path])):
+    for word in list_surfaces(read_user_words([path])):
         assert word.split() == [word]
 
 

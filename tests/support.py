@@ -11,10 +11,10 @@ from korean_tok.corpus import columns, sources, texts
 from korean_tok.corpus.read_options import ReadOptions
 from korean_tok.corpus.reading import Reading
 from korean_tok.jobs import executors, planning
-from korean_tok.support.shipped import sample_lines
+from korean_tok.support.shipped import read_sample_lines
 
 STORED = Path(__file__).parent / "stored"
-SAMPLE = sample_lines()
+SAMPLE = read_sample_lines()
 AWKWARD = [
     "어제  도와줘서\t고마웠어 ",
     "첫째\u2028둘째",

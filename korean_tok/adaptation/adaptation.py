@@ -23,7 +23,7 @@ from korean_tok.support.files import dump_json
 from korean_tok.support.progress import log
 from korean_tok.tokenizer import auto_tokenizer, folder
 from korean_tok.tokenizer.base import Tokenizer
-from korean_tok.tokenizer.formats.llama_style import for_transformers
+from korean_tok.tokenizer.formats.llama_style import convert_for_transformers
 
 
 def _check_options(options: AdaptOptions, id_map: IdMap) -> None:
@@ -79,10 +79,12 @@ def adapt(
     model: Checkpoint, tokenizer: Tokenizer, output: Path, options: AdaptOptions
 ) -> dict[str, Any]:
     """Write `model` with `tokenizer` into the folder `output`, and return that folder's record."""
-    old = auto_tokenizer.of_folder(model.folder, model.name, AnalyserOptions().analyser())
+    old = auto_tokenizer.load_folder(model.folder, model.name, AnalyserOptions().analyser())
     # `new` is the form of the tokenizer that transformers will run. It may be the caller's own
     # object, which must not lose any of its companions.
-    new = for_transformers(tokenizer, "adapt", "Train one that has, such as --method compact")
+    new = convert_for_transformers(
+        tokenizer, "adapt", "Train one that has, such as --method compact"
+    )
     companions = collect_companions(tokenizer)
     new.companions = companions | tokenizer.companions
 
@@ -122,7 +124,7 @@ def adapt(
         if tune_texts:
             from korean_tok.adaptation.tune import tune_new_rows
 
-            stream = Stream.of(new, tune_texts)
+            stream = Stream.encode(new, tune_texts)
             rate = options.tune_rate or TUNE_RATE
             tune_new_rows(path, stream, list(id_map.pieces), rate)
             record["tuned"] = {"bytes": stream.total_bytes, "rate": rate}

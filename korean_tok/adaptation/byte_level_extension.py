@@ -6,10 +6,10 @@ from korean_tok.adaptation import continued_bpe
 from korean_tok.adaptation.continued_bpe import ExtensionPlan
 from korean_tok.tokenizer import bytelevel
 from korean_tok.tokenizer.formats.stock import StockTokenizer
-from korean_tok.training.pieces import Pieces
+from korean_tok.training.text_rows import TextRows
 
 
-def extend_byte_level(base: StockTokenizer, words: Pieces, plan: ExtensionPlan) -> StockTokenizer:
+def extend_byte_level(base: StockTokenizer, words: TextRows, plan: ExtensionPlan) -> StockTokenizer:
     """Return `base` with more merges, learnt from `words`, and a new token for each."""
 
     def encode(texts: Sequence[str]) -> list[list[int]]:
@@ -25,6 +25,6 @@ def extend_byte_level(base: StockTokenizer, words: Pieces, plan: ExtensionPlan) 
     vocab = {token.raw: index for index, token in base.tokens.items()}
     merges = base.merge_list()
     for index, (left, right) in enumerate(new_merges, max(base.tokens) + 1):
-        vocab[bytelevel.spell(left + right)] = index
-        merges.append([bytelevel.spell(left), bytelevel.spell(right)])
+        vocab[bytelevel.encode_bytes(left + right)] = index
+        merges.append([bytelevel.encode_bytes(left), bytelevel.encode_bytes(right)])
     return base.with_model(vocab=vocab, merges=merges)

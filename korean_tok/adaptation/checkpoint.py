@@ -95,7 +95,7 @@ def _download_model(hub_id: str, offline: bool) -> Path:
         _GENERATION_CONFIG,
         INDEX_FILE,
         *auto_tokenizer.STOCK_FILES,
-        *auto_tokenizer.BESIDE,
+        *auto_tokenizer.SIDE_FILES,
     ]
     folder = hub.fetch([hub_id], [MODEL_CONFIG], small_files, offline=offline).parent
     _check_not_quantised(hub_id, _read_json(folder / MODEL_CONFIG))

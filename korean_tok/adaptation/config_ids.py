@@ -44,13 +44,15 @@ class _ConfigUpdater:
     """Rewrites configs that were written for the tokenizer `old`, so that they fit `new`."""
 
     def __init__(self, id_map: IdMap, old: Tokenizer, new: Tokenizer, row_count: int) -> None:
-        self._old_to_new = id_map.forward
+        self._old_to_new = id_map.old_to_new
         self._old_tokens = old.tokens
         self._row_count = row_count
         self._role_ids = new.role_ids()
 
         # The roles that `new` gives to another token than `old` did, or that `old` did not have.
-        carried_over = {role: id_map.forward.get(index) for role, index in old.role_ids().items()}
+        carried_over = {
+            role: id_map.old_to_new.get(index) for role, index in old.role_ids().items()
+        }
         self._changed_roles = {
             role: index for role, index in self._role_ids.items() if carried_over.get(role) != index
         }

@@ -20,9 +20,10 @@ from korean_tok.support.visible import format_token
 from korean_tok.tokenizer.base import Tokenizer
 from korean_tok.tokenizer.formats.stock import StockTokenizer
 from korean_tok.training import splitting, token_rules
+from korean_tok.training.flat_arrays import gather_rows, to_offsets
 from korean_tok.training.learner.merging import Sequences
 from korean_tok.training.methods import bpe, scored_bpe
-from korean_tok.training.pieces import Pieces, gather_rows, to_offsets
+from korean_tok.training.text_rows import TextRows
 
 # UTF-8 that can only be, or begin, a Hangul syllable: from EA B0 80 (가) to ED 9E A3 (힣).
 _SYLLABLE_BYTES = re.compile(rb"\xea[\xb0-\xbf]|[\xeb\xec]|\xed[\x80-\x9d]|\xed\x9e[\x80-\xa3]")
@@ -44,7 +45,7 @@ class ExtensionPlan:
     token_count: int
     scoring: scored_bpe.Scoring
     with_jamo: bool  # whether lone letters, as in ㅋㅋ, count as Korean
-    is_excluded: token_rules.Excluded
+    is_excluded: token_rules.TokenExcluder
     required_texts: list[str]  # each must end up as one token
 
     @property
@@ -79,7 +80,7 @@ def make_too_few_error(asked: int, possible: int) -> InputError:
     )
 
 
-def select_korean_chunks(words: Pieces, patterns: Sequence[str], plan: ExtensionPlan) -> Pieces:
+def select_korean_chunks(words: TextRows, patterns: Sequence[str], plan: ExtensionPlan) -> TextRows:
     """Pre-tokenize the words, and return the distinct chunks that hold Korean.
 
     The required texts follow them, with a count of 0, by which `learn_merges` knows them.
@@ -88,12 +89,12 @@ def select_korean_chunks(words: Pieces, patterns: Sequence[str], plan: Extension
     for pattern in patterns:
         chunks = splitting.pre_tokenize(chunks, pattern)
     has_korean = np.asarray(pc.match_substring_regex(chunks.column(), plan.korean_pattern), bool)
-    korean_chunks = chunks.take(np.flatnonzero(has_korean)).distinct()
-    required = Pieces.from_texts(plan.required_texts, [0] * len(plan.required_texts))
-    return Pieces.joined([korean_chunks, required])
+    korean_chunks = chunks.take(np.flatnonzero(has_korean)).sum_duplicates()
+    required = TextRows.from_texts(plan.required_texts, [0] * len(plan.required_texts))
+    return TextRows.concatenate([korean_chunks, required])
 
 
-def _encode_chunks(chunks: Pieces, encode: Encode) -> tuple[IntArray, IntArray]:
+def _encode_chunks(chunks: TextRows, encode: Encode) -> tuple[IntArray, IntArray]:
     """Return the chunks' ids end to end, and the offset at which each chunk's ids start."""
     texts = chunks.texts()
     id_batches = [np.zeros(0, np.int32)]
@@ -108,7 +109,7 @@ def _encode_chunks(chunks: Pieces, encode: Encode) -> tuple[IntArray, IntArray]:
 
 
 def _make_sequences(
-    base: Tokenizer, chunks: Pieces, encode: Encode, scoring: scored_bpe.Scoring
+    base: Tokenizer, chunks: TextRows, encode: Encode, scoring: scored_bpe.Scoring
 ) -> Sequences:
     """Return the chunks as the learner reads them: in the base's tokens, with their boundaries."""
     ids, offsets = _encode_chunks(chunks, encode)
@@ -124,7 +125,7 @@ def _make_sequences(
     offsets = to_offsets(np.diff(offsets)[intact])
 
     # `scored_bpe` gives the kind of boundary before each byte. A token has that of its first byte.
-    by_byte = scored_bpe.sequences(chunks.take(intact), scoring)
+    by_byte = scored_bpe.to_scored_sequences(chunks.take(intact), scoring)
     assert by_byte.edges is not None
     first_bytes = to_offsets(token_bytes[ids])[:-1]
     edges = by_byte.edges[first_bytes]
@@ -132,7 +133,7 @@ def _make_sequences(
 
 
 def learn_merges(
-    base: Tokenizer, chunks: Pieces, encode: Encode, max_merges: int, plan: ExtensionPlan
+    base: Tokenizer, chunks: TextRows, encode: Encode, max_merges: int, plan: ExtensionPlan
 ) -> list[bpe.Merge]:
     """Return up to `max_merges` merges that follow the base's own.
 
@@ -149,7 +150,7 @@ def learn_merges(
     def is_possible(token: bytes) -> bool:
         return _UNMERGEABLE not in token and token not in existing
 
-    merges = bpe.learn(
+    merges = bpe.learn_merges(
         sequences,
         token_texts,
         max_merges,

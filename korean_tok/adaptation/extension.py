@@ -21,7 +21,7 @@ from korean_tok.support.errors import InputError, KoreanTokError
 from korean_tok.support.files import dump_json
 from korean_tok.support.options import get_given
 from korean_tok.tokenizer.base import Family, Tokenizer
-from korean_tok.tokenizer.formats.llama_style import as_bpe_model
+from korean_tok.tokenizer.formats.llama_style import convert_to_sentencepiece_bpe
 from korean_tok.tokenizer.formats.sentencepiece_model import SentencePieceTokenizer
 from korean_tok.tokenizer.formats.stock import StockTokenizer
 from korean_tok.training import token_rules
@@ -29,9 +29,9 @@ from korean_tok.training.layout import Layout
 from korean_tok.training.methods import scored_bpe
 from korean_tok.training.methods.catalogue import METHODS
 from korean_tok.training.mixing import Portion
-from korean_tok.training.pieces import Pieces
+from korean_tok.training.text_rows import TextRows
 from korean_tok.training.training_data import DataRequest, load_training_data
-from korean_tok.vocabulary.reach import unreachable
+from korean_tok.vocabulary.reachability import find_unreachable_tokens
 
 _NEW_TOKENS_FILE = "new_tokens.json"
 _NEW_TOKENS_FORMAT = 1
@@ -43,7 +43,7 @@ def _require_extensible(base: Tokenizer) -> _Extensible:
     """Return the base in a form whose training can be continued, or refuse it."""
     if isinstance(base, StockTokenizer) and base.byte_level and base.family is Family.BPE:
         return base
-    model = as_bpe_model(base)
+    model = convert_to_sentencepiece_bpe(base)
     if model is not None:
         return model
     with_mecab = ", run with MeCab" if base.needs_mecab else ""
@@ -63,7 +63,7 @@ def _describe_new_tokens(base: Tokenizer, extended: Tokenizer, new_ids: Sequence
     return dump_json({"format": _NEW_TOKENS_FORMAT, "tokens": entries})
 
 
-def _add_learnt_tokens(base: _Extensible, words: Pieces, plan: ExtensionPlan) -> Tokenizer:
+def _add_learnt_tokens(base: _Extensible, words: TextRows, plan: ExtensionPlan) -> Tokenizer:
     """Learn the new tokens, and check that the extended tokenizer can produce each of them."""
     extended: Tokenizer
     if isinstance(base, StockTokenizer):
@@ -72,7 +72,7 @@ def _add_learnt_tokens(base: _Extensible, words: Pieces, plan: ExtensionPlan) ->
         extended = extend_sentencepiece(base, words, plan)
 
     new_ids = list(extended.tokens)[-plan.token_count :]
-    unreachable_ids = unreachable(extended, new_ids)
+    unreachable_ids = find_unreachable_tokens(extended, new_ids)
     if unreachable_ids:
         shown = extended.tokens[unreachable_ids[0]].shown
         raise KoreanTokError(
@@ -94,20 +94,20 @@ def _describe_options(options: ExtendOptions, scoring: scored_bpe.Scoring) -> di
     if options.jamo:
         others["jamo"] = True
     always = {"add": options.add, "alpha": scoring.alpha, "lambda": scoring.penalty}
-    return always | token_rules.recorded(others)
+    return always | token_rules.redact_options(others)
 
 
 def extend(base: Tokenizer, portions: Sequence[Portion], options: ExtendOptions) -> Tokenizer:
     """Return `base` with tokens learnt from the corpus, and then those that the options name."""
     base = _require_extensible(base)
     special_tokens = options.counting.special_tokens or ()
-    layout = Layout.of(options.tokens, special_tokens, has_bos="bos" in base.role_ids())
+    layout = Layout.from_options(options.tokens, special_tokens, has_bos="bos" in base.role_ids())
     plan = ExtensionPlan(
         token_count=options.add,
-        scoring=scored_bpe.COMPACT.tuned(options.choices),
+        scoring=scored_bpe.COMPACT.with_options(options.choices),
         with_jamo=options.jamo,
-        required_texts=token_rules.required_texts(options.choices, list_split_patterns(base)),
-        is_excluded=token_rules.Excluded(options.choices),
+        required_texts=token_rules.list_required_texts(options.choices, list_split_patterns(base)),
+        is_excluded=token_rules.TokenExcluder(options.choices),
     )
     request = DataRequest(
         "extend",

@@ -41,7 +41,7 @@ def _make_entries(tokenizer: Tokenizer, layout: Layout) -> list[_Entry]:
     for index, text in enumerate(new_texts, first_new_id):
         ids[text] = index
     return [
-        tokenizer_json.added_token(ids[text], text, special=text not in layout.added)
+        tokenizer_json.make_added_token(ids[text], text, special=text not in layout.added)
         for text in dict.fromkeys(named + new_texts)
     ]
 
@@ -58,7 +58,7 @@ def _add_to_stock(stock: StockTokenizer, entries: list[_Entry], bos: str | None)
     if bos:
         _, closing_ids = stock.frame()
         closing = stock.tokens[closing_ids[0]].raw if closing_ids else None
-        document["post_processor"] = tokenizer_json.template_stage(bos, closing, vocab)
+        document["post_processor"] = tokenizer_json.make_template_stage(bos, closing, vocab)
     return StockTokenizer(document, stock.name)
 
 
@@ -88,7 +88,9 @@ def _update_companions(
     companions = dict(tokenizer.companions)
     role_tokens = {f"{role}_token": text for role, text in layout.roles.items()}
 
-    config: dict[str, Any] = load_json(companions[folder.CONFIG], tokenizer.name) | role_tokens
+    config: dict[str, Any] = (
+        load_json(companions[folder.TOKENIZER_CONFIG], tokenizer.name) | role_tokens
+    )
     if "bos" in layout.roles:
         config["add_bos_token"] = True
     if "added_tokens_decoder" in config:
@@ -97,12 +99,12 @@ def _update_companions(
             config["added_tokens_decoder"][str(entry["id"])] = settings
     if layout.chat_template:
         config["chat_template"] = layout.chat_template
-        companions.pop(folder.TEMPLATE, None)  # that file would override the config
-    companions[folder.CONFIG] = dump_json(config)
+        companions.pop(folder.CHAT_TEMPLATE, None)  # that file would override the config
+    companions[folder.TOKENIZER_CONFIG] = dump_json(config)
 
-    if folder.ROLE_MAP in companions:
-        role_map = load_json(companions[folder.ROLE_MAP], tokenizer.name)
-        companions[folder.ROLE_MAP] = dump_json(role_map | role_tokens)
+    if folder.SPECIAL_TOKENS_MAP in companions:
+        role_map = load_json(companions[folder.SPECIAL_TOKENS_MAP], tokenizer.name)
+        companions[folder.SPECIAL_TOKENS_MAP] = dump_json(role_map | role_tokens)
     return companions
 
 

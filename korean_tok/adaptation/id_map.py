@@ -121,7 +121,7 @@ class IdMap:
 
     kept: dict[int, int]  # from a new id to the old id that has the same meaning
     pieces: dict[int, list[int]]  # from a new id to the old ids that spell it, if any do
-    forward: dict[int, int]  # from an old id that lives on to its new id
+    old_to_new: dict[int, int]  # from an old id that lives on to its new id
 
     @classmethod
     def between(cls, old: Tokenizer, new: Tokenizer, row_count: float = math.inf) -> "IdMap":

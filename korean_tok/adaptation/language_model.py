@@ -45,7 +45,7 @@ def check_causal(folder: Path, model_name: str) -> None:
         )
 
 
-def opened(folder: Path) -> CausalModel:
+def load_model(folder: Path) -> CausalModel:
     """Load a model with its weights frozen: in its own precision on CUDA, and else in float32."""
     transformers = require("transformers", "transformers")
     transformers.utils.logging.disable_progress_bar()
@@ -72,7 +72,7 @@ def compute_losses(
 
 
 @torch.no_grad()
-def bits_per_byte(model: CausalModel, stream: Stream) -> float:
+def measure_bits_per_byte(model: CausalModel, stream: Stream) -> float:
     """Return the model's loss on the whole stream, in bits per byte of its text."""
     nats = 0.0
     with progress.stage("Scoring", len(stream.ids)) as advance:
@@ -84,7 +84,7 @@ def bits_per_byte(model: CausalModel, stream: Stream) -> float:
 
 def score_texts(folder: Path, tokenizer: Tokenizer, texts: Sequence[str]) -> dict[str, Any]:
     """Return the `tokens` that the texts take, and the `bits_per_byte` of the model in `folder`."""
-    stream = Stream.of(tokenizer, texts)
+    stream = Stream.encode(tokenizer, texts)
     lossy_texts = find_lossy_texts(tokenizer, texts, stream)
     if lossy_texts:
         progress.log.warning(
@@ -94,5 +94,5 @@ def score_texts(folder: Path, tokenizer: Tokenizer, texts: Sequence[str]) -> dic
         )
         figure = None
     else:
-        figure = bits_per_byte(opened(folder), stream)
+        figure = measure_bits_per_byte(load_model(folder), stream)
     return {"tokens": len(stream.ids) - stream.text_count, "bits_per_byte": figure}

@@ -119,7 +119,7 @@ def copy_other_files(model: Checkpoint, folder: Path) -> None:
     """Copy the licence and the model's own code, which is not run, and say what is left behind."""
     rewritten = {
         *auto_tokenizer.MAIN_FILES,
-        *auto_tokenizer.BESIDE,
+        *auto_tokenizer.SIDE_FILES,
         RECORD,
         INDEX_FILE,
         *model.shards,

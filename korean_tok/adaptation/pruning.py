@@ -23,7 +23,7 @@ from korean_tok.tokenizer.base import Family, Tokenizer
 from korean_tok.tokenizer.formats import sentencepiece_model as sp
 from korean_tok.tokenizer.formats.stock import StockTokenizer
 from korean_tok.training import token_rules
-from korean_tok.vocabulary.reach import unreachable
+from korean_tok.vocabulary.reachability import find_unreachable_tokens
 from korean_tok.vocabulary.usage import measure_usage
 
 _Prunable = StockTokenizer | sp.SentencePieceTokenizer
@@ -72,7 +72,7 @@ def _find_parents(base: _Prunable) -> _Parents:
     stock = base if isinstance(base, StockTokenizer) else base.twin
     if stock is None:
         assert isinstance(base, sp.SentencePieceTokenizer)
-        merges = sp.merges_of(base.proto)
+        merges = sp.derive_merges(base.proto)
     else:
         merges = [(left, right) for left, right in stock.merge_list()]
         listed_parents = stock.merges()
@@ -125,7 +125,7 @@ def _find_alphabet(base: Tokenizer, used_ids: Iterable[int]) -> tuple[set[int], 
 
 
 def _find_excluded(
-    base: Tokenizer, is_excluded: token_rules.Excluded, parents: _Parents
+    base: Tokenizer, is_excluded: token_rules.TokenExcluder, parents: _Parents
 ) -> set[int]:
     """Return the tokens that the user excludes, and every token that is made from one of those."""
     excluded = {
@@ -146,7 +146,7 @@ def _find_unreachable(base: Tokenizer, unused_ids: Iterable[int], parents: _Pare
     """Return those of these tokens that no text gives, and that serve no merge and no role."""
     parent_ids = {parent for pair in parents.values() for parent in pair}
     leaves = [index for index in unused_ids if index not in parent_ids]
-    return set(unreachable(base, leaves) or ()) - set(base.role_ids().values())
+    return set(find_unreachable_tokens(base, leaves) or ()) - set(base.role_ids().values())
 
 
 def _drop_leaves(
@@ -198,7 +198,7 @@ def prune(base: Tokenizer, corpus: Corpus, options: PruneOptions) -> Tokenizer:
     """Return `base` without the tokens that the corpus does not need, or cut to an exact size."""
     base = _require_prunable(base)
     size = options.vocab_size
-    is_excluded = token_rules.Excluded(options.exclusions)
+    is_excluded = token_rules.TokenExcluder(options.exclusions)
     if size is not None and size > base.vocab_size:
         raise InputError(f"--vocab-size {size} is more than the {base.vocab_size} of {base.name}.")
 
@@ -233,7 +233,7 @@ def prune(base: Tokenizer, corpus: Corpus, options: PruneOptions) -> Tokenizer:
         "method": "prune",
         "vocab_size": pruned.vocab_size,
         "base": {"name": Path(base.name).name, "vocab_size": base.vocab_size},
-        "options": token_rules.recorded(get_given(options.exclusions)),
+        "options": token_rules.redact_options(get_given(options.exclusions)),
         "corpus": {"tokens": int(counts.sum())},
     }
     return pruned

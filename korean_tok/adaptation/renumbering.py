@@ -41,7 +41,7 @@ def _renumber_model(base: StockTokenizer, new_ids: _NewIds) -> dict[str, Any]:
 
 
 def _renumber_post_processor(post_processor: Any, new_ids: _NewIds) -> None:
-    for step in tokenizer_json.steps(post_processor):
+    for step in tokenizer_json.flatten_steps(post_processor):
         for special_token in step.get("special_tokens", {}).values():  # a template's
             special_token["ids"] = [new_ids[index] for index in special_token["ids"]]
         for role in ("cls", "sep"):  # BERT's and RoBERTa's, each a pair of a text and an id
@@ -84,17 +84,17 @@ def _renumber_companions(base: Tokenizer, new_ids: _NewIds) -> dict[str, bytes]:
     companions = collect_companions(base)
     id_by_text = _index_by_text(base, new_ids)
 
-    config = load_json(companions[folder.CONFIG], base.name)
+    config = load_json(companions[folder.TOKENIZER_CONFIG], base.name)
     if entries := config.get("added_tokens_decoder"):
         config["added_tokens_decoder"] = {
             str(id_by_text[entry["content"]]): entry for entry in entries.values()
         }
-    companions[folder.CONFIG] = dump_json(config)
+    companions[folder.TOKENIZER_CONFIG] = dump_json(config)
 
-    if folder.ADDED in companions:
-        added_texts = load_json(companions[folder.ADDED], base.name)
+    if folder.ADDED_TOKENS in companions:
+        added_texts = load_json(companions[folder.ADDED_TOKENS], base.name)
         added_ids = {text: id_by_text[text] for text in added_texts if text in id_by_text}
-        companions[folder.ADDED] = dump_json(added_ids)
+        companions[folder.ADDED_TOKENS] = dump_json(added_ids)
     return companions
 
 

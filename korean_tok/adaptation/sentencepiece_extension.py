@@ -14,11 +14,11 @@ from korean_tok.adaptation import continued_bpe
 from korean_tok.adaptation.continued_bpe import ExtensionPlan
 from korean_tok.tokenizer.base import Tokenizer
 from korean_tok.tokenizer.formats import sentencepiece_model as sp
-from korean_tok.tokenizer.formats.llama_style import lowest_score
+from korean_tok.tokenizer.formats.llama_style import find_lowest_score
 from korean_tok.tokenizer.formats.sentencepiece_model import SentencePieceTokenizer
 from korean_tok.tokenizer.patterns import GPT2
 from korean_tok.training import token_rules
-from korean_tok.training.pieces import Pieces
+from korean_tok.training.text_rows import TextRows
 
 # The rarest missing syllables, up to this share of all characters, are left to byte fallback.
 _UNCOVERED_SHARE = 1e-4
@@ -27,7 +27,7 @@ _UNCOVERED_SHARE = 1e-4
 def _append_pieces(base: SentencePieceTokenizer, texts: Sequence[str]) -> SentencePieceTokenizer:
     """Return `base` with more pieces. Each scores below all before it, and so is merged later."""
     proto = sp.parse_model(base.content)
-    floor = lowest_score(base.proto)
+    floor = find_lowest_score(base.proto)
     for rank, text in enumerate(texts, 1):
         proto.pieces.add(piece=text.replace(" ", "▁"), score=floor - rank, type=sp.NORMAL)
     proto.trainer_spec.vocab_size = len(proto.pieces)
@@ -37,7 +37,7 @@ def _append_pieces(base: SentencePieceTokenizer, texts: Sequence[str]) -> Senten
         ids = {piece.piece: index for index, piece in enumerate(proto.pieces)}
         new_merges = [
             [left, right]
-            for left, right in sp.merges_of(proto)
+            for left, right in sp.derive_merges(proto)
             if ids[left + right] >= base.vocab_size
         ]
 
@@ -52,10 +52,10 @@ def _append_pieces(base: SentencePieceTokenizer, texts: Sequence[str]) -> Senten
 
 
 def _find_missing_syllables(
-    base: Tokenizer, chunks: Pieces, plan: ExtensionPlan
+    base: Tokenizer, chunks: TextRows, plan: ExtensionPlan
 ) -> tuple[list[str], int]:
     """Return the syllables that the base lacks, commonest first, and how many are not rare."""
-    counts = chunks.character_counts()
+    counts = chunks.count_characters()
     commonest_first = np.argsort(-counts, kind="stable")[: np.count_nonzero(counts)]
     known = {token.raw for token in base.tokens.values()}
     missing = [
@@ -70,7 +70,9 @@ def _find_missing_syllables(
     return missing, common_count
 
 
-def _rank_characters(base: Tokenizer, chunks: Pieces, plan: ExtensionPlan) -> tuple[list[str], int]:
+def _rank_characters(
+    base: Tokenizer, chunks: TextRows, plan: ExtensionPlan
+) -> tuple[list[str], int]:
     """Return the characters that could be added, best first, and how many to start with.
 
     Those of the required tokens come first. The common syllables follow, in up to half of the
@@ -81,14 +83,14 @@ def _rank_characters(base: Tokenizer, chunks: Pieces, plan: ExtensionPlan) -> tu
     required_characters = dict.fromkeys("".join(plan.required_texts))
     needed = [character for character in required_characters if character not in known]
     if len(needed) > plan.token_count:
-        raise token_rules.no_room()
+        raise token_rules.make_no_room_error()
 
     half_of_rest = (plan.token_count - len(needed) + 1) // 2
     common = missing[: min(common_count, half_of_rest)]
     return list(dict.fromkeys(needed + missing)), len({*needed, *common})
 
 
-def _learn_pieces(base: SentencePieceTokenizer, chunks: Pieces, plan: ExtensionPlan) -> list[str]:
+def _learn_pieces(base: SentencePieceTokenizer, chunks: TextRows, plan: ExtensionPlan) -> list[str]:
     """Return the texts of the new pieces: the merged ones in their order, and then the characters.
 
     A small corpus may run out of merges. More syllables then take up the slots, and since they
@@ -109,13 +111,13 @@ def _learn_pieces(base: SentencePieceTokenizer, chunks: Pieces, plan: ExtensionP
 
 
 def extend_sentencepiece(
-    base: SentencePieceTokenizer, words: Pieces, plan: ExtensionPlan
+    base: SentencePieceTokenizer, words: TextRows, plan: ExtensionPlan
 ) -> Tokenizer:
     """Return `base` with more pieces, learnt from `words`, and a `tokenizer.json` if it can be."""
     chunks = continued_bpe.select_korean_chunks(words, [GPT2], plan)
     extended = _append_pieces(base, _learn_pieces(base, chunks, plan))
     twin = extended.as_stock()
-    if twin is not None and base.first_difference():
+    if twin is not None and base.find_first_difference():
         # No SentencePiece model can give the ids of the base's merges, so none is written.
         return twin
     return SentencePieceTokenizer(extended.content, "tokenizer", twin)

@@ -9,7 +9,7 @@ from korean_tok.corpus import sampling
 from korean_tok.support.arrays import FloatArray
 from korean_tok.support.progress import log
 from korean_tok.tokenizer.base import Tokenizer
-from korean_tok.training.pieces import Pieces
+from korean_tok.training.text_rows import TextRows
 from korean_tok.training.token_rules import JAMO
 
 _MAX_WORDS = 100_000  # a corpus with more distinct words is estimated from a sample of so many
@@ -32,9 +32,9 @@ def _count_tokens(tokenizer: Tokenizer, words: list[str], counts: FloatArray) ->
     return round(float(later_tokens) + float(first_tokens))
 
 
-def _suggest_jamo(extended: Tokenizer, words: Pieces, total_tokens: int) -> None:
+def _suggest_jamo(extended: Tokenizer, words: TextRows, total_tokens: int) -> None:
     # The zeros give a count to letters beyond the corpus's last character.
-    character_counts = np.append(words.character_counts(), np.zeros(ord(JAMO[-1]) + 1))
+    character_counts = np.append(words.count_characters(), np.zeros(ord(JAMO[-1]) + 1))
     letter_counts = {letter: character_counts[ord(letter)] for letter in JAMO}
     letter_tokens = sum(
         len(extended.continuing(letter)) * count for letter, count in letter_counts.items()
@@ -52,7 +52,7 @@ def _suggest_jamo(extended: Tokenizer, words: Pieces, total_tokens: int) -> None
 
 
 def report_savings(
-    base: Tokenizer, extended: Tokenizer, words: Pieces, *, learnt_jamo: bool
+    base: Tokenizer, extended: Tokenizer, words: TextRows, *, learnt_jamo: bool
 ) -> dict[str, int]:
     """Log how many tokens the corpus's words take, and return that as `before` and `after`."""
     threshold = sampling.find_thinning_threshold(Counter(words.counts.tolist()), _MAX_WORDS)

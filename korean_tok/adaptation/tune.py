@@ -98,7 +98,7 @@ def tune_new_rows(folder: Path, stream: Stream, new_ids: Sequence[int], rate: fl
 
     `rate` is the peak learning rate, as a share of the usual size of a matrix's values.
     """
-    rows_by_role = _train_rows(language_model.opened(folder), stream, new_ids, rate)
+    rows_by_role = _train_rows(language_model.load_model(folder), stream, new_ids, rate)
     checkpoint = Checkpoint.open(str(folder))
     for tensor, role in checkpoint.roles.items():
         # The files and transformers may disagree on whether the embeddings are tied.

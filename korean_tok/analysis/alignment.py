@@ -24,7 +24,7 @@ _ENDING_STARTS = tuple("아어았었으은을")
 _State = tuple[int, int]  # how many forms, and how many characters, the search has passed
 
 
-def joints(word: Word) -> list[tuple[int, int]]:
+def find_visible_boundaries(word: Word) -> list[tuple[int, int]]:
     """Find a word's visible boundaries, by matching its morphemes from either end.
 
     Returns `(index, offset)` pairs: the boundary after morpheme `index` is at `offset` in the
@@ -51,7 +51,7 @@ def joints(word: Word) -> list[tuple[int, int]]:
     return boundaries
 
 
-def jamo_joints(word: Word) -> list[tuple[int, int]]:
+def find_jamo_boundaries(word: Word) -> list[tuple[int, int]]:
     """Find the boundaries that are visible only inside a syllable, as in 간다 = 가 + ㄴ다.
 
     Returns, for each, the syllable's offset and how many of its jamo come before the boundary.
@@ -63,14 +63,16 @@ def jamo_joints(word: Word) -> list[tuple[int, int]]:
         for jamo_before in range(jamo_count):
             jamo_positions.append((offset, jamo_before))
 
-    already_visible = {index for index, offset in joints(word) if 0 < offset < len(word.surface)}
+    already_visible = {
+        index for index, offset in find_visible_boundaries(word) if 0 < offset < len(word.surface)
+    }
     word_in_jamo = Word(
         surface=hangul.to_compatibility_jamo(word.surface),
         morphemes=[hangul.to_compatibility_jamo(morpheme) for morpheme in word.morphemes],
         tags=(),
     )
     boundaries = set()
-    for index, jamo_offset in joints(word_in_jamo):
+    for index, jamo_offset in find_visible_boundaries(word_in_jamo):
         is_between_morphemes = 0 <= index < len(word.morphemes) - 1
         if not is_between_morphemes or index in already_visible:
             continue
@@ -87,7 +89,7 @@ def slice_word(word: Word) -> list[tuple[str, range]]:
     했다 = 하 + 았 + 다 gives 했 with `range(0, 2)`, and 다 with `range(2, 3)`.
     """
     morpheme_at = {0: 0, len(word.surface): len(word.morphemes)}  # the first one at each offset
-    for index, offset in joints(word):
+    for index, offset in find_visible_boundaries(word):
         morpheme_at.setdefault(offset, index + 1)
     return [
         (word.surface[start:end], range(morpheme_at[start], morpheme_at[end]))
@@ -110,7 +112,7 @@ def is_plausible(word: Word) -> bool:
     # consonant and at least half of the jamo, and cannot shorten a word by very much.
     if len(word.morphemes) < 2:
         return False
-    if hangul.initial_consonant(surface) != hangul.initial_consonant(restored):
+    if hangul.get_initial_consonant(surface) != hangul.get_initial_consonant(restored):
         return False
     if len(restored) > 2 * len(surface) + 2:
         return False
@@ -123,7 +125,7 @@ def is_plausible(word: Word) -> bool:
 
 
 def _keep_syllables(text: str) -> str:
-    return "".join(hangul.SYLLABLES.findall(text))
+    return "".join(hangul.SYLLABLE_RUN.findall(text))
 
 
 def align_to_words(text: str, tagged_forms: Sequence[tuple[str, str]]) -> list[Word]:
@@ -173,7 +175,7 @@ def _could_open_word(form: str, first_char: str) -> bool:
     """A contraction keeps its first consonant, so 하 could open 했다."""
     if form.startswith(_ENDING_STARTS):
         return False
-    return hangul.initial_consonant(form) == hangul.initial_consonant(first_char)
+    return hangul.get_initial_consonant(form) == hangul.get_initial_consonant(first_char)
 
 
 def _find_next_matches(offsets: Sequence[int | None], text_length: int) -> list[int]:

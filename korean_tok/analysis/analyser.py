@@ -11,7 +11,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import groupby, pairwise, repeat
 from typing import Any, ClassVar, NamedTuple
 
-from korean_tok.analysis.notation import parse
+from korean_tok.analysis.notation import parse_analysis
 from korean_tok.analysis.tags import TagMap
 from korean_tok.corpus.formats.labelled import Word
 from korean_tok.support import hangul
@@ -122,13 +122,13 @@ class Analyser(ABC):
         composed = hangul.compose(text)
         return locate_morphemes(text, composed, self.analyse(composed))
 
-    def in_full(self, text: str) -> Iterator[Morpheme]:
+    def segment_with_parts(self, text: str) -> Iterator[Morpheme]:
         """Yield what `segment` does, with `parts` and `guessed` set."""
         return attach_parts(self.segment(text), repeat(Restoration()))
 
     def words(self, text: str) -> list[Word]:
         """Return the text's words, each with its restored forms and tags, as gold has them."""
-        return [build_word(morphemes) for morphemes in group_by_word(self.in_full(text))]
+        return [build_word(morphemes) for morphemes in group_by_word(self.segment_with_parts(text))]
 
     def pieces(self, text: str) -> Sequence[str]:
         """Return the text as tokens: morphemes that each carry the whitespace before them."""
@@ -152,11 +152,11 @@ class Analyser(ABC):
 
     # Saving it with a tokenizer.
 
-    def stored(self) -> dict[str, Any]:
+    def to_record(self) -> dict[str, Any]:
         """Return the record that a tokenizer which needs this analyser keeps in its folder."""
         return self.identity()._asdict() | {"user_word_rows": self.user_words}
 
-    def restored(self, record: Mapping[str, Any], name: str) -> "Analyser":
+    def reopen(self, record: Mapping[str, Any], name: str) -> "Analyser":
         """Return this analyser, set up as a saved record says.
 
         Any other analyser would give other ids, so a record that this one cannot match is an
@@ -213,7 +213,7 @@ def _find_ends(text: str, composed: str, analysis: str) -> Iterator[tuple[int, s
     encoded = composed.encode(errors="surrogatepass")
     char_offset = 0
     byte_offset = 0
-    for size, tag in parse(analysis):
+    for size, tag in parse_analysis(analysis):
         # The first test spares most morphemes the slower regular expression.
         if composed[char_offset].isspace() and (space := _WHITESPACE.match(composed, char_offset)):
             char_offset = space.end()

@@ -7,13 +7,13 @@ from typing import Any
 
 from korean_tok.analysis import tag_sets
 from korean_tok.analysis.analyser import Analyser, Morpheme
-from korean_tok.analysis.function import Function, Segmenter
+from korean_tok.analysis.function import FunctionAnalyser, Segmenter
 from korean_tok.analysis.kiwi import Kiwi
 from korean_tok.analysis.mecab.bindings import BINDINGS
 from korean_tok.analysis.mecab.tagger import Mecab
 from korean_tok.analysis.tags import TagMap
-from korean_tok.analysis.treebank import GOLD, Labels
-from korean_tok.analysis.word_lists import read_words
+from korean_tok.analysis.treebank import GOLD, TreebankAnalyser
+from korean_tok.analysis.word_lists import read_user_words
 from korean_tok.support.errors import InputError, check_choice
 from korean_tok.support.files import PathLike
 from korean_tok.support.options import option
@@ -24,7 +24,7 @@ DEFAULT_ANALYSER = "mecab"
 def _parse_user_dict(paths: Sequence[PathLike]) -> tuple[str, ...] | None:
     if not any(paths):
         return None
-    return read_words(paths)
+    return read_user_words(paths)
 
 
 def _parse_dictionary(path: PathLike) -> str | None:
@@ -66,7 +66,7 @@ class AnalyserOptions:
     def analyser(self, choice: str | Segmenter = DEFAULT_ANALYSER) -> Analyser:
         """Build the analyser of this name, or wrap a user's function as one."""
         if callable(choice):
-            return Function(choice)
+            return FunctionAnalyser(choice)
         build_analyser = ANALYSERS[check_choice("--segmenter", choice, ANALYSERS)]
         return build_analyser(self)
 
@@ -86,9 +86,9 @@ class SegmentOptions:
     def analyser(self) -> Analyser:
         if self.segmenter == GOLD:
             raise InputError("--segmenter gold analyses no new text. Choose mecab or kiwi.")
-        return segmenter_for(self.mecab, self.segmenter)
+        return choose_analyser(self.mecab, self.segmenter)
 
-    def kept(self, morphemes: Iterable[Morpheme]) -> Iterator[Morpheme]:
+    def filter_by_tags(self, morphemes: Iterable[Morpheme]) -> Iterator[Morpheme]:
         """Apply --tags: drop the parts that have other tags, and the morphemes left with none."""
         if not self.tags:
             yield from morphemes
@@ -107,7 +107,7 @@ ANALYSERS: dict[str, Callable[[AnalyserOptions], Analyser]] = {
 }
 
 
-def segmenter_for(options: AnalyserOptions, choice: str | Segmenter | None) -> Analyser:
+def choose_analyser(options: AnalyserOptions, choice: str | Segmenter | None) -> Analyser:
     """Return the analyser that --segmenter chooses, for a run that has only one.
 
     MeCab's options are refused beside another analyser's name, since they would do nothing. For
@@ -120,7 +120,7 @@ def segmenter_for(options: AnalyserOptions, choice: str | Segmenter | None) -> A
             "Leave them out."
         )
     if choice == GOLD:
-        return Labels({})
+        return TreebankAnalyser({})
     return options.analyser(choice or DEFAULT_ANALYSER)
 
 
@@ -132,11 +132,11 @@ def _build_from_identity(recorded_name: str) -> Analyser | None:
     return None
 
 
-def tags_of(recorded_name: str) -> TagMap:
+def find_tag_map(recorded_name: str) -> TagMap:
     """Return the map that reads the tags in counts, from the analyser's name in their identity."""
     analyser = _build_from_identity(recorded_name)
     if analyser is None:  # a function or a labelled file, which may use any tag set
-        return Function.tags
+        return FunctionAnalyser.tags
     return analyser.tags
 
 
@@ -147,4 +147,4 @@ def reopen_analyser(record: Mapping[str, Any], name: str) -> Analyser:
     """
     analyser = _build_from_identity(record["analyser"])
     assert analyser is not None
-    return analyser.restored(record, name)
+    return analyser.reopen(record, name)

@@ -14,10 +14,10 @@ KINDS = (
 _NOUN_PARTICLE, _STEM_ENDING, _ENDING_ENDING, _COMPOUND, _AFFIX, _OTHER = range(len(KINDS))
 
 # What --boundaries calls each kind, in the same order.
-NAMES = ("particle", "ending", "ending", "compound", "affix", "other")
+FLAG_NAMES = ("particle", "ending", "ending", "compound", "affix", "other")
 
 
-def boundary_kind(left_tag: str, right_tag: str) -> int:
+def classify_boundary(left_tag: str, right_tag: str) -> int:
     """Return the index in `KINDS` of the boundary between two morphemes with these tags."""
     left = ANY_SET.last(left_tag)
     right = ANY_SET.first(right_tag)

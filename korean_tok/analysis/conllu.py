@@ -8,7 +8,7 @@ from korean_tok.support.visible import make_printable
 _EMPTY = "_"
 
 
-def sentence_lines(number: int, morphemes: Iterable[Morpheme]) -> Iterator[str]:
+def format_sentence(number: int, morphemes: Iterable[Morpheme]) -> Iterator[str]:
     """Yield the lines of one sentence, whose id is `number`, and the blank line that ends it.
 
     A text with no word gives no lines. No syntax is analysed, so those columns are empty.

@@ -24,7 +24,7 @@ from korean_tok.support.errors import InputError
 
 # A function from a text to its pieces, or to `(piece, tag)` pairs.
 Segmenter = Callable[[str], Iterable[Any]]
-CUSTOM = "custom:"  # before a function's name, in its identity
+CUSTOM_PREFIX = "custom:"  # before a function's name, in its identity
 
 _WHITESPACE = re.compile(r"\s")
 _WORDPIECE_PREFIX = re.compile("^##(?=.)")  # a piece that is only ## is text, and not a prefix
@@ -34,7 +34,7 @@ _DESCRIPTION_DEPTH = 4  # enough for a closure's constants, and a limit where on
 
 
 @dataclass(frozen=True, eq=False)
-class Function(RestoringAnalyser):
+class FunctionAnalyser(RestoringAnalyser):
     """An analyser that calls a user's function.
 
     The function may return the text's own pieces, the subword tokens of another library, or
@@ -52,7 +52,9 @@ class Function(RestoringAnalyser):
     def identity(self) -> Identity:
         # The name is not enough: every lambda has the same one.
         description = _describe(self.segmenter, _DESCRIPTION_DEPTH)
-        return Identity(CUSTOM + self.name, hashlib.sha256(description.encode()).hexdigest()[:16])
+        return Identity(
+            CUSTOM_PREFIX + self.name, hashlib.sha256(description.encode()).hexdigest()[:16]
+        )
 
     def _slice_text(self, text: str) -> list[Slice]:
         pairs = self._call_segmenter(text)

@@ -16,7 +16,7 @@ _NON_WORD_TAG_STARTS = ("S", "W")
 
 
 @functools.cache
-def _open() -> Any:
+def load_kiwi() -> Any:
     """Load Kiwi's model, once in each process."""
     return require("kiwipiepy", "kiwi").Kiwi()
 
@@ -24,7 +24,7 @@ def _open() -> Any:
 @functools.lru_cache(maxsize=4)
 def _tokenize(text: str) -> Any:
     """Return Kiwi's tokens. The cache lets a text's slices and guessed forms share one call."""
-    return _open().tokenize(text)
+    return load_kiwi().tokenize(text)
 
 
 @dataclass(frozen=True)

@@ -21,7 +21,7 @@ _ITEM = re.compile(r"\S+")
 _LONG_ANALYSIS = 10_000  # characters
 
 
-def is_plain(text: str) -> bool:
+def has_plain_spacing(text: str) -> bool:
     """Return whether a text is printable, and has no whitespace but lone spaces.
 
     This is much faster than searching for `IRREGULAR_SPACE`.
@@ -29,12 +29,12 @@ def is_plain(text: str) -> bool:
     return text.isprintable() and "  " not in text and text[:1] != " " and text[-1:] != " "
 
 
-def words(text: str) -> list[str]:
+def split_words(text: str) -> list[str]:
     """Cut a text before each lone space: `학교에 간다` gives `학교에` and ` 간다`."""
     return _BEFORE_LONE_SPACE.split(text)
 
 
-def parse(analysis: str) -> Iterator[tuple[int, str]]:
+def parse_analysis(analysis: str) -> Iterator[tuple[int, str]]:
     """Yield each morpheme's length in bytes, and its tag."""
     if len(analysis) < _LONG_ANALYSIS:
         return map(_parse_item, analysis.split())
@@ -54,7 +54,7 @@ def format_analysis(text: str, tagged_pieces: Iterable[tuple[str, str]]) -> str:
     pending.reverse()  # a stack, with the next piece on top
 
     word_analyses = []
-    for word in words(text):
+    for word in split_words(text):
         items = []
         for run in word.split():  # irregular whitespace may stand inside a word
             chars_left = len(run)

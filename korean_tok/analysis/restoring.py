@@ -53,7 +53,7 @@ class RestoringAnalyser(Analyser):
         """These may lose text. A comparison counts that, whereas training must refuse it."""
         return [piece.text for piece in self._slice_text(text)]
 
-    def in_full(self, text: str) -> Iterator[Morpheme]:
+    def segment_with_parts(self, text: str) -> Iterator[Morpheme]:
         composed = hangul.compose(text)
         return self._build_morphemes(text, composed, self._slice_text(composed))
 
@@ -92,10 +92,14 @@ def is_spelled_by(text: str, pieces: Iterable[str]) -> bool:
     return "".join(joined.split()) == "".join(text.split())
 
 
+def get_leading_space(text: str) -> str:
+    return text[: len(text) - len(text.lstrip())]
+
+
 def slice_sentence(text: str, words: Iterable[Word]) -> list[Slice]:
     """Cut a sentence at the visible boundaries of its words, which are aligned to it."""
     slices = []
-    space = text[: len(text) - len(text.lstrip())]  # the whitespace before the next slice
+    space = get_leading_space(text)  # the whitespace before the next slice
     for word in words:
         tags = word.tags
         if len(tags) != len(word.morphemes):  # there is no telling which tag is whose

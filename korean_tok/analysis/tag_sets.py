@@ -172,7 +172,7 @@ def _identify_sets(tag_counts: Counter[str]) -> set[str]:
     return {set_name for set_name, covered in coverage.items() if covered == best}
 
 
-def comparison(
+def choose_comparison(
     gold: Counter[str], predicted: Counter[str]
 ) -> tuple[str, Callable[[str], str]] | None:
     """Decide how to compare a system's tags with gold's, from how often each side uses each tag.

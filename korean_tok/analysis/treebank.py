@@ -31,7 +31,7 @@ _WORDS_PER_SPLIT_WORD = 20
 
 
 @dataclass(frozen=True, eq=False)
-class Labels(RestoringAnalyser):
+class TreebankAnalyser(RestoringAnalyser):
     """An analyser that knows only some sentences, and looks up the morphemes of each."""
 
     tags = ANY_SET
@@ -53,18 +53,18 @@ class Labels(RestoringAnalyser):
         return slice_sentence(text, self.sentences[text])
 
 
-def composed(word: Word) -> Word:
+def compose_word(word: Word) -> Word:
     """Compose the Hangul of a word's surface and morphemes."""
     morphemes = [hangul.compose(morpheme) for morpheme in word.morphemes]
     return word._replace(surface=hangul.compose(word.surface), morphemes=morphemes)
 
 
-def in_words(rows: list[Word]) -> list[Word]:
+def normalize_sentence(rows: list[Word]) -> list[Word]:
     """Return a sentence as words with composed Hangul, from the rows that a file has for it.
 
     Most formats have a row for each word. A single row that holds the whole sentence is split.
     """
-    words = [composed(row) for row in rows]
+    words = [compose_word(row) for row in rows]
     if len(words) > 1:
         return words
     (row,) = words
@@ -73,7 +73,7 @@ def in_words(rows: list[Word]) -> list[Word]:
     return alignment.align_to_words(row.surface, list(zip(row.morphemes, row.tags, strict=True)))
 
 
-def checked(path: object, sentences: list[list[Word]]) -> list[list[Word]]:
+def check_labels(path: object, sentences: list[list[Word]]) -> list[list[Word]]:
     """Check that a file's words are really labelled, and return the sentences to use.
 
     A few implausible labels are normal, and are kept. If there are more, those words lose their
@@ -111,25 +111,29 @@ def _drop_implausible_labels(word: Word) -> Word:
     return word._replace(morphemes=[])
 
 
-def labels_in(files: Iterable[Source], options: ReadOptions) -> Labels:
+def load_treebank(files: Iterable[Source], options: ReadOptions) -> TreebankAnalyser:
     """Read labelled files into an analyser of their sentences, for `--segmenter gold`.
 
     A sentence that is labelled twice gets the labels that sort first, so that the order of the
     files changes nothing.
     """
-    reading = Reading(options, held=[])
+    reading = Reading(options, deferred_warnings=[])
     sentences: list[list[Word]] = []
     for file in files:
-        sentences.extend(texts.through_members(file, reading, lambda _: None, _read_sentences))
+        sentences.extend(texts.read_each_member(file, reading, lambda _: None, _read_sentences))
     sentences.sort(key=repr, reverse=True)  # in the dict, the last one wins
-    return Labels({labelled.text_of(words): words for words in sentences})
+    return TreebankAnalyser({labelled.join_words(words): words for words in sentences})
 
 
 def _read_sentences(member: Member, reading: Reading) -> Iterator[list[Word]]:
     """Read and check the sentences of one plain file, which may be inside an archive."""
-    blocks = decoding.decoded_blocks(member.stream, member.name, reading.options.encoding)
-    lines = texts.sound_lines(blocks, member.name, reading)
-    sentences = [in_words(rows) for rows in labelled.sentences(lines, member.name, reading) if rows]
+    blocks = decoding.decode_blocks(member.stream, member.name, reading.options.encoding)
+    lines = texts.read_valid_lines(blocks, member.name, reading)
+    sentences = [
+        normalize_sentence(rows)
+        for rows in labelled.read_sentences(lines, member.name, reading)
+        if rows
+    ]
 
     korean_words = _list_korean_words(sentences)
     split_word_count = sum(1 for word in korean_words if len(word.morphemes) > 1)
@@ -138,4 +142,4 @@ def _read_sentences(member: Member, reading: Reading) -> Iterator[list[Word]]:
             f"{member.name} has no morpheme labels for --segmenter gold to learn from. Give "
             "CoNLL-U, KLUE, Sejong or Modu gold, or text with + at the boundaries."
         )
-    return iter(checked(member.name, sentences))
+    return iter(check_labels(member.name, sentences))

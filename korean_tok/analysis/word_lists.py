@@ -22,7 +22,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from korean_tok.analysis.tag_sets import USER_WORD_TAGS, to_mecab_tag
-from korean_tok.corpus.decoding import file_lines
+from korean_tok.corpus.decoding import read_file_lines
 from korean_tok.support import hangul
 from korean_tok.support.errors import InputError
 from korean_tok.support.files import PathLike
@@ -53,7 +53,7 @@ class _NotOneWordError(ValueError):
     """A row that other analysers take and MeCab cannot. It is skipped with a warning."""
 
 
-def read_words(paths: Iterable[PathLike], encoding: str | None = None) -> tuple[str, ...]:
+def read_user_words(paths: Iterable[PathLike], encoding: str | None = None) -> tuple[str, ...]:
     """Return the files' words as rows of MeCab CSV, sorted so that their order changes nothing."""
     rows: set[str] = set()
     for path in paths:
@@ -61,7 +61,7 @@ def read_words(paths: Iterable[PathLike], encoding: str | None = None) -> tuple[
     return tuple(sorted(rows))
 
 
-def surfaces(rows: Iterable[str]) -> list[str]:
+def list_surfaces(rows: Iterable[str]) -> list[str]:
     """Return the word in each row of MeCab CSV."""
     return [cells[0] for cells in csv.reader(rows)]
 
@@ -69,7 +69,7 @@ def surfaces(rows: Iterable[str]) -> list[str]:
 def _read_file(path: PathLike, encoding: str | None) -> list[str]:
     rows: list[str] = []
     skipped: list[str] = []
-    for number, line in file_lines(Path(path), encoding):
+    for number, line in read_file_lines(Path(path), encoding):
         if not line.strip(_BLANK_CHARACTERS) or line.lstrip().startswith("#"):
             continue
         if not rows and _is_header(line):

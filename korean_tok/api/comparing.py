@@ -8,8 +8,8 @@ from korean_tok.corpus.corpus import open_corpus
 from korean_tok.corpus.read_options import ReadOptions
 from korean_tok.evaluation import comparison
 from korean_tok.evaluation.gold_files import read_gold_sets
-from korean_tok.evaluation.systems import Comparables, systems_of
-from korean_tok.report.compared import Comparison
+from korean_tok.evaluation.systems import Comparables, load_systems
+from korean_tok.report.comparison_result import Comparison
 from korean_tok.support.files import Paths
 from korean_tok.support.options import accepts, as_list, parse_options
 
@@ -38,6 +38,6 @@ def compare(
     if (paths := as_list(text)) or texts is not None:
         files = open_corpus(paths, reading, texts).read_by_file("Scoring the text")
     else:
-        files = comparison.gold_text(golds) if golds else comparison.sample_text()
-    systems = systems_of(tokenizers, mecab, reading, golds)
+        files = comparison.use_gold_as_text(golds) if golds else comparison.load_sample_text()
+    systems = load_systems(tokenizers, mecab, reading, golds)
     return Comparison(comparison.compare(systems, files, golds, mecab.analyser()))

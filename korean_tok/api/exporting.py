@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from korean_tok.analysis.analysers import AnalyserOptions
-from korean_tok.runtimes import runtimes
+from korean_tok.runtimes import exporters
 from korean_tok.support import guard
 from korean_tok.support.files import PathLike
 from korean_tok.tokenizer import loader
@@ -14,8 +14,8 @@ def export(
     tokenizer: Tokenizer | PathLike, path: PathLike, *, format: str, offline: bool = False
 ) -> list[Path]:
     """Write a tokenizer for `tiktoken` or as `gguf`, and return the files. It may refuse."""
-    written = runtimes.files_of(format, Path(path))
+    written = exporters.list_export_files(format, Path(path))
     with guard.lock_outputs(*written):
         loaded = loader.load(tokenizer, AnalyserOptions().analyser(), offline=offline)
-        runtimes.export(loaded, Path(path), format)
+        exporters.export(loaded, Path(path), format)
     return written

@@ -12,7 +12,7 @@ from korean_tok.support.options import accepts, parse_options
 from korean_tok.tokenizer import loader
 from korean_tok.tokenizer.base import Tokenizer
 from korean_tok.vocabulary import inspection
-from korean_tok.vocabulary.listing import listing
+from korean_tok.vocabulary.listing import list_tokens
 from korean_tok.vocabulary.usage import Usage, measure_usage
 
 
@@ -51,4 +51,4 @@ def vocab(
 ) -> Iterator[list[str]]:
     """A row for each token that holds `search`, with its count in `text`."""
     loaded, analyser, usage = _opened(tokenizer, text, options)
-    return listing(loaded, analyser, search, usage)
+    return list_tokens(loaded, analyser, search, usage)

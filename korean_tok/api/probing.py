@@ -5,9 +5,9 @@ from typing import Any
 from korean_tok.corpus.corpus import open_corpora
 from korean_tok.evaluation.probes import experiment, saving
 from korean_tok.evaluation.probes.probe_options import ProbeOptions
-from korean_tok.evaluation.probes.split import split
-from korean_tok.evaluation.systems import Comparables, names_of, systems_of
-from korean_tok.report.probed import Probe
+from korean_tok.evaluation.probes.split import split_texts
+from korean_tok.evaluation.systems import Comparables, list_system_names, load_systems
+from korean_tok.report.probe_result import Probe
 from korean_tok.support.files import Paths
 from korean_tok.support.options import accepts, as_list, parse_options
 from korean_tok.tokenizer import folder
@@ -23,11 +23,11 @@ def probe(
     """
     chosen, text = parse_options(ProbeOptions, options), as_list(text)
     root, reading = chosen.save_model, chosen.reading
-    models = saving.folders_for(names_of(tokenizers), root) if root else []
+    models = saving.choose_model_folders(list_system_names(tokenizers), root) if root else []
     with folder.lock_folders(*models):
-        systems = systems_of(tokenizers, chosen.mecab, reading)
-        experiment.check(systems, chosen)
+        systems = load_systems(tokenizers, chosen.mecab, reading)
+        experiment.check_systems(systems, chosen)
         test_corpus, train_corpus = open_corpora([text, train], reading)
         test = test_corpus.read_by_file("Reading the test text") if text else None
-        texts = split(train_corpus.read_by_file("Reading"), test, chosen.text_limit)
-        return Probe(experiment.run(systems, texts, chosen, models))
+        texts = split_texts(train_corpus.read_by_file("Reading"), test, chosen.text_limit)
+        return Probe(experiment.run_probe(systems, texts, chosen, models))

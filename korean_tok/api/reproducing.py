@@ -11,7 +11,7 @@ from korean_tok.evaluation import comparison, references
 from korean_tok.evaluation.gold_files import read_gold_sets
 from korean_tok.evaluation.systems import System
 from korean_tok.report import findings
-from korean_tok.report.compared import Comparison
+from korean_tok.report.comparison_result import Comparison
 from korean_tok.support import files, guard, shipped
 from korean_tok.support.options import accepts, as_list, option, parse_options
 from korean_tok.support.progress import log
@@ -74,7 +74,9 @@ def _reproduce(
     train_corpus, test_corpus = open_corpora([corpus or shipped.MORPHEME_TABLE, text], reading)
     texts = test_corpus.read_by_file("Scoring the text") if text else None
     golds = read_gold_sets(gold, offline=offline, encoding=reading.encoding)
-    released, golds = references.fetch(golds, chosen.counting.mecab.analyser(), offline=offline)
+    released, golds = references.fetch_references(
+        golds, chosen.counting.mecab.analyser(), offline=offline
+    )
 
     # A line held out of the text could still be in the counts beside it.
     held_out = None if texts or train_corpus.counts else HoldOut()
@@ -89,8 +91,8 @@ def _reproduce(
     assert isinstance(vocab, MorphemeTokenizer)
     mecab = vocab.analyser
     systems = [System(t.name, t) for t in (polyglot, WithMecab(polyglot, mecab), vocab, *released)]
-    results = comparison.compare(systems, texts or comparison.sample_text(), golds, mecab)
-    results.data["findings"] = findings.findings(results.data)
+    results = comparison.compare(systems, texts or comparison.load_sample_text(), golds, mecab)
+    results.data["findings"] = findings.summarise_reproduction(results.data)
     compared = Comparison(results)
     files.write_file(output / _JSON, files.dump_json(results.data))
     files.write_file(output / _PAGE, compared.to_html())

@@ -11,4 +11,4 @@ from korean_tok.support.options import accepts, parse_options
 def segment(text: str, **options: Any) -> list[Morpheme]:
     """Morphemes, with runs of whitespace between them. Without `tags`, they join to `text`."""
     chosen = parse_options(SegmentOptions, options)
-    return list(chosen.kept(chosen.analyser().in_full(text)))
+    return list(chosen.filter_by_tags(chosen.analyser().segment_with_parts(text)))

@@ -22,11 +22,11 @@ def command(
     **options: Any,
 ) -> None:
     """Show a text's tokens, a line for each line."""
-    from korean_tok.tokenizer.long_text import encoded
+    from korean_tok.tokenizer.long_text import encode_long_text
 
     tokenizer = kt.load(name, **options)
     for line in terminal.input_lines(text, encoding):
-        found, spans = encoded(
+        found, spans = encode_long_text(
             tokenizer, line, add_special_tokens=add_special_tokens, with_offsets=as_json
         )
         tokens = (tokenizer.tokens[index].shown for index in found)

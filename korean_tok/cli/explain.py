@@ -33,17 +33,17 @@ def command(
     as_json: flags.Json = False,
 ) -> None:
     """Show an algorithm's steps on a few words."""
-    from korean_tok.report.explanation_tables import explanation_tables
+    from korean_tok.report.explanation_tables import build_explanation_tables
     from korean_tok.training import explaining
 
     if check_choice("the algorithm", algorithm, ("bpe", "wordpiece", "unigram")) == "unigram":
-        found = explaining.unigram_steps(_words(words), word and hangul.compose(word))
+        found = explaining.explain_unigram(_words(words), word and hangul.compose(word))
     elif word:
         raise InputError("--word is for unigram. Leave it out.")
     else:
-        found = explaining.merge_steps(_words(words), steps, likelihood=algorithm == "wordpiece")
+        found = explaining.explain_merges(_words(words), steps, likelihood=algorithm == "wordpiece")
     found = {"format": 1, "algorithm": algorithm, **found}
     if as_json:
         terminal.write(terminal.as_json(found, indent=1))
     else:
-        terminal.write_tables(explanation_tables(found))
+        terminal.write_tables(build_explanation_tables(found))

@@ -8,7 +8,7 @@ from korean_tok.cli import flags, terminal
 from korean_tok.corpus.read_options import ReadOptions
 from korean_tok.support.errors import InputError
 from korean_tok.support.options import get_given, option, parse_options
-from korean_tok.support.visible import SPACE, make_printable
+from korean_tok.support.visible import VISIBLE_SPACE, make_printable
 
 
 @dataclass(frozen=True)
@@ -37,7 +37,7 @@ def _as_json(morpheme: Morpheme) -> dict[str, Any]:
 
 def _as_text(morpheme: Morpheme, restored: bool) -> str:
     if morpheme.text.isspace():
-        return SPACE
+        return VISIBLE_SPACE
     if not restored:
         return make_printable(f"{morpheme.text}/{morpheme.tag}")
     return make_printable("+".join(map("/".join, morpheme.parts))) + "?" * morpheme.guessed
@@ -46,7 +46,7 @@ def _as_text(morpheme: Morpheme, restored: bool) -> str:
 @flags.taking(_Shown, SegmentOptions, ReadOptions)
 def command(text: flags.Text = None, as_json: flags.Json = False, **options: Any) -> None:
     """Show a text's morphemes, a line for each line."""
-    from korean_tok.analysis.conllu import sentence_lines
+    from korean_tok.analysis.conllu import format_sentence
 
     chosen, shown = parse_options(SegmentOptions, options), parse_options(_Shown, options)
     if shown.conllu and (as_json or chosen.tags):
@@ -57,9 +57,11 @@ def command(text: flags.Text = None, as_json: flags.Json = False, **options: Any
     for number, line in enumerate(
         _texts(text, shown.corpus, parse_options(ReadOptions, options)), 1
     ):
-        morphemes = chosen.kept((analyser.in_full if in_full else analyser.segment)(line))
+        morphemes = chosen.filter_by_tags(
+            (analyser.segment_with_parts if in_full else analyser.segment)(line)
+        )
         if shown.conllu:
-            terminal.write_joined((f"{row}\n" for row in sentence_lines(number, morphemes)), "")
+            terminal.write_joined((f"{row}\n" for row in format_sentence(number, morphemes)), "")
             continue
         if as_json:
             terminal.write_json_list(map(_as_json, morphemes))

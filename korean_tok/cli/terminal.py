@@ -43,9 +43,9 @@ def width() -> int:
 
 
 def write_tables(tables: Iterable["Table"]) -> None:
-    from korean_tok.report.tables import as_text
+    from korean_tok.report.tables import format_text
 
-    write(as_text(tables, width()))
+    write(format_text(tables, width()))
 
 
 def as_json(value: Any, indent: int | None = None) -> str:
@@ -94,11 +94,11 @@ class _AsItComes:
 
 def input_lines(text: str | None, encoding: str | None) -> Iterator[str]:
     """The lines of the TEXT argument or, without one, of standard input."""
-    from korean_tok.corpus.decoding import strict_lines
+    from korean_tok.corpus.decoding import read_stream_lines
     from korean_tok.corpus.sources import get_standard_input
 
     if text is None:
-        lines = strict_lines(
+        lines = read_stream_lines(
             cast(IO[bytes], _AsItComes(get_standard_input())), "standard input", encoding
         )
     else:
@@ -108,7 +108,7 @@ def input_lines(text: str | None, encoding: str | None) -> Iterator[str]:
                 shlex.quote(text),
             )
         content = text.encode(errors="surrogateescape") or b"\n"
-        lines = strict_lines(io.BytesIO(content), "TEXT", "utf-8")
+        lines = read_stream_lines(io.BytesIO(content), "TEXT", "utf-8")
     return (line for _, line in lines)
 
 

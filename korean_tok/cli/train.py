@@ -11,9 +11,9 @@ def command(
     output: flags.OutputFolder, corpus: flags.OptionalCorpus = None, **options: Any
 ) -> None:
     """Train a tokenizer of an exact size."""
-    from korean_tok.report.inspection_tables import script_shares
+    from korean_tok.report.inspection_tables import format_script_shares
     from korean_tok.tokenizer.folder import lock_folders
-    from korean_tok.vocabulary.scripts import script_counts
+    from korean_tok.vocabulary.scripts import count_scripts
 
     asked = own_options(TrainOptions)["vocab_size"].checked(options.pop("vocab_size", None))
     sizes = list(dict.fromkeys(size.replace(",", "") for size in asked))
@@ -24,4 +24,4 @@ def command(
             tokenizer.save(folder)
             method = tokenizer.record["method"]
             terminal.notice(f"Wrote {folder}: {method}, {tokenizer.vocab_size:,} tokens.")
-            terminal.notice(f"Tokens per script: {script_shares(script_counts(tokenizer))}.")
+            terminal.notice(f"Tokens per script: {format_script_shares(count_scripts(tokenizer))}.")

@@ -24,12 +24,12 @@ def command(
 ) -> None:
     """List a vocabulary in readable Korean, as TSV."""
     from korean_tok.api.inspecting import vocab
-    from korean_tok.report.tables import BOM, tsv_line
+    from korean_tok.report.tables import BOM, format_tsv_line
     from korean_tok.vocabulary.listing import COLUMNS
 
-    header = tsv_line([*COLUMNS, *["count"] * ("text" in options)])
+    header = format_tsv_line([*COLUMNS, *["count"] * ("text" in options)])
     with guard.lock_outputs(output):
-        lines = map(tsv_line, vocab(name, search=search, **options))
+        lines = map(format_tsv_line, vocab(name, search=search, **options))
         if output:
             files.write_file(output, "".join([BOM, header, *lines]))
             return

@@ -18,10 +18,11 @@ import pyarrow.parquet as pq
 
 from korean_tok.corpus import decoding, format_detection, texts
 from korean_tok.corpus.formats import fields, parquet_records
-from korean_tok.corpus.formats.json_records import jsonl_records
-from korean_tok.corpus.reading import MAX_RECORD, Reading, too_long
+from korean_tok.corpus.formats.field_paths import normalize_name
+from korean_tok.corpus.formats.json_records import read_jsonl_records
+from korean_tok.corpus.reading import MAX_RECORD, Reading, make_too_long_error
 from korean_tok.corpus.sources import Source
-from korean_tok.corpus.unpacking import Member, rewound
+from korean_tok.corpus.unpacking import Member, rewind
 from korean_tok.support.batching import batched
 from korean_tok.support.errors import InputError
 from korean_tok.support.progress import Advance
@@ -30,7 +31,7 @@ Column: TypeAlias = pa.Array  # of texts, none of which is null or empty
 TEXT = pa.large_string()
 
 COLUMN_BYTES = 1 << 22
-HEAD_BYTES = decoding.BLOCK  # how much of a file is looked at to find its layout
+HEAD_BYTES = decoding.BLOCK_BYTES  # how much of a file is looked at to find its layout
 _PARQUET_ROWS = 50_000  # in a column
 _SURVEYED_RECORDS = 300  # those that show where a file's text is
 _TOO_SMALL = 1 << 17  # bytes; the plain reader is done with these before a layout is found
@@ -87,14 +88,14 @@ def _tally_column(column: Column, reading: Reading) -> Column:
 def _find_text_field(name: str, records: fields.Records, trial: Reading) -> str | None:
     """Return the top-level key under which all the first records have their text, if one has."""
     placed_records = list(islice(records, _SURVEYED_RECORDS))
-    for _ in fields.texts_of(name, iter(placed_records), trial):
+    for _ in fields.extract_texts(name, iter(placed_records), trial):
         pass  # the trial notes which fields it reads
 
     first_records = [record for _, record in placed_records]
     if len(trial.fields_read) != 1 or not all(isinstance(r, dict) for r in first_records):
         return None
     (path,) = trial.fields_read
-    keys = [key for key in first_records[0] if fields.key_of(key) == fields.key_of(path)]
+    keys = [key for key in first_records[0] if normalize_name(key) == normalize_name(path)]
     if len(keys) != 1:
         return None
     key: str = keys[0]
@@ -106,7 +107,9 @@ def _find_text_field(name: str, records: fields.Records, trial: Reading) -> str 
 def _report_without_totals(trial: Reading) -> dict[str, Any]:
     """The texts of a trial are read again, and counted then."""
     findings = Reading(
-        fields_read=trial.fields_read, fields_left=trial.fields_left, held=trial.held
+        fields_read=trial.fields_read,
+        fields_left=trial.fields_left,
+        deferred_warnings=trial.deferred_warnings,
     )
     return findings.to_dict()
 
@@ -115,11 +118,11 @@ def _try_lines(member: Member, head: bytes, trial: Reading) -> FileLayout | None
     options = trial.options
     if len(head) >= HEAD_BYTES:
         head = head[: head.rfind(b"\n") + 1]  # only whole lines
-    if not head or format_detection.by_first_bytes(member, trial):
+    if not head or format_detection.detect_binary_format(member, trial):
         return None
 
     # The file must be UTF-8, or ASCII that --encoding does not declare to be something else.
-    blocks = decoding.decoded_blocks(
+    blocks = decoding.decode_blocks(
         io.BytesIO(head), member.name, options.encoding, lambda warning: None
     )
     text = "".join(blocks)
@@ -129,11 +132,11 @@ def _try_lines(member: Member, head: bytes, trial: Reading) -> FileLayout | None
     if encoding and "가".encode(encoding, "replace") != "가".encode():
         return None
 
-    file_format = format_detection.kind_of(member, text, trial)
+    file_format = format_detection.detect_format(member, text, trial)
     if file_format == "text" and not format_detection.is_one_text(member, trial):
         return FileLayout(None, encoding, _report_without_totals(trial))
     if file_format == "jsonl":
-        field = _find_text_field(member.name, jsonl_records([text], member.name, trial), trial)
+        field = _find_text_field(member.name, read_jsonl_records([text], member.name, trial), trial)
         if field is not None:
             return FileLayout(field, encoding, _report_without_totals(trial))
     return None
@@ -142,15 +145,15 @@ def _try_lines(member: Member, head: bytes, trial: Reading) -> FileLayout | None
 def find_line_layout(member: Member, head: bytes, reading: Reading) -> FileLayout | None:
     """Return the layout of a file of lines from its first `HEAD_BYTES`, or None if it has none."""
     try:
-        return _try_lines(member, head, Reading(reading.options, held=[]))
+        return _try_lines(member, head, Reading(reading.options, deferred_warnings=[]))
     except InputError:
         return None  # the plain reader will meet the same error, and report it
 
 
 def find_parquet_layout(file: pq.ParquetFile, name: str, reading: Reading) -> FileLayout | None:
     """Return the layout of a Parquet file whose text is one column of strings."""
-    trial = Reading(reading.options, held=[])
-    field = _find_text_field(name, parquet_records.records_of(file, name, trial), trial)
+    trial = Reading(reading.options, deferred_warnings=[])
+    field = _find_text_field(name, parquet_records.read_row_records(file, name, trial), trial)
     if field and file.schema_arrow.field(field).type in (pa.string(), TEXT):
         return FileLayout(field, None, _report_without_totals(trial))
     return None
@@ -165,11 +168,13 @@ def read_parquet(
     reading: Reading,
     row_groups: Sequence[int] | None = None,
 ) -> Iterator[Column]:
-    for batch in parquet_records.batches(file, [str(layout.field)], row_groups, _PARQUET_ROWS):
+    for batch in parquet_records.read_row_batches(
+        file, [str(layout.field)], row_groups, _PARQUET_ROWS
+    ):
         column = batch.column(0).cast(TEXT)
         column.validate(full=True)
         if column.nbytes > MAX_RECORD and pc.max(pc.utf8_length(column)).as_py() > MAX_RECORD:
-            raise too_long(f"the column {layout.field}")
+            raise make_too_long_error(f"the column {layout.field}")
         yield _tally_column(column, reading)
 
 
@@ -242,12 +247,12 @@ class LineReader:
         return column
 
     def _parse_with_plain_reader(self, block: bytes) -> Iterator[str]:
-        decoded = decoding.decoded_blocks(io.BytesIO(block), self._name, self._layout.encoding)
+        decoded = decoding.decode_blocks(io.BytesIO(block), self._name, self._layout.encoding)
         if self._layout.field is None:
-            lines = texts.sound_lines(decoded, self._name, self._reading, self.next_line)
+            lines = texts.read_valid_lines(decoded, self._name, self._reading, self.next_line)
             return (line for _, line in lines)
-        records = jsonl_records(decoded, self._name, self._reading, self.next_line)
-        return fields.later_texts(records, self._layout.field, self._reading)
+        records = read_jsonl_records(decoded, self._name, self._reading, self.next_line)
+        return fields.extract_later_texts(records, self._layout.field, self._reading)
 
     def read(self, stream: IO[bytes], size: float = np.inf) -> Iterator[Column]:
         """Yield the texts of the lines that start within the next `size` bytes."""
@@ -263,13 +268,13 @@ class LineReader:
 
 
 def _read_parquet_member(member: Member, reading: Reading) -> Iterator[Column]:
-    with parquet_records.opened(member.stream, member.name) as file:
+    with parquet_records.open_parquet(member.stream, member.name) as file:
         if layout := find_parquet_layout(file, member.name, reading):
             reading.add(layout.report)
             yield from read_parquet(file, layout, reading)
         else:
-            records = parquet_records.records_of(file, member.name, reading)
-            record_texts = fields.texts_of(member.name, records, reading)
+            records = parquet_records.read_row_records(file, member.name, reading)
+            record_texts = fields.extract_texts(member.name, records, reading)
             yield from to_columns(texts.check_file_texts(record_texts, member.name, reading))
 
 
@@ -279,7 +284,7 @@ def _read_member(member: Member, reading: Reading) -> Iterator[Column]:
         return
 
     head = member.stream.read(HEAD_BYTES)
-    member = rewound(member, head)
+    member = rewind(member, head)
     if len(head) > _TOO_SMALL and (layout := find_line_layout(member, head, reading)):
         reading.add(layout.report)
         yield from LineReader(member.name, layout, reading).read(member.stream)
@@ -291,4 +296,4 @@ def read_columns(
     source: Source, reading: Reading, advance: Advance = lambda amount: None
 ) -> Iterator[Column]:
     """Yield the texts of one source, as `texts.read` does, but in columns."""
-    return texts.through_members(source, reading, advance, _read_member)
+    return texts.read_each_member(source, reading, advance, _read_member)

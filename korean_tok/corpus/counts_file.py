@@ -19,7 +19,7 @@ import pyarrow.parquet as pq
 
 from korean_tok.corpus.formats.parquet_records import COUNTS_KEY
 from korean_tok.corpus.sources import Source
-from korean_tok.corpus.unpacking import damaged, seekable
+from korean_tok.corpus.unpacking import make_damage_error, open_seekable
 from korean_tok.support.files import PathLike, atomic_file, check_format, load_json
 
 FORMAT = 2  # Only bounded fast analysis needs format 2. All other counts are written as format 1.
@@ -96,7 +96,7 @@ class CountsMetadata:
                 in_its_corpus=bool(stored.get("in_its_corpus")),
             )
         except (KeyError, TypeError, ValueError) as error:
-            raise damaged(name, error) from error
+            raise make_damage_error(name, error) from error
 
 
 class Counts:
@@ -156,11 +156,11 @@ def is_temporary(counts: Counts) -> bool:
 
 @contextmanager
 def _open_parquet(source: Source) -> Iterator[pq.ParquetFile]:
-    with source.open() as opened, seekable(opened) as stream:
+    with source.open() as opened, open_seekable(opened) as stream:
         try:
             yield pq.ParquetFile(stream, page_checksum_verification=True, buffer_size=1 << 20)
         except (pa.ArrowException, OSError) as error:
-            raise damaged(source.name, error) from error
+            raise make_damage_error(source.name, error) from error
 
 
 def read_batches(counts: Counts) -> Iterator[pa.Table]:

@@ -13,12 +13,12 @@ from typing import IO
 from korean_tok.corpus import encoding_detection
 from korean_tok.corpus.encoding_detection import MARK_BAD_BYTES, SAMPLE_BYTES, Warn
 from korean_tok.corpus.encoding_detection import EncodingError as EncodingError
-from korean_tok.corpus.reading import MAX_RECORD, too_long
+from korean_tok.corpus.reading import MAX_RECORD, make_too_long_error
 from korean_tok.support import guard
 from korean_tok.support.errors import InputError
 from korean_tok.support.progress import log
 
-BLOCK = 1 << 20  # bytes that are read at a time
+BLOCK_BYTES = 1 << 20  # bytes that are read at a time
 BAD_BYTES = "it has bytes that are not valid in the file's encoding"
 BAD_BYTES_FIX = "Repair it, name the encoding with --encoding"
 
@@ -38,14 +38,14 @@ def is_damaged(text: str) -> bool:
 def _extend_block(block: bytes, size: int, stream: IO[bytes]) -> bytes:
     """Read on until the block has `size` bytes, or ends at the end of a line or of the stream."""
     while len(block) < size and not block.endswith(b"\n"):
-        more = stream.read(BLOCK)
+        more = stream.read(BLOCK_BYTES)
         if not more:
             break
         block += more
     return block
 
 
-def decoded_blocks(
+def decode_blocks(
     stream: IO[bytes], name: str, encoding: str | None, warn: Warn = log.warning
 ) -> Iterator[str]:
     """Yield a stream's text in blocks, without its byte order mark. A block may end mid-line.
@@ -53,7 +53,7 @@ def decoded_blocks(
     If `encoding` is None it is detected, and an EncodingError says when that fails. If it is
     given but looks wrong, `warn` is told. `name` is the file's name, for those messages.
     """
-    block = stream.read(BLOCK)
+    block = stream.read(BLOCK_BYTES)
     encoding = encoding_detection.detect_from_start(block[:SAMPLE_BYTES], name, encoding, warn)
     while encoding is None and block:
         if not_ascii := _NOT_ASCII.search(block):
@@ -64,11 +64,11 @@ def decoded_blocks(
         else:
             # ASCII reads the same in UTF-8 and CP949, so the choice can wait.
             yield block.decode("ascii")
-            block = stream.read(BLOCK)
+            block = stream.read(BLOCK_BYTES)
 
     decoder = codecs.getincrementaldecoder(encoding or "utf-8")(MARK_BAD_BYTES)
     yield decoder.decode(block).removeprefix("\ufeff")
-    while block := stream.read(BLOCK):
+    while block := stream.read(BLOCK_BYTES):
         yield decoder.decode(block)
     yield decoder.decode(b"", final=True)
 
@@ -79,7 +79,7 @@ def _split_at_line_ends(block: str) -> list[str]:
     return block.split("\n")  # much quicker
 
 
-def numbered_lines(blocks: Iterable[str], name: str, first: int = 1) -> Iterator[tuple[int, str]]:
+def split_lines(blocks: Iterable[str], name: str, first: int = 1) -> Iterator[tuple[int, str]]:
     """Yield each line's number, and the line without its ending.
 
     LF, CRLF and CR end a line; U+2028 and its kin do not. `first` is the number of the first
@@ -98,7 +98,7 @@ def numbered_lines(blocks: Iterable[str], name: str, first: int = 1) -> Iterator
 
         lines = _split_at_line_ends(block)
         if unfinished_size + len(lines[0]) > MAX_RECORD:
-            raise too_long(f"{name}, line {number}")
+            raise make_too_long_error(f"{name}, line {number}")
         rest = lines.pop()
         if lines:
             lines[0] = "".join([*unfinished, lines[0]])
@@ -112,24 +112,26 @@ def numbered_lines(blocks: Iterable[str], name: str, first: int = 1) -> Iterator
         yield number, "".join(unfinished)
 
 
-def strict_lines(stream: IO[bytes], name: str, encoding: str | None) -> Iterator[tuple[int, str]]:
+def read_stream_lines(
+    stream: IO[bytes], name: str, encoding: str | None
+) -> Iterator[tuple[int, str]]:
     """Yield the numbered lines of a stream in which no line may be skipped as bad."""
-    blocks = decoded_blocks(stream, name, encoding)
-    for number, line in numbered_lines(blocks, name):
+    blocks = decode_blocks(stream, name, encoding)
+    for number, line in split_lines(blocks, name):
         if is_damaged(line):
             raise InputError(f"{name}, line {number}: {BAD_BYTES}. Repair it, or save it as UTF-8.")
         yield number, line
 
 
-def file_lines(path: Path, encoding: str | None = None) -> Iterator[tuple[int, str]]:
+def read_file_lines(path: Path, encoding: str | None = None) -> Iterator[tuple[int, str]]:
     """Yield the numbered lines of a local file, such as a word list. A bad byte is an error."""
     if not path.exists() or path.is_dir():
         raise InputError(f"{path} is not a file. Check the path.")
     guard.check_input(path)
     with path.open("rb") as stream:
-        yield from strict_lines(stream, str(path), encoding)
+        yield from read_stream_lines(stream, str(path), encoding)
 
 
-def file_text(path: Path) -> str:
+def read_file_text(path: Path) -> str:
     """Return a small file's lines joined by LF, without the last ending."""
-    return "\n".join(line for _, line in file_lines(path))
+    return "\n".join(line for _, line in read_file_lines(path))

@@ -63,7 +63,7 @@ _MAX_NAME_CHARACTERS = 39
 _MAX_NAME_SPACES = 1
 
 
-def by_first_bytes(member: Member, reading: Reading) -> str | None:
+def detect_binary_format(member: Member, reading: Reading) -> str | None:
     """Return `parquet`, `xlsx` or `unreadable`, or None for a file that must be decoded first.
 
     An unreadable file is also reported as bad, which stops the run unless --skip-bad is set.
@@ -73,7 +73,7 @@ def by_first_bytes(member: Member, reading: Reading) -> str | None:
         return "parquet"
     for start, (description, fix) in _UNREADABLE.items():
         if member.head.startswith(start) and user_format != "text":
-            reading.bad(member.name, f"it is {description}", fix, "bad file")
+            reading.reject_record(member.name, f"it is {description}", fix, "bad file")
             return "unreadable"
     # Archives have been unpacked by now, so a zip that is left is an office file.
     if member.head.startswith((ZIP_START, _OLD_OFFICE_START)) or user_format == "xlsx":
@@ -188,7 +188,7 @@ def _detect_structure(
 
 
 def _warn_not_prose(name: str, doubt: prose.Doubt, reading: Reading) -> None:
-    reading.doubt(
+    reading.warn(
         "lines that are not prose",
         f"{name} is read as prose, but its lines have {doubt.sign}, as in "
         f"{doubt.example[:80]!r}. {doubt.fix}; or pass --format text to read it as it is.",
@@ -202,7 +202,7 @@ def is_one_text(member: Member, reading: Reading) -> bool:
     return reading.options.document == "file"
 
 
-def kind_of(member: Member, head: str, reading: Reading) -> str:
+def detect_format(member: Member, head: str, reading: Reading) -> str:
     """Return the format of a file whose decoded text starts with `head`.
 
     The format is `text` where no other fits. If the lines then do not look like prose, a warning
@@ -213,7 +213,7 @@ def kind_of(member: Member, head: str, reading: Reading) -> str:
     if options.format:
         return options.format
     if suffix in _CODE_SUFFIXES and options.document == "line":
-        reading.doubt(
+        reading.warn(
             "source code that is read line by line",
             f"{member.name} is source code, and is read line by line, so its line ends are left "
             "out. Pass --document auto to read code as whole files, or --format text to keep this.",

@@ -45,7 +45,7 @@ def unflatten(data: ByteArray, offsets: IntArray) -> pa.Array:
 
 
 @inlined
-def space_width(data: ByteArray, at: int, is_space: BoolArray) -> int:
+def measure_space(data: ByteArray, at: int, is_space: BoolArray) -> int:
     """Return the length in bytes of the whitespace character at `at`, or 0 if it is not one."""
     lead = np.int64(data[at])
     if lead < 0x80:

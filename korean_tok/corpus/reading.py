@@ -21,7 +21,7 @@ _MAX_WARNINGS = 3  # of one kind; later ones are only counted
 _MAX_FIELDS_LISTED = 12
 
 
-def too_long(place: str) -> InputError:
+def make_too_long_error(place: str) -> InputError:
     """Make the error for a record of more than `MAX_RECORD` characters."""
     return InputError(
         f"{place}: the record is over the limit of {MAX_RECORD:,} characters. Break it into "
@@ -51,18 +51,18 @@ class Reading:
     warnings_by_kind: Counter[str] = field(default_factory=Counter)
     # Where this is a list, warnings are put in it with their kinds, and are not logged. A worker
     # passes them to the driver in this way, and a trial read keeps quiet.
-    held: list[tuple[str, str]] | None = None
+    deferred_warnings: list[tuple[str, str]] | None = None
 
-    def doubt(self, kind: str, message: str) -> None:
+    def warn(self, kind: str, message: str) -> None:
         """Warn at once that a file may be misread, so that a long run can be stopped."""
-        if self.held is not None:
-            self.held.append((kind, message))
+        if self.deferred_warnings is not None:
+            self.deferred_warnings.append((kind, message))
             return
         self.warnings_by_kind[kind] += 1
         if self.warnings_by_kind[kind] <= _MAX_WARNINGS:
             log.warning("%s", message)
 
-    def bad(self, place: str, problem: str, fix: str, kind: str = "bad record") -> None:
+    def reject_record(self, place: str, problem: str, fix: str, kind: str = "bad record") -> None:
         """Stop the run at a bad record or, under --skip-bad, count it as skipped."""
         if not self.options.skip_bad:
             other_fix = "" if self.strict else ", or pass --skip-bad to leave it out"
@@ -91,7 +91,7 @@ class Reading:
             "first_bad": self.first_bad,
             "fields_read": sorted(self.fields_read),
             "fields_left": sorted(self.fields_left),
-            "warnings": self.held or [],
+            "warnings": self.deferred_warnings or [],
         }
 
     def add(self, report: Mapping[str, Any]) -> None:
@@ -104,7 +104,7 @@ class Reading:
         self.fields_read.update(report["fields_read"])
         self.fields_left.update(report["fields_left"])
         for kind, message in report["warnings"]:
-            self.doubt(kind, message)
+            self.warn(kind, message)
 
     def summary(self) -> str:
         """Say in a few sentences what was read and what was not."""

@@ -11,15 +11,15 @@ from typing import TypeVar
 
 from korean_tok.corpus import decoding, format_detection
 from korean_tok.corpus.formats import fields, marked_up
-from korean_tok.corpus.formats.json_records import json_records, jsonl_records
-from korean_tok.corpus.formats.labelled import labelled_texts
+from korean_tok.corpus.formats.json_records import read_json_records, read_jsonl_records
+from korean_tok.corpus.formats.labelled import read_labelled_texts
 from korean_tok.corpus.formats.marked_up import Lines
-from korean_tok.corpus.formats.parquet_records import parquet_records
-from korean_tok.corpus.formats.table_records import table_records
-from korean_tok.corpus.formats.workbook_records import workbook_texts
-from korean_tok.corpus.reading import MAX_RECORD, Reading, too_long
+from korean_tok.corpus.formats.parquet_records import read_parquet_records
+from korean_tok.corpus.formats.table_records import read_table_records
+from korean_tok.corpus.formats.workbook_records import read_workbook_texts
+from korean_tok.corpus.reading import MAX_RECORD, Reading, make_too_long_error
 from korean_tok.corpus.sources import Source
-from korean_tok.corpus.unpacking import DAMAGE, Member, damaged, members
+from korean_tok.corpus.unpacking import DAMAGE_ERRORS, Member, make_damage_error, unpack_members
 from korean_tok.support.progress import Advance
 
 Item = TypeVar("Item")
@@ -32,29 +32,31 @@ def _read_plain_lines(lines: Lines, name: str, reading: Reading) -> Iterator[str
 
 # Formats that hold records. Each reader takes blocks of decoded text, and yields records.
 _RECORD_READERS: dict[str, Callable[[Iterable[str], str, Reading], fields.Records]] = {
-    "json": json_records,
-    "jsonl": jsonl_records,
-    "csv": partial(table_records, tabs=False),
-    "tsv": partial(table_records, tabs=True),
+    "json": read_json_records,
+    "jsonl": read_jsonl_records,
+    "csv": partial(read_table_records, tabs=False),
+    "tsv": partial(read_table_records, tabs=True),
 }
 
 # Formats that hold lines. Each reader takes numbered lines, and yields texts.
 _LINE_READERS: dict[str, Callable[[Lines, str, Reading], Iterator[str]]] = {
     "text": _read_plain_lines,
-    "gold": labelled_texts,
-    "wiki": marked_up.wiki_texts,
-    "sejong": marked_up.sejong_texts,
-    "chat": marked_up.chat_texts,
+    "gold": read_labelled_texts,
+    "wiki": marked_up.read_wiki_texts,
+    "sejong": marked_up.read_sejong_texts,
+    "chat": marked_up.read_chat_texts,
 }
 
 
-def sound_lines(
+def read_valid_lines(
     blocks: Iterable[str], name: str, reading: Reading, first: int = 1
 ) -> Iterator[tuple[int, str]]:
     """Yield the lines with their numbers, from `first`. One with undecodable bytes is bad."""
-    for number, line in decoding.numbered_lines(blocks, name, first):
+    for number, line in decoding.split_lines(blocks, name, first):
         if decoding.is_damaged(line):
-            reading.bad(f"{name}, line {number}", decoding.BAD_BYTES, decoding.BAD_BYTES_FIX)
+            reading.reject_record(
+                f"{name}, line {number}", decoding.BAD_BYTES, decoding.BAD_BYTES_FIX
+            )
         else:
             yield number, line.removeprefix("\ufeff")  # files joined with cat keep their BOMs
 
@@ -66,7 +68,7 @@ def _join_lines(lines: Iterable[str], name: str) -> str:
         kept.append(line)
         size += len(line) + 1
         if size > MAX_RECORD:
-            raise too_long(f"{name} (one text under --document file)")
+            raise make_too_long_error(f"{name} (one text under --document file)")
     return "\n".join(kept)
 
 
@@ -74,26 +76,28 @@ def _read_by_format(member: Member, reading: Reading) -> Iterable[str]:
     name = member.name
 
     # Binary formats are known by their first bytes.
-    match format_detection.by_first_bytes(member, reading):
+    match format_detection.detect_binary_format(member, reading):
         case "parquet":
-            return fields.texts_of(name, parquet_records(member, reading), reading)
+            return fields.extract_texts(name, read_parquet_records(member, reading), reading)
         case "xlsx":
-            return workbook_texts(member, reading)
+            return read_workbook_texts(member, reading)
         case "unreadable":
             return ()
 
     # Any other file is decoded, and known by its first block of text.
-    warn = partial(reading.doubt, "a doubtful --encoding")
-    blocks = decoding.decoded_blocks(member.stream, name, reading.options.encoding, warn)
+    warn = partial(reading.warn, "a doubtful --encoding")
+    blocks = decoding.decode_blocks(member.stream, name, reading.options.encoding, warn)
     first_block = next(blocks, "")
-    file_format = format_detection.kind_of(member, first_block, reading)
+    file_format = format_detection.detect_format(member, first_block, reading)
     blocks = chain([first_block], blocks)
 
     if file_format in _RECORD_READERS:
-        return fields.texts_of(name, _RECORD_READERS[file_format](blocks, name, reading), reading)
+        return fields.extract_texts(
+            name, _RECORD_READERS[file_format](blocks, name, reading), reading
+        )
 
     def read_lines(decoded: Iterable[str]) -> Iterator[str]:
-        return _LINE_READERS[file_format](sound_lines(decoded, name, reading), name, reading)
+        return _LINE_READERS[file_format](read_valid_lines(decoded, name, reading), name, reading)
 
     if not format_detection.is_one_text(member, reading):
         return read_lines(blocks)
@@ -119,7 +123,7 @@ def check_file_texts(texts: Iterable[str], name: str, reading: Reading) -> Itera
     """Tally a file's texts, and refuse one that is too long."""
     for number, text in enumerate(tally_texts(texts, reading), 1):
         if len(text) > MAX_RECORD:
-            raise too_long(f"{name}, text {number}")
+            raise make_too_long_error(f"{name}, text {number}")
         yield text
 
 
@@ -129,9 +133,11 @@ def check_python_texts(texts: Iterable[str], reading: Reading) -> Iterator[str]:
         texts = [texts]
     for number, text in enumerate(texts, 1):
         if not isinstance(text, str):
-            reading.bad(f"text {number}", f"it is a {type(text).__name__}", "Pass strings")
+            reading.reject_record(
+                f"text {number}", f"it is a {type(text).__name__}", "Pass strings"
+            )
         elif decoding.is_damaged(text):
-            reading.bad(f"text {number}", "it holds half a surrogate pair", "Repair it")
+            reading.reject_record(f"text {number}", "it holds half a surrogate pair", "Repair it")
         else:
             yield from tally_texts([text], reading)
 
@@ -141,7 +147,7 @@ def read_member(member: Member, reading: Reading) -> Iterator[str]:
     return check_file_texts(_read_by_format(member, reading), member.name, reading)
 
 
-def through_members(
+def read_each_member(
     source: Source,
     reading: Reading,
     advance: Advance,
@@ -154,7 +160,7 @@ def through_members(
     """
     reported_bytes = 0
     with source.open() as stream, reading.override(**source.overrides):
-        for member in members(source.display_name, stream, reading):
+        for member in unpack_members(source.display_name, stream, reading):
             reading.files += 1
             try:
                 for number, item in enumerate(reader(member, reading)):
@@ -164,12 +170,12 @@ def through_members(
                         advance(stream.tell() - reported_bytes)
                         reported_bytes = stream.tell()
             except decoding.EncodingError as error:
-                reading.bad(member.name, error.problem, "Name its --encoding", "bad file")
-            except DAMAGE as error:
-                raise damaged(member.name, error) from error
+                reading.reject_record(member.name, error.problem, "Name its --encoding", "bad file")
+            except DAMAGE_ERRORS as error:
+                raise make_damage_error(member.name, error) from error
     advance((source.size or 0) - reported_bytes)
 
 
 def read(source: Source, reading: Reading, advance: Advance = lambda amount: None) -> Iterator[str]:
     """Yield the texts of one source."""
-    return through_members(source, reading, advance, read_member, _TEXTS_PER_PROGRESS_STEP)
+    return read_each_member(source, reading, advance, read_member, _TEXTS_PER_PROGRESS_STEP)

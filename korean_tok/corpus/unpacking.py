@@ -30,7 +30,7 @@ if TYPE_CHECKING:
     from _typeshed import WriteableBuffer
 
 # What the libraries raise for a damaged file.
-DAMAGE = (
+DAMAGE_ERRORS = (
     EOFError,
     OSError,
     zlib.error,
@@ -78,7 +78,7 @@ class Member:
         return path.rpartition(".")[2].lower()
 
 
-def damaged(name: str, error: Exception) -> InputError:
+def make_damage_error(name: str, error: Exception) -> InputError:
     """Return the error to raise when a library cannot read a file."""
     return InputError(
         f"{name} is damaged, cut short or unreadable ({error}). Copy or download it again."
@@ -116,13 +116,13 @@ def _prepend(head: bytes, stream: IO[bytes]) -> IO[bytes]:
     return io.BufferedReader(_ChunkStream(read_chunks()))
 
 
-def rewound(member: Member, taken: bytes) -> Member:
+def rewind(member: Member, taken: bytes) -> Member:
     """Return a member as it was before `taken` was read from it. Its stream need not seek."""
     return Member(member.name, _prepend(taken, member.stream), member.head)
 
 
 @contextmanager
-def seekable(stream: IO[bytes]) -> Iterator[IO[bytes]]:
+def open_seekable(stream: IO[bytes]) -> Iterator[IO[bytes]]:
     """Give the stream itself if it can seek, or else a copy of it on disk.
 
     Zip and Parquet keep their index at the end, so they cannot be read from a pipe.
@@ -203,7 +203,7 @@ def _recover_raw_name(info: zipfile.ZipInfo) -> bytes:
 
 
 def _read_zip_entries(archive: Member) -> Entries:
-    with seekable(archive.stream) as stream, zipfile.ZipFile(stream) as zip_file:
+    with open_seekable(archive.stream) as stream, zipfile.ZipFile(stream) as zip_file:
         for info in zip_file.infolist():
             if info.filename.endswith("/"):  # a folder; is_dir() fails on an empty name
                 continue
@@ -290,10 +290,12 @@ def _unpack_archive(archive: Member, reading: Reading, depth: int) -> Iterator[M
         elif is_clutter(name):
             reading.skipped[CLUTTER] += 1
         else:
-            yield from members(f"{archive.name}/{name}", content, reading, entry_depth)
+            yield from unpack_members(f"{archive.name}/{name}", content, reading, entry_depth)
 
 
-def members(name: str, stream: IO[bytes], reading: Reading, depth: int = 0) -> Iterator[Member]:
+def unpack_members(
+    name: str, stream: IO[bytes], reading: Reading, depth: int = 0
+) -> Iterator[Member]:
     """Yield the plain files in a stream. Each must be read before the next is asked for.
 
     `depth` limits the nesting. It is twice the number of archives around the stream, and one more
@@ -307,7 +309,7 @@ def members(name: str, stream: IO[bytes], reading: Reading, depth: int = 0) -> I
         member = _peek(name, stream, depth)
         if decompress := _find_decompressor(member.head):
             content = cast(IO[bytes], decompress(member.stream))
-            yield from members(name, content, reading, depth + 1)
+            yield from unpack_members(name, content, reading, depth + 1)
         elif _is_office_file(member):
             yield member
         elif _is_zip(member) or _is_tar(member):
@@ -316,5 +318,5 @@ def members(name: str, stream: IO[bytes], reading: Reading, depth: int = 0) -> I
             raise EOFError("it has no header")
         else:
             yield member
-    except DAMAGE as error:
-        raise damaged(name, error) from error
+    except DAMAGE_ERRORS as error:
+        raise make_damage_error(name, error) from error

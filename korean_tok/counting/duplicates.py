@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 
 from korean_tok.corpus import hashing
 from korean_tok.corpus.columns import Column
-from korean_tok.corpus.hashing import GOLDEN_RATIO, MULTIPLIERS, mix_hash, space_width
+from korean_tok.corpus.hashing import GOLDEN_RATIO, MULTIPLIERS, measure_space, mix_hash
 from korean_tok.corpus.read_options import ReadOptions
 from korean_tok.corpus.reading import Reading
 from korean_tok.counting.rows import BUCKETS
@@ -55,7 +55,7 @@ def _hash_column(data: ByteArray, offsets: IntArray, is_space: BoolArray) -> NDA
         at = start
         while at < end:
             byte = data[at]
-            ignored = space_width(data, at, is_space)
+            ignored = measure_space(data, at, is_space)
             if 0x30 <= byte <= 0x39:
                 ignored = 1
             elif byte == 0xEF and data[at + 1] == 0xBC and 0x90 <= data[at + 2] <= 0x99:
@@ -158,7 +158,7 @@ class DuplicateFinder:
     def hash_units(
         self, units: Iterable[WorkUnit], options: ReadOptions, advance: progress.Advance
     ) -> None:
-        reading = Reading(options, held=[])  # the second pass reports what is read
+        reading = Reading(options, deferred_warnings=[])  # the second pass reports what is read
         assignments = map(self._remember, units)
         shards = run_cached(hash_unit, assignments, self._executor, self._store, reading, advance)
         for key, totals in shards:

@@ -3,8 +3,8 @@
 from dataclasses import dataclass, replace
 
 from korean_tok.analysis.analyser import Analyser
-from korean_tok.analysis.analysers import AnalyserOptions, segmenter_for
-from korean_tok.analysis.treebank import GOLD, labels_in
+from korean_tok.analysis.analysers import AnalyserOptions, choose_analyser
+from korean_tok.analysis.treebank import GOLD, load_treebank
 from korean_tok.corpus.corpus import Corpus
 from korean_tok.corpus.counts_file import Recipe, get_metadata, get_name
 from korean_tok.corpus.sampling import HoldOut
@@ -63,7 +63,7 @@ def _read_gold_labels(corpus: Corpus, options: CountOptions) -> Analyser:
             "and --document file do not apply. Leave them out."
         )
     corpus.reading.options = replace(corpus.reading.options, format="gold")
-    return labels_in(corpus.files, options.reading)
+    return load_treebank(corpus.files, options.reading)
 
 
 def _choose_analyser(corpus: Corpus, options: CountOptions) -> Analyser:
@@ -76,7 +76,7 @@ def _choose_analyser(corpus: Corpus, options: CountOptions) -> Analyser:
         if user_words is None:
             user_words = earlier.user_words
 
-    analyser = segmenter_for(replace(options.mecab, user_words=user_words or None), segmenter)
+    analyser = choose_analyser(replace(options.mecab, user_words=user_words or None), segmenter)
     if segmenter == GOLD and corpus.has_text:
         return _read_gold_labels(corpus, options)
     return analyser

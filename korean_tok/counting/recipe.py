@@ -6,7 +6,7 @@ import shlex
 from collections.abc import Iterable
 
 from korean_tok.analysis.analyser import NONE
-from korean_tok.analysis.function import CUSTOM
+from korean_tok.analysis.function import CUSTOM_PREFIX
 from korean_tok.corpus.counts_file import Recipe
 from korean_tok.support.errors import InputError
 
@@ -60,14 +60,14 @@ def check_same_recipe(recipe: Recipe, other: Recipe, name: str, other_name: str)
         if wanted == actual or (setting == "special_tokens" and set(wanted) == set(actual)):
             continue
 
-        if setting == "dictionary" and recipe.analyser.startswith(CUSTOM):
+        if setting == "dictionary" and recipe.analyser.startswith(CUSTOM_PREFIX):
             # For a function this is a hash of its code. Counts of the first release have none.
             if NONE in (wanted, actual):
                 continue
             raise InputError(
                 f"{other_name} does not go with {name}: two different functions named "
-                f"{recipe.analyser.removeprefix(CUSTOM)} were the segmenter. Count both with one "
-                "function, under one version of Python."
+                f"{recipe.analyser.removeprefix(CUSTOM_PREFIX)} were the segmenter. Count both "
+                "with one function, under one version of Python."
             )
         raise InputError(
             f"{other_name} does not go with {name}: the setting {setting.replace('_', ' ')} "

@@ -132,13 +132,13 @@ class _SampleCollector:
 def _split_into_words(texts: Sequence[str]) -> pa.ListArray:
     """Do what `notation.words` does to each text, but let Arrow make the strings, for speed."""
     if any(_SEPARATOR in text for text in texts):
-        return pa.array(map(notation.words, texts), pa.list_(pa.string()))
+        return pa.array(map(notation.split_words, texts), pa.list_(pa.string()))
     separated = []
     for text in texts:
-        if notation.is_plain(text):
+        if notation.has_plain_spacing(text):
             separated.append(text.replace(" ", _SEPARATOR + " "))
         else:
-            separated.append(_SEPARATOR.join(notation.words(text)))
+            separated.append(_SEPARATOR.join(notation.split_words(text)))
     return pc.split_pattern(pa.array(separated, pa.string()), _SEPARATOR)
 
 

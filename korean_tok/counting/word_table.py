@@ -15,7 +15,7 @@ import pyarrow as pa
 
 from korean_tok.corpus.columns import Column
 from korean_tok.corpus.counts_file import GUESSED
-from korean_tok.corpus.hashing import IS_SPACE, flatten, mix_hash, space_width, unflatten
+from korean_tok.corpus.hashing import IS_SPACE, flatten, measure_space, mix_hash, unflatten
 from korean_tok.counting import rows
 from korean_tok.support.arrays import BoolArray, ByteArray, IntArray
 from korean_tok.support.jit import inlined, jit
@@ -38,12 +38,12 @@ _U64 = np.uint64  # with an unsigned index, numba does not check for a negative 
 @inlined
 def _is_word_break(data: ByteArray, start: int, at: int, end: int, is_space: BoolArray) -> bool:
     """Whether the space at `at` stands alone between two characters that are not whitespace."""
-    if at == start or at + 1 == end or space_width(data, at + 1, is_space):
+    if at == start or at + 1 == end or measure_space(data, at + 1, is_space):
         return False
     before = at - 1
     while data[before] & 0xC0 == 0x80:  # back to the first byte of that character
         before -= 1
-    return not space_width(data, before, is_space)
+    return not measure_space(data, before, is_space)
 
 
 @jit

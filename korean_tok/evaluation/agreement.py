@@ -48,7 +48,7 @@ def list_disagreements(batch: Batch, scores: Sequence[BoundaryScore]) -> list[di
 
     disagreements: Counter[tuple[str, tuple[str, ...]]] = Counter()
     for offset, text in zip(batch.char_bounds.tolist(), batch.texts, strict=False):
-        for match in hangul.SYLLABLES.finditer(text):
+        for match in hangul.SYLLABLE_RUN.finditer(text):
             span = slice(offset + match.start(), offset + match.end())
             if disputes_before[span.stop] > disputes_before[span.start]:
                 word = match[0]

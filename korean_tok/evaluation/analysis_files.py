@@ -8,8 +8,8 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from korean_tok.analysis.restoring import opening_space
-from korean_tok.analysis.treebank import Labels, in_words
+from korean_tok.analysis.restoring import get_leading_space
+from korean_tok.analysis.treebank import TreebankAnalyser, normalize_sentence
 from korean_tok.corpus import decoding
 from korean_tok.corpus.formats import labelled
 from korean_tok.corpus.formats.labelled import Word
@@ -35,7 +35,7 @@ def is_analysis_file(path: Path) -> bool:
     """Say whether a file, which is known to be no tokenizer, could be Korean in a gold format."""
     try:
         with path.open("rb") as stream:
-            first_block = next(decoding.decoded_blocks(stream, str(path), None))
+            first_block = next(decoding.decode_blocks(stream, str(path), None))
     except (InputError, OSError):
         return False
     head = first_block[:_HEAD_CHARACTERS]
@@ -47,12 +47,12 @@ def is_analysis_file(path: Path) -> bool:
 def _copy_spacing(words: Sequence[Word], text: str) -> list[Word] | None:
     """Return the words with the whitespace that `text` has after each, or None if it differs."""
     spaced_words = []
-    position = len(opening_space(text))
+    position = len(get_leading_space(text))
     for word in words:
         if not text.startswith(word.surface, position):
             return None
         position += len(word.surface)
-        space = opening_space(text[position:])
+        space = get_leading_space(text[position:])
         position += len(space)
         spaced_words.append(word._replace(after=space))
     return spaced_words if position == len(text) else None
@@ -71,7 +71,7 @@ def _find_first_difference(text: str, gold_text: str) -> tuple[int, str, str]:
 
 def _match_sentences(
     path: Path, analyses: Sequence[list[Word]], golds: Sequence[GoldSet]
-) -> Labels | _Mismatch:
+) -> TreebankAnalyser | _Mismatch:
     """Pair the file's sentences with those of the gold sets, taken one set after another."""
     expected = []
     for gold in golds:
@@ -82,7 +82,9 @@ def _match_sentences(
     for index, (words, (gold_text, gold_place)) in enumerate(zip(analyses, expected, strict=False)):
         spaced_words = _copy_spacing(words, gold_text)
         if spaced_words is None:
-            word_index, actual, wanted = _find_first_difference(labelled.text_of(words), gold_text)
+            word_index, actual, wanted = _find_first_difference(
+                labelled.join_words(words), gold_text
+            )
             return _Mismatch(
                 index,
                 f"{path}, sentence {index + 1}, word {word_index + 1}: it has {actual!r} where "
@@ -97,10 +99,10 @@ def _match_sentences(
             f"{path}, sentence {matching + 1}: it has {len(analyses):,} sentences, and the gold "
             f"has {len(expected):,}",
         )
-    return Labels(words_by_text)
+    return TreebankAnalyser(words_by_text)
 
 
-def read_analyses(path: Path, golds: Sequence[GoldSet], encoding: str | None) -> Labels:
+def read_analyses(path: Path, golds: Sequence[GoldSet], encoding: str | None) -> TreebankAnalyser:
     """Return the file as an analyser, which looks each gold sentence up.
 
     The file must have the sentences of one gold set, or of all of them in turn.
@@ -110,15 +112,15 @@ def read_analyses(path: Path, golds: Sequence[GoldSet], encoding: str | None) ->
             f"{path} is no tokenizer. If it is an analyser's output, give compare the --gold whose "
             "sentences it has."
         )
-    lines = decoding.file_lines(path, encoding)
-    parsed = labelled.sentences(lines, str(path), Reading(strict=True))
-    analyses = [in_words(words) for words in parsed if words]
+    lines = decoding.read_file_lines(path, encoding)
+    parsed = labelled.read_sentences(lines, str(path), Reading(strict=True))
+    analyses = [normalize_sentence(words) for words in parsed if words]
 
     each_alone = [[gold] for gold in golds]
     mismatches = []
     for candidates in [*each_alone, golds]:
         result = _match_sentences(path, analyses, candidates)
-        if isinstance(result, Labels):
+        if isinstance(result, TreebankAnalyser):
             return result
         mismatches.append(result)
     # The gold that matched furthest is most likely the one that the user meant.

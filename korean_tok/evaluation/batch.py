@@ -43,7 +43,9 @@ class Batch:
         padded = joined + " "
         code_points = np.frombuffer(padded.encode("utf-32-le"), "<u4")
         spaces = [ord(char) for char in set(padded) if char.isspace()]
-        self.is_syllable: BoolArray = (code_points >= hangul.FIRST) & (code_points <= hangul.LAST)
+        self.is_syllable: BoolArray = (code_points >= hangul.FIRST_SYLLABLE) & (
+            code_points <= hangul.LAST_SYLLABLE
+        )
         self.is_non_space: BoolArray = ~np.isin(code_points, spaces)
 
     def sum_by_text(self, per_character: BoolArray | IntArray) -> IntArray:

@@ -24,7 +24,7 @@ from korean_tok.evaluation.batch import Batch, Tokenization
 from korean_tok.evaluation.figures import Figure, estimate_figures, mark_not_applicable
 from korean_tok.evaluation.gold import GoldSet
 from korean_tok.evaluation.morpheme_scores import MorphemeScore, score_morphemes
-from korean_tok.evaluation.statistics import NOT_APPLICABLE, Array, Estimate, estimate
+from korean_tok.evaluation.statistics import NOT_APPLICABLE, CountArray, Estimate, estimate
 from korean_tok.evaluation.stem_consistency import estimate_stem_consistency, find_stems
 from korean_tok.evaluation.systems import System
 from korean_tok.support.arrays import BoolArray, FloatArray, IntArray
@@ -37,20 +37,20 @@ _NO_BOUNDARY = -1  # in place of an index into KINDS
 class CutCounts(NamedTuple):
     """What is counted in each sentence. Every field adds up over sentences."""
 
-    tokens: Array
-    words: Array
-    labelled_words: Array
-    cuts: Array
-    boundaries: Array
-    right_cuts: Array
+    tokens: CountArray
+    words: CountArray
+    labelled_words: CountArray
+    cuts: CountArray
+    boundaries: CountArray
+    right_cuts: CountArray
 
 
 class HiddenCutCounts(NamedTuple):
     """The same inside syllables, where only a tokenizer of jamo can be right: 간다 is 가 + ㄴ다."""
 
-    cuts: Array
-    boundaries: Array
-    right_cuts: Array
+    cuts: CountArray
+    boundaries: CountArray
+    right_cuts: CountArray
 
 
 FIGURES: tuple[Figure[CutCounts], ...] = (
@@ -99,7 +99,7 @@ def _list_commonest(errors: list[str]) -> list[dict[str, Any]]:
     return [{"cut": cut, "count": count} for cut, count in commonest]
 
 
-class Scorer:
+class BoundaryScorer:
     """Lays one gold set out as arrays over its characters, to score any number of systems."""
 
     def __init__(self, gold: GoldSet) -> None:
@@ -145,7 +145,7 @@ class Scorer:
         is_boundary = np.zeros(len(self.batch.starts_char), bool)
         for offset, sentence in zip(self._sentence_starts, self.gold.sentences, strict=True):
             for start, word in sentence.words:
-                for position, jamo_before in alignment.jamo_joints(word):
+                for position, jamo_before in alignment.find_jamo_boundaries(word):
                     syllable_start = self.batch.char_to_byte[offset + start + position]
                     is_boundary[syllable_start + jamo_before] = True
         return is_boundary

@@ -10,7 +10,7 @@ from typing import Any
 from korean_tok.analysis.analyser import NONE, Analyser
 from korean_tok.analysis.kiwi import Kiwi
 from korean_tok.analysis.treebank import GOLD
-from korean_tok.corpus.texts import ByFile
+from korean_tok.corpus.corpus import TextsByFile
 from korean_tok.evaluation import (
     agreement,
     boundary_scores,
@@ -18,7 +18,7 @@ from korean_tok.evaluation import (
     statistics,
     text_scores,
 )
-from korean_tok.evaluation.boundary_scores import BoundaryScore, Scorer
+from korean_tok.evaluation.boundary_scores import BoundaryScore, BoundaryScorer
 from korean_tok.evaluation.examples import make_examples
 from korean_tok.evaluation.figures import Figure
 from korean_tok.evaluation.gold import GoldSet, build_sentence_from_analysis
@@ -47,16 +47,16 @@ _WHOLE_NUMBERS = {figure.key for figure in _ALL_FIGURES if figure.places == 0}
 EstimateTree = Mapping[str, "Estimate | EstimateTree"]
 
 
-def gold_text(golds: Sequence[GoldSet]) -> ByFile:
+def use_gold_as_text(golds: Sequence[GoldSet]) -> TextsByFile:
     """Yield the gold's sentences as the text to compare on, with each set as one file."""
     for gold in golds:
         yield gold.name, [sentence.text for sentence in gold.sentences]
 
 
-def sample_text() -> ByFile:
+def load_sample_text() -> TextsByFile:
     """Return the sample in the package as the text to compare on, and tell the user so."""
     progress.log.info("Comparing on the model-written sample. Pass --text to use your own.")
-    return iter([(shipped.SAMPLE.name, shipped.sample_lines())])
+    return iter([(shipped.SAMPLE.name, shipped.read_sample_lines())])
 
 
 def _collect_values(tree: EstimateTree) -> dict[str, Any]:
@@ -98,7 +98,7 @@ def _score_gold_sets(golds: Sequence[GoldSet], systems: Sequence[System]) -> lis
     scored_golds = []
     with progress.stage("Scoring", len(golds) * len(systems)) as advance:
         for gold in golds:
-            scorer = Scorer(gold)
+            scorer = BoundaryScorer(gold)
             scores = []
             for system in systems:
                 scores.append(scorer.score(system))
@@ -245,7 +245,7 @@ def compare(
             scored.scorer.gold.name: _describe_gold_set(scored, mecab) for scored in scored_golds
         },
         "renyi_alpha": RENYI_ALPHA,
-        "confidence": statistics.LEVEL,
+        "confidence": statistics.CONFIDENCE_LEVEL,
         "examples": make_examples(text.sample, systems),
     }
     return Results(data, scored_golds, systems)

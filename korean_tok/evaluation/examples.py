@@ -16,7 +16,7 @@ _MAX_LENGTH = 60  # where no line has a good length, a longer one is cut short
 
 def _rank_line(line: str) -> tuple[bool, bool]:
     """Return a sort key that puts short Korean lines first, and of those the whole sentences."""
-    syllables = sum(len(run) for run in hangul.SYLLABLES.findall(line))
+    syllables = sum(len(run) for run in hangul.SYLLABLE_RUN.findall(line))
     is_short_korean = len(line) in _GOOD_LENGTHS and syllables > _MIN_KOREAN_SHARE * len(line)
     is_sentence = line.endswith("다.")
     return not is_short_korean, not is_sentence

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import KW_ONLY, dataclass
 from typing import Any, Generic, TypeVar
 
-from korean_tok.evaluation.statistics import NOT_APPLICABLE, Array, Estimate, estimate
+from korean_tok.evaluation.statistics import NOT_APPLICABLE, CountArray, Estimate, estimate
 from korean_tok.support.arrays import FloatArray
 
 # A scorer's named tuple of columns, such as `TextCounts`.
@@ -27,7 +27,7 @@ class Figure(Generic[Columns]):
 
 
 def estimate_figures(
-    rows: Array, columns: Callable[..., Columns], figures: Sequence[Figure[Columns]]
+    rows: CountArray, columns: Callable[..., Columns], figures: Sequence[Figure[Columns]]
 ) -> dict[str, Estimate]:
     """Estimate each of the figures that has a formula, and return the estimates by key.
 

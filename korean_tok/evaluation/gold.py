@@ -11,8 +11,8 @@ from dataclasses import dataclass, field
 
 from korean_tok.analysis import alignment
 from korean_tok.analysis.analyser import Morpheme
-from korean_tok.analysis.boundaries import KINDS, boundary_kind
-from korean_tok.analysis.treebank import composed
+from korean_tok.analysis.boundaries import KINDS, classify_boundary
+from korean_tok.analysis.treebank import compose_word
 from korean_tok.corpus.formats.labelled import Word
 
 _OTHER_KIND = KINDS.index("other")
@@ -62,7 +62,7 @@ def _classify_boundary(word: Word, index: int) -> int:
     """Return the kind of the boundary after the word's morpheme number `index`."""
     has_tags = len(word.tags) == len(word.morphemes)
     if has_tags and 0 <= index < len(word.morphemes) - 1:
-        return boundary_kind(word.tags[index], word.tags[index + 1])
+        return classify_boundary(word.tags[index], word.tags[index + 1])
     return _OTHER_KIND
 
 
@@ -81,9 +81,9 @@ def _count_hidden_boundaries(word: Word, joints: Sequence[tuple[int, int]]) -> i
 def build_sentence(words: Iterable[Word]) -> Sentence:
     """Join labelled words into a sentence, and find where their boundaries lie in its text."""
     sentence = Sentence()
-    for word in map(composed, words):
+    for word in map(compose_word, words):
         start = len(sentence.text)
-        joints = alignment.joints(word)
+        joints = alignment.find_visible_boundaries(word)
         for index, position in joints:
             sentence.boundaries.setdefault(start + position, _classify_boundary(word, index))
         sentence.boundaries[start] = _OTHER_KIND

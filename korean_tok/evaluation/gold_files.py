@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from korean_tok.analysis.treebank import checked, in_words
-from korean_tok.corpus.decoding import file_lines
+from korean_tok.analysis.treebank import check_labels, normalize_sentence
+from korean_tok.corpus.decoding import read_file_lines
 from korean_tok.corpus.formats import labelled
 from korean_tok.corpus.reading import Reading
 from korean_tok.evaluation.gold import GoldSet, Sentence, build_sentence
@@ -71,10 +71,10 @@ def read_gold(name: str, *, offline: bool = False, encoding: str | None = None) 
     if name in _PUBLIC_SETS:
         path = _download_gold(name, offline=offline)
         encoding = None  # the user's --encoding is about the user's files
-    lines = file_lines(path, encoding)
+    lines = read_file_lines(path, encoding)
     # A sentence whose words are not in its text is read as None.
-    parsed = list(labelled.sentences(lines, str(path), Reading(strict=True)))
-    word_lists = checked(path, [in_words(words) for words in parsed if words])
+    parsed = list(labelled.read_sentences(lines, str(path), Reading(strict=True)))
+    word_lists = check_labels(path, [normalize_sentence(words) for words in parsed if words])
     sentences = [build_sentence(words) for words in word_lists]
     _check_has_boundaries(path, sentences)
     unaligned = len(parsed) - len(sentences)

@@ -4,14 +4,14 @@ import re
 from collections.abc import Sequence
 
 from korean_tok.tokenizer import auto_tokenizer
-from korean_tok.tokenizer.formats.with_mecab import PREFIX
+from korean_tok.tokenizer.formats.with_mecab import MECAB_PREFIX
 
 _MAX_DEPTH = 8  # names that still match after so many parts of their paths are shown whole
 
 
 def _shorten_path(name: str, depth: int) -> str:
     """Return the last `depth` parts of a path, after its `mecab+` if it has one."""
-    prefix = PREFIX if name.startswith(PREFIX) else ""
+    prefix = MECAB_PREFIX if name.startswith(MECAB_PREFIX) else ""
     parts = [part for part in re.split(r"[/\\]", name.removeprefix(prefix)) if part]
     if not parts:
         parts = [name]

@@ -17,7 +17,7 @@ from korean_tok.analysis.restoring import UNTAGGED
 from korean_tok.corpus.formats.labelled import Word
 from korean_tok.evaluation.figures import Figure, estimate_figures, mark_not_applicable
 from korean_tok.evaluation.gold import GoldSet, Sentence
-from korean_tok.evaluation.statistics import Array, Estimate
+from korean_tok.evaluation.statistics import CountArray, Estimate
 from korean_tok.support import hangul
 
 
@@ -28,12 +28,12 @@ class MorphemeCounts(NamedTuple):
     that the gold has twice is right twice only if the system has it twice too.
     """
 
-    gold_morphemes: Array
-    system_morphemes: Array
-    right_forms: Array  # morphemes that match by form
-    right_tagged: Array  # morphemes that match by both form and tag
-    words: Array
-    right_words: Array  # those whose forms and tags all match, in order
+    gold_morphemes: CountArray
+    system_morphemes: CountArray
+    right_forms: CountArray  # morphemes that match by form
+    right_tagged: CountArray  # morphemes that match by both form and tag
+    words: CountArray
+    right_words: CountArray  # those whose forms and tags all match, in order
 
 
 # F1 is the harmonic mean of precision (right / system) and recall (right / gold).
@@ -180,7 +180,7 @@ def score_morphemes(gold: GoldSet, analyser: Analyser) -> MorphemeScore:
     gold_tags = _count_tags([pair.gold for pair in pairs])
     system_tags = _count_tags([pair.system for pair in pairs])
     tags_compared = None
-    if tag_comparison := tag_sets.comparison(gold_tags, system_tags):
+    if tag_comparison := tag_sets.choose_comparison(gold_tags, system_tags):
         tags_compared, convert = tag_comparison
         pairs = [_convert_tags(pair, convert) for pair in pairs]
 

@@ -14,7 +14,7 @@ KOALPACA = "koalpaca"
 POLYGLOT_KO = "polyglot-ko"
 
 
-def fetch(
+def fetch_references(
     golds: list[GoldSet], analyser: Analyser, *, offline: bool
 ) -> tuple[list[Tokenizer], list[GoldSet]]:
     """Return the released tokenizers, and `golds` or, if there are none, the Kaist set.

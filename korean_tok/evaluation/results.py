@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from korean_tok.corpus.formats.labelled import Word
-from korean_tok.evaluation.boundary_scores import BoundaryScore, Scorer
+from korean_tok.evaluation.boundary_scores import BoundaryScore, BoundaryScorer
 from korean_tok.evaluation.systems import System
 from korean_tok.support.arrays import BoolArray, IntArray
 
@@ -17,7 +17,7 @@ TokenSpan = tuple[int, int, int]  # a token's id, and its start and end in its s
 class ScoredGold(NamedTuple):
     """One gold set's scorer, and the score that it gave to each system."""
 
-    scorer: Scorer
+    scorer: BoundaryScorer
     scores: Sequence[BoundaryScore]
 
 

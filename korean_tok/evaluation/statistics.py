@@ -14,9 +14,9 @@ from numpy.typing import NDArray
 
 from korean_tok.support.arrays import ByteArray, FloatArray
 
-Array = NDArray[Any]  # of counts: integers for one sentence, and floats once they are summed
+CountArray = NDArray[Any]  # of counts: integers for one sentence, and floats once they are summed
 RESAMPLES = 1000
-LEVEL = 0.95  # the confidence level of every interval
+CONFIDENCE_LEVEL = 0.95  # the confidence level of every interval
 _SEED = 0
 _RESAMPLES_AT_ONCE = 100  # bounds the memory that resampling takes
 _MAX_GROUPS = 10_000  # rows to resample, however many lines there are
@@ -33,7 +33,7 @@ class Estimate(NamedTuple):
         finite = self.resampled[np.isfinite(self.resampled)]
         if not np.isfinite(self.value) or len(finite) == 0:
             return None
-        low, high = np.quantile(finite, [(1 - LEVEL) / 2, (1 + LEVEL) / 2])
+        low, high = np.quantile(finite, [(1 - CONFIDENCE_LEVEL) / 2, (1 + CONFIDENCE_LEVEL) / 2])
         return [float(low), float(high)]
 
     def p_value(self, other: "Estimate") -> float | None:
@@ -83,7 +83,7 @@ def _draw_resamples(row_count: int) -> list[ByteArray]:
     return blocks
 
 
-def dealt(groups: FloatArray, seen: int, rows: Array) -> FloatArray:
+def add_to_groups(groups: FloatArray, seen: int, rows: CountArray) -> FloatArray:
     """Deal the rows of more lines into a bounded number of groups, and return the groups' sums.
 
     The groups are resampled in place of the lines, so that memory does not grow with the text.
@@ -102,7 +102,7 @@ def dealt(groups: FloatArray, seen: int, rows: Array) -> FloatArray:
 
 
 def estimate(
-    counts: Array, formulas: Callable[[FloatArray], Mapping[str, FloatArray]]
+    counts: CountArray, formulas: Callable[[FloatArray], Mapping[str, FloatArray]]
 ) -> dict[str, Estimate]:
     """Work out some figures on all of `counts` and on each resample, and return them by name.
 

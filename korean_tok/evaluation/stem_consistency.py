@@ -38,7 +38,7 @@ def find_stems(gold: GoldSet, batch: Batch) -> list[Stem]:
             if not follows_space or not word.morphemes:
                 continue
             stem = word.morphemes[0]
-            form = hangul.SYLLABLES.match(word.surface)
+            form = hangul.SYLLABLE_RUN.match(word.surface)
             if stem and form and form[0].startswith(stem):
                 starts_by_form[stem].setdefault(form[0], offset + start)
     return [

@@ -15,9 +15,9 @@ import numpy as np
 
 from korean_tok.analysis.analyser import Analyser
 from korean_tok.analysis.analysers import ANALYSERS, AnalyserOptions
-from korean_tok.analysis.function import Function, Segmenter
-from korean_tok.analysis.restoring import spell
-from korean_tok.corpus.reading import ReadOptions
+from korean_tok.analysis.function import FunctionAnalyser, Segmenter
+from korean_tok.analysis.restoring import is_spelled_by
+from korean_tok.corpus.read_options import ReadOptions
 from korean_tok.evaluation import analysis_files
 from korean_tok.evaluation.batch import Batch, Tokenization
 from korean_tok.evaluation.gold import GoldSet
@@ -59,7 +59,7 @@ class System:
         """This is False only for a file of analyses that lacks one of the texts."""
         return self.analyser is None or self.analyser.covers(texts)
 
-    def _place_tokens(self, texts: Sequence[str]) -> tuple[list[offsets.Placed], list[bool]]:
+    def _place_tokens(self, texts: Sequence[str]) -> tuple[list[offsets.TokenSpans], list[bool]]:
         """Return each text's tokens with their spans, and whether they lose any of that text."""
         source = self._source
         if isinstance(source, Tokenizer):
@@ -75,8 +75,8 @@ class System:
         for text in texts:
             pieces = source.pieces(text)
             tokens = [Token(piece, piece.encode()) for piece in pieces]
-            placements.append(offsets.place(text, [0] * len(tokens), tokens))
-            is_lossy.append(not spell(pieces, text))  # an analyser may drop whitespace
+            placements.append(offsets.locate_tokens(text, [0] * len(tokens), tokens))
+            is_lossy.append(not is_spelled_by(text, pieces))  # an analyser may drop whitespace
         return placements, is_lossy
 
     def _tokenize_chunk(self, texts: Sequence[str]) -> Tokenization:
@@ -110,7 +110,7 @@ class System:
 
 def make_syllable_system() -> System:
     """Return the baseline that cuts after every character."""
-    return System("every syllable", Function(_ONE_CHARACTER.findall))
+    return System("every syllable", FunctionAnalyser(_ONE_CHARACTER.findall))
 
 
 class _Request(NamedTuple):
@@ -160,7 +160,7 @@ def _load_system(
     source: Comparable, options: AnalyserOptions, reading: ReadOptions, golds: Sequence[GoldSet]
 ) -> System:
     if callable(source):
-        function = Function(source)
+        function = FunctionAnalyser(source)
         return System(function.name, function)
     if isinstance(source, str) and source in ANALYSERS:
         analyser = options.analyser(source)
@@ -179,7 +179,7 @@ def _load_system(
     return System(tokenizer.name, tokenizer)
 
 
-def systems_of(
+def load_systems(
     sources: Comparables,
     options: AnalyserOptions,
     reading: ReadOptions,
@@ -205,7 +205,7 @@ def systems_of(
     return systems
 
 
-def names_of(sources: Comparables) -> list[str]:
+def list_system_names(sources: Comparables) -> list[str]:
     """Return what the systems will be called, without loading any of them."""
     names = []
     for request in _list_requests(sources):

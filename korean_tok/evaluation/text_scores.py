@@ -9,7 +9,7 @@ import numpy as np
 
 from korean_tok.evaluation.batch import Batch, Tokenization
 from korean_tok.evaluation.figures import Figure, estimate_figures, mark_not_applicable
-from korean_tok.evaluation.statistics import Array, Estimate, dealt, estimate
+from korean_tok.evaluation.statistics import CountArray, Estimate, add_to_groups, estimate
 from korean_tok.evaluation.systems import System
 from korean_tok.support.arrays import BoolArray, FloatArray, IntArray
 
@@ -22,14 +22,14 @@ _VOCABULARY_GROUPS = 100
 class TextCounts(NamedTuple):
     """What is counted in each line. Every field adds up over lines."""
 
-    tokens: Array
-    utf8_bytes: Array
-    words: Array  # runs of characters between whitespace
-    characters: Array  # other than whitespace
-    oov_characters: Array  # those of them that are in a fallback token, or are cut into bytes
-    syllables: Array
-    broken_syllables: Array  # those of them whose three bytes are cut apart
-    lossy_lines: Array  # 1 if the tokens do not give the line back
+    tokens: CountArray
+    utf8_bytes: CountArray
+    words: CountArray  # runs of characters between whitespace
+    characters: CountArray  # other than whitespace
+    oov_characters: CountArray  # those of them that are in a fallback token, or are cut into bytes
+    syllables: CountArray
+    broken_syllables: CountArray  # those of them whose three bytes are cut apart
+    lossy_lines: CountArray  # 1 if the tokens do not give the line back
 
 
 _LINE_FIGURES: tuple[Figure[TextCounts], ...] = (
@@ -98,7 +98,7 @@ class _RunningCounts:
         self.line_count = 0
 
     def add(self, rows: IntArray) -> None:
-        self.groups = dealt(self.groups, self.line_count, rows)
+        self.groups = add_to_groups(self.groups, self.line_count, rows)
         self.line_count += len(rows)
 
 

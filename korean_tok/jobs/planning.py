@@ -118,7 +118,7 @@ class _Splitter:
         ]
 
     def _split_into_row_groups(self, file: Source, trial: Reading) -> list[WorkUnit]:
-        with file.open() as stream, parquet_records.opened(stream, file.name) as parquet:
+        with file.open() as stream, parquet_records.open_parquet(stream, file.name) as parquet:
             layout = columns.find_parquet_layout(parquet, file.name, trial)
             metadata = parquet.metadata
         sizes = [metadata.row_group(n).total_byte_size for n in range(metadata.num_row_groups)]

@@ -62,7 +62,7 @@ def _work_on_unit(
 ) -> list[bytes] | InputError:
     """Do a work unit, in a worker. Bad input is returned, for the driver to raise in its turn."""
     unit = assignment.unit
-    reading = Reading(options, held=[])
+    reading = Reading(options, deferred_warnings=[])
     columns = (column for column in unit.read(reading) if len(column))
     try:
         parts, totals = work(columns, *assignment.arguments)
@@ -101,7 +101,7 @@ class _Reporter:
     def _read_again(self, byte_range: ByteRange, *, to_the_end: bool) -> str | None:
         """Return the range's first skipped record, or raise its error."""
         first_line = self._lines_by_file[byte_range.file.name] + 1
-        trial = Reading(self._reading.options, held=[])
+        trial = Reading(self._reading.options, deferred_warnings=[])
         for _ in replace(byte_range, first_line=first_line).read(trial):
             if trial.first_bad and not to_the_end:
                 break

@@ -95,7 +95,10 @@ class RowGroups(WorkUnit):
         return f"{_identify(self.file)} {self.groups}"
 
     def read(self, reading: Reading) -> Iterator[Column]:
-        with self.file.open() as stream, parquet_records.opened(stream, self.file.name) as parquet:
+        with (
+            self.file.open() as stream,
+            parquet_records.open_parquet(stream, self.file.name) as parquet,
+        ):
             batches = columns.read_parquet(parquet, self.layout, reading, self.groups)
             yield from columns.join_small_columns(batches)
 

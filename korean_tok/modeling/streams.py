@@ -10,7 +10,7 @@ from korean_tok.support import progress
 from korean_tok.support.arrays import FloatArray, IntArray
 from korean_tok.support.batching import batched
 from korean_tok.tokenizer.base import Tokenizer
-from korean_tok.training.pieces import gather_rows, to_offsets
+from korean_tok.training.flat_arrays import gather_rows, to_offsets
 
 _BATCH_CHARACTERS = 300_000
 
@@ -40,7 +40,7 @@ class Stream:
     vocab_size: int  # every id is below this, `end_id` included
 
     @classmethod
-    def of(cls, tokenizer: Tokenizer, texts: Sequence[str]) -> "Stream":
+    def encode(cls, tokenizer: Tokenizer, texts: Sequence[str]) -> "Stream":
         """Encode the texts, of which there must be at least one."""
         end_id = find_end_id(tokenizer)
         vocab_size = max(end_id, *tokenizer.tokens) + 1

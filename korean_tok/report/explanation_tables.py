@@ -104,7 +104,7 @@ def _build_split_table(data: Data) -> Table:
     return Table(f"Every split of {data['word']}", ["split", "product", "probability", ""], rows)
 
 
-def explanation_tables(data: Data) -> Iterator[Table]:
+def build_explanation_tables(data: Data) -> Iterator[Table]:
     """Yield the tables for the algorithm that `data` explains."""
     if data["algorithm"] == "unigram":
         yield _build_substring_table(data)

@@ -15,7 +15,7 @@ MECAB_VOCAB = "mecab-vocab"
 _CAVEAT = "These figures describe how text is cut. They do not measure a model's quality."
 
 
-def findings(data: Data) -> list[str]:
+def summarise_reproduction(data: Data) -> list[str]:
     """Return the findings of `reproduce`, which sets each of its systems against `polyglot`."""
     systems = {system["name"]: system for system in data["systems"]}
     gold_name = next(iter(data["gold_sets"]), "")

@@ -33,7 +33,7 @@ def _build_fact_table(title: str, facts: Mapping[str, str], note: str = "") -> T
     return Table(title, ["", ""], list(facts.items()), note, numeric=False)
 
 
-def script_shares(scripts: Mapping[str, int]) -> str:
+def format_script_shares(scripts: Mapping[str, int]) -> str:
     """Return each script's number and share of tokens, as in `hangul 750 (75.0%), latin …`."""
     total = sum(scripts.values())
     return ", ".join(f"{name} {count:,} ({count / total:.1%})" for name, count in scripts.items())
@@ -70,7 +70,7 @@ def _build_overview_table(data: Data) -> Table:
         "normalizer": "; ".join(data["normalizer"]) or "none",
         "pre-tokenizer": "; ".join(data["pre_tokenizer"]) or "none",
         "MeCab to encode": "needed" if data["needs_mecab"] else "not needed",
-        "scripts": script_shares(data["scripts"]),
+        "scripts": format_script_shares(data["scripts"]),
         "syllables": (
             f"of {SYLLABLE_COUNT:,}, {syllables['whole']:,} stay whole, "
             f"{syllables['in_parts']:,} are cut into parts and {syllables['lost']:,} are lost"
@@ -130,7 +130,7 @@ def _build_suspect_table(data: Data) -> Table:
     return Table(f"Suspects: {totals}", ["id", "token", "reason"], rows, note, numeric=False)
 
 
-def inspection_tables(data: Data) -> Iterator[Table]:
+def build_inspection_tables(data: Data) -> Iterator[Table]:
     """Yield an inspection's tables. The one on usage is there only if a text was given."""
     yield _build_overview_table(data)
     yield _build_morpheme_use_table(data)
@@ -139,7 +139,7 @@ def inspection_tables(data: Data) -> Iterator[Table]:
     yield _build_suspect_table(data)
 
 
-def repeating(data: Data) -> str:
+def format_repeat_command(data: Data) -> str:
     """Return the command that made the tokenizer, on one line so that it can be copied.
 
     The result is empty if the tokenizer's record holds no command of ours.

@@ -129,7 +129,7 @@ def _wrap(text: str, width: int) -> str:
     return "".join(f"{line}\n" for line in lines)
 
 
-def as_text(tables: Iterable[Table], width: int = 200) -> str:
+def format_text(tables: Iterable[Table], width: int = 200) -> str:
     """Return the tables as plain text, for a terminal that is `width` columns wide."""
     from rich.console import Console
 
@@ -164,7 +164,7 @@ def _format_markdown_grid(table: Table) -> str:
     return "\n".join(f"| {' | '.join(row)} |" for row in rows)
 
 
-def as_markdown(tables: Iterable[Table]) -> str:
+def format_markdown(tables: Iterable[Table]) -> str:
     """Return the tables as Markdown, each under its title as a heading."""
     blocks = []
     for table in tables:
@@ -227,6 +227,6 @@ def format_csv(rows: Iterable[Sequence[object]]) -> str:
     return BOM + output.getvalue()
 
 
-def tsv_line(cells: Iterable[str]) -> str:
+def format_tsv_line(cells: Iterable[str]) -> str:
     """Return one line of TSV that is safe to open in a spreadsheet."""
     return "\t".join(map(_escape_spreadsheet, cells)) + "\n"

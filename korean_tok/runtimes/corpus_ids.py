@@ -63,7 +63,7 @@ class _Encoder:
             with scratch_folder() as scratch:
                 path = scratch / "tokenizer"
                 folder.write(path, contents, {}, needs_mecab=False)
-                _loaded[self.sha256] = auto_tokenizer.of_folder(path, "tokenizer", self.analyser)
+                _loaded[self.sha256] = auto_tokenizer.load_folder(path, "tokenizer", self.analyser)
         return _loaded[self.sha256]
 
 
@@ -121,7 +121,7 @@ def _make_encoder(tokenizer: Tokenizer, options: EncodeOptions) -> _Encoder:
         analyser=options.mecab.analyser(),
         opening_ids=opening_ids,
         eos_id=eos_id,
-        dtype=id_files.id_type(max(tokenizer.tokens) + 1),
+        dtype=id_files.choose_id_type(max(tokenizer.tokens) + 1),
     )
 
 
@@ -157,7 +157,7 @@ def write_ids(
         assignments = (Assignment(unit, (encoder,), encoder.cache_key) for unit in units)
         shards = run_cached(encode_unit, assignments, executor, store, corpus.reading, advance)
 
-        def read_shards() -> Iterator[id_files.Part]:
+        def read_shards() -> Iterator[id_files.IdBatch]:
             for key, totals in shards:
                 for name, number in totals.items():
                     record[name] += number

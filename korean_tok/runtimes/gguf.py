@@ -13,8 +13,12 @@ from korean_tok.support.extras import require
 from korean_tok.support.files import atomic_file
 from korean_tok.tokenizer import patterns
 from korean_tok.tokenizer.base import Tokenizer
-from korean_tok.tokenizer.formats.llama_style import as_bpe_model
-from korean_tok.tokenizer.formats.sentencepiece_model import TYPES, UNUSED, SentencePieceTokenizer
+from korean_tok.tokenizer.formats.llama_style import convert_to_sentencepiece_bpe
+from korean_tok.tokenizer.formats.sentencepiece_model import (
+    PIECE_TYPES,
+    UNUSED,
+    SentencePieceTokenizer,
+)
 from korean_tok.tokenizer.formats.stock import StockTokenizer
 
 Fields = dict[str, Any]  # GGUF metadata, in the order in which it is written
@@ -64,7 +68,7 @@ def _make_sentencepiece_fields(tokenizer: SentencePieceTokenizer) -> Fields:
     if tokenizer.normalises or not proto.trainer_spec.byte_fallback:
         reason = "it normalises text, or has no byte fallback"
         raise make_refusal(tokenizer, _RUNTIME, reason, "Train with --method sentencepiece-bpe")
-    if text := tokenizer.first_difference():
+    if text := tokenizer.find_first_difference():
         reason = f"it joins any two pieces that spell a third, and so differs on {text!r}"
         raise make_refusal(tokenizer, _RUNTIME, reason, USE_TOKENIZER_JSON)
     return {
@@ -83,7 +87,7 @@ def _make_token_fields(tokenizer: Tokenizer) -> Fields:
     for index in range(max(tokens) + 1):
         if index in tokens:
             texts.append(tokens[index].raw)
-            types.append(TYPES[tokens[index].kind])
+            types.append(PIECE_TYPES[tokens[index].kind])
         else:  # a gap in the ids is filled as llama.cpp's own converter fills it
             texts.append(f"[PAD{index}]")
             types.append(UNUSED)
@@ -128,7 +132,7 @@ def _make_shared_fields(tokenizer: Tokenizer) -> Fields:
 
 
 def _make_fields(tokenizer: Tokenizer) -> Fields:
-    if sentencepiece_model := as_bpe_model(tokenizer):
+    if sentencepiece_model := convert_to_sentencepiece_bpe(tokenizer):
         ggml_fields = _make_sentencepiece_fields(sentencepiece_model)
     else:
         ggml_fields = _make_byte_level_fields(tokenizer)

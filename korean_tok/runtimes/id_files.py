@@ -16,9 +16,9 @@ import pyarrow.parquet as pq
 from korean_tok.support.arrays import IntArray
 
 # The number of ids in each text, as little-endian int32, and then all their ids end to end.
-Part = tuple[IntArray, IntArray]
+IdBatch = tuple[IntArray, IntArray]
 
-FILE_TOKENS = 200_000_000  # a Parquet file ends with the batch that brings it to this many
+TOKENS_PER_FILE = 200_000_000  # a Parquet file ends with the batch that brings it to this many
 _PARQUET_SCHEMA = pa.schema([("input_ids", pa.list_(pa.int32()))])
 
 # The magic bytes, the version, the code of the ids' type, the sequences, the document edges.
@@ -28,10 +28,10 @@ _MEGATRON_VERSION = 1
 _MEGATRON_TYPE_CODES = {"uint16": 8, "int32": 4}
 _MEGATRON_UINT16_LIMIT = 65_500
 _LENGTH_TYPE = np.dtype("<i4")
-_AT_ONCE = 1 << 18
+_INDEX_BATCH_TEXTS = 1 << 18
 
 
-def id_type(size: int) -> str:
+def choose_id_type(size: int) -> str:
     """Return the numpy type for the ids of a vocabulary of this size, by Megatron's own rule."""
     return "uint16" if size < _MEGATRON_UINT16_LIMIT else "int32"
 
@@ -42,7 +42,7 @@ def _make_table(lengths: IntArray, ids: IntArray) -> pa.Table:
     return pa.table([column], schema=_PARQUET_SCHEMA)
 
 
-def _write_parquet_file(batches: Iterable[Part], path: Path) -> None:
+def _write_parquet_file(batches: Iterable[IdBatch], path: Path) -> None:
     """Take batches until the file is full, and leave the rest."""
     with (
         path.open("wb") as stream,
@@ -54,11 +54,11 @@ def _write_parquet_file(batches: Iterable[Part], path: Path) -> None:
         for lengths, ids in batches:
             writer.write_table(_make_table(lengths, ids))
             token_count += len(ids)
-            if token_count >= FILE_TOKENS:
+            if token_count >= TOKENS_PER_FILE:
                 break
 
 
-def _write_parquet(batches: Iterable[Part], folder: Path) -> None:
+def _write_parquet(batches: Iterable[IdBatch], folder: Path) -> None:
     """Write numbered files with one row for each text."""
     # Each file takes more batches from the same iterator, so this loop runs once for each file.
     remaining = iter(batches)
@@ -70,11 +70,11 @@ def _write_byte_offsets(index: BinaryIO, text_count: int, id_size: int) -> None:
     """Append where each text starts in `ids.bin`, from the lengths that the index already has."""
     index.flush()
     next_offset = 0
-    for first_text in range(0, text_count, _AT_ONCE):
+    for first_text in range(0, text_count, _INDEX_BATCH_TEXTS):
         lengths = np.fromfile(
             index.name,
             _LENGTH_TYPE,
-            count=min(_AT_ONCE, text_count - first_text),
+            count=min(_INDEX_BATCH_TEXTS, text_count - first_text),
             offset=_MEGATRON_HEADER.size + first_text * _LENGTH_TYPE.itemsize,
         )
         ends = next_offset + np.cumsum(lengths, dtype="<i8") * id_size
@@ -85,12 +85,12 @@ def _write_byte_offsets(index: BinaryIO, text_count: int, id_size: int) -> None:
 
 def _write_document_edges(index: BinaryIO, edge_count: int) -> None:
     """Append the sequence at which each document starts. Each text is both, so: 0, 1, 2…"""
-    for start in range(0, edge_count, _AT_ONCE):
-        stop = min(start + _AT_ONCE, edge_count)
+    for start in range(0, edge_count, _INDEX_BATCH_TEXTS):
+        stop = min(start + _INDEX_BATCH_TEXTS, edge_count)
         index.write(np.arange(start, stop, dtype="<i8").tobytes())
 
 
-def _write_megatron(batches: Iterable[Part], folder: Path) -> None:
+def _write_megatron(batches: Iterable[IdBatch], folder: Path) -> None:
     """Write `ids.bin`, which has the ids end to end, and its index `ids.idx`.
 
     The index is a header and three arrays: each text's length, each text's byte offset, and the
@@ -117,7 +117,7 @@ def _write_megatron(batches: Iterable[Part], folder: Path) -> None:
         index.write(header)
 
 
-WRITERS: dict[str, Callable[[Iterable[Part], Path], None]] = {  # by the name that --to takes
+WRITERS: dict[str, Callable[[Iterable[IdBatch], Path], None]] = {  # by the name that --to takes
     "parquet": _write_parquet,
     "megatron": _write_megatron,
 }

@@ -7,7 +7,7 @@ from korean_tok.runtimes.limits import USE_TOKENIZER_JSON, check_plain_byte_leve
 from korean_tok.support.errors import InputError
 from korean_tok.support.extras import require
 from korean_tok.support.files import atomic_file, dump_json
-from korean_tok.support.shipped import sample_lines
+from korean_tok.support.shipped import read_sample_lines
 from korean_tok.tokenizer.base import Tokenizer
 from korean_tok.tokenizer.formats.stock import StockTokenizer
 from korean_tok.tokenizer.formats.tiktoken_file import SETTINGS_FORMAT, get_settings_path
@@ -38,7 +38,7 @@ def _check_ids_are_ranks(stock: StockTokenizer, ranks: dict[bytes, int]) -> None
 
 def _list_test_texts(stock: StockTokenizer) -> list[str]:
     """Return some prose, some awkward text, the special tokens, and each token's own text."""
-    texts = [*sample_lines(), _AWKWARD_TEXT, "".join(stock.matched_whole())]
+    texts = [*read_sample_lines(), _AWKWARD_TEXT, "".join(stock.matched_whole())]
     for index in stock.ids_of_kind("text"):
         if text := stock.tokens[index].text:
             texts.append(text)

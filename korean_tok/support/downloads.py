@@ -8,7 +8,7 @@ import os
 from pathlib import Path
 
 from korean_tok.support.errors import UnavailableError
-from korean_tok.support.files import cache_folder, write_file
+from korean_tok.support.files import get_cache_folder, write_file
 from korean_tok.support.web import WebFile
 
 _TIMEOUT_SECONDS = 5  # a host that is silent for this long counts as out of reach
@@ -43,7 +43,7 @@ def fetch(name: str, relative: str, url: str, sha256: str, *, offline: bool) -> 
     """
     if local_path := find_local_data(relative):
         return local_path
-    cached = cache_folder() / relative
+    cached = get_cache_folder() / relative
     if cached.is_file() and hashlib.sha256(cached.read_bytes()).hexdigest() == sha256:
         return cached
     if offline:

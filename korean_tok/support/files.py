@@ -22,7 +22,7 @@ PathLike = str | os.PathLike[str]
 Paths = PathLike | Iterable[PathLike]
 
 
-def cache_folder() -> Path:
+def get_cache_folder() -> Path:
     import platformdirs
 
     return Path(os.environ.get("KOREAN_TOK_CACHE") or platformdirs.user_cache_dir("korean-tok"))

@@ -13,10 +13,10 @@ import unicodedata
 from array import array
 from collections.abc import Sequence
 
-FIRST = 0xAC00  # 가
-LAST = 0xD7A3  # 힣
-SYLLABLE_COUNT = LAST - FIRST + 1
-SYLLABLES = re.compile("[가-힣]+")
+FIRST_SYLLABLE = 0xAC00  # 가
+LAST_SYLLABLE = 0xD7A3  # 힣
+SYLLABLE_COUNT = LAST_SYLLABLE - FIRST_SYLLABLE + 1
+SYLLABLE_RUN = re.compile("[가-힣]+")
 
 _INITIALS = range(0x1100, 0x1113)
 _VOWELS = range(0x1161, 0x1176)
@@ -40,15 +40,15 @@ def count_korean(text: str) -> int:
     return len(text) - len(_KOREAN_RUN.sub("", text))
 
 
-def every_syllable() -> list[str]:
+def list_syllables() -> list[str]:
     """List all 11,172 syllables, in Unicode order."""
-    return [chr(code) for code in range(FIRST, LAST + 1)]
+    return [chr(code) for code in range(FIRST_SYLLABLE, LAST_SYLLABLE + 1)]
 
 
-def common_syllables() -> list[str]:
+def list_common_syllables() -> list[str]:
     """List the 2,350 syllables of KS X 1001, which spell nearly all Korean text."""
     # EUC-KR gives these two bytes each, and spells any other syllable with eight.
-    return [syllable for syllable in every_syllable() if len(syllable.encode("euc_kr")) == 2]
+    return [syllable for syllable in list_syllables() if len(syllable.encode("euc_kr")) == 2]
 
 
 def is_syllable(char: str) -> bool:
@@ -57,7 +57,7 @@ def is_syllable(char: str) -> bool:
 
 def get_final_index(syllable: str) -> int:
     """Return the number of a syllable's final consonant, from 1 (ㄱ) to 27 (ㅎ), or 0 for none."""
-    return (ord(syllable) - FIRST) % _FINAL_CHOICES
+    return (ord(syllable) - FIRST_SYLLABLE) % _FINAL_CHOICES
 
 
 def has_final(syllable: str) -> bool:
@@ -65,7 +65,7 @@ def has_final(syllable: str) -> bool:
     return get_final_index(syllable) != 0
 
 
-def initial_consonant(text: str) -> str:
+def get_initial_consonant(text: str) -> str:
     """Return the consonant that opens a text's first syllable, or else its first character."""
     return decompose(text[:1])[:1]
 
@@ -117,7 +117,7 @@ def normalize_jamo(text: str) -> str:
 
 def to_jamo(text: str) -> str:
     """Take each syllable apart into conjoining jamo, and change nothing else."""
-    return SYLLABLES.sub(lambda match: decompose(match[0]), text)
+    return SYLLABLE_RUN.sub(lambda match: decompose(match[0]), text)
 
 
 def to_compatibility_jamo(text: str) -> str:

@@ -4,9 +4,7 @@ from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
 import numba
-from numpy.typing import NDArray
 
-Array = NDArray[Any]
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 
 

@@ -8,5 +8,5 @@ SAMPLE = _DATA / "sample.txt"
 MORPHEME_TABLE = _DATA / "morphemes.parquet"
 
 
-def sample_lines() -> list[str]:
+def read_sample_lines() -> list[str]:
     return SAMPLE.read_text(encoding="utf-8").splitlines()

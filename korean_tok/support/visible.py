@@ -2,7 +2,7 @@
 
 import unicodedata
 
-SPACE = "␣"
+VISIBLE_SPACE = "␣"
 
 _SHORT_ESCAPES = {"\n": "\\n", "\r": "\\r", "\t": "\\t"}
 # Unicode's categories for controls, format characters, surrogates, and the separators of lines,
@@ -37,4 +37,4 @@ def format_token(token: bytes) -> str:
     """Show a token with `␣` for each space, and `<0xEB>` for each byte of a partial character."""
     text = make_printable(token.decode(errors="surrogateescape"))
     # A real ␣ in the token is escaped first, so that it is not taken for a space.
-    return text.replace(SPACE, "\\u2423").replace(" ", SPACE)
+    return text.replace(VISIBLE_SPACE, "\\u2423").replace(" ", VISIBLE_SPACE)

@@ -20,7 +20,10 @@ from korean_tok.tokenizer import folder
 from korean_tok.tokenizer.base import Tokenizer
 from korean_tok.tokenizer.formats import transformers_classes as classes
 from korean_tok.tokenizer.formats.llama_style import has_same_piece_ids
-from korean_tok.tokenizer.formats.sentencepiece_model import SentencePieceTokenizer, stock_document
+from korean_tok.tokenizer.formats.sentencepiece_model import (
+    SentencePieceTokenizer,
+    convert_to_document,
+)
 from korean_tok.tokenizer.formats.stock import StockTokenizer
 from korean_tok.tokenizer.formats.unit_lookup import UNITS_FILE
 from korean_tok.tokenizer.formats.with_mecab import WRAPPER_FILE
@@ -29,8 +32,8 @@ from korean_tok.tokenizer.single_file import load_single_file
 
 # The main files that other libraries write. Where a folder has several, the first decides.
 STOCK_FILES = (
-    folder.STOCK,
-    folder.MODEL,
+    folder.TOKENIZER_JSON,
+    folder.SENTENCEPIECE_MODEL,
     "sentencepiece.bpe.model",
     "spiece.model",
     classes.VOCAB_JSON,
@@ -38,10 +41,10 @@ STOCK_FILES = (
 )
 MAIN_FILES = (WRAPPER_FILE, UNITS_FILE, *STOCK_FILES)
 # The files that may be read along with a main file.
-BESIDE = (
+SIDE_FILES = (
     *folder.COMPANIONS,
     folder.MODEL_CONFIG,
-    folder.MODEL,
+    folder.SENTENCEPIECE_MODEL,
     classes.MERGES_TXT,
 )
 
@@ -72,7 +75,7 @@ def _convert_sentencepiece(
             )
             return model
 
-    document = settings.add_missing_tokens(stock_document(model.proto), model.name)
+    document = settings.add_missing_tokens(convert_to_document(model.proto), model.name)
     for entry in document["added_tokens"]:
         entry["normalized"] = False  # a normalised token would match only after a space
     roles = {role: model.tokens[index].raw for role, index in model.role_ids().items()}
@@ -107,7 +110,7 @@ def _load_main_file(
     tokenizer = load_single_file(main_file, name, analyser)
     if isinstance(tokenizer, StockTokenizer):
         stock = _apply_settings(tokenizer, settings)
-        model_file = main_file.with_name(folder.MODEL)
+        model_file = main_file.with_name(folder.SENTENCEPIECE_MODEL)
         if model_file.is_file():
             stock.source_model = model_file.read_bytes()
         return stock
@@ -116,7 +119,7 @@ def _load_main_file(
 
     # transformers never runs a SentencePiece model itself. It runs the `tokenizer.json` beside
     # it, or else converts the model to one.
-    json_file = main_file.with_name(folder.STOCK)
+    json_file = main_file.with_name(folder.TOKENIZER_JSON)
     if not json_file.is_file():
         if not is_our_folder and (settings.added_tokens or settings.config):
             return _convert_sentencepiece(tokenizer, main_file.parent, settings)
@@ -149,13 +152,13 @@ def _find_main_file(path: Path, recorded_files: Sequence[str], preferred_file: s
     candidates = []
     if preferred_file:
         candidates.append(preferred_file)
-    if folder.MODEL in recorded_files:
+    if folder.SENTENCEPIECE_MODEL in recorded_files:
         # Our own SentencePiece folders start from the model, so that they are described as that.
-        candidates.append(folder.MODEL)
+        candidates.append(folder.SENTENCEPIECE_MODEL)
     candidates += MAIN_FILES
 
     # No output may take any of these names. Even a new file would change what the folder means.
-    for file_name in (*candidates, *BESIDE, folder.RECORD, *recorded_files):
+    for file_name in (*candidates, *SIDE_FILES, folder.RECORD, *recorded_files):
         if file_name:
             guard.check_input(path / file_name)
 
@@ -173,12 +176,12 @@ def _read_companions(
     is_model_folder = (path / folder.MODEL_CONFIG).is_file()
     if not is_model_folder:  # a model's record lists its weights too
         file_names.update(recorded_files)
-    file_names -= {main_file.name, folder.STOCK}
+    file_names -= {main_file.name, folder.TOKENIZER_JSON}
     contents = {file.name: file.read_bytes() for file in path.iterdir() if file.name in file_names}
     return add_class_to_config(contents, _read_model_config(path), name)
 
 
-def of_folder(path: Path, name: str, analyser: Analyser, preferred_file: str = "") -> Tokenizer:
+def load_folder(path: Path, name: str, analyser: Analyser, preferred_file: str = "") -> Tokenizer:
     """Load the tokenizer in a folder.
 
     Args:
@@ -196,7 +199,7 @@ def of_folder(path: Path, name: str, analyser: Analyser, preferred_file: str = "
     if main_file.name == classes.VOCAB_JSON or main_file.suffix == ".txt":
         if not settings.tokenizer_class:
             config = fill_config(settings.config, classes.guess_config(main_file))
-            companions[folder.CONFIG] = dump_json(config)
+            companions[folder.TOKENIZER_CONFIG] = dump_json(config)
             settings = read_settings(companions, name)
         tokenizer = _load_bare_vocabulary(main_file, settings, name)
     else:
@@ -216,8 +219,8 @@ def load_file(path: Path, name: str, analyser: Analyser) -> Tokenizer:
     its folder. Any other file stands alone.
     """
     if path.name == classes.MERGES_TXT:
-        return of_folder(path.parent, name, analyser, classes.VOCAB_JSON)
+        return load_folder(path.parent, name, analyser, classes.VOCAB_JSON)
     is_word_list = path.suffix == ".txt" and b"[UNK]" in path.read_bytes().splitlines()
     if path.name in MAIN_FILES or is_word_list:
-        return of_folder(path.parent, name, analyser, path.name)
+        return load_folder(path.parent, name, analyser, path.name)
     return load_single_file(path, name, analyser)

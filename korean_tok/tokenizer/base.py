@@ -281,13 +281,13 @@ class Tokenizer(ABC):
         """Return the ids of text that starts in mid-word. WordPiece then uses only `##` tokens."""
         return self.continuing(text)
 
-    def place_many(self, texts: Sequence[str]) -> list[offsets.Placed]:
+    def place_many(self, texts: Sequence[str]) -> list[offsets.TokenSpans]:
         """Encode each text, and return where its tokens lie in its UTF-8 bytes."""
         vocabulary = self.tokens
         all_spans = []
         for text, ids in zip(texts, self.encode_many(texts), strict=True):
             tokens = [vocabulary[index] for index in ids]
-            all_spans.append(offsets.place(text, ids, tokens))
+            all_spans.append(offsets.locate_tokens(text, ids, tokens))
         return all_spans
 
     def frame(self) -> tuple[list[int], list[int]]:

@@ -7,7 +7,7 @@ printable character, which is why such a file looks garbled: ` 바다` is `Ġë�
 from typing import Any
 
 from korean_tok.tokenizer.patterns import GPT2
-from korean_tok.tokenizer.tokenizer_json import Stage, split_stage
+from korean_tok.tokenizer.tokenizer_json import Stage, make_split_stage
 
 # A byte that is printable in Latin-1 stands for itself. The others become U+0100 and onwards.
 _PRINTABLE_BYTES = [*range(0x21, 0x7F), *range(0xA1, 0xAD), *range(0xAE, 0x100)]
@@ -21,12 +21,12 @@ _WHITESPACE = b" \t\n\v\f\r"
 BYTE_ORDER = _PRINTABLE_BYTES + _OTHER_BYTES  # the 256 bytes in the order of their ids
 
 
-def spell(token: bytes) -> str:
+def encode_bytes(token: bytes) -> str:
     """Write bytes in the byte-level alphabet."""
     return token.decode("latin-1").translate(_CHAR_BY_BYTE)
 
 
-def unspell(token: str) -> bytes:
+def decode_chars(token: str) -> bytes:
     """Return the bytes that a token in the byte-level alphabet stands for."""
     try:
         return bytes(map(_BYTE_BY_CHAR.__getitem__, token))
@@ -44,19 +44,19 @@ def _make_byte_level_step(*, use_regex: bool) -> Stage:
     }
 
 
-def byte_stages(pattern: str) -> dict[str, Any]:
+def make_bpe_stages(pattern: str) -> dict[str, Any]:
     """Return the pre-tokenizer and the decoder of a byte-level BPE that splits by `pattern`."""
     if pattern == GPT2:
         pre_tokenizer = _make_byte_level_step(use_regex=True)
     else:
         pre_tokenizer = {
             "type": "Sequence",
-            "pretokenizers": [split_stage(pattern), _make_byte_level_step(use_regex=False)],
+            "pretokenizers": [make_split_stage(pattern), _make_byte_level_step(use_regex=False)],
         }
     return {"pre_tokenizer": pre_tokenizer, "decoder": _make_byte_level_step(use_regex=True)}
 
 
-def unigram_stages(*, nfc: bool) -> dict[str, Any]:
+def make_unigram_stages(*, nfc: bool) -> dict[str, Any]:
     """Return the normalizer, the pre-tokenizer and the decoder of a byte-level Unigram.
 
     `tokenizers` 1.x allows a ByteLevel pre-tokenizer only before a BPE, so here the normalizer
@@ -66,9 +66,9 @@ def unigram_stages(*, nfc: bool) -> dict[str, Any]:
     normalizers = [{"type": "ByteLevel"}]
     if nfc:
         normalizers.insert(0, {"type": "NFC"})
-    space_before_word = f"{spell(b' ')}(?=[^{spell(_WHITESPACE)}])"
+    space_before_word = f"{encode_bytes(b' ')}(?=[^{encode_bytes(_WHITESPACE)}])"
     return {
-        "pre_tokenizer": split_stage(space_before_word) | {"behavior": "MergedWithNext"},
+        "pre_tokenizer": make_split_stage(space_before_word) | {"behavior": "MergedWithNext"},
         "decoder": _make_byte_level_step(use_regex=True),
         "normalizer": {"type": "Sequence", "normalizers": normalizers},
     }

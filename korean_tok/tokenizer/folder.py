@@ -17,16 +17,16 @@ from korean_tok.support.version import __version__
 FORMAT = 1  # the version of the record's format
 RECORD = files.RECORD
 
-STOCK = "tokenizer.json"
-MODEL = "tokenizer.model"
+TOKENIZER_JSON = "tokenizer.json"
+SENTENCEPIECE_MODEL = "tokenizer.model"
 MODEL_CONFIG = "config.json"
 
 # The companions are the files that transformers keeps beside a tokenizer.
-CONFIG = "tokenizer_config.json"
-ROLE_MAP = "special_tokens_map.json"
-ADDED = "added_tokens.json"
-TEMPLATE = "chat_template.jinja"
-COMPANIONS = (CONFIG, ROLE_MAP, ADDED, TEMPLATE)
+TOKENIZER_CONFIG = "tokenizer_config.json"
+SPECIAL_TOKENS_MAP = "special_tokens_map.json"
+ADDED_TOKENS = "added_tokens.json"
+CHAT_TEMPLATE = "chat_template.jinja"
+COMPANIONS = (TOKENIZER_CONFIG, SPECIAL_TOKENS_MAP, ADDED_TOKENS, CHAT_TEMPLATE)
 
 
 def read_record(folder: Path, mark: str = RECORD) -> dict[str, Any]:

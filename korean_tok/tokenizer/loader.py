@@ -11,7 +11,7 @@ from korean_tok.support.errors import InputError, UnavailableError
 from korean_tok.support.files import PathLike
 from korean_tok.tokenizer import auto_tokenizer
 from korean_tok.tokenizer.base import Tokenizer
-from korean_tok.tokenizer.formats.with_mecab import PREFIX, WithMecab
+from korean_tok.tokenizer.formats.with_mecab import MECAB_PREFIX, WithMecab
 
 
 class _Location(NamedTuple):
@@ -44,7 +44,7 @@ def _fetch_by_name(name: str, offline: bool) -> Path:
         return hub.fetch(
             repos,
             [Path(data_path).name],
-            auto_tokenizer.BESIDE,
+            auto_tokenizer.SIDE_FILES,
             offline=offline,
         )
     except UnavailableError as error:
@@ -59,7 +59,9 @@ def _fetch_by_hub_id(name: str, offline: bool) -> Path:
             f"openai-community/gpt2, or one of: {', '.join(_NAMED_TOKENIZERS)}."
         )
     try:
-        return hub.fetch([name], auto_tokenizer.STOCK_FILES, auto_tokenizer.BESIDE, offline=offline)
+        return hub.fetch(
+            [name], auto_tokenizer.STOCK_FILES, auto_tokenizer.SIDE_FILES, offline=offline
+        )
     except UnavailableError as error:
         where = "is in the cache" if offline else "could be downloaded from the hub"
         raise UnavailableError(
@@ -83,10 +85,10 @@ def load(name: Tokenizer | PathLike, analyser: Analyser, *, offline: bool = Fals
         return auto_tokenizer.load_file(_fetch_by_name(name, offline), name, analyser)
     path = Path(os.path.expanduser(name))  # noqa: PTH111 - pathlib refuses an unknown ~user
     if name and path.is_dir():  # an empty name would be the working directory
-        return auto_tokenizer.of_folder(path, name, analyser)
+        return auto_tokenizer.load_folder(path, name, analyser)
     if path.is_file():
         return auto_tokenizer.load_file(path, name, analyser)
-    if name.startswith(PREFIX):
-        inner = load(name.removeprefix(PREFIX), analyser, offline=offline)
+    if name.startswith(MECAB_PREFIX):
+        inner = load(name.removeprefix(MECAB_PREFIX), analyser, offline=offline)
         return inner if inner.needs_mecab else WithMecab(inner, analyser)
     return auto_tokenizer.load_file(_fetch_by_hub_id(name, offline), name, analyser)

@@ -65,7 +65,7 @@ def _split_into_windows(tokenizer: Tokenizer, text: str) -> Iterator[_Window]:
     yield _Window(start, len(text), repeated_tokens)
 
 
-def encoded(
+def encode_long_text(
     tokenizer: Tokenizer, text: str, *, add_special_tokens: bool, with_offsets: bool
 ) -> tuple[Sequence[int], Iterator[tuple[int, int]]]:
     """Return the ids and the offsets that `Tokenizer.tokenize` would give.

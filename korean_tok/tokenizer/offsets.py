@@ -14,7 +14,7 @@ from korean_tok.tokenizer.alignment import align_tokens, find_byte_offsets
 from korean_tok.tokenizer.token import Token
 
 
-class Placed(NamedTuple):
+class TokenSpans(NamedTuple):
     """The tokens of one text, with their spans in the text's UTF-8 bytes."""
 
     ids: Sequence[int]
@@ -25,13 +25,13 @@ class Placed(NamedTuple):
 
 def make_adjacent_spans(
     ids: Sequence[int], ends: Sequence[int], fallback: Sequence[bool]
-) -> Placed:
+) -> TokenSpans:
     """Return the spans of tokens that each start where the previous one ends."""
     starts = [0, *ends[:-1]] if ends else []
-    return Placed(ids, starts, ends, fallback)
+    return TokenSpans(ids, starts, ends, fallback)
 
 
-def place(text: str, ids: Sequence[int], tokens: Sequence[Token]) -> Placed:
+def locate_tokens(text: str, ids: Sequence[int], tokens: Sequence[Token]) -> TokenSpans:
     """Return the byte spans of the tokens that `text` was encoded into."""
     fallback = [token.kind in ("byte", "unknown") for token in tokens]
     surfaces = [token.surface for token in tokens]
@@ -44,10 +44,10 @@ def place(text: str, ids: Sequence[int], tokens: Sequence[Token]) -> Placed:
     spans = align_tokens(text, tokens)
     starts = [start for start, _ in spans]
     ends = [end for _, end in spans]
-    return Placed(ids, starts, ends, fallback)
+    return TokenSpans(ids, starts, ends, fallback)
 
 
-def convert_to_char_spans(text: str, spans: Placed) -> list[tuple[int, int]]:
+def convert_to_char_spans(text: str, spans: TokenSpans) -> list[tuple[int, int]]:
     """Return each token's `(start, end)` in characters. Part of a character covers all of it."""
     byte_offsets = find_byte_offsets(text)
     char_spans = []

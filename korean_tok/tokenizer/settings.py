@@ -151,7 +151,7 @@ def _list_added_tokens(
     entries: dict[str, dict[str, Any]] = {}
     for index, token in candidates:
         text = _get_token_text(token)
-        entry = tokenizer_json.added_token(index, text, special=False)
+        entry = tokenizer_json.make_added_token(index, text, special=False)
         for flag in _ADDED_TOKEN_FLAGS:
             if flag in token:
                 entry[flag] = bool(token[flag])
@@ -194,11 +194,11 @@ def read_settings(companions: Mapping[str, bytes], name: str) -> Settings:
     def read_json(file_name: str) -> dict[str, Any]:
         return load_json(companions.get(file_name, b"{}"), f"{name}: {file_name}")
 
-    config = read_json(folder.CONFIG)
-    special_tokens_map = read_json(folder.ROLE_MAP)
-    added_token_ids = read_json(folder.ADDED)
+    config = read_json(folder.TOKENIZER_CONFIG)
+    special_tokens_map = read_json(folder.SPECIAL_TOKENS_MAP)
+    added_token_ids = read_json(folder.ADDED_TOKENS)
     try:
-        template = companions.get(folder.TEMPLATE, b"").decode()
+        template = companions.get(folder.CHAT_TEMPLATE, b"").decode()
         return _parse_settings(config, special_tokens_map, added_token_ids, template)
     except (KeyError, TypeError, ValueError, AttributeError, OverflowError) as error:
         raise InputError(
@@ -235,6 +235,6 @@ def add_class_to_config(
         config = fill_config(config, PLAIN_CONFIG)
 
     # The roles are read again, since the class brings its defaults.
-    roles = read_settings({**companions, folder.CONFIG: dump_json(config)}, name).roles
+    roles = read_settings({**companions, folder.TOKENIZER_CONFIG: dump_json(config)}, name).roles
     config = {f"{role}_token": token for role, token in roles.items()} | config
-    return {**companions, folder.CONFIG: dump_json(config)}
+    return {**companions, folder.TOKENIZER_CONFIG: dump_json(config)}

@@ -36,7 +36,7 @@ def _load_korean_tok_format(
             if "merges" in stored:
                 return JamoBpeTokenizer(stored["tokens"], stored["merges"], name)
             return JamoTokenizer(stored["tokens"], name)
-        analyser = analyser.restored(stored["mecab"], name)
+        analyser = analyser.reopen(stored["mecab"], name)
         if "unit" in stored:
             return MorphemeTokenizer(stored["tokens"], name, analyser)
         inner_path = sorted(path.parent.glob(f"{INNER_PREFIX}*"))[0]

@@ -1,7 +1,7 @@
 """Say in plain words what each step of a `tokenizer.json` does to the text."""
 
 from korean_tok.tokenizer.patterns import PRESETS
-from korean_tok.tokenizer.tokenizer_json import Stage, get_step_pattern, steps
+from korean_tok.tokenizer.tokenizer_json import Stage, flatten_steps, get_step_pattern
 
 # The steps whose settings do not change their description.
 _DESCRIPTIONS = {
@@ -65,4 +65,4 @@ def _describe_step(step: Stage) -> str:
 
 def describe_stage(stage: Stage | None) -> list[str]:
     """Return a phrase for each step of a normalizer or a pre-tokenizer."""
-    return [_describe_step(step) for step in steps(stage)]
+    return [_describe_step(step) for step in flatten_steps(stage)]

@@ -31,7 +31,7 @@ class Token(NamedTuple):
     def shown(self) -> str:
         """The token for people to read, with `␣` for a space and `<0xEB>` for a stray byte."""
         if self.kind == "byte":
-            return byte_piece(self.surface[0])
+            return format_byte_piece(self.surface[0])
         return self.prefix + format_token(self.surface or self.raw.encode())
 
     @property
@@ -43,7 +43,7 @@ class Token(NamedTuple):
             return None
 
 
-def byte_piece(byte: int) -> str:
+def format_byte_piece(byte: int) -> str:
     return f"<0x{byte:02X}>"
 
 

@@ -12,7 +12,7 @@ Document = dict[str, Any]
 Stage = dict[str, Any]
 
 
-def added_token(index: int, content: str, *, special: bool = True) -> dict[str, Any]:
+def make_added_token(index: int, content: str, *, special: bool = True) -> dict[str, Any]:
     """Return an entry of `added_tokens` that matches its text exactly, wherever it stands."""
     return {
         "id": index,
@@ -25,7 +25,7 @@ def added_token(index: int, content: str, *, special: bool = True) -> dict[str, 
     }
 
 
-def document(model: Mapping[str, Any], added: Sequence[Any], **stages: Any) -> Document:
+def make_document(model: Mapping[str, Any], added: Sequence[Any], **stages: Any) -> Document:
     """Return a whole `tokenizer.json`. Stages that are not given are null."""
     return {
         "version": "1.0",
@@ -41,7 +41,7 @@ def document(model: Mapping[str, Any], added: Sequence[Any], **stages: Any) -> D
     }
 
 
-def bpe_model(
+def make_bpe_model(
     vocab: Mapping[str, int], merges: Sequence[Sequence[str]], **options: Any
 ) -> dict[str, Any]:
     """Return a BPE model. Each of its options is off unless it is given."""
@@ -60,7 +60,7 @@ def bpe_model(
     }
 
 
-def split_stage(pattern: str) -> Stage:
+def make_split_stage(pattern: str) -> Stage:
     """Return a pre-tokenizer that makes each match of `pattern` a chunk, and drops nothing."""
     return {"type": "Split", "pattern": {"Regex": pattern}, "behavior": "Isolated", "invert": False}
 
@@ -70,7 +70,7 @@ def make_strip_space_stage() -> Stage:
     return {"type": "Strip", "content": " ", "start": 1, "stop": 0}
 
 
-def template_stage(
+def make_template_stage(
     opening: str | None, closing: str | None, ids: Mapping[str, int]
 ) -> Stage | None:
     """Return the post-processor that puts special tokens around a text, or None if it has none.
@@ -110,7 +110,7 @@ def template_stage(
     }
 
 
-def steps(stage: Stage | None) -> Iterator[Stage]:
+def flatten_steps(stage: Stage | None) -> Iterator[Stage]:
     """Yield the steps of a stage in order, going inside each `Sequence`."""
     if not stage:
         return
@@ -120,7 +120,7 @@ def steps(stage: Stage | None) -> Iterator[Stage]:
     # The key of the list depends on the stage: `normalizers`, `pretokenizers`, `decoders`.
     inner_stages = next(value for value in stage.values() if isinstance(value, list))
     for inner_stage in inner_stages:
-        yield from steps(inner_stage)
+        yield from flatten_steps(inner_stage)
 
 
 def get_step_pattern(step: Mapping[str, Any]) -> str:

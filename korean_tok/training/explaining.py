@@ -13,12 +13,12 @@ from typing import Any
 from korean_tok.support.errors import InputError
 from korean_tok.training.learner.merging import MergeLearner
 from korean_tok.training.methods import wordpiece
-from korean_tok.training.pieces import Pieces
+from korean_tok.training.text_rows import TextRows
 
 MAX_WORD_LENGTH = 14  # characters: a word has 2 ** (length - 1) splits, and all are shown
 
 
-def merge_steps(words: Mapping[str, int], steps: int, *, likelihood: bool) -> dict[str, Any]:
+def explain_merges(words: Mapping[str, int], steps: int, *, likelihood: bool) -> dict[str, Any]:
     """Explain the first merges of BPE, or with `likelihood` those of WordPiece.
 
     The symbols are characters here, to be readable, where the byte-level methods start from bytes.
@@ -26,7 +26,7 @@ def merge_steps(words: Mapping[str, int], steps: int, *, likelihood: bool) -> di
     that competed, best first, the new `token`, and the `vocabulary` and the `words` after it.
     """
     prefix = wordpiece.CONTINUATION if likelihood else ""
-    rows = Pieces.from_texts(list(words), list(words.values()))
+    rows = TextRows.from_texts(list(words), list(words.values()))
     sequences, tokens = wordpiece.to_character_sequences(rows, prefix)
     steps = min(steps, len(sequences.symbols))
     learner = MergeLearner(sequences, len(tokens), steps, likelihood=likelihood)
@@ -68,7 +68,7 @@ def _describe_pairs(
     return descriptions
 
 
-def unigram_steps(words: Mapping[str, int], word: str | None) -> dict[str, Any]:
+def explain_unigram(words: Mapping[str, int], word: str | None) -> dict[str, Any]:
     """Explain the first round of Unigram training, and every split of `word` (or of the first).
 
     Each substring starts with a probability in proportion to its count. The `loss` is the negative

@@ -60,7 +60,7 @@ class Layout:
                 raise InputError(f"{token} is both a special and an added token. Give it once.")
 
     @classmethod
-    def of(
+    def from_options(
         cls, options: TokenOptions, specials: tuple[str, ...], *, has_bos: bool = False
     ) -> "Layout":
         """Make the layout that the options ask for. `has_bos` is for a base with its own BOS."""
@@ -104,7 +104,7 @@ class Layout:
     def fixed(self) -> tuple[str, ...]:
         return self.head + self.tail
 
-    def room(self, size: int, base: int) -> int:
+    def count_free_slots(self, size: int, base: int) -> int:
         """Return how many of `size` slots are free, beside the fixed tokens and `base` others.
 
         `base` is what the method always has, such as the 256 bytes. Too small a size is refused.
@@ -152,12 +152,12 @@ class Layout:
         if not opening:
             return None
         ids = {token: index for index, token in fixed_tokens.items()}
-        stage: dict[str, Any] | None = tokenizer_json.template_stage(
+        stage: dict[str, Any] | None = tokenizer_json.make_template_stage(
             opening, self.roles.get("sep"), ids
         )
         return stage
 
-    def companions(self, **settings: object) -> dict[str, bytes]:
+    def build_config_files(self, **settings: object) -> dict[str, bytes]:
         """Return the `tokenizer_config.json` that transformers 4 and 5 both load, by file name."""
         roles = {}
         if _END_OF_TEXT in self.specials:
@@ -169,7 +169,7 @@ class Layout:
             config[f"{role}_token"] = token
         if self.chat_template:
             config["chat_template"] = self.chat_template
-        return {folder.CONFIG: dump_json(config | settings)}
+        return {folder.TOKENIZER_CONFIG: dump_json(config | settings)}
 
     def build_tokenizer(self, model: Mapping[str, Any], **stages: Any) -> StockTokenizer:
         """Return a whole tokenizer, from a model whose vocabulary came from `build_vocab`.
@@ -178,13 +178,13 @@ class Layout:
         """
         fixed_tokens = self.number_fixed_tokens(len(model["vocab"]) - len(self.head))
         added_tokens = [
-            tokenizer_json.added_token(index, token, special=token not in self.added)
+            tokenizer_json.make_added_token(index, token, special=token not in self.added)
             for index, token in fixed_tokens.items()
         ]
         stages["post_processor"] = self.build_post_processor(fixed_tokens)
-        document = tokenizer_json.document(model, added_tokens, **stages)
+        document = tokenizer_json.make_document(model, added_tokens, **stages)
         tokenizer = StockTokenizer(document, "tokenizer")
-        tokenizer.companions = self.companions()
+        tokenizer.companions = self.build_config_files()
         return tokenizer
 
 
@@ -196,4 +196,4 @@ def _looks_like_bytes(token: str) -> bool:
     """
     if len(token) < 2 or BYTE_PIECE.fullmatch(token):
         return True
-    return bytelevel.unspell(token) != token.encode()
+    return bytelevel.decode_chars(token) != token.encode()

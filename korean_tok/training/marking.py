@@ -13,7 +13,7 @@ import pyarrow.compute as pc
 
 from korean_tok.analysis import boundaries, notation
 from korean_tok.analysis.tags import TagClass, TagMap
-from korean_tok.corpus.hashing import IS_SPACE, mix_hash, space_width
+from korean_tok.corpus.hashing import IS_SPACE, measure_space, mix_hash
 from korean_tok.counting.rows import to_integers
 from korean_tok.support.arrays import BoolArray, ByteArray, IntArray
 from korean_tok.support.errors import InputError
@@ -78,8 +78,8 @@ class Marking:
         is_kept = []
         for pair in pairs.tolist():
             left, right = divmod(pair, len(tags))
-            kind = boundaries.boundary_kind(tags[left], tags[right])
-            is_kept.append(boundaries.NAMES[kind] in self.kinds)
+            kind = boundaries.classify_boundary(tags[left], tags[right])
+            is_kept.append(boundaries.FLAG_NAMES[kind] in self.kinds)
         return np.array(is_kept, bool)[pair_numbers]
 
 
@@ -97,7 +97,7 @@ def mark_morphemes(
     items, item_offsets = _split_analyses(distinct_analyses)
     item_numbers, distinct_items = number_distinct(items)
     try:
-        parsed = [next(notation.parse(item)) for item in distinct_items.to_pylist()]
+        parsed = [next(notation.parse_analysis(item)) for item in distinct_items.to_pylist()]
     except ValueError:
         raise _make_misfit_error() from None
     item_tags = [tag for _, tag in parsed]
@@ -164,7 +164,7 @@ def _write_marks(
                 return False
             start = at
             while at < end:
-                width = space_width(data, at, is_space)
+                width = measure_space(data, at, is_space)
                 if width == 0:
                     break
                 at += width

@@ -21,7 +21,7 @@ def _normalize_row(word: str, analysis: str) -> tuple[str, str]:
     """Normalise each morpheme by itself, since the analysis gives their lengths in bytes."""
     morphemes: list[_Morpheme] = []
     rest = word
-    for size, tag in notation.parse(analysis):
+    for size, tag in notation.parse_analysis(analysis):
         stripped = rest.lstrip()
         space = rest[: len(rest) - len(stripped)]
         text = stripped.encode()[:size].decode()

@@ -19,7 +19,7 @@ from korean_tok.support.errors import InputError
 from korean_tok.support.jit import jit
 from korean_tok.tokenizer.patterns import PRESETS
 from korean_tok.training.flat_arrays import is_syllable_at, number_distinct
-from korean_tok.training.pieces import Pieces
+from korean_tok.training.text_rows import TextRows
 
 # What a method may let follow a preset's run of letters, in the same chunk.
 CLOSING_MARKS = r"[.,?!)]*"  # as in 했다.
@@ -74,7 +74,7 @@ def resolve_pattern(name: str, max_digits: int | None, after_letters: str = "") 
     return pattern
 
 
-def pre_tokenize(rows: Pieces, pattern: str, *, drop_gaps: bool = False) -> Pieces:
+def pre_tokenize(rows: TextRows, pattern: str, *, drop_gaps: bool = False) -> TextRows:
     """Cut each row into chunks, as a `tokenizer.json` does. Each chunk keeps its row's count.
 
     Each match is a chunk. So is the text between two matches, unless `drop_gaps` is set.
@@ -93,7 +93,7 @@ def pre_tokenize(rows: Pieces, pattern: str, *, drop_gaps: bool = False) -> Piec
     )
 
 
-def cut_out(rows: Pieces, tokens: Sequence[str]) -> Pieces:
+def cut_out(rows: TextRows, tokens: Sequence[str]) -> TextRows:
     """Remove these tokens from the rows and cut there, so that nothing is learnt from them."""
     column = rows.column()
     if not any(pc.any(pc.match_substring(column, token)).as_py() for token in tokens):
@@ -102,7 +102,7 @@ def cut_out(rows: Pieces, tokens: Sequence[str]) -> Pieces:
     return _split_rows(
         rows,
         lambda text: _measure_parts(pattern, text, _DROP, _KEEP),
-        syllables_alike=not hangul.SYLLABLES.search("".join(tokens)),
+        syllables_alike=not hangul.SYLLABLE_RUN.search("".join(tokens)),
     )
 
 
@@ -122,7 +122,7 @@ def _measure_parts(
         yield gap_sign * (len(text) - done)
 
 
-def _split_rows(rows: Pieces, measure: _MeasureParts, *, syllables_alike: bool) -> Pieces:
+def _split_rows(rows: TextRows, measure: _MeasureParts, *, syllables_alike: bool) -> TextRows:
     """Cut each row into the parts that `measure` finds.
 
     `measure` is slow, so it runs once for each distinct *shape* of row. If it treats all syllables

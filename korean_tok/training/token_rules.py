@@ -13,7 +13,7 @@ from korean_tok.support.errors import InputError
 from korean_tok.support.visible import format_token
 from korean_tok.training import splitting
 from korean_tok.training.methods.catalogue import Exclusions, VocabularyOptions
-from korean_tok.training.pieces import Pieces
+from korean_tok.training.text_rows import TextRows
 from korean_tok.vocabulary import appearance
 
 # The letters as they are typed alone, as in ㅋㅋ. Those inside syllables have other code points.
@@ -33,12 +33,12 @@ def _list_whitespace() -> list[str]:
 # The values of --require-set, each with a function that lists its tokens.
 _SETS: dict[str, Callable[[], list[str]]] = {
     "whitespace": _list_whitespace,
-    "syllables": hangul.common_syllables,
+    "syllables": hangul.list_common_syllables,
     "jamo": lambda: JAMO,
 }
 
 
-class Excluded:
+class TokenExcluder:
     """A test of whether the options forbid a token. Call it with the token's bytes.
 
     A single byte is never forbidden, because all text must stay encodable.
@@ -54,7 +54,7 @@ class Excluded:
             self._tests.append(appearance.is_list)
         if "personal" in options.exclude_kind:
             analyser = AnalyserOptions().analyser()
-            self._tests.append(lambda text: appearance.personal(text, analyser))
+            self._tests.append(lambda text: appearance.classify_personal_data(text, analyser))
 
     @property
     def has_rules(self) -> bool:
@@ -79,7 +79,7 @@ class Excluded:
                 )
 
 
-def no_room() -> InputError:
+def make_no_room_error() -> InputError:
     """Return the error for required tokens that do not fit in the vocabulary."""
     return InputError(
         "the required tokens do not fit. Ask for more tokens, or require fewer. The common "
@@ -87,13 +87,13 @@ def no_room() -> InputError:
     )
 
 
-def required_texts(options: VocabularyOptions, patterns: list[str]) -> list[str]:
+def list_required_texts(options: VocabularyOptions, patterns: list[str]) -> list[str]:
     """Return the distinct texts that must each become one token.
 
     A text cannot be a token if one of the split `patterns` cuts it, or if it is excluded. That is
     an error for a text that the user named. A text of a `--require-set` is just left out.
     """
-    is_excluded = Excluded(options)
+    is_excluded = TokenExcluder(options)
     named = [text for text in (*options.require, *options.require_file) if text]
     for text in named:
         chunks = _pre_tokenize_texts([text], patterns)
@@ -115,13 +115,13 @@ def required_texts(options: VocabularyOptions, patterns: list[str]) -> list[str]
 
 
 def _pre_tokenize_texts(texts: list[str], patterns: list[str]) -> list[str]:
-    chunks = Pieces.from_texts(texts, [0] * len(texts))
+    chunks = TextRows.from_texts(texts, [0] * len(texts))
     for pattern in patterns:
         chunks = splitting.pre_tokenize(chunks, pattern)
     return chunks.texts()
 
 
-def recorded(options: dict[str, Any]) -> dict[str, Any]:
+def redact_options(options: dict[str, Any]) -> dict[str, Any]:
     """Return options as a folder's record may show them, with only a digest of `--exclude-file`.
 
     The record ships with the tokenizer, so it must not list what was kept out.

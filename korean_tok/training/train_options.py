@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
-from korean_tok.corpus.decoding import file_text
+from korean_tok.corpus.decoding import read_file_text
 from korean_tok.counting.count_options import CountOptions
 from korean_tok.support.errors import InputError
 from korean_tok.support.files import PathLike
@@ -35,7 +35,7 @@ def _load_chat_template(source: PathLike) -> str:
         return TEMPLATES[source]
     import jinja2
 
-    template = file_text(Path(source))
+    template = read_file_text(Path(source))
     # transformers adds a `generation` tag, which plain Jinja would refuse. `with` parses alike.
     plain = template.replace("endgeneration", "endwith").replace(" generation ", " with ")
     try:

@@ -25,7 +25,7 @@ def train(
     hold_out: HoldOut | None = None,
 ) -> list[Tokenizer]:
     """Train each method at each size, from one pass over the corpus."""
-    layout = Layout.of(options.tokens, _choose_special_tokens(portions, options))
+    layout = Layout.from_options(options.tokens, _choose_special_tokens(portions, options))
     method_options = replace(
         options.method_options,
         require=options.method_options.require + options.method_options.require_file,
@@ -35,7 +35,9 @@ def train(
     # Counting may take hours, so every option is checked first.
     runs = []
     for method in methods:
-        run = _Run(method, method_options, layout, catalogue.sizes_for(method, options.vocab_size))
+        run = _Run(
+            method, method_options, layout, catalogue.parse_sizes(method, options.vocab_size)
+        )
         run.check()
         runs.append(run)
 
@@ -68,13 +70,15 @@ class _Run:
     def check(self) -> None:
         catalogue.check_accepted(self.method, self.options)
         if own_check := METHODS[self.method].check:
-            catalogue.function_at(own_check)(self.options, self.layout, self.sizes)
+            catalogue.load_function(own_check)(self.options, self.layout, self.sizes)
         for size in set(self.sizes) - {NATURAL}:
-            self.layout.room(size, 1)  # it refuses a size that the fixed tokens alone fill
+            self.layout.count_free_slots(
+                size, 1
+            )  # it refuses a size that the fixed tokens alone fill
 
     def learn(self, data: TrainingData) -> list[Tokenizer]:
         """Return a tokenizer of each size, with its name and its record."""
-        learn = catalogue.function_at(METHODS[self.method].trainer)
+        learn = catalogue.load_function(METHODS[self.method].trainer)
         tokenizers: list[Tokenizer] = learn(data, self.options, self.layout, self.sizes)
         for tokenizer in tokenizers:
             tokenizer.name = self.method
@@ -90,7 +94,7 @@ class _Run:
 
     def _record_options(self, defaults_used: dict[str, Any]) -> dict[str, Any]:
         """Return the options under their keywords. A method adds those that it filled in."""
-        values = token_rules.recorded(get_given(self.options)) | defaults_used
+        values = token_rules.redact_options(get_given(self.options)) | defaults_used
         keywords = {
             name: declared.keyword.rstrip("_")
             for name, declared in own_options(MethodOptions).items()

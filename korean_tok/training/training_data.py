@@ -11,8 +11,8 @@ import pyarrow as pa
 
 from korean_tok.analysis import notation
 from korean_tok.analysis.analyser import Analyser
-from korean_tok.analysis.analysers import tags_of
-from korean_tok.analysis.function import CUSTOM
+from korean_tok.analysis.analysers import find_tag_map
+from korean_tok.analysis.function import CUSTOM_PREFIX
 from korean_tok.analysis.restoring import UNTAGGED
 from korean_tok.analysis.tags import TagClass
 from korean_tok.corpus.counts_file import (
@@ -35,7 +35,7 @@ from korean_tok.training import memory_limit, mixing, nfc, splitting
 from korean_tok.training.marking import Marking
 from korean_tok.training.methods.catalogue import Needs
 from korean_tok.training.mixing import Portion
-from korean_tok.training.pieces import Pieces
+from korean_tok.training.text_rows import TextRows
 
 _ROWS_CHECKED_FOR_TAGS = 2000
 
@@ -59,8 +59,8 @@ class DataRequest:
 class TrainingData:
     """What a learner reads."""
 
-    words: Pieces  # the distinct words with their counts, marked where each morpheme starts
-    passages: Pieces  # a sample of whole texts, weighted to stand for all; empty unless needed
+    words: TextRows  # the distinct words with their counts, marked where each morpheme starts
+    passages: TextRows  # a sample of whole texts, weighted to stand for all; empty unless needed
     workers: int  # how many threads it may use
     analyser: Analyser | None = None  # the one that made the counts, if its lexicon is needed
     description: dict[str, Any] = field(default_factory=dict)  # of the corpus, for the record
@@ -80,7 +80,7 @@ def load_training_data(
     if request.needs.lexicon:
         analysis = plans[0].analysis
         stored = asdict(analysis.recipe) | {"user_word_rows": analysis.analyser.user_words}
-        analyser = options.mecab.analyser().restored(stored, portions[0].name)
+        analyser = options.mecab.analyser().reopen(stored, portions[0].name)
 
     budget = options.work.budget
     with open_store(options.work.work_dir) as store:
@@ -104,8 +104,8 @@ def load_training_data(
                 ]
 
         data = TrainingData(
-            words=Pieces.joined([portion.words for portion in loaded]),
-            passages=Pieces.joined([portion.passages for portion in loaded]),
+            words=TextRows.concatenate([portion.words for portion in loaded]),
+            passages=TextRows.concatenate([portion.passages for portion in loaded]),
             workers=budget.workers,
             analyser=analyser,
             description=_describe(portions, plans[0], all_counts, loaded),
@@ -184,14 +184,14 @@ def _check_counts(counts: Counts, name: str, needs: Needs) -> None:
     if counts.bytes == 0:
         raise InputError(f"{name} holds no text to learn from. Check the files.")
     analyser = get_metadata(counts).recipe.analyser
-    if not needs.tags or not analyser.startswith(CUSTOM):
+    if not needs.tags or not analyser.startswith(CUSTOM_PREFIX):
         return
 
     tags: set[str] = set()
     for batch in islice(read_batches(counts), 1):
         for analysis in batch["analysis"][:_ROWS_CHECKED_FOR_TAGS].to_pylist():
-            tags.update(tag for _, tag in notation.parse(analysis) if tag != UNTAGGED)
-    classes = {tags_of(analyser).whole(tag) for tag in tags}
+            tags.update(tag for _, tag in notation.parse_analysis(analysis) if tag != UNTAGGED)
+    classes = {find_tag_map(analyser).whole(tag) for tag in tags}
     if tags and TagClass.COMMON_NOUN not in classes:
         progress.log.warning(
             "None of the segmenter's tags in %s (%s) is a noun of the Sejong or Kaist set, so "
@@ -205,8 +205,8 @@ def _check_counts(counts: Counts, name: str, needs: Needs) -> None:
 
 
 class _LoadedPortion(NamedTuple):
-    words: Pieces
-    passages: Pieces
+    words: TextRows
+    passages: TextRows
     # Bytes of text, scaled as the counts are.
     total_bytes: float
     dropped_bytes: float
@@ -224,10 +224,10 @@ def _load_portion(
     recipe = get_metadata(counts).recipe
     uncut_tokens = [token for token in request.fixed_tokens if token not in recipe.special_tokens]
 
-    def to_pieces(table: pa.Table, factor: float) -> Pieces:
+    def to_pieces(table: pa.Table, factor: float) -> TextRows:
         if request.nfc:
             table = nfc.normalize_rows(table)
-        pieces = Pieces.from_rows(table, factor, tags_of(recipe.analyser), marking)
+        pieces = TextRows.from_rows(table, factor, find_tag_map(recipe.analyser), marking)
         return splitting.cut_out(pieces, uncut_tokens)
 
     # The phrase sample may take up to half of the room. It is learnt from twice, as whole texts

@@ -38,7 +38,7 @@ _LIST = re.compile(
 )
 
 
-def personal(text: str, analyser: Analyser) -> str | None:
+def classify_personal_data(text: str, analyser: Analyser) -> str | None:
     """Say what kind of personal data the text looks like, such as "a phone number", if any."""
     for kind, pattern in _PATTERN_BY_KIND.items():
         if pattern.search(text):

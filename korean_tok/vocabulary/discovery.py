@@ -16,7 +16,7 @@ from korean_tok.counting.plan import make_plan
 from korean_tok.support.errors import InputError
 from korean_tok.support.visible import make_printable
 from korean_tok.vocabulary.discover_options import DiscoverOptions
-from korean_tok.vocabulary.new_words import NewWord, new_words
+from korean_tok.vocabulary.new_words import NewWord, find_new_words
 
 _CONTEXT_CHARACTERS = 20  # of an example, on either side of its word
 _MAX_SEARCHED_BYTES = 500_000_000
@@ -25,7 +25,7 @@ _WORDS_PER_PATTERN = 500
 
 def _read_again(corpus: Corpus) -> Iterator[columns.Column]:
     """Yield the start of the corpus, with no warnings. A pipe cannot be read again."""
-    reading = Reading(corpus.reading.options, held=[])
+    reading = Reading(corpus.reading.options, deferred_warnings=[])
     searched_bytes = 0
     for file in corpus.sort_files().files:
         if not file.size:
@@ -77,7 +77,7 @@ def discover(corpus: Corpus, options: DiscoverOptions) -> list[NewWord]:
         plan = make_plan(replace(corpus, counts=[]), count_options, "word", analyse=False)
         all_counts.append(counter.start_and_count(plan, options.work))
 
-    best = new_words(all_counts, analyser, options.min_count)[: options.top]
+    best = find_new_words(all_counts, analyser, options.min_count)[: options.top]
     examples = _find_examples((new.word for new in best), corpus)
     return [new._replace(example=examples.get(new.word, new.example)) for new in best]
 

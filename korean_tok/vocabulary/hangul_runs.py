@@ -12,8 +12,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from korean_tok.corpus.counts_file import Counts, read_batches
 from korean_tok.counting import rows
-from korean_tok.counting.counts import Counts, read_batches
 
 _RUN_PATTERN = r"^[^\pL\pN]*(?P<run>[가-힣]{2,})"  # \pL is any letter, and \pN any digit
 _AFTER_EVERY_SYLLABLE = "\uffff"

@@ -7,9 +7,9 @@ from typing import Any
 from korean_tok.analysis.analyser import Analyser
 from korean_tok.tokenizer.base import Tokenizer
 from korean_tok.tokenizer.token import Token
-from korean_tok.vocabulary import reach
+from korean_tok.vocabulary import reachability
 from korean_tok.vocabulary.morpheme_use import judge_morpheme_use
-from korean_tok.vocabulary.scripts import PARTIAL_CHARACTER, script_counts
+from korean_tok.vocabulary.scripts import PARTIAL_CHARACTER, count_scripts
 from korean_tok.vocabulary.suspects import RARE_BELOW, find_suspects
 from korean_tok.vocabulary.usage import Usage
 
@@ -22,10 +22,10 @@ def inspect(tokenizer: Tokenizer, analyser: Analyser, usage: Usage | None) -> di
 
     `analyser` reads the tokens as Korean. `usage` is how a corpus uses them, if one was given.
     """
-    scripts = script_counts(tokenizer)
+    scripts = count_scripts(tokenizer)
     normalizer, pre_tokenizer = tokenizer.stages()
-    unreachable_ids = reach.unreachable(tokenizer)
-    losses = reach.find_losses(tokenizer)
+    unreachable_ids = reachability.find_unreachable_tokens(tokenizer)
+    losses = reachability.find_losses(tokenizer)
     verdict, evidence = judge_morpheme_use(tokenizer, analyser)
     special_ids = tokenizer.ids_of_kind("special", "unknown", "added")
     return {
@@ -39,7 +39,7 @@ def inspect(tokenizer: Tokenizer, analyser: Analyser, usage: Usage | None) -> di
         "normalizer": normalizer,
         "pre_tokenizer": pre_tokenizer,
         "scripts": scripts,
-        "syllables": reach.count_syllable_coverage(tokenizer),
+        "syllables": reachability.count_syllable_coverage(tokenizer),
         "partial_character_tokens": scripts.get(PARTIAL_CHARACTER, 0),
         "unreachable_tokens": None if unreachable_ids is None else len(unreachable_ids),
         "unreachable": _describe_tokens(tokenizer, unreachable_ids or ()),

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from korean_tok.analysis.analyser import Analyser
-from korean_tok.analysis.notation import parse
+from korean_tok.analysis.notation import parse_analysis
 from korean_tok.support import hangul
 from korean_tok.support.visible import make_printable
 from korean_tok.tokenizer.base import Tokenizer
@@ -23,7 +23,7 @@ COLUMNS = (
 )
 
 
-def listing(
+def list_tokens(
     tokenizer: Tokenizer, analyser: Analyser, search: str = "", usage: Usage | None = None
 ) -> Iterator[list[str]]:
     """Yield a row of `COLUMNS` for each token that holds `search`.
@@ -62,7 +62,7 @@ def _format_morphemes(text: str, analyser: Analyser) -> str:
     analysis = "".join(analyser.analyse_alone(words))
     morphemes = []
     start = 0
-    for size, tag in parse(analysis):
+    for size, tag in parse_analysis(analysis):
         morphemes.append(f"{encoded[start : start + size].decode()}/{tag}")
         start += size
     return make_printable("+".join(morphemes))

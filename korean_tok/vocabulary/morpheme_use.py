@@ -9,7 +9,7 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from korean_tok.analysis.analyser import Analyser
-from korean_tok.analysis.notation import parse
+from korean_tok.analysis.notation import parse_analysis
 from korean_tok.analysis.tags import NOUNS, TagClass
 from korean_tok.support import hangul
 from korean_tok.tokenizer.base import Tokenizer
@@ -62,7 +62,7 @@ def judge_morpheme_use(tokenizer: Tokenizer, analyser: Analyser) -> tuple[str, d
     """
     ordinary_tokens = [token for token in tokenizer.tokens.values() if token.kind == "text"]
     texts = [(token.text or "").strip() for token in ordinary_tokens]
-    long_texts = [text for text in texts if len(text) > 1 and hangul.SYLLABLES.fullmatch(text)]
+    long_texts = [text for text in texts if len(text) > 1 and hangul.SYLLABLE_RUN.fullmatch(text)]
 
     step = len(long_texts) // _MAX_TOKENS_ANALYSED + 1
     sample = long_texts[::step]
@@ -97,7 +97,7 @@ def judge_morpheme_use(tokenizer: Tokenizer, analyser: Analyser) -> tuple[str, d
 
 
 def _is_noun_and_particle(text: str, analyser: Analyser) -> bool:
-    classes = [analyser.tags.first(tag) for _, tag in parse(analyser.analyse(text))]
+    classes = [analyser.tags.first(tag) for _, tag in parse_analysis(analyser.analyse(text))]
     return len(classes) > 1 and classes[0] in NOUNS and classes[-1] is TagClass.PARTICLE
 
 

@@ -14,7 +14,7 @@ from typing import NamedTuple
 
 from korean_tok.analysis.analyser import Analyser, Morpheme
 from korean_tok.analysis.tags import TagClass, TagMap
-from korean_tok.counting.counts import Counts
+from korean_tok.corpus.counts_file import Counts
 from korean_tok.support import hangul
 from korean_tok.vocabulary.hangul_runs import RunIndex
 
@@ -86,7 +86,9 @@ class NewWord(NamedTuple):
     score: float
 
 
-def new_words(all_counts: Iterable[Counts], analyser: Analyser, min_count: int) -> list[NewWord]:
+def find_new_words(
+    all_counts: Iterable[Counts], analyser: Analyser, min_count: int
+) -> list[NewWord]:
     """Return the new nouns that are used at least `min_count` times, the likeliest first.
 
     Each one's example is its commonest form, since counts hold no sentences.
@@ -144,7 +146,7 @@ def _choose_particle_forms(stem: str) -> set[str]:
 def _analyse_in_context(stem: str, analyser: Analyser) -> list[Morpheme]:
     """Return the stem's morphemes as they are read inside a sentence, before a particle."""
     particle = "을" if hangul.has_final(stem[-1]) else "를"
-    morphemes = analyser.in_full(_LEFT_CONTEXT + stem + particle)
+    morphemes = analyser.segment_with_parts(_LEFT_CONTEXT + stem + particle)
     start = len(_LEFT_CONTEXT)
     return [morpheme for morpheme in morphemes if start <= morpheme.start < start + len(stem)]
 

@@ -36,7 +36,7 @@ def classify_script(token: Token) -> str:
     return "whitespace"
 
 
-def script_counts(tokenizer: Tokenizer) -> dict[str, int]:
+def count_scripts(tokenizer: Tokenizer) -> dict[str, int]:
     """Count the tokens of each script, the commonest first."""
     counts = Counter(classify_script(token) for token in tokenizer.tokens.values())
     return dict(counts.most_common())

@@ -40,7 +40,7 @@ def find_suspects(
     tokenizer: Tokenizer, analyser: Analyser, unreachable_ids: Collection[int], usage: Usage | None
 ) -> list[dict[str, Any]]:
     """Return each suspect token's `id` and `token`, every `reason`, and its worst `kind`."""
-    context_counts = () if usage is None else usage.places()
+    context_counts = () if usage is None else usage.estimate_contexts()
     ranked = []
     for token_id, token in tokenizer.tokens.items():
         if token.kind != "text" or len(token.surface) < 2:  # a byte is needed however rare it is
@@ -71,7 +71,7 @@ def find_suspects(
 
 def _check_text(token: Token, analyser: Analyser) -> Iterator[_Finding]:
     text = token.surface.decode(errors="ignore")
-    data_kind = appearance.personal(text, analyser)
+    data_kind = appearance.classify_personal_data(text, analyser)
     if data_kind:
         weight = _NAME_WEIGHT if data_kind == appearance.PERSONAL_NAME else _OTHER_DATA_WEIGHT
         yield _Finding("personal", weight, f"looks like {data_kind}")

@@ -100,7 +100,7 @@ class Usage:
                         self.counts, ids, np.repeat(rows.to_integers(batch["count"]), lengths)
                     )
 
-    def places(self) -> FloatArray:
+    def estimate_contexts(self) -> FloatArray:
         """Estimate how many different contexts each token has: infinity if too many to tell."""
         clear_share = 1 - self._context_bits.mean(axis=1)
         estimate = -_BITS_PER_TOKEN * np.log(np.maximum(clear_share, _MIN_CLEAR_SHARE))

@@ -30,9 +30,11 @@ def make_bpe(tmp_path_factory):
 
     def make(tokens, merges=(), **roles):
         vocab = {text: index for index, text in enumerate(tokens.split())}
-        specials = [tokenizer_json.added_token(i, t) for t, i in vocab.items() if t.startswith("<")]
-        model = tokenizer_json.bpe_model(vocab, [merge.split() for merge in merges])
-        document = tokenizer_json.document(model, specials, decoder={"type": "Fuse"})
+        specials = [
+            tokenizer_json.make_added_token(i, t) for t, i in vocab.items() if t.startswith("<")
+        ]
+        model = tokenizer_json.make_bpe_model(vocab, [merge.split() for merge in merges])
+        document = tokenizer_json.make_document(model, specials, decoder={"type": "Fuse"})
         config = {f"{role}_token": text for role, text in roles.items()}
         folder = tmp_path_factory.mktemp("bpe")
         write(folder / "tokenizer.json", json.dumps(document))

@@ -12,7 +12,7 @@ def test_tokens_are_matched_by_text_and_the_others_get_pieces(make_bpe):
     id_map = IdMap.between(old, new)
     assert id_map.kept == {1: 3, 2: 2, 3: 1}
     assert id_map.pieces == {0: [], 4: [2, 3], 5: [4, 3]}
-    assert id_map.forward == {3: 1, 2: 2, 1: 3}
+    assert id_map.old_to_new == {3: 1, 2: 2, 1: 3}
 
 
 def test_old_ids_that_the_model_has_no_row_for_are_not_used(make_bpe):
@@ -51,4 +51,4 @@ def test_fallback_bytes_spell_part_of_a_character_and_yield_to_tokens(english_bp
     (byte_level_id,) = english_bpe.encode("a")
     assert llama_style.tokens[token_id].kind == "text"
     assert IdMap.between(llama_style, english_bpe).kept[byte_level_id] == token_id
-    assert IdMap.between(english_bpe, llama_style).forward[byte_level_id] == token_id
+    assert IdMap.between(english_bpe, llama_style).old_to_new[byte_level_id] == token_id

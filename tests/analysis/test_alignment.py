@@ -14,9 +14,14 @@ def word(surface, morphemes):
 
 def test_boundaries_are_matched_from_both_ends():
     # From the left, 공부 matches and 하 does not. From the right, 다 matches and 았 does not.
-    assert alignment.joints(word("공부했다", "공부 하 았 다")) == [(0, 2), (2, 3)]
-    assert alignment.joints(word("학교에", "학교 에")) == [(0, 2), (1, 3), (0, 2), (-1, 0)]
-    assert alignment.joints(Word("학교", ["", "학교", ""], ())) == []
+    assert alignment.find_visible_boundaries(word("공부했다", "공부 하 았 다")) == [(0, 2), (2, 3)]
+    assert alignment.find_visible_boundaries(word("학교에", "학교 에")) == [
+        (0, 2),
+        (1, 3),
+        (0, 2),
+        (-1, 0),
+    ]
+    assert alignment.find_visible_boundaries(Word("학교", ["", "학교", ""], ())) == []
 
 
 def test_a_contraction_stays_in_one_slice():
@@ -39,7 +44,7 @@ def test_a_contraction_stays_in_one_slice():
     ],
 )
 def test_boundaries_inside_a_syllable(surface, morphemes, expected):
-    assert alignment.jamo_joints(word(surface, morphemes)) == expected
+    assert alignment.find_jamo_boundaries(word(surface, morphemes)) == expected
 
 
 @pytest.mark.parametrize(

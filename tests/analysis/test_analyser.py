@@ -90,15 +90,15 @@ def test_tags_keep_only_their_parts():
 
 
 def test_conllu_has_a_row_for_each_word():
-    assert list(conllu.sentence_lines(7, kt.segment("학교에\t쀍꿻쒧"))) == [
+    assert list(conllu.format_sentence(7, kt.segment("학교에\t쀍꿻쒧"))) == [
         "# sent_id = 7",
         "# text = 학교에 쀍꿻쒧",
         "1\t학교에\t학교+에\t_\tNNG+JKB\t_\t_\t_\t_\t_",
         "2\t쀍꿻쒧\t쀍꿻쒧\t_\tUNKNOWN\t_\t_\t_\t_\tGuessed=Yes",
         "",
     ]
-    assert list(conllu.sentence_lines(1, kt.segment(" "))) == []
-    assert "\x1b" not in "".join(conllu.sentence_lines(1, kt.segment("가\x1b")))
+    assert list(conllu.format_sentence(1, kt.segment(" "))) == []
+    assert "\x1b" not in "".join(conllu.format_sentence(1, kt.segment("가\x1b")))
 
 
 def test_a_word_after_a_space_is_not_a_particle():

@@ -94,9 +94,9 @@ def test_only_korean_names_that_are_no_other_word_are_personal(tiny):
 
 
 def test_a_record_of_another_dictionary_is_refused(tiny):
-    record = Mecab(dictionary=str(tiny)).stored()
+    record = Mecab(dictionary=str(tiny)).to_record()
     with pytest.raises(kt.InputError, match="mine was made with another MeCab dictionary"):
-        Mecab().restored(record, "mine")
+        Mecab().reopen(record, "mine")
 
 
 def test_a_folder_that_mecab_cannot_open(tiny):

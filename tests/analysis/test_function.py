@@ -9,14 +9,14 @@ import pytest
 from support import rows_of
 
 import korean_tok as kt
-from korean_tok.analysis.function import Function
+from korean_tok.analysis.function import FunctionAnalyser
 from korean_tok.corpus.formats.labelled import Word
 
 FORMS = [("공부", "NNG"), ("하", "XSV"), ("어", "EC"), ("오", "VX"), ("았", "EP"), ("다", "EF")]
 
 
 def returning(items):
-    return Function(lambda text: items)
+    return FunctionAnalyser(lambda text: items)
 
 
 @pytest.mark.parametrize(
@@ -41,7 +41,7 @@ def test_restored_forms_are_aligned_to_the_text():
         Word("공부해", ("공부", "하", "어"), ("NNG", "XSV", "EC")),
         Word("왔다", ("오", "았", "다"), ("VX", "EP", "EF")),
     ]
-    contraction = list(analyser.in_full("공부해 왔다"))[1]
+    contraction = list(analyser.segment_with_parts("공부해 왔다"))[1]
     assert contraction == ("해", "XSV+EC", 2, 3)
     assert contraction.parts == (("하", "XSV"), ("어", "EC"))
 
@@ -71,7 +71,7 @@ def test_pieces_that_lose_text_still_go_to_their_words():
 
 
 def test_decomposed_text_has_composed_forms():
-    words = Function(list).words(unicodedata.normalize("NFD", "강물"))
+    words = FunctionAnalyser(list).words(unicodedata.normalize("NFD", "강물"))
     assert [word.morphemes for word in words] == [("강", "물")]
 
 
@@ -88,7 +88,7 @@ def test_the_function_runs_once_for_a_sentence():
         calls.append(text)
         return text.split()
 
-    Function(split).words("첫째 문장")
+    FunctionAnalyser(split).words("첫째 문장")
     kt.segment("둘째 문장", segmenter=split)
     assert calls == ["첫째 문장", "둘째 문장"]
 
@@ -101,7 +101,7 @@ def test_the_identity_that_counts_files_store():
     # The description of a partial is that of its function, its arguments and its keywords.
     description = "partial(method_descriptor(),tuple(),tuple(tuple('maxsplit',1)))"
     digest = hashlib.sha256(description.encode()).hexdigest()[:16]
-    identity = Function(functools.partial(str.split, maxsplit=1)).identity()
+    identity = FunctionAnalyser(functools.partial(str.split, maxsplit=1)).identity()
     assert identity == ("custom:partial", digest, "none")
 
 
@@ -119,7 +119,7 @@ def test_the_identity_that_counts_files_store():
     ],
 )
 def test_two_functions_of_one_name_have_two_identities(first, second):
-    assert Function(first).identity() != Function(second).identity()
+    assert FunctionAnalyser(first).identity() != FunctionAnalyser(second).identity()
 
 
 def test_only_counts_of_the_same_function_add_up():

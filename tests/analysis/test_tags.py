@@ -57,8 +57,8 @@ def test_a_contraction_has_a_first_and_a_last_class():
     ],
 )
 def test_the_kind_of_a_boundary(left, right, kind, flag_name):
-    index = boundaries.boundary_kind(left, right)
-    assert (boundaries.KINDS[index], boundaries.NAMES[index]) == (kind, flag_name)
+    index = boundaries.classify_boundary(left, right)
+    assert (boundaries.KINDS[index], boundaries.FLAG_NAMES[index]) == (kind, flag_name)
 
 
 @pytest.mark.parametrize(
@@ -103,7 +103,7 @@ def test_the_tags_of_each_set():
     ],
 )
 def test_how_two_sides_tags_are_compared(gold, predicted, expected):
-    comparison = tag_sets.comparison(Counter(gold.split()), Counter(predicted.split()))
+    comparison = tag_sets.choose_comparison(Counter(gold.split()), Counter(predicted.split()))
     if expected is None:
         assert comparison is None
     else:

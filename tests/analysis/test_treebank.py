@@ -16,7 +16,9 @@ UNLABELLED = WRONG._replace(morphemes=[])
 
 def test_a_row_that_holds_a_sentence_is_split_and_composed():
     surface, *forms = unicodedata.normalize("NFD", "학교에 갔다|학교|에|가|았|다").split("|")
-    assert treebank.in_words([Word(surface, forms, ["NNG", "JKB", "VV", "EP", "EF"])]) == [
+    assert treebank.normalize_sentence(
+        [Word(surface, forms, ["NNG", "JKB", "VV", "EP", "EF"])]
+    ) == [
         GOOD,
         Word("갔다", ["가", "았", "다"], ["VV", "EP", "EF"], ""),
     ]
@@ -25,35 +27,37 @@ def test_a_row_that_holds_a_sentence_is_split_and_composed():
 def test_other_rows_are_words_already():
     untagged = Word("학교에 가", ["학교", "에", "가"], [])
     for rows in ([GOOD], [GOOD, WRONG], [untagged]):
-        assert treebank.in_words(rows) == rows
+        assert treebank.normalize_sentence(rows) == rows
 
 
 def test_one_implausible_word_in_fifty_is_kept(caplog):
     sentences = [[GOOD] * 49, [WRONG]]
-    assert treebank.checked("gold", sentences) == sentences
+    assert treebank.check_labels("gold", sentences) == sentences
     assert not caplog.text
 
 
 def test_more_implausible_words_lose_their_morphemes(caplog):
     english = Word("a", ["a"], ["SL"])
-    sentences = treebank.checked("gold", [[GOOD] * 48, [WRONG, english]])
+    sentences = treebank.check_labels("gold", [[GOOD] * 48, [WRONG, english]])
     assert sentences == [[GOOD] * 48, [UNLABELLED, english]]
     assert "gold: 1 of 49 Korean words" in caplog.text
     assert "as 바다가 has 학교 + 에. They are not scored" in caplog.text
 
 
 def test_even_one_word_with_no_morphemes_is_reported(caplog):
-    treebank.checked("gold", [[GOOD] * 99, [UNLABELLED]])
+    treebank.check_labels("gold", [[GOOD] * 99, [UNLABELLED]])
     assert "as 바다가 has none" in caplog.text
 
 
 def test_a_file_with_half_its_words_implausible_is_refused():
     with pytest.raises(kt.InputError, match=r"1 of 2 Korean words.*Check its separators"):
-        treebank.checked("gold", [[GOOD, WRONG]])
+        treebank.check_labels("gold", [[GOOD, WRONG]])
 
 
 def test_labels_know_only_their_sentences():
-    labels = treebank.Labels({"학교에 했다": [GOOD, Word("했다", ["하", "았", "다"], [])]})
+    labels = treebank.TreebankAnalyser(
+        {"학교에 했다": [GOOD, Word("했다", ["하", "았", "다"], [])]}
+    )
     assert labels.analyse("학교에 했다") == "6/NNG 3/JKB \t3/X 3/X "
     assert labels.words("학교에 했다")[1] == Word("했다", ("하", "았", "다"), ("X", "X", "X"))
     assert labels.covers(["학교에 했다"])

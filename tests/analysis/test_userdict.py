@@ -26,7 +26,7 @@ def cut(text, **options):
 @pytest.fixture
 def read_list(tmp_path):
     def read(content):
-        return word_lists.read_words([write(tmp_path / "words", content)])
+        return word_lists.read_user_words([write(tmp_path / "words", content)])
 
     return read
 
@@ -129,7 +129,7 @@ def test_rows_that_are_not_one_word_are_skipped_and_named(read_list, caplog):
         "```csv",
         "NNG",
     ]
-    assert word_lists.surfaces(read_list("\n".join(lines))) == ["갓생"]
+    assert word_lists.list_surfaces(read_list("\n".join(lines))) == ["갓생"]
     assert "skipped 6 of its rows" in caplog.text
     assert "line 2, a word with a space" in caplog.text
 
@@ -144,7 +144,7 @@ def test_an_empty_file_adds_nothing_and_says_so(cli, tmp_path):
 def test_fuzzed_lists_load_or_name_the_file(tmp_path_factory, content):
     path = write(tmp_path_factory.getbasetemp() / "fuzzed-words", content)
     try:
-        words = word_lists.surfaces(word_lists.read_words([path]))
+        words = word_lists.list_surfaces(word_lists.read_user_words([path]))
     except kt.InputError as error:
         assert "fuzzed-words" in str(error)
     else:
@@ -163,13 +163,13 @@ def test_a_folder_carries_its_user_words(tmp_path):
 def test_each_shipped_word_mends_a_real_error():
     assert len(SHIPPED_LISTS) == 2
     for path in SHIPPED_LISTS:
-        rows = word_lists.read_words([path])
+        rows = word_lists.read_user_words([path])
         assert len(rows) >= 40
-        for word in word_lists.surfaces(rows):
+        for word in word_lists.list_surfaces(rows):
             sentence = f"요즘 {word} 이야기를 한다"
             assert word not in cut(sentence)
             second_word = Mecab(user_words=rows).analyse(sentence).split("\t")[1]
-            first_size, _ = next(notation.parse(second_word))
+            first_size, _ = next(notation.parse_analysis(second_word))
             assert first_size == len(word.encode()), word
 
 

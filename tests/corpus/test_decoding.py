@@ -13,7 +13,7 @@ from korean_tok.corpus import decoding
 
 
 def decode(content, encoding=None):
-    return "".join(decoding.decoded_blocks(io.BytesIO(content), "a.txt", encoding))
+    return "".join(decoding.decode_blocks(io.BytesIO(content), "a.txt", encoding))
 
 
 @pytest.mark.parametrize("ending", ["\n", "\r\n", "\r"])
@@ -112,7 +112,7 @@ def test_ascii_in_utf16_with_no_mark(encoding):
 
 def test_cp949_is_found_after_megabytes_of_ascii():
     # The Korean starts at the last byte of the second block, so its sample needs the third.
-    text = "a" * (2 * decoding.BLOCK - 1) + "마지막 줄은 한글"
+    text = "a" * (2 * decoding.BLOCK_BYTES - 1) + "마지막 줄은 한글"
     assert decode(text.encode("cp949")).lstrip("a") == "마지막 줄은 한글"
 
 
@@ -138,18 +138,18 @@ def test_lines_do_not_depend_on_where_blocks_end(blocks):
     expected = "".join(blocks).replace("\r\n", "\n").replace("\r", "\n").split("\n")
     if expected[-1] == "":
         expected.pop()
-    assert list(decoding.numbered_lines(blocks, "x")) == list(enumerate(expected, 1))
+    assert list(decoding.split_lines(blocks, "x")) == list(enumerate(expected, 1))
 
 
 def test_lines_are_numbered_from_the_first_that_is_given():
-    lines = decoding.numbered_lines(["가\r", "", "\n나", "\n다"], "x", 41)
+    lines = decoding.split_lines(["가\r", "", "\n나", "\n다"], "x", 41)
     assert list(lines) == [(41, "가"), (42, "나"), (43, "다")]
 
 
 def test_an_endless_line_is_refused_with_its_number_and_the_limit():
     blocks = itertools.chain(["short\n"], itertools.repeat("a" * (1 << 20), 70))
     with pytest.raises(kt.InputError, match=r"x, line 42: .*limit of 64,000,000"):
-        list(decoding.numbered_lines(blocks, "x", 41))
+        list(decoding.split_lines(blocks, "x", 41))
 
 
 def test_a_file_as_one_text_keeps_newlines_and_indentation(tmp_path):
@@ -158,9 +158,11 @@ def test_a_file_as_one_text_keeps_newlines_and_indentation(tmp_path):
 
 
 def test_a_small_file_is_read_strictly(tmp_path):
-    assert decoding.file_text(write(tmp_path / "a", "학교\r\n바다\r\n", "cp949")) == "학교\n바다"
+    assert (
+        decoding.read_file_text(write(tmp_path / "a", "학교\r\n바다\r\n", "cp949")) == "학교\n바다"
+    )
     with pytest.raises(kt.InputError, match=r"a, line 2: .*not valid"):
-        decoding.file_text(write(tmp_path / "a", "학교\n".encode() + b"\xff"))
+        decoding.read_file_text(write(tmp_path / "a", "학교\n".encode() + b"\xff"))
     for path in (tmp_path, tmp_path / "missing"):
         with pytest.raises(kt.InputError, match="is not a file"):
-            decoding.file_text(path)
+            decoding.read_file_text(path)

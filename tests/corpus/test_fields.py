@@ -8,7 +8,8 @@ from support import read, write
 import korean_tok as kt
 from korean_tok.corpus.formats import fields
 from korean_tok.corpus.formats.field_paths import find_values
-from korean_tok.corpus.reading import Reading, ReadOptions
+from korean_tok.corpus.read_options import ReadOptions
+from korean_tok.corpus.reading import Reading
 from korean_tok.support import hangul
 
 
@@ -189,7 +190,11 @@ def test_a_field_that_no_file_has_use_for_is_named(tmp_path, caplog):
 def test_a_later_record_has_its_own_shape_unless_the_user_named_the_field():
     records = [("line 8", {"story": "가", "text": "x"}), ("line 9", {"instruction": "나"})]
     reading = Reading()
-    assert list(fields.later_texts(iter(records), "story", reading)) == ["가", "나"]
+    assert list(fields.extract_later_texts(iter(records), "story", reading)) == ["가", "나"]
     assert reading.fields_read == {"instruction"}
     with pytest.raises(kt.InputError, match="line 9: it has no story"):
-        list(fields.later_texts(iter(records), "story", Reading(ReadOptions(fields=("story",)))))
+        list(
+            fields.extract_later_texts(
+                iter(records), "story", Reading(ReadOptions(fields=("story",)))
+            )
+        )

@@ -9,7 +9,8 @@ from support import read, rows_of, write
 
 import korean_tok as kt
 from korean_tok.corpus import format_detection
-from korean_tok.corpus.reading import Reading, ReadOptions
+from korean_tok.corpus.read_options import ReadOptions
+from korean_tok.corpus.reading import Reading
 from korean_tok.corpus.unpacking import Member
 from korean_tok.support import hangul
 
@@ -162,7 +163,7 @@ def test_counting_sees_the_same_texts_in_every_kind(tmp_path):
 )
 def test_the_format_of_a_doubtful_file(name, head, fields, expected):
     reading = Reading(ReadOptions(fields=fields))
-    assert format_detection.kind_of(Member(name, None, b""), head, reading) == expected
+    assert format_detection.detect_format(Member(name, None, b""), head, reading) == expected
 
 
 def test_source_code_is_read_whole_under_document_auto(tmp_path, caplog):

@@ -9,13 +9,14 @@ from support import read, write
 
 import korean_tok as kt
 from korean_tok.corpus.formats import json_records
-from korean_tok.corpus.reading import Reading, ReadOptions
+from korean_tok.corpus.read_options import ReadOptions
+from korean_tok.corpus.reading import Reading
 
 
 def read_in_blocks(content, size):
     """Return the places and records of JSON that arrives `size` characters at a time."""
     blocks = [content[start : start + size] for start in range(0, len(content), size)]
-    return list(json_records.json_records(blocks, "x", Reading()))
+    return list(json_records.read_json_records(blocks, "x", Reading()))
 
 
 @pytest.mark.parametrize(
@@ -53,7 +54,9 @@ def test_a_bad_item_stops_the_run_or_is_counted(tmp_path):
 @pytest.mark.parametrize("bad_line", ["{", "1 2", "[" * 250 + "]" * 250], ids=len)
 def test_places_in_json_lines_count_from_the_first_that_is_given(bad_line):
     reading = Reading(ReadOptions(skip_bad=True))
-    records = json_records.jsonl_records([f'"가"\n \n{bad_line}\n\ufeff"나"'], "x", reading, 41)
+    records = json_records.read_jsonl_records(
+        [f'"가"\n \n{bad_line}\n\ufeff"나"'], "x", reading, 41
+    )
     assert list(records) == [("x, line 41", "가"), ("x, line 44", "나")]
     assert reading.first_bad.startswith("x, line 43: ")
     assert reading.skipped == {"blank line": 1, "bad record": 1}
@@ -123,7 +126,7 @@ def test_a_streamed_object_gives_each_field_once(stream_small_objects):
 
 def test_a_small_object_is_not_streamed_wherever_it_starts(stream_small_objects):
     blocks = [" " * 99 + '{"a": [1,', ' 2], "b": 3}']
-    assert list(json_records.json_records(blocks, "x", Reading())) == [
+    assert list(json_records.read_json_records(blocks, "x", Reading())) == [
         ("x, line 1", {"a": [1, 2], "b": 3})
     ]
 
@@ -149,4 +152,4 @@ def test_an_object_of_megabytes_is_read_an_item_at_a_time(tmp_path):
 def test_a_value_over_the_limit_is_refused():
     blocks = ['["short",\n"', *["a" * (1 << 24)] * 5]
     with pytest.raises(kt.InputError, match=r"x, line 2: .*limit of 64,000,000"):
-        list(json_records.json_records(blocks, "x", Reading()))
+        list(json_records.read_json_records(blocks, "x", Reading()))

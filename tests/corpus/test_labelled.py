@@ -17,7 +17,7 @@ SEJONG_ROW = "책을\t책/NNG + 을/JKO"
 
 
 def parse(*lines, name="a.txt"):
-    return list(labelled.sentences(enumerate(lines, 1), name, Reading()))
+    return list(labelled.read_sentences(enumerate(lines, 1), name, Reading()))
 
 
 def make_conllu_row(row_id, form, lemma="_", tags="_", misc="_"):

@@ -7,8 +7,8 @@ import pytest
 from support import SAMPLE, read, write
 
 from korean_tok.corpus import prose
-from korean_tok.corpus.reading import ReadOptions
-from korean_tok.corpus.texts import by_file
+from korean_tok.corpus.corpus import open_corpus
+from korean_tok.corpus.read_options import ReadOptions
 
 
 def make_lines(template, count):
@@ -106,7 +106,7 @@ def test_lines_are_sampled_from_all_over_the_head(tmp_path, caplog):
 def test_real_prose_and_code_raise_no_alarm(data, tmp_path, caplog):
     for folder in ("dev", "train"):
         for path in (data / folder).iterdir():
-            _, texts = next(by_file(path, None, ReadOptions(), ""))
+            _, texts = next(open_corpus(path, ReadOptions()).read_by_file(""))
             assert next(texts)
     lines = read(data / "dev")[0]
     for start in range(0, len(lines) - 9, 9):

@@ -13,7 +13,7 @@ from support import read, write
 
 import korean_tok as kt
 from korean_tok.corpus.formats import headers
-from korean_tok.corpus.formats.parquet_records import COUNTS_KEY, batches
+from korean_tok.corpus.formats.parquet_records import COUNTS_KEY, read_row_batches
 
 ONE = "학교에 간다"
 TWO = "책을 읽었다"
@@ -237,7 +237,10 @@ def test_parquet_that_is_not_text_is_refused(tmp_path):
 def test_parquet_batches_double_up_to_their_limits(tmp_path):
     def list_batch_sizes(texts, most):
         pq.write_table(pa.table({"text": texts}), tmp_path / "a")
-        return [len(batch) for batch in batches(pq.ParquetFile(tmp_path / "a"), None, None, most)]
+        return [
+            len(batch)
+            for batch in read_row_batches(pq.ParquetFile(tmp_path / "a"), None, None, most)
+        ]
 
     assert list_batch_sizes(["a"] * 20, most=6) == [1, 2, 4, 6, 6, 1]
     # Four rows of a million bytes fit in 4 MiB, and five do not.

@@ -176,4 +176,4 @@ def test_archive_nesting_has_a_limit(tmp_path, compress):
 def test_a_member_can_be_rewound():
     member = unpacking.Member("a", io.BytesIO(b"one two"), b"one two")
     taken = member.stream.read(3)
-    assert unpacking.rewound(member, taken).stream.read() == b"one two"
+    assert unpacking.rewind(member, taken).stream.read() == b"one two"

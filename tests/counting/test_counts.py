@@ -16,7 +16,7 @@ from korean_tok.cli import terminal
 from korean_tok.corpus.counts_file import PHRASE_SAMPLE
 from korean_tok.counting import counter, rows, shard_sum, shards
 from korean_tok.support import hangul
-from korean_tok.training.pieces import Pieces
+from korean_tok.training.text_rows import TextRows
 
 
 @settings(max_examples=30)
@@ -30,9 +30,11 @@ def test_counting_loses_nothing(texts, mode):
     for row in rows_of(counts):
         found[row["word"]] += row["count"]
         solid = "".join(row["word"].split()).encode()
-        assert sum(size for size, _ in notation.parse(row["analysis"])) == len(solid)
-    assert found == Counter(word for text in texts for word in notation.words(hangul.compose(text)))
-    morphemes = Pieces.from_rows(counts.to_arrow()).morphemes()
+        assert sum(size for size, _ in notation.parse_analysis(row["analysis"])) == len(solid)
+    assert found == Counter(
+        word for text in texts for word in notation.split_words(hangul.compose(text))
+    )
+    morphemes = TextRows.from_rows(counts.to_arrow()).count_morphemes()
     sizes = [len(text.encode()) for text in morphemes.texts()]
     assert morphemes.counts @ sizes == counts.bytes
 

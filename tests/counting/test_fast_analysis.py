@@ -32,7 +32,7 @@ LINES = varied_lines(400)
 def test_the_word_table_agrees_with_python(texts):
     (table,) = word_table.count_words([pa.array(texts, pa.large_string())], 0)
     counted = dict(zip(table["word"].to_pylist(), table["count"].to_pylist(), strict=True))
-    assert counted == Counter(word for text in texts for word in notation.words(text))
+    assert counted == Counter(word for text in texts for word in notation.split_words(text))
 
 
 def test_a_full_word_table_is_emptied_and_goes_on():

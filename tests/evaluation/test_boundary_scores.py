@@ -4,7 +4,7 @@ import pytest
 from support import STORED
 
 import korean_tok as kt
-from korean_tok.evaluation.boundary_scores import Scorer
+from korean_tok.evaluation.boundary_scores import BoundaryScorer
 from korean_tok.evaluation.gold_files import read_gold
 
 
@@ -65,7 +65,7 @@ def test_a_tokenizer_of_jamo_can_find_a_boundary_inside_a_syllable(score, write_
     figures = score(STORED / "1/jamo", gold=gold)["gold"]["gold"]
     assert (figures["hidden_precision"], figures["hidden_recall"]) == (1 / 5, 1)
     # 간 starts at byte 7, and two of its jamo come before the boundary.
-    (positions,) = Scorer(read_gold(str(gold)))._is_jamo_boundary.nonzero()
+    (positions,) = BoundaryScorer(read_gold(str(gold)))._is_jamo_boundary.nonzero()
     assert positions.tolist() == [7 + 2]
 
 

@@ -8,7 +8,7 @@ from support import SAMPLE, write
 import korean_tok as kt
 from korean_tok.evaluation import references, systems, text_pass
 from korean_tok.evaluation.labels import make_labels
-from korean_tok.evaluation.systems import names_of
+from korean_tok.evaluation.systems import list_system_names
 from korean_tok.support.errors import UnavailableError
 
 
@@ -110,10 +110,15 @@ def test_there_must_be_a_system_and_some_text():
 def test_a_folder_of_sizes_is_one_system_for_each_in_order(tmp_path):
     for name in ("all", "1000", "400", "notes"):
         write(tmp_path / name / "korean_tok.json", "{}")
-    assert names_of({"run": tmp_path, "m": "mecab"}) == ["run/400", "run/1000", "run/all", "m"]
-    assert names_of([tmp_path, "mecab"]) == ["400", "1000", "all", "mecab"]
+    assert list_system_names({"run": tmp_path, "m": "mecab"}) == [
+        "run/400",
+        "run/1000",
+        "run/all",
+        "m",
+    ]
+    assert list_system_names([tmp_path, "mecab"]) == ["400", "1000", "all", "mecab"]
     write(tmp_path / "tokenizer.json", json.dumps({}))  # now the folder is a tokenizer itself
-    assert names_of({"run": tmp_path}) == ["run"]
+    assert list_system_names({"run": tmp_path}) == ["run"]
 
 
 def test_labels_are_short_and_stay_apart():
@@ -130,9 +135,9 @@ def test_references_that_cannot_be_downloaded_are_left_out(monkeypatch, caplog):
 
     monkeypatch.setattr(references.loader, "load", load)
     monkeypatch.setattr(references, "read_gold", load)
-    assert references.fetch([], None, offline=True) == (["polyglot-ko"], [])
+    assert references.fetch_references([], None, offline=True) == (["polyglot-ko"], [])
     assert caplog.messages == ["no kaist", "no koalpaca"]
-    assert references.fetch(["mine"], None, offline=True) == (["polyglot-ko"], ["mine"])
+    assert references.fetch_references(["mine"], None, offline=True) == (["polyglot-ko"], ["mine"])
     assert caplog.messages.count("no kaist") == 1  # with gold of one's own, it is not tried
 
 

@@ -9,7 +9,7 @@ from support import write
 
 import korean_tok as kt
 from korean_tok.analysis.boundaries import KINDS
-from korean_tok.evaluation.boundary_scores import Scorer
+from korean_tok.evaluation.boundary_scores import BoundaryScorer
 from korean_tok.evaluation.gold_files import read_gold
 
 WORDS = [
@@ -87,10 +87,10 @@ def test_every_format_gives_the_same_boundaries(tmp_path, name, encoding):
     assert sorted(sentence.boundaries) == [0, 2, 4, 5, 7, 8, 9]  # |학교|에서| |공부|했|다|
     kinds = [KINDS[sentence.boundaries[position]] for position in (2, 7, 8)]
     if name == "plus.txt":  # it has no tags, and restores nothing
-        assert (kinds, Scorer(gold).hidden_share) == (["other"] * 3, 0)
+        assert (kinds, BoundaryScorer(gold).hidden_share) == (["other"] * 3, 0)
     else:
         assert kinds == ["noun + particle", "affix", "ending + ending"]
-        assert Scorer(gold).hidden_share == 1 / 4  # 하 + 았, beside the three that show
+        assert BoundaryScorer(gold).hidden_share == 1 / 4  # 하 + 았, beside the three that show
 
 
 def test_a_plus_or_a_slash_can_be_a_morpheme(tmp_path):
@@ -184,7 +184,7 @@ def test_fuzzed_gold_is_read_or_named(tmp_path_factory, suffix, fragments):
     except kt.InputError as error:
         assert path.name in str(error)
     else:
-        assert len(Scorer(gold).batch.texts) == len(gold.sentences) > 0
+        assert len(BoundaryScorer(gold).batch.texts) == len(gold.sentences) > 0
 
 
 @pytest.mark.parametrize("name", ["klue", "kaist"])

@@ -76,7 +76,7 @@ def test_tags_of_two_sets_meet_in_the_common_one(gold, score, tmp_path):
     entry = score(write(tmp_path / "kaist", kaist), gold=gold)
     assert entry["gold"]["gold"]["tagged_f1"] == 1
     assert entry["tags_compared"]["gold"] == "in the common set"
-    how, _ = tag_sets.comparison(Counter(["NNBC", "NNG"]), Counter(["NNB", "NNG"]))
+    how, _ = tag_sets.choose_comparison(Counter(["NNBC", "NNG"]), Counter(["NNB", "NNG"]))
     assert how == "as they are"
 
 
@@ -204,6 +204,6 @@ def test_segment_refuses_flags_that_cannot_work(cli, flags):
 
 
 def test_only_some_hidden_boundaries_show_in_jamo():
-    assert alignment.jamo_joints(Word("간다", ["가", "ㄴ다"], [])) == [(0, 2)]
-    assert alignment.jamo_joints(Word("했다", ["하", "였", "다"], [])) == []
-    assert alignment.jamo_joints(Word("학교에", ["학교", "에"], [])) == []
+    assert alignment.find_jamo_boundaries(Word("간다", ["가", "ㄴ다"], [])) == [(0, 2)]
+    assert alignment.find_jamo_boundaries(Word("했다", ["하", "였", "다"], [])) == []
+    assert alignment.find_jamo_boundaries(Word("학교에", ["학교", "에"], [])) == []

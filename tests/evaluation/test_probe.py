@@ -12,7 +12,7 @@ import korean_tok as kt
 from korean_tok.corpus.sampling import sample_to_size
 from korean_tok.evaluation.probes import experiment, ngram, saving
 from korean_tok.evaluation.probes.probe_options import SHAPES
-from korean_tok.evaluation.probes.split import split
+from korean_tok.evaluation.probes.split import split_texts
 
 TRAIN = varied_lines(600)
 END_ID = 2  # of the fixture `small`
@@ -43,7 +43,7 @@ def test_a_text_leaks_however_it_is_stored(variant, side, caplog):
     forms = {"train": "학교에 간다", "test": "학교에 간다"} | {side: variant}
     train = [("train.txt", [forms["train"]])]
     test = [("a.txt", [forms["test"]]), ("b.txt", ["학교에간다"])]
-    texts = split(iter(train), iter(test), 1000)
+    texts = split_texts(iter(train), iter(test), 1000)
     assert texts.train == [forms["train"]]
     assert (texts.test, texts.test_files, texts.leaked_count) == (["학교에간다"], ["b.txt"], 1)
     assert "also in the training text: 1." in caplog.text
@@ -51,7 +51,7 @@ def test_a_text_leaks_however_it_is_stored(variant, side, caplog):
 
 def test_a_held_out_text_belongs_to_the_first_file_by_name():
     files = [("b.txt", TRAIN), ("a.txt", TRAIN), ("c.txt", TRAIN)]
-    texts = split(iter(files), None, 10**9)
+    texts = split_texts(iter(files), None, 10**9)
     assert texts.is_held_out
     assert set(texts.test_files) == {"a.txt"}
     assert set(texts.train) == set(TRAIN) - set(texts.test)
@@ -188,6 +188,6 @@ def test_a_transformer_takes_smaller_steps_on_a_small_text(train_bytes, steps):
 
 def test_each_saved_model_gets_a_safe_folder_of_its_own():
     root = Path("models")
-    assert saving.folders_for(["a/bpe"], root) == [root]
-    folders = saving.folders_for(["a/bpe", "b/bpe", "my <t>", ".."], root)
+    assert saving.choose_model_folders(["a/bpe"], root) == [root]
+    folders = saving.choose_model_folders(["a/bpe", "b/bpe", "my <t>", ".."], root)
     assert folders == [root / name for name in ("bpe-1", "bpe-2", "my__t_", "model")]

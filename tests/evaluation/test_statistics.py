@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from korean_tok.evaluation import statistics
-from korean_tok.evaluation.statistics import NOT_APPLICABLE, Estimate, dealt, estimate
+from korean_tok.evaluation.statistics import NOT_APPLICABLE, Estimate, add_to_groups, estimate
 
 
 def estimate_mean(values):
@@ -59,7 +59,7 @@ def test_recentring_moves_the_resamples_to_the_value():
 
 def test_lines_are_dealt_into_a_bounded_number_of_groups(monkeypatch):
     monkeypatch.setattr(statistics, "_MAX_GROUPS", 3)
-    groups = dealt(np.zeros((0, 1)), 0, np.array([[1], [2]]))
+    groups = add_to_groups(np.zeros((0, 1)), 0, np.array([[1], [2]]))
     assert groups.tolist() == [[1], [2]]
-    groups = dealt(groups, 2, np.array([[4], [8], [16]]))
+    groups = add_to_groups(groups, 2, np.array([[4], [8], [16]]))
     assert groups.tolist() == [[1 + 8], [2 + 16], [4]]

@@ -8,7 +8,7 @@ from korean_tok.modeling.streams import Stream, find_lossy_texts
 
 def test_a_tokenizer_with_no_eos_gets_the_next_id(counts):
     tokenizer = kt.train(counts, "bpe", 256, special_tokens=[])  # a token for each byte
-    stream = Stream.of(tokenizer, ["가", "a"])
+    stream = Stream.encode(tokenizer, ["가", "a"])
     assert stream.ids.tolist() == [*tokenizer.encode("가"), 256, *tokenizer.encode("a"), 256]
     assert (stream.end_id, stream.vocab_size) == (256, 257)
     assert stream.offsets.tolist() == [0, 4, 6]
@@ -31,4 +31,4 @@ def test_selecting_texts_and_converting_between_bytes_and_tokens():
 def test_texts_with_an_unknown_token_are_lossy(counts):
     tokenizer = kt.train(counts, "wordpiece", 700)
     texts = ["사람", "사람 Ω"]
-    assert find_lossy_texts(tokenizer, texts, Stream.of(tokenizer, texts)) == ["사람 Ω"]
+    assert find_lossy_texts(tokenizer, texts, Stream.encode(tokenizer, texts)) == ["사람 Ω"]

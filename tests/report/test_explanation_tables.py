@@ -1,6 +1,6 @@
 """The tables of `explain`."""
 
-from korean_tok.report.explanation_tables import explanation_tables
+from korean_tok.report.explanation_tables import build_explanation_tables
 
 
 def make_merge_steps(algorithm, scores):
@@ -14,7 +14,9 @@ def make_merge_steps(algorithm, scores):
 
 
 def test_a_step_of_wordpiece_shows_how_its_score_comes_about():
-    before, step, after = explanation_tables(make_merge_steps("wordpiece", ["1/4", "1/4", "1/8"]))
+    before, step, after = build_explanation_tables(
+        make_merge_steps("wordpiece", ["1/4", "1/4", "1/8"])
+    )
     assert before.title.endswith("the highest count(ab) / (count(a) × count(b)).")
     assert before.rows == [["vocabulary", "a 0"], ["words", "a·0  a"]]
     assert step.title == (
@@ -26,7 +28,7 @@ def test_a_step_of_wordpiece_shows_how_its_score_comes_about():
 
 
 def test_a_step_of_bpe_shows_only_some_of_many_pairs_and_ties():
-    _, step, _ = explanation_tables(make_merge_steps("bpe", ["2"] * 14))
+    _, step, _ = build_explanation_tables(make_merge_steps("bpe", ["2"] * 14))
     assert step.title.endswith("(a, 5), (a, 6), …; the lowest ids win)")
     assert (step.header, step.rows[-1]) == (["pair", "count"], ["(a, 11)", "2"])
     assert step.note == "and 2 more pairs"
@@ -45,7 +47,7 @@ def test_unigram_shows_each_substring_and_each_split():
             {"pieces": ["ab"], "probability": 0.998},
         ],
     }
-    substrings, splits = explanation_tables(data)
+    substrings, splits = build_explanation_tables(data)
     assert substrings.title == "3 substrings, whose counts add to 1000"
     assert substrings.rows[1:] == [
         ["b", "1", "0.001000", "kept"],

@@ -1,6 +1,6 @@
 """The sentences that open a report."""
 
-from korean_tok.report.findings import findings, summarise
+from korean_tok.report.findings import summarise, summarise_reproduction
 
 REAL_GOLD = {"g": {"by_mecab": False}}
 
@@ -25,14 +25,18 @@ def test_each_finding_of_reproduce_has_its_own_systems_figures():
         make_system("koalpaca", 3000, oov=0.6, f1=0.3),
         make_system("polyglot-ko", 900, oov=0.04, f1=0.85),
     ]
-    first, vocab, llama, released, _ = findings({"systems": systems, "gold_sets": REAL_GOLD})
+    first, vocab, llama, released, _ = summarise_reproduction(
+        {"systems": systems, "gold_sets": REAL_GOLD}
+    )
     assert "4.50 bytes" in first and "against g is 0.800" in first
     assert "F1 0.900, with 5.0% more" in first
     assert "20.0% more" in vocab and "20.0% of the characters" in vocab and "against 1.0%" in vocab
     assert "3.0 times as many" in llama and "breaks 30.0%" in llama
     assert "10.0% fewer" in released and "F1 0.850" in released
 
-    first, _, _ = findings({"systems": systems[:3], "gold_sets": {"mecab": {"by_mecab": True}}})
+    first, _, _ = summarise_reproduction(
+        {"systems": systems[:3], "gold_sets": {"mecab": {"by_mecab": True}}}
+    )
     assert "against MeCab's own cuts is undefined" in first
 
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from korean_tok.report.inspection_tables import inspection_tables, repeating
+from korean_tok.report.inspection_tables import build_inspection_tables, format_repeat_command
 
 
 @pytest.fixture
@@ -41,7 +41,7 @@ def inspection():
 
 
 def test_each_fact_is_on_its_row(inspection):
-    overview, morpheme_use, suspects = inspection_tables(inspection)
+    overview, morpheme_use, suspects = build_inspection_tables(inspection)
     assert dict(overview.rows) == {
         "algorithm": "BPE",
         "size": "1,000 = 256 bytes + 744 merges",
@@ -64,7 +64,7 @@ def test_each_fact_is_on_its_row(inspection):
 def test_what_is_not_known_is_left_out(inspection):
     inspection |= {"record": None, "unreachable_tokens": None, "lost_characters": []}
     inspection["evidence"]["multi_syllable_tokens"] = 0
-    overview, morpheme_use, _ = inspection_tables(inspection)
+    overview, morpheme_use, _ = build_inspection_tables(inspection)
     assert overview.rows[-2:] == [
         ("unreachable", "not checked for this kind"),
         ("loses", "0 of 5,000 characters tried; runs of spaces"),
@@ -85,7 +85,7 @@ def test_usage_and_the_worst_suspects_of_each_kind(inspection):
         {"id": index, "token": "t", "kind": kind, "reason": kind}
         for index, kind in enumerate(kinds)
     ]
-    _, _, usage, suspects = inspection_tables(inspection)
+    _, _, usage, suspects = build_inspection_tables(inspection)
     assert usage.rows == [("never used: 2", "a b"), ("used under 5 times: 1", "c")]
     assert suspects.title == "Suspects: 4 rare, 13 long"
     assert [reason for _, _, reason in suspects.rows] == ["rare"] * 3 + ["long"] * 12
@@ -94,8 +94,8 @@ def test_usage_and_the_worst_suspects_of_each_kind(inspection):
 
 def test_only_our_own_command_is_offered_to_be_repeated():
     record = {"command": ["korean-tok", "train", "my corpus", 8]}
-    assert repeating({"record": record}) == (
+    assert format_repeat_command({"record": record}) == (
         "\nTo repeat the run:\nkorean-tok train 'my corpus' 8 -o NEW_FOLDER\n"
     )
     for record in (None, {"command": "korean-tok"}, {"command": ["another-tool"]}):
-        assert repeating({"record": record}) == ""
+        assert format_repeat_command({"record": record}) == ""

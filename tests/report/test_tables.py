@@ -4,12 +4,12 @@ import pytest
 
 from korean_tok.report.tables import (
     Table,
-    as_markdown,
-    as_text,
     format_csv,
     format_latex,
+    format_markdown,
+    format_text,
+    format_tsv_line,
     make_paragraph,
-    tsv_line,
 )
 
 TABLE = Table("Title", ["system", "F1 %"], [["a_b", "0.5 ±.1*"], ["한글", "–"]], "A <note>.")
@@ -17,7 +17,9 @@ TABLE = Table("Title", ["system", "F1 %"], [["a_b", "0.5 ±.1*"], ["한글", "�
 
 def test_text_aligns_figures_to_the_right_and_counts_hangul_as_wide():
     words = Table("", ["", ""], [["a", "long"], ["b", "x"]], numeric=False)
-    assert as_text([TABLE, words, make_paragraph("one two three four five")], 20).splitlines() == [
+    assert format_text(
+        [TABLE, words, make_paragraph("one two three four five")], 20
+    ).splitlines() == [
         "Title",
         "system      F1 %",
         "────────────────",
@@ -37,12 +39,12 @@ def test_a_table_that_is_too_wide_goes_on_in_a_second_block():
     table = Table("", ["n", "a", "b", "c"], [["name", "1111", "2222", "3333"]])
 
     def print_rows(width):
-        return [line for line in as_text([table], width).splitlines() if "name" in line]
+        return [line for line in format_text([table], width).splitlines() if "name" in line]
 
     assert print_rows(22) == ["name  1111  2222  3333"]
     assert print_rows(21) == print_rows(16) == ["name  1111  2222", "name  3333"]
     assert print_rows(15) == ["name  1111", "name  2222", "name  3333"]
-    assert as_text([table], 15).count("\n\n") == 2
+    assert format_text([table], 15).count("\n\n") == 2
 
 
 @pytest.mark.parametrize("width", [40, 60, 80, 200])
@@ -52,7 +54,7 @@ def test_a_narrow_terminal_folds_no_name_or_figure(width):
     header = ["system"] + ["bytes per token"] * 7
     signature = "text:" + "0" * 90
     table = Table("", header, [[name, *cells]], f"Signature: {signature}")
-    *lines, last_line = as_text([table], width).splitlines()
+    *lines, last_line = format_text([table], width).splitlines()
     for cell in cells:
         assert any(name in line and cell in line for line in lines)
     assert max(map(len, lines)) <= width
@@ -60,7 +62,7 @@ def test_a_narrow_terminal_folds_no_name_or_figure(width):
 
 
 def test_markdown():
-    assert as_markdown([TABLE, make_paragraph("a|b & c")]).split("\n") == [
+    assert format_markdown([TABLE, make_paragraph("a|b & c")]).split("\n") == [
         "### Title",
         "",
         "| system | F1 % |",
@@ -94,4 +96,4 @@ def test_latex():
 
 def test_a_spreadsheet_runs_no_cell_as_a_formula():
     assert format_csv([["=1", " +a", "a=b", -1, None]]) == "\ufeff'=1,' +a,a=b,-1,\n"
-    assert tsv_line(["＝1", "a\tb"]) == "'＝1\ta\\tb\n"
+    assert format_tsv_line(["＝1", "a\tb"]) == "'＝1\ta\\tb\n"

@@ -37,7 +37,7 @@ def chat(counts, tmp_path):
 
 
 def test_parquet_has_the_stock_ids_in_order(chat, corpus, cli, monkeypatch):
-    monkeypatch.setattr(id_files, "FILE_TOKENS", 9000)
+    monkeypatch.setattr(id_files, "TOKENS_PER_FILE", 9000)
     expected = [[*ids, 2] for ids in stock_ids(chat, LINES)]
     assert expected[-1].count(2) == 1
     cli("encode-corpus", chat, *corpus, "-o", "ids", "--workers", 1, "--add-special-tokens")
@@ -51,7 +51,7 @@ def test_parquet_has_the_stock_ids_in_order(chat, corpus, cli, monkeypatch):
 
 
 def test_megatron_files_follow_its_layout(chat, corpus, tmp_path, monkeypatch):
-    monkeypatch.setattr(id_files, "_AT_ONCE", 64)
+    monkeypatch.setattr(id_files, "_INDEX_BATCH_TEXTS", 64)
     made = kt.encode_corpus(chat, corpus, tmp_path / "ids", to="megatron", workers=1)
     index, data = ((tmp_path / f"ids/ids.{end}").read_bytes() for end in ("idx", "bin"))
     n = made["texts"]

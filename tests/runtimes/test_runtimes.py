@@ -28,11 +28,11 @@ def load_in_transformers(folder):
 
 def make_byte_bpe(tokens, merges=(), added=(), pattern=patterns.GPT2, **stages):
     """A byte's id is its value. `tokens` has the other ids, by their text."""
-    alphabet = bytelevel.spell(bytes(range(256)))
+    alphabet = bytelevel.encode_bytes(bytes(range(256)))
     vocab = {char: byte for byte, char in enumerate(alphabet)} | tokens
-    model = tokenizer_json.bpe_model(vocab, list(merges))
-    stages = bytelevel.byte_stages(pattern) | stages
-    return StockTokenizer(tokenizer_json.document(model, added, **stages), "by hand")
+    model = tokenizer_json.make_bpe_model(vocab, list(merges))
+    stages = bytelevel.make_bpe_stages(pattern) | stages
+    return StockTokenizer(tokenizer_json.make_document(model, added, **stages), "by hand")
 
 
 @pytest.fixture
@@ -197,7 +197,7 @@ def test_sentencepiece_as_gguf(export_gguf, counts):
 
 def test_gguf_fills_gaps_and_never_leaves_eos_to_chance(export_gguf):
     ids = {"ab": 256, "<a>": 258, "<|endoftext|>": 259}
-    added = [tokenizer_json.added_token(ids[text], text) for text in ("<a>", "<|endoftext|>")]
+    added = [tokenizer_json.make_added_token(ids[text], text) for text in ("<a>", "<|endoftext|>")]
     merges = [["a", "b"]]
     fields = export_gguf(make_byte_bpe(ids, merges, added))
     assert fields["tokens"][256:] == ["ab", "[PAD257]", "<a>", "<|endoftext|>"]
@@ -207,7 +207,7 @@ def test_gguf_fills_gaps_and_never_leaves_eos_to_chance(export_gguf):
     fields = export_gguf(make_byte_bpe({"ab": 256, "<a>": 258}, merges, added[:1]))
     assert (fields["bos_token_id"], fields["eos_token_id"]) == (258, 258)
 
-    template = tokenizer_json.template_stage("<|endoftext|>", "<a>", ids)
+    template = tokenizer_json.make_template_stage("<|endoftext|>", "<a>", ids)
     fields = export_gguf(make_byte_bpe(ids, merges, added, post_processor=template))
     assert (fields["bos_token_id"], fields["eos_token_id"]) == (259, 258)
     assert (fields["add_bos_token"], fields["add_eos_token"]) == (True, True)
@@ -256,7 +256,7 @@ def test_an_export_that_would_change_ids_is_refused(
             "gguf",
             {
                 "tokens": {},
-                "added": [tokenizer_json.added_token(256, "<a>") | {"lstrip": True}],
+                "added": [tokenizer_json.make_added_token(256, "<a>") | {"lstrip": True}],
             },
             "<a> is matched with the text around it",
         ),
@@ -285,7 +285,7 @@ def make_batches(id_type):
 
 
 def test_a_parquet_file_ends_with_the_batch_that_fills_it(tmp_path, monkeypatch):
-    monkeypatch.setattr(id_files, "FILE_TOKENS", 6)
+    monkeypatch.setattr(id_files, "TOKENS_PER_FILE", 6)
     id_files.WRITERS["parquet"](make_batches("uint16"), tmp_path)
     rows = {path.name: pq.read_table(path)["input_ids"].to_pylist() for path in tmp_path.iterdir()}
     assert rows == {"part-00000.parquet": [[1, 2], [3], [4, 5, 6]], "part-00001.parquet": [[7]]}
@@ -296,8 +296,8 @@ def test_a_parquet_file_ends_with_the_batch_that_fills_it(tmp_path, monkeypatch)
     [(65_499, 8, [0, 4, 6, 12]), (65_500, 4, [0, 8, 12, 24])],  # two bytes an id, and then four
 )
 def test_megatrons_index(tmp_path, monkeypatch, vocab_size, type_code, byte_offsets):
-    monkeypatch.setattr(id_files, "_AT_ONCE", 3)
-    id_type = id_files.id_type(vocab_size)
+    monkeypatch.setattr(id_files, "_INDEX_BATCH_TEXTS", 3)
+    id_type = id_files.choose_id_type(vocab_size)
     id_files.WRITERS["megatron"](make_batches(id_type), tmp_path)
     assert np.fromfile(tmp_path / "ids.bin", id_type).tolist() == [1, 2, 3, 4, 5, 6, 7]
     assert (tmp_path / "ids.idx").read_bytes() == (

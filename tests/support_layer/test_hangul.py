@@ -13,7 +13,7 @@ def nfd(text):
 
 
 def test_the_syllables_and_jamo_of_modern_korean():
-    syllables = hangul.every_syllable()
+    syllables = hangul.list_syllables()
     assert (syllables[0], syllables[-1]) == ("가", "힣")
     assert len(syllables) == hangul.SYLLABLE_COUNT == 19 * 21 * 28
     assert sorted(set(nfd("".join(syllables)))) == hangul.JAMO
@@ -22,7 +22,7 @@ def test_the_syllables_and_jamo_of_modern_korean():
 
 
 def test_the_common_syllables():
-    common = hangul.common_syllables()
+    common = hangul.list_common_syllables()
     assert len(common) == 2350
     assert "똥" in common
     assert "똠" not in common
@@ -31,9 +31,9 @@ def test_the_common_syllables():
 def test_first_and_final_consonants():
     assert [hangul.get_final_index(syllable) for syllable in "가각갈갛개"] == [0, 1, 8, 27, 0]
     assert [hangul.has_final(syllable) for syllable in "가각개"] == [False, True, False]
-    assert hangul.initial_consonant("했다") == hangul.initial_consonant("하") == "\u1112"
-    assert hangul.initial_consonant("abc") == "a"
-    assert hangul.initial_consonant("") == ""
+    assert hangul.get_initial_consonant("했다") == hangul.get_initial_consonant("하") == "\u1112"
+    assert hangul.get_initial_consonant("abc") == "a"
+    assert hangul.get_initial_consonant("") == ""
 
 
 def test_syllables_and_both_kinds_of_jamo_count_as_korean():

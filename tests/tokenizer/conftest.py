@@ -46,11 +46,11 @@ def bert():
         "max_input_chars_per_word": 100,
         "vocab": vocab,
     }
-    document = tokenizer_json.document(
+    document = tokenizer_json.make_document(
         model,
-        [tokenizer_json.added_token(index, tokens[index]) for index in range(3)],
+        [tokenizer_json.make_added_token(index, tokens[index]) for index in range(3)],
         pre_tokenizer={"type": "BertPreTokenizer"},
-        post_processor=tokenizer_json.template_stage("[CLS]", "[SEP]", vocab),
+        post_processor=tokenizer_json.make_template_stage("[CLS]", "[SEP]", vocab),
         decoder={"type": "WordPiece", "prefix": "##", "cleanup": True},
     )
     return StockTokenizer(document, "bert")

@@ -34,7 +34,7 @@ def llama_folder(llama_bytes, tmp_path):
 @pytest.fixture
 def gpt2_folder(tmp_path):
     """A byte's id is its value. 256 is ` a`, and 257 is `<|endoftext|>`."""
-    tokens = [*bytelevel.spell(bytes(range(256))), "Ġa", "<|endoftext|>"]
+    tokens = [*bytelevel.encode_bytes(bytes(range(256))), "Ġa", "<|endoftext|>"]
     write_json(tmp_path / "gpt2", vocab={token: index for index, token in enumerate(tokens)})
     return write(tmp_path / "gpt2/merges.txt", "#version: 0.2\nĠ a\n").parent
 

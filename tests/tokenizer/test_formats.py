@@ -24,13 +24,13 @@ from korean_tok.tokenizer.token import Token
 BYTE_ENTRIES = [("byte", f"<0x{byte:02X}>") for byte in range(256)]  # a byte's id is its value
 BYTE_LEVEL = {"type": "ByteLevel", "add_prefix_space": False, "trim_offsets": False}
 METASPACE = {"type": "Metaspace", "replacement": "▁", "prepend_scheme": "always", "split": True}
-SPLIT = tokenizer_json.split_stage("a")
+SPLIT = tokenizer_json.make_split_stage("a")
 
 
 def make_bpe(tokens, merges=(), stages=None, **options):
     vocab = {token: index for index, token in enumerate(tokens)}
-    model = tokenizer_json.bpe_model(vocab, list(merges), **options)
-    return StockTokenizer(tokenizer_json.document(model, [], **(stages or {})), "bpe")
+    model = tokenizer_json.make_bpe_model(vocab, list(merges), **options)
+    return StockTokenizer(tokenizer_json.make_document(model, [], **(stages or {})), "bpe")
 
 
 def list_raw_tokens(tokenizer, text):
@@ -41,9 +41,9 @@ def list_raw_tokens(tokenizer, text):
 
 
 def test_the_byte_level_alphabet_is_gpt2s():
-    assert bytelevel.spell(" 바다\n".encode()) == "Ġë°Ķëĭ¤Ċ"
-    assert bytelevel.unspell("Ġë°Ķëĭ¤Ċ") == " 바다\n".encode()
-    assert bytelevel.unspell("바다") == "바다".encode()
+    assert bytelevel.encode_bytes(" 바다\n".encode()) == "Ġë°Ķëĭ¤Ċ"
+    assert bytelevel.decode_chars("Ġë°Ķëĭ¤Ċ") == " 바다\n".encode()
+    assert bytelevel.decode_chars("바다") == "바다".encode()
     # GPT-2's ids start at `!`. The space is id 220, and the soft hyphen comes last.
     assert [bytelevel.BYTE_ORDER[index] for index in (0, 220, 255)] == [0x21, 0x20, 0xAD]
     assert sorted(bytelevel.BYTE_ORDER) == list(range(256))
@@ -59,10 +59,10 @@ def test_the_split_patterns_keep_the_text_by_which_other_runtimes_know_them():
     [("<s>", "</s>", "<s>:0 A:0 </s>:0 B:1 </s>:1"), ("<s>", None, "<s>:0 A:0 <s>:1 B:1")],
 )
 def test_a_pair_of_texts_is_framed_as_bert_or_llama_does(opening, closing, pair):
-    stage = tokenizer_json.template_stage(opening, closing, {"<s>": 1, "</s>": 2})
+    stage = tokenizer_json.make_template_stage(opening, closing, {"<s>": 1, "</s>": 2})
     parts = [part for item in stage["pair"] for part in item.values()]
     assert " ".join(f"{part['id']}:{part['type_id']}" for part in parts) == pair
-    assert tokenizer_json.template_stage(None, None, {}) is None
+    assert tokenizer_json.make_template_stage(None, None, {}) is None
 
 
 @pytest.mark.parametrize(
@@ -74,7 +74,7 @@ def test_a_pair_of_texts_is_framed_as_bert_or_llama_does(opening, closing, pair)
             "puts a space in front, cuts by GPT-2's pattern, then spells each UTF-8 byte as one "
             "character",
         ),
-        (tokenizer_json.split_stage(patterns.LLAMA3), "cuts by the pattern llama3"),
+        (tokenizer_json.make_split_stage(patterns.LLAMA3), "cuts by the pattern llama3"),
         (SPLIT | {"behavior": "Removed"}, "cuts at and deletes a"),
         (SPLIT | {"behavior": "Removed", "invert": True}, "cuts by the pattern a"),
         (SPLIT | {"pattern": {"Regex": {"pattern": "b"}}}, "cuts by the pattern b"),
@@ -116,7 +116,7 @@ def test_a_model_that_names_no_type_is_known_by_its_keys(bert):
         Family.LOOKUP: {"vocab": {"a": 0}, "unk_token": "a"},
     }
     for family, model in models.items():
-        assert StockTokenizer(tokenizer_json.document(model, []), "old").family is family
+        assert StockTokenizer(tokenizer_json.make_document(model, []), "old").family is family
 
 
 def test_marks_are_no_part_of_a_tokens_text(bert):
@@ -170,7 +170,12 @@ def test_a_sentencepiece_model(llama):
 
 
 def test_merges_are_derived_from_the_scores(llama):
-    assert sp.merges_of(llama.proto) == [("학", "교"), ("▁", "학"), ("▁학", "교"), ("▁", "학교")]
+    assert sp.derive_merges(llama.proto) == [
+        ("학", "교"),
+        ("▁", "학"),
+        ("▁학", "교"),
+        ("▁", "학교"),
+    ]
     # ▁학교 can be cut in two ways. 학교 (259) was learnt before ▁학 (260), so it is ▁ + 학교.
     assert llama.merges() == {259: (263, 264), 260: (262, 263), 261: (262, 259)}
 
@@ -191,9 +196,9 @@ def test_a_model_with_a_twin_matches_special_tokens_as_transformers_does(llama):
     assert paired.encode_many(["</s>"]) == [[2]]
     assert paired.encode_batch(["</s>"], split_special_tokens=True) == [llama.encode("</s>")]
     assert sorted(paired.files()) == ["tokenizer.json", "tokenizer.model"]
-    assert paired.first_difference() is None
+    assert paired.find_first_difference() is None
     unmerged = llama.as_stock().with_model(merges=[])
-    assert sp.SentencePieceTokenizer(llama.content, "x", unmerged).first_difference() == "학교"
+    assert sp.SentencePieceTokenizer(llama.content, "x", unmerged).find_first_difference() == "학교"
 
 
 def test_a_model_that_normalises_is_not_converted(llama_bytes):
@@ -202,7 +207,7 @@ def test_a_model_that_normalises_is_not_converted(llama_bytes):
     model = sp.SentencePieceTokenizer(proto.SerializeToString(), "odd")
     assert model.stages()[0][0] == "collapses runs of spaces"
     with pytest.raises(kt.InputError, match=r"adapt needs .* odd has no tokenizer\.json\. Fix\."):
-        llama_style.for_transformers(model, "adapt", "Fix")
+        llama_style.convert_for_transformers(model, "adapt", "Fix")
 
 
 def test_our_unigram_keeps_text_that_spells_a_byte(counts):
@@ -214,7 +219,7 @@ def test_our_unigram_keeps_text_that_spells_a_byte(counts):
 
 
 def test_scores_are_rebuilt_from_the_order_of_the_merges(llama):
-    rebuilt = llama_style.as_bpe_model(llama.as_stock())
+    rebuilt = llama_style.convert_to_sentencepiece_bpe(llama.as_stock())
     # Three tokens are merged, in the order of their ids. The five characters share the next rank.
     assert [entry.score for entry in rebuilt.proto.pieces[258:]] == [0, -1, -2, -3] + [-4] * 5
     assert sp.SentencePieceTokenizer(rebuilt.content, "alone").encode("학교에") == [261, 265]
@@ -226,7 +231,7 @@ def test_tokens_that_only_the_twin_has_are_scored_below_the_models(llama):
         vocab=stock.vocab | {"학교에": 267}, merges=[*stock.merge_list(), ["학교", "에"]]
     )
     paired = sp.SentencePieceTokenizer(llama.content, "paired", twin)
-    rebuilt = llama_style.as_bpe_model(paired)
+    rebuilt = llama_style.convert_to_sentencepiece_bpe(paired)
     assert [entry.score for entry in rebuilt.proto.pieces[265:]] == [-7, -8, -9]
 
 
@@ -235,7 +240,7 @@ def test_other_tokenizers_are_no_sentencepiece_bpe(llama, bert, small):
     with_a_gap = stock.with_model(vocab=stock.vocab | {"b": 268})
     without_bytes = stock.with_model(byte_fallback=False)
     for tokenizer in (bert, small, with_a_gap, without_bytes):
-        assert llama_style.as_bpe_model(tokenizer) is None
+        assert llama_style.convert_to_sentencepiece_bpe(tokenizer) is None
 
 
 # Our own formats

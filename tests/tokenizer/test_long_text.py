@@ -23,10 +23,14 @@ def text_counts():
 def check_windows_change_nothing(tokenizer):
     assert len(list(long_text._split_into_windows(tokenizer, TEXT))) > 4
     whole = tokenizer.tokenize(TEXT, add_special_tokens=True)
-    ids, offsets = long_text.encoded(tokenizer, TEXT, add_special_tokens=True, with_offsets=True)
+    ids, offsets = long_text.encode_long_text(
+        tokenizer, TEXT, add_special_tokens=True, with_offsets=True
+    )
     assert list(ids) == whole.ids
     assert list(offsets) == whole.offsets
-    ids, _ = long_text.encoded(tokenizer, TEXT, add_special_tokens=False, with_offsets=False)
+    ids, _ = long_text.encode_long_text(
+        tokenizer, TEXT, add_special_tokens=False, with_offsets=False
+    )
     assert list(ids) == tokenizer.encode(TEXT)
 
 

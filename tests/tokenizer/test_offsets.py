@@ -34,7 +34,7 @@ def make_token(piece):
 
 
 def locate(text, pieces):
-    return offsets.place(text, [0] * len(pieces), [make_token(piece) for piece in pieces])
+    return offsets.locate_tokens(text, [0] * len(pieces), [make_token(piece) for piece in pieces])
 
 
 def test_a_part_of_a_character_covers_that_character(small):

@@ -3,7 +3,7 @@ from support import SAMPLE, varied_lines
 
 import korean_tok as kt
 from korean_tok.counting import rows
-from korean_tok.training.pieces import Pieces
+from korean_tok.training.text_rows import TextRows
 
 
 @pytest.fixture(scope="session")
@@ -13,7 +13,7 @@ def make_rows():
     def make(*triples, **options):
         words, analyses, counts = zip(*triples, strict=True)
         table = rows.make_table(list(words), list(analyses), rows.IN_CONTEXT, list(counts))
-        return Pieces.from_rows(table, **options)
+        return TextRows.from_rows(table, **options)
 
     return make
 

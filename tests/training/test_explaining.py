@@ -49,7 +49,7 @@ def test_wordpiece(cli):
 
 def test_a_step_shows_its_pairs_and_the_words_after_it():
     # 학 occurs 7 times, ##교 5 and ##생 2. Both pairs score 1/7, and ##교 has the lower id.
-    assert explaining.merge_steps({"학교": 5, "학생": 2}, 1, likelihood=True) == {
+    assert explaining.explain_merges({"학교": 5, "학생": 2}, 1, likelihood=True) == {
         "alphabet": ["##교", "##생", "학"],
         "words": {"학교": ["학", "##교"], "학생": ["학", "##생"]},
         "steps": [
@@ -78,7 +78,7 @@ def test_unigram(cli):
 def test_the_unigram_loss_and_what_removing_a_piece_adds():
     # The counts add to 14. 학교 is best whole, at 3/14, and 학교에 as 학교·에, at 3/14 × 2/14.
     # Without 학교 they are 학·교, at 3/14 × 3/14, and 학·교에, which is as likely as before.
-    explanation = explaining.unigram_steps({"학교에": 2, "학교": 1, "집": 1}, None)
+    explanation = explaining.explain_unigram({"학교에": 2, "학교": 1, "집": 1}, None)
     assert explanation["word"] == "학교에"
     assert explanation["substrings"] == {"학": 3, "학교": 3, "교": 3, "교에": 2, "에": 2, "집": 1}
     loss = 2 * math.log(14 / 3 * 14 / 2) + math.log(14 / 3) + math.log(14)
@@ -90,7 +90,7 @@ def test_the_best_split_is_a_real_unigram_models(cli):
     explanation = explain_as_json(cli, "unigram", HUGS, "--word", "bunhug")
     counts = explanation["substrings"]
     vocab = [[piece, math.log(count / explanation["total"])] for piece, count in counts.items()]
-    document = tokenizer_json.document({"type": "Unigram", "vocab": vocab}, [])
+    document = tokenizer_json.make_document({"type": "Unigram", "vocab": vocab}, [])
     real = StockTokenizer(document, "unigram")
     probability = {tuple(split["pieces"]): split["probability"] for split in explanation["splits"]}
     assert probability[tuple(real.tokenize("bunhug").tokens)] == max(probability.values())

@@ -15,8 +15,8 @@ from korean_tok.training.learner.fitting import Fitter
 from korean_tok.training.learner.lattice import Lattice, measure_savings
 from korean_tok.training.learner.perceptron import make_reachable, train_perceptron
 from korean_tok.training.methods.fitted import collect_words
-from korean_tok.training.pieces import Pieces
-from korean_tok.vocabulary.reach import unreachable
+from korean_tok.training.text_rows import TextRows
+from korean_tok.vocabulary.reachability import find_unreachable_tokens
 
 SENTENCE = "학교에서 공부를 할 수 있다."
 FALLBACK_COST = 3
@@ -75,7 +75,7 @@ def test_words_have_the_mean_cut_costs_of_their_analyses(make_rows):
         ("김밥a", "3/NNG 3/NNG 1/SL ", 1),
         ("ab", "1/SL 1/SL ", 1),
     )
-    words = collect_words(chunks, Pieces.from_texts(["집"], [0]), wrong_cost=4, missed_cost=2)
+    words = collect_words(chunks, TextRows.from_texts(["집"], [0]), wrong_cost=4, missed_cost=2)
     assert "".join(map(chr, words.codes)) == "ab김밥a집학교에"
     assert words.required.tolist() == [2]
     # 김|밥 is weak: 0.4 × 4 − 0.6 × 2. 학교|에 is right three times in four: (3 × −2 + 4) / 4.
@@ -194,7 +194,7 @@ def test_the_costs_decide_the_cuts(fitted, school_counts):
 
 def test_it_is_the_same_whatever_the_workers_and_every_token_is_reachable(fitted, school_counts):
     assert kt.train(school_counts, "fitted", 800, workers=2).files() == fitted.files()
-    assert unreachable(fitted) == []
+    assert find_unreachable_tokens(fitted) == []
 
 
 def test_llm_options(numbered_counts):

@@ -16,7 +16,7 @@ from korean_tok.counting.rows import IN_CONTEXT
 from korean_tok.training.flat_arrays import to_offsets
 from korean_tok.training.learner.merging import MergeLearner, Sequences
 from korean_tok.training.methods import bpe, scored_bpe
-from korean_tok.training.pieces import Pieces
+from korean_tok.training.text_rows import TextRows
 
 ALPHABET_SIZE = 3
 MAX_MERGES = 30
@@ -112,7 +112,9 @@ def test_the_merges_are_those_of_the_stock_trainer(request, fixture, merge_count
         pytest.skip("tokenizers 1.x has no trainer")
     counts = request.getfixturevalue(fixture)
     table = counts.to_arrow()
-    morphemes = Pieces.from_rows(table.filter(np.asarray(table["kind"]) == IN_CONTEXT)).morphemes()
+    morphemes = TextRows.from_rows(
+        table.filter(np.asarray(table["kind"]) == IN_CONTEXT)
+    ).count_morphemes()
     texts = np.repeat(np.array(morphemes.texts(), object), morphemes.counts.astype(int))
 
     byte_level = tokenizers.pre_tokenizers.ByteLevel(add_prefix_space=False)
@@ -128,8 +130,8 @@ def test_the_merges_are_those_of_the_stock_trainer(request, fixture, merge_count
 
 
 def learn_byte_merges(counts, merge_count, **options):
-    chunks = Pieces.from_texts(list(counts), list(counts.values()))
-    return bpe.learn(bpe.to_byte_sequences(chunks), bpe.BYTE_TOKENS, merge_count, **options)
+    chunks = TextRows.from_texts(list(counts), list(counts.values()))
+    return bpe.learn_merges(bpe.to_byte_sequences(chunks), bpe.BYTE_TOKENS, merge_count, **options)
 
 
 def learn_tokens(counts, merge_count, **options):

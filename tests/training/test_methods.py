@@ -13,7 +13,7 @@ from korean_tok.training.methods import catalogue, token_lists
 from korean_tok.training.methods.catalogue import METHODS, NATURAL, MethodOptions
 from korean_tok.training.methods.polyglot import train_polyglot
 from korean_tok.training.methods.unigram_seeds import format_seeds
-from korean_tok.training.pieces import Pieces
+from korean_tok.training.text_rows import TextRows
 
 CAT = "고양이가 물을 마신다"
 CAT_MORPHEMES = ["고양이", "가", "␣물", "을", "␣마신다"]
@@ -70,7 +70,9 @@ def test_the_worked_example_in_polyglots_comments(make_rows):
     with pytest.raises(kt.InputError, match="largest size possible is 276"):
         train_polyglot(data, MethodOptions(), Layout(), [277])
 
-    [plain] = catalogue.function_at(METHODS["bpe"].trainer)(data, MethodOptions(), Layout(), [276])
+    [plain] = catalogue.load_function(METHODS["bpe"].trainer)(
+        data, MethodOptions(), Layout(), [276]
+    )
     assert plain.tokens[259 + 9].text == " 학교에"
 
 
@@ -93,13 +95,17 @@ def test_impossible_sizes(counts, size):
 
 
 def test_the_ways_to_write_a_size():
-    assert catalogue.sizes_for("polyglot", []) == [30_003]
-    assert catalogue.sizes_for("word", ["2,000,000", "8_000", "all"]) == [2_000_000, 8000, NATURAL]
-    assert catalogue.sizes_for("jamo", ["all"]) == [NATURAL]
+    assert catalogue.parse_sizes("polyglot", []) == [30_003]
+    assert catalogue.parse_sizes("word", ["2,000,000", "8_000", "all"]) == [
+        2_000_000,
+        8000,
+        NATURAL,
+    ]
+    assert catalogue.parse_sizes("jamo", ["all"]) == [NATURAL]
     with pytest.raises(kt.InputError, match="jamo has a natural size"):
-        catalogue.sizes_for("jamo", [300])
+        catalogue.parse_sizes("jamo", [300])
     with pytest.raises(kt.InputError, match="mecab-vocab and word also take all"):
-        catalogue.sizes_for("bpe", ["all"])
+        catalogue.parse_sizes("bpe", ["all"])
 
 
 @pytest.mark.parametrize(
@@ -216,7 +222,7 @@ def test_word_takes_every_word(cat_counts):
 
 
 def test_the_baselines_add_only_common_characters_to_ascii():
-    words = Pieces.from_texts(["가\u1100é", "ü"], [1_000_000, 1])
+    words = TextRows.from_texts(["가\u1100é", "ü"], [1_000_000, 1])
     printable_ascii = [chr(code) for code in range(0x20, 0x7F)]
     assert token_lists.list_other_characters(words) == [*printable_ascii, "é"]
 
@@ -248,7 +254,7 @@ def test_sentencepiece_needs_room_for_every_character(counts):
 
 
 def test_unigram_starts_from_the_substrings_that_cover_most_text():
-    rows = Pieces.from_texts([" 그리고", "바다를", "바다가", "요"], [9, 2, 2, 99])
+    rows = TextRows.from_texts([" 그리고", "바다를", "바다가", "요"], [9, 2, 2, 99])
     assert format_seeds(rows, 3) == "▁그리고\t36\n▁그리\t27\n그리고\t27\n"
     assert "바다\t8\n" in format_seeds(rows, 99)
 

@@ -45,9 +45,9 @@ def test_spam_is_flagged_first(spammed_corpus):
 def test_ordinary_words_do_not_look_personal():
     mecab = Mecab()
     for word in (" 이유로", " 이용해", " 양배추", " 우크라", " 하소연", "100000", "2024"):
-        assert not appearance.personal(word, mecab)
+        assert not appearance.classify_personal_data(word, mecab)
     for word in (" 김민수님", "19850312", "ab@cd"):
-        assert appearance.personal(word, mecab)
+        assert appearance.classify_personal_data(word, mecab)
 
 
 def test_the_preset_learns_no_spam_and_has_what_the_corpus_lacks(preset_folder):
@@ -57,7 +57,7 @@ def test_the_preset_learns_no_spam_and_has_what_the_corpus_lacks(preset_folder):
         assert "민철" not in text
         assert "5738" not in text
         assert "ㆍ" not in text[1:]
-    for text in ("\n\n", " " * 7, "\t\t", "ㅋ", "ㅢ", *hangul.common_syllables()):
+    for text in ("\n\n", " " * 7, "\t\t", "ㅋ", "ㅢ", *hangul.list_common_syllables()):
         assert len(tokenizer.encode(text)) == 1
     assert not {"<|unused0|>", "<|rrn|>"} & set(tokenizer.matched_whole())
     assert kt.inspect(tokenizer)["suspects"] == []

@@ -9,7 +9,7 @@ import korean_tok as kt
 from korean_tok.training import splitting
 from korean_tok.training.methods import scored_bpe
 from korean_tok.training.methods.scored_bpe import NONE, STRONG, WEAK
-from korean_tok.training.pieces import Pieces
+from korean_tok.training.text_rows import TextRows
 
 SENTENCE = "학교에서 공부를 할 수 있다."
 
@@ -51,7 +51,7 @@ def test_the_gain_of_each_kind_of_token(before, inside, joint, after, gain):
     ],
 )
 def test_a_boundary_beside_a_name_or_a_short_noun_is_weak(make_rows, word, analysis, edge):
-    edges = scored_bpe.sequences(make_rows((word, analysis, 1)), scored_bpe.ALIGNED).edges
+    edges = scored_bpe.to_scored_sequences(make_rows((word, analysis, 1)), scored_bpe.ALIGNED).edges
     boundary = int(analysis[0]) + len(word) - len(word.lstrip())
     assert edges[boundary - 3] == NONE
     assert edges[boundary] == edge
@@ -60,7 +60,11 @@ def test_a_boundary_beside_a_name_or_a_short_noun_is_weak(make_rows, word, analy
 def test_a_common_chunk_and_one_with_no_hangul_weigh_less(make_rows):
     chunks = make_rows(("길이", "6/NNG ", 768), ("길이", "3/NNG 3/JKS ", 256), ("a", "1/SL ", 1))
     # 길이 occurs 1024 times in all, and 1024 ** 0.9 is half of that.
-    assert scored_bpe.sequences(chunks, scored_bpe.COMPACT).weights.tolist() == [384, 128, 0.5]
+    assert scored_bpe.to_scored_sequences(chunks, scored_bpe.COMPACT).weights.tolist() == [
+        384,
+        128,
+        0.5,
+    ]
 
 
 @pytest.mark.parametrize(
@@ -78,8 +82,8 @@ def test_a_token_is_whole_characters_or_the_start_of_one(token, expected):
 
 def test_the_words_of_sampled_phrases_are_not_counted_twice():
     data = SimpleNamespace(
-        words=Pieces.from_texts([" 수", " 있다", " 집"], [100, 80, 7]),
-        passages=Pieces.from_texts([" 수 있다", " 집"], [60, 5]),
+        words=TextRows.from_texts([" 수", " 있다", " 집"], [100, 80, 7]),
+        passages=TextRows.from_texts([" 수 있다", " 집"], [60, 5]),
     )
     pattern = splitting.resolve_pattern("gpt2", None, splitting.MORE_WORDS)
     chunks = scored_bpe.collect_phrase_chunks(data, pattern)

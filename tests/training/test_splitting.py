@@ -10,13 +10,13 @@ import korean_tok as kt
 from korean_tok.tokenizer.patterns import GPT2
 from korean_tok.training import splitting
 from korean_tok.training.marking import CONTRACTION, MODIFIER, NOUN, OTHER, PROPER_NOUN, Marking
-from korean_tok.training.pieces import Pieces, round_to_grid
+from korean_tok.training.text_rows import TextRows, round_to_grid
 
 short_texts = st.text("가나힣\ud7b0\uabffa'st1.! \n\té😀ㅋ", min_size=1, max_size=12)
 
 
 def to_rows(*texts):
-    return Pieces.from_texts(texts, [1] * len(texts))
+    return TextRows.from_texts(texts, [1] * len(texts))
 
 
 def list_rows(rows):
@@ -50,10 +50,10 @@ def test_rows_add_up_only_if_text_and_marks_agree(make_rows):
         ("집", "3/NNG ", 0),
         scale=0.5,
     )
-    assert list_rows(rows.distinct()) == [("길이", 2.5), ("길이", 1)]
-    assert list_rows(rows.drop_marks().distinct()) == [("길이", 3.5)]
-    assert list_rows(rows.morphemes()) == [("길이", 2.5), ("길", 1), ("이", 1)]
-    assert rows.character_counts()[ord("길")] == 3.5
+    assert list_rows(rows.sum_duplicates()) == [("길이", 2.5), ("길이", 1)]
+    assert list_rows(rows.drop_marks().sum_duplicates()) == [("길이", 3.5)]
+    assert list_rows(rows.count_morphemes()) == [("길이", 2.5), ("길", 1), ("이", 1)]
+    assert rows.count_characters()[ord("길")] == 3.5
 
 
 def test_rounding_never_loses_a_row():
@@ -71,7 +71,7 @@ def test_chunks_are_those_of_the_stock_pre_tokenizer(name, texts):
 
 
 def test_gaps_and_named_tokens_can_be_left_out():
-    rows = Pieces.from_texts(["가<끝>나", "다<끈>"], [2, 3])
+    rows = TextRows.from_texts(["가<끝>나", "다<끈>"], [2, 3])
     words = splitting.pre_tokenize(rows, r"\p{L}", drop_gaps=True)
     assert list_rows(words) == [("가", 2), ("끝", 2), ("나", 2), ("다", 3), ("끈", 3)]
     assert list_rows(splitting.cut_out(rows, ["<끝>"])) == [("가", 2), ("나", 2), ("다<끈>", 3)]

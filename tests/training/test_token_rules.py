@@ -21,7 +21,7 @@ def test_fixed_tokens_surround_the_learnt_ones():
         roles={"bos": "<s>", "pad": "<pad>"},
         chat_template=CHATML,
     )
-    assert layout.room(9, 1) == 2
+    assert layout.count_free_slots(9, 1) == 2
     assert layout.build_vocab(["가", "나", "다"]) == {"<pad>": 0, "가": 1, "나": 2, "다": 3}
     assert layout.number_fixed_tokens(3) == {
         0: "<pad>",
@@ -35,9 +35,9 @@ def test_fixed_tokens_surround_the_learnt_ones():
 
 
 def test_a_size_must_hold_the_fixed_tokens():
-    assert Layout().room(263, 256) == 0
+    assert Layout().count_free_slots(263, 256) == 0
     with pytest.raises(kt.InputError, match="alone take 263"):
-        Layout().room(262, 256)
+        Layout().count_free_slots(262, 256)
 
 
 @pytest.mark.parametrize("token", ["x", "<0x41>", "Ġa"])
@@ -74,7 +74,7 @@ def test_a_template_that_opens_with_bos_needs_one(counts):
 
 def test_a_set_gives_only_the_tokens_that_can_be_made():
     options = VocabularyOptions(require=("학교", ""), require_set=("whitespace",), exclude=("\r",))
-    texts = token_rules.required_texts(options, [r"\s+|\S+"])
+    texts = token_rules.list_required_texts(options, [r"\s+|\S+"])
     spaces = [" " * length for length in range(2, 33)]
     tabs = ["\t" * length for length in range(2, 9)]
     # The pattern cuts ".\n" and ":\n", and "\r\n" is excluded.
@@ -82,7 +82,7 @@ def test_a_set_gives_only_the_tokens_that_can_be_made():
 
 
 def test_what_is_excluded():
-    is_excluded = token_rules.Excluded(Exclusions(exclude=("a",), exclude_kind=("personal",)))
+    is_excluded = token_rules.TokenExcluder(Exclusions(exclude=("a",), exclude_kind=("personal",)))
     assert is_excluded(b"ab")
     assert is_excluded(b"01057382946")
     assert not is_excluded(b"a")  # a single byte

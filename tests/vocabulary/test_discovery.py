@@ -6,8 +6,8 @@ import pytest
 from support import SAMPLE, write
 
 import korean_tok as kt
-from korean_tok.analysis.function import Function
-from korean_tok.vocabulary.new_words import new_words
+from korean_tok.analysis.function import FunctionAnalyser
+from korean_tok.vocabulary.new_words import find_new_words
 
 AFTER_VOWEL = "가는를와의도"
 AFTER_CONSONANT = "이은을과의도"
@@ -106,11 +106,13 @@ def find(counts_of_words):
             is_cut = stem == "".join(form for form, _ in morphemes)
             return [(context, "MAG"), *(morphemes if is_cut else [(stem, "NNG")]), (word[-1], "J")]
 
-        class Analyser(Function):
+        class Analyser(FunctionAnalyser):
             def lexicon(self):
                 return dict.fromkeys(lexicon, 0)
 
-        return {new.word: new for new in new_words([counts_of_words], Analyser(segment), min_count)}
+        return {
+            new.word: new for new in find_new_words([counts_of_words], Analyser(segment), min_count)
+        }
 
     return find_by_word
 
@@ -151,7 +153,7 @@ def test_which_stems_are_candidates(find, stem, is_listed):
 
 def test_a_stem_that_mecab_guesses_is_taken_for_a_name(mecab_knowing):
     counts = kt.count(texts=attach("쀍꿻쒧", AFTER_CONSONANT))
-    (new,) = new_words([counts], mecab_knowing(), 1)
+    (new,) = find_new_words([counts], mecab_knowing(), 1)
     assert new.tag == "NNP"
     assert new.cut.endswith("/UNKNOWN?")
 

@@ -11,12 +11,12 @@ from korean_tok.support.visible import format_token, make_printable
 from korean_tok.tokenizer import bytelevel
 from korean_tok.tokenizer.formats.stock import StockTokenizer
 from korean_tok.tokenizer.token import Token
-from korean_tok.vocabulary import inspection, reach, scripts
+from korean_tok.vocabulary import inspection, reachability, scripts
 
 
 def test_garbled_tokens_are_made_readable():
-    assert format_token(bytelevel.unspell("Ġë°Ķëĭ¤")) == "␣바다"
-    assert format_token(bytelevel.unspell("ë°")) == "<0xEB><0xB0>"
+    assert format_token(bytelevel.decode_chars("Ġë°Ķëĭ¤")) == "␣바다"
+    assert format_token(bytelevel.decode_chars("ë°")) == "<0xEB><0xB0>"
     assert format_token(b"\x80\xff") == "<0x80><0xFF>"
     assert format_token("␣ ".encode()) == "\\u2423␣"
 
@@ -42,7 +42,7 @@ def test_a_token_takes_the_first_script_that_it_has(vocabulary_of):
     tokens = vocabulary_of(script_by_text).tokens.values()
     assert [scripts.classify_script(token) for token in tokens] == list(script_by_text.values())
     assert scripts.classify_script(Token("<s>", b"<s>", "special")) == "special"
-    counts = scripts.script_counts(vocabulary_of(["a", "가", "나"]))
+    counts = scripts.count_scripts(vocabulary_of(["a", "가", "나"]))
     assert list(counts.items()) == [("hangul", 2), ("latin", 1)]
 
 
@@ -96,12 +96,12 @@ def test_the_report_on_a_tokenizer_that_loses_text(mecab_knowing, tmp_path):
 
 
 def test_an_appended_token_is_unreachable(small):
-    assert reach.unreachable(small) == []
-    appended = {bytelevel.spell(b"zebra"): 897, bytelevel.spell(b"\xf0\x9f\x80"): 898}
+    assert reachability.find_unreachable_tokens(small) == []
+    appended = {bytelevel.encode_bytes(b"zebra"): 897, bytelevel.encode_bytes(b"\xf0\x9f\x80"): 898}
     model = small.model | {"vocab": small.vocab | appended}
     tokenizer = StockTokenizer(small.document | {"model": model}, "appended")
-    assert reach.unreachable(tokenizer) == [897, 898]
-    assert reach.unreachable(tokenizer, [5, 898]) == [898]
+    assert reachability.find_unreachable_tokens(tokenizer) == [897, 898]
+    assert reachability.find_unreachable_tokens(tokenizer, [5, 898]) == [898]
 
 
 def test_unused_and_rare_tokens_are_listed(tiny, cli, tmp_path):

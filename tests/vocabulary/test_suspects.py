@@ -27,7 +27,7 @@ from korean_tok.vocabulary.suspects import find_suspects
     ],
 )
 def test_what_looks_like_personal_data(mecab_knowing, text, kind):
-    assert appearance.personal(text, mecab_knowing(names=["김민수"])) == kind
+    assert appearance.classify_personal_data(text, mecab_knowing(names=["김민수"])) == kind
 
 
 def test_what_looks_like_a_list():
@@ -63,7 +63,7 @@ def test_suspects_are_ranked_with_their_reasons(vocabulary_of, mecab_knowing):
     texts, uses, context_counts, _ = zip(*reversed(table), strict=True)
     usage = SimpleNamespace()
     usage.counts = usage.in_texts = uses
-    usage.places = lambda: context_counts
+    usage.estimate_contexts = lambda: context_counts
 
     analyser = mecab_knowing(names=["김민수"])
     suspects = find_suspects(vocabulary_of(texts), analyser, {texts.index("zebra")}, usage)

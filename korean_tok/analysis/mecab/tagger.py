@@ -21,9 +21,9 @@ from korean_tok.analysis.analyser import (
     attach_parts,
 )
 from korean_tok.analysis.mecab import bindings, dictionary, userdict
-from korean_tok.analysis.notation import IRREGULAR_SPACE, WORD_BREAK, is_plain
+from korean_tok.analysis.notation import IRREGULAR_SPACE, WORD_BREAK, has_plain_spacing
 from korean_tok.analysis.tags import SEJONG
-from korean_tok.analysis.word_lists import surfaces
+from korean_tok.analysis.word_lists import list_surfaces
 from korean_tok.support import hangul
 from korean_tok.support.errors import InputError, KoreanTokError
 
@@ -76,14 +76,14 @@ class Mecab(Analyser):
     def analyse_alone(self, words: Sequence[str]) -> list[str]:
         return _load_tagger(self).analyse_alone(words)
 
-    def in_full(self, text: str) -> Iterator[Morpheme]:
+    def segment_with_parts(self, text: str) -> Iterator[Morpheme]:
         composed = hangul.compose(text)
         restorations = _load_tagger(self).find_restorations(composed)
         return attach_parts(self.segment(text), restorations)
 
     def lexicon(self) -> Mapping[str, int]:
         costs = dictionary.load_surface_costs(dictionary.locate(self.dictionary))
-        return costs | dict.fromkeys(surfaces(self.user_words), 0)
+        return costs | dict.fromkeys(list_surfaces(self.user_words), 0)
 
     def contractions(self) -> Mapping[str, Sequence[str]]:
         entries = dictionary.read_entries(dictionary.locate(self.dictionary))
@@ -99,7 +99,7 @@ class Mecab(Analyser):
     def is_personal_name(self, word: str) -> bool:
         return word in dictionary.load_personal_names(_locate_dictionary_cached(self.dictionary))
 
-    def restored(self, record: Mapping[str, Any], name: str) -> "Mecab":
+    def reopen(self, record: Mapping[str, Any], name: str) -> "Mecab":
         """The record gives the user words, and the binding unless one was asked for."""
         if record["analyser"] not in bindings.BINDING_BY_FAMILY:
             raise InputError(
@@ -181,7 +181,7 @@ class _Tagger:
         output, where the tabs stay as word breaks and the newlines are removed.
         """
         text = self._unsafe_character.sub(_replace_with_symbol, text)
-        if not is_plain(text):
+        if not has_plain_spacing(text):
             text = IRREGULAR_SPACE.sub("\n", text)
         # MeCab reads a tab as a space, but no dictionary entry holds one, while five hold a space.
         return text.replace(" ", WORD_BREAK)

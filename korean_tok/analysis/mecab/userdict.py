@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from korean_tok.analysis.mecab import bindings, dictionary
 from korean_tok.support.errors import InputError
-from korean_tok.support.files import cache_folder, write_file
+from korean_tok.support.files import get_cache_folder, write_file
 from korean_tok.support.scratch import scratch_folder
 
 _ANY = "*"  # a feature that is not specified
@@ -41,7 +41,7 @@ def build_user_dictionary(rows: Sequence[str], system_folder: Path) -> Path:
     """
     source = "".join(f"{row}\n" for row in rows) + dictionary.hash_dictionary(system_folder)
     cache_key = hashlib.sha256(source.encode()).hexdigest()[:32]
-    path = cache_folder() / "user-dictionaries" / f"{cache_key}.dic"
+    path = get_cache_folder() / "user-dictionaries" / f"{cache_key}.dic"
     checksum_path = path.with_suffix(".sha256")
     if _is_intact(path, checksum_path):
         return path

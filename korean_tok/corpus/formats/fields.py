@@ -14,7 +14,6 @@ from korean_tok.corpus.formats.field_paths import (
     find_values,
     has_text,
     has_value,
-    normalize_name,
     normalize_path,
     sample_strings,
 )
@@ -24,7 +23,6 @@ from korean_tok.corpus.reading import Reading
 
 # Each record comes after its place in the file, as in ("a.jsonl, line 3", {"text": "안녕"}).
 Records = Iterator[tuple[str, Any]]
-key_of = normalize_name
 
 # A file's first records are surveyed before any is read, up to these limits.
 _SURVEYED_RECORDS = 100
@@ -54,11 +52,13 @@ def _collect_values(record: Any, paths: Iterable[str]) -> list[Any]:
 def _to_texts(values: list[Any], place: str, paths: Sequence[str], reading: Reading) -> list[str]:
     """Return a record's values as texts. If it is a bad record, report it and return none."""
     if not values:
-        reading.bad(place, f"it has no {', '.join(paths) or 'text'}", "Repair the record")
+        reading.reject_record(place, f"it has no {', '.join(paths) or 'text'}", "Repair the record")
     elif not all(value is None or isinstance(value, str) for value in values):
-        reading.bad(place, f"{', '.join(paths)} is not text", "Name a text field with --field")
+        reading.reject_record(
+            place, f"{', '.join(paths)} is not text", "Name a text field with --field"
+        )
     elif any(is_damaged(value) for value in values if value):
-        reading.bad(place, f"{BAD_BYTES}, or half a surrogate pair", BAD_BYTES_FIX)
+        reading.reject_record(place, f"{BAD_BYTES}, or half a surrogate pair", BAD_BYTES_FIX)
     else:
         return [value or "" for value in values]
     return []
@@ -159,7 +159,7 @@ class _FieldDetector:
                 return []  # a later record may have a shape that we know
             raise make_no_field_error(place, (), self._survey)
         share = self._survey.korean[path] / self._survey.korean.total()
-        self._reading.doubt(
+        self._reading.warn(
             "a text field that was chosen by its Korean",
             f"{self._name}: no field has a usual name for text, so {path[:80]} is read, which "
             f"holds {share:.0%} of the Korean. Pass {format_field_flags([path])} to confirm it, "
@@ -173,7 +173,7 @@ class _FieldDetector:
             return
         if path := self._survey.find_overlooked_field(self._paths_read):
             listing = ", ".join(sorted(self._paths_read))
-            self._reading.doubt(
+            self._reading.warn(
                 "more Korean in a field that is not read",
                 f"{self._name}: {path[:80]} holds far more Korean than {listing}, but is not "
                 f"read. To read it, pass {format_field_flags([path])}.",
@@ -182,14 +182,14 @@ class _FieldDetector:
     def _warn_of_html(self, texts: Sequence[str]) -> None:
         if example := prose.find_html_example(texts):
             flags = format_field_flags(sorted(self._paths_read - {""}))
-            self._reading.doubt(
+            self._reading.warn(
                 "HTML in their text",
                 f"{self._name}: its texts are mostly HTML, as in {example[:60]!r}, and the tags "
                 f"are read as text. Strip them first, or pass {flags} to confirm it.",
             )
 
 
-def texts_of(name: str, records: Records, reading: Reading) -> Iterator[str]:
+def extract_texts(name: str, records: Records, reading: Reading) -> Iterator[str]:
     """Yield the texts of all of one file's records. `name` is the file's name, for warnings."""
     survey, records = _survey_first_records(records)
     if reading.options.fields:
@@ -198,7 +198,7 @@ def texts_of(name: str, records: Records, reading: Reading) -> Iterator[str]:
         yield from _FieldDetector(name, survey, reading).read_texts(records)
 
 
-def later_texts(records: Records, usual_path: str, reading: Reading) -> Iterator[str]:
+def extract_later_texts(records: Records, usual_path: str, reading: Reading) -> Iterator[str]:
     """Yield the texts of some records from the middle of a file.
 
     The file's first records had their text at `usual_path`. A record with nothing there is read by

@@ -195,7 +195,9 @@ def read_records(
         elif cells == names and len(names) > 1:  # as where files were joined with cat
             reading.skipped["repeated header"] += 1
         elif len(cells) < width or any(cell.strip() for cell in cells[len(names) :]):
-            reading.bad(place, f"it has {len(cells)} columns where the header has {width}", fix)
+            reading.reject_record(
+                place, f"it has {len(cells)} columns where the header has {width}", fix
+            )
         else:
             has_records = True
             yield place, _make_record(names, cells)

@@ -11,9 +11,9 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from korean_tok.corpus.decoding import numbered_lines
+from korean_tok.corpus.decoding import split_lines
 from korean_tok.corpus.formats.fields import Records, Trailer
-from korean_tok.corpus.reading import MAX_JSON_DEPTH, MAX_RECORD, Reading, too_long
+from korean_tok.corpus.reading import MAX_JSON_DEPTH, MAX_RECORD, Reading, make_too_long_error
 from korean_tok.support.errors import InputError
 
 # An outermost object that is longer than this is streamed, a list item at a time.
@@ -58,13 +58,15 @@ def _describe_syntax_error(problem: str, text: str, position: int) -> str:
     return f"it is not valid JSON ({problem}, at {excerpt!r})"
 
 
-def jsonl_records(blocks: Iterable[str], name: str, reading: Reading, first: int = 1) -> Records:
+def read_jsonl_records(
+    blocks: Iterable[str], name: str, reading: Reading, first: int = 1
+) -> Records:
     """Yield the JSON value on each line, and report a line that holds anything else as bad.
 
     `first` is the number of the first line, for blocks that start in the middle of a file. Every
     place counts from it, whether it is yielded or is in an error.
     """
-    for number, line in numbered_lines(blocks, name, first):
+    for number, line in split_lines(blocks, name, first):
         place = f"{name}, line {number}"
         line = line.strip(" \t\ufeff")
         if not line:
@@ -75,10 +77,12 @@ def jsonl_records(blocks: Iterable[str], name: str, reading: Reading, first: int
             if end < len(line):
                 raise json.JSONDecodeError("Extra data", line, end)
         except RecursionError:
-            reading.bad(place, _TOO_DEEP, "Flatten the record")
+            reading.reject_record(place, _TOO_DEEP, "Flatten the record")
         except json.JSONDecodeError as error:
             problem = _describe_syntax_error(error.msg, line, error.pos)
-            reading.bad(place, problem, "Repair it (--format json reads records that span lines)")
+            reading.reject_record(
+                place, problem, "Repair it (--format json reads records that span lines)"
+            )
         else:
             yield place, record
 
@@ -246,7 +250,7 @@ def _read_object(cursor: _Cursor) -> Records:
         yield place, record
 
 
-def json_records(blocks: Iterable[str], name: str, reading: Reading) -> Records:
+def read_json_records(blocks: Iterable[str], name: str, reading: Reading) -> Records:
     """Yield the records of a JSON file, which may hold several values one after another.
 
     A list gives a record for each item. Any other value is a record itself.
@@ -262,4 +266,4 @@ def json_records(blocks: Iterable[str], name: str, reading: Reading) -> Records:
                 place = cursor.place
                 yield place, cursor.read_value()
     except OverflowError:
-        raise too_long(cursor.place) from None
+        raise make_too_long_error(cursor.place) from None

@@ -32,7 +32,7 @@ _PLUS_BETWEEN_SYLLABLES = re.compile(r"(?<=[가-힣\u1161-\u11ff])\+(?=[가-힣\
 _PLUS_AT_BOUNDARY = re.compile(r"(?<=[^+])\+(?=[^+])")  # the pluses of `C++` and `+82` are text
 
 
-def text_of(words: Iterable[Word]) -> str:
+def join_words(words: Iterable[Word]) -> str:
     """Return the sentence that some words spell."""
     return "".join(word.surface + word.after for word in words).rstrip()
 
@@ -105,7 +105,7 @@ def _read_plus_marked(lines: Lines) -> Sentences:
             yield words
 
 
-def sentences(lines: Lines, name: str, reading: Reading) -> Sentences:
+def read_sentences(lines: Lines, name: str, reading: Reading) -> Sentences:
     """Return the sentences of a file in any gold format, each as a list of labelled words.
 
     The format is chosen at once, by the file's name and first lines. The rest is read lazily.
@@ -127,10 +127,10 @@ def sentences(lines: Lines, name: str, reading: Reading) -> Sentences:
     return _read_plus_marked(lines)
 
 
-def labelled_texts(lines: Lines, name: str, reading: Reading) -> Iterator[str]:
+def read_labelled_texts(lines: Lines, name: str, reading: Reading) -> Iterator[str]:
     """Yield the sentences of a gold file as plain text."""
-    for words in sentences(lines, name, reading):
+    for words in read_sentences(lines, name, reading):
         if words is None:
             reading.skipped["unaligned sentence"] += 1
         else:
-            yield text_of(words)
+            yield join_words(words)

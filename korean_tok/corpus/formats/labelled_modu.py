@@ -11,7 +11,7 @@ The case of the keys varies by release, and some releases have `MP` for `morphem
 
 from typing import Any
 
-from korean_tok.corpus.formats.json_records import json_records
+from korean_tok.corpus.formats.json_records import read_json_records
 from korean_tok.corpus.formats.labelled_word import Sentences, Word
 from korean_tok.corpus.formats.marked_up import Lines
 from korean_tok.corpus.reading import Reading
@@ -79,7 +79,7 @@ def _list_sentences(record: Any, place: str) -> list[Any]:
 
 def read_modu_sentences(lines: Lines, name: str) -> Sentences:
     blocks = (f"{line}\n" for _, line in lines)
-    for place, record in json_records(blocks, name, Reading()):
+    for place, record in read_json_records(blocks, name, Reading()):
         for sentence in _list_sentences(_lowercase_keys(record), place):
             try:
                 words = _parse_sentence(sentence)

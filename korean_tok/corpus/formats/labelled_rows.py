@@ -53,7 +53,7 @@ def _is_unlabelled(surface: str, labels: str) -> bool:
 
 def _have_same_start(surface: str, morpheme: str) -> bool:
     """Whether a morpheme could open a word. A contraction keeps the consonant: 했다 and 하."""
-    return hangul.initial_consonant(surface) == hangul.initial_consonant(morpheme)
+    return hangul.get_initial_consonant(surface) == hangul.get_initial_consonant(morpheme)
 
 
 def _parse_conllu_word(row: Row) -> Word:
@@ -249,7 +249,7 @@ def read_row_sentences(
             layout = _choose_layout(row, name)
         if len(row) != layout.width or not layout.is_valid(row):
             problem = f"expected {layout.description}"
-            reading.bad(f"{name}, line {number}", problem, "Repair the row")
+            reading.reject_record(f"{name}, line {number}", problem, "Repair the row")
             continue
         is_full = sentence_per_row or len(rows) >= _MAX_SENTENCE_ROWS
         if rows and (is_full or _is_first_word(row, rows[-1])):

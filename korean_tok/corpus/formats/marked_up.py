@@ -39,7 +39,7 @@ def is_wiki(lines: Sequence[str]) -> bool:
     return bool(_DOC_TAG.match(first_line[:_DOC_TAG_CHARACTERS])) and " id=" in first_line
 
 
-def wiki_texts(lines: Lines, name: str, reading: Reading) -> Iterator[str]:
+def read_wiki_texts(lines: Lines, name: str, reading: Reading) -> Iterator[str]:
     """Yield the lines between wikiextractor's `<doc>` tags."""
     for _, line in lines:
         line = line.strip()
@@ -79,7 +79,7 @@ def skip_tei_header(lines: Lines, reading: Reading) -> Iterator[tuple[int, str]]
             yield number, line
 
 
-def sejong_texts(lines: Lines, name: str, reading: Reading) -> Iterator[str]:
+def read_sejong_texts(lines: Lines, name: str, reading: Reading) -> Iterator[str]:
     """Yield the lines of the raw Sejong corpus, without their tags."""
     for _, line in skip_tei_header(lines, reading):
         text = _TAG.sub("", line).strip()
@@ -147,7 +147,7 @@ def is_chat(lines: Sequence[str]) -> bool:
     return lines_before <= _MAX_UNTITLED_LINES and has_enough_messages
 
 
-def chat_texts(lines: Lines, name: str, reading: Reading) -> Iterator[str]:
+def read_chat_texts(lines: Lines, name: str, reading: Reading) -> Iterator[str]:
     """Yield each line of each message, without its sender and time.
 
     A line with neither continues the message or the notice above it. Those below a notice are held

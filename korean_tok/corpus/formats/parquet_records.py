@@ -7,7 +7,7 @@ from typing import IO, TYPE_CHECKING, Any
 from korean_tok.corpus.formats.field_paths import normalize_name
 from korean_tok.corpus.formats.fields import Records
 from korean_tok.corpus.reading import Reading
-from korean_tok.corpus.unpacking import Member, damaged, seekable
+from korean_tok.corpus.unpacking import Member, make_damage_error, open_seekable
 from korean_tok.support.errors import InputError
 
 if TYPE_CHECKING:
@@ -21,22 +21,22 @@ _BUFFER_BYTES = 1 << 20
 
 
 @contextmanager
-def opened(stream: IO[bytes], name: str) -> Iterator["pq.ParquetFile"]:
+def open_parquet(stream: IO[bytes], name: str) -> Iterator["pq.ParquetFile"]:
     """Open a Parquet file of texts. Damage that is met inside the block becomes an InputError."""
     import pyarrow as pa
     import pyarrow.parquet as pq
 
-    with seekable(stream) as seekable_stream:
+    with open_seekable(stream) as seekable_stream:
         try:
             file = pq.ParquetFile(seekable_stream, buffer_size=_BUFFER_BYTES, pre_buffer=False)
             if COUNTS_KEY in (file.schema_arrow.metadata or {}):
                 raise InputError(f"{name} is a counts file. Give text here.")
             yield file
         except (pa.ArrowException, UnicodeDecodeError) as error:
-            raise damaged(name, error) from error
+            raise make_damage_error(name, error) from error
 
 
-def batches(
+def read_row_batches(
     file: "pq.ParquetFile",
     columns: list[str] | None,
     groups: Sequence[int] | None = None,
@@ -93,11 +93,11 @@ def _choose_columns(names: Sequence[str], user_fields: Sequence[str]) -> list[st
     return columns or None
 
 
-def records_of(file: "pq.ParquetFile", name: str, reading: Reading) -> Records:
+def read_row_records(file: "pq.ParquetFile", name: str, reading: Reading) -> Records:
     """Yield each row of an open Parquet file as a record."""
     chosen_names = _choose_columns(file.schema_arrow.names, reading.options.fields)
     number = 0
-    for batch in batches(file, chosen_names):
+    for batch in read_row_batches(file, chosen_names):
         names = batch.schema.names
         columns = [_to_python(column) for column in batch.columns]
         for row in zip(*columns, strict=True):
@@ -105,7 +105,7 @@ def records_of(file: "pq.ParquetFile", name: str, reading: Reading) -> Records:
             yield f"{name}, row {number}", dict(zip(names, row, strict=True))
 
 
-def parquet_records(member: Member, reading: Reading) -> Records:
+def read_parquet_records(member: Member, reading: Reading) -> Records:
     """Open a Parquet file, and yield each of its rows as a record."""
-    with opened(member.stream, member.name) as file:
-        yield from records_of(file, member.name, reading)
+    with open_parquet(member.stream, member.name) as file:
+        yield from read_row_records(file, member.name, reading)

@@ -9,10 +9,10 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
 
-from korean_tok.corpus.decoding import numbered_lines
+from korean_tok.corpus.decoding import split_lines
 from korean_tok.corpus.formats import headers
 from korean_tok.corpus.formats.fields import Records
-from korean_tok.corpus.reading import MAX_RECORD, Reading, too_long
+from korean_tok.corpus.reading import MAX_RECORD, Reading, make_too_long_error
 
 _NumberedLines = Iterator[tuple[int, str]]
 _PlacedRows = Iterator[tuple[str, list[str]]]  # each row's place in the file, and its cells
@@ -112,8 +112,10 @@ def _read_quoted_rows(
         except csv.Error as error:
             place = f"{name}, line {row_line_numbers[0]}"
             if "field limit" in str(error):
-                raise too_long(place) from error
-            reading.bad(place, f"its quotes do not pair up ({error})", "Double each inner quote")
+                raise make_too_long_error(place) from error
+            reading.reject_record(
+                place, f"its quotes do not pair up ({error})", "Double each inner quote"
+            )
             if len(row_line_numbers) > 1:
                 reading.skipped["line after an open quote"] += len(row_line_numbers) - 1
         else:
@@ -121,13 +123,15 @@ def _read_quoted_rows(
             yield place, [cell.replace(_NUL_STAND_IN, "\0") for cell in cells]
 
 
-def table_records(blocks: Iterable[str], name: str, reading: Reading, *, tabs: bool) -> Records:
+def read_table_records(
+    blocks: Iterable[str], name: str, reading: Reading, *, tabs: bool
+) -> Records:
     """Yield each row of a table as a record, under the names in its header.
 
     `tabs` says that the format is TSV and not CSV. The delimiter is detected in either case.
     """
     csv.field_size_limit(max(MAX_RECORD, csv.field_size_limit()))
-    lines = numbered_lines(blocks, name)
+    lines = split_lines(blocks, name)
     top = _read_top_lines(lines)
     if not top:
         return

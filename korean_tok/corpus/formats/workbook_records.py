@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from korean_tok.corpus.formats import fields, headers
 from korean_tok.corpus.reading import Reading
-from korean_tok.corpus.unpacking import Member, seekable
+from korean_tok.corpus.unpacking import Member, open_seekable
 from korean_tok.support import hangul
 
 _Sheet = list[list[str]]  # rows of cells
@@ -23,7 +23,7 @@ def _load_sheets(member: Member, reading: Reading) -> dict[str, _Sheet]:
 
     sheets = {}
     try:
-        with seekable(member.stream) as stream:
+        with open_seekable(member.stream) as stream:
             book = CalamineWorkbook.from_filelike(stream)
             for name in book.sheet_names:
                 sheet = book.get_sheet_by_name(name)
@@ -33,7 +33,7 @@ def _load_sheets(member: Member, reading: Reading) -> dict[str, _Sheet]:
         raise
     except BaseException:  # a panic in the library is no Exception
         problem = "it is an office file, but not a workbook that can be opened"
-        reading.bad(member.name, problem, "Save it as CSV or text", "bad file")
+        reading.reject_record(member.name, problem, "Save it as CSV or text", "bad file")
         return {}
     return {name: rows for name, rows in sheets.items() if any(map(any, rows))}
 
@@ -41,7 +41,7 @@ def _load_sheets(member: Member, reading: Reading) -> dict[str, _Sheet]:
 def _skip_sheet(place: str, rows: _Sheet, reading: Reading) -> None:
     reading.skipped["sheet with no text column"] += 1
     if any(hangul.count_korean(cell) for row in rows for cell in row):
-        reading.doubt(
+        reading.warn(
             "a sheet that is not read",
             f"{place} holds Korean, but has no text column as the other sheets have, so "
             "it is left out. Name its column as theirs, or save it as a file of its own.",
@@ -61,10 +61,10 @@ def _read_sheet(
     numbered_rows = enumerate(rows[header.index :], start=header.index + 1)
     placed_rows = ((f"{place}, row {number}", row) for number, row in numbered_rows)
     records = headers.read_records(header, placed_rows, reading, fix="Repair it")
-    return fields.texts_of(place, records, reading)
+    return fields.extract_texts(place, records, reading)
 
 
-def workbook_texts(member: Member, reading: Reading) -> Iterator[str]:
+def read_workbook_texts(member: Member, reading: Reading) -> Iterator[str]:
     """Yield the texts of a workbook's sheets.
 
     If some sheets name a text column, the others are taken for notes, and are left out.

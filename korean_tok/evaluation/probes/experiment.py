@@ -23,7 +23,7 @@ from korean_tok.support import progress
 from korean_tok.support.arrays import FloatArray, IntArray
 from korean_tok.support.errors import InputError
 from korean_tok.support.extras import require
-from korean_tok.support.files import cache_folder
+from korean_tok.support.files import get_cache_folder
 
 FORMAT = 1
 VERSION = 1  # of the models and their training; raised when a change would move a figure
@@ -35,7 +35,7 @@ _MIN_STEPS = 200
 _MIN_STEP_BYTES = 600
 
 
-def check(systems: Sequence[System], options: ProbeOptions) -> None:
+def check_systems(systems: Sequence[System], options: ProbeOptions) -> None:
     """Refuse all that can be refused before any text is read."""
     for system in systems:
         if system.tokenizer is None:
@@ -55,7 +55,7 @@ def _encode_texts(system: System, texts: Split) -> EncodedSystem:
     """Encode the test texts and, unless the tokenizer loses some of those, the training texts."""
     tokenizer = system.tokenizer
     assert tokenizer is not None
-    test = Stream.of(tokenizer, texts.test)
+    test = Stream.encode(tokenizer, texts.test)
     lossy_texts = find_lossy_texts(tokenizer, texts.test, test)
     if lossy_texts:
         progress.log.warning(
@@ -66,7 +66,7 @@ def _encode_texts(system: System, texts: Split) -> EncodedSystem:
         )
         train = None
     else:
-        train = Stream.of(tokenizer, texts.train)
+        train = Stream.encode(tokenizer, texts.train)
     return EncodedSystem(system.name, tokenizer, test, len(lossy_texts), train)
 
 
@@ -176,12 +176,12 @@ class _Experiment:
         path = self._options.work_dir
         if path is None:
             command = ascii([self.signature, *(system.name for system in self.systems)])
-            path = cache_folder() / "probes" / hashlib.sha256(command.encode()).hexdigest()[:16]
+            path = get_cache_folder() / "probes" / hashlib.sha256(command.encode()).hexdigest()[:16]
         with open_store(path, min_shards=1) as store:
             yield store.folder
 
 
-def run(
+def run_probe(
     systems: Sequence[System], texts: Split, options: ProbeOptions, model_folders: Sequence[Path]
 ) -> dict[str, Any]:
     """Train and score a model under each system, and return what `probe --json` prints.
@@ -214,7 +214,7 @@ def run(
             "held_out": texts.is_held_out,
             "left_out": texts.leaked_count,
         },
-        "confidence": statistics.LEVEL,
+        "confidence": statistics.CONFIDENCE_LEVEL,
         "systems": results.compare_with_first(system_results),
         "notes": results.list_notes(experiment.systems, texts, options),
     }

@@ -19,7 +19,7 @@ class Shape(NamedTuple):
     head_width: int
     context: int  # tokens
     step_bytes: int  # of text
-    rivals: int  # tokens drawn for a sampled softmax in training; 0 for the full one
+    negative_samples: int  # tokens drawn for a sampled softmax in training; 0 for the full one
     text: int  # bytes, unless --train-size is given
 
 

@@ -46,7 +46,7 @@ def _estimate_bits_per_byte(text_bits: FloatArray, text_bytes: IntArray) -> Esti
         return {"bits_per_byte": sums[:, 0] / sums[:, 1]}
 
     rows = np.stack([text_bits, text_bytes], axis=1)
-    groups = statistics.dealt(np.zeros((0, 2)), 0, rows)
+    groups = statistics.add_to_groups(np.zeros((0, 2)), 0, rows)
     return statistics.estimate(groups, divide)["bits_per_byte"]
 
 

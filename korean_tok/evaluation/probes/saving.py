@@ -10,7 +10,7 @@ from korean_tok.support.extras import require
 from korean_tok.support.files import dump_json
 from korean_tok.tokenizer import folder, tokenizer_json
 from korean_tok.tokenizer.base import Tokenizer
-from korean_tok.tokenizer.formats.llama_style import for_transformers
+from korean_tok.tokenizer.formats.llama_style import convert_for_transformers
 from korean_tok.tokenizer.formats.stock import StockTokenizer
 from korean_tok.tokenizer.settings import PLAIN_CONFIG
 
@@ -27,7 +27,7 @@ def _make_folder_name(system_name: str) -> str:
     return name.lstrip(".") or "model"
 
 
-def folders_for(system_names: Sequence[str], root: Path) -> list[Path]:
+def choose_model_folders(system_names: Sequence[str], root: Path) -> list[Path]:
     """Return the folder for each system's model: `root` for a lone one, or else one inside it.
 
     Systems whose folders would have the same name get their position after it, as in `bpe-2`.
@@ -47,7 +47,7 @@ def folders_for(system_names: Sequence[str], root: Path) -> list[Path]:
 def require_stock_tokenizer(tokenizer: Tokenizer) -> StockTokenizer:
     """Return the tokenizer as a `tokenizer.json`, or refuse it if it has no such form."""
     fix = "Probe it in a run of its own, without --save-model"
-    return for_transformers(tokenizer, "--save-model", fix)
+    return convert_for_transformers(tokenizer, "--save-model", fix)
 
 
 def _name_end_token(tokenizer: Tokenizer, end_id: int) -> str:
@@ -69,7 +69,7 @@ def _make_document(tokenizer: Tokenizer, end_id: int, end_token: str) -> tokeniz
     added_tokens = list(stock.document.get("added_tokens", ()))
     model = stock.model
     if end_id not in tokenizer.tokens:
-        added_tokens.append(tokenizer_json.added_token(end_id, end_token))
+        added_tokens.append(tokenizer_json.make_added_token(end_id, end_token))
         if isinstance(model["vocab"], dict):
             # The model must list every id, or else a gap in them would renumber the new token.
             vocab = {token.raw: index for index, token in stock.tokens.items()}
@@ -78,7 +78,7 @@ def _make_document(tokenizer: Tokenizer, end_id: int, end_token: str) -> tokeniz
     return stock.document | {
         "added_tokens": added_tokens,
         "model": model,
-        "post_processor": tokenizer_json.template_stage(end_token, None, {end_token: end_id}),
+        "post_processor": tokenizer_json.make_template_stage(end_token, None, {end_token: end_id}),
     }
 
 
@@ -94,8 +94,8 @@ def save_model(network: "Network", tokenizer: Tokenizer, path: Path, signature: 
 
     safetensors = require("safetensors.torch", "torch")
     contents = {
-        folder.STOCK: dump_json(_make_document(tokenizer, end_id, end_token)),
-        folder.CONFIG: dump_json(tokenizer_config),
+        folder.TOKENIZER_JSON: dump_json(_make_document(tokenizer, end_id, end_token)),
+        folder.TOKENIZER_CONFIG: dump_json(tokenizer_config),
         folder.MODEL_CONFIG: dump_json(model_config),
         "model.safetensors": safetensors.save(network.make_gpt_neox_weights(), {"format": "pt"}),
     }

@@ -58,7 +58,7 @@ def _drop_leaked(test_texts: list[_TestText], train_texts: list[str]) -> list[_T
     return [entry for entry in test_texts if _normalise(entry.text) not in leaked_forms]
 
 
-def split(train: TextsByFile, test: TextsByFile | None, max_bytes: int) -> Split:
+def split_texts(train: TextsByFile, test: TextsByFile | None, max_bytes: int) -> Split:
     """Return up to `max_bytes` of `train`, and the test texts that are not among them.
 
     With no `test`, some texts of `train` are held out to test on.

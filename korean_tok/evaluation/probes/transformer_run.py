@@ -51,7 +51,7 @@ def _compute_sampled_losses(network: Network, batch: Batch, generator: torch.Gen
     with a few negative samples, which the whole batch shares.
     """
     inputs, targets = batch
-    negative_count = network.shape.rivals
+    negative_count = network.shape.negative_samples
     draw_probabilities = (_NEGATIVE_POWER * network.bias).softmax(0)
     negatives = torch.multinomial(
         draw_probabilities.cpu(), negative_count, replacement=True, generator=generator
@@ -170,7 +170,7 @@ class TransformerRun:
         )
         for batch in batches:
             with use_mixed_precision(self._device):
-                if shape.rivals:
+                if shape.negative_samples:
                     losses = _compute_sampled_losses(self.network, batch, generator)
                 else:
                     losses = _compute_full_losses(self.network, batch)

@@ -9,7 +9,7 @@ from korean_tok.support.errors import InputError
 from korean_tok.tokenizer.base import Family, Tokenizer
 from korean_tok.tokenizer.formats.sentencepiece_model import (
     BPE,
-    TYPES,
+    PIECE_TYPES,
     ModelProto,
     SentencePieceTokenizer,
     parse_model,
@@ -29,7 +29,7 @@ def has_same_piece_ids(proto: ModelProto, tokenizer: Tokenizer) -> bool:
     )
 
 
-def lowest_score(proto: ModelProto) -> float:
+def find_lowest_score(proto: ModelProto) -> float:
     """Return the score below which new pieces should be ranked."""
     scores = [entry.score for entry in proto.pieces if entry.score > _LOWEST_USABLE_SCORE]
     return float(min(scores, default=0))
@@ -85,11 +85,11 @@ def _rebuild_model(stock: StockTokenizer) -> ModelProto:
             ranks[index] = len(ranks) + 1
     last_rank = len(ranks) + 1  # for a token that no merge makes, such as a single character
 
-    base_score = lowest_score(proto)
+    base_score = find_lowest_score(proto)
     for index, token in list(stock.tokens.items())[first_new_id:]:
         score = base_score - ranks.get(index, last_rank) if token.kind == "text" else 0
         kind = "unknown" if index == proto.trainer_spec.unk_id else token.kind
-        proto.pieces.add(piece=token.raw, score=score, type=TYPES[kind])
+        proto.pieces.add(piece=token.raw, score=score, type=PIECE_TYPES[kind])
     proto.trainer_spec.vocab_size = len(proto.pieces)
     return proto
 
@@ -104,7 +104,7 @@ def _is_llama_style(stock: StockTokenizer) -> bool:
     )
 
 
-def as_bpe_model(tokenizer: Tokenizer) -> SentencePieceTokenizer | None:
+def convert_to_sentencepiece_bpe(tokenizer: Tokenizer) -> SentencePieceTokenizer | None:
     """Return the tokenizer as a SentencePiece BPE with a piece for every id, if it can be one."""
     if tokenizer.family is not Family.BPE:
         return None
@@ -123,7 +123,7 @@ def as_bpe_model(tokenizer: Tokenizer) -> SentencePieceTokenizer | None:
     return model
 
 
-def for_transformers(tokenizer: Tokenizer, job: str, fix: str) -> StockTokenizer:
+def convert_for_transformers(tokenizer: Tokenizer, job: str, fix: str) -> StockTokenizer:
     """Return the tokenizer as a `tokenizer.json`, or raise an error that names `job` and `fix`."""
     stock = tokenizer.as_stock() if isinstance(tokenizer, SentencePieceTokenizer) else tokenizer
     if not isinstance(stock, StockTokenizer):

@@ -26,14 +26,14 @@ CONTROL = 3
 USER_DEFINED = 4
 UNUSED = 5
 BYTE = 6
-TYPES: dict[Kind, int] = {
+PIECE_TYPES: dict[Kind, int] = {
     "text": NORMAL,
     "unknown": UNKNOWN,
     "special": CONTROL,
     "added": USER_DEFINED,
     "byte": BYTE,
 }
-_KIND_BY_PIECE_TYPE = {piece_type: kind for kind, piece_type in TYPES.items()}
+_KIND_BY_PIECE_TYPE = {piece_type: kind for kind, piece_type in PIECE_TYPES.items()}
 
 # The types of model, likewise. The other two are plain look-ups of words or characters.
 UNIGRAM = 1
@@ -53,7 +53,7 @@ def _load_processor(content: bytes) -> "SentencePieceProcessor":
     return sentencepiece.SentencePieceProcessor(model_proto=content)
 
 
-def merges_of(proto: ModelProto) -> list[tuple[str, str]]:
+def derive_merges(proto: ModelProto) -> list[tuple[str, str]]:
     """Return the merges, in order, with which an ordinary BPE acts like a SentencePiece BPE.
 
     SentencePiece has no list of merges. It joins any two pieces that make a third, and the highest
@@ -83,16 +83,16 @@ def _convert_model(proto: ModelProto) -> dict[str, Any]:
             "vocab": [[entry.piece, entry.score] for entry in pieces],
             "byte_fallback": byte_fallback,
         }
-    return tokenizer_json.bpe_model(
+    return tokenizer_json.make_bpe_model(
         {entry.piece: index for index, entry in enumerate(pieces)},
-        merges_of(proto),
+        derive_merges(proto),
         unk_token=pieces[unknown_id].piece,
         fuse_unk=True,
         byte_fallback=byte_fallback,
     )
 
 
-def stock_document(proto: ModelProto, specials: Sequence[str] = ()) -> Document:
+def convert_to_document(proto: ModelProto, specials: Sequence[str] = ()) -> Document:
     """Return the `tokenizer.json` of a model that does not normalise its text.
 
     Args:
@@ -104,7 +104,9 @@ def stock_document(proto: ModelProto, specials: Sequence[str] = ()) -> Document:
     for index, entry in enumerate(proto.pieces):
         if entry.type in (CONTROL, USER_DEFINED) or (entry.type == UNKNOWN and adds_space):
             is_special = entry.type != USER_DEFINED or entry.piece in specials
-            added_tokens.append(tokenizer_json.added_token(index, entry.piece, special=is_special))
+            added_tokens.append(
+                tokenizer_json.make_added_token(index, entry.piece, special=is_special)
+            )
 
     normalizers: list[Stage] = [{"type": "Replace", "pattern": {"String": " "}, "content": "▁"}]
     decoders: list[Stage] = [
@@ -115,7 +117,7 @@ def stock_document(proto: ModelProto, specials: Sequence[str] = ()) -> Document:
     if adds_space:
         normalizers.insert(0, {"type": "Prepend", "prepend": "▁"})
         decoders.append(tokenizer_json.make_strip_space_stage())
-    return tokenizer_json.document(
+    return tokenizer_json.make_document(
         _convert_model(proto),
         added_tokens,
         normalizer={"type": "Sequence", "normalizers": normalizers},
@@ -257,15 +259,17 @@ class SentencePieceTokenizer(Tokenizer):
         """
         if self.twin or self.normalises:
             return self.twin
-        document = stock_document(self.proto)
+        document = convert_to_document(self.proto)
         opening_ids, _ = self.frame()
         if opening_ids:
             bos_id = opening_ids[0]
             bos = self.tokens[bos_id].raw
-            document["post_processor"] = tokenizer_json.template_stage(bos, None, {bos: bos_id})
+            document["post_processor"] = tokenizer_json.make_template_stage(
+                bos, None, {bos: bos_id}
+            )
         return StockTokenizer(document, self.name)
 
-    def first_difference(self) -> str | None:
+    def find_first_difference(self) -> str | None:
         """Return the text of a token that the model and its twin encode differently, if any."""
         all_texts = [token.text for token in self.tokens.values() if token.kind == "text"]
         texts = [text for text in all_texts if text and not text.isspace()]
@@ -282,7 +286,7 @@ class SentencePieceTokenizer(Tokenizer):
         ids = {token.raw: index for index, token in self.tokens.items()}
         # A piece can often be cut in several ways. Take the pair whose parts were both learnt
         # soonest: it is sorted last, and so overwrites the others.
-        pairs = sorted(merges_of(self.proto), key=self._find_newest_part, reverse=True)
+        pairs = sorted(derive_merges(self.proto), key=self._find_newest_part, reverse=True)
         return {ids[left + right]: (ids[left], ids[right]) for left, right in pairs}
 
     def _find_newest_part(self, pair: tuple[str, str]) -> int:
@@ -306,7 +310,7 @@ class SentencePieceTokenizer(Tokenizer):
         return normalizer, []
 
     def files(self) -> dict[str, bytes]:
-        files = {folder.MODEL: self.content}
+        files = {folder.SENTENCEPIECE_MODEL: self.content}
         if self.twin:
             files |= self.twin.files()
         return files

@@ -12,7 +12,7 @@ from korean_tok.tokenizer.base import Family, Tokenizer
 from korean_tok.tokenizer.patterns import GPT2
 from korean_tok.tokenizer.step_descriptions import describe_stage
 from korean_tok.tokenizer.token import BYTE_PIECE, Kind, Token, make_byte_token
-from korean_tok.tokenizer.tokenizer_json import Document, Stage, get_step_pattern, steps
+from korean_tok.tokenizer.tokenizer_json import Document, Stage, flatten_steps, get_step_pattern
 
 Backend: TypeAlias = Any  # the library's own tokenizer, whose class differs between 0.2x and 1.x
 
@@ -71,7 +71,7 @@ def _remove_prefix_space(stage: Stage | None) -> Stage | None:
     if not isinstance(stage, dict):
         return stage
     kept_steps = []
-    for original_step in steps(stage):
+    for original_step in flatten_steps(stage):
         step = dict(original_step)
         if step["type"] in ("Prepend", "Strip", "WhitespaceSplit"):
             continue
@@ -124,7 +124,7 @@ class StockTokenizer(Tokenizer):
             self.algorithm = f"byte-level {self.algorithm}"
 
     def files(self) -> dict[str, bytes]:
-        return {folder.STOCK: dump_json(self.document)}
+        return {folder.TOKENIZER_JSON: dump_json(self.document)}
 
     def with_model(self, **changes: Any) -> "StockTokenizer":
         """Return a new tokenizer in whose `model` these keys are changed."""
@@ -155,7 +155,7 @@ class StockTokenizer(Tokenizer):
             prefix = subword_prefix if has_prefix else ""
             text = raw.removeprefix(prefix).removesuffix(word_suffix)
             if self.byte_level:
-                tokens[index] = Token(raw, bytelevel.unspell(text))
+                tokens[index] = Token(raw, bytelevel.decode_chars(text))
             elif has_byte_fallback and BYTE_PIECE.fullmatch(raw):
                 tokens[index] = make_byte_token(raw)
             else:
@@ -252,7 +252,7 @@ class StockTokenizer(Tokenizer):
         vocab = {text: index for index, text in enumerate(full_ids)}
         model = self.model | {"vocab": vocab, "continuing_subword_prefix": ""}
         normalizer = self.document.get("normalizer")
-        document = tokenizer_json.document(model, [], normalizer=normalizer)
+        document = tokenizer_json.make_document(model, [], normalizer=normalizer)
         return compile_document(document, self.name), list(full_ids.values())
 
     def encode_inside_word(self, text: str) -> list[int]:
@@ -265,21 +265,21 @@ class StockTokenizer(Tokenizer):
     def _model_only(self) -> "StockTokenizer":
         """The same model with no stages and no added tokens."""
         model = self.model | {"byte_level": False}
-        return StockTokenizer(tokenizer_json.document(model, []), self.name)
+        return StockTokenizer(tokenizer_json.make_document(model, []), self.name)
 
     def merged(self, runs: Sequence[bytes]) -> list[list[int]]:
         """Return the ids that a byte-level model makes of each run of bytes, with no splitting.
 
         A run need not be whole characters.
         """
-        return self._model_only.encode_many([bytelevel.spell(run) for run in runs])
+        return self._model_only.encode_many([bytelevel.encode_bytes(run) for run in runs])
 
     # The stages.
 
     def _list_steps(self, *stage_names: str) -> list[Stage]:
         all_steps: list[Stage] = []
         for stage_name in stage_names:
-            all_steps += steps(self.document.get(stage_name))
+            all_steps += flatten_steps(self.document.get(stage_name))
         return all_steps
 
     def stages(self) -> tuple[list[str], list[str]]:

@@ -105,7 +105,7 @@ def load_tiktoken_file(path: Path, name: str) -> StockTokenizer:
     ranks = _read_ranks(path)
     pattern, special_tokens = _find_settings(path, len(ranks))
     tokens_by_rank = sorted(ranks, key=ranks.__getitem__)
-    raw_by_token = {token: bytelevel.spell(token) for token in tokens_by_rank}
+    raw_by_token = {token: bytelevel.encode_bytes(token) for token in tokens_by_rank}
 
     # tiktoken has no list of merges. It joins any two tokens that make a third, and the lowest
     # rank goes first. So every way of cutting a token into two tokens is a merge.
@@ -118,9 +118,10 @@ def load_tiktoken_file(path: Path, name: str) -> StockTokenizer:
     vocab = {raw: ranks[token] for token, raw in raw_by_token.items()}
     vocab |= {text: index for index, text in special_tokens.items()}
     added_tokens = [
-        tokenizer_json.added_token(index, text) for index, text in sorted(special_tokens.items())
+        tokenizer_json.make_added_token(index, text)
+        for index, text in sorted(special_tokens.items())
     ]
     # With `ignore_merges`, a chunk that is itself a token is taken whole, as in tiktoken.
-    model = tokenizer_json.bpe_model(vocab, merges, ignore_merges=True)
-    stages = bytelevel.byte_stages(pattern)
-    return StockTokenizer(tokenizer_json.document(model, added_tokens, **stages), name)
+    model = tokenizer_json.make_bpe_model(vocab, merges, ignore_merges=True)
+    stages = bytelevel.make_bpe_stages(pattern)
+    return StockTokenizer(tokenizer_json.make_document(model, added_tokens, **stages), name)

@@ -9,7 +9,7 @@ import json
 from pathlib import Path
 from typing import Any
 
-from korean_tok.corpus.decoding import file_lines
+from korean_tok.corpus.decoding import read_file_lines
 from korean_tok.support import hangul
 from korean_tok.support.errors import InputError
 from korean_tok.support.extras import require
@@ -46,12 +46,12 @@ def _make_bert_normalizer(config: dict[str, Any]) -> Stage:
 def add_post_processor(document: Document, opening: str | None, closing: str | None) -> Document:
     """Return the document with a post-processor that puts two of its added tokens around a text."""
     ids = {entry["content"]: entry["id"] for entry in document["added_tokens"]}
-    return document | {"post_processor": tokenizer_json.template_stage(opening, closing, ids)}
+    return document | {"post_processor": tokenizer_json.make_template_stage(opening, closing, ids)}
 
 
 def read_bert_vocabulary(path: Path, settings: Settings, name: str) -> Document:
     """Return the `tokenizer.json` for a `vocab.txt`, which has one WordPiece token on each line."""
-    vocab = {token: line_number - 1 for line_number, token in file_lines(path, "utf-8")}
+    vocab = {token: line_number - 1 for line_number, token in read_file_lines(path, "utf-8")}
     roles = settings.roles
     if roles["unk"] not in vocab:
         raise InputError(
@@ -65,7 +65,7 @@ def read_bert_vocabulary(path: Path, settings: Settings, name: str) -> Document:
         "max_input_chars_per_word": 100,
         "vocab": vocab,
     }
-    document = tokenizer_json.document(
+    document = tokenizer_json.make_document(
         model,
         [],
         normalizer=_make_bert_normalizer(settings.config),
@@ -80,7 +80,7 @@ def _read_merges(vocab_path: Path, vocab: dict[str, int]) -> list[list[str]]:
     """Return the pairs in the `merges.txt` beside a `vocab.json`."""
     path = vocab_path.with_name(MERGES_TXT)
     merges = []
-    for line_number, line in file_lines(path, "utf-8"):
+    for line_number, line in read_file_lines(path, "utf-8"):
         if not line or line.startswith("#version"):
             continue
         pair = line.split(" ")
@@ -100,7 +100,7 @@ def read_gpt2_vocabulary(path: Path, settings: Settings, name: str) -> Document:
     if not all(isinstance(index, int) for index in vocab.values()):
         raise InputError(f"{path} does not map tokens to ids. Check that it is the right file.")
     merges = _read_merges(path, vocab)
-    byte_alphabet = set(bytelevel.spell(bytes(range(256))))
+    byte_alphabet = set(bytelevel.encode_bytes(bytes(range(256))))
     if len(byte_alphabet & vocab.keys()) < _MIN_BYTE_TOKENS:
         raise InputError(
             f"{path} is not a byte-level BPE, and does not say how its text is split. Give the "
@@ -108,11 +108,11 @@ def read_gpt2_vocabulary(path: Path, settings: Settings, name: str) -> Document:
         )
 
     if settings.tokenizer_class == "Qwen2":
-        stages = bytelevel.byte_stages(QWEN2) | {"normalizer": {"type": "NFC"}}
+        stages = bytelevel.make_bpe_stages(QWEN2) | {"normalizer": {"type": "NFC"}}
     else:
-        stages = bytelevel.byte_stages(GPT2)
-    model = tokenizer_json.bpe_model(vocab, merges)
-    document = tokenizer_json.document(model, [], **stages)
+        stages = bytelevel.make_bpe_stages(GPT2)
+    model = tokenizer_json.make_bpe_model(vocab, merges)
+    document = tokenizer_json.make_document(model, [], **stages)
     document = settings.add_missing_tokens(document, name)
 
     opening = settings.roles.get("cls")
@@ -123,11 +123,11 @@ def read_gpt2_vocabulary(path: Path, settings: Settings, name: str) -> Document:
 
 def _is_cased(vocab_path: Path) -> bool:
     """Whether a `vocab.txt` was made without lower-casing."""
-    for _, token in file_lines(vocab_path, "utf-8"):
+    for _, token in read_file_lines(vocab_path, "utf-8"):
         if token.startswith("["):  # such as [CLS]
             continue
         # BERT's lower-casing also takes syllables apart, so a whole syllable rules it out too.
-        if token != token.lower() or hangul.SYLLABLES.search(token):
+        if token != token.lower() or hangul.SYLLABLE_RUN.search(token):
             return True
     return False
 
@@ -162,7 +162,7 @@ def _apply_llama_rules(document: Document, config: dict[str, Any]) -> Document:
         "prepend_scheme": prepend_scheme,
         "split": False,
     }
-    old_decoders = tokenizer_json.steps(document.get("decoder"))
+    old_decoders = tokenizer_json.flatten_steps(document.get("decoder"))
     decoders = [step for step in old_decoders if step["type"] != "Strip"]
     if prepend_scheme != "never":
         decoders.append(tokenizer_json.make_strip_space_stage())
@@ -199,7 +199,7 @@ def warn_if_syllables_are_lost(document: Document, name: str) -> None:
         strips_accents = normalizer.get("lowercase")
     if not strips_accents:
         return
-    if any(hangul.SYLLABLES.search(token) for token in tokenizer_json.get_vocab(document)):
+    if any(hangul.SYLLABLE_RUN.search(token) for token in tokenizer_json.get_vocab(document)):
         log.warning(
             "%s lower-cases, which takes syllables apart, so none of its Korean tokens can be "
             'reached. Set "do_lower_case": false in its tokenizer_config.json.',

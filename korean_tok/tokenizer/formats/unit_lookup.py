@@ -19,7 +19,7 @@ from korean_tok.tokenizer import offsets, tokenizer_json
 from korean_tok.tokenizer.base import Family, Tokenizer
 from korean_tok.tokenizer.formats.stock import compile_document
 from korean_tok.tokenizer.patterns import GPT2
-from korean_tok.tokenizer.token import Kind, Token, byte_piece, make_byte_token
+from korean_tok.tokenizer.token import Kind, Token, format_byte_piece, make_byte_token
 
 UNITS_FILE = "units.json"
 
@@ -60,7 +60,7 @@ class LookupTokenizer(Tokenizer):
             ids_by_kind[kind][text] = index
         self._main_ids = ids_by_kind["text"]
         self._text_ids = ids_by_kind["syllable"] | self._main_ids
-        self._byte_ids = [ids_by_kind["byte"][byte_piece(byte)] for byte in range(256)]
+        self._byte_ids = [ids_by_kind["byte"][format_byte_piece(byte)] for byte in range(256)]
         self._added_ids = ids_by_kind["special"] | ids_by_kind["added"]
         self._added_pattern = re.compile(f"({compile_any_of(self._added_ids).pattern})")
 
@@ -100,10 +100,10 @@ class LookupTokenizer(Tokenizer):
                 ids.insert(0, self._added_ids[bos])
         return ids
 
-    def place_many(self, texts: Sequence[str]) -> list[offsets.Placed]:
+    def place_many(self, texts: Sequence[str]) -> list[offsets.TokenSpans]:
         return [self._locate_tokens(text) for text in texts]
 
-    def _locate_tokens(self, text: str) -> offsets.Placed:
+    def _locate_tokens(self, text: str) -> offsets.TokenSpans:
         matches = list(self._match_text(text))
         ids = [index for index, _, _ in matches]
         ends = list(accumulate(size for _, size, _ in matches))
@@ -171,7 +171,7 @@ class MorphemeTokenizer(LookupTokenizer):
         return [], ["MeCab cuts the text into morphemes"]
 
     def _to_json(self) -> dict[str, Any]:
-        return super()._to_json() | {"unit": "morpheme", "mecab": self.analyser.stored()}
+        return super()._to_json() | {"unit": "morpheme", "mecab": self.analyser.to_record()}
 
 
 class JamoTokenizer(LookupTokenizer):
@@ -219,11 +219,11 @@ class JamoBpeTokenizer(JamoTokenizer):
     ) -> None:
         super().__init__(entries, name)
         self._merges = merges
-        byte_vocab = {byte_piece(byte): index for byte, index in enumerate(self._byte_ids)}
+        byte_vocab = {format_byte_piece(byte): index for byte, index in enumerate(self._byte_ids)}
         vocab = self._main_ids | byte_vocab
-        model = tokenizer_json.bpe_model(vocab, merges, byte_fallback=True)
-        pre_tokenizer = tokenizer_json.split_stage(GPT2)
-        document = tokenizer_json.document(model, [], pre_tokenizer=pre_tokenizer)
+        model = tokenizer_json.make_bpe_model(vocab, merges, byte_fallback=True)
+        pre_tokenizer = tokenizer_json.make_split_stage(GPT2)
+        document = tokenizer_json.make_document(model, [], pre_tokenizer=pre_tokenizer)
         self._backend = compile_document(document, name)
 
     def _encode_parts(self, text: str) -> Iterator[tuple[str, list[int]]]:

@@ -11,7 +11,7 @@ from korean_tok.tokenizer.alignment import is_word_boundary
 from korean_tok.tokenizer.base import Tokenizer
 from korean_tok.tokenizer.token import Token
 
-PREFIX = "mecab+"
+MECAB_PREFIX = "mecab+"
 WRAPPER_FILE = "mecab.json"
 # The wrapped tokenizer's files are saved with this before their names. Otherwise a stock library
 # would load them, and run them without MeCab.
@@ -31,7 +31,7 @@ class WithMecab(Tokenizer):
 
     def __init__(self, inner: Tokenizer, analyser: Analyser) -> None:
         super().__init__()
-        self.name = PREFIX + inner.name
+        self.name = MECAB_PREFIX + inner.name
         self.algorithm = inner.algorithm
         self.family = inner.family
         self.byte_level = inner.byte_level
@@ -106,5 +106,5 @@ class WithMecab(Tokenizer):
 
     def files(self) -> dict[str, bytes]:
         files = {INNER_PREFIX + name: content for name, content in self._inner.files().items()}
-        files[WRAPPER_FILE] = dump_json({"format": 1, "mecab": self._analyser.stored()})
+        files[WRAPPER_FILE] = dump_json({"format": 1, "mecab": self._analyser.to_record()})
         return files

@@ -19,9 +19,9 @@ def train_word(
     data: TrainingData, options: MethodOptions, layout: Layout, sizes: Sequence[int]
 ) -> list[Tokenizer]:
     """Take the commonest words, with their space and without punctuation. Any other is <unk>."""
-    words = splitting.pre_tokenize(data.words.drop_marks(), GPT2).distinct()
+    words = splitting.pre_tokenize(data.words.drop_marks(), GPT2).sum_duplicates()
     candidates = [UNKNOWN, *token_lists.rank_by_count(token_lists.to_count_dict(words))]
-    stages = {"pre_tokenizer": tokenizer_json.split_stage(GPT2), "decoder": {"type": "Fuse"}}
+    stages = {"pre_tokenizer": tokenizer_json.make_split_stage(GPT2), "decoder": {"type": "Fuse"}}
     tokenizers: list[Tokenizer] = []
     for size in sizes:
         tokens = token_lists.fill_vocabulary(candidates, size, layout, 0, options)
@@ -35,8 +35,8 @@ def train_syllable(
 ) -> list[Tokenizer]:
     """Take all 11,172 syllables. In stock terms, it is a BPE with byte fallback and no merges."""
     others = token_lists.list_other_characters(data.words)
-    tokens = [*BYTE_PIECES, *others, *hangul.every_syllable()]
-    model = tokenizer_json.bpe_model(layout.build_vocab(tokens), [], byte_fallback=True)
+    tokens = [*BYTE_PIECES, *others, *hangul.list_syllables()]
+    model = tokenizer_json.make_bpe_model(layout.build_vocab(tokens), [], byte_fallback=True)
     decoder = {"type": "Sequence", "decoders": [{"type": "ByteFallback"}, {"type": "Fuse"}]}
     return [layout.build_tokenizer(model, decoder=decoder)]
 

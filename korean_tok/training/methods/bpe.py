@@ -19,7 +19,7 @@ from korean_tok.training import splitting, token_rules
 from korean_tok.training.layout import Layout
 from korean_tok.training.learner.merging import MergeLearner, Sequences
 from korean_tok.training.methods.catalogue import MethodOptions
-from korean_tok.training.pieces import Pieces
+from korean_tok.training.text_rows import TextRows
 from korean_tok.training.training_data import TrainingData
 
 # The 256 tokens to start from, in GPT-2's order, and each byte's index among them.
@@ -35,12 +35,12 @@ def train_bpe(
 ) -> list[Tokenizer]:
     """Train plain BPE on whole words. With `--morphemes` it is the same as `polyglot`."""
     pattern = build_pattern(options)
-    rows = data.words.morphemes() if options.morphemes else data.words.drop_marks()
-    chunks = splitting.pre_tokenize(rows, pattern).distinct()
+    rows = data.words.count_morphemes() if options.morphemes else data.words.drop_marks()
+    chunks = splitting.pre_tokenize(rows, pattern).sum_duplicates()
     return train_on_chunks(chunks, pattern, options, layout, sizes)
 
 
-def to_byte_sequences(chunks: Pieces) -> Sequences:
+def to_byte_sequences(chunks: TextRows) -> Sequences:
     """Return the chunks as byte tokens, to be scored by their counts alone."""
     return Sequences(_BYTE_IDS[chunks.data], chunks.offsets, chunks.counts)
 
@@ -50,13 +50,13 @@ def _allow_any(token: bytes) -> bool:
 
 
 def train_on_chunks(
-    chunks: Pieces,
+    chunks: TextRows,
     pattern: str,
     options: MethodOptions,
     layout: Layout,
     sizes: Sequence[int],
     *,
-    to_sequences: Callable[[Pieces], Sequences] = to_byte_sequences,
+    to_sequences: Callable[[TextRows], Sequences] = to_byte_sequences,
     rule: TokenRule = _allow_any,
 ) -> list[Tokenizer]:
     """Learn merges inside the chunks, and return a byte-level tokenizer of each size.
@@ -69,11 +69,11 @@ def train_on_chunks(
     has_required = len(required) > 0
     required_rows = range(len(chunks), len(chunks) + len(required))
     if has_required:
-        chunks = Pieces.joined([chunks, required])
+        chunks = TextRows.concatenate([chunks, required])
     sequences = to_sequences(chunks)
 
     max_length = options.max_token_length or np.inf
-    is_excluded = token_rules.Excluded(options)
+    is_excluded = token_rules.TokenExcluder(options)
 
     def is_allowed(token: bytes) -> bool:
         return len(token) <= max_length and rule(token) and not is_excluded(token)
@@ -81,11 +81,11 @@ def train_on_chunks(
     tokenizers = {}
     merges: list[Merge] = []
     for size in sorted(sizes, reverse=True):
-        merge_count = layout.room(size, len(BYTE_TOKENS))
+        merge_count = layout.count_free_slots(size, len(BYTE_TOKENS))
         # A smaller size can take the first merges of the largest. But the merges of required
         # tokens come last, so with those each size is learnt afresh.
         if not merges or has_required:
-            merges = learn(
+            merges = learn_merges(
                 sequences,
                 BYTE_TOKENS,
                 merge_count,
@@ -102,7 +102,7 @@ def train_on_chunks(
     return [tokenizers[size] for size in sizes]
 
 
-def learn(
+def learn_merges(
     sequences: Sequences,
     tokens: Sequence[bytes],
     merge_count: int,
@@ -153,7 +153,7 @@ def learn(
             tokens.append(left + right)
             advance(1)
     if _count_missing_merges(learner, required_rows):
-        raise token_rules.no_room()
+        raise token_rules.make_no_room_error()
     return merges
 
 
@@ -165,29 +165,31 @@ def _count_missing_merges(learner: MergeLearner, sequences: IntArray) -> int:
 def _build_tokenizer(merges: Sequence[Merge], pattern: str, layout: Layout, nfc: bool) -> Tokenizer:
     # The file writes each byte as one printable character, so that ␣바다 reads Ġë°Ķëĭ¤.
     tokens = BYTE_TOKENS + [left + right for left, right in merges]
-    vocab = layout.build_vocab([bytelevel.spell(token) for token in tokens])
-    merge_list = [[bytelevel.spell(left), bytelevel.spell(right)] for left, right in merges]
+    vocab = layout.build_vocab([bytelevel.encode_bytes(token) for token in tokens])
+    merge_list = [
+        [bytelevel.encode_bytes(left), bytelevel.encode_bytes(right)] for left, right in merges
+    ]
     return layout.build_tokenizer(
-        tokenizer_json.bpe_model(vocab, merge_list),
+        tokenizer_json.make_bpe_model(vocab, merge_list),
         normalizer={"type": "NFC"} if nfc else None,
-        **bytelevel.byte_stages(pattern),
+        **bytelevel.make_bpe_stages(pattern),
     )
 
 
 def build_pattern(options: MethodOptions, after_letters: str = "") -> str:
     """Return the split pattern that the options ask for, once `tokenizers` has accepted it."""
     pattern = splitting.resolve_pattern(options.pattern or "gpt2", options.digits, after_letters)
-    empty_model = tokenizer_json.bpe_model({}, [])
-    document = tokenizer_json.document(empty_model, [], **bytelevel.byte_stages(pattern))
+    empty_model = tokenizer_json.make_bpe_model({}, [])
+    document = tokenizer_json.make_document(empty_model, [], **bytelevel.make_bpe_stages(pattern))
     compile_document(document, "--pattern")
     return pattern
 
 
-def load_required_tokens(options: MethodOptions, pattern: str, layout: Layout) -> Pieces:
+def load_required_tokens(options: MethodOptions, pattern: str, layout: Layout) -> TextRows:
     """Return the tokens that must be learnt, as rows with a count of 0."""
     not_fixed = tuple(token for token in options.require if token not in layout.fixed)
-    texts = token_rules.required_texts(replace(options, require=not_fixed), [pattern])
-    return Pieces.from_texts(texts, [0] * len(texts))
+    texts = token_rules.list_required_texts(replace(options, require=not_fixed), [pattern])
+    return TextRows.from_texts(texts, [0] * len(texts))
 
 
 def check_options(
@@ -196,4 +198,4 @@ def check_options(
     """Refuse a bad pattern, a required token that cannot be made, or a size that is too small."""
     pattern = build_pattern(options, after_letters)
     load_required_tokens(options, pattern, layout)
-    layout.room(min(sizes), len(BYTE_TOKENS))
+    layout.count_free_slots(min(sizes), len(BYTE_TOKENS))

@@ -10,12 +10,12 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from korean_tok.analysis.boundaries import NAMES as BOUNDARIES
-from korean_tok.corpus.decoding import file_lines
+from korean_tok.analysis.boundaries import FLAG_NAMES as BOUNDARIES
+from korean_tok.corpus.decoding import read_file_lines
 from korean_tok.support import hangul
 from korean_tok.support.errors import InputError, check_choice
 from korean_tok.support.options import get_given, option, own_options
-from korean_tok.support.visible import SPACE
+from korean_tok.support.visible import VISIBLE_SPACE
 
 DEFAULT_SIZE = 30_003
 MAX_SIZE = 2_000_000
@@ -74,15 +74,15 @@ def _check_exclude_patterns(patterns: tuple[str, ...]) -> tuple[str, ...]:
 def _read_exclude_file(path: Path) -> tuple[str, ...]:
     """Return the lines that are not blank. As in our listings, ␣ stands for a space."""
     texts = []
-    for _, line in file_lines(Path(path)):
-        text = hangul.compose(line).rstrip().replace(SPACE, " ")
+    for _, line in read_file_lines(Path(path)):
+        text = hangul.compose(line).rstrip().replace(VISIBLE_SPACE, " ")
         if text.strip():
             texts.append(text)
     return tuple(texts)
 
 
 def _read_require_file(path: Path) -> tuple[str, ...]:
-    return tuple(line for _, line in file_lines(Path(path)))
+    return tuple(line for _, line in read_file_lines(Path(path)))
 
 
 @dataclass(frozen=True)
@@ -288,7 +288,7 @@ METHODS = {
 }
 
 
-def function_at(reference: str) -> Callable[..., Any]:
+def load_function(reference: str) -> Callable[..., Any]:
     """Import and return the function that a `Method` names as `module.function`."""
     module_name, _, function_name = reference.partition(".")
     module = importlib.import_module(f"{__package__}.{module_name}")
@@ -308,7 +308,7 @@ def check_accepted(name: str, options: MethodOptions) -> None:
         raise InputError(f"{flag} does not apply to {name}. It is for: {', '.join(others)}.")
 
 
-def sizes_for(name: str, values: Sequence[int | str]) -> list[int]:
+def parse_sizes(name: str, values: Sequence[int | str]) -> list[int]:
     """Return the sizes that values of `--vocab-size` ask of a method, with NATURAL for `all`."""
     method = METHODS[name]
     if not method.exact_size:

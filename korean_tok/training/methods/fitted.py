@@ -47,7 +47,7 @@ from korean_tok.training.learner.fitting import BYTE_COST, Fitter
 from korean_tok.training.learner.lattice import Lattice
 from korean_tok.training.methods import bpe, scored_bpe
 from korean_tok.training.methods.catalogue import MethodOptions
-from korean_tok.training.pieces import Pieces
+from korean_tok.training.text_rows import TextRows
 from korean_tok.training.training_data import TrainingData
 
 DEFAULT_WRONG_COST = 4.5
@@ -78,7 +78,7 @@ def train_fitted(
     wrong_cost = DEFAULT_WRONG_COST if options.wrong_cost is None else options.wrong_cost
     missed_cost = DEFAULT_MISSED_COST if options.missed_cost is None else options.missed_cost
     pattern = bpe.build_pattern(options, _choose_after_letters(options))
-    chunks = splitting.pre_tokenize(data.words, pattern).distinct()
+    chunks = splitting.pre_tokenize(data.words, pattern).sum_duplicates()
     if len(chunks) == 0:
         raise InputError("no word is left to learn from. Add more text.")
     required = bpe.load_required_tokens(options, pattern, layout)
@@ -105,13 +105,15 @@ def _choose_after_letters(options: MethodOptions) -> str:
     return "" if options.pattern else splitting.CLOSING_MARKS
 
 
-def collect_words(chunks: Pieces, required: Pieces, wrong_cost: float, missed_cost: float) -> Words:
+def collect_words(
+    chunks: TextRows, required: TextRows, wrong_cost: float, missed_cost: float
+) -> Words:
     """Turn the chunks into distinct words, with a weight and the true cost of each possible cut.
 
     A text with several analyses has a row for each. The tokenizer can cut it only one way, so it
     becomes one word, whose cut costs are the mean of its rows', by their counts.
     """
-    rows = Pieces.joined([required, chunks])
+    rows = TextRows.concatenate([required, chunks])
     # Neighbours in sorted order share pieces, which the processor's cache then holds.
     order = np.asarray(pc.sort_indices(rows.column()), np.int64)
     rows = rows.take(order)
@@ -167,14 +169,14 @@ def _weigh_words(counts: FloatArray, is_korean: BoolArray) -> FloatArray:
 
 
 def _are_syllables(codes: IntArray) -> BoolArray:
-    return (codes >= hangul.FIRST) & (codes <= hangul.LAST)
+    return (codes >= hangul.FIRST_SYLLABLE) & (codes <= hangul.LAST_SYLLABLE)
 
 
 def _learn_scores(
     words: Words, size: int, wrong_cost: float, options: MethodOptions, layout: Layout, workers: int
 ) -> dict[bytes, float]:
     """Return the score of each of the 256 bytes, and then of each piece, the commonest first."""
-    free_slots = layout.room(size, len(bpe.BYTE_TOKENS))
+    free_slots = layout.count_free_slots(size, len(bpe.BYTE_TOKENS))
     codes = words.codes
     # How many bytes each character has in UTF-8.
     character_sizes = 1 + (codes > 0x7F).astype(np.int8) + (codes > 0x7FF) + (codes > 0xFFFF)
@@ -185,7 +187,7 @@ def _learn_scores(
     is_ascii = (candidates.length == 1) & (character_sizes[candidates.example] == 1)
     piece_count = free_slots + int(is_ascii.sum())
     if mandatory.sum() > piece_count:
-        raise token_rules.no_room()
+        raise token_rules.make_no_room_error()
     shortfall = piece_count - int((~forbidden).sum())
     if shortfall > 0:
         advice = "lower --min-count" if options.min_count else "add more text"
@@ -250,7 +252,7 @@ def _find_forbidden(
     is_too_long = piece_sizes > (options.max_token_length or np.inf)
     is_too_rare = candidates.occurrences < (options.min_count or _NEARLY_ZERO)
     forbidden = is_too_long | is_too_rare
-    is_excluded = token_rules.Excluded(options)
+    is_excluded = token_rules.TokenExcluder(options)
     if is_excluded.has_rules:
         for piece in range(len(forbidden)):
             if is_excluded(_read_piece(words, candidates, piece)):
@@ -266,11 +268,11 @@ def _read_piece(words: Words, candidates: Candidates, piece: int) -> bytes:
 
 
 def _build_tokenizer(scores: dict[bytes, float], layout: Layout, nfc: bool) -> Tokenizer:
-    file_scores = {bytelevel.spell(token): score for token, score in scores.items()}
+    file_scores = {bytelevel.encode_bytes(token): score for token, score in scores.items()}
     vocab = [
         [token, file_scores.get(token, _SPECIAL_TOKEN_SCORE)]
         for token in layout.build_vocab(list(file_scores))
     ]
     # The 256 bytes are ordinary pieces here, so the model needs no fallback of its own.
     model = {"type": "Unigram", "unk_id": None, "vocab": vocab, "byte_fallback": False}
-    return layout.build_tokenizer(model, **bytelevel.unigram_stages(nfc=nfc))
+    return layout.build_tokenizer(model, **bytelevel.make_unigram_stages(nfc=nfc))

@@ -24,7 +24,7 @@ from korean_tok.training.learner.merging import Sequences
 from korean_tok.training.marking import CONTRACTION
 from korean_tok.training.methods import bpe, token_lists
 from korean_tok.training.methods.catalogue import MethodOptions
-from korean_tok.training.pieces import Pieces
+from korean_tok.training.text_rows import TextRows
 from korean_tok.training.training_data import TrainingData
 
 # Stands for any character that is left to byte fallback. No UTF-8 text holds this byte.
@@ -36,24 +36,26 @@ def train_jamo_bpe(
 ) -> list[Tokenizer]:
     alphabet = [*token_lists.list_other_characters(data.words), *hangul.JAMO]
     base = len(token_lists.BYTE_PIECES) + len(alphabet)
-    layout.room(min(sizes), base)  # refuses a size that is too small, before the slow part
+    layout.count_free_slots(
+        min(sizes), base
+    )  # refuses a size that is too small, before the slow part
 
     counts = _count_jamo_chunks(data.words, options)
-    chunks = Pieces.from_texts(list(counts), list(counts.values()))
+    chunks = TextRows.from_texts(list(counts), list(counts.values()))
     codes, _, offsets = chunks.decode_characters()
     symbol_ids = np.full(CODE_POINT_COUNT, len(alphabet), np.int32)  # the id of _RARE_CHARACTER
     symbol_ids[[ord(character) for character in alphabet]] = np.arange(len(alphabet))
-    merges = bpe.learn(
+    merges = bpe.learn_merges(
         Sequences(symbol_ids[codes], offsets, chunks.counts),
         [character.encode() for character in alphabet] + [_RARE_CHARACTER],
-        layout.room(max(sizes), base),
+        layout.count_free_slots(max(sizes), base),
         rule=lambda token: _RARE_CHARACTER not in token,
         min_count=options.min_count or 0,
     )
 
     tokenizers: list[Tokenizer] = []
     for size in sizes:
-        merge_count = layout.room(size, base)
+        merge_count = layout.count_free_slots(size, base)
         if len(merges) < merge_count:
             raise VocabSizeError(size, size - merge_count + len(merges))
         merge_list = [[left.decode(), right.decode()] for left, right in merges[:merge_count]]
@@ -65,10 +67,10 @@ def train_jamo_bpe(
     return tokenizers
 
 
-def _count_jamo_chunks(words: Pieces, options: MethodOptions) -> dict[str, float]:
+def _count_jamo_chunks(words: TextRows, options: MethodOptions) -> dict[str, float]:
     """Return the chunks to learn from, written in jamo, with their counts."""
     rows = words.cut_at_marks() if options.morphemes else words.drop_marks()
-    chunks = splitting.pre_tokenize(rows, GPT2).distinct()
+    chunks = splitting.pre_tokenize(rows, GPT2).sum_duplicates()
     contractions: Mapping[str, Sequence[str]] = {}
     if _should_cut_contractions(options):
         # Whichever analyser cut the words, MeCab's dictionary says how a contraction is made.
@@ -102,8 +104,8 @@ def _cut_contraction(text: str, contractions: Mapping[str, Sequence[str]]) -> li
     space_length = len(text) - len(bare)
     word = Word(bare, contractions.get(bare, ()), ())
     # Each boundary as a syllable's position, and how many of that syllable's jamo come before it.
-    boundaries = [(position, 0) for _, position in alignment.joints(word)]
-    boundaries += alignment.jamo_joints(word)
+    boundaries = [(position, 0) for _, position in alignment.find_visible_boundaries(word)]
+    boundaries += alignment.find_jamo_boundaries(word)
 
     letters = hangul.to_jamo(text)
     cuts = {0, len(letters)}

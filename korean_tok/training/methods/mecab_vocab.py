@@ -6,7 +6,7 @@ not in the vocabulary falls back to syllables, and then to bytes.
 
 from collections.abc import Mapping, Sequence
 
-from korean_tok.analysis.word_lists import surfaces
+from korean_tok.analysis.word_lists import list_surfaces
 from korean_tok.support import hangul
 from korean_tok.tokenizer.base import Tokenizer
 from korean_tok.tokenizer.formats.unit_lookup import MorphemeTokenizer
@@ -14,8 +14,8 @@ from korean_tok.training.layout import Layout
 from korean_tok.training.methods import token_lists
 from korean_tok.training.methods.catalogue import NATURAL, MethodOptions
 from korean_tok.training.methods.token_lists import BYTE_PIECES
-from korean_tok.training.pieces import Pieces
-from korean_tok.training.token_rules import Excluded
+from korean_tok.training.text_rows import TextRows
+from korean_tok.training.token_rules import TokenExcluder
 from korean_tok.training.training_data import TrainingData
 
 
@@ -24,7 +24,7 @@ def train_mecab_vocab(
 ) -> list[Tokenizer]:
     assert data.analyser
     lexicon = data.analyser.lexicon()  # each entry with its cost, lower for a likelier one
-    user_words = surfaces(data.analyser.user_words)
+    user_words = list_surfaces(data.analyser.user_words)
     counts = _count_morphemes(data.words)
 
     tokenizers: list[Tokenizer] = []
@@ -32,8 +32,10 @@ def train_mecab_vocab(
         if size == NATURAL:
             candidates = _rank_whole_dictionary(counts, lexicon)
         else:
-            candidates = _rank_with_fallback(counts, lexicon, layout.room(size, len(BYTE_PIECES)))
-            if len(candidates) < size or Excluded(options).has_rules:
+            candidates = _rank_with_fallback(
+                counts, lexicon, layout.count_free_slots(size, len(BYTE_PIECES))
+            )
+            if len(candidates) < size or TokenExcluder(options).has_rules:
                 # Those may be too few, so go on with the entries that the corpus lacks.
                 candidates += user_words
                 candidates += sorted(lexicon, key=lambda entry: (lexicon[entry], entry))
@@ -51,13 +53,13 @@ def train_mecab_vocab(
 def check_options(options: MethodOptions, layout: Layout, sizes: Sequence[int]) -> None:
     """Refuse a size that has no room for the byte pieces."""
     for size in set(sizes) - {NATURAL}:
-        layout.room(size, len(BYTE_PIECES))
+        layout.count_free_slots(size, len(BYTE_PIECES))
 
 
-def _count_morphemes(words: Pieces) -> dict[str, float]:
+def _count_morphemes(words: TextRows) -> dict[str, float]:
     """Count the morphemes. Each keeps the one space right before it, and no other whitespace."""
     counts: dict[str, float] = {}
-    for text, count in token_lists.to_count_dict(words.morphemes()).items():
+    for text, count in token_lists.to_count_dict(words.count_morphemes()).items():
         bare = text.lstrip()
         if bare:
             morpheme = f" {bare}" if text.endswith(f" {bare}") else bare
@@ -68,7 +70,7 @@ def _count_morphemes(words: Pieces) -> dict[str, float]:
 def _rank_whole_dictionary(counts: Mapping[str, float], lexicon: Mapping[str, int]) -> list[str]:
     """Return every entry without a space, which is then a token of its own, and every syllable."""
     entry_counts = {entry: counts.get(entry, 0) + counts.get(f" {entry}", 0) for entry in lexicon}
-    return [*token_lists.rank_by_count(entry_counts), *hangul.every_syllable()]
+    return [*token_lists.rank_by_count(entry_counts), *hangul.list_syllables()]
 
 
 def _rank_with_fallback(

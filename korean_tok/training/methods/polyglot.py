@@ -36,13 +36,13 @@ def train_polyglot(
     #    the space, so ␣학교 and 학교 would be two different rows:
     #
     #        ␣학교 ×8     에 ×7     는 ×3     ␣집 ×2
-    morphemes = words.morphemes()
+    morphemes = words.count_morphemes()
 
     # 3. Cut again by the split pattern, GPT-2's by default, which parts letters from digits and
     #    punctuation. The tokenizer will cut there too, so a token across such a place would never
     #    be used. Our four rows stay as they are.
     pattern = bpe.build_pattern(options)
-    chunks = splitting.pre_tokenize(morphemes, pattern).distinct()
+    chunks = splitting.pre_tokenize(morphemes, pattern).sum_duplicates()
 
     # 4. Learn BPE inside those chunks. The first 256 tokens are the bytes, so any text can be
     #    encoded. A syllable is three bytes. Each step merges the commonest pair of neighbours:

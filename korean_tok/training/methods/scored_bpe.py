@@ -44,7 +44,7 @@ from korean_tok.training.learner.merging import Sequences
 from korean_tok.training.marking import MODIFIER, NOUN, PROPER_NOUN
 from korean_tok.training.methods import bpe
 from korean_tok.training.methods.catalogue import MethodOptions, ScoreOptions
-from korean_tok.training.pieces import Pieces, round_to_grid
+from korean_tok.training.text_rows import TextRows, round_to_grid
 from korean_tok.training.training_data import TrainingData
 
 # The kinds of edge, an edge being the place between two bytes.
@@ -99,7 +99,7 @@ class Scoring:
             gains[kinds] = self.compute_gain(*kinds)
         return round_to_grid(gains)
 
-    def tuned(self, options: ScoreOptions) -> "Scoring":
+    def with_options(self, options: ScoreOptions) -> "Scoring":
         """Return these settings with `--alpha` and `--lambda` applied, where they are given."""
         alpha = self.alpha if options.alpha is None else options.alpha
         penalty = self.penalty if options.penalty is None else options.penalty
@@ -115,7 +115,7 @@ def train_aligned(
     data: TrainingData, options: MethodOptions, layout: Layout, sizes: Sequence[int]
 ) -> list[Tokenizer]:
     pattern = bpe.build_pattern(options)
-    chunks = splitting.pre_tokenize(data.words, pattern).distinct()
+    chunks = splitting.pre_tokenize(data.words, pattern).sum_duplicates()
     return _train(chunks, pattern, ALIGNED, options, layout, sizes)
 
 
@@ -123,7 +123,7 @@ def train_compact(
     data: TrainingData, options: MethodOptions, layout: Layout, sizes: Sequence[int]
 ) -> list[Tokenizer]:
     pattern = bpe.build_pattern(options)
-    chunks = splitting.pre_tokenize(data.words, pattern).distinct()
+    chunks = splitting.pre_tokenize(data.words, pattern).sum_duplicates()
     return _train(chunks, pattern, COMPACT, options, layout, sizes)
 
 
@@ -141,14 +141,14 @@ def check_phrase_options(options: MethodOptions, layout: Layout, sizes: Sequence
 
 
 def _train(
-    chunks: Pieces,
+    chunks: TextRows,
     pattern: str,
     default_scoring: Scoring,
     options: MethodOptions,
     layout: Layout,
     sizes: Sequence[int],
 ) -> list[Tokenizer]:
-    scoring = default_scoring.tuned(options)
+    scoring = default_scoring.with_options(options)
     max_words = options.max_token_words or np.inf
 
     def is_allowed(token: bytes) -> bool:
@@ -160,7 +160,7 @@ def _train(
         options,
         layout,
         sizes,
-        to_sequences=lambda rows: sequences(rows, scoring),
+        to_sequences=lambda rows: to_scored_sequences(rows, scoring),
         rule=is_allowed,
     )
     for tokenizer in tokenizers:
@@ -168,7 +168,7 @@ def _train(
     return tokenizers
 
 
-def sequences(chunks: Pieces, scoring: Scoring) -> Sequences:
+def to_scored_sequences(chunks: TextRows, scoring: Scoring) -> Sequences:
     """Return the merge learner's input: the chunks' bytes, with weights, edges and gains."""
     is_korean = has_hangul(chunks)
     weights = chunks.counts * np.where(is_korean, 1, scoring.non_korean_weight)
@@ -185,12 +185,12 @@ def sequences(chunks: Pieces, scoring: Scoring) -> Sequences:
     )
 
 
-def has_hangul(chunks: Pieces) -> BoolArray:
+def has_hangul(chunks: TextRows) -> BoolArray:
     """Return, for each chunk, whether it holds a Hangul syllable."""
     return np.asarray(pc.match_substring_regex(chunks.column(), "[가-힣]"), bool)
 
 
-def classify_edges(chunks: Pieces, is_korean: BoolArray) -> ByteArray:
+def classify_edges(chunks: TextRows, is_korean: BoolArray) -> ByteArray:
     """Return the kind of the edge before each byte: NONE, WEAK or STRONG.
 
     MeCab chops a word that it does not know into names and one-syllable nouns. So a boundary
@@ -232,7 +232,7 @@ def respects_characters(token: bytes) -> bool:
     return True
 
 
-def collect_phrase_chunks(data: TrainingData, pattern: str) -> Pieces:
+def collect_phrase_chunks(data: TrainingData, pattern: str) -> TextRows:
     """Return chunks for `phrase`: all words, plus a sample's phrases, less those phrases' words.
 
     Phrases are nearly all distinct, so the counts hold only a sample of whole texts, weighted to
@@ -244,10 +244,10 @@ def collect_phrase_chunks(data: TrainingData, pattern: str) -> Pieces:
     """
     sampled = splitting.pre_tokenize(data.passages, pattern)
     spans_words = np.asarray(pc.match_substring_regex(sampled.column(), r"\S \S"), bool)
-    phrases = sampled.take(np.flatnonzero(spans_words)).distinct()
+    phrases = sampled.take(np.flatnonzero(spans_words)).sum_duplicates()
 
     phrase_words = splitting.pre_tokenize(phrases, " ?[^ ]+")  # each with the space before it
     subtracted = replace(phrase_words, counts=-phrase_words.counts)
     all_words = splitting.pre_tokenize(data.words, pattern)
-    remaining_words = Pieces.joined([all_words, subtracted]).distinct()
-    return Pieces.joined([remaining_words, phrases])
+    remaining_words = TextRows.concatenate([all_words, subtracted]).sum_duplicates()
+    return TextRows.concatenate([remaining_words, phrases])

@@ -23,7 +23,7 @@ from korean_tok.training import splitting
 from korean_tok.training.layout import Layout
 from korean_tok.training.methods.catalogue import MethodOptions
 from korean_tok.training.methods.unigram_seeds import format_seeds
-from korean_tok.training.pieces import Pieces
+from korean_tok.training.text_rows import TextRows
 from korean_tok.training.training_data import TrainingData
 
 ModelProto = Any  # SentencePiece's protobuf message, whose class is made at run time
@@ -53,7 +53,7 @@ def train_bpe(
 def check_options(options: MethodOptions, layout: Layout, sizes: Sequence[int]) -> None:
     if options.digits not in (None, 1):
         raise InputError("SentencePiece can only keep digits whole or single. Pass --digits 1.")
-    layout.room(min(sizes), _BASE_PIECES)
+    layout.count_free_slots(min(sizes), _BASE_PIECES)
 
 
 def _train_each_size(
@@ -68,14 +68,16 @@ def _train_each_size(
         raise InputError("no word is left to learn from. Add more text, or lower --min-count.")
     tokenizers = []
     for size in sizes:
-        piece_count = layout.room(size, _BASE_PIECES) + _BASE_PIECES
+        piece_count = layout.count_free_slots(size, _BASE_PIECES) + _BASE_PIECES
         try:
             with progress.stage("Learning"):
                 proto = _train_model(rows, model_type, piece_count, options, data.workers)
         except (RuntimeError, ValueError) as error:
             complaint = _TOO_FEW_FOR_CHARACTERS.search(str(error))
             if complaint:
-                layout.room(size, int(complaint[1]))  # raises the error that names the least size
+                layout.count_free_slots(
+                    size, int(complaint[1])
+                )  # raises the error that names the least size
             raise InputError(f"SentencePiece cannot train on this corpus: {error}") from error
         if len(proto.pieces) < piece_count:
             raise VocabSizeError(size, size - piece_count + len(proto.pieces))
@@ -83,19 +85,19 @@ def _train_each_size(
     return tokenizers
 
 
-def _prepare_rows(data: TrainingData, options: MethodOptions) -> Pieces:
+def _prepare_rows(data: TrainingData, options: MethodOptions) -> TextRows:
     """Return the distinct chunks that are common enough, sorted so that runs are repeatable."""
-    rows = data.words.morphemes() if options.morphemes else data.words.drop_marks()
+    rows = data.words.count_morphemes() if options.morphemes else data.words.drop_marks()
     # No piece joins letters to digits or marks, so cutting there only makes the rows fewer.
     rows = splitting.pre_tokenize(rows, GPT2)
-    rows = splitting.pre_tokenize(rows, _SAFE_RUNS, drop_gaps=True).distinct()
+    rows = splitting.pre_tokenize(rows, _SAFE_RUNS, drop_gaps=True).sum_duplicates()
     order = np.asarray(pc.sort_indices(rows.column()), np.int64)
     is_common = rows.counts[order] >= (options.min_count or 0)
     return rows.take(order[is_common])
 
 
 def _train_model(
-    rows: Pieces, model_type: str, piece_count: int, options: MethodOptions, workers: int
+    rows: TextRows, model_type: str, piece_count: int, options: MethodOptions, workers: int
 ) -> ModelProto:
     settings = {
         "model_type": model_type,
@@ -117,7 +119,7 @@ def _train_model(
         )
 
 
-def _run_library(rows: Pieces, **settings: Any) -> ModelProto:
+def _run_library(rows: TextRows, **settings: Any) -> ModelProto:
     import sentencepiece
 
     counts = np.ceil(rows.counts).astype(np.int64).tolist()
@@ -158,12 +160,12 @@ def _build_tokenizer(proto: ModelProto, layout: Layout) -> Tokenizer:
     spec.DiscardUnknownFields()
 
     specials = [token for token in fixed_tokens.values() if token not in layout.added]
-    document = sentencepiece_model.stock_document(proto, specials)
+    document = sentencepiece_model.convert_to_document(proto, specials)
     document["post_processor"] = layout.build_post_processor(fixed_tokens)
     stock = StockTokenizer(document, "tokenizer")
     content = proto.SerializeToString()
     tokenizer = sentencepiece_model.SentencePieceTokenizer(content, "tokenizer", stock)
-    tokenizer.companions = layout.companions()
+    tokenizer.companions = layout.build_config_files()
     return tokenizer
 
 

@@ -11,19 +11,21 @@ import numpy as np
 from korean_tok.support import hangul
 from korean_tok.support.errors import VocabSizeError
 from korean_tok.tokenizer.base import Tokenizer
-from korean_tok.tokenizer.token import byte_piece
+from korean_tok.tokenizer.token import format_byte_piece
 from korean_tok.training.layout import Layout
 from korean_tok.training.methods.catalogue import NATURAL, MethodOptions
-from korean_tok.training.pieces import Pieces
-from korean_tok.training.token_rules import Excluded
+from korean_tok.training.text_rows import TextRows
+from korean_tok.training.token_rules import TokenExcluder
 
-BYTE_PIECES = [byte_piece(byte) for byte in range(256)]  # <0x00> to <0xFF>, for byte fallback
+BYTE_PIECES = [
+    format_byte_piece(byte) for byte in range(256)
+]  # <0x00> to <0xFF>, for byte fallback
 UNKNOWN = "<unk>"
 _PRINTABLE_ASCII = [chr(code) for code in range(0x20, 0x7F)]
 _COMMON_SHARE = 1e-5  # a character with this share of the corpus gets a token
 
 
-def to_count_dict(distinct_rows: Pieces) -> dict[str, float]:
+def to_count_dict(distinct_rows: TextRows) -> dict[str, float]:
     return dict(zip(distinct_rows.texts(), distinct_rows.counts.tolist(), strict=True))
 
 
@@ -40,7 +42,7 @@ def fill_vocabulary(
     Repeats and excluded tokens are passed over. A size of NATURAL takes all the rest.
     """
     fixed = set(layout.fixed)
-    is_excluded = Excluded(options)
+    is_excluded = TokenExcluder(options)
 
     def is_allowed(token: str) -> bool:
         if token in fixed:
@@ -50,16 +52,16 @@ def fill_vocabulary(
     allowed = filter(is_allowed, dict.fromkeys(candidates))
     if size == NATURAL:
         return list(allowed)
-    free_slots = layout.room(size, base)
+    free_slots = layout.count_free_slots(size, base)
     tokens = list(islice(allowed, free_slots))
     if len(tokens) < free_slots:
         raise VocabSizeError(size, len(tokens) + base + len(fixed))
     return tokens
 
 
-def list_other_characters(words: Pieces) -> list[str]:
+def list_other_characters(words: TextRows) -> list[str]:
     """Return printable ASCII, and the corpus's common characters other than syllables and jamo."""
-    counts = words.character_counts()
+    counts = words.count_characters()
     characters = set(_PRINTABLE_ASCII)
     for code in np.flatnonzero(counts >= _COMMON_SHARE * counts.sum()):
         character = chr(code)
@@ -87,4 +89,4 @@ def list_entries(
 def attach_config(tokenizer: Tokenizer, layout: Layout) -> None:
     """No stock library runs these tokenizers, so they get a config only if it has content."""
     if layout.roles or layout.chat_template:
-        tokenizer.companions = layout.companions()
+        tokenizer.companions = layout.build_config_files()

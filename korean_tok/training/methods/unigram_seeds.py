@@ -8,14 +8,14 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from korean_tok.training.pieces import Pieces
+from korean_tok.training.text_rows import TextRows
 
 _MAX_SEED_LENGTH = 16  # characters, as in SentencePiece
 _MAX_ROWS = 1_000_000  # only the commonest rows are looked at
 _MAX_ROW_LENGTH = 64  # and only so many characters of each
 
 
-def format_seeds(rows: Pieces, seed_count: int) -> str:
+def format_seeds(rows: TextRows, seed_count: int) -> str:
     """Return the substrings that cover the most text, as `piece<TAB>score` lines, best first.
 
     A substring has two characters or more, and its score is its count times its length.

@@ -24,7 +24,7 @@ from korean_tok.training.flat_arrays import sum_by_number
 from korean_tok.training.layout import Layout
 from korean_tok.training.learner.merging import MergeLearner, ScoredPair, Sequences
 from korean_tok.training.methods.catalogue import MethodOptions
-from korean_tok.training.pieces import Pieces
+from korean_tok.training.text_rows import TextRows
 from korean_tok.training.training_data import TrainingData
 
 CONTINUATION = "##"
@@ -41,12 +41,14 @@ def train_wordpiece(
 ) -> list[Tokenizer]:
     layout = _add_bert_tokens(layout)
     words = data.words if options.morphemes else data.words.drop_marks()
-    words = splitting.pre_tokenize(words, _BERT_WORDS, drop_gaps=True).distinct()
+    words = splitting.pre_tokenize(words, _BERT_WORDS, drop_gaps=True).sum_duplicates()
     sequences, full_alphabet = to_character_sequences(words, CONTINUATION)
 
     tokenizers = []
     for size in sizes:
-        free_slots = layout.room(size, 1) + 1  # a size with no room for one token is refused
+        free_slots = (
+            layout.count_free_slots(size, 1) + 1
+        )  # a size with no room for one token is refused
         alphabet = _trim_alphabet(sequences, full_alphabet, free_slots)
         tokens, min_count = _learn_tokens(sequences, alphabet, free_slots, options)
         if len(tokens) < free_slots:
@@ -61,7 +63,7 @@ def train_wordpiece(
     return tokenizers
 
 
-def to_character_sequences(words: Pieces, prefix: str) -> tuple[Sequences, list[str]]:
+def to_character_sequences(words: TextRows, prefix: str) -> tuple[Sequences, list[str]]:
     """Return the words as sequences of characters, and the alphabet that their ids refer to.
 
     All but a word's first character carry the `prefix`, which may be empty. A word with morpheme
@@ -177,7 +179,7 @@ def _build_tokenizer(tokens: Sequence[str], layout: Layout) -> Tokenizer:
         decoder={"type": "WordPiece", "prefix": CONTINUATION, "cleanup": False},
     )
     vocab_lines = "".join(f"{token.raw}\n" for token in tokenizer.tokens.values())
-    config = layout.companions(
+    config = layout.build_config_files(
         model_input_names=["input_ids", "token_type_ids", "attention_mask"],
         do_lower_case=False,  # for those who load it as BertTokenizer
         tokenize_chinese_chars=False,

@@ -17,8 +17,6 @@ from korean_tok.support.arrays import BoolArray, ByteArray, FloatArray, IntArray
 from korean_tok.training.flat_arrays import gather_rows, number_distinct, sum_by_number, to_offsets
 from korean_tok.training.marking import Marking, mark_morphemes
 
-__all__ = ["Pieces", "gather_rows", "round_to_grid", "to_offsets"]
-
 _GRID = 64.0
 
 
@@ -33,7 +31,7 @@ def round_to_grid(values: FloatArray) -> FloatArray:
 
 
 @dataclass(frozen=True)
-class Pieces:
+class TextRows:
     """Rows of text in flat arrays, so that millions of them need no Python objects.
 
     The row 학교에, analysed as 학교 + 에, has nine bytes in `data`, and nine `marks`:
@@ -55,7 +53,7 @@ class Pieces:
         scale: float = 1,
         tags: TagMap = ANY_SET,
         marking: Marking | None = None,
-    ) -> "Pieces":
+    ) -> "TextRows":
         """Load the rows of a counts table.
 
         Args:
@@ -70,14 +68,14 @@ class Pieces:
         return cls(data.copy(), offsets, counts, marks)
 
     @classmethod
-    def from_texts(cls, texts: Sequence[str], counts: Sequence[float]) -> "Pieces":
+    def from_texts(cls, texts: Sequence[str], counts: Sequence[float]) -> "TextRows":
         """Make rows that have no morpheme marks."""
         data, offsets = flatten(pa.array(texts, pa.large_string()))
         marks = np.zeros(len(data), np.uint8)
         return cls(data.copy(), offsets, np.array(counts, np.float64), marks)
 
     @classmethod
-    def joined(cls, parts: Sequence["Pieces"]) -> "Pieces":
+    def concatenate(cls, parts: Sequence["TextRows"]) -> "TextRows":
         """Return the rows of all the parts, in order."""
         if len(parts) == 1:
             return parts[0]
@@ -99,9 +97,9 @@ class Pieces:
         texts: list[str] = self.column().to_pylist()
         return texts
 
-    def take(self, rows: IntArray) -> "Pieces":
+    def take(self, rows: IntArray) -> "TextRows":
         """Return the rows with these numbers, in that order."""
-        return Pieces(
+        return TextRows(
             data=gather_rows(self.data, self.offsets, rows),
             offsets=to_offsets(np.diff(self.offsets)[rows]),
             counts=self.counts[rows],
@@ -115,7 +113,7 @@ class Pieces:
         codes = np.frombuffer(self.data.tobytes().decode().encode("utf-32-le"), "<u4")
         return codes, first_bytes, np.searchsorted(first_bytes, self.offsets)
 
-    def character_counts(self) -> FloatArray:
+    def count_characters(self) -> FloatArray:
         """Return how often each character occurs, indexed by code point."""
         codes, _, offsets = self.decode_characters()
         return sum_by_number(codes, np.repeat(self.counts, np.diff(offsets)))
@@ -125,7 +123,7 @@ class Pieces:
         numbers, _ = number_distinct(unflatten(self.data, self.offsets))
         return numbers
 
-    def distinct(self) -> "Pieces":
+    def sum_duplicates(self) -> "TextRows":
         """Add up the rows that have the same text and marks, and drop those that come to 0."""
         groups = self.number_texts()
         if self.marks.any():
@@ -137,7 +135,7 @@ class Pieces:
         is_kept = counts != 0
         return replace(self.take(example_rows[is_kept]), counts=counts[is_kept])
 
-    def drop_marks(self) -> "Pieces":
+    def drop_marks(self) -> "TextRows":
         return replace(self, marks=np.zeros_like(self.marks))
 
     def find_morpheme_starts(self) -> IntArray:
@@ -146,7 +144,7 @@ class Pieces:
         is_start[self.offsets[:-1]] = True
         return np.flatnonzero(is_start)
 
-    def cut_at(self, starts: IntArray) -> "Pieces":
+    def cut_at(self, starts: IntArray) -> "TextRows":
         """Return rows that start at these bytes, each with the count of the row that it was in.
 
         `starts` must be ascending, and include the start of every present row.
@@ -155,9 +153,9 @@ class Pieces:
         offsets = np.append(starts, len(self.data))
         return replace(self, offsets=offsets, counts=self.counts[old_rows])
 
-    def cut_at_marks(self) -> "Pieces":
+    def cut_at_marks(self) -> "TextRows":
         return self.cut_at(self.find_morpheme_starts())
 
-    def morphemes(self) -> "Pieces":
+    def count_morphemes(self) -> "TextRows":
         """Return the distinct morphemes with their counts. One that opens a word has its space."""
-        return self.cut_at_marks().drop_marks().distinct()
+        return self.cut_at_marks().drop_marks().sum_duplicates()

@@ -11,7 +11,7 @@ from korean_tok.report.tables import (
     DASH,
     SIGNIFICANCE_LEVEL,
     Table,
-    as_text,
+    format_text,
     is_significant,
     make_paragraph,
 )
@@ -154,7 +154,7 @@ class Probe:
         tables = _build_tables(self._data)
         tables += [make_paragraph(note) for note in self._data["notes"]]
         tables.append(make_paragraph(f"Signature: {self._data['signature']}"))
-        return as_text(tables, width)
+        return format_text(tables, width)
 
     def to_html(self) -> str:
         """Return one HTML page that needs no other file and no network.

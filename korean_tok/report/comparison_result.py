@@ -17,10 +17,10 @@ from korean_tok.report.findings import summarise
 from korean_tok.report.pages import render
 from korean_tok.report.tables import (
     Table,
-    as_markdown,
-    as_text,
     format_csv,
     format_latex,
+    format_markdown,
+    format_text,
     make_paragraph,
 )
 from korean_tok.report.word_details import describe_words
@@ -82,11 +82,11 @@ class Comparison:
                 of boundary, and the commonest errors.
             width: The terminal's width in columns. A wider table goes on in a second block.
         """
-        return as_text(self._build_tables(breakdown=breakdown), width)
+        return format_text(self._build_tables(breakdown=breakdown), width)
 
     def to_markdown(self) -> str:
         """Return the findings and every table, with the breakdown, as Markdown."""
-        return as_markdown(self._build_tables(breakdown=True))
+        return format_markdown(self._build_tables(breakdown=True))
 
     def to_latex(self) -> str:
         """Return the main tables as LaTeX, which needs booktabs, and kotex for any Korean."""

@@ -8,11 +8,11 @@ from korean_tok.analysis import notation
 from korean_tok.analysis.analysers import (
     ANALYSERS,
     AnalyserOptions,
+    choose_analyser,
+    find_tag_map,
     reopen_analyser,
-    segmenter_for,
-    tags_of,
 )
-from korean_tok.analysis.function import Function
+from korean_tok.analysis.function import FunctionAnalyser
 from korean_tok.analysis.kiwi import Kiwi
 from korean_tok.analysis.mecab.tagger import Mecab
 from korean_tok.analysis.tags import ANY_SET, SEJONG
@@ -42,25 +42,25 @@ def test_kiwi_restores_forms_and_marks_guessed_words():
 
 
 def test_words_are_cut_only_before_a_lone_space():
-    assert notation.words(" 가 나  다\t라 마 ") == [" 가", " 나  다\t라", " 마 "]
+    assert notation.split_words(" 가 나  다\t라 마 ") == [" 가", " 나  다\t라", " 마 "]
 
 
 def test_plain_text_has_only_lone_spaces():
-    assert notation.is_plain("가 나")
-    assert not any(map(notation.is_plain, [" 가", "가 ", "가  나", "가\t나"]))
+    assert notation.has_plain_spacing("가 나")
+    assert not any(map(notation.has_plain_spacing, [" 가", "가 ", "가  나", "가\t나"]))
 
 
 @pytest.mark.parametrize("times", [1, 2000])
 def test_an_analysis_of_any_length_is_parsed(times):
-    morphemes = list(notation.parse("6/NNG \t3/VV+EP " * times))
+    morphemes = list(notation.parse_analysis("6/NNG \t3/VV+EP " * times))
     assert morphemes == [(6, "NNG"), (3, "VV+EP")] * times
 
 
 def test_choosing_an_analyser():
     options = AnalyserOptions()
-    assert segmenter_for(options, None) == Mecab()
-    assert segmenter_for(options, "kiwi") == Kiwi()
-    assert segmenter_for(options, "gold").identity().analyser == "gold"
+    assert choose_analyser(options, None) == Mecab()
+    assert choose_analyser(options, "kiwi") == Kiwi()
+    assert choose_analyser(options, "gold").identity().analyser == "gold"
     with pytest.raises(kt.InputError, match="gold analyses no new text"):
         kt.segment("가", segmenter="gold")
 
@@ -71,15 +71,15 @@ def test_mecabs_options_are_refused_beside_another_analyser(tmp_path):
 
 
 def test_counts_are_read_with_their_analysers_tags():
-    assert tags_of("mecab-ko") is tags_of("kiwi") is SEJONG
-    assert tags_of("gold") is tags_of("custom:split") is ANY_SET
+    assert find_tag_map("mecab-ko") is find_tag_map("kiwi") is SEJONG
+    assert find_tag_map("gold") is find_tag_map("custom:split") is ANY_SET
 
 
 @pytest.mark.parametrize(
     "mecab", [Mecab(), Mecab("mecab-python3", user_words=("갓생,,,0,NNG,*,T,갓생,*,*,*,*",))]
 )
 def test_mecab_is_reopened_from_its_record(mecab):
-    assert reopen_analyser(mecab.stored(), "mine") == mecab
+    assert reopen_analyser(mecab.to_record(), "mine") == mecab
 
 
 def test_user_words_and_the_family_of_bindings_are_part_of_the_identity():
@@ -91,9 +91,9 @@ def test_user_words_and_the_family_of_bindings_are_part_of_the_identity():
 
 
 def test_the_record_of_another_analyser_is_refused():
-    function = Function(str.split)
-    assert function.restored(function.stored(), "mine") is function
+    function = FunctionAnalyser(str.split)
+    assert function.reopen(function.to_record(), "mine") is function
     with pytest.raises(kt.InputError, match="mine was made with another analyser, mecab-ko"):
-        function.restored(Mecab().stored(), "mine")
+        function.reopen(Mecab().to_record(), "mine")
     with pytest.raises(kt.InputError, match="mine was not analysed by MeCab"):
-        Mecab().restored(function.stored(), "mine")
+        Mecab().reopen(function.to_record(), "mine")

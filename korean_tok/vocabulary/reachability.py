@@ -31,7 +31,9 @@ class Losses(NamedTuple):
     sequences: list[str]  # by name, such as "two spaces"
 
 
-def unreachable(tokenizer: Tokenizer, ids: Iterable[int] | None = None) -> list[int] | None:
+def find_unreachable_tokens(
+    tokenizer: Tokenizer, ids: Iterable[int] | None = None
+) -> list[int] | None:
     """Return the ids of the tokens that their own text does not give, alone or beside other text.
 
     `ids` are the tokens to try, by default all of them. Returns None for a tokenizer whose tokens
@@ -73,7 +75,7 @@ def _is_reachable(tokenizer: Tokenizer, token_id: int, token: Token, text: str) 
 
 def count_syllable_coverage(tokenizer: Tokenizer) -> dict[str, int]:
     """Count how many of the 11,172 syllables stay whole, are cut into parts, and are lost."""
-    syllables = hangul.every_syllable()
+    syllables = hangul.list_syllables()
     counts = {"whole": 0, "in_parts": 0, "lost": 0}
     for syllable, encoding in zip(syllables, tokenizer.place_many(syllables), strict=True):
         decoded = hangul.compose(tokenizer.decode(encoding.ids)).strip()

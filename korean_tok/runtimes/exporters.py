@@ -20,7 +20,7 @@ RUNTIMES = {
 }
 
 
-def files_of(runtime: str, path: Path) -> list[Path]:
+def list_export_files(runtime: str, path: Path) -> list[Path]:
     """Check the runtime's name, and return the files that an export to `path` will write."""
     check_choice("--format", runtime, RUNTIMES)
     return RUNTIMES[runtime].list_files(path)
