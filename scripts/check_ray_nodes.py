@@ -15,7 +15,7 @@ from pathlib import Path
 os.environ.update(RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER="0", RAY_USAGE_STATS_ENABLED="0")
 
 import psutil
-from measuring import KOREAN_TOK
+from benchmarks.measuring import KOREAN_TOK
 from ray.cluster_utils import Cluster
 
 import korean_tok as kt

@@ -14,7 +14,7 @@ def _make_default_companions(tokenizer: Tokenizer) -> dict[str, bytes]:
     }
     # A layout that has this token makes it EOS and the pad token, unless others have those roles.
     special_tokens = (_END_OF_TEXT,) if _END_OF_TEXT in tokenizer.matched_whole() else ()
-    return Layout(special_tokens).companions(**role_tokens)
+    return Layout(special_tokens).build_config_files(**role_tokens)
 
 
 def collect_companions(tokenizer: Tokenizer) -> dict[str, bytes]:

@@ -2,6 +2,7 @@ import pytest
 from support import SAMPLE, varied_lines
 
 import korean_tok as kt
+from korean_tok.corpus.counts_file import IN_CONTEXT
 from korean_tok.counting import rows
 from korean_tok.training.text_rows import TextRows
 
@@ -12,7 +13,7 @@ def make_rows():
 
     def make(*triples, **options):
         words, analyses, counts = zip(*triples, strict=True)
-        table = rows.make_table(list(words), list(analyses), rows.IN_CONTEXT, list(counts))
+        table = rows.make_table(list(words), list(analyses), IN_CONTEXT, list(counts))
         return TextRows.from_rows(table, **options)
 
     return make

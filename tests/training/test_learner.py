@@ -12,7 +12,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import korean_tok as kt
-from korean_tok.counting.rows import IN_CONTEXT
+from korean_tok.corpus.counts_file import IN_CONTEXT
 from korean_tok.training.flat_arrays import to_offsets
 from korean_tok.training.learner.merging import MergeLearner, Sequences
 from korean_tok.training.methods import bpe, scored_bpe

@@ -192,7 +192,7 @@ def test_a_mix_sets_each_share_of_the_bytes(cli, tmp_path, share, is_learnt):
 
 
 def test_the_rarest_words_are_dropped_to_fit_memory(caplog, monkeypatch):
-    monkeypatch.setattr("korean_tok.training.training_data.MAX_SYMBOLS", 30)
+    monkeypatch.setattr("korean_tok.training.memory_limit.MAX_SYMBOLS", 30)
     lines = ["자주 나오는 말"] * 1000 + [f"rare{number:06}" for number in range(100)]
     tokenizer = kt.train(texts=lines, method="bpe", vocab_size=275)
     assert tokenizer.record["corpus"]["dropped_share"] == pytest.approx(990 / 21_000)

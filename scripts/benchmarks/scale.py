@@ -1,6 +1,6 @@
 """Fast counting against the first release, the usual script and gigabpe, and how it grows.
 
-    python scripts/benchmark_scale.py WORK_FOLDER [ratios] [quality] [growth]
+    python -m scripts.benchmarks.scale WORK_FOLDER [ratios] [quality] [growth]
 
 A large corpus is copies of the training text. Each later copy changes the first syllable of a
 seeded tenth of its words, so that the vocabulary keeps growing. growth needs 15 GB of disk.
@@ -14,10 +14,10 @@ import sys
 from pathlib import Path
 
 import numpy as np
-from measuring import KOREAN_TOK, measure
-from scratch import ROOT, UV, data_folder, run
 
 import korean_tok as kt
+from scripts.benchmarks.measuring import KOREAN_TOK, measure
+from scripts.scratch import ROOT, UV, data_folder, run
 
 FIRST_RELEASE, CHANGED = "339de97", 0.1
 TRAIN, FAST = data_folder() / "train", ("--analysis", "fast")

@@ -1,6 +1,6 @@
 """Train the tokenizers of docs/choosing.md, and probe them. It takes over an hour on two cores.
 
-    python scripts/benchmark_models.py WORK_FOLDER
+    python -m scripts.benchmarks.models WORK_FOLDER
 
 Tokenizers that are already in the folder are kept, and a transformer that was stopped resumes.
 """
@@ -8,8 +8,8 @@ Tokenizers that are already in the folder are kept, and a transformer that was s
 import sys
 from pathlib import Path
 
-from measuring import KOREAN_TOK
-from scratch import data_folder, run
+from scripts.benchmarks.measuring import KOREAN_TOK
+from scripts.scratch import data_folder, run
 
 METHODS = {name: name for name in ("bpe", "polyglot", "mecab-vocab", "compact", "phrase", "fitted")}
 METHODS["strict"] = "fitted --wrong-cost 3 --missed-cost 2"

@@ -1,6 +1,6 @@
 """Train korean-tok's methods and their peers in one run, then score them all.
 
-    python scripts/benchmark.py WORK_FOLDER [--plot FILE]
+    python -m scripts.benchmarks.methods WORK_FOLDER [--plot FILE]
 
 It prints the tables of docs/benchmarks.md. Times are also given as ratios to the usual script.
 """
@@ -9,12 +9,11 @@ import argparse
 import sys
 from pathlib import Path
 
-from measuring import KOREAN_TOK, measure
-from scratch import data_folder
-
 import korean_tok as kt
 from korean_tok.report.tables import Table, format_markdown
 from korean_tok.training.methods.catalogue import METHODS
+from scripts.benchmarks.measuring import KOREAN_TOK, measure
+from scripts.scratch import data_folder
 
 USUAL = "usual script"
 PEERS = {

@@ -1,6 +1,6 @@
 """Whole models through extend, prune and adapt, each loaded by stock transformers.
 
-    python scripts/benchmark_adapt.py WORK_FOLDER decoders | encoders | starts | memory
+    python -m scripts.benchmarks.adapt WORK_FOLDER decoders | encoders | starts | memory
 
 WORK_FOLDER keeps the counts and the small Korean model that they share.
 """
@@ -13,15 +13,15 @@ from pathlib import Path
 import numpy as np
 import torch
 import transformers
-from measuring import KOREAN_TOK, measure
 from safetensors.numpy import save_file
-from scratch import ROOT, data_folder
 
 import korean_tok as kt
 from korean_tok.adaptation import language_model
 from korean_tok.adaptation.id_map import IdMap
 from korean_tok.corpus.sampling import sample_to_size
 from korean_tok.modeling.streams import Stream
+from scripts.benchmarks.measuring import KOREAN_TOK, measure
+from scripts.scratch import ROOT, data_folder
 
 DATA, SMOL = data_folder(), "HuggingFaceTB/SmolLM2-135M-Instruct"
 DEV = [

@@ -1,6 +1,6 @@
 """`discover` beside counting and Kiwi's extractor, and what its words do to MeCab's cuts.
 
-python scripts/benchmark_discover.py WORK_FOLDER
+python -m scripts.benchmarks.discover WORK_FOLDER
 """
 
 import gzip
@@ -9,10 +9,10 @@ import time
 from pathlib import Path
 
 from kiwipiepy import Kiwi
-from measuring import KOREAN_TOK, measure
-from scratch import data_folder
 
 import korean_tok as kt
+from scripts.benchmarks.measuring import KOREAN_TOK, measure
+from scripts.scratch import data_folder
 
 
 def main(work):

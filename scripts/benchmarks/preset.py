@@ -1,6 +1,6 @@
 """The preset at 128,000 tokens beside released vocabularies, and encode-corpus beside tokenizers.
 
-    python scripts/benchmark_preset.py WORK_FOLDER quality TEXT_FOLDER | ids
+    python -m scripts.benchmarks.preset WORK_FOLDER quality TEXT_FOLDER | ids
 
 TEXT_FOLDER has train/en, train/code, dev/en and dev/code. Run quality first.
 """
@@ -9,12 +9,11 @@ import shutil
 import sys
 from pathlib import Path
 
-from measuring import KOREAN_TOK, measure
-from scratch import UV, data_folder, run
-
 import korean_tok as kt
 from korean_tok.corpus.corpus import open_corpus
 from korean_tok.corpus.read_options import ReadOptions
+from scripts.benchmarks.measuring import KOREAN_TOK, measure
+from scripts.scratch import UV, data_folder, run
 
 RELEASED = {
     "Llama 3": "**/llama3/tokenizer.model",

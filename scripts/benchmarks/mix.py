@@ -1,6 +1,6 @@
 """What boundary scoring costs English and code, at an LLM's vocabulary size.
 
-    python scripts/benchmark_mix.py ENGLISH_FOLDER [COUNTS]
+    python -m scripts.benchmarks.mix ENGLISH_FOLDER [COUNTS]
 
 The English is a folder of .txt files, such as the sources of Python's documentation, and the
 code is Python's library. One file in ten of each is held out whole. COUNTS saves counting the
@@ -12,9 +12,8 @@ import sysconfig
 import zlib
 from pathlib import Path
 
-from scratch import data_folder
-
 import korean_tok as kt
+from scripts.scratch import data_folder
 
 SIZE = 128_000
 
