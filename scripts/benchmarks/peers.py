@@ -1,6 +1,6 @@
 """The trainers that korean-tok is measured against, each as its users would run it.
 
-python scripts/benchmarks/peers.py usual|kiwi|tokenizers|sentencepiece|gigabpe CORPUS_FOLDER OUTPUT_FOLDER
+python scripts/benchmarks/peers.py usual|kiwi|tokenizers|sentencepiece|gigabpe CORPUS OUTPUT
 """
 
 import gzip
