@@ -1,6 +1,12 @@
 """Morpheme-aware tokenizers for Korean.
 
-The names in `__all__` are the public interface; every submodule is private.
+    import korean_tok as kt
+
+    tokenizer = kt.train("corpus/", method="compact", vocab_size=8000)
+    print(kt.compare([tokenizer, "polyglot-ko"], gold="kaist"))
+
+A command's function has the command's name, and its keywords are the flags: see `help(kt.train)`.
+The names in `__all__` are the public interface. Every submodule is private.
 """
 
 import importlib
@@ -10,43 +16,52 @@ from korean_tok.support.errors import InputError, KoreanTokError
 from korean_tok.support.version import __version__
 
 if TYPE_CHECKING:
-    from korean_tok.api.adapting import adapt
-    from korean_tok.api.comparing import compare
-    from korean_tok.api.counting import count
-    from korean_tok.api.discovering import discover
-    from korean_tok.api.encoding import encode_corpus
-    from korean_tok.api.extending import extend
-    from korean_tok.api.inspecting import inspect
-    from korean_tok.api.loading import load
-    from korean_tok.api.probing import probe
-    from korean_tok.api.pruning import prune
-    from korean_tok.api.reproducing import reproduce
-    from korean_tok.api.segmenting import segment
-    from korean_tok.api.training import train
+    # A generated stub that spells out every keyword. Each function itself is in `api/`.
+    from korean_tok.api.signatures import (
+        adapt,
+        compare,
+        count,
+        discover,
+        encode_corpus,
+        explain,
+        export,
+        extend,
+        inspect,
+        load,
+        probe,
+        prune,
+        reproduce,
+        segment,
+        train,
+        vocab,
+    )
     from korean_tok.corpus.counts_file import Counts
     from korean_tok.report.comparison_result import Comparison
     from korean_tok.report.probe_result import Probe
     from korean_tok.tokenizer.base import Tokenizer
 
-# Imported when first used, so that `import korean_tok` loads no heavy library.
+# Each name's module. It is imported on first use, so `import korean_tok` loads no heavy library.
 _HOMES = {
     "Comparison": "report.comparison_result",
     "Counts": "corpus.counts_file",
     "Probe": "report.probe_result",
     "Tokenizer": "tokenizer.base",
-    "compare": "api.comparing",
-    "count": "api.counting",
-    "encode_corpus": "api.encoding",
-    "adapt": "api.adapting",
-    "prune": "api.pruning",
-    "discover": "api.discovering",
-    "extend": "api.extending",
-    "inspect": "api.inspecting",
-    "load": "api.loading",
-    "probe": "api.probing",
-    "reproduce": "api.reproducing",
-    "segment": "api.segmenting",
-    "train": "api.training",
+    "adapt": "api.adapt",
+    "compare": "api.compare",
+    "count": "api.count",
+    "discover": "api.discover",
+    "encode_corpus": "api.encode_corpus",
+    "explain": "api.explain",
+    "export": "api.export",
+    "extend": "api.extend",
+    "inspect": "api.inspect",
+    "load": "api.load",
+    "probe": "api.probe",
+    "prune": "api.prune",
+    "reproduce": "api.reproduce",
+    "segment": "api.segment",
+    "train": "api.train",
+    "vocab": "api.vocab",
 }
 __all__ = [
     "Comparison",
@@ -61,6 +76,8 @@ __all__ = [
     "count",
     "discover",
     "encode_corpus",
+    "explain",
+    "export",
     "extend",
     "inspect",
     "load",
@@ -69,13 +86,18 @@ __all__ = [
     "reproduce",
     "segment",
     "train",
+    "vocab",
 ]
 
 
-def __getattr__(name: str) -> Any:
+def _import_public_name(name: str) -> Any:
     if name not in _HOMES:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
     return getattr(importlib.import_module(f"{__name__}.{_HOMES[name]}"), name)
+
+
+if not TYPE_CHECKING:  # a type checker that saw this would accept any name, even a misspelt one
+    __getattr__ = _import_public_name
 
 
 def __dir__() -> list[str]:

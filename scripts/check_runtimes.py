@@ -15,7 +15,7 @@ from pathlib import Path
 from scratch import ROOT, UV, data_folder, environment, output_of, run
 
 import korean_tok as kt
-from korean_tok.api.exporting import export
+from korean_tok.api.export import export
 from korean_tok.vocabulary.reachability import find_unreachable_tokens
 
 HELPER = ROOT / "scripts/in_transformers.py"

@@ -19,7 +19,7 @@ from korean_tok.adaptation.sentencepiece_extension import extend_sentencepiece
 from korean_tok.support import progress
 from korean_tok.support.errors import InputError, KoreanTokError
 from korean_tok.support.files import dump_json
-from korean_tok.support.options import get_given
+from korean_tok.support.options import get_given_values
 from korean_tok.tokenizer.base import Family, Tokenizer
 from korean_tok.tokenizer.formats.llama_style import convert_to_sentencepiece_bpe
 from korean_tok.tokenizer.formats.sentencepiece_model import SentencePieceTokenizer
@@ -88,7 +88,7 @@ def _describe_options(options: ExtendOptions, scoring: scored_bpe.Scoring) -> di
     """Return the options for the record. The scoring is there even if it is the default."""
     others = {
         name: value
-        for name, value in get_given(options.choices).items()
+        for name, value in get_given_values(options.choices).items()
         if name not in ("alpha", "penalty")
     }
     if options.jamo:

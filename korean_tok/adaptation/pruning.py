@@ -17,7 +17,7 @@ from korean_tok.adaptation.adapt_options import PruneOptions
 from korean_tok.corpus.corpus import Corpus
 from korean_tok.support import hangul
 from korean_tok.support.errors import InputError
-from korean_tok.support.options import get_given
+from korean_tok.support.options import get_given_values
 from korean_tok.support.progress import log
 from korean_tok.tokenizer.base import Family, Tokenizer
 from korean_tok.tokenizer.formats import sentencepiece_model as sp
@@ -233,7 +233,7 @@ def prune(base: Tokenizer, corpus: Corpus, options: PruneOptions) -> Tokenizer:
         "method": "prune",
         "vocab_size": pruned.vocab_size,
         "base": {"name": Path(base.name).name, "vocab_size": base.vocab_size},
-        "options": token_rules.redact_options(get_given(options.exclusions)),
+        "options": token_rules.redact_options(get_given_values(options.exclusions)),
         "corpus": {"tokens": int(counts.sum())},
     }
     return pruned

@@ -1,9 +1,14 @@
-"""The `korean-tok` command: one small module a command. Only this layer prints or exits."""
+"""The `korean-tok` command. Only this layer prints or exits.
+
+Each subcommand is a small module with a function `command`, whose docstring is its help. It calls
+the public function of the same name, and prints the result. Heavy modules are imported inside the
+functions, so that `--help` starts quickly.
+"""
 
 import errno
 import os
 import sys
-from typing import Annotated
+from typing import Annotated, NoReturn
 
 import typer
 
@@ -20,6 +25,7 @@ from korean_tok.cli import (
     extend,
     flags,
     inspect,
+    printing,
     probe,
     prune,
     reproduce,
@@ -30,7 +36,32 @@ from korean_tok.cli import (
 )
 from korean_tok.corpus.decoding import is_damaged
 from korean_tok.support.errors import InputError, KoreanTokError
+from korean_tok.support.keyword_values import KeywordError
 from korean_tok.support.version import __version__
+
+# In the order of `korean-tok --help`.
+COMMANDS = {
+    "reproduce": reproduce.command,
+    "count": count.command,
+    "train": train.command,
+    "compare": compare.command,
+    "probe": probe.command,
+    "segment": segment.command,
+    "discover": discover.command,
+    "encode": encode.command,
+    "decode": decode.command,
+    "encode-corpus": encode_corpus.command,
+    "inspect": inspect.command,
+    "vocab": vocab.command,
+    "explain": explain.command,
+    "extend": extend.command,
+    "prune": prune.command,
+    "adapt": adapt.command,
+    "export": export.command,
+}
+_EXIT_FAILURE = 1
+_EXIT_BAD_INPUT = 2
+_DISK_FULL = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
 app = typer.Typer(
     no_args_is_help=True,
@@ -38,32 +69,13 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for _module in (
-    reproduce,
-    count,
-    train,
-    compare,
-    probe,
-    segment,
-    discover,
-    encode,
-    decode,
-    encode_corpus,
-    inspect,
-    vocab,
-    explain,
-    extend,
-    prune,
-    adapt,
-    export,
-):
-    _name = _module.__name__.rpartition(".")[2].replace("_", "-")
-    app.command(_name, cls=flags.UnderHeadings)(_module.command)
+for _name, _command in COMMANDS.items():
+    app.command(_name, cls=flags.CommandWithHeadings)(_command)
 
 
-def _show_version(asked: bool) -> None:
-    if asked:
-        terminal.write(f"korean-tok {__version__}\n")
+def _show_version(is_asked: bool) -> None:
+    if is_asked:
+        printing.write(f"korean-tok {__version__}\n")
         raise typer.Exit
 
 
@@ -78,27 +90,43 @@ def _root(
 
 
 def main(arguments: list[str] | None = None) -> None:
+    """Run the command. A failure that a user can mend becomes one line, with no traceback."""
     try:
-        with terminal.attached():
-            app(
-                arguments,
-                prog_name="korean-tok",
-                windows_expand_args=False,
-            )
+        with terminal.attach():
+            app(arguments, prog_name="korean-tok", windows_expand_args=False)
+    except KeywordError as error:
+        _fail(error.message, _EXIT_BAD_INPUT)  # without the name that the option has in Python
+    except InputError as error:
+        _fail(str(error), _EXIT_BAD_INPUT)
     except KoreanTokError as error:
-        terminal.fail(str(error), 2 if isinstance(error, InputError) else 1)
-    except BrokenPipeError:  # as under `| head`
+        _fail(str(error), _EXIT_FAILURE)
+    except BrokenPipeError:
+        # The reader has gone, as under `| head`. Python's last flush must not fail again.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     except OSError as error:
-        place = f"{error.filename}: " if error.filename else ""
-        if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
-            terminal.fail(
-                f"{place}the disk is full. Free some space and run the same command again.", 1
-            )
-        terminal.fail(f"{place}{error.strerror or error}. Check the path and its permissions.", 2)
+        _fail_on_file(error)
     except MemoryError:
-        terminal.fail("out of memory. Run it again with a lower --max-memory.", 1)
-    except (UnicodeError, TypeError, RuntimeError):  # each library refuses such text in its own way
-        for word in filter(is_damaged, sys.argv[1:] if arguments is None else arguments):
-            terminal.fail(f"the argument {word} is not UTF-8. Set the terminal to UTF-8.", 2)
+        _fail("out of memory. Run it again with a lower --max-memory.", _EXIT_FAILURE)
+    except (UnicodeError, TypeError, RuntimeError):
+        # Each library refuses text that is not UTF-8 in its own way, so look for such an argument.
+        _fail_if_not_utf8(sys.argv[1:] if arguments is None else arguments)
         raise
+
+
+def _fail(message: str, status: int) -> NoReturn:
+    terminal.notice(f"error: {message}")
+    sys.exit(status)
+
+
+def _fail_on_file(error: OSError) -> NoReturn:
+    place = f"{error.filename}: " if error.filename else ""
+    if error.errno in _DISK_FULL:
+        advice = "Free some space and run the same command again."
+        _fail(f"{place}the disk is full. {advice}", _EXIT_FAILURE)
+    _fail(f"{place}{error.strerror or error}. Check the path and its permissions.", _EXIT_BAD_INPUT)
+
+
+def _fail_if_not_utf8(arguments: list[str]) -> None:
+    for word in arguments:
+        if is_damaged(word):
+            _fail(f"the argument {word} is not UTF-8. Set the terminal to UTF-8.", _EXIT_BAD_INPUT)

@@ -1,40 +1,45 @@
+"""`korean-tok adapt`."""
+
 from typing import Annotated, Any
 
 import typer
 
 import korean_tok as kt
 from korean_tok.adaptation.adapt_options import AdaptOptions
-from korean_tok.cli import flags, terminal
+from korean_tok.cli import arguments, flags, printing, terminal
 
 
-@flags.taking(AdaptOptions, flags.Offline)
+@flags.add_flags(AdaptOptions)
 def command(
     model: Annotated[
         str, typer.Argument(metavar="MODEL", help="A transformers model: a folder or a hub id.")
     ],
-    name: flags.TokenizerName,
-    output: flags.OutputFolder,
-    as_json: flags.Json = False,
+    name: arguments.TokenizerName,
+    output: arguments.OutputFolder,
+    as_json: arguments.Json = False,
     **options: Any,
 ) -> None:
     """Give a model another vocabulary."""
-    from korean_tok.report.tables import Table
-
-    made = kt.adapt(model, name, output, **options)
-    rows, (before, after) = made["rows"], made["parameters"].values()
+    record = kt.adapt(model, name, output, **options)
+    rows = record["rows"]
+    before = record["parameters"]["before"]
+    after = record["parameters"]["after"]
     terminal.notice(
         f"Wrote {output}: {rows['kept']:,} tokens kept their rows, and {rows['new']:,} are new. "
         f"It has {after:,} parameters, {after / before:.1%} of the former."
     )
     if as_json:
-        terminal.write(terminal.as_json({"format": 1, **made}, indent=1))
-    elif "text" in made:
-        figures = [
-            (
-                when,
-                f"{on['tokens']:,}",
-                f"{on['bits_per_byte']:.4f}" if on["bits_per_byte"] else "–",
-            )
-            for when, on in made["text"].items()
-        ]
-        terminal.write_tables([Table("On the text", ["", "tokens", "bits per byte"], figures)])
+        printing.write_json({"format": 1, **record})
+    elif "text" in record:
+        _print_figures(record["text"])
+
+
+def _print_figures(figures_by_stage: dict[str, dict[str, Any]]) -> None:
+    """Print a row for the model before, and one for the model after."""
+    from korean_tok.report.tables import Table
+
+    rows = []
+    for stage, figures in figures_by_stage.items():
+        bits = figures["bits_per_byte"]  # None for a tokenizer that loses text
+        rows.append((stage, f"{figures['tokens']:,}", f"{bits:.4f}" if bits else "–"))
+    printing.write_tables([Table("On the text", ["", "tokens", "bits per byte"], rows)])

@@ -1,3 +1,5 @@
+"""`korean-tok compare`."""
+
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
@@ -7,14 +9,17 @@ import typer
 
 import korean_tok as kt
 from korean_tok.analysis.analysers import AnalyserOptions
-from korean_tok.cli import flags, terminal
+from korean_tok.api.job_options import CompareOptions
+from korean_tok.cli import arguments, flags, printing
 from korean_tok.corpus.read_options import ReadOptions
 from korean_tok.support import files, guard
-from korean_tok.support.options import option, own_options
+from korean_tok.support.options import get_own_options, option
 
 
 @dataclass(frozen=True)
-class _Files:
+class _ReportFiles:
+    """These are flags alone. In Python, a `Comparison` has a method for each."""
+
     HEADING = "Files to write"
 
     html: Path | None = option(None, "FILE", "Write a self-contained page.")
@@ -24,7 +29,7 @@ class _Files:
     details: Path | None = option(None, "FILE", "Write each gold word's tokens and tags as JSONL.")
 
 
-@flags.taking(flags.TestSets, _Files, flags.Offline, ReadOptions, AnalyserOptions)
+@flags.add_flags(CompareOptions, _ReportFiles, ReadOptions, AnalyserOptions)
 def command(
     tokenizers: Annotated[
         list[str],
@@ -33,7 +38,7 @@ def command(
             help="Tokenizers, mecab, kiwi or analysers' output. The first is the baseline.",
         ),
     ],
-    as_json: flags.Json = False,
+    as_json: arguments.Json = False,
     breakdown: Annotated[
         bool,
         typer.Option(
@@ -44,21 +49,30 @@ def command(
     **options: Any,
 ) -> None:
     """Score tokenizers on the same text and gold."""
-    outputs: dict[str, Path] = {
-        kind: options.pop(kind) for kind in own_options(_Files) if kind in options
-    }
-    with guard.lock_outputs(*outputs.values()):
-        compared = kt.compare(tokenizers, **options)
-        writers: dict[str, Callable[[], str]] = {
-            "html": compared.to_html,
-            "markdown": compared.to_markdown,
-            "latex": compared.to_latex,
-            "csv": compared.to_csv,
-            "details": lambda: "".join(map(terminal.as_json, compared.details())),
-        }
-        for kind, path in outputs.items():
-            files.write_file(path, writers[kind]())
+    report_paths: dict[str, Path] = {}
+    for kind in get_own_options(_ReportFiles):
+        if kind in options:
+            report_paths[kind] = options.pop(kind)
+
+    with guard.lock_outputs(*report_paths.values()):
+        result = kt.compare(tokenizers, **options)
+        for kind, path in report_paths.items():
+            files.write_file(path, _render(result, kind))
+
     if as_json:
-        terminal.write(terminal.as_json(compared.to_dict(), indent=1))
+        printing.write_json(result.to_dict())
     else:
-        terminal.write(compared.to_text(breakdown=breakdown, width=terminal.width()))
+        printing.write(result.to_text(breakdown=breakdown, width=printing.get_width()))
+
+
+def _render(result: "kt.Comparison", kind: str) -> str:
+    """Return the content of the file for one field of `_ReportFiles`."""
+    if kind == "details":
+        return "".join(printing.format_json(word) + "\n" for word in result.details())
+    renderers: dict[str, Callable[[], str]] = {
+        "html": result.to_html,
+        "markdown": result.to_markdown,
+        "csv": result.to_csv,
+        "latex": result.to_latex,
+    }
+    return renderers[kind]()

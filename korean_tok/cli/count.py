@@ -1,14 +1,17 @@
+"""`korean-tok count`."""
+
 from typing import Any
 
 import korean_tok as kt
-from korean_tok.cli import flags, terminal
-from korean_tok.counting.count_options import CountOptions, UnitOption
+from korean_tok.cli import arguments, flags, terminal
+from korean_tok.counting.count_options import CountOptions, UnitOptions
 
 
-@flags.taking(UnitOption, CountOptions, also=["shard"])
-def command(corpus: flags.Corpus, output: flags.OutputFile, **options: Any) -> None:
+@flags.add_flags(UnitOptions, CountOptions, without=["offline"])
+def command(corpus: arguments.Corpus, output: arguments.OutputFile, **options: Any) -> None:
     """Reduce a corpus to a counts file, or add counts files up."""
-    counts = kt.count(corpus, output=output, **flags.resumable(output, options))
+    options = arguments.add_default_work_dir(output, options)
+    counts = kt.count(corpus, output=output, **options)
     terminal.notice(
         f"Wrote {output}: the counts of {counts.texts:,} texts, {counts.bytes:,} bytes."
     )

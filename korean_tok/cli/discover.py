@@ -1,15 +1,18 @@
+"""`korean-tok discover`."""
+
 from typing import Any
 
 import korean_tok as kt
-from korean_tok.cli import flags, terminal
+from korean_tok.cli import arguments, flags, terminal
 from korean_tok.vocabulary.discover_options import DiscoverOptions
 
 
-@flags.taking(DiscoverOptions, flags.Offline)
-def command(corpus: flags.Corpus, output: flags.OutputFile, **options: Any) -> None:
+@flags.add_flags(DiscoverOptions)
+def command(corpus: arguments.Corpus, output: arguments.OutputFile, **options: Any) -> None:
     """Find nouns that MeCab's dictionary lacks."""
-    found = kt.discover(corpus, output, **flags.resumable(output, options))
+    options = arguments.add_default_work_dir(output, options)
+    words = kt.discover(corpus, output, **options)
     terminal.notice(
-        f"Wrote {output}: {len(found):,} words, the likeliest first. They are guesses: delete the "
+        f"Wrote {output}: {len(words):,} words, the likeliest first. They are guesses: delete the "
         "wrong ones, and pass the file to --user-dict."
     )

@@ -1,43 +1,57 @@
+"""`korean-tok encode`."""
+
+from collections.abc import Iterable
 from typing import Annotated, Any
 
 import typer
 
 import korean_tok as kt
 from korean_tok.analysis.analysers import AnalyserOptions
-from korean_tok.cli import flags, terminal
+from korean_tok.cli import arguments, flags, printing
+from korean_tok.cli.input_lines import read_input_lines
+from korean_tok.corpus.read_options import OFFLINE
 
 
-@flags.taking(flags.Offline, AnalyserOptions)
+@flags.add_flags(OFFLINE, AnalyserOptions)
 def command(
-    name: flags.TokenizerName,
-    text: flags.Text = None,
-    as_json: flags.Json = False,
-    ids: Annotated[
+    name: arguments.TokenizerName,
+    text: arguments.Text = None,
+    as_json: arguments.Json = False,
+    only_ids: Annotated[
         bool, typer.Option("--ids", help="Print only ids, as decode reads them.")
     ] = False,
     add_special_tokens: Annotated[
         bool, typer.Option("--add-special-tokens", help="Add the tokenizer's own, such as BOS.")
     ] = False,
-    encoding: flags.Encoding = None,
+    encoding: Annotated[
+        str | None, typer.Option(metavar="NAME", help="Standard input's encoding.")
+    ] = None,
     **options: Any,
 ) -> None:
     """Show a text's tokens, a line for each line."""
     from korean_tok.tokenizer.long_text import encode_long_text
 
     tokenizer = kt.load(name, **options)
-    for line in terminal.input_lines(text, encoding):
-        found, spans = encode_long_text(
+    for line in read_input_lines(text, encoding):
+        ids, offsets = encode_long_text(
             tokenizer, line, add_special_tokens=add_special_tokens, with_offsets=as_json
         )
-        tokens = (tokenizer.tokens[index].shown for index in found)
+        tokens = (tokenizer.tokens[token_id].shown for token_id in ids)
         if as_json:
-            for opening, items in (
-                ('{"ids": ', found),
-                (', "tokens": ', tokens),
-                (', "offsets": ', spans),
-            ):
-                terminal.write(opening)
-                terminal.write_json_list(items)
+            _write_json_object(ids, tokens, offsets)
+        elif only_ids:
+            printing.write_joined(map(str, ids), " ")
         else:
-            terminal.write_joined(map(str, found) if ids else tokens, " ")
-        terminal.write("}\n" if as_json else "\n")
+            printing.write_joined(tokens, " ")
+        printing.write("\n")
+
+
+def _write_json_object(ids: Iterable[int], tokens: Iterable[str], offsets: Iterable[Any]) -> None:
+    """Write it piece by piece, since one line may have millions of tokens."""
+    printing.write('{"ids": ')
+    printing.write_json_list(ids)
+    printing.write(', "tokens": ')
+    printing.write_json_list(tokens)
+    printing.write(', "offsets": ')
+    printing.write_json_list(offsets)
+    printing.write("}")

@@ -1,14 +1,20 @@
+"""`korean-tok encode-corpus`."""
+
 from typing import Any
 
 import korean_tok as kt
-from korean_tok.cli import flags, terminal
+from korean_tok.cli import arguments, flags, terminal
 from korean_tok.runtimes.encode_options import EncodeOptions
 
 
-@flags.taking(EncodeOptions, flags.Offline)
+@flags.add_flags(EncodeOptions)
 def command(
-    name: flags.TokenizerName, corpus: flags.Corpus, output: flags.OutputFolder, **options: Any
+    name: arguments.TokenizerName,
+    corpus: arguments.Corpus,
+    output: arguments.OutputFolder,
+    **options: Any,
 ) -> None:
     """Turn a corpus into ids to train a model on."""
-    made = kt.encode_corpus(name, corpus, output, **flags.resumable(output, options))
-    terminal.notice(f"Wrote {output}: {made['tokens']:,} tokens of {made['texts']:,} texts.")
+    options = arguments.add_default_work_dir(output, options)
+    record = kt.encode_corpus(name, corpus, output, **options)
+    terminal.notice(f"Wrote {output}: {record['tokens']:,} tokens of {record['texts']:,} texts.")

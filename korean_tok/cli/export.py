@@ -1,19 +1,24 @@
-from typing import Annotated, Any
+"""`korean-tok export`."""
 
-import typer
+from typing import Annotated, Any, cast
 
-from korean_tok.cli import flags, terminal
+import korean_tok as kt
+from korean_tok.api.job_options import ExportOptions
+from korean_tok.cli import arguments, flags, terminal
+from korean_tok.corpus.read_options import OFFLINE
+from korean_tok.support.options import get_own_options
+
+_FORMAT = get_own_options(ExportOptions)["format"]
 
 
-@flags.taking(flags.Offline)
+@flags.add_flags(OFFLINE)
 def command(
-    name: flags.TokenizerName,
-    format: Annotated[str, typer.Option(metavar="tiktoken|gguf", help="The runtime's format.")],
-    output: flags.OutputFile,
+    name: arguments.TokenizerName,
+    format: Annotated[str, flags.make_flag(_FORMAT)],
+    output: arguments.OutputFile,
     **options: Any,
 ) -> None:
     """Write a tokenizer for tiktoken or llama.cpp."""
-    from korean_tok.api.exporting import export
-
-    written = export(name, output, format=format, **options)
-    terminal.notice(f"Wrote {' and '.join(map(str, written))}.")
+    # The function checks the format's name.
+    paths = kt.export(name, output, format=cast(Any, format), **options)
+    terminal.notice(f"Wrote {' and '.join(map(str, paths))}.")

@@ -1,128 +1,113 @@
-"""Declared options as flags, and the arguments that several commands share."""
+"""Declared options as the flags of a command, and the help that lists them under headings."""
 
 import functools
 import inspect
 from collections.abc import Callable, Collection
-from dataclasses import dataclass
-from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 from typer.core import TyperCommand
 
-from korean_tok.support.options import REQUIRED, Option, all_options, option
+from korean_tok.support.options import GENERAL_HEADING, REQUIRED, Option, collect_options
 
 Command = Callable[..., None]
 
 
-@dataclass(frozen=True)
-class Offline:
-    offline: bool = option(False, None, "Download nothing.")
-
-
-@dataclass(frozen=True)
-class TestSets:
-    text: tuple[str, ...] = option((), "CORPUS", "The text to compare on. May repeat.")
-    gold: tuple[str, ...] = option((), "FILE", "Gold morphemes: a file, kaist or klue. May repeat.")
-
-
-@dataclass(frozen=True)
-class UsedIn:
-    text: tuple[str, ...] = option(
-        (), "CORPUS", "Text or a counts file, to count each token's uses in. May repeat."
+def make_flag(declared: Option, **more: Any) -> Any:
+    """Return typer's description of an option's flag. `more` goes to `typer.Option`."""
+    help_text = declared.help
+    if declared.default is not False and declared.default not in (None, (), "", REQUIRED):
+        help_text += f"  [default: {declared.default}]"
+    return typer.Option(
+        declared.flag,
+        metavar=declared.metavar or "|".join(declared.choices) or None,
+        help=help_text,
+        show_default=False,
+        rich_help_panel=declared.heading,
+        **more,
     )
 
 
-TokenizerName = Annotated[
-    str,
-    typer.Argument(
-        metavar="TOKENIZER",
-        help="A folder, a file, a hub id, koalpaca or polyglot-ko; with mecab+, MeCab runs too.",
-    ),
-]
-CORPUS_HELP = "Files, folders, globs, URLs, counts files, or - for standard input."
-Corpus = Annotated[list[str], typer.Argument(metavar="CORPUS...", help=CORPUS_HELP)]
-OptionalCorpus = Annotated[
-    list[str] | None, typer.Argument(metavar="[CORPUS]...", help=CORPUS_HELP)
-]
-Text = Annotated[
-    str | None, typer.Argument(metavar="[TEXT]", help="Without it, standard input is streamed.")
-]
-OutputFolder = Annotated[
-    Path, typer.Option("--output", "-o", metavar="DIR", help="The folder to write.")
-]
-OutputFile = Annotated[
-    Path, typer.Option("--output", "-o", metavar="FILE", help="The file to write.")
-]
-Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
-Encoding = Annotated[str | None, typer.Option(metavar="NAME", help="Standard input's encoding.")]
+def _make_parameter(declared: Option) -> inspect.Parameter:
+    """Return the parameter from which typer builds an option's flag.
 
-
-def _parameter(one: Option) -> inspect.Parameter:
-    metavar = one.metavar or "|".join(one.choices) or None
-    # A flag that is left out is None or False, so that one given its default can still be told.
-    is_switch = one.default is False
-    shown = not is_switch and one.default not in (None, (), REQUIRED)
-    flag = typer.Option(
-        one.flag,
-        metavar=metavar,
-        help=one.help + f"  [default: {one.default}]" * shown,
-        rich_help_panel=one.heading,
-    )
-    is_plain = is_switch or one.default is REQUIRED
+    A flag that is left out arrives as None, or as False for a switch, and never as its default.
+    So a user who types the default can still overrule a preset.
+    """
+    if declared.default is False or declared.default is REQUIRED:
+        default = declared.default
+        flag_type = declared.given_as
+    else:
+        default = None
+        flag_type = declared.given_as | None
     return inspect.Parameter(
-        one.keyword,
+        declared.keyword,
         inspect.Parameter.KEYWORD_ONLY,
-        default=one.default if is_plain else None,
-        annotation=Annotated[one.given_as if is_plain else one.given_as | None, flag],
+        default=default,
+        annotation=Annotated[flag_type, make_flag(declared)],
     )
 
 
-def taking(*groups: Any, also: Collection[str] = ()) -> Callable[[Command], Command]:
+def add_flags(
+    *declarations: type | Option, without: Collection[str] = ()
+) -> Callable[[Command], Command]:
     """Give a command these groups' options as flags. Those that are set arrive in `**options`.
 
-    `also` names options that other commands leave to Python.
+    `without` names the keywords that this command has no flag for.
     """
-    options = (one for group in groups for one in all_options(group))
-    flags = {o.keyword: _parameter(o) for o in options if not o.python_only or o.keyword in also}
+    flags = {
+        keyword: _make_parameter(declared)
+        for keyword, declared in collect_options(*declarations).items()
+        if keyword not in without
+    }
 
     def decorate(command: Command) -> Command:
         @functools.wraps(command)
-        def run(**given: Any) -> None:
-            command(
-                **{k: v for k, v in given.items() if k not in flags or v is not flags[k].default}
-            )
+        def run(**values: Any) -> None:
+            for keyword, flag in flags.items():
+                if values[keyword] is flag.default:
+                    del values[keyword]
+            command(**values)
 
-        *own, _ = inspect.signature(command).parameters.values()
-        own += flags.values()
-        run.__signature__ = inspect.Signature(own)  # type: ignore[attr-defined]
-        run.__annotations__ = {parameter.name: parameter.annotation for parameter in own}
+        # Typer reads the signature, where the flags take the place of `**options`.
+        *named, _ = inspect.signature(command).parameters.values()
+        parameters = [*named, *flags.values()]
+        run.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+        run.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
         return run
 
     return decorate
 
 
-class UnderHeadings(TyperCommand):
-    """Typer groups flags only in its boxed help, which is slow to load and hard to copy from."""
+def _is_argument(parameter: Any) -> bool:
+    return bool(parameter.param_type_name == "argument")
+
+
+class CommandWithHeadings(TyperCommand):
+    """A command whose plain help groups its flags under headings.
+
+    Typer does that only in its boxed help, which is slow to load and hard to copy from.
+    """
 
     def collect_usage_pieces(self, ctx: Any) -> list[str]:
-        arguments = (p for p in self.get_params(ctx) if p.param_type_name == "argument")
+        arguments = filter(_is_argument, self.get_params(ctx))
         return ["[OPTIONS]", *(str(argument.metavar) for argument in arguments)]
 
     def format_options(self, ctx: Any, formatter: Any) -> None:
-        sections: dict[str, list[tuple[str, str]]] = {"Arguments": [], "Options": []}
+        sections: dict[str, list[tuple[str, str]]] = {"Arguments": [], GENERAL_HEADING: []}
         for parameter in self.get_params(ctx):
-            if record := parameter.get_help_record(ctx):
-                plain = "Arguments" if parameter.param_type_name == "argument" else "Options"
-                heading = getattr(parameter, "rich_help_panel", None) or plain
-                name = parameter.metavar if plain == "Arguments" else None
-                sections.setdefault(heading, []).append((name or record[0], record[1]))
-        for heading, records in sections.items():
-            if records:
+            record = parameter.get_help_record(ctx)
+            if not record:
+                continue
+            name, help_text = record
+            if _is_argument(parameter):
+                heading = "Arguments"
+                name = parameter.metavar or name
+            else:
+                heading = getattr(parameter, "rich_help_panel", None) or GENERAL_HEADING
+            sections.setdefault(heading, []).append((name, help_text))
+
+        for heading, rows in sections.items():
+            if rows:
                 with formatter.section(heading):
-                    formatter.write_dl(records)
-
-
-def resumable(output: Path, options: dict[str, Any]) -> dict[str, Any]:
-    """Keep finished shards beside the output, so that the same command resumes."""
-    return {"work_dir": f"{output.resolve()}.partial", **options}
+                    formatter.write_dl(rows)

@@ -1,29 +1,23 @@
+"""`korean-tok probe`."""
+
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
 import korean_tok as kt
-from korean_tok.cli import flags, terminal
+from korean_tok.api.job_options import ProbeTextOptions
+from korean_tok.cli import arguments, flags, printing
 from korean_tok.evaluation.probes.probe_options import ProbeOptions
 from korean_tok.support import files, guard
 
 
-@flags.taking(ProbeOptions, flags.Offline)
+@flags.add_flags(ProbeTextOptions, ProbeOptions)
 def command(
     tokenizers: Annotated[
         list[str], typer.Argument(metavar="TOKENIZER...", help="Each is tested against the first.")
     ],
-    train: Annotated[
-        list[str], typer.Option(metavar="CORPUS", help="The text to train on. May repeat.")
-    ],
-    text: Annotated[
-        list[str] | None,
-        typer.Option(
-            metavar="CORPUS", help="The text to test on; by default, some is held out. May repeat."
-        ),
-    ] = None,
-    as_json: flags.Json = False,
+    as_json: arguments.Json = False,
     html: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Write a page with learning curves.")
     ] = None,
@@ -35,10 +29,10 @@ def command(
     better.
     """
     with guard.lock_outputs(html):
-        probed = kt.probe(tokenizers, train, text, **options)
+        result = kt.probe(tokenizers, **options)
         if html:
-            files.write_file(html, probed.to_html())
+            files.write_file(html, result.to_html())
     if as_json:
-        terminal.write(terminal.as_json(probed.to_dict(), indent=1))
+        printing.write_json(result.to_dict())
     else:
-        terminal.write(probed.to_text(width=terminal.width()))
+        printing.write(result.to_text(width=printing.get_width()))

@@ -1,19 +1,21 @@
+"""`korean-tok prune`."""
+
 from typing import Annotated, Any
 
 import typer
 
 import korean_tok as kt
 from korean_tok.adaptation.adapt_options import PruneOptions
-from korean_tok.cli import flags, terminal
+from korean_tok.cli import arguments, flags, terminal
 
 
-@flags.taking(PruneOptions, flags.Offline)
+@flags.add_flags(PruneOptions)
 def command(
     base: Annotated[
         str, typer.Argument(metavar="BASE", help="A BPE, Unigram or WordPiece tokenizer.")
     ],
-    corpus: flags.Corpus,
-    output: flags.OutputFolder,
+    corpus: arguments.Corpus,
+    output: arguments.OutputFolder,
     **options: Any,
 ) -> None:
     """Drop the tokens that a corpus does not need."""
@@ -22,8 +24,8 @@ def command(
     with lock_folders(output):
         pruned = kt.prune(base, corpus, **options)
         pruned.save(output)
-    before = pruned.record["base"]["vocab_size"]
+    base_size = pruned.record["base"]["vocab_size"]
     terminal.notice(
-        f"Wrote {output}: {pruned.vocab_size:,} of {before:,} tokens. Their ids have changed, so "
-        "give it to the model with korean-tok adapt."
+        f"Wrote {output}: {pruned.vocab_size:,} of {base_size:,} tokens. Their ids have changed, "
+        "so give it to the model with korean-tok adapt."
     )

@@ -1,28 +1,66 @@
+"""`korean-tok segment`. It streams its input, so it calls the analyser itself."""
+
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
 from korean_tok.analysis.analyser import Morpheme
 from korean_tok.analysis.analysers import SegmentOptions
-from korean_tok.cli import flags, terminal
+from korean_tok.cli import arguments, flags, printing
+from korean_tok.cli.input_lines import read_input_lines
 from korean_tok.corpus.read_options import ReadOptions
 from korean_tok.support.errors import InputError
-from korean_tok.support.options import get_given, option, parse_options
+from korean_tok.support.options import get_given_values, option, parse_options
 from korean_tok.support.visible import VISIBLE_SPACE, make_printable
 
 
 @dataclass(frozen=True)
-class _Shown:
-    corpus: tuple[str, ...] = option((), "CORPUS", "Read this in place of TEXT. May repeat.")
-    parts: bool = option(False, None, "Show restored forms, and ? after a guessed word.")
+class _CommandOptions:
+    """These are flags alone. In Python, `segment` takes one text and returns objects."""
+
+    corpus: tuple[str, ...] = option((), "CORPUS", "Read these files in place of TEXT. May repeat.")
+    parts: bool = option(
+        False, None, "Show restored forms, and ? after a word that the dictionary lacks."
+    )
     conllu: bool = option(False, None, "Print CoNLL-U.")
 
 
-def _texts(text: str | None, corpus: tuple[str, ...], reading: ReadOptions) -> Iterator[str]:
+@flags.add_flags(_CommandOptions, SegmentOptions, ReadOptions, without=["offline"])
+def command(text: arguments.Text = None, as_json: arguments.Json = False, **options: Any) -> None:
+    """Show a text's morphemes, a line for each line."""
+    from korean_tok.analysis.conllu import format_sentence
+
+    settings = parse_options(SegmentOptions, options)
+    own_flags = parse_options(_CommandOptions, options)
+    if own_flags.conllu and (as_json or settings.tags):
+        raise InputError("--conllu has every word, and is not JSON. Leave out --json and --tags.")
+    analyser = settings.analyser()
+    analyser.check()
+
+    # Restoring the forms takes time, so it is done only where they are shown or filtered.
+    needs_parts = as_json or own_flags.parts or own_flags.conllu or settings.tags
+    analyse = analyser.segment_with_parts if needs_parts else analyser.segment
+
+    lines = _read_texts(text, own_flags.corpus, parse_options(ReadOptions, options))
+    for number, line in enumerate(lines, 1):
+        morphemes = settings.kept(analyse(line))
+        if own_flags.conllu:
+            printing.write_joined((f"{row}\n" for row in format_sentence(number, morphemes)), "")
+        elif as_json:
+            printing.write_json_list(map(_convert_to_json, morphemes))
+            printing.write("\n")
+        else:
+            words = (_format_morpheme(morpheme, own_flags.parts) for morpheme in morphemes)
+            printing.write_joined(words, " ")
+            printing.write("\n")
+
+
+def _read_texts(text: str | None, corpus: tuple[str, ...], reading: ReadOptions) -> Iterator[str]:
+    """Return the texts of --corpus, or else the lines of TEXT or of standard input."""
     if not corpus:
-        if get_given(reading).keys() - {"encoding"}:
+        if get_given_values(reading).keys() - {"encoding"}:
             raise InputError("the reading options, but for --encoding, need --corpus.")
-        return terminal.input_lines(text, reading.encoding)
+        return read_input_lines(text, reading.encoding)
     if text is not None:
         raise InputError("give TEXT or --corpus, not both.")
     from korean_tok.corpus.corpus import open_corpus
@@ -30,41 +68,16 @@ def _texts(text: str | None, corpus: tuple[str, ...], reading: ReadOptions) -> I
     return open_corpus(corpus, reading).read_texts("Segmenting")
 
 
-def _as_json(morpheme: Morpheme) -> dict[str, Any]:
+def _convert_to_json(morpheme: Morpheme) -> dict[str, Any]:
     parts = [part._asdict() for part in morpheme.parts]
     return morpheme._asdict() | {"parts": parts, "guessed": morpheme.guessed}
 
 
-def _as_text(morpheme: Morpheme, restored: bool) -> str:
+def _format_morpheme(morpheme: Morpheme, show_parts: bool) -> str:
+    """Return `했/VV+EP`, or with its parts `하/VV+았/EP`."""
     if morpheme.text.isspace():
         return VISIBLE_SPACE
-    if not restored:
+    if not show_parts:
         return make_printable(f"{morpheme.text}/{morpheme.tag}")
-    return make_printable("+".join(map("/".join, morpheme.parts))) + "?" * morpheme.guessed
-
-
-@flags.taking(_Shown, SegmentOptions, ReadOptions)
-def command(text: flags.Text = None, as_json: flags.Json = False, **options: Any) -> None:
-    """Show a text's morphemes, a line for each line."""
-    from korean_tok.analysis.conllu import format_sentence
-
-    chosen, shown = parse_options(SegmentOptions, options), parse_options(_Shown, options)
-    if shown.conllu and (as_json or chosen.tags):
-        raise InputError("--conllu has every word, and is not JSON. Leave out --json and --tags.")
-    analyser = chosen.analyser()
-    analyser.check()
-    in_full = as_json or shown.parts or shown.conllu or chosen.tags
-    for number, line in enumerate(
-        _texts(text, shown.corpus, parse_options(ReadOptions, options)), 1
-    ):
-        morphemes = chosen.filter_by_tags(
-            (analyser.segment_with_parts if in_full else analyser.segment)(line)
-        )
-        if shown.conllu:
-            terminal.write_joined((f"{row}\n" for row in format_sentence(number, morphemes)), "")
-            continue
-        if as_json:
-            terminal.write_json_list(map(_as_json, morphemes))
-        else:
-            terminal.write_joined((_as_text(one, shown.parts) for one in morphemes), " ")
-        terminal.write("\n")
+    parts = make_printable("+".join(f"{form}/{tag}" for form, tag in morpheme.parts))
+    return f"{parts}?" if morpheme.guessed else parts

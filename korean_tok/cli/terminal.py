@@ -1,175 +1,104 @@
-"""Results to stdout as UTF-8; notices and progress to stderr."""
+"""Connects the library to the terminal while a command runs: notices, progress and signals."""
 
 import io
-import json
 import logging
 import os
-import re
-import shlex
-import shutil
 import signal
 import sys
 import threading
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
-from itertools import islice
-from typing import IO, TYPE_CHECKING, Any, NoReturn, cast
+from typing import NoReturn
 
+from korean_tok.cli.printing import is_terminal
 from korean_tok.support import progress
-from korean_tok.support.errors import InputError
 from korean_tok.support.visible import make_printable
 
-if TYPE_CHECKING:
-    from korean_tok.report.tables import Table
-
-_LOG_EVERY = 30  # seconds between progress lines, where stderr is not a terminal
-# What json leaves raw, though a terminal obeys it or a reader takes it for a line end.
-_UNSAFE_IN_JSON = re.compile("[\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
-
-
-def write(text: str) -> None:
-    if sys.stdout is None:
-        raise InputError("standard output is closed, so the result cannot be shown. Redirect it.")
-    sys.stdout.write(text)
-
-
-def is_terminal(stream: IO[str] | None) -> bool:
-    return stream is not None and stream.isatty()
-
-
-def width() -> int:
-    return shutil.get_terminal_size().columns if is_terminal(sys.stdout) else 160
-
-
-def write_tables(tables: Iterable["Table"]) -> None:
-    from korean_tok.report.tables import format_text
-
-    write(format_text(tables, width()))
-
-
-def as_json(value: Any, indent: int | None = None) -> str:
-    text = json.dumps(value, ensure_ascii=False, indent=indent)
-    return _UNSAFE_IN_JSON.sub(lambda match: f"\\u{ord(match[0]):04x}", text) + "\n"
+_LOG_EVERY = 30  # seconds between progress lines, where standard error is not a terminal
+_SIGNAL_EXIT_BASE = 128  # a shell reports death by signal N as the status 128 + N
 
 
 def notice(message: str) -> None:
+    """Write a line to standard error."""
     if sys.stderr is not None:
         sys.stderr.write(make_printable(message) + "\n")
 
 
-def fail(message: str, status: int) -> NoReturn:
-    notice(f"error: {message}")
-    sys.exit(status)
-
-
-def write_joined(parts: Iterable[str], between: str) -> None:
-    """A long line is never whole in memory."""
-    parts, opening = iter(parts), ""
-    while batch := list(islice(parts, 10_000)):
-        write(opening + between.join(batch))
-        opening = between
-
-
-def write_json_list(items: Iterable[Any]) -> None:
-    items = iter(items)
-    batches = iter(lambda: list(islice(items, 1000)), [])
-    write("[")
-    for number, batch in enumerate(batches):
-        write(", " * (number > 0) + as_json(batch)[1:-2])
-    write("]")
-
-
-class _AsItComes:
-    """A stream whose reads return what has arrived, so that a pipe is answered line by line."""
-
-    def __init__(self, stream: Any) -> None:
-        self._stream = stream
-
-    def read(self, size: int) -> bytes:
-        if sys.stdout is not None:
-            sys.stdout.flush()
-        return bytes(self._stream.read1(size))
-
-
-def input_lines(text: str | None, encoding: str | None) -> Iterator[str]:
-    """The lines of the TEXT argument or, without one, of standard input."""
-    from korean_tok.corpus.decoding import read_stream_lines
-    from korean_tok.corpus.sources import get_standard_input
-
-    if text is None:
-        lines = read_stream_lines(
-            cast(IO[bytes], _AsItComes(get_standard_input())), "standard input", encoding
-        )
-    else:
-        if os.path.isfile(text):  # noqa: PTH113 - pathlib raises on a long text
-            progress.log.warning(
-                "TEXT is the text itself, not a file. To read the file, use: < %s",
-                shlex.quote(text),
-            )
-        content = text.encode(errors="surrogateescape") or b"\n"
-        lines = read_stream_lines(io.BytesIO(content), "TEXT", "utf-8")
-    return (line for _, line in lines)
-
-
-class _Notices(logging.Handler):
+class _NoticeHandler(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
-        notice("warning: " * (record.levelno >= logging.WARNING) + record.getMessage())
+        prefix = "warning: " if record.levelno >= logging.WARNING else ""
+        notice(prefix + record.getMessage())
 
 
 @contextmanager
-def _bar(title: str, total: int | None, in_bytes: bool) -> Iterator[progress.Advance]:
+def _show_progress_bar(title: str, total: int | None, in_bytes: bool) -> Iterator[progress.Advance]:
+    """Show a stage's progress on a terminal, as a bar that goes away when the stage ends."""
     from rich import progress as rich
     from rich.console import Console
 
-    columns = rich.TextColumn("{task.description}", markup=False), rich.BarColumn()
-    times = rich.TaskProgressColumn(), rich.TimeElapsedColumn(), rich.TimeRemainingColumn()
-    sizes = (rich.DownloadColumn(), rich.TransferSpeedColumn()) if in_bytes else ()
-    with rich.Progress(
-        *columns,
-        *sizes,
-        *times,
-        console=Console(stderr=True),
-        transient=True,
-        redirect_stdout=False,
-    ) as bar:
+    columns = [rich.TextColumn("{task.description}", markup=False), rich.BarColumn()]
+    if in_bytes:
+        columns += [rich.DownloadColumn(), rich.TransferSpeedColumn()]
+    columns += [rich.TaskProgressColumn(), rich.TimeElapsedColumn(), rich.TimeRemainingColumn()]
+
+    console = Console(stderr=True)
+    with rich.Progress(*columns, console=console, transient=True, redirect_stdout=False) as bar:
         task = bar.add_task(make_printable(title), total=total)
         yield lambda amount: bar.advance(task, amount)
 
 
+def format_progress(done: int, total: int | None, seconds: float, *, in_bytes: bool) -> str:
+    """Return a line such as `25%, 100 MB at 2.0 MB/s, 2 min left`, with what is known of it."""
+    rate = done / seconds
+    parts = []
+    if total:
+        parts.append(f"{done / total:.0%}")
+    if in_bytes:
+        parts.append(f"{done / 1e6:,.0f} MB at {rate / 1e6:.1f} MB/s")
+    if total:
+        seconds_left = max(total - done, 0) / rate
+        parts.append(f"{progress.format_duration(seconds_left)} left")
+    return ", ".join(parts)
+
+
 @contextmanager
-def _lines(title: str, total: int | None, in_bytes: bool) -> Iterator[progress.Advance]:
+def _log_progress(title: str, total: int | None, in_bytes: bool) -> Iterator[progress.Advance]:
+    """Show a stage's progress in a log file, as a line now and then."""
     done = 0
-    start = last = time.monotonic()
+    started_at = time.monotonic()
+    logged_at = started_at
 
     def advance(amount: int) -> None:
-        nonlocal done, last
+        nonlocal done, logged_at
         done += amount
-        if done and (total or in_bytes) and time.monotonic() - last > _LOG_EVERY:
-            last = time.monotonic()
-            rate = done / (last - start)
-            said = [f"{done / total:.0%}"] if total else []
-            said += [f"{done / 1e6:,.0f} MB at {rate / 1e6:.1f} MB/s"] * in_bytes
-            said += (
-                [f"{progress.format_duration(max(total - done, 0) / rate)} left"] if total else []
-            )
-            notice(f"{title}: {', '.join(said)}")
+        has_figures = done and (total or in_bytes)
+        if has_figures and time.monotonic() - logged_at > _LOG_EVERY:
+            logged_at = time.monotonic()
+            figures = format_progress(done, total, logged_at - started_at, in_bytes=in_bytes)
+            notice(f"{title}: {figures}")
 
     yield advance
 
 
-def _stop(number: int, frame: object) -> NoReturn:
-    sys.exit(128 + number)
+def _exit_on_signal(number: int, frame: object) -> NoReturn:
+    sys.exit(_SIGNAL_EXIT_BASE + number)
+
+
+def _list_unhandled_signals() -> list[int]:
+    """Return the signals that stop a job, but for any that the caller handles or ignores."""
+    if threading.current_thread() is not threading.main_thread():
+        return []  # only the main thread may set a handler
+    numbers = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP") if hasattr(signal, name)]
+    return [number for number in numbers if signal.getsignal(number) == signal.SIG_DFL]
 
 
 @contextmanager
-def _stopping_cleanly() -> Iterator[None]:
+def _unwind_on_signals() -> Iterator[None]:
     """Unwind on a scheduler's signal as on Ctrl-C, so that temporary files are removed."""
-    numbers = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP") if hasattr(signal, name)]
-    is_main = threading.current_thread() is threading.main_thread()
-    numbers = [n for n in numbers if is_main and signal.getsignal(n) == signal.SIG_DFL]
+    numbers = _list_unhandled_signals()
     for number in numbers:
-        signal.signal(number, _stop)
+        signal.signal(number, _exit_on_signal)
     try:
         yield
     finally:
@@ -178,20 +107,23 @@ def _stopping_cleanly() -> Iterator[None]:
 
 
 @contextmanager
-def attached() -> Iterator[None]:
-    """Show the library's notices and progress."""
+def attach() -> Iterator[None]:
+    """Write UTF-8 whatever the locale, and show the library's notices and progress."""
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace", newline="\n")
     os.environ.setdefault("HF_HUB_DISABLE_PROGRESS_BARS", "1")
-    handler, level = _Notices(), progress.log.level
+
+    handler = _NoticeHandler()
+    previous_level = progress.log.level
     progress.log.addHandler(handler)
     progress.log.setLevel(logging.INFO)
-    before = progress.listener.set(_bar if is_terminal(sys.stderr) else _lines)
+    show_progress = _show_progress_bar if is_terminal(sys.stderr) else _log_progress
+    reset_token = progress.listener.set(show_progress)
     try:
-        with _stopping_cleanly():
+        with _unwind_on_signals():
             yield
     finally:
-        progress.listener.reset(before)
+        progress.listener.reset(reset_token)
         progress.log.removeHandler(handler)
-        progress.log.setLevel(level)
+        progress.log.setLevel(previous_level)

@@ -1,21 +1,21 @@
+"""`korean-tok vocab`."""
+
 import sys
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
+import korean_tok as kt
 from korean_tok.analysis.analysers import AnalyserOptions
-from korean_tok.cli import flags, terminal
+from korean_tok.api.job_options import VocabOptions
+from korean_tok.cli import arguments, flags, printing
 from korean_tok.corpus.read_options import ReadOptions
-from korean_tok.support import files, guard
 
 
-@flags.taking(flags.UsedIn, flags.Offline, ReadOptions, AnalyserOptions)
+@flags.add_flags(VocabOptions, ReadOptions, AnalyserOptions)
 def command(
-    name: flags.TokenizerName,
-    search: Annotated[
-        str, typer.Option(metavar="TEXT", help="Only tokens that hold this text.")
-    ] = "",
+    name: arguments.TokenizerName,
     output: Annotated[
         Path | None,
         typer.Option("--output", "-o", metavar="FILE", help="Write a file for a spreadsheet."),
@@ -23,19 +23,20 @@ def command(
     **options: Any,
 ) -> None:
     """List a vocabulary in readable Korean, as TSV."""
-    from korean_tok.api.inspecting import vocab
-    from korean_tok.report.tables import BOM, format_tsv_line
-    from korean_tok.vocabulary.listing import COLUMNS
+    from korean_tok.api.vocab import format_tsv
+    from korean_tok.report.tables import BOM
 
-    header = format_tsv_line([*COLUMNS, *["count"] * ("text" in options)])
-    with guard.lock_outputs(output):
-        lines = map(format_tsv_line, vocab(name, search=search, **options))
-        if output:
-            files.write_file(output, "".join([BOM, header, *lines]))
-            return
-    is_new_file = (
-        sys.stdout and sys.stdout.seekable() and not sys.stdout.isatty() and sys.stdout.tell() == 0
-    )
-    terminal.write(BOM * bool(is_new_file) + header)
-    for line in lines:
-        terminal.write(line)
+    rows = kt.vocab(name, output=output, **options)
+    if output:
+        return
+    if _is_redirected_to_new_file():
+        printing.write(BOM)  # it tells a spreadsheet that the file is UTF-8
+    for line in format_tsv(rows, has_counts="text" in options):
+        printing.write(line)
+
+
+def _is_redirected_to_new_file() -> bool:
+    stream = sys.stdout
+    if stream is None or stream.isatty():
+        return False
+    return stream.seekable() and stream.tell() == 0

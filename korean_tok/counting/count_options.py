@@ -12,7 +12,8 @@ from korean_tok.support.errors import InputError
 from korean_tok.support.options import option
 
 
-def _check_tokens(tokens: tuple[str, ...]) -> tuple[str, ...]:
+def _check_special_tokens(tokens: tuple[str, ...]) -> tuple[str, ...]:
+    """Refuse an empty token, and drop repeats."""
     if "" in tokens:
         raise InputError("--special-token cannot be empty. Give the token's text.")
     return tuple(dict.fromkeys(tokens))
@@ -26,46 +27,60 @@ def _check_share(share: float) -> float:
 
 @dataclass(frozen=True, kw_only=True)
 class CountOptions:
-    """A setting that is left as None is taken from the counts files in the corpus, if any."""
+    """Which texts are counted, and how they are analysed.
+
+    A setting that is left as None is taken from the counts files in the corpus, if there are any.
+    """
 
     HEADING = "Counting"
 
     analysis: str | None = option(
         None,
         None,
-        "fast reads a sample of the texts in context, and other words alone.",
+        "exact, the default, analyses every text. fast analyses a sample of the texts in context, "
+        "and every other word alone.",
         choices=("exact", "fast"),
     )
     segmenter: str | Segmenter | None = option(
         None,
         "mecab|kiwi|gold",
-        "The analyser; gold takes the labels of a treebank. In Python, also a function.",
+        "The analyser that finds the morphemes; by default, mecab. gold takes the labels of a "
+        "treebank.",
         given_as=str,
+        python_help='The analyser that finds the morphemes; by default, "mecab". "gold" takes the '
+        "labels of a treebank. A function takes a text, and returns its pieces or (piece, tag) "
+        "pairs.",
     )
     special_tokens: tuple[str, ...] | None = option(
         None,
         "TOKEN",
-        "In place of polyglot-ko's seven, or added to a base's own. May repeat.",
+        "Special tokens, in place of polyglot-ko's seven; extend adds them to the base's own. "
+        "Nothing is learnt from their letters in the corpus. May repeat.",
         flag="--special-token",
-        parse=_check_tokens,
+        parse=_check_special_tokens,
     )
     dedupe: bool | None = option(
         None,
         None,
-        "Count once the texts that are equal, or differ only in digits and spacing.",
+        "Whether texts that are equal, or differ only in digits and spacing, count just once. It "
+        "is off unless a preset turns it on.",
         flag="--dedupe/--no-dedupe",
     )
     sample: float | None = option(
-        None, "SHARE", "Use this share of the texts, picked by content.", parse=_check_share
+        None,
+        "SHARE",
+        "Use only this share of the texts, as in 0.1. They are picked by a hash of their content.",
+        parse=_check_share,
     )
-    seed: int = option(0, "N", "Which sample, or random boundaries, to pick.")
+    seed: int = option(0, "N", "The seed that picks the sample, and any random boundaries.")
     shard: ShardPart | None = option(
         None,
         "I/N",
-        "Count only part I of N, with I from 0.",
+        "Count only part I of N, with I from 0, as in 0/8. The parts' counts add up to the whole.",
         parse=shard_parts.parse,
         given_as=str,
-        python_only=True,  # a flag of `count` alone
+        python_help='Count only one part of the corpus: "0/8" is the first of eight. The parts\' '
+        "counts add up to the whole.",
     )
     reading: ReadOptions
     mecab: AnalyserOptions
@@ -73,12 +88,15 @@ class CountOptions:
 
 
 @dataclass(frozen=True)
-class UnitOption:
+class UnitOptions:
+    """The unit of counts. Only `count` asks for it: other jobs take it from the method."""
+
     HEADING = CountOptions.HEADING
 
     unit: str | None = option(
         None,
         None,
-        "phrase also keeps a sample of whole texts, for --method phrase.",
+        "word, the default, counts words. phrase also keeps a sample of whole texts, which the "
+        "phrase method needs.",
         choices=("word", "phrase"),
     )

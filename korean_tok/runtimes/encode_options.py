@@ -10,8 +10,18 @@ from korean_tok.support.options import option
 
 @dataclass(frozen=True, kw_only=True)
 class EncodeOptions:
-    to: str = option("parquet", None, "The format of the ids.", choices=("parquet", "megatron"))
-    eos: str | None = option(None, "TOKEN", "Ends each text, in place of the tokenizer's EOS.")
+    """The format of the ids, and the tokens that go around each text."""
+
+    to: str = option(
+        "parquet",
+        None,
+        "The format of the ids: Parquet files with the column input_ids, or Megatron's ids.bin "
+        "and ids.idx.",
+        choices=("parquet", "megatron"),
+    )
+    eos: str | None = option(
+        None, "TOKEN", "The token that ends each text; by default, the tokenizer's EOS."
+    )
     add_special_tokens: bool = option(False, None, "Open each text with the tokenizer's BOS.")
     reading: ReadOptions
     mecab: AnalyserOptions

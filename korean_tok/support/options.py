@@ -1,7 +1,16 @@
-"""Options that are declared once, and reach Python as keywords and the command as flags.
+"""Options that are declared once, and reach the command as flags and Python as keywords.
 
-A group of options is a frozen dataclass whose fields are made with `option`. A field whose type
-is another group takes in all of that group's options.
+A *group* of options is a frozen dataclass whose fields are made with `option`:
+
+    @dataclass(frozen=True)
+    class WorkOptions:
+        HEADING = "Workers and memory"
+
+        workers: int | None = option(None, "N", "How many processes to use.", least=1)
+
+A field whose type is another group takes in all of that group's options. `cli/flags.py` turns a
+group into flags, `api/keywords.py` turns it into keywords, and `parse_options` turns the values
+that arrive by either route into an instance of the group.
 """
 
 import dataclasses
@@ -10,17 +19,21 @@ import inspect
 import os
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from types import UnionType
-from typing import Any, TypeVar, cast, get_args, get_origin
+from typing import Any, Literal, TypeVar, cast, get_args, get_origin
 
 from korean_tok.support.errors import InputError, check_choice
+from korean_tok.support.files import PathLike, Paths
+from korean_tok.support.keyword_values import KeywordError
 
-REQUIRED = inspect.Parameter.empty  # in place of a default
-Group = TypeVar("Group")
-Job = TypeVar("Job", bound=Callable[..., Any])
+REQUIRED = inspect.Parameter.empty  # stands in place of a default
+GENERAL_HEADING = "Options"  # for a group that has no HEADING
+
+_PATH_METAVARS = ("FILE", "DIR", "CORPUS")
+_Group = TypeVar("_Group")
 
 
 def as_list(value: object) -> list[Any]:
-    """One item or many, as a list."""
+    """Return one item, several items or None as a list. A string or a path is one item."""
     if value is None:
         return []
     if isinstance(value, str | os.PathLike) or not isinstance(value, Iterable):
@@ -30,119 +43,202 @@ def as_list(value: object) -> list[Any]:
 
 @dataclasses.dataclass(frozen=True)
 class Option:
+    """One option's declaration. What is left empty is worked out from its field and its group."""
+
     default: Any
-    metavar: str | None
+    metavar: str | None  # what stands for the value in --help, such as N or FILE
     help: str
     keyword: str = ""  # by default, the field's name
     flag: str = ""  # by default, the keyword with hyphens
+    heading: str = ""  # by default, the group's HEADING
     choices: Collection[str] = ()
     least: float | None = None
-    most: float | None = None
-    parse: Callable[[Any], Any] | None = None  # from what was given to what is kept; it may refuse
+    most: float | None = None  # it is checked only together with `least`
+    # Turns the user's value into the one that the field keeps. It may raise InputError.
+    parse: Callable[[Any], Any] | None = None
     given_as: Any = None  # the flag's type, where that is not the field's
-    python_only: bool = False
-    heading: str = ""  # in the help; it is the group's HEADING
+    python_type: Any = None  # the keyword's type, where the flag's type and metavar do not tell it
+    python_help: str = ""  # the keyword's explanation, where `help` would not read rightly
 
-    def checked(self, value: Any) -> Any:
+    @property
+    def is_repeatable(self) -> bool:
+        return bool(self.given_as == list[str])
+
+    def check(self, value: Any) -> Any:
+        """Return what the field keeps for a user's value. None gives the default."""
         if value is None or (self.choices and value == ""):
             return self.default
+        try:
+            return self._check_given(value)
+        except InputError as error:
+            raise KeywordError(error.args[0], self.keyword) from error.__cause__
+
+    def _check_given(self, value: Any) -> Any:
         if self.choices:
             check_choice(self.flag, value, self.choices)
-        if self.least is not None and not self.least <= value <= (self.most or float("inf")):
-            bounds = f"a number from {self.least:,} to {self.most:,}" if self.most else ""
-            fix = bounds or f"{self.least} or more"
-            raise InputError(f"{self.flag} cannot be {value}. Use {fix}.")
-        if self.given_as == list[str] and not isinstance(value, Mapping):
+        self._check_range(value)
+        if self.is_repeatable and not isinstance(value, Mapping):
             value = tuple(as_list(value))
-            value = value if self.parse else tuple(dict.fromkeys(value))
+            if not self.parse:  # a parser decides for itself what a repeated value means
+                value = tuple(dict.fromkeys(value))
         return self.parse(value) if self.parse else value
+
+    def _check_range(self, value: Any) -> None:
+        if self.least is None:
+            return
+        if self.most is None:
+            is_in_range = self.least <= value
+            allowed = f"{self.least} or more"
+        else:
+            is_in_range = self.least <= value <= self.most
+            allowed = f"a number from {self.least:,} to {self.most:,}"
+        if not is_in_range:
+            raise InputError(f"{self.flag} cannot be {value}. Use {allowed}.")
 
 
 def option(default: Any, metavar: str | None, help: str, **more: Any) -> Any:
-    """A field of a group. `more` are the other fields of `Option`."""
-    return dataclasses.field(
-        default=default, metadata={Option: Option(default, metavar, help, **more)}
-    )
+    """Declare a field of a group. `more` are the other fields of `Option`."""
+    declared = Option(default, metavar, help, **more)
+    return dataclasses.field(default=default, metadata={Option: declared})
 
 
-def _completed(group: Any, field: "dataclasses.Field[Any]") -> Option:
-    found: Option = field.metadata[Option]
-    keyword = found.keyword or field.name
-    kind = get_args(field.type)[0] if isinstance(field.type, UnionType) else field.type
-    return dataclasses.replace(
-        found,
+def _infer_flag_type(field_type: Any) -> Any:
+    """`int | None` gives `int`, and a tuple gives `list[str]`, which is a flag that may repeat."""
+    if isinstance(field_type, UnionType):
+        field_type = get_args(field_type)[0]
+    return list[str] if get_origin(field_type) is tuple else field_type
+
+
+def _make_literal(names: Iterable[str]) -> Any:
+    return Literal[tuple(names)]
+
+
+def _infer_python_type(declared: Option, field_type: Any) -> Any:
+    """Work out what Python may pass, which is often more than a command line can spell."""
+    if declared.choices:
+        return _make_literal(declared.choices)
+    for member in get_args(field_type):
+        if get_origin(member) is Callable:  # a function, or one of the names in the metavar
+            return _make_literal(str(declared.metavar).split("|")) | member
+    if declared.metavar in _PATH_METAVARS:
+        return Paths if declared.is_repeatable else PathLike
+    if declared.metavar == "SIZE":  # a number of bytes, or a text such as 2G
+        return int | float | str
+    if declared.is_repeatable:
+        return str | Iterable[str]
+    return declared.given_as
+
+
+def _complete_option(group: type, field: "dataclasses.Field[Any]") -> Option:
+    """Fill in all that a declaration left empty."""
+    declared: Option = field.metadata[Option]
+    keyword = declared.keyword or field.name
+    declared = dataclasses.replace(
+        declared,
         keyword=keyword,
-        flag=found.flag or "--" + keyword.replace("_", "-"),
-        given_as=found.given_as or (list[str] if get_origin(kind) is tuple else kind),
-        heading=getattr(group, "HEADING", "Options"),
+        flag=declared.flag or "--" + keyword.replace("_", "-"),
+        heading=declared.heading or getattr(group, "HEADING", GENERAL_HEADING),
+        given_as=declared.given_as or _infer_flag_type(field.type),
     )
+    python_type = declared.python_type or _infer_python_type(declared, field.type)
+    return dataclasses.replace(declared, python_type=python_type)
 
 
-def own_options(group: Any) -> dict[str, Option]:
-    """A group's options by field name, without those of the groups inside it."""
-    return {f.name: _completed(group, f) for f in dataclasses.fields(group) if f.metadata}
+@functools.cache
+def _find_own_options(group: type) -> dict[str, Option]:
+    fields = dataclasses.fields(group)
+    return {field.name: _complete_option(group, field) for field in fields if field.metadata}
 
 
-def all_options(group: Any) -> Iterator[Option]:
-    for field in dataclasses.fields(group):
-        yield from [_completed(group, field)] if field.metadata else all_options(field.type)
+def get_own_options(group: Any) -> Mapping[str, Option]:
+    """Return a group's options by field name, without those of the groups inside it.
+
+    `group` is the class or an instance of it.
+    """
+    return _find_own_options(group if isinstance(group, type) else type(group))
 
 
-def parse_options(group: type[Group], given: Mapping[str, Any]) -> Group:
-    """A group's checked values, from keyword arguments."""
-    values = {name: one.checked(given.get(one.keyword)) for name, one in own_options(group).items()}
+def collect_options(*declarations: type | Option) -> dict[str, Option]:
+    """Return the options of some groups, and of the groups inside them, by keyword and in order.
+
+    A single option may stand in place of a group.
+    """
+    options = {}
+    for declaration in declarations:
+        if isinstance(declaration, Option):
+            options[declaration.keyword] = declaration
+            continue
+        for field in dataclasses.fields(declaration):
+            options |= collect_options(
+                get_own_options(declaration).get(field.name) or _as_group(field)
+            )
+    return options
+
+
+def _as_group(field: "dataclasses.Field[Any]") -> type:
+    return cast(type, field.type)
+
+
+def parse_options(group: type[_Group], keywords: Mapping[str, Any]) -> _Group:
+    """Check the keyword arguments that belong to a group, and return an instance of it."""
+    options = get_own_options(group)
+    values = {}
+    for name, declared in options.items():
+        values[name] = declared.check(keywords.get(declared.keyword))
     for field in dataclasses.fields(cast(Any, group)):
-        if not field.metadata:
-            values[field.name] = parse_options(cast(Any, field.type), given)
+        if field.name not in options:
+            values[field.name] = parse_options(_as_group(field), keywords)
     return group(**values)
 
 
-def get_given(group: Any) -> dict[str, Any]:
-    """A group's own options that are set, by field name."""
-    options = own_options(group).items()
-    return {name: value for name, one in options if (value := getattr(group, name)) != one.default}
+def get_given_values(group: Any) -> dict[str, Any]:
+    """Return the values of a group's own options that are not the default, by field name."""
+    values = {}
+    for name, declared in get_own_options(group).items():
+        value = getattr(group, name)
+        if value != declared.default:
+            values[name] = value
+    return values
 
 
-def format_flags(group: Any, given: Mapping[str, Any]) -> list[str]:
-    """The words of a command that gives these keyword arguments."""
+def format_flags(group: type, keywords: Mapping[str, Any]) -> list[str]:
+    """Return the words of a command line that means the same as these keyword arguments.
+
+    `{"digits": 1, "require": ["학교", "-ㅁ"]}` gives `--require 학교 --require=-ㅁ --digits 1`.
+    """
     words = []
-    for one in {one.keyword: one for one in all_options(group)}.values():
-        value, flags = given.get(one.keyword), one.flag.split("/")
-        if isinstance(value, bool):
-            words += flags[:1] if value else flags[1:]
-            continue
-        for item in _spelt(value) if isinstance(value, Mapping) else map(str, as_list(value)):
-            words += [f"{one.flag}={item}"] if item.startswith("-") else [one.flag, item]
+    for keyword, declared in collect_options(group).items():
+        words += _format_flag(declared.flag, keywords.get(keyword))
     return words
 
 
-def _spelt(pairs: Mapping[Any, Any], before: str = "") -> Iterator[str]:
-    """A mapping as `KEY=VALUE`, and one inside it as `KEY:INNER=VALUE`."""
-    for key, value in pairs.items():
+def _format_flag(flag: str, value: Any) -> list[str]:
+    if isinstance(value, bool):
+        on_flag, _, off_flag = flag.partition("/")  # as in --dedupe/--no-dedupe
+        if value:
+            return [on_flag]
+        return [off_flag] if off_flag else []
+
+    items = _format_mapping(value) if isinstance(value, Mapping) else map(str, as_list(value))
+    words = []
+    for item in items:
+        if item.startswith("-"):  # as a word of its own, it would look like another flag
+            words.append(f"{flag}={item}")
+        else:
+            words += [flag, item]
+    return words
+
+
+def _format_mapping(mapping: Mapping[Any, Any], prefix: str = "") -> Iterator[str]:
+    """Spell a mapping as `KEY=VALUE`, and a mapping inside it as `KEY:INNER=VALUE`.
+
+    A switch that is on is its key alone, and one that is off is left out.
+    """
+    for key, value in mapping.items():
         if isinstance(value, Mapping):
-            yield from _spelt(value, f"{key}:")
+            yield from _format_mapping(value, f"{key}:")
+        elif value is True:
+            yield f"{prefix}{key}"
         elif value is not False:
-            yield from (f"{before}{key}" + f"={one}" * (one is not True) for one in as_list(value))
-
-
-def accepts(*groups: Any) -> Callable[[Job], Job]:
-    """Limit a function's `**options` to these groups, and list them in its signature."""
-
-    def decorate(job: Job) -> Job:
-        signature = inspect.signature(job)
-        *named, rest = signature.parameters.values()
-        keywords = {parameter.name: parameter for parameter in named}
-        for one in (one for group in groups for one in all_options(group)):
-            keyword = inspect.Parameter(one.keyword, rest.KEYWORD_ONLY, default=one.default)
-            keywords.setdefault(one.keyword, keyword)
-
-        @functools.wraps(job)
-        def run(*arguments: Any, **given: Any) -> Any:
-            for name in given.keys() - keywords.keys():
-                raise TypeError(f"{job.__name__}() got an unexpected keyword argument {name!r}")
-            return job(*arguments, **given)
-
-        run.__signature__ = signature.replace(parameters=[*keywords.values(), rest])  # type: ignore[attr-defined]
-        return cast(Job, run)
-
-    return decorate
+            for item in as_list(value):
+                yield f"{prefix}{key}={item}"

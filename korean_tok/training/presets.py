@@ -4,7 +4,7 @@ import shlex
 from typing import Any
 
 from korean_tok.support.errors import check_choice
-from korean_tok.support.options import format_flags, own_options
+from korean_tok.support.options import format_flags, get_own_options
 from korean_tok.support.progress import log
 from korean_tok.training.methods.catalogue import METHODS, MethodOptions
 from korean_tok.training.train_options import CHATML_TOKENS, TEMPLATES, TrainOptions
@@ -40,7 +40,7 @@ def apply_preset(keywords: dict[str, Any]) -> dict[str, Any]:
 
     # The user may choose another method, which would refuse some of the preset's options.
     method = METHODS[check_choice("--method", given.get("method", _LLM["method"]), METHODS)]
-    refused = set(own_options(MethodOptions)) - set(method.takes)
+    refused = set(get_own_options(MethodOptions)) - set(method.takes)
     if not method.exact_size:
         refused.add("vocab_size")
     added = {key: value for key, value in _LLM.items() if key not in refused and key not in given}

@@ -7,7 +7,7 @@ from typing import Any
 from korean_tok.corpus.counts_file import get_metadata
 from korean_tok.corpus.sampling import HoldOut
 from korean_tok.counting.recipe import POLYGLOT_SPECIALS
-from korean_tok.support.options import get_given, own_options
+from korean_tok.support.options import get_given_values, get_own_options
 from korean_tok.tokenizer.base import Tokenizer
 from korean_tok.training import token_rules
 from korean_tok.training.layout import Layout
@@ -94,10 +94,10 @@ class _Run:
 
     def _record_options(self, defaults_used: dict[str, Any]) -> dict[str, Any]:
         """Return the options under their keywords. A method adds those that it filled in."""
-        values = token_rules.redact_options(get_given(self.options)) | defaults_used
+        values = token_rules.redact_options(get_given_values(self.options)) | defaults_used
         keywords = {
             name: declared.keyword.rstrip("_")
-            for name, declared in own_options(MethodOptions).items()
+            for name, declared in get_own_options(MethodOptions).items()
         }
         return {keywords.get(name, name): value for name, value in values.items()}
 

@@ -11,7 +11,7 @@ from korean_tok.support.options import option
 @dataclass(frozen=True, kw_only=True)
 class DiscoverOptions:
     top: int = option(1000, "N", "The most words to list.", least=1)
-    min_count: int = option(5, "N", "List none that is seen fewer times.", least=1)
+    min_count: int = option(5, "N", "List only words that are seen at least this often.", least=1)
     reading: ReadOptions
     mecab: AnalyserOptions
     work: WorkOptions

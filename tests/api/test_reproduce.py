@@ -1,27 +1,76 @@
+"""The main job: train polyglot-ko's recipe, and compare it."""
+
 import json
 from collections import Counter
 
 import pytest
-from support import varied_lines
+from support import SAMPLE, varied_lines, write
 
 import korean_tok as kt
 from korean_tok.corpus.sampling import HoldOut
-from korean_tok.support.shipped import MORPHEME_TABLE as TABLE
+from korean_tok.support.shipped import MORPHEME_TABLE
 
-NAMES = ["polyglot", "mecab+polyglot", "mecab-vocab", "koalpaca", "polyglot-ko"]
+TRAINED = ["polyglot", "mecab+polyglot", "mecab-vocab"]
+RELEASED = ["koalpaca", "polyglot-ko"]
 
 
-def test_with_no_corpus_and_no_network(cli, tmp_path):
-    done = cli(
-        "reproduce", "--offline", stdin=b"", KOREAN_TOK_DATA="", HF_HOME=str(tmp_path / "hub")
-    )
+@pytest.fixture
+def empty_hub_cache(tmp_path, monkeypatch):
+    """Hide any released tokenizer that this machine has downloaded."""
+    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_CACHE", str(tmp_path / "hub"))
+
+
+def test_with_no_corpus_and_no_network(cli, tmp_path, empty_hub_cache):
+    run = cli("reproduce", "--offline")
+
     systems = json.loads((tmp_path / "out/comparison.json").read_bytes())["systems"]
-    assert [(s["name"], s["vocab_size"], s["text"]["lossy_lines"]) for s in systems] == [
-        (n, 30_003, 0) for n in NAMES[:3]
-    ]
-    assert done.err.count("KOREAN_TOK_DATA") == 3 and "favours the MeCab systems" in done.out
-    assert f"holds {systems[0]['text']['bytes_per_token']:.2f} bytes" in done.out
-    assert (tmp_path / "out/comparison.html").exists() and TABLE.stat().st_size < 2_000_000
+    assert [system["name"] for system in systems] == TRAINED
+    for system in systems:
+        assert system["vocab_size"] == 30_003
+        assert system["text"]["lossy_lines"] == 0
+    assert run.err.count("KOREAN_TOK_DATA") == 3  # a warning for each thing that was not downloaded
+    assert "the morpheme table in the package is the corpus" in run.err
+    assert "favours the MeCab systems" in run.out
+    assert f"holds {systems[0]['text']['bytes_per_token']:.2f} bytes" in run.out
+    assert (tmp_path / "out/comparison.html").exists()
+    assert kt.load(tmp_path / "out/polyglot").vocab_size == 30_003
+    assert MORPHEME_TABLE.stat().st_size < 2_000_000
+
+
+def test_a_corpus_is_compared_on_lines_held_out_of_it(tmp_path, empty_hub_cache):
+    corpus = write(tmp_path / "corpus.txt", "\n".join(varied_lines(300)))
+    result = kt.reproduce(corpus, tmp_path / "out", vocab_size=500, offline=True).to_dict()
+
+    held_out = result["text"]["lines"]
+    trained_on = kt.load(tmp_path / "out/polyglot").record["corpus"]["texts"]
+    assert 0 < held_out < 20  # about one in fifty
+    assert held_out + trained_on == 300
+
+
+def test_with_a_text_to_compare_on_nothing_is_held_out(cli, tmp_path, empty_hub_cache):
+    write(tmp_path / "corpus.txt", "\n".join(varied_lines(300)))
+    write(tmp_path / "test.txt", "\n".join(SAMPLE[:7]))
+    result = kt.reproduce("corpus.txt", text="test.txt", vocab_size=500, offline=True).to_dict()
+
+    record = kt.load("out/polyglot").record
+    assert result["text"]["lines"] == 7
+    assert record["corpus"]["texts"] == 300
+    command = " ".join(record["command"])
+    assert command == "korean-tok reproduce corpus.txt --text test.txt --vocab-size 500"
+
+
+def test_held_out_lines_are_capped_and_never_trained_on(monkeypatch):
+    monkeypatch.setattr(HoldOut, "MAX_TEXTS", 20)
+    lines = varied_lines(3000) * 2
+    forward = HoldOut()
+    backward = HoldOut()
+
+    trained_on = Counter(forward.filter(lines))
+    assert trained_on == Counter(backward.filter(lines[::-1]))
+    assert forward.texts == backward.texts
+    assert len(forward.texts) == 20
+    assert not trained_on & forward.texts
+    assert trained_on + forward.texts == Counter(lines)
 
 
 @pytest.fixture(scope="module")
@@ -29,38 +78,39 @@ def full_counts(data):
     return kt.count(data / "train", unit="phrase")
 
 
+@pytest.mark.slow
 def test_the_main_job_on_the_real_corpus(data, full_counts, tmp_path):
-    compared = kt.reproduce(full_counts, tmp_path, text=data / "dev", gold=["klue", "kaist"])
-    ours, *_ = systems = compared.to_dict()["systems"]
-    assert [system["name"] for system in systems] == NAMES
-    assert ours["text"]["lossy_lines"] == 0 and ours["text"]["bytes_per_token"] >= 4.58
-    assert ours["gold"]["klue"]["f1"] >= 0.826 and ours["gold"]["kaist"]["f1"] >= 0.842
+    result = kt.reproduce(full_counts, tmp_path, text=data / "dev", gold=["klue", "kaist"])
+
+    systems = result.to_dict()["systems"]
+    assert [system["name"] for system in systems] == TRAINED + RELEASED
+    polyglot = systems[0]
+    assert polyglot["text"]["lossy_lines"] == 0
+    assert polyglot["text"]["bytes_per_token"] >= 4.58
+    assert polyglot["gold"]["klue"]["f1"] >= 0.826
+    assert polyglot["gold"]["kaist"]["f1"] >= 0.842
+
     document = json.loads((tmp_path / "polyglot/tokenizer.json").read_bytes())
     assert len(document["model"]["merges"]) == 29_740
     assert document["added_tokens"] == kt.load("polyglot-ko").document["added_tokens"]
 
 
+@pytest.mark.slow
 def test_the_scored_methods_keep_their_quality(data, full_counts):
-    trained = [kt.train(full_counts, method) for method in ("aligned", "compact", "phrase")]
-    systems = kt.compare(trained, data / "dev", ["klue", "kaist"]).to_dict()["systems"]
-    limits = [(4.48, 21.0, 18.7), (5.05, 21.3, 18.5), (5.63, 22.5, 19.8)]
-    for system, (least, *most) in zip(systems, limits, strict=True):
-        assert system["text"]["lossy_lines"] == 0 and system["text"]["bytes_per_token"] >= least
-        for found, limit in zip(system["gold"].values(), most, strict=True):
-            assert found["wrong_cuts_per_100_words"] <= limit
-    assert systems[0]["gold"]["klue"]["f1"] >= 0.86 and systems[0]["gold"]["kaist"]["f1"] >= 0.89
+    # The fewest bytes per token, and the most wrong cuts in 100 words of each gold set.
+    limits = {
+        "aligned": (4.48, {"klue": 21.0, "kaist": 18.7}),
+        "compact": (5.05, {"klue": 21.3, "kaist": 18.5}),
+        "phrase": (5.63, {"klue": 22.5, "kaist": 19.8}),
+    }
+    tokenizers = [kt.train(full_counts, method) for method in limits]
+    systems = kt.compare(tokenizers, data / "dev", ["klue", "kaist"]).to_dict()["systems"]
 
-
-def test_held_out_lines_are_capped_and_never_trained_on(monkeypatch):
-    monkeypatch.setattr(HoldOut, "CAP", 20)
-    lines, forward, backward = varied_lines(3000) * 2, HoldOut(), HoldOut()
-    trained = Counter(forward(lines))
-    assert trained == Counter(backward(lines[::-1])) and forward.lines == backward.lines
-    assert len(forward.lines) == 20 and not trained & forward.lines
-    assert trained + forward.lines == Counter(lines)
-
-
-def test_a_corpus_is_compared_on_lines_held_out_of_it(data, tmp_path):
-    found = kt.reproduce(data / "dev", tmp_path, vocab_size=5000).to_dict()
-    trained = kt.load(tmp_path / "polyglot").record["corpus"]["texts"]
-    assert found["text"]["lines"] > 80 and found["text"]["lines"] + trained == 6577
+    for system, (fewest_bytes, most_wrong_cuts) in zip(systems, limits.values(), strict=True):
+        assert system["text"]["lossy_lines"] == 0
+        assert system["text"]["bytes_per_token"] >= fewest_bytes
+        for gold, limit in most_wrong_cuts.items():
+            assert system["gold"][gold]["wrong_cuts_per_100_words"] <= limit
+    aligned = systems[0]
+    assert aligned["gold"]["klue"]["f1"] >= 0.86
+    assert aligned["gold"]["kaist"]["f1"] >= 0.89

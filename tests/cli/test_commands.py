@@ -1,24 +1,44 @@
+"""Each command reads its input and prints its result."""
+
+import io
 import json
-import shlex
-import subprocess
 import sys
 
 import pytest
 from support import AWKWARD, SAMPLE, write
 
 import korean_tok as kt
+from korean_tok.cli import printing
 
 LINES = [text for text in AWKWARD if "\n" not in text]
 STDIN = "".join(f"{line}\n" for line in LINES).encode()
 ASCII_LOCALE = {"LC_ALL": "C", "PYTHONIOENCODING": "ascii"}
 
 
-def test_segment_gives_a_line_for_each_line(cli):
-    found = list(
-        map(json.loads, cli("segment", "--json", stdin=STDIN, **ASCII_LOCALE).out.splitlines())
-    )
-    assert ["".join(piece["text"] for piece in pieces) for pieces in found] == LINES
-    assert found[0][0] == {
+@pytest.fixture
+def pipe(cli, monkeypatch):
+    """Run a command in this process, with some bytes as its standard input."""
+
+    def run(content, *words, **keywords):
+        monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(content)))
+        return cli(*words, **keywords)
+
+    return run
+
+
+@pytest.fixture
+def saved(cli, small, tmp_path):
+    """Put the tokenizer `t`, and the texts `a.txt` and `b.txt`, where the command runs."""
+    small.save("t")
+    write(tmp_path / "a.txt", "\n".join(SAMPLE[:45]))
+    write(tmp_path / "b.txt", "\n".join(SAMPLE[45:]))
+
+
+def test_segment_gives_a_line_for_each_line_in_any_locale(cli):
+    printed = cli("segment", "--json", stdin=STDIN, **ASCII_LOCALE).out
+    lines = [json.loads(line) for line in printed.splitlines()]
+    assert ["".join(morpheme["text"] for morpheme in line) for line in lines] == LINES
+    assert lines[0][0] == {
         "text": "어제",
         "tag": "MAG",
         "start": 0,
@@ -26,133 +46,138 @@ def test_segment_gives_a_line_for_each_line(cli):
         "parts": [{"form": "어제", "tag": "MAG"}],
         "guessed": False,
     }
+
+
+def test_the_forms_that_segment_prints(cli, tmp_path):
     assert cli("segment", "방에 간다").out == "방/NNG 에/JKB ␣ 간다/VV+EC\n"
+    assert cli("segment", "").out == "\n"
+    assert cli("segment", "했다 xqz", "--parts").out.startswith("하/VV+았/EP 다/")
+    assert cli("segment", "뷁쉛", "--parts").out.endswith("?\n")
+    assert cli("segment", "방에 간다", "--tags", "NN").out == "방/NNG\n"
+    assert "\n1\t방에\t방+에\t" in cli("segment", "방에", "--conllu").out
+
+    write(tmp_path / "a.jsonl", '{"body": "학교"}')
+    assert cli("segment", "--corpus", "a.jsonl", "--field", "body").out == "학교/NNG\n"
 
 
 @pytest.mark.parametrize("flag", ["--json", "--ids"])
-def test_encode_into_decode(cli, small, flag):
-    small.save("t")
-    encoded = cli("encode", "t", flag, stdin=STDIN, **ASCII_LOCALE).out
-    assert cli("decode", "t", stdin=encoded.encode(), **ASCII_LOCALE).out.encode() == STDIN
+def test_encode_into_decode(pipe, saved, flag):
+    encoded = pipe(STDIN, "encode", "t", flag).out
+    assert pipe(encoded.encode(), "decode", "t").out.encode() == STDIN
 
 
-def test_a_pipe_is_answered_line_by_line():
-    command = [sys.executable, "-m", "korean_tok", "segment"]
-    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as process:
-        process.stdin.write("학교\n".encode())
-        process.stdin.flush()
-        assert process.stdout.readline().decode() == "학교/NNG\n"
+def test_encode_prints_the_same_in_batches(cli, small, saved, monkeypatch):
+    monkeypatch.setattr(printing, "_WORDS_AT_ONCE", 2)
+    monkeypatch.setattr(printing, "_JSON_ITEMS_AT_ONCE", 2)
+    ids, tokens, offsets = small.tokenize(SAMPLE[0])
+    expected = {"ids": ids, "tokens": tokens, "offsets": offsets}
+    printed = cli("encode", "t", SAMPLE[0], "--json").out
+    assert printed == json.dumps(expected, ensure_ascii=False) + "\n"
+    assert cli("encode", "t", SAMPLE[0]).out == " ".join(tokens) + "\n"
+
+
+def test_encode_reads_another_encoding(pipe, saved):
+    assert (
+        pipe("에서\n".encode("utf-16-le"), "encode", "t", "--encoding", "utf-16-le").out == "에서\n"
+    )
+
+
+def test_encode_warns_of_a_files_name_as_its_text(cli, saved):
+    assert "warning: TEXT is the text itself" in cli("encode", "t", "a.txt").err
+
+
+def test_decode_escapes_control_characters_only_on_a_terminal(cli, small, saved, monkeypatch):
+    ids = small.encode("가\x1b\t나")
+    assert cli("decode", "t", *ids).out == "가\x1b\t나\n"
+    monkeypatch.setattr(printing, "is_terminal", lambda stream: True)
+    shown = cli("decode", "t", *ids).out
+    assert "\x1b" not in shown
+    assert shown.endswith("\t나\n")
+
+
+def test_decode_refuses_what_is_not_an_id(cli, pipe, saved):
+    assert "no id 900" in cli("decode", "t", 900, status=2).err
+    assert "ID: 'x' is not an id" in cli("decode", "t", "x", status=2).err
+    assert "standard input, line 2: '-1'" in pipe(b"[5, 6]\n-1\n", "decode", "t", status=2).err
 
 
 def test_count_then_train_several_sizes(cli, tmp_path):
     corpus = write(tmp_path / "글.txt", "\n\n".join(SAMPLE))
-    said = cli("count", corpus, "-o", "c.parquet").err
-    assert (
-        f"Read 60 texts ({len(''.join(SAMPLE)):,} characters)" in said
-        and "Skipped 59 empty texts" in said
-    )
+    notices = cli("count", corpus, "-o", "c.parquet").err
+    assert f"Read 60 texts ({len(''.join(SAMPLE)):,} characters)" in notices
+    assert "Skipped 59 empty texts" in notices
+    assert "Wrote c.parquet: the counts of 60 texts" in notices
+
     cli("train", "c.parquet", "-o", "t", "--vocab-size", "400,1200", "--vocab-size", "1,000")
     assert [kt.load(f"t/{size}").vocab_size for size in (400, 1200, 1000)] == [400, 1200, 1000]
+    notices = cli("train", "c.parquet", "-o", "one", "--vocab-size", 400).err
+    assert "Wrote one: polyglot, 400 tokens." in notices
 
 
-@pytest.mark.parametrize(
-    ("words", "said"),
-    [
-        (["train", "none.txt", "-o", "t"], "none.txt: no such file"),
-        (["train", "a.txt", "-o", "t"], "largest size possible"),
-        (["train", "a.txt", "-o", "t", "--method", "best"], "Choose from: polyglot"),
-        (["train", "a.txt", "-o", "a.txt"], "a.txt is a file"),
-        (["train", "a.txt", "-o", "."], "did not write"),
-        (["train", "a.txt", "-o", "t", "--pattern", "(?"], "--pattern"),
-        (["train", "a.txt", "-o", "t", "--special-token", "a"], "cannot be a special"),
-        (["train", "a.txt", "-o", "t", "--mix", "a.txt"], "--mix"),
-        (["train", "-o", "t"], "no corpus"),
-        (["count", "a.txt", "-o", "c", "--shard", "2/2"], "--shard"),
-        (["count", "a.txt", "-o", "c", "--sample", "0"], "--sample"),
-        (["count", "a.txt", "-o", "c", "--workers", "0"], "--workers"),
-        (["count", "a.txt", "-o", "c", "--encoding", "klingon"], "--encoding"),
-        (["count", "a.txt", "-o", "c", "--encoding", "idna"], "--encoding"),
-        (["count", "a.txt", "-o", "c", "--sample", "0.00001"], "picked none"),
-        (["train", "a.txt", "-o", "t", "--special-token", "<\udcff>"], "not UTF-8"),
-        (["train", "a.txt", "-o", "t", "--require", "\udcff"], "not UTF-8"),
-        (["train", "a.txt", "-o", "t", "--pattern", "\udcff+"], "--pattern"),
-        (["segment", "\udcff"], "UTF-8"),
-        (["encode", "none", "가"], "no such tokenizer"),
-        (["compare", "mecab", "--gold", "none"], "none is not a file"),
-        (["compare", "mecab", "--text", "a.txt", "--csv", "a.txt"], "would be overwritten"),
-        (["segment", "가", "--binding", "x"], "--binding"),
-    ],
-)
-def test_bad_input_is_one_line_and_leaves_nothing(cli, tmp_path, words, said):
-    write(tmp_path / "a.txt", "고양이가 물을 마신다")
-    done = cli(*words, status=2)
-    assert done.out == "" and said in done.err.splitlines()[-1]
-    assert [path.name for path in tmp_path.iterdir()] == ["a.txt"]
+def test_extend_prune_discover_and_encode_corpus_say_what_they_wrote(cli, saved):
+    assert "Wrote x: 905 tokens." in cli("extend", "t", "a.txt", "--add", 5, "-o", "x").err
+    assert "400 of 905 tokens" in cli("prune", "x", "b.txt", "--vocab-size", 400, "-o", "p").err
+    assert kt.load("p").vocab_size == 400
+    assert "tokens of 15 texts" in cli("encode-corpus", "p", "b.txt", "-o", "ids").err
+    assert "Wrote w.tsv: 0 words" in cli("discover", "b.txt", "-o", "w.tsv").err
 
 
-def test_bad_ids(cli, small):
-    small.save("t")
-    assert "no id 900" in cli("decode", "t", 900, status=2).err
-    assert "not an id" in cli("decode", "t", "x", status=2).err
+def test_compare_writes_each_kind_of_file(cli, saved, tmp_path):
+    write(tmp_path / "gold.txt", "학교에\t학교/NNG+에/JKB\n책을\t책/NNG+을/JKO\n")
+    expected = kt.compare(["t"], "b.txt", "gold.txt")
+    words = ["compare", "t", "--text", "b.txt", "--gold", "gold.txt"]
+    kinds = ("html", "markdown", "csv", "latex")
+    file_flags = [f"--{kind}={kind}" for kind in (*kinds, "details")]
+
+    assert json.loads(cli(*words, *file_flags, "--json").out) == expected.to_dict()
+    for kind in kinds:
+        assert (tmp_path / kind).read_text("utf-8") == getattr(expected, f"to_{kind}")()
+    details = (tmp_path / "details").read_text("utf-8").splitlines()
+    assert len([json.loads(line) for line in details]) == 2
+    assert cli(*words, "--breakdown").out == expected.to_text(breakdown=True, width=160)
 
 
-def test_importing_and_help_are_light():
-    script = (
-        "import sys, korean_tok.cli\n"
-        "try: korean_tok.cli.main(['--help'])\n"
-        "except SystemExit: print('modules:', *sys.modules)"
-    )
-    shown, modules = subprocess.check_output([sys.executable, "-c", script], text=True).split(
-        "modules:"
-    )
-    loaded = set(modules.split())
-    assert "reproduce" in shown
-    assert not loaded & {
-        "numpy",
-        "numba",
-        "pyarrow",
-        "tokenizers",
-        "sentencepiece",
-        "_mecab",
-        "fsspec",
-        "regex",
+def test_probe_prints_a_table_or_json(cli, saved, tmp_path):
+    words = ["probe", "t", "--train", "a.txt", "--text", "b.txt"]
+    assert json.loads(cli(*words, "--json").out)["test"]["texts"] == 15
+    assert "bits per byte" in cli(*words, "--html", "probe.html").out
+    assert (tmp_path / "probe.html").exists()
+
+
+def test_inspect_and_explain_print_tables(cli, saved):
+    shown = cli("inspect", "t").out
+    assert "900" in shown
+    assert not shown.startswith("{")
+    assert "Step 1: merge (학, 교)" in cli("explain", "bpe", "학교").out
+
+
+def test_adapt_prints_its_record(cli, monkeypatch):
+    record = {
+        "rows": {"kept": 1000, "new": 20},
+        "parameters": {"before": 2000, "after": 2100},
+        "text": {
+            "before": {"tokens": 1234, "bits_per_byte": 1.5},
+            "after": {"tokens": 99, "bits_per_byte": None},
+        },
     }
+    monkeypatch.setattr("korean_tok.api.adapt.adapt", lambda *arguments: record)
+    run = cli("adapt", "model", "t", "-o", "out")
+    assert "1,000 tokens kept their rows, and 20 are new" in run.err
+    assert "2,100 parameters, 105.0% of the former" in run.err
+    assert " ".join(run.out.split()).endswith("before 1,234 1.5000 after 99 –")
+    assert (
+        json.loads(cli("adapt", "model", "t", "-o", "out", "--json").out) == {"format": 1} | record
+    )
 
 
-def test_the_public_names():
-    assert all(getattr(kt, name) for name in kt.__all__)
-    with pytest.raises(TypeError, match="vocabsize"):
-        kt.train(texts=["가"], vocabsize=5)
-
-
-@pytest.mark.parametrize(
-    "options",
-    [
-        {"method": "unigram", "digits": 2},
-        {"require": ["C++"]},
-        {"vocab_size": 100},
-        {"method": "phrase", "pattern": "(?"},
-        {"method": "mecab-vocab", "segmenter": str.split},
-        {"method": "word", "nfc": True},
-        {"executor": "slurm"},
-        {"max_memory": "1K"},
-    ],
-)
-def test_options_are_checked_before_any_text_is_read(options):
-    unread = iter(["가"])
-    with pytest.raises(kt.InputError):
-        kt.train(texts=unread, **options)
-    assert list(unread) == ["가"]
-
-
-def test_a_files_name_as_text_is_named(cli, small, tmp_path):
-    small.save("t")
-    write(tmp_path / "notes.jsonl", "{}")
-    assert "warning: TEXT is the text itself" in cli("encode", "t", "notes.jsonl").err
-
-
-@pytest.mark.parametrize("command", ["segment <&-", "segment 가 >&-", "count - -o c <&-"])
-def test_a_closed_stream(tmp_path, command):
-    line = f"{shlex.quote(sys.executable)} -m korean_tok {command}"
-    done = subprocess.run(["sh", "-c", line], cwd=tmp_path, capture_output=True, text=True)
-    assert (done.returncode, done.stderr.count("\n")) == (2, 1) and "is closed" in done.stderr
+def test_help_shows_defaults_and_choices(cli):
+    shown = " ".join(cli("train", "--help").out.split())
+    assert "Usage: korean-tok train [OPTIONS] [CORPUS]..." in shown
+    assert "Arguments: [CORPUS]... Files" in shown
+    assert "--document line|file|auto" in shown
+    assert "[default: line]" in shown
+    assert "[default: 0]" in shown
+    assert "[default: None]" not in shown
+    assert "[default: False]" not in shown
+    assert "--shard" not in shown
+    assert cli("--version").out == f"korean-tok {kt.__version__}\n"

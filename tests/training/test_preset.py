@@ -7,7 +7,7 @@ from support import AWKWARD, SAMPLE, learnt_texts, write
 
 import korean_tok as kt
 from korean_tok.analysis.mecab.tagger import Mecab
-from korean_tok.api.exporting import export
+from korean_tok.api.export import export
 from korean_tok.support import hangul
 from korean_tok.training.train_options import CHATML
 from korean_tok.vocabulary import appearance

@@ -3,10 +3,10 @@
 import json
 
 import pytest
+from korean_tok.api.inspecting import vocab
 from support import write
 
 import korean_tok as kt
-from korean_tok.api.inspecting import vocab
 from korean_tok.support.visible import format_token, make_printable
 from korean_tok.tokenizer import bytelevel
 from korean_tok.tokenizer.formats.stock import StockTokenizer

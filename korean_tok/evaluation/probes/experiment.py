@@ -12,7 +12,7 @@ import numpy as np
 from korean_tok.corpus.sampling import hash_texts
 from korean_tok.evaluation import statistics
 from korean_tok.evaluation.probes import ngram, results, saving
-from korean_tok.evaluation.probes.probe_options import ProbeOptions, Shape
+from korean_tok.evaluation.probes.probe_options import ProbeOptions, TransformerShape
 from korean_tok.evaluation.probes.results import EncodedSystem
 from korean_tok.evaluation.probes.score import Score
 from korean_tok.evaluation.probes.split import Split
@@ -95,7 +95,7 @@ def _make_signature(texts: Split, options: ProbeOptions, token_budget: int | Non
     return "|".join(f"{key}:{value}" for key, value in parts.items())
 
 
-def _choose_step_shares(shape: Shape, train_bytes: int) -> FloatArray:
+def _choose_step_shares(shape: TransformerShape, train_bytes: int) -> FloatArray:
     """Return the share of its budget that a transformer has read by the end of each step."""
     min_steps = min(_MIN_STEPS, train_bytes // _MIN_STEP_BYTES + 1)
     step_count = max(min_steps, train_bytes // shape.step_bytes)
@@ -149,7 +149,11 @@ class _Experiment:
         return scores
 
     def score_transformers(
-        self, system: EncodedSystem, shape: Shape, checkpoints: Path, model_folder: Path | None
+        self,
+        system: EncodedSystem,
+        shape: TransformerShape,
+        checkpoints: Path,
+        model_folder: Path | None,
     ) -> list[Score]:
         """Train a transformer for each seed, save the first if asked to, and return the scores."""
         from korean_tok.evaluation.probes.transformer_run import TransformerRun

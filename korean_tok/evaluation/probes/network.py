@@ -17,7 +17,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from korean_tok.evaluation.probes.probe_options import Shape
+from korean_tok.evaluation.probes.probe_options import TransformerShape
 
 _NORM_EPSILON = 1e-5
 _ROTARY_BASE = 10_000
@@ -36,7 +36,7 @@ def _make_linear(in_width: int, out_width: int, *, start_at_zero: bool = False) 
     return layer
 
 
-def _make_rotary_tables(shape: Shape) -> tuple[Tensor, Tensor]:
+def _make_rotary_tables(shape: TransformerShape) -> tuple[Tensor, Tensor]:
     """Return the `cos` and `sin` that `_rotate` takes, with a row for each position."""
     frequencies = _ROTARY_BASE ** -(torch.arange(0, shape.head_width, 2) / shape.head_width)
     angles = torch.outer(torch.arange(shape.context), frequencies)
@@ -57,7 +57,7 @@ def _rotate(vectors: Tensor, cos: Tensor, sin: Tensor) -> Tensor:
 class _Block(nn.Module):
     """Causal self-attention and then a feed-forward layer. The layers have GPT-NeoX's names."""
 
-    def __init__(self, shape: Shape) -> None:
+    def __init__(self, shape: TransformerShape) -> None:
         super().__init__()
         width = shape.width
         self.head_width = shape.head_width
@@ -90,7 +90,7 @@ class Network(nn.Module):
     cos: Tensor
     sin: Tensor
 
-    def __init__(self, shape: Shape, token_counts: Tensor) -> None:
+    def __init__(self, shape: TransformerShape, token_counts: Tensor) -> None:
         super().__init__()
         self.shape = shape
         self.table = nn.Parameter(_EMBEDDING_STD * torch.randn(len(token_counts), shape.width))

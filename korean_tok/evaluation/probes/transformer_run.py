@@ -12,7 +12,7 @@ from torch import Tensor
 from torch.nn import functional
 
 from korean_tok.evaluation.probes.network import Network
-from korean_tok.evaluation.probes.probe_options import Shape
+from korean_tok.evaluation.probes.probe_options import TransformerShape
 from korean_tok.evaluation.probes.score import Curve, Score
 from korean_tok.modeling.batches import Batch, make_batches
 from korean_tok.modeling.devices import choose_device, use_mixed_precision
@@ -94,7 +94,12 @@ class TransformerRun:
     """
 
     def __init__(
-        self, shape: Shape, train: Stream, step_ends: IntArray, seed: int, checkpoint: Path
+        self,
+        shape: TransformerShape,
+        train: Stream,
+        step_ends: IntArray,
+        seed: int,
+        checkpoint: Path,
     ) -> None:
         self._train = train
         self._step_ends = step_ends

@@ -14,7 +14,7 @@ from korean_tok.analysis.boundaries import FLAG_NAMES as BOUNDARIES
 from korean_tok.corpus.decoding import read_file_lines
 from korean_tok.support import hangul
 from korean_tok.support.errors import InputError, check_choice
-from korean_tok.support.options import get_given, option, own_options
+from korean_tok.support.options import get_given_values, get_own_options, option
 from korean_tok.support.visible import VISIBLE_SPACE
 
 DEFAULT_SIZE = 30_003
@@ -30,12 +30,18 @@ class ScoreOptions:
     HEADING = "Learning (a method refuses those that it would ignore)"
 
     alpha: float | None = option(
-        None, "α", "The score for joining whole morphemes.", least=-1000, most=1000
+        None,
+        "α",
+        "In boundary-scored BPE, the score of a merge that joins whole morphemes; one inside a "
+        "morpheme scores 1. Each method has its own default.",
+        least=-1000,
+        most=1000,
     )
     penalty: float | None = option(
         None,
         "λ",
-        "The penalty for joining part of one morpheme to another.",
+        "In boundary-scored BPE, the penalty for a merge that joins part of one morpheme to "
+        "another. Each method has its own default.",
         keyword="lambda_",
         flag="--lambda",
         least=-1000,
@@ -92,19 +98,23 @@ class Exclusions:
     HEADING = "Tokens to keep out"
 
     exclude: tuple[str, ...] = option(
-        (), "REGEX", "No token's text may match this. May repeat.", parse=_check_exclude_patterns
+        (),
+        "REGEX",
+        "A regular expression that no token's text may match anywhere. May repeat.",
+        parse=_check_exclude_patterns,
     )
     exclude_file: tuple[str, ...] = option(
         (),
         "FILE",
-        "No token may hold a line of this file.",
+        "A file of texts, one a line, that no token may hold. In it, ␣ stands for a space.",
         parse=_read_exclude_file,
         given_as=Path,
     )
     exclude_kind: tuple[str, ...] = option(
         (),
         "KIND,…",
-        "personal or list: no token may look like that to inspect.",
+        "Keep out the tokens that inspect would flag as these kinds: personal (names, phone "
+        "numbers and the like) or list (the items of a list, joined).",
         parse=_make_names_parser("--exclude-kind", "personal", "list"),
     )
 
@@ -119,14 +129,15 @@ class VocabularyOptions(Exclusions, ScoreOptions):
     require_file: tuple[str, ...] = option(
         (),
         "FILE",
-        "Such tokens, one a line; spaces count.",
+        "A file of tokens that must be learnt, one a line. Spaces are part of a token.",
         parse=_read_require_file,
         given_as=Path,
     )
     require_set: tuple[str, ...] = option(
         (),
         "SET,…",
-        "whitespace, syllables or jamo: each common one must be a token.",
+        "Sets of tokens that must be learnt: whitespace (runs of it), syllables (the 2,350 common "
+        "ones) or jamo (lone letters).",
         parse=_make_names_parser("--require-set", "whitespace", "syllables", "jamo"),
     )
 
@@ -136,29 +147,49 @@ class MethodOptions(VocabularyOptions):
     """The options of `train` that only some methods accept. Unset means the method's default."""
 
     pattern: str | None = option(
-        None, "NAME|REGEX", "The split pattern: gpt2 (the default), llama3, qwen2 or your own."
+        None,
+        "NAME|REGEX",
+        "The pre-tokenizer's split pattern, which no token crosses: gpt2 (the default), llama3, "
+        "qwen2 or your own regular expression.",
     )
     digits: int | None = option(None, "N", "The most digits in a token.", least=1)
-    max_token_length: int | None = option(None, "BYTES", "The longest token.", least=1)
-    max_token_words: int | None = option(
-        None, "N", "For phrase: the most words in a token.", least=1
+    max_token_length: int | None = option(
+        None, "BYTES", "The longest token, in UTF-8 bytes. A Hangul syllable is three.", least=1
     )
-    min_count: int | None = option(None, "N", "Learn nothing that is seen fewer times.", least=1)
+    max_token_words: int | None = option(
+        None, "N", "For the phrase method: the most words in a token.", least=1
+    )
+    min_count: int | None = option(
+        None, "N", "Learn only tokens that are seen at least this often.", least=1
+    )
     wrong_cost: float | None = option(
-        None, "W", "For fitted: what a wrong cut costs, in tokens.", least=0, most=100
+        None,
+        "W",
+        "For the fitted method: what a wrong cut costs, in tokens; by default, 4.5.",
+        least=0,
+        most=100,
     )
     missed_cost: float | None = option(
-        None, "M", "For fitted: what a missed boundary costs, in tokens.", least=0, most=100
+        None,
+        "M",
+        "For the fitted method: what a missed boundary costs, in tokens; by default, 0.",
+        least=0,
+        most=100,
     )
     nfc: bool = option(False, None, "Normalise to NFC when encoding, which is lossy.")
     boundaries: tuple[str, ...] | None = option(
         None,
         "KIND,…",
-        "Learn from only these: particle, ending, compound, affix, other or none. random moves "
-        "each word's to places that --seed picks.",
+        "Learn from only these kinds of morpheme boundary: particle, ending, compound, affix, "
+        "other or none. random moves "
+        "each word's boundaries to places that --seed picks.",
         parse=_make_names_parser("--boundaries", *dict.fromkeys(BOUNDARIES), "all", "random"),
     )
-    morphemes: bool = option(False, None, "Train a classic algorithm inside morphemes.")
+    morphemes: bool = option(
+        False,
+        None,
+        "Cut the text into morphemes before a classic method, such as bpe, learns from it.",
+    )
 
 
 @dataclass(frozen=True)
@@ -298,13 +329,13 @@ def load_function(reference: str) -> Callable[..., Any]:
 
 def check_accepted(name: str, options: MethodOptions) -> None:
     """Refuse an option that the method would ignore, and name the methods that accept it."""
-    for field in get_given(options):
+    for field in get_given_values(options):
         if METHODS[name].accepts(field, morphemes=options.morphemes):
             continue
         others = [other for other in METHODS if METHODS[other].accepts(field, morphemes=False)]
         if field == "boundaries":
             others.append("others with --morphemes")
-        flag = own_options(options)[field].flag
+        flag = get_own_options(options)[field].flag
         raise InputError(f"{flag} does not apply to {name}. It is for: {', '.join(others)}.")
 
 

@@ -1,0 +1,53 @@
+"""`adapt`: write a model with another vocabulary."""
+
+import os
+from pathlib import Path
+from typing import Any
+
+from korean_tok.adaptation import adaptation
+from korean_tok.adaptation.adapt_options import AdaptOptions
+from korean_tok.adaptation.checkpoint import Checkpoint
+from korean_tok.analysis.analysers import AnalyserOptions
+from korean_tok.api.keywords import accepts
+from korean_tok.support.files import PathLike
+from korean_tok.support.options import parse_options
+from korean_tok.tokenizer import folder, loader
+from korean_tok.tokenizer.base import Tokenizer
+
+
+@accepts(AdaptOptions)
+def adapt(
+    model: PathLike, tokenizer: Tokenizer | PathLike, output: PathLike, **options: Any
+) -> dict[str, Any]:
+    """Write a copy of a transformers model that uses another tokenizer.
+
+    A token that the model knew keeps its embedding rows. A new token's rows start from those of
+    the old tokens that spell it.
+
+    Args:
+        model: The model's folder, or its hub id.
+        tokenizer: The new tokenizer, or a name that `load` takes. It may be extended, pruned or
+            trained from nothing.
+        output: The folder to write.
+
+    Returns:
+        The record of the folder. It has the `rows` that were kept and that are new, the
+        `parameters` before and after, and the figures on `text` if that was given.
+
+    Example:
+        >>> import korean_tok as kt
+        >>> import transformers
+        >>> base = kt.train(texts=["a cat sat"], vocab_size=265)
+        >>> base.save("model")
+        >>> config = transformers.GPT2Config(vocab_size=265, n_layer=1, n_head=1, n_embd=8)
+        >>> transformers.GPT2LMHeadModel(config).save_pretrained("model")
+        >>> extended = kt.extend(base, texts=["학교에서 책을 읽었다"], add=10)
+        >>> kt.adapt("model", extended, "model-ko")["rows"]
+        {'total': 275, 'kept': 265, 'new': 10}
+    """
+    with folder.lock_folders(Path(output)):
+        settings = parse_options(AdaptOptions, options)
+        offline = settings.reading.offline
+        new_tokenizer = loader.load(tokenizer, AnalyserOptions().analyser(), offline=offline)
+        checkpoint = Checkpoint.open(os.fspath(model), offline=offline)
+        return adaptation.adapt(checkpoint, new_tokenizer, Path(output), settings)

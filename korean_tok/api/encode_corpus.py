@@ -1,0 +1,49 @@
+"""`encode_corpus`: turn a corpus into the ids that a model is trained on."""
+
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+from korean_tok.api.keywords import accepts
+from korean_tok.corpus.corpus import open_corpus
+from korean_tok.runtimes import corpus_ids
+from korean_tok.runtimes.encode_options import EncodeOptions
+from korean_tok.support.files import IDS_RECORD, PathLike, Paths
+from korean_tok.support.options import parse_options
+from korean_tok.tokenizer import folder, loader
+from korean_tok.tokenizer.base import Tokenizer
+
+
+@accepts(EncodeOptions)
+def encode_corpus(
+    tokenizer: Tokenizer | PathLike,
+    corpus: Paths | None = None,
+    output: PathLike = "ids",
+    *,
+    texts: Iterable[str] | None = None,
+    **options: Any,
+) -> dict[str, Any]:
+    """Write the ids of every text in a corpus, each text ending in EOS, to train a model on.
+
+    Args:
+        tokenizer: A tokenizer, or a name that `load` takes.
+        corpus: Files, folders, globs or URLs of text.
+        output: The folder to write.
+        texts: Strings to encode, beside or in place of `corpus`. They are read as a stream.
+
+    Returns:
+        The record of the folder, with the numbers of `texts` and `tokens` that it holds.
+
+    Example:
+        >>> import korean_tok as kt
+        >>> texts = ["아버지가 방에 들어가신다", "학교에서 책을 읽었다"]
+        >>> tokenizer = kt.train(texts=texts, vocab_size=290)
+        >>> kt.encode_corpus(tokenizer, output="ids", texts=texts)["texts"]
+        2
+    """
+    with folder.lock_folders(Path(output), mark=IDS_RECORD):
+        settings = parse_options(EncodeOptions, options)
+        reading = settings.reading
+        tokenizer = loader.load(tokenizer, settings.mecab.analyser(), offline=reading.offline)
+        opened_corpus = open_corpus(corpus, reading, texts)
+        return corpus_ids.write_ids(tokenizer, opened_corpus, Path(output), settings)

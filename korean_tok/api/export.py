@@ -1,0 +1,43 @@
+"""`export`: write a tokenizer in another runtime's format."""
+
+from pathlib import Path
+
+from korean_tok.analysis.analysers import AnalyserOptions
+from korean_tok.api.job_options import ExportOptions
+from korean_tok.api.keywords import accepts
+from korean_tok.corpus.read_options import OFFLINE
+from korean_tok.runtimes import exporters
+from korean_tok.support import guard
+from korean_tok.support.files import PathLike
+from korean_tok.tokenizer import loader
+from korean_tok.tokenizer.base import Tokenizer
+
+
+@accepts(ExportOptions, OFFLINE)
+def export(
+    tokenizer: Tokenizer | PathLike, output: PathLike, *, format: str, offline: bool = False
+) -> list[Path]:
+    """Write a tokenizer for tiktoken or llama.cpp.
+
+    If that runtime would not give the same ids, nothing is written, and an InputError says why.
+
+    Args:
+        tokenizer: A tokenizer, or a name that `load` takes.
+        output: The file to write.
+
+    Returns:
+        The files that were written. For tiktoken, a second holds the split pattern and the special
+        tokens.
+
+    Example:
+        >>> import korean_tok as kt
+        >>> texts = ["아버지가 방에 들어가신다", "학교에서 책을 읽었다"]
+        >>> tokenizer = kt.train(texts=texts, vocab_size=290)
+        >>> [path.name for path in kt.export(tokenizer, "ko.tiktoken", format="tiktoken")]
+        ['ko.tiktoken', 'ko.tiktoken.json']
+    """
+    paths = exporters.list_export_files(format, Path(output))
+    with guard.lock_outputs(*paths):
+        tokenizer = loader.load(tokenizer, AnalyserOptions().analyser(), offline=offline)
+        exporters.export(tokenizer, Path(output), format)
+    return paths

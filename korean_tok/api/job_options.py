@@ -1,0 +1,68 @@
+"""The options that a public function reads itself, and so no layer below declares.
+
+The command's help reads this module, so it imports nothing heavy.
+"""
+
+from dataclasses import dataclass
+
+from korean_tok.support.options import REQUIRED, option
+from korean_tok.training.methods.catalogue import DEFAULT_SIZE
+
+
+@dataclass(frozen=True)
+class CompareOptions:
+    text: tuple[str, ...] = option(
+        (), "CORPUS", "Files, folders, globs or URLs of the text to compare on. May repeat."
+    )
+    gold: tuple[str, ...] = option(
+        (),
+        "FILE",
+        "Gold morphemes to score the cuts against: a file, or the name kaist or klue. May repeat.",
+    )
+
+
+@dataclass(frozen=True)
+class ReproduceOptions(CompareOptions):
+    vocab_size: int = option(
+        DEFAULT_SIZE, "N", "The number of tokens in each of the two.", python_type=int | str
+    )
+
+
+@dataclass(frozen=True)
+class ProbeTextOptions:
+    train: tuple[str, ...] = option(
+        REQUIRED, "CORPUS", "Files, folders, globs or URLs of the text to train on. May repeat."
+    )
+    text: tuple[str, ...] = option(
+        (), "CORPUS", "The text to test on; by default, some of --train is held out. May repeat."
+    )
+
+
+@dataclass(frozen=True)
+class InspectOptions:
+    text: tuple[str, ...] = option(
+        (), "CORPUS", "Files of text or of counts, to count each token's uses in. May repeat."
+    )
+
+
+@dataclass(frozen=True)
+class VocabOptions(InspectOptions):
+    search: str = option("", "TEXT", "List only the tokens that hold this text.")
+
+
+@dataclass(frozen=True)
+class ExplainOptions:
+    steps: int = option(5, "N", "For bpe and wordpiece: how many merges to show.", least=1)
+    word: str | None = option(
+        None, "WORD", "For unigram: the word whose splits to show; by default, the first."
+    )
+
+
+@dataclass(frozen=True)
+class ExportOptions:
+    format: str = option(
+        REQUIRED,
+        None,
+        "The runtime's format: tiktoken, or gguf for llama.cpp. Each needs the extra of its name.",
+        choices=("tiktoken", "gguf"),
+    )

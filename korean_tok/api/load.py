@@ -1,0 +1,35 @@
+"""`load`: open a tokenizer by its name."""
+
+from typing import Any
+
+from korean_tok.analysis.analysers import AnalyserOptions
+from korean_tok.api.keywords import accepts
+from korean_tok.corpus.read_options import OFFLINE
+from korean_tok.support.files import PathLike
+from korean_tok.support.options import parse_options
+from korean_tok.tokenizer import loader
+from korean_tok.tokenizer.base import Tokenizer
+
+
+@accepts(OFFLINE, AnalyserOptions)
+def load(name: Tokenizer | PathLike, *, offline: bool = False, **options: Any) -> Tokenizer:
+    """Open a tokenizer, whether korean-tok made it or not.
+
+    Args:
+        name: A folder, a file, a hub id, "koalpaca" or "polyglot-ko". With "mecab+" before any of
+            those, MeCab runs when encoding, so that no token crosses a morpheme boundary. A
+            tokenizer that is already open is returned as it is.
+
+    Returns:
+        The `Tokenizer`, with `encode`, `encode_batch`, `decode`, `tokenize` and `save`.
+
+    Example:
+        >>> import korean_tok as kt
+        >>> texts = ["아버지가 방에 들어가신다", "학교에서 책을 읽었다"]
+        >>> kt.train(texts=texts, vocab_size=290).save("my-tokenizer")
+        >>> tokenizer = kt.load("my-tokenizer")
+        >>> tokenizer.decode(tokenizer.encode("학교에 간다"))
+        '학교에 간다'
+    """
+    analyser = parse_options(AnalyserOptions, options).analyser()
+    return loader.load(name, analyser, offline=offline)

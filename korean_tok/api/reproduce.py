@@ -1,0 +1,145 @@
+"""`reproduce`, the main job: train polyglot-ko's recipe, and compare it with the released one."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from korean_tok.api.argument_types import CorpusArgument
+from korean_tok.api.job_options import CompareOptions, ReproduceOptions
+from korean_tok.api.keywords import accepts
+from korean_tok.corpus.corpus import TextsByFile, open_corpora
+from korean_tok.corpus.sampling import HoldOut
+from korean_tok.counting.count_options import CountOptions
+from korean_tok.evaluation import comparison, references
+from korean_tok.evaluation.gold import GoldSet
+from korean_tok.evaluation.gold_files import read_gold_sets
+from korean_tok.evaluation.systems import System
+from korean_tok.report import findings
+from korean_tok.report.comparison_result import Comparison
+from korean_tok.support import files, guard, shipped
+from korean_tok.support.errors import InputError
+from korean_tok.support.options import as_list, parse_options
+from korean_tok.support.progress import log
+from korean_tok.tokenizer import folder
+from korean_tok.tokenizer.base import Tokenizer
+from korean_tok.tokenizer.formats.unit_lookup import MorphemeTokenizer
+from korean_tok.tokenizer.formats.with_mecab import WithMecab
+from korean_tok.training import commands, trainer
+from korean_tok.training.methods.catalogue import DEFAULT_SIZE
+from korean_tok.training.mixing import Portion
+from korean_tok.training.train_options import TrainOptions
+
+_METHODS = (findings.POLYGLOT, findings.MECAB_VOCAB)
+_JSON_FILE = "comparison.json"
+_HTML_FILE = "comparison.html"
+
+
+@dataclass(frozen=True)
+class _RecordedOptions:
+    """The options of the command in a tokenizer's record.
+
+    --text is among them, because without it some lines of the corpus are held out of training.
+    """
+
+    comparing: CompareOptions
+    training: TrainOptions
+
+
+@accepts(ReproduceOptions, CountOptions)
+def reproduce(
+    corpus: CorpusArgument | None = None,
+    output: files.PathLike = "out",
+    *,
+    text: files.Paths | None = None,
+    gold: files.Paths | None = None,
+    vocab_size: int | str = DEFAULT_SIZE,
+    **options: Any,
+) -> Comparison:
+    """Train polyglot-ko's recipe and MeCab's vocabulary, and compare them with the released ones.
+
+    The released tokenizers are KoAlpaca's and polyglot-ko's. They and the Kaist gold set, which is
+    the default `gold`, are downloaded, and left out with a warning if they cannot be. With no
+    `text`, some lines of the corpus are held out to compare on.
+
+    Args:
+        corpus: Files, folders, globs or URLs of text, or counts. By default it is the morpheme
+            table that ships with the package.
+        output: The folder to write. It gets the tokenizers `polyglot` and `mecab-vocab`, and the
+            files `comparison.json` and `comparison.html`.
+
+    Returns:
+        The `Comparison`, as from `compare`. Its `to_dict()` also has the `findings` in words.
+
+    Example:
+        >>> import korean_tok as kt
+        >>> counts = kt.count(texts=["아버지가 방에 들어가신다", "학교에서 책을 읽었다"])
+        >>> result = kt.reproduce(counts, "out", vocab_size=290, offline=True)
+        >>> [system["name"] for system in result.to_dict()["systems"]][:3]
+        ['polyglot', 'mecab+polyglot', 'mecab-vocab']
+    """
+    output = Path(output)
+    files.check_writable(output, folder=True)
+    tokenizer_folders = [output / method for method in _METHODS]
+    report_files = [output / _JSON_FILE, output / _HTML_FILE]
+    with (
+        folder.lock_folders(*tokenizer_folders),
+        guard.lock_outputs(*report_files, is_own=tokenizer_folders[0].exists),
+    ):
+        keywords = options | {"vocab_size": vocab_size, "text": as_list(text)}
+        result = _train_and_compare(as_list(corpus), output, gold, keywords)
+        files.write_file(output / _JSON_FILE, files.dump_json(result.to_dict()))
+        files.write_file(output / _HTML_FILE, result.to_html())
+    return result
+
+
+def _train_and_compare(
+    sources: list[Any], output: Path, gold: files.Paths | None, keywords: Mapping[str, Any]
+) -> Comparison:
+    settings = parse_options(TrainOptions, keywords)
+    if len(settings.vocab_size) > 1:
+        raise InputError(f"vocab_size cannot be {keywords['vocab_size']!r}. Give one size.")
+    reading = settings.counting.reading
+    test_paths = keywords["text"]
+
+    # Find everything first, so that a wrong path is reported before the training.
+    if not sources:
+        log.info("No corpus was given, so the morpheme table in the package is the corpus.")
+    corpus, test_corpus = open_corpora([sources or shipped.MORPHEME_TABLE, test_paths], reading)
+    gold_sets = read_gold_sets(gold, offline=reading.offline, encoding=reading.encoding)
+    analyser = settings.counting.mecab.analyser()
+    released, gold_sets = references.fetch_references(gold_sets, analyser, offline=reading.offline)
+
+    # Nothing is held out beside counts: a line held out of the text could still be in them.
+    hold_out = None if test_paths or corpus.counts else HoldOut()
+    trained = trainer.train([Portion(corpus)], _METHODS, settings, hold_out)
+    for tokenizer in trained:
+        commands.record_command(tokenizer, "reproduce", _RecordedOptions, keywords, sources)
+        tokenizer.save(output / tokenizer.name)
+
+    if test_paths:
+        texts = test_corpus.read_by_file("Scoring the text")
+    elif hold_out and hold_out.texts:
+        log.info("Comparing on %d lines held out of the corpus.", len(hold_out.texts))
+        texts = iter([("held out", sorted(hold_out.texts))])
+    else:
+        texts = comparison.load_sample_text()
+    return _compare(trained, released, texts, gold_sets)
+
+
+def _compare(
+    trained: Sequence[Tokenizer],
+    released: Sequence[Tokenizer],
+    texts: TextsByFile,
+    gold_sets: list[GoldSet],
+) -> Comparison:
+    """Compare the tokenizers, and also `polyglot` with MeCab run before it when encoding."""
+    polyglot, mecab_vocab = trained
+    assert isinstance(mecab_vocab, MorphemeTokenizer)
+    mecab = mecab_vocab.analyser  # it has the user words of the counts
+    tokenizers = [polyglot, WithMecab(polyglot, mecab), mecab_vocab, *released]
+    systems = [System(tokenizer.name, tokenizer) for tokenizer in tokenizers]
+
+    results = comparison.compare(systems, texts, gold_sets, mecab)
+    results.data["findings"] = findings.summarise_reproduction(results.data)
+    return Comparison(results)

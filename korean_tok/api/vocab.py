@@ -1,0 +1,84 @@
+"""`vocab`: list a vocabulary in readable Korean."""
+
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from korean_tok.analysis.analysers import AnalyserOptions
+from korean_tok.api.argument_types import CorpusArgument
+from korean_tok.api.inspect import load_with_usage
+from korean_tok.api.job_options import VocabOptions
+from korean_tok.api.keywords import accepts
+from korean_tok.corpus.read_options import ReadOptions
+from korean_tok.report.tables import BOM, format_tsv_line
+from korean_tok.support import files, guard
+from korean_tok.tokenizer.base import Tokenizer
+from korean_tok.vocabulary.listing import COLUMNS, list_tokens
+
+
+class VocabRow(NamedTuple):
+    """One token. A column that does not apply to it is an empty string."""
+
+    id: int
+    token: str
+    bytes: str
+    script: str
+    left: str
+    right: str
+    mecab: str
+    spelling: str
+    # The column's name hides the method `count` of a tuple, which is of no use on a row.
+    count: int | None  # type: ignore[assignment]
+
+
+@accepts(VocabOptions, ReadOptions, AnalyserOptions)
+def vocab(
+    tokenizer: Tokenizer | files.PathLike,
+    *,
+    search: str = "",
+    text: CorpusArgument | None = None,
+    output: files.PathLike | None = None,
+    **options: Any,
+) -> list[VocabRow]:
+    """List a tokenizer's vocabulary in readable Korean.
+
+    Args:
+        tokenizer: A tokenizer, or a name that `load` takes.
+        text: Files of text, or counts, to count each token's uses in.
+        output: A file to write the rows to as well, as TSV for a spreadsheet.
+
+    Returns:
+        A named tuple for each token, so `pandas.DataFrame(rows)` makes a table of them. The fields
+        are `id`; `token`, with ␣ for a space; `bytes`, in hex, if it is not whole characters;
+        `script`; `left` and `right`, the tokens that it was merged from; `mecab`, its morphemes;
+        `spelling`, as the tokenizer's file has it; and `count`, its uses in `text`, or else None.
+
+    Example:
+        >>> import korean_tok as kt
+        >>> texts = ["아버지가 방에 들어가신다", "학교에서 책을 읽었다"]
+        >>> tokenizer = kt.train(texts=[*texts, "학교"], vocab_size=290)
+        >>> row = kt.vocab(tokenizer, search="학교")[0]
+        >>> row.token, row.script, row.mecab
+        ('학교', 'hangul', '학교/NNG')
+    """
+    with guard.lock_outputs(output):
+        tokenizer, analyser, usage = load_with_usage(tokenizer, text, options)
+        rows = [_make_row(cells) for cells in list_tokens(tokenizer, analyser, search or "", usage)]
+        if output:
+            lines = format_tsv(rows, has_counts=usage is not None)
+            files.write_file(Path(output), BOM + "".join(lines))
+    return rows
+
+
+def _make_row(cells: list[str]) -> VocabRow:
+    """`listing` gives a string for each of `COLUMNS`, and then the count if there is one."""
+    count = int(cells[-1]) if len(cells) > len(COLUMNS) else None
+    return VocabRow._make([int(cells[0]), *cells[1 : len(COLUMNS)], count])
+
+
+def format_tsv(rows: Iterable[VocabRow], *, has_counts: bool) -> Iterator[str]:
+    """Yield the header, and then a line for each row."""
+    width = len(VocabRow._fields) if has_counts else len(COLUMNS)
+    yield format_tsv_line(VocabRow._fields[:width])
+    for row in rows:
+        yield format_tsv_line(map(str, row[:width]))
