@@ -27,4 +27,4 @@ def segment(text: str, **options: Any) -> list[Morpheme]:
     """
     settings = parse_options(SegmentOptions, options)
     morphemes = settings.analyser().segment_with_parts(text)
-    return list(settings.kept(morphemes))
+    return list(settings.filter_by_tags(morphemes))

@@ -43,7 +43,7 @@ def command(text: arguments.Text = None, as_json: arguments.Json = False, **opti
 
     lines = _read_texts(text, own_flags.corpus, parse_options(ReadOptions, options))
     for number, line in enumerate(lines, 1):
-        morphemes = settings.kept(analyse(line))
+        morphemes = settings.filter_by_tags(analyse(line))
         if own_flags.conllu:
             printing.write_joined((f"{row}\n" for row in format_sentence(number, morphemes)), "")
         elif as_json:

@@ -1,6 +1,7 @@
 """User words: reading the lists of many analysers, and compiling them for MeCab."""
 
 import importlib.util
+import subprocess
 from pathlib import Path
 
 import pytest
@@ -219,3 +220,20 @@ def test_a_compiled_dictionary_is_reused_unless_it_is_damaged(tmp_path, monkeypa
 
     monkeypatch.delattr(userdict, "_compile")
     assert build() == path
+
+
+@pytest.mark.parametrize(
+    ("exit_code", "writes_a_file", "stdout", "stderr"),
+    [(1, True, b"", b"out of room"), (0, False, b"out of room", b"")],
+)
+def test_a_failed_compilation_gives_mecabs_reason(
+    monkeypatch, exit_code, writes_a_file, stdout, stderr
+):
+    def run_compiler(command, cwd, **options):
+        if writes_a_file:
+            write(cwd / "words.dic", "half a dictionary")
+        return subprocess.CompletedProcess(command, exit_code, stdout, stderr)
+
+    monkeypatch.setattr(subprocess, "run", run_compiler)
+    with pytest.raises(kt.InputError, match=r"could not compile the user words \(out of room\)"):
+        Mecab(user_words=("실패할말,,,0,NNG,*,T,실패할말,*,*,*,*",)).check()

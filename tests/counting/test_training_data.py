@@ -1,5 +1,8 @@
 """From counts to what a learner reads."""
 
+import pytest
+
+import korean_tok as kt
 from korean_tok.corpus.counts_file import IN_CONTEXT
 from korean_tok.counting import rows
 from korean_tok.training import memory_limit, nfc
@@ -25,3 +28,13 @@ def test_nfc_joins_a_mark_to_its_letter_and_keeps_the_analysis_in_step():
     table = rows.make_table([" cafe\u0301는 "], ["4/SL 2/SY 3/JX "], IN_CONTEXT, [1])
     (row,) = nfc.normalize_rows(table).to_pylist()
     assert (row["word"], row["analysis"]) == (" caf\u00e9는 ", "5/SL 3/JX ")
+
+
+@pytest.mark.parametrize(("tag", "is_warned"), [("NNG", False), ("X", False), ("THING", True)])
+def test_a_method_that_needs_nouns_warns_of_tags_that_it_does_not_know(caplog, tag, is_warned):
+    def split(text):
+        return [(word, tag) for word in text.split()]
+
+    kt.train(texts=["학교에 간다"], method="compact", vocab_size=270, segmenter=split)
+    assert ("tags in the corpus (THING) is a noun" in caplog.text) == is_warned
+    assert ("None of the segmenter's tags" in caplog.text) == is_warned

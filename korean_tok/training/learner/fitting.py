@@ -26,6 +26,7 @@ _SHRINKING_ROUNDS = 11
 _SHRINKING_CURVE = 1.5  # above 1, the vocabulary shrinks fast at first and gently at the end
 _ADDED_SHARE = 0.15  # how many pieces a shrinking round puts in, as a share of those wanted
 _REPLACING_ROUNDS = 3
+_EXTRA_SHARE = _ADDED_SHARE / 3  # the same for a replacing round, on top of the pieces it replaces
 _TIE_BREAK = 1e-3  # makes a commoner piece cheaper, so that two equal ones do not both seem spare
 _THREAD_PARTS = 8  # fixed, so that floating-point sums do not depend on the number of workers
 
@@ -67,6 +68,7 @@ class Fitter:
         self._workers = workers
         rarity = np.log(candidates.weight.max() / candidates.weight)
         self._true_costs = 1 + _TIE_BREAK * rarity
+        # "Stock" is the finished tokenizer, run by an ordinary library that knows no morphemes.
         self._stock_fallback_costs = (BYTE_COST * character_sizes).astype(np.float32)
 
     def fit(self, size: int, forbidden: BoolArray) -> tuple[BoolArray, FloatArray]:
@@ -91,11 +93,12 @@ class Fitter:
                 useless = useless[~self._mandatory[useless]]
                 spare_count = (~forbidden).sum() - size
                 useless = useless[:spare_count]  # enough candidates must be left to fill `size`
+                # The first round always runs, as one more exchange at the final size.
                 if len(useless) == 0 and rounds_done > 0:
                     break
                 forbidden[useless] = True
                 kept[useless] = False
-                added_count = len(useless) + _ADDED_SHARE / 3 * size
+                added_count = len(useless) + _EXTRA_SHARE * size
                 kept = self._add_and_prune(kept, forbidden, added_count, size)
 
             # Step 4: fit the final costs, on all the draws.
@@ -120,6 +123,7 @@ class Fitter:
         """Put in the pieces with the highest gain if added, then prune to `target_size`."""
         savings, _ = self._measure_savings(self._lattice, self._true_costs, kept)
         gains = np.where(kept | forbidden, -1, savings)
+        # `_choose_top` takes the mandatory pieces first, so it is asked for that many more.
         added = self._choose_top(gains, added_count + self._mandatory.sum())
         kept = (kept | added) & ~forbidden
         # Two pieces that stand in for each other both have a low loss if removed. Pruning in two

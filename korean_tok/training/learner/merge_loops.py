@@ -25,13 +25,16 @@ The other arrays, by what they have a row for:
     a sequence   weights         its weight in a score, and its count
     a token      token_counts    how often it now occurs
                  token_lengths   how many cells it covers
-                 new_pairs       the latest pairs of it and a new token, one for each order
+                 new_pairs       the numbers of (it, X) and (X, it), where X is the token being made
     a pair       pairs, totals   its tokens and bookkeeping; its score and count
 
 `places` lists the cells where each pair starts, one pair after another. Every pair that a merge
 creates holds the new token, so all its occurrences arise in that one merge. Its list is therefore
-written once and never grows, and no hash table is needed to find a pair. An occurrence that a
-later merge destroys stays listed, and is skipped because its cell no longer names the pair.
+written once and never grows. An occurrence that a later merge destroys stays listed, and is skipped
+because its cell no longer names the pair.
+
+Once the first pairs are numbered, no hash table is needed to find a pair. An old pair's number is
+in its cell, and a new pair's is in `new_pairs`, under the one of its tokens that is not new.
 """
 
 from typing import Any

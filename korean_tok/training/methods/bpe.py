@@ -64,7 +64,8 @@ def train_on_chunks(
     `pattern` is the split pattern that the tokenizers will encode with. `to_sequences` turns the
     chunks into the learner's input, and `rule` is the method's own limit on what a token may be.
     """
-    # Required tokens join the chunks with a count of 0, so they change no pair's score.
+    # The user may require some tokens, with --require. They join the chunks with a count of 0, so
+    # they change no pair's score, and the last merges are kept for building them.
     required = load_required_tokens(options, pattern, layout)
     has_required = len(required) > 0
     required_rows = range(len(chunks), len(chunks) + len(required))

@@ -14,6 +14,9 @@ W is `--wrong-cost` and M is `--missed-cost`. With the defaults of 4.5 and 0, fo
     학교·에서      2 tokens                 2
     학교에·서      2 tokens, 1 wrong cut    6.5
 
+Only a cut between two Hangul syllables can be wrong, and any other is free. A cut at a weak
+boundary, as `scored_bpe` defines it, costs as if it were right six times in ten.
+
 Learning has four steps. The first is in `learner/candidates.py`, and `learner/fitting.py` runs the
 others.
 
@@ -23,8 +26,9 @@ others.
    the candidates that would save most, and drop the pieces with the lowest loss if removed. Repeat,
    shrinking each time, until the size is right.
 3. The finished tokenizer knows no morphemes, so it cannot compute the true cost. It has only a cost
-   for each piece. An averaged perceptron fits those, so that it finds good paths by itself. A piece
-   that comes out too dear ever to be used is replaced by the next best candidate.
+   for each piece. An averaged perceptron fits those, so that it finds good paths by itself. A
+   trial run shows which pieces come out too dear ever to be used. Those are banned, their places
+   are filled by another round of step 2, and the trial's costs are thrown away.
 4. Fit the costs a last time. Any piece that is still too dear is made just cheap enough to be used.
 """
 
@@ -100,7 +104,8 @@ def check_options(options: MethodOptions, layout: Layout, sizes: Sequence[int]) 
 def _choose_after_letters(options: MethodOptions) -> str:
     """By default a word keeps its closing punctuation, so that 했다. can be one piece.
 
-    The pattern only bounds the pieces and is not stored, so no other runtime has to know it.
+    The pattern only bounds the pieces and is not stored, so no other runtime has to know it. When
+    the tokenizer encodes, it cuts the text only before each word.
     """
     return "" if options.pattern else splitting.CLOSING_MARKS
 
@@ -136,7 +141,8 @@ def collect_words(
     positions = np.repeat(row_shifts, row_lengths) + np.arange(len(row_codes))
     costs_before = sum_by_number(positions, np.repeat(row_shares, row_lengths) * row_costs)
 
-    # As in evaluation, only a cut between two syllables of one word is right or wrong.
+    # Only a cut between two syllables of one word is right or wrong, as when `compare` scores cuts.
+    # The lattice wants the cost of a cut after each character, which is that before the next one.
     is_syllable = _are_syllables(codes)
     is_judged = is_syllable & np.roll(is_syllable, -1)
     is_judged[offsets[1:] - 1] = False

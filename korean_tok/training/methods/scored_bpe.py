@@ -4,18 +4,26 @@
 what its merges do across a boundary. Here the learner reads uncut chunks, as the tokenizer will,
 and the boundaries only change the scores.
 
-In plain BPE every occurrence of a pair scores 1. Here it scores a *gain*, which depends on the
-token that the merge would make at that place. With | for a morpheme boundary:
+In plain BPE every occurrence of a pair scores 1. Here it scores a *gain*. That depends on the cut
+that the merge would remove at that place, and on where the new token would start and end. Take the
+word ␣학교|에서|는, where | is a morpheme boundary and the space ␣ belongs to the first morpheme:
 
-    the token would                           as in                  gain
-    be exactly one morpheme                   학교 in 학교|에서      1.25
-    lie inside one morpheme                   도서 in 도서관         1
-    remove a cut that is likely wrong         (see `Scoring`)        1, or 0.5 if it is partial
-    join whole morphemes                      학교에서               α
-    join part of a morpheme to another        교에 in 학교|에서      −λ
+    the merge                                          as in            gain
+    completes a morpheme                               ␣학 + 교         1.25
+    stays inside a morpheme, and leaves some of it     학 + 교          1
+    joins whole morphemes                              ␣학교 + 에서     α
+    joins part of a morpheme to another                ␣학교 + 에       −λ
+    removes a cut inside a morpheme, though one of     ␣학교에 + 서     1 if the new token is whole
+    its two tokens has crossed a boundary already                       morphemes, and else 0.5
+
+MeCab is often wrong about words that it does not know, so some boundaries count as *weak*: see
+`classify_edges`. A merge that crosses only weak boundaries scores as in the last row. A morpheme
+with a weak boundary at either end scores 1 when it is completed, and not 1.25.
 
 A pair's score is the sum of its gains, each times the weight of its chunk, and the pair with the
-highest score is merged. Say that (길, 이) occurs 10 times as the morpheme 길이 (length), and 30
+highest score is merged.
+
+Say that (길, 이) occurs 10 times as the morpheme 길이 (length), and 30
 times as 길|이 (the road). Plain BPE scores it 40. `polyglot` sees only the first kind, and scores
 it 10. With α = −1 it scores 10 × 1.25 − 30 = −17.5 here, which puts it behind every useful pair.
 
@@ -130,7 +138,7 @@ def train_compact(
 def train_phrase(
     data: TrainingData, options: MethodOptions, layout: Layout, sizes: Sequence[int]
 ) -> list[Tokenizer]:
-    """A chunk here may run on over further Korean words, and over closing punctuation."""
+    """A chunk here runs on over each next word that starts with Hangul, and then any of .,?!)"""
     pattern = bpe.build_pattern(options, splitting.MORE_WORDS)
     chunks = collect_phrase_chunks(data, pattern)
     return _train(chunks, pattern, PHRASE, options, layout, sizes)
@@ -173,13 +181,14 @@ def to_scored_sequences(chunks: TextRows, scoring: Scoring) -> Sequences:
     is_korean = has_hangul(chunks)
     weights = chunks.counts * np.where(is_korean, 1, scoring.non_korean_weight)
     if scoring.count_power != 1:
-        # A text has a row for each of its analyses. The power applies to their total count.
+        # A text that MeCab cut in several ways, as 길이 and 길|이, has a row for each. Rows of one
+        # text share a number, and the power applies to their total count.
         text_numbers = chunks.number_texts()
         totals = np.maximum(sum_by_number(text_numbers, chunks.counts), 1)
         weights *= totals[text_numbers] ** (scoring.count_power - 1)
     return replace(
         bpe.to_byte_sequences(chunks),
-        weights=round_to_grid(weights),
+        weights=round_to_grid(weights),  # to multiples of 1/64, which add up exactly
         edges=classify_edges(chunks, is_korean),
         gains=scoring.build_gain_table(),
     )
@@ -196,12 +205,14 @@ def classify_edges(chunks: TextRows, is_korean: BoolArray) -> ByteArray:
     MeCab chops a word that it does not know into names and one-syllable nouns. So a boundary
     inside a word is weak in two cases:
 
-    - between two nouns, if either is a name or is one syllable;
-    - between a modifier and a noun, if either is one syllable.
+    - between two nouns, if either is a name or is short;
+    - between a modifier (a determiner, an adverb or a prefix) and a noun, if either is short.
 
+    Short means at most three bytes, which is one syllable.
     In a chunk with no Hangul, MeCab's boundaries are ignored.
     """
-    # These arrays have an entry for each morpheme, and describe the boundary before it.
+    # These arrays have an entry for each morpheme, and describe the boundary before it. `marks` has
+    # the morpheme's class, such as NOUN, at its first byte.
     starts = chunks.find_morpheme_starts()
     right_class = chunks.marks[starts]
     left_class = np.roll(right_class, 1)
@@ -235,10 +246,12 @@ def respects_characters(token: bytes) -> bool:
 def collect_phrase_chunks(data: TrainingData, pattern: str) -> TextRows:
     """Return chunks for `phrase`: all words, plus a sample's phrases, less those phrases' words.
 
-    Phrases are nearly all distinct, so the counts hold only a sample of whole texts, weighted to
-    stand for the corpus. Adding the sample's phrases would count their words twice, so those are
-    subtracted, even where that leaves a negative count. With ␣수 ×100, ␣있다 ×80, and the phrase
-    ␣수␣있다 ×60, the chunks are ␣수 ×40, ␣있다 ×20 and ␣수␣있다 ×60.
+    Phrases are nearly all distinct, so the counts hold only a sample of whole texts: `passages`,
+    which are about 32 MB, picked by a hash and weighted to stand for the corpus.
+
+    Adding the sample's phrases would count their words twice, so those are subtracted, even where
+    that leaves a negative count. With ␣수 ×100, ␣있다 ×80, and the phrase ␣수␣있다 ×60, the chunks
+    are ␣수 ×40, ␣있다 ×20 and ␣수␣있다 ×60.
 
     A pair inside a word then keeps its exact count, and only pairs across words are estimated.
     """
