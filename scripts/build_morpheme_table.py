@@ -20,7 +20,7 @@ MIN_COUNT = 3
 
 if __name__ == "__main__":
     counts = kt.count(sys.argv[1:])
-    morphemes = TextRows.from_rows(rows.select_words(counts.to_arrow())).count_morphemes()
+    morphemes = TextRows.from_table(rows.select_words(counts.to_arrow())).count_morphemes()
     morphemes = morphemes.take(np.flatnonzero(morphemes.counts >= MIN_COUNT))
     table = rows.make_table(morphemes.texts(), None, IN_CONTEXT, morphemes.counts.astype(int))
     recipe = dataclasses.replace(get_metadata(counts).recipe, unit="morpheme")

@@ -103,8 +103,8 @@ def in_python(python, expected, work):
         commands / "pytest",
         "-q",
         ROOT / "tests/analysis",
-        ROOT / "tests/corpus/test_formats.py",
-        ROOT / "tests/corpus/test_unpacking.py",
+        ROOT / "tests/corpus",
+        *("-m", "quick"),
         cwd=work,
     )
     print(f"{output_of(python, '--version').strip()}: the same ids and the same merges", flush=True)

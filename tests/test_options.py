@@ -48,7 +48,7 @@ def test_a_declaration_is_completed_from_its_field():
     options = collect_options(Outer)
     assert list(options) == ["first_name", "quiet", "cache", "level", "colour"]
     assert options["first_name"].flag == "--first-name"
-    assert options["first_name"].given_as == list[str]
+    assert options["first_name"].flag_type == list[str]
     assert options["first_name"].python_type == str | Iterable[str]
     assert options["first_name"].heading == "Options"
     assert options["colour"].python_type == Literal["red", "blue"]

@@ -75,7 +75,7 @@ class AdaptOptions:
         "SIZE",
         "How much of --tune to train on, in bytes or as in 4MB, which is the default.",
         parse=_parse_tune_size,
-        given_as=str,
+        flag_type=str,
     )
     tune_rate: float | None = option(
         None,

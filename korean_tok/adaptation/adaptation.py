@@ -79,7 +79,7 @@ def adapt(
     model: Checkpoint, tokenizer: Tokenizer, output: Path, options: AdaptOptions
 ) -> dict[str, Any]:
     """Write `model` with `tokenizer` into the folder `output`, and return that folder's record."""
-    old = auto_tokenizer.load_folder(model.folder, model.name, AnalyserOptions().analyser())
+    old = auto_tokenizer.load_folder(model.folder, model.name, AnalyserOptions().build_analyser())
     # `new` is the form of the tokenizer that transformers will run. It may be the caller's own
     # object, which must not lose any of its companions.
     new = convert_for_transformers(

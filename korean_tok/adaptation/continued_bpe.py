@@ -45,7 +45,7 @@ class ExtensionPlan:
     token_count: int
     scoring: scored_bpe.Scoring
     with_jamo: bool  # whether lone letters, as in ㅋㅋ, count as Korean
-    is_excluded: token_rules.TokenExcluder
+    excluder: token_rules.TokenExcluder
     required_texts: list[str]  # each must end up as one token
 
     @property
@@ -63,7 +63,7 @@ class ExtensionPlan:
         if "\ufffd" in text and re.search(self.korean_pattern, text):
             return False
         has_korean = _SYLLABLE_BYTES.search(token) or (self.with_jamo and _JAMO_BYTES.search(token))
-        return bool(has_korean) and not self.is_excluded(token)
+        return bool(has_korean) and not self.excluder.excludes(token)
 
 
 def list_split_patterns(base: Tokenizer) -> list[str]:
@@ -160,7 +160,7 @@ def learn_merges(
 
     # The merges that build a required token are forced, so the rule has not seen them.
     new_tokens = [left + right for left, right in merges]
-    plan.is_excluded.check(new_tokens)
+    plan.excluder.check(new_tokens)
     impossible = [token for token in new_tokens if not is_possible(token)]
     if impossible:
         raise InputError(

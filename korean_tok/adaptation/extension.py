@@ -107,7 +107,7 @@ def extend(base: Tokenizer, portions: Sequence[Portion], options: ExtendOptions)
         scoring=scored_bpe.COMPACT.with_options(options.choices),
         with_jamo=options.jamo,
         required_texts=token_rules.list_required_texts(options.choices, list_split_patterns(base)),
-        is_excluded=token_rules.TokenExcluder(options.choices),
+        excluder=token_rules.TokenExcluder(options.choices),
     )
     request = DataRequest(
         "extend",

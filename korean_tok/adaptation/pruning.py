@@ -125,11 +125,11 @@ def _find_alphabet(base: Tokenizer, used_ids: Iterable[int]) -> tuple[set[int], 
 
 
 def _find_excluded(
-    base: Tokenizer, is_excluded: token_rules.TokenExcluder, parents: _Parents
+    base: Tokenizer, excluder: token_rules.TokenExcluder, parents: _Parents
 ) -> set[int]:
     """Return the tokens that the user excludes, and every token that is made from one of those."""
     excluded = {
-        index for index in base.ids_of_kind("text") if is_excluded(base.tokens[index].surface)
+        index for index in base.ids_of_kind("text") if excluder.excludes(base.tokens[index].surface)
     }
     while True:
         children = {
@@ -198,7 +198,7 @@ def prune(base: Tokenizer, corpus: Corpus, options: PruneOptions) -> Tokenizer:
     """Return `base` without the tokens that the corpus does not need, or cut to an exact size."""
     base = _require_prunable(base)
     size = options.vocab_size
-    is_excluded = token_rules.TokenExcluder(options.exclusions)
+    excluder = token_rules.TokenExcluder(options.exclusions)
     if size is not None and size > base.vocab_size:
         raise InputError(f"--vocab-size {size} is more than the {base.vocab_size} of {base.name}.")
 
@@ -210,7 +210,7 @@ def prune(base: Tokenizer, corpus: Corpus, options: PruneOptions) -> Tokenizer:
 
     # Excluded and unreachable tokens go whatever the size is. Testing for reach is slow, so only
     # the unused tokens that might stay are tested. With no size, those are just the spares.
-    excluded = _find_excluded(base, is_excluded, parents)
+    excluded = _find_excluded(base, excluder, parents)
     might_stay = spare if size is None else set(base.tokens)
     unreachable_ids = _find_unreachable(base, might_stay - used_ids, parents)
     for index in spare - unreachable_ids:

@@ -63,7 +63,7 @@ def _find_missing_syllables(
         for character in map(chr, commonest_first.tolist())
         if re.match(plan.korean_pattern, character)
         and character not in known
-        and not plan.is_excluded(character.encode())
+        and not plan.excluder.excludes(character.encode())
     ]
     totals_from_rarest = np.cumsum([counts[ord(syllable)] for syllable in reversed(missing)])
     common_count = int((totals_from_rarest > _UNCOVERED_SHARE * counts.sum()).sum())

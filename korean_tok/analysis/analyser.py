@@ -126,11 +126,11 @@ class Analyser(ABC):
         """Yield what `segment` does, with `parts` and `guessed` set."""
         return attach_parts(self.segment(text), repeat(Restoration()))
 
-    def words(self, text: str) -> list[Word]:
+    def analyse_words(self, text: str) -> list[Word]:
         """Return the text's words, each with its restored forms and tags, as gold has them."""
         return [build_word(morphemes) for morphemes in group_by_word(self.segment_with_parts(text))]
 
-    def pieces(self, text: str) -> Sequence[str]:
+    def split_into_pieces(self, text: str) -> Sequence[str]:
         """Return the text as tokens: morphemes that each carry the whitespace before them."""
         if len(text) < _CACHE_TEXTS_BELOW:
             return _split_into_pieces_cached(self, text)

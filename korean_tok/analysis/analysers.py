@@ -72,7 +72,7 @@ class AnalyserOptions:
         parse=_parse_dictionary,
     )
 
-    def analyser(self, choice: str | Segmenter = DEFAULT_ANALYSER) -> Analyser:
+    def build_analyser(self, choice: str | Segmenter = DEFAULT_ANALYSER) -> Analyser:
         """Build the analyser of this name, or wrap a user's function as one."""
         if callable(choice):
             return FunctionAnalyser(choice)
@@ -90,7 +90,7 @@ class SegmentOptions:
         "The analyser that finds the morphemes.",
         python_help="The analyser that finds the morphemes. A function takes a text, and returns "
         "its pieces or (piece, tag) pairs.",
-        given_as=str,
+        flag_type=str,
     )
     tags: tuple[str, ...] = option(
         (),
@@ -100,7 +100,7 @@ class SegmentOptions:
     )
     mecab: AnalyserOptions
 
-    def analyser(self) -> Analyser:
+    def build_analyser(self) -> Analyser:
         if self.segmenter == GOLD:
             raise InputError("--segmenter gold analyses no new text. Choose mecab or kiwi.")
         return choose_analyser(self.mecab, self.segmenter)
@@ -138,7 +138,7 @@ def choose_analyser(options: AnalyserOptions, choice: str | Segmenter | None) ->
         )
     if choice == GOLD:
         return TreebankAnalyser({})
-    return options.analyser(choice or DEFAULT_ANALYSER)
+    return options.build_analyser(choice or DEFAULT_ANALYSER)
 
 
 def _build_from_identity(recorded_name: str) -> Analyser | None:

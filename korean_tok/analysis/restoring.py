@@ -49,7 +49,7 @@ class RestoringAnalyser(Analyser):
     def analyse(self, text: str) -> str:
         return _format_slices(text, self._slice_text(text))
 
-    def pieces(self, text: str) -> Sequence[str]:
+    def split_into_pieces(self, text: str) -> Sequence[str]:
         """These may lose text. A comparison counts that, whereas training must refuse it."""
         return [piece.text for piece in self._slice_text(text)]
 
@@ -57,7 +57,7 @@ class RestoringAnalyser(Analyser):
         composed = hangul.compose(text)
         return self._build_morphemes(text, composed, self._slice_text(composed))
 
-    def words(self, text: str) -> list[Word]:
+    def analyse_words(self, text: str) -> list[Word]:
         slices = self._slice_text(text)
         if not is_spelled_by(text, (piece.text for piece in slices)):
             # Pieces that lose text are still scored, so align them as well as they allow.

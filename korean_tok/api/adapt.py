@@ -48,6 +48,6 @@ def adapt(
     with folder.lock_folders(Path(output)):
         settings = parse_options(AdaptOptions, options)
         offline = settings.reading.offline
-        new_tokenizer = loader.load(tokenizer, AnalyserOptions().analyser(), offline=offline)
+        new_tokenizer = loader.load(tokenizer, AnalyserOptions().build_analyser(), offline=offline)
         checkpoint = Checkpoint.open(os.fspath(model), offline=offline)
         return adaptation.adapt(checkpoint, new_tokenizer, Path(output), settings)

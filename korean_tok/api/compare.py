@@ -61,4 +61,4 @@ def compare(
         texts_by_file = comparison.load_sample_text()
 
     systems = load_systems(cast(Comparables, tokenizers), mecab, reading, gold_sets)
-    return Comparison(comparison.compare(systems, texts_by_file, gold_sets, mecab.analyser()))
+    return Comparison(comparison.compare(systems, texts_by_file, gold_sets, mecab.build_analyser()))

@@ -41,9 +41,9 @@ def encode_corpus(
         >>> kt.encode_corpus(tokenizer, output="ids", texts=texts)["texts"]
         2
     """
-    with folder.lock_folders(Path(output), mark=IDS_RECORD):
+    with folder.lock_folders(Path(output), record_name=IDS_RECORD):
         settings = parse_options(EncodeOptions, options)
         reading = settings.reading
-        tokenizer = loader.load(tokenizer, settings.mecab.analyser(), offline=reading.offline)
+        tokenizer = loader.load(tokenizer, settings.mecab.build_analyser(), offline=reading.offline)
         opened_corpus = open_corpus(corpus, reading, texts)
         return corpus_ids.write_ids(tokenizer, opened_corpus, Path(output), settings)

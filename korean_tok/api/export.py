@@ -38,6 +38,6 @@ def export(
     """
     paths = exporters.list_export_files(format, Path(output))
     with guard.lock_outputs(*paths):
-        tokenizer = loader.load(tokenizer, AnalyserOptions().analyser(), offline=offline)
+        tokenizer = loader.load(tokenizer, AnalyserOptions().build_analyser(), offline=offline)
         exporters.export(tokenizer, Path(output), format)
     return paths

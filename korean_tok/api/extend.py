@@ -46,7 +46,9 @@ def extend(
     keywords = options | {"add": add}
     settings = parse_options(ExtendOptions, keywords)
     reading = settings.counting.reading
-    base_tokenizer = loader.load(base, settings.counting.mecab.analyser(), offline=reading.offline)
+    base_tokenizer = loader.load(
+        base, settings.counting.mecab.build_analyser(), offline=reading.offline
+    )
 
     sources = as_list(corpus)
     portions = open_portions(sources, texts, reading, settings.mix)

@@ -47,7 +47,7 @@ def load_with_usage(
     name: Tokenizer | PathLike, text: CorpusArgument | None, options: Mapping[str, Any]
 ) -> tuple[Tokenizer, Analyser, Usage | None]:
     """Return the tokenizer, MeCab as the options set it up, and each token's uses in any text."""
-    analyser = parse_options(AnalyserOptions, options).analyser()
+    analyser = parse_options(AnalyserOptions, options).build_analyser()
     reading = parse_options(ReadOptions, options)
     analyser.check()
     tokenizer = loader.load(name, analyser, offline=reading.offline)

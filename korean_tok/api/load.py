@@ -31,5 +31,5 @@ def load(name: Tokenizer | PathLike, *, offline: bool = False, **options: Any) -
         >>> tokenizer.decode(tokenizer.encode("학교에 간다"))
         '학교에 간다'
     """
-    analyser = parse_options(AnalyserOptions, options).analyser()
+    analyser = parse_options(AnalyserOptions, options).build_analyser()
     return loader.load(name, analyser, offline=offline)

@@ -45,7 +45,7 @@ def prune(
     """
     settings = parse_options(PruneOptions, options)
     reading = settings.reading
-    base_tokenizer = loader.load(base, AnalyserOptions().analyser(), offline=reading.offline)
+    base_tokenizer = loader.load(base, AnalyserOptions().build_analyser(), offline=reading.offline)
 
     sources = as_list(corpus)
     pruned = pruning.prune(base_tokenizer, open_corpus(sources, reading, texts), settings)

@@ -107,7 +107,7 @@ def _train_and_compare(
         log.info("No corpus was given, so the morpheme table in the package is the corpus.")
     corpus, test_corpus = open_corpora([sources or shipped.MORPHEME_TABLE, test_paths], reading)
     gold_sets = read_gold_sets(gold, offline=reading.offline, encoding=reading.encoding)
-    analyser = settings.counting.mecab.analyser()
+    analyser = settings.counting.mecab.build_analyser()
     released, gold_sets = references.fetch_references(gold_sets, analyser, offline=reading.offline)
 
     # Nothing is held out beside counts: a line held out of the text could still be in them.

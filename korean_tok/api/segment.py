@@ -26,5 +26,5 @@ def segment(text: str, **options: Any) -> list[Morpheme]:
         [('방', 'NNG'), ('에', 'JKB'), (' ', 'SP'), ('간다', 'VV+EC')]
     """
     settings = parse_options(SegmentOptions, options)
-    morphemes = settings.analyser().segment_with_parts(text)
+    morphemes = settings.build_analyser().segment_with_parts(text)
     return list(settings.filter_by_tags(morphemes))

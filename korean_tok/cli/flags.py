@@ -36,10 +36,10 @@ def _make_parameter(declared: Option) -> inspect.Parameter:
     """
     if declared.default is False or declared.default is REQUIRED:
         default = declared.default
-        flag_type = declared.given_as
+        flag_type = declared.flag_type
     else:
         default = None
-        flag_type = declared.given_as | None
+        flag_type = declared.flag_type | None
     return inspect.Parameter(
         declared.keyword,
         inspect.Parameter.KEYWORD_ONLY,

@@ -34,7 +34,7 @@ def command(text: arguments.Text = None, as_json: arguments.Json = False, **opti
     own_flags = parse_options(_CommandOptions, options)
     if own_flags.conllu and (as_json or settings.tags):
         raise InputError("--conllu has every word, and is not JSON. Leave out --json and --tags.")
-    analyser = settings.analyser()
+    analyser = settings.build_analyser()
     analyser.check()
 
     # Restoring the forms takes time, so it is done only where they are shown or filtered.

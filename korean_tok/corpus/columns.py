@@ -279,7 +279,7 @@ def _read_parquet_member(member: Member, reading: Reading) -> Iterator[Column]:
 
 
 def _read_member(member: Member, reading: Reading) -> Iterator[Column]:
-    if member.head.startswith(b"PAR1"):
+    if member.head.startswith(format_detection.PARQUET_START):
         yield from _read_parquet_member(member, reading)
         return
 

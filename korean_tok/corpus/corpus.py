@@ -98,6 +98,10 @@ class Corpus:
         return any(sources.would_find(argument, path) for argument in self.arguments)
 
 
+def make_no_text_error() -> InputError:
+    return InputError("the corpus holds no text. Check the files, and --field.")
+
+
 def _warn_of_double_counting(corpus: Corpus) -> None:
     """Warn if a folder brings both some text and the counts that were made from that text."""
     if len(corpus.files) + len(corpus.counts) < 2:

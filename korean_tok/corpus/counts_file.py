@@ -17,6 +17,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
+from korean_tok.corpus.format_detection import PARQUET_START
 from korean_tok.corpus.formats.parquet_records import COUNTS_KEY
 from korean_tok.corpus.sources import Source
 from korean_tok.corpus.unpacking import make_damage_error, open_seekable
@@ -48,6 +49,10 @@ class Recipe:
     dictionary: str  # a hash
     user_words: str  # a hash
     special_tokens: tuple[str, ...]
+
+    def to_analyser_record(self, user_words: tuple[str, ...]) -> dict[str, Any]:
+        """Return the record from which the analyser that made the counts can be opened again."""
+        return dataclasses.asdict(self) | {"user_word_rows": user_words}
 
 
 @dataclass(frozen=True)
@@ -173,7 +178,7 @@ def read_batches(counts: Counts) -> Iterator[pa.Table]:
 def open_counts(source: Source) -> Counts | None:
     """Open a counts file. Return None if the file is anything else."""
     is_pipe = source.size is None and not source.is_remote  # which could not be read again
-    if is_pipe or source.size == 0 or source.read_head(4) != b"PAR1":
+    if is_pipe or source.size == 0 or source.read_head(4) != PARQUET_START:
         return None
     with _open_parquet(source) as file:
         stored = (file.schema_arrow.metadata or {}).get(COUNTS_KEY)

@@ -32,7 +32,7 @@ _CODE_SUFFIXES = {
 }
 _SOURCE_SUFFIXES = _CODE_SUFFIXES | {"tex", "md", "mdx", "rst"}
 
-_PARQUET_START = b"PAR1"
+PARQUET_START = b"PAR1"
 _OLD_OFFICE_START = b"\xd0\xcf\x11\xe0"  # .xls, .doc and .hwp
 # The first bytes of files that cannot be read, with what the file is and what to do.
 _UNREADABLE = {
@@ -69,7 +69,7 @@ def detect_binary_format(member: Member, reading: Reading) -> str | None:
     An unreadable file is also reported as bad, which stops the run unless --skip-bad is set.
     """
     user_format = reading.options.format
-    if member.head.startswith(_PARQUET_START):
+    if member.head.startswith(PARQUET_START):
         return "parquet"
     for start, (description, fix) in _UNREADABLE.items():
         if member.head.startswith(start) and user_format != "text":

@@ -52,7 +52,7 @@ class Source:
     size: int | None = None
     remote: tuple[Any, str] | None = None  # an fsspec file system, and the path in it
     path: str = ""  # a local file's absolute path; a pipe has none
-    version: str = ""  # it changes when the content does; a worker opens only a file that has one
+    version: str = ""  # it changes when the content does; a pipe has none
     overrides: dict[str, Any] = field(default_factory=dict, compare=False)  # from --read-as
 
     @property
@@ -62,6 +62,11 @@ class Source:
     @property
     def is_remote(self) -> bool:
         return self.remote is not None or self.name.startswith(_WEB)
+
+    @property
+    def can_reopen(self) -> bool:
+        """Whether a worker can open it too, and a later run can tell that it is unchanged."""
+        return bool(self.version)
 
     @property
     def text_bytes(self) -> int:

@@ -46,7 +46,7 @@ class CountOptions:
         "mecab|kiwi|gold",
         "The analyser that finds the morphemes; by default, mecab. gold takes the labels of a "
         "treebank.",
-        given_as=str,
+        flag_type=str,
         python_help='The analyser that finds the morphemes; by default, "mecab". "gold" takes the '
         "labels of a treebank. A function takes a text, and returns its pieces or (piece, tag) "
         "pairs.",
@@ -78,7 +78,7 @@ class CountOptions:
         "I/N",
         "Count only part I of N, with I from 0, as in 0/8. The parts' counts add up to the whole.",
         parse=shard_parts.parse,
-        given_as=str,
+        flag_type=str,
         python_help='Count only one part of the corpus: "0/8" is the first of eight. The parts\' '
         "counts add up to the whole.",
     )

@@ -13,6 +13,7 @@ from pathlib import Path
 import pyarrow as pa
 
 from korean_tok.corpus import counts_file
+from korean_tok.corpus.corpus import make_no_text_error
 from korean_tok.corpus.counts_file import Counts, CountsMetadata, get_metadata, open_counts
 from korean_tok.corpus.sources import Source
 from korean_tok.counting import selection, shard_parts
@@ -43,7 +44,7 @@ def count(
     is_deduped = _check_dedupe(plan)
 
     # 1. Counts files in the corpus become shards as they are.
-    total = ShardSum(plan.analysis, executor, store)
+    total = ShardSum(plan.setup, executor, store)
     total.add_counts(corpus.counts)
 
     # 2. The text is divided into work units, and a worker counts each into a shard.
@@ -62,12 +63,12 @@ def count(
     if plan.shard and plan.shard.jobs > 1:
         parts = [plan.shard]
     metadata = CountsMetadata(
-        recipe=plan.analysis.recipe,
-        user_words=plan.analysis.analyser.user_words,
+        recipe=plan.setup.recipe,
+        user_words=plan.setup.analyser.user_words,
         texts=total.totals["texts"],
         bytes=total.totals["bytes"],
         parts=tuple(parts),
-        is_bounded=plan.analysis.mode is Mode.BOUNDED,
+        is_bounded=plan.setup.mode is Mode.BOUNDED,
         is_deduped=is_deduped,
         in_its_corpus=output is not None and corpus.would_include(output),
     )
@@ -114,7 +115,7 @@ def _check_dedupe(plan: CountPlan) -> bool:
 def _warn_of_long_run(plan: CountPlan, executor: Executor) -> None:
     share = (plan.sample or 1) / (plan.shard.jobs if plan.shard else 1)
     seconds = plan.corpus.text_bytes * share / _EXACT_SPEED / executor.workers
-    if plan.analysis.mode is Mode.EXACT and seconds > _LONG_RUN:
+    if plan.setup.mode is Mode.EXACT and seconds > _LONG_RUN:
         progress.log.warning(
             "Exact analysis of this corpus will take about %s. With --analysis fast it takes a "
             "small part of that, and gives nearly the same tokenizer.",
@@ -127,7 +128,7 @@ def _check_not_empty(plan: CountPlan, counted_texts: int) -> None:
         return
     read_texts = plan.corpus.reading.texts
     if read_texts == 0 and not plan.corpus.counts:
-        raise InputError("the corpus holds no text. Check the files, and --field.")
+        raise make_no_text_error()
     if plan.sample and counted_texts == 0 and plan.hold_out is None:
         raise InputError(
             f"--sample {plan.sample} picked none of the {read_texts:,} texts. "

@@ -22,7 +22,6 @@ Bounded counts are format 2.
 import math
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import asdict
 from enum import Enum, auto
 
 import numpy as np
@@ -73,7 +72,7 @@ def choose_mode(
 def open_analyser(counts: Counts) -> Analyser:
     """Open the analyser that made some bounded counts."""
     metadata = get_metadata(counts)
-    stored = asdict(metadata.recipe) | {"user_word_rows": metadata.user_words}
+    stored = metadata.recipe.to_analyser_record(metadata.user_words)
     return reopen_analyser(stored, get_name(counts))
 
 
@@ -164,7 +163,7 @@ def thin_rare_words(counts: Counts, vocab_size: int) -> list[pa.Table] | None:
         old_counts = rows.to_integers(words["count"])
         thinned = sampling.thin_counts(words["word"], old_counts, threshold)
         new_counts = np.where(_is_unanalysed(words), thinned, old_counts)
-        words = words.set_column(3, "count", pa.array(new_counts, pa.int64()))
+        words = rows.replace_column(words, "count", pa.array(new_counts, pa.int64()))
         tables.append(words.filter(new_counts > 0))
     return tables
 
@@ -190,5 +189,5 @@ def analyse_rare_words(words: pa.Table, counts: Counts, executor: Executor) -> p
         for _, analyses in executor.run(map(make_task, range(0, len(rare), _WORDS_PER_TASK))):
             batches.append(analyses)
             advance(len(analyses))
-    rare = rare.set_column(1, "analysis", pa.concat_arrays(batches))
+    rare = rows.replace_column(rare, "analysis", pa.concat_arrays(batches))
     return pa.concat_tables([words.filter(~is_rare), rare])

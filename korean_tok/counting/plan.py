@@ -17,7 +17,7 @@ from korean_tok.support.errors import InputError
 
 
 @dataclass(frozen=True)
-class Analysis:
+class CountingSetup:
     """How a text becomes rows. This is the part of a plan that workers are sent."""
 
     recipe: Recipe
@@ -28,7 +28,7 @@ class Analysis:
 @dataclass(frozen=True)
 class CountPlan:
     corpus: Corpus
-    analysis: Analysis
+    setup: CountingSetup
 
     # Which of the corpus's texts are counted. `selection.py` carries these out.
     shard: ShardPart | None
@@ -142,7 +142,7 @@ def make_plan(
 
     return CountPlan(
         corpus=corpus,
-        analysis=Analysis(recipe, analyser, mode),
+        setup=CountingSetup(recipe, analyser, mode),
         shard=options.shard,
         dedupe=bool(options.dedupe),
         sample=options.sample,

@@ -41,6 +41,10 @@ def make_table(words: _Strings, analyses: _Strings | None, kind: int, counts: _N
     return pa.table([words, analyses, np.full(len(words), kind, np.int8), counts], schema=SCHEMA)
 
 
+def replace_column(rows: pa.Table, name: str, values: pa.Array) -> pa.Table:
+    return rows.set_column(SCHEMA.get_field_index(name), name, values)
+
+
 def concatenate(tables: Iterable[pa.Table]) -> pa.Table:
     return pa.concat_tables([SCHEMA.empty_table(), *tables])
 

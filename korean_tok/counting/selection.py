@@ -95,7 +95,7 @@ def _take_every_nth(
 def _divide(plan: CountPlan, executor: Executor, advance: progress.Advance) -> Iterator[WorkUnit]:
     """Divide the corpus into work units. Under --shard, they have every Nth text."""
     corpus = plan.corpus
-    if plan.analysis.mode is Mode.EXACT:  # slow, so units are small and a stopped run loses little
+    if plan.setup.mode is Mode.EXACT:  # slow, so units are small and a stopped run loses little
         size = planning.choose_unit_size(corpus, executor, units_per_core=16, limit=1 << 25)
     else:
         size = planning.choose_unit_size(corpus, executor, units_per_core=2, limit=1 << 27)

@@ -12,7 +12,7 @@ import pyarrow as pa
 from korean_tok.corpus.counts_file import Counts, get_metadata, read_batches
 from korean_tok.corpus.reading import Reading
 from korean_tok.counting import rows, shards
-from korean_tok.counting.plan import Analysis
+from korean_tok.counting.plan import CountingSetup
 from korean_tok.counting.selection import Selection
 from korean_tok.jobs.executors import Executor, Task
 from korean_tok.jobs.runner import Assignment, run_cached, run_into_store
@@ -72,17 +72,17 @@ def _condense(
 
 
 def _finish_group(
-    analysis: Analysis, blobs: Iterable[bytes], total_bytes: int, max_bytes: int
+    setup: CountingSetup, blobs: Iterable[bytes], total_bytes: int, max_bytes: int
 ) -> list[bytes]:
     condensed = _condense(blobs, shards.sum_blobs, max_bytes)
-    return [shards.finish_buckets(analysis, condensed, total_bytes)]
+    return [shards.finish_buckets(setup, condensed, total_bytes)]
 
 
 class ShardSum:
     """Earlier counts and work units of text go in, and the rows of their sum come out."""
 
-    def __init__(self, analysis: Analysis, executor: Executor, store: ShardStore) -> None:
-        self._analysis = analysis
+    def __init__(self, setup: CountingSetup, executor: Executor, store: ShardStore) -> None:
+        self._setup = setup
         self._executor = executor
         self._store = store
         self._keys: list[str] = []  # of the shards in the sum
@@ -107,7 +107,7 @@ class ShardSum:
                 is_bounded = get_metadata(counts).is_bounded
                 for batch in read_batches(counts):
                     blob = rows.pack(batch)
-                    key = make_key(hashlib.sha256(blob).hexdigest(), is_bounded)
+                    key = f"counts-{make_key(hashlib.sha256(blob).hexdigest(), is_bounded)}"
                     yield Task(shards.repack_counts, (blob, is_bounded), len(blob), key)
 
         self._add_shards(make_tasks())
@@ -118,18 +118,18 @@ class ShardSum:
         reading: Reading,
         advance: progress.Advance,
     ) -> None:
-        analysis = self._analysis
-        has_samples = bool(shards.compute_sample_shares(analysis, 0))
+        setup = self._setup
+        has_samples = bool(shards.compute_sample_shares(setup, 0))
 
         def assign() -> Iterator[Assignment]:
             previous_key = make_key(self._keys)
             for unit, selection in units:
-                cache_key = make_key(analysis.recipe, analysis.mode, selection.cache_key)
+                cache_key = make_key(setup.recipe, setup.mode, selection.cache_key)
                 if has_samples:
                     # How many texts it keeps for them depends on all the text before it.
                     cache_key = make_key(cache_key, previous_key, unit.cache_key)
                     previous_key = cache_key
-                arguments = (analysis, selection, unit.text_bytes, self.totals["bytes"])
+                arguments = (setup, selection, unit.text_bytes, self.totals["bytes"])
                 yield Assignment(unit, arguments, cache_key)
 
         for key, totals in run_cached(
@@ -150,9 +150,9 @@ class ShardSum:
                 blobs = [store.read_part(key, shards.SAMPLES_PART) for key in keys]
                 yield Task(
                     shards.finish_samples,
-                    (self._analysis, blobs, total_bytes),
+                    (self._setup, blobs, total_bytes),
                     text_bytes=_SAMPLE_COST * sum(map(len, blobs)),
-                    key=f"samples-{make_key(keys, number, total_bytes, self._analysis.mode)}",
+                    key=f"samples-{make_key(keys, number, total_bytes, self._setup.mode)}",
                 )
 
         self._add_shards(make_tasks())
@@ -177,7 +177,7 @@ class ShardSum:
             blobs = _condense(blobs, partial(self._executor.call, shards.sum_blobs), MAX_TASK_BYTES)
         total_bytes = self.totals["bytes"]
         cost = _ADDING_COST * total_bytes * len(buckets) / rows.BUCKETS
-        return Task(_finish_group, (self._analysis, blobs, total_bytes, MAX_TASK_BYTES), cost, key)
+        return Task(_finish_group, (self._setup, blobs, total_bytes, MAX_TASK_BYTES), cost, key)
 
     def add_up(self) -> Iterable[pa.Table]:
         """Return the sum's rows in order. They wait on disk for whoever writes them."""

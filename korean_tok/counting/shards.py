@@ -19,7 +19,7 @@ from korean_tok.corpus.columns import Column
 from korean_tok.corpus.counts_file import CONTEXT_SAMPLE, GUESSED, IN_CONTEXT, PHRASE_SAMPLE
 from korean_tok.counting import fast_analysis, rows, word_table
 from korean_tok.counting.fast_analysis import Mode
-from korean_tok.counting.plan import Analysis
+from korean_tok.counting.plan import CountingSetup
 from korean_tok.counting.recipe import compile_any_of
 from korean_tok.counting.selection import Selection
 from korean_tok.jobs.runner import Totals
@@ -71,13 +71,13 @@ def _to_passages(texts: Column, specials: Sequence[str]) -> Column:
 # Samples of whole texts.
 
 
-def compute_sample_shares(analysis: Analysis, total_bytes: int) -> dict[int, float]:
+def compute_sample_shares(setup: CountingSetup, total_bytes: int) -> dict[int, float]:
     """Return the share of the texts in each kind of sample that the counts have."""
     shares = {}
-    if analysis.recipe.unit == "phrase":
+    if setup.recipe.unit == "phrase":
         shares[PHRASE_SAMPLE] = rows.compute_phrase_share(total_bytes)
-    if analysis.mode in (Mode.FAST, Mode.BOUNDED):
-        shares[CONTEXT_SAMPLE] = fast_analysis.compute_context_share(analysis.mode, total_bytes)
+    if setup.mode in (Mode.FAST, Mode.BOUNDED):
+        shares[CONTEXT_SAMPLE] = fast_analysis.compute_context_share(setup.mode, total_bytes)
     return shares
 
 
@@ -94,14 +94,14 @@ class _SampleCollector:
     far keeps every text that the final share will.
     """
 
-    def __init__(self, analysis: Analysis, bytes_before: int, totals: Counter[str]) -> None:
-        self._analysis = analysis
+    def __init__(self, setup: CountingSetup, bytes_before: int, totals: Counter[str]) -> None:
+        self._setup = setup
         self._bytes_before = bytes_before
         self._totals = totals  # of the work unit; they grow as it is read
         self._tables: list[pa.Table] = []
 
     def _compute_shares(self) -> dict[int, float]:
-        return compute_sample_shares(self._analysis, self._bytes_before + self._totals["bytes"])
+        return compute_sample_shares(self._setup, self._bytes_before + self._totals["bytes"])
 
     def add(self, texts: Column, analyses: pa.Array, counts: pa.Array) -> None:
         shares = self._compute_shares()
@@ -130,7 +130,7 @@ class _SampleCollector:
 
 
 def _split_into_words(texts: Sequence[str]) -> pa.ListArray:
-    """Do what `notation.words` does to each text, but let Arrow make the strings, for speed."""
+    """Do what `notation.split_words` does to each text. Arrow makes the strings faster."""
     if any(_SEPARATOR in text for text in texts):
         return pa.array(map(notation.split_words, texts), pa.list_(pa.string()))
     separated = []
@@ -142,14 +142,14 @@ def _split_into_words(texts: Sequence[str]) -> pa.ListArray:
     return pc.split_pattern(pa.array(separated, pa.string()), _SEPARATOR)
 
 
-def _to_word_rows(analysed_texts: pa.Table) -> pa.Table:
-    """Turn rows of whole texts with their analyses into the rows of their words."""
-    words = _split_into_words(analysed_texts["word"].to_pylist())
-    analyses = pc.split_pattern(analysed_texts["analysis"].combine_chunks(), notation.WORD_BREAK)
+def _to_word_rows(texts: Sequence[str], text_analyses: pa.Array, text_counts: pa.Array) -> pa.Table:
+    """Turn whole texts, with their analyses and counts, into the rows of their words."""
+    words = _split_into_words(texts)
+    analyses = pc.split_pattern(text_analyses, notation.WORD_BREAK)
     if not analyses.value_lengths().equals(words.value_lengths()):
         raise KoreanTokError("the analyser joined two words. Check the --dictionary build.")
     words_per_text = rows.to_integers(words.value_lengths())
-    counts = np.repeat(rows.to_integers(analysed_texts["count"]), words_per_text)
+    counts = np.repeat(rows.to_integers(text_counts), words_per_text)
     return rows.make_table(words.flatten(), analyses.flatten(), IN_CONTEXT, counts)
 
 
@@ -168,7 +168,7 @@ def _count_in_context(
 
             analyses = pa.array(map(analyser.analyse, batch), pa.string())
             samples.add(texts, analyses, counts)
-            tables.append(_to_word_rows(rows.make_table(texts, analyses, PHRASE_SAMPLE, counts)))
+            tables.append(_to_word_rows(batch, analyses, counts))
 
             if sum(len(table) for table in tables[1:]) > _MAX_ROWS_IN_MEMORY / 2:
                 tables = [rows.sum_rows(tables)]
@@ -191,19 +191,19 @@ def repack_counts(blob: bytes, is_bounded: bool) -> Shard:
 
 def count_unit(
     texts: Iterable[Column],
-    analysis: Analysis,
+    setup: CountingSetup,
     selection: Selection,
     expected_bytes: int,
     bytes_before: int,
 ) -> tuple[Shard, Totals]:
     """Make a shard of a work unit's texts. At least `bytes_before` of text come before them."""
     totals = Counter(texts=0, bytes=0)
-    samples = _SampleCollector(analysis, bytes_before, totals)
-    specials = analysis.recipe.special_tokens
+    samples = _SampleCollector(setup, bytes_before, totals)
+    specials = setup.recipe.special_tokens
     passages = (_to_passages(column, specials) for column in selection.apply(texts, totals))
 
-    if analysis.mode is Mode.EXACT:
-        tables = _count_in_context(passages, analysis.analyser, samples)
+    if setup.mode is Mode.EXACT:
+        tables = _count_in_context(passages, setup.analyser, samples)
     else:
         tables = word_table.count_words(samples.watch(passages), expected_bytes)
 
@@ -212,22 +212,26 @@ def count_unit(
     return [*buckets, samples.pack()], totals
 
 
-def finish_samples(analysis: Analysis, blobs: Sequence[bytes], total_bytes: int) -> Shard:
+def finish_samples(setup: CountingSetup, blobs: Sequence[bytes], total_bytes: int) -> Shard:
     """Shrink the samples to their final shares, analyse them, and make a shard of the result."""
     candidates = rows.sum_rows(map(rows.unpack, blobs))
-    samples = _shrink_samples(candidates, compute_sample_shares(analysis, total_bytes))
+    samples = _shrink_samples(candidates, compute_sample_shares(setup, total_bytes))
 
     texts = samples["word"].to_pylist()
     known_analyses = zip(texts, samples["analysis"].to_pylist(), strict=True)
     analyses = {text: known for text, known in known_analyses if known}
     for text in texts:
         if text not in analyses:
-            analyses[text] = analysis.analyser.analyse(text) if text.strip() else ""
+            analyses[text] = setup.analyser.analyse(text) if text.strip() else ""
     column = pa.array([analyses[text] for text in texts], pa.string())
-    samples = samples.set_column(1, "analysis", column)
+    samples = rows.replace_column(samples, "analysis", column)
 
-    context_words = rows.sum_rows([_to_word_rows(rows.select_kind(samples, CONTEXT_SAMPLE))])
-    if analysis.mode is not Mode.BOUNDED:  # only bounded counts keep the context sample itself
+    context = rows.select_kind(samples, CONTEXT_SAMPLE)
+    word_rows = _to_word_rows(
+        context["word"].to_pylist(), context["analysis"].combine_chunks(), context["count"]
+    )
+    context_words = rows.sum_rows([word_rows])
+    if setup.mode is not Mode.BOUNDED:  # only bounded counts keep the context sample itself
         samples = rows.select_kind(samples, PHRASE_SAMPLE)
     finished = rows.concatenate([fast_analysis.move_to_context(context_words), samples])
     return [*rows.pack_by_bucket(finished), b""]
@@ -237,17 +241,18 @@ def sum_blobs(blobs: Sequence[bytes]) -> bytes:
     return rows.pack(rows.sum_rows(map(rows.unpack, blobs)))
 
 
-def finish_buckets(analysis: Analysis, blobs: Sequence[bytes], total_bytes: int) -> bytes:
+def finish_buckets(setup: CountingSetup, blobs: Sequence[bytes], total_bytes: int) -> bytes:
     """Add up some buckets from all the shards, and return their rows as the file will have them."""
     total = rows.sum_rows(map(rows.unpack, blobs))
     is_guessed = pc.equal(total["kind"], GUESSED)
     others = total.filter(pc.invert(is_guessed))
     guessed = total.filter(is_guessed)
-    guessed = guessed.filter(pc.greater(guessed["count"], 0))  # others moved whole into context
+    # A count of 0 means that every occurrence of the word has moved to rows in context.
+    guessed = guessed.filter(pc.greater(guessed["count"], 0))
 
-    if len(guessed) and analysis.mode is not Mode.NONE:
+    if len(guessed) and setup.mode is not Mode.NONE:
         in_context = rows.select_kind(others, IN_CONTEXT)
         guessed = fast_analysis.guess_analyses(
-            guessed, in_context, analysis.analyser, analysis.mode, total_bytes
+            guessed, in_context, setup.analyser, setup.mode, total_bytes
         )
     return rows.pack(rows.sort_rows(pa.concat_tables([others, guessed])))

@@ -48,7 +48,7 @@ def _is_word_break(data: ByteArray, start: int, at: int, end: int, is_space: Boo
 
 @jit
 def _find_word_edges(data: ByteArray, offsets: IntArray, is_space: BoolArray) -> IntArray:
-    """Return where each word starts, as `notation.words` cuts, and where the last one ends."""
+    """Return where each word starts, as `notation.split_words` cuts, and where the last ends."""
     edges = np.empty(offsets[-1] - offsets[0] + len(offsets) + 1, np.int64)
     words = 0
     for row in range(len(offsets) - 1):

@@ -173,7 +173,7 @@ def _list_confusions(pairs: Sequence[_WordPair]) -> list[dict[str, Any]]:
 
 def score_morphemes(gold: GoldSet, analyser: Analyser) -> MorphemeScore:
     """Run the analyser on the gold's sentences, and score its forms and, if possible, its tags."""
-    system_words = [analyser.words(sentence.text) for sentence in gold.sentences]
+    system_words = [analyser.analyse_words(sentence.text) for sentence in gold.sentences]
     pairs = _pair_words(gold, system_words)
 
     # Tags of two different sets are both converted to a common one, if both are known.

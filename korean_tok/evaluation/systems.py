@@ -73,7 +73,7 @@ class System:
         placements = []
         is_lossy = []
         for text in texts:
-            pieces = source.pieces(text)
+            pieces = source.split_into_pieces(text)
             tokens = [Token(piece, piece.encode()) for piece in pieces]
             placements.append(offsets.locate_tokens(text, [0] * len(tokens), tokens))
             is_lossy.append(not is_spelled_by(text, pieces))  # an analyser may drop whitespace
@@ -163,11 +163,11 @@ def _load_system(
         function = FunctionAnalyser(source)
         return System(function.name, function)
     if isinstance(source, str) and source in ANALYSERS:
-        analyser = options.analyser(source)
+        analyser = options.build_analyser(source)
         analyser.check()
         return System(source, analyser)
     try:
-        tokenizer = loader.load(source, options.analyser(), offline=reading.offline)
+        tokenizer = loader.load(source, options.build_analyser(), offline=reading.offline)
     except InputError:
         # What is no tokenizer may be an analyser's output. If not, the loader's error stands.
         if isinstance(source, Tokenizer):

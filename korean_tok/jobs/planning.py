@@ -16,6 +16,7 @@ from pathlib import Path
 from korean_tok.corpus import columns
 from korean_tok.corpus.columns import Column
 from korean_tok.corpus.corpus import Corpus
+from korean_tok.corpus.format_detection import PARQUET_START
 from korean_tok.corpus.formats import parquet_records
 from korean_tok.corpus.reading import Reading
 from korean_tok.corpus.sources import Source
@@ -55,7 +56,7 @@ def _fingerprint_files(paths: Sequence[str]) -> list[int] | None:
     return sizes + [zlib.crc32(head) for head in heads]
 
 
-def _do_nodes_share(files: Sequence[Source], executor: Executor) -> bool:
+def _nodes_have_files(files: Sequence[Source], executor: Executor) -> bool:
     """Whether every node of a cluster has these files where the driver has them."""
     paths = [file.path for file in files if file.path]
     on_nodes = executor.call_on_each_node(_fingerprint_files, paths) if paths else []
@@ -90,7 +91,7 @@ class _Splitter:
     def split_large_file(self, file: Source) -> Iterable[WorkUnit]:
         head = file.read_head(columns.HEAD_BYTES)
         trial = Reading(replace(self.reading.options, **file.overrides))
-        if head.startswith(b"PAR1"):
+        if head.startswith(PARQUET_START):
             units = self._split_into_row_groups(file, trial)
         elif is_packed(head):
             units = []
@@ -139,10 +140,10 @@ def split_corpus(
 ) -> Iterator[WorkUnit]:
     """Yield work units of about `size` bytes of text, and never of more than about `max_size`."""
     splitter = _Splitter(corpus.reading, size, max_size, advance)
-    is_shared = _do_nodes_share(corpus.files, executor)
+    is_shared = _nodes_have_files(corpus.files, executor)
 
     def classify(file: Source) -> tuple[bool, bool]:
-        return is_shared and bool(file.version), file.text_bytes > size
+        return is_shared and file.can_reopen, file.text_bytes > size
 
     for (workers_can_open, is_large), files in groupby(corpus.files, classify):
         if not workers_can_open:

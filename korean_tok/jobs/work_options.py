@@ -31,7 +31,7 @@ class WorkOptions:
         "The memory to plan for, in bytes or as in 2G. It limits the number of workers, and how "
         "many distinct words are learnt from. By default, three quarters of the machine's.",
         parse=parse_memory,
-        given_as=str,
+        flag_type=str,
     )
     executor: str = option(
         "local",
@@ -50,7 +50,7 @@ class WorkOptions:
         "Where finished shards are kept until the run succeeds, so that the same command resumes "
         "it; by default, OUTPUT.partial.",
         parse=_parse_work_dir,
-        given_as=str,
+        flag_type=str,
         python_help="A folder where finished shards are kept until the call succeeds, so that "
         "the same call resumes it. By default, none are kept.",
     )

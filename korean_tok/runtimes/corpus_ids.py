@@ -15,7 +15,7 @@ import zstandard
 
 from korean_tok.analysis.analyser import Analyser
 from korean_tok.corpus.columns import Column, to_texts
-from korean_tok.corpus.corpus import Corpus
+from korean_tok.corpus.corpus import Corpus, make_no_text_error
 from korean_tok.corpus.counts_file import get_name
 from korean_tok.jobs import planning
 from korean_tok.jobs.runner import Assignment, Totals, run_cached
@@ -118,7 +118,7 @@ def _make_encoder(tokenizer: Tokenizer, options: EncodeOptions) -> _Encoder:
     return _Encoder(
         compressed_files={name: zstandard.compress(data, 1) for name, data in contents.items()},
         sha256=sha256,
-        analyser=options.mecab.analyser(),
+        analyser=options.mecab.build_analyser(),
         opening_ids=opening_ids,
         eos_id=eos_id,
         dtype=id_files.choose_id_type(max(tokenizer.tokens) + 1),
@@ -168,7 +168,7 @@ def write_ids(
         id_files.WRITERS[options.to](read_shards(), new_folder)
         corpus.reading.log_summary()
         if record["texts"] == 0:
-            raise InputError("the corpus holds no text. Check the files, and --field.")
+            raise make_no_text_error()
 
     if record["unknown"]:
         progress.log.warning(

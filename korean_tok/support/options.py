@@ -46,7 +46,7 @@ class Option:
     """One option's declaration. What is left empty is worked out from its field and its group."""
 
     default: Any
-    metavar: str | None  # what stands for the value in --help, such as N or FILE
+    metavar: str | None  # the value in --help, such as N. FILE or DIR makes the keyword a path.
     help: str
     keyword: str = ""  # by default, the field's name
     flag: str = ""  # by default, the keyword with hyphens
@@ -56,13 +56,13 @@ class Option:
     most: float | None = None  # it is checked only together with `least`
     # Turns the user's value into the one that the field keeps. It may raise InputError.
     parse: Callable[[Any], Any] | None = None
-    given_as: Any = None  # the flag's type, where that is not the field's
+    flag_type: Any = None  # the flag's type, where that is not the field's
     python_type: Any = None  # the keyword's type, where the flag's type and metavar do not tell it
     python_help: str = ""  # the keyword's explanation, where `help` would not read rightly
 
     @property
     def is_repeatable(self) -> bool:
-        return bool(self.given_as == list[str])
+        return bool(self.flag_type == list[str])
 
     def check(self, value: Any) -> Any:
         """Return what the field keeps for a user's value. None gives the default."""
@@ -126,7 +126,7 @@ def _infer_python_type(declared: Option, field_type: Any) -> Any:
         return int | float | str
     if declared.is_repeatable:
         return str | Iterable[str]
-    return declared.given_as
+    return declared.flag_type
 
 
 def _complete_option(group: type, field: "dataclasses.Field[Any]") -> Option:
@@ -138,7 +138,7 @@ def _complete_option(group: type, field: "dataclasses.Field[Any]") -> Option:
         keyword=keyword,
         flag=declared.flag or "--" + keyword.replace("_", "-"),
         heading=declared.heading or getattr(group, "HEADING", GENERAL_HEADING),
-        given_as=declared.given_as or _infer_flag_type(field.type),
+        flag_type=declared.flag_type or _infer_flag_type(field.type),
     )
     python_type = declared.python_type or _infer_python_type(declared, field.type)
     return dataclasses.replace(declared, python_type=python_type)

@@ -2,7 +2,7 @@
 
 Each folder that korean-tok writes has a *record*: a JSON file that says how the folder was made,
 and lists its files. A folder that holds anything else has the user's work in it, and is never
-replaced. Below, `mark` is the record's file name, which differs for a folder of ids.
+replaced.
 """
 
 from collections.abc import Iterator, Mapping
@@ -29,9 +29,9 @@ CHAT_TEMPLATE = "chat_template.jinja"
 COMPANIONS = (TOKENIZER_CONFIG, SPECIAL_TOKENS_MAP, ADDED_TOKENS, CHAT_TEMPLATE)
 
 
-def read_record(folder: Path, mark: str = RECORD) -> dict[str, Any]:
+def read_record(folder: Path, record_name: str = RECORD) -> dict[str, Any]:
     """Return a folder's record, which is empty if korean-tok did not write the folder."""
-    path = folder / mark
+    path = folder / record_name
     if not path.is_file():
         return {}
     record = files.load_json(path.read_bytes(), path)
@@ -42,36 +42,38 @@ def read_record(folder: Path, mark: str = RECORD) -> dict[str, Any]:
     return record
 
 
-def check_replaceable(folder: Path, mark: str = RECORD) -> None:
+def check_replaceable(folder: Path, record_name: str = RECORD) -> None:
     """Refuse a folder that holds a file which its record does not list."""
-    record = read_record(folder, mark)
-    our_files = [mark, *record.get("files", ())] if record else []
+    record = read_record(folder, record_name)
+    our_files = [record_name, *record.get("files", ())] if record else []
     files.check_replaceable(folder, our_files)
 
 
 @contextmanager
-def lock_folders(*folders: Path, mark: str = RECORD) -> Iterator[None]:
+def lock_folders(*folders: Path, record_name: str = RECORD) -> Iterator[None]:
     """Check, before the work starts, that a run may write these folders, and lock them."""
     for folder in folders:
-        check_replaceable(folder, mark)
+        check_replaceable(folder, record_name)
     with guard.lock_outputs(*folders, folder=True, is_own=lambda: True):
         yield
 
 
 @contextmanager
-def write_atomically(folder: Path, record: dict[str, Any], mark: str = RECORD) -> Iterator[Path]:
+def write_atomically(
+    folder: Path, record: dict[str, Any], record_name: str = RECORD
+) -> Iterator[Path]:
     """Give an empty folder to fill, which takes the place of `folder` if the block succeeds.
 
     `record` is written last, so the block may still add to it.
     """
-    check_replaceable(folder, mark)
+    check_replaceable(folder, record_name)
     with files.atomic_folder(folder) as new_folder:
         yield new_folder
         full_record = {"format": FORMAT, "korean_tok": __version__, **record}
         # A record that was loaded from another folder has that folder's values for these.
         full_record["format"] = FORMAT
         full_record["files"] = sorted(path.name for path in new_folder.iterdir())
-        (new_folder / mark).write_bytes(files.dump_json(full_record))
+        (new_folder / record_name).write_bytes(files.dump_json(full_record))
 
 
 def write(

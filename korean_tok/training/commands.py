@@ -4,6 +4,7 @@ import os
 from collections.abc import Mapping
 from typing import Any
 
+from korean_tok.corpus.corpus import CorpusLike
 from korean_tok.corpus.counts_file import Counts, get_name, is_temporary
 from korean_tok.support.files import PathLike
 from korean_tok.support.options import as_list, format_flags
@@ -23,10 +24,10 @@ def _get_path(item: Counts | PathLike) -> str:
 def record_command(
     tokenizer: Tokenizer,
     job: str,
-    group: Any,
+    group: type,
     keywords: Mapping[str, Any],
-    corpus: Any,
-    base: Any = None,
+    corpus: CorpusLike | None,
+    base: Tokenizer | PathLike | None = None,
 ) -> None:
     """Note in a tokenizer's record the command that makes it again, with paths as they were given.
 

@@ -104,18 +104,19 @@ class Layout:
     def fixed(self) -> tuple[str, ...]:
         return self.head + self.tail
 
-    def count_free_slots(self, size: int, base: int) -> int:
-        """Return how many of `size` slots are free, beside the fixed tokens and `base` others.
-
-        `base` is what the method always has, such as the 256 bytes. Too small a size is refused.
-        """
+    def check_size(self, size: int, base: int) -> None:
+        """Refuse a size too small for the fixed tokens and `base` others, such as the 256 bytes."""
         taken = base + len(self.fixed)
         if size < taken:
             raise InputError(
                 f"--vocab-size {size} is too small: the fixed tokens alone take "
                 f"{taken}. Ask for at least that."
             )
-        return size - taken
+
+    def count_free_slots(self, size: int, base: int) -> int:
+        """Return how many of `size` slots are left to learn, after `check_size`."""
+        self.check_size(size, base)
+        return size - base - len(self.fixed)
 
     def pad_tail(self, learnt_count: int) -> tuple[str, ...]:
         """Return all that follows the learnt tokens: the tail, and then the padding."""

@@ -40,8 +40,6 @@ _TEXTS_PER_BATCH = 1 << 16  # how many are held as Python strings at once
 # Takes a text, and gives the length in characters of each of its parts. The length of a part that
 # is to be dropped is negative.
 _MeasureParts = Callable[[str], Iterable[int]]
-_KEEP = 1
-_DROP = -1
 
 
 def resolve_pattern(name: str, max_digits: int | None, after_letters: str = "") -> str:
@@ -83,12 +81,11 @@ def pre_tokenize(rows: TextRows, pattern: str, *, drop_gaps: bool = False) -> Te
         compiled = regex.compile(pattern)
     except regex.error as error:
         raise InputError(f"--pattern is not a regular expression: {error}. Fix it.") from error
-    gaps = _DROP if drop_gaps else _KEEP
     # The range of all syllables treats them alike, though it is written with two of them.
     tells_apart = _TELLS_SYLLABLES_APART.search(pattern.replace("가-힣", ""))
     return _split_rows(
         rows,
-        lambda text: _measure_parts(compiled, text, _KEEP, gaps),
+        lambda text: _measure_parts(compiled, text, drop_gaps=drop_gaps),
         syllables_alike=not tells_apart,
     )
 
@@ -101,25 +98,25 @@ def cut_out(rows: TextRows, tokens: Sequence[str]) -> TextRows:
     pattern = compile_any_of(tokens)
     return _split_rows(
         rows,
-        lambda text: _measure_parts(pattern, text, _DROP, _KEEP),
+        lambda text: _measure_parts(pattern, text, drop_matches=True),
         syllables_alike=not hangul.SYLLABLE_RUN.search("".join(tokens)),
     )
 
 
 def _measure_parts(
-    pattern: "regex.Pattern[str]", text: str, match_sign: int, gap_sign: int
+    pattern: "regex.Pattern[str]", text: str, *, drop_matches: bool = False, drop_gaps: bool = False
 ) -> Iterator[int]:
-    """Yield the lengths of the matches and of the gaps between them, each times its sign."""
+    """Yield the lengths of the matches and of the gaps between them, negated for a dropped part."""
     done = 0
     for match in pattern.finditer(text):
         start, end = match.span()
         if start > done:
-            yield gap_sign * (start - done)
+            yield -(start - done) if drop_gaps else start - done
         if end > start:
-            yield match_sign * (end - start)
+            yield -(end - start) if drop_matches else end - start
         done = end
     if done < len(text):
-        yield gap_sign * (len(text) - done)
+        yield -(len(text) - done) if drop_gaps else len(text) - done
 
 
 def _split_rows(rows: TextRows, measure: _MeasureParts, *, syllables_alike: bool) -> TextRows:

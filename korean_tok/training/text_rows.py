@@ -47,7 +47,7 @@ class TextRows:
     marks: ByteArray  # for each byte, the class of the morpheme that starts there, or 0
 
     @classmethod
-    def from_rows(
+    def from_table(
         cls,
         table: pa.Table,
         scale: float = 1,

@@ -39,7 +39,7 @@ _SETS: dict[str, Callable[[], list[str]]] = {
 
 
 class TokenExcluder:
-    """A test of whether the options forbid a token. Call it with the token's bytes.
+    """Tells whether the options forbid a token.
 
     A single byte is never forbidden, because all text must stay encodable.
     """
@@ -53,14 +53,14 @@ class TokenExcluder:
         if "list" in options.exclude_kind:
             self._tests.append(appearance.is_list)
         if "personal" in options.exclude_kind:
-            analyser = AnalyserOptions().analyser()
+            analyser = AnalyserOptions().build_analyser()
             self._tests.append(lambda text: appearance.classify_personal_data(text, analyser))
 
     @property
     def has_rules(self) -> bool:
         return bool(self._tests)
 
-    def __call__(self, token: bytes) -> bool:
+    def excludes(self, token: bytes) -> bool:
         if not self._tests or len(token) < 2:
             return False
         text = token.decode(errors="replace")
@@ -72,7 +72,7 @@ class TokenExcluder:
         That can only be a step toward a required token, since such merges are made unchecked.
         """
         for token in tokens:
-            if self(token):
+            if self.excludes(token):
                 raise InputError(
                     f"{format_token(token)} is excluded, but a required token is made from it. "
                     "Pass that token as --added-token, or exclude less."
@@ -93,7 +93,7 @@ def list_required_texts(options: VocabularyOptions, patterns: list[str]) -> list
     A text cannot be a token if one of the split `patterns` cuts it, or if it is excluded. That is
     an error for a text that the user named. A text of a `--require-set` is just left out.
     """
-    is_excluded = TokenExcluder(options)
+    excluder = TokenExcluder(options)
     named = [text for text in (*options.require, *options.require_file) if text]
     for text in named:
         chunks = _pre_tokenize_texts([text], patterns)
@@ -102,7 +102,7 @@ def list_required_texts(options: VocabularyOptions, patterns: list[str]) -> list
                 f"--require {text!r} can never be one token: the split pattern cuts it into "
                 f"{chunks}. Pass it as --added-token, which is matched before the pattern."
             )
-        if is_excluded(text.encode()):
+        if excluder.excludes(text.encode()):
             raise InputError(f"{text!r} is both required and excluded. Leave out one of the two.")
 
     from_sets = []
@@ -110,7 +110,9 @@ def list_required_texts(options: VocabularyOptions, patterns: list[str]) -> list
         from_sets += _SETS[name]()
     if from_sets:
         uncut = set(_pre_tokenize_texts(from_sets, patterns))
-        from_sets = [text for text in from_sets if text in uncut and not is_excluded(text.encode())]
+        from_sets = [
+            text for text in from_sets if text in uncut and not excluder.excludes(text.encode())
+        ]
     return list(dict.fromkeys(named + from_sets))
 
 

@@ -32,7 +32,7 @@ def train(
         require_file=(),
     )
 
-    # Counting may take hours, so every option is checked first.
+    # 1. Check every option, since counting may take hours.
     runs = []
     for method in methods:
         run = _Run(
@@ -41,6 +41,7 @@ def train(
         run.check()
         runs.append(run)
 
+    # 2. Say what the methods need of the corpus.
     sizes = [size for run in runs for size in run.sizes]
     needs_every_word = method_options.min_count or NATURAL in sizes
     request = DataRequest(
@@ -53,6 +54,8 @@ def train(
         hold_out=hold_out,
         is_preset=bool(options.preset),
     )
+
+    # 3. Load that, and learn.
     count_options = replace(options.counting, special_tokens=layout.specials)
     with load_training_data(portions, count_options, request) as data:
         return [tokenizer for run in runs for tokenizer in run.learn(data)]
@@ -72,9 +75,7 @@ class _Run:
         if own_check := METHODS[self.method].check:
             catalogue.load_function(own_check)(self.options, self.layout, self.sizes)
         for size in set(self.sizes) - {NATURAL}:
-            self.layout.count_free_slots(
-                size, 1
-            )  # it refuses a size that the fixed tokens alone fill
+            self.layout.check_size(size, 1)
 
     def learn(self, data: TrainingData) -> list[Tokenizer]:
         """Return a tokenizer of each size, with its name and its record."""
@@ -95,7 +96,7 @@ class _Run:
     def _record_options(self, defaults_used: dict[str, Any]) -> dict[str, Any]:
         """Return the options under their keywords. A method adds those that it filled in."""
         values = token_rules.redact_options(get_given_values(self.options)) | defaults_used
-        keywords = {
+        keywords = {  # the keyword `lambda_` is recorded as `lambda`
             name: declared.keyword.rstrip("_")
             for name, declared in get_own_options(MethodOptions).items()
         }

@@ -38,6 +38,9 @@ from korean_tok.training.mixing import Portion
 from korean_tok.training.text_rows import TextRows
 
 _ROWS_CHECKED_FOR_TAGS = 2000
+# The phrase sample is learnt from both as phrases and as their words, which takes this many times
+# its size.
+_SAMPLE_COST = 1.5
 
 
 @dataclass(frozen=True)
@@ -78,9 +81,9 @@ def load_training_data(
     plans = _make_plans(portions, options, request)
     analyser = None
     if request.needs.lexicon:
-        analysis = plans[0].analysis
-        stored = asdict(analysis.recipe) | {"user_word_rows": analysis.analyser.user_words}
-        analyser = options.mecab.analyser().reopen(stored, portions[0].name)
+        setup = plans[0].setup
+        stored = setup.recipe.to_analyser_record(setup.analyser.user_words)
+        analyser = options.mecab.build_analyser().reopen(stored, portions[0].name)
 
     budget = options.work.budget
     with open_store(options.work.work_dir) as store:
@@ -164,10 +167,10 @@ def _make_plans(
     ]
 
     if request.needs.morphemes:  # the portions may differ in anything but their analyser
-        first = plans[0].analysis.recipe
+        first = plans[0].setup.recipe
         for portion, plan in zip(portions, plans, strict=True):
             recipe = replace(
-                plan.analysis.recipe,
+                plan.setup.recipe,
                 unit=first.unit,
                 analysis=first.analysis,
                 special_tokens=first.special_tokens,
@@ -224,19 +227,20 @@ def _load_portion(
     recipe = get_metadata(counts).recipe
     uncut_tokens = [token for token in request.fixed_tokens if token not in recipe.special_tokens]
 
-    def to_pieces(table: pa.Table, factor: float) -> TextRows:
+    def to_text_rows(table: pa.Table, factor: float) -> TextRows:
         if request.nfc:
             table = nfc.normalize_rows(table)
-        pieces = TextRows.from_rows(table, factor, find_tag_map(recipe.analyser), marking)
-        return splitting.cut_out(pieces, uncut_tokens)
+        text_rows = TextRows.from_table(table, factor, find_tag_map(recipe.analyser), marking)
+        return splitting.cut_out(text_rows, uncut_tokens)
 
-    # The phrase sample may take up to half of the room. It is learnt from twice, as whole texts
-    # and as their words, which comes to about one and a half times its size.
+    # The phrase sample may take up to half of the room.
     sample = rows.concatenate([])
     sample_share = 0.0
     if request.needs.passages:
-        sample_share = min(rows.compute_phrase_share(counts.bytes), room / 3 / counts.bytes)
-        room -= int(sample_share * counts.bytes * 1.5)
+        sample_share = min(
+            rows.compute_phrase_share(counts.bytes), room / (2 * _SAMPLE_COST) / counts.bytes
+        )
+        room -= int(sample_share * counts.bytes * _SAMPLE_COST)
         tables = [rows.select_kind(batch, PHRASE_SAMPLE) for batch in read_batches(counts)]
         sample = rows.shrink_sample(rows.concatenate(tables), sample_share)
 
@@ -252,8 +256,8 @@ def _load_portion(
         words = fast_analysis.analyse_rare_words(words, counts, executor)
 
     return _LoadedPortion(
-        words=to_pieces(words, scale),
-        passages=to_pieces(sample, scale / (sample_share or 1)),
+        words=to_text_rows(words, scale),
+        passages=to_text_rows(sample, scale / (sample_share or 1)),
         total_bytes=counts.bytes * scale,
         dropped_bytes=dropped_bytes * scale,
     )
@@ -266,7 +270,7 @@ def _describe(
     loaded: Sequence[_LoadedPortion],
 ) -> dict[str, Any]:
     """Return what a tokenizer's record says of its corpus, and log what the user should know."""
-    description = asdict(first_plan.analysis.recipe)
+    description = asdict(first_plan.setup.recipe)
     description["texts"] = sum(counts.texts for counts in all_counts)
     description["bytes"] = sum(counts.bytes for counts in all_counts)
     if all(get_metadata(counts).is_deduped for counts in all_counts):
@@ -284,7 +288,8 @@ def _describe(
             100 * dropped_bytes / total_bytes,
         )
 
-    if portions[0].share:
+    is_mix = portions[0].share > 0
+    if is_mix:
         weights = [float(np.diff(part.words.offsets) @ part.words.counts) for part in loaded]
         description["mix"] = mixing.report_shares(portions, all_counts, weights)
     return description

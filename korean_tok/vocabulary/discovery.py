@@ -60,7 +60,7 @@ def _find_examples(words: Iterable[str], corpus: Corpus) -> dict[str, str]:
 
 
 def discover(corpus: Corpus, options: DiscoverOptions) -> list[NewWord]:
-    analyser = options.mecab.analyser()
+    analyser = options.mecab.build_analyser()
     analyser.check()
     for counts in corpus.counts:
         if get_metadata(counts).recipe.unit == "morpheme":

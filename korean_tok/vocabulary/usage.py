@@ -10,7 +10,7 @@ import numpy as np
 import pyarrow.compute as pc
 
 from korean_tok.corpus.columns import to_texts
-from korean_tok.corpus.corpus import Corpus
+from korean_tok.corpus.corpus import Corpus, make_no_text_error
 from korean_tok.corpus.counts_file import Counts, get_metadata, get_name
 from korean_tok.corpus.hashing import GOLDEN_RATIO
 from korean_tok.counting import rows
@@ -31,11 +31,13 @@ _MIN_CLEAR_SHARE = 0.2  # with fewer clear bits, the estimate is too rough to us
 
 
 class Usage:
+    """Each token's uses in a corpus, which may be text, counts files or both."""
+
     def __init__(self, tokenizer: Tokenizer) -> None:
         self._tokenizer = tokenizer
         size = max(tokenizer.tokens) + 1
         self.counts = np.zeros(size, np.int64)  # each token's uses
-        self.in_texts = np.zeros(size, np.int64)  # those whose context is known, unlike in counts
+        self.in_texts = np.zeros(size, np.int64)  # those in running text, which have a context
         self._context_bits = np.zeros((size, _BITS_PER_TOKEN), bool)
         self._gap_id = size  # it stands between two texts
 
@@ -59,7 +61,9 @@ class Usage:
             is_context = self._is_context[ids]
             context_ids = ids[is_context].astype(np.uint64)
             next_neighbour = np.cumsum(is_context)[positions]
-            previous_neighbour = next_neighbour - is_context[positions] - 1
+            previous_neighbour = np.where(
+                is_context[positions], next_neighbour - 2, next_neighbour - 1
+            )
 
             hashes = np.zeros(len(positions), np.uint64)
             for distance in range(_NEIGHBOURS):
@@ -116,5 +120,5 @@ def measure_usage(tokenizer: Tokenizer, corpus: Corpus) -> Usage:
             usage.add_texts(to_texts(corpus.read_columns(advance)))
         corpus.reading.log_summary()
     if not usage.counts.any():
-        raise InputError("the corpus holds no text. Check the files, and --field.")
+        raise make_no_text_error()
     return usage

@@ -58,8 +58,8 @@ def test_words_are_analysed_alone_whatever_their_length():
 
 
 def test_pieces_carry_the_whitespace_before_them():
-    assert Mecab().pieces(" 학교에서\t책을 ") == (" 학교", "에서", "\t책", "을", " ")
-    assert Mecab().pieces(" 학교에서" * 300) == (" 학교", "에서") * 300
+    assert Mecab().split_into_pieces(" 학교에서\t책을 ") == (" 학교", "에서", "\t책", "을", " ")
+    assert Mecab().split_into_pieces(" 학교에서" * 300) == (" 학교", "에서") * 300
 
 
 def test_nfd_has_the_morphemes_of_nfc():
@@ -70,7 +70,7 @@ def test_nfd_has_the_morphemes_of_nfc():
 
 
 def test_a_contraction_has_parts_and_a_compound_stays_whole():
-    assert Mecab().words("고등학교에  갔다") == [
+    assert Mecab().analyse_words("고등학교에  갔다") == [
         Word("고등학교에", ("고등학교", "에"), ("NNG", "JKB")),
         Word("갔다", ("가", "았", "다"), ("VV", "EP", "EC")),
     ]

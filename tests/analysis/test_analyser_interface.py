@@ -23,7 +23,7 @@ OPTIONAL = [pytest.param(name, marks=pytest.mark.extra) for name in ANALYSERS if
 
 @pytest.mark.parametrize("choice", ["mecab", str.split, *OPTIONAL])
 def test_every_analyser_both_counts_and_compares(choice):
-    analyser = AnalyserOptions().analyser(choice)
+    analyser = AnalyserOptions().build_analyser(choice)
     for text in [*SAMPLE[:5], *AWKWARD]:
         assert "".join(morpheme.text for morpheme in analyser.segment(text)) == text
 

@@ -30,14 +30,14 @@ def returning(items):
     ],
 )
 def test_pieces_in_their_usual_forms(items, pieces, analysis):
-    assert returning(items).pieces("학교에 가") == pieces
+    assert returning(items).split_into_pieces("학교에 가") == pieces
     assert returning(items).analyse("학교에 가") == analysis
 
 
 def test_restored_forms_are_aligned_to_the_text():
     analyser = returning(FORMS)
-    assert analyser.pieces(" 공부해\t왔다") == [" 공부", "해", "\t왔", "다"]
-    assert analyser.words("공부해 왔다") == [
+    assert analyser.split_into_pieces(" 공부해\t왔다") == [" 공부", "해", "\t왔", "다"]
+    assert analyser.analyse_words("공부해 왔다") == [
         Word("공부해", ("공부", "하", "어"), ("NNG", "XSV", "EC")),
         Word("왔다", ("오", "았", "다"), ("VX", "EP", "EF")),
     ]
@@ -57,13 +57,13 @@ def test_restored_forms_can_be_counted():
     ids=["text is dropped", "other text", "NFD"],
 )
 def test_pieces_that_lose_text_are_compared_but_not_counted(items):
-    assert returning(items).pieces("학교에 가") == items
+    assert returning(items).split_into_pieces("학교에 가") == items
     with pytest.raises(kt.InputError, match=f"pieces spell '{''.join(items)}' for the text"):
         returning(items).analyse("학교에 가")
 
 
 def test_pieces_that_lose_text_still_go_to_their_words():
-    words = returning(["학교", "가"]).words("학교에 가")
+    words = returning(["학교", "가"]).analyse_words("학교에 가")
     assert [(word.surface, word.morphemes) for word in words] == [
         ("학교에", ["학교"]),
         ("가", ["가"]),
@@ -71,14 +71,14 @@ def test_pieces_that_lose_text_still_go_to_their_words():
 
 
 def test_decomposed_text_has_composed_forms():
-    words = FunctionAnalyser(list).words(unicodedata.normalize("NFD", "강물"))
+    words = FunctionAnalyser(list).analyse_words(unicodedata.normalize("NFD", "강물"))
     assert [word.morphemes for word in words] == [("강", "물")]
 
 
 @pytest.mark.parametrize("item", [1, (1, "N"), ("가",), {"form": "가"}])
 def test_what_is_not_a_piece_is_refused(item):
     with pytest.raises(kt.InputError, match="<lambda> must return the pieces of a text"):
-        returning([item]).pieces("가")
+        returning([item]).split_into_pieces("가")
 
 
 def test_the_function_runs_once_for_a_sentence():
@@ -88,7 +88,7 @@ def test_the_function_runs_once_for_a_sentence():
         calls.append(text)
         return text.split()
 
-    FunctionAnalyser(split).words("첫째 문장")
+    FunctionAnalyser(split).analyse_words("첫째 문장")
     kt.segment("둘째 문장", segmenter=split)
     assert calls == ["첫째 문장", "둘째 문장"]
 

@@ -59,7 +59,9 @@ def test_labels_know_only_their_sentences():
         {"학교에 했다": [GOOD, Word("했다", ["하", "았", "다"], [])]}
     )
     assert labels.analyse("학교에 했다") == "6/NNG 3/JKB \t3/X 3/X "
-    assert labels.words("학교에 했다")[1] == Word("했다", ("하", "았", "다"), ("X", "X", "X"))
+    assert labels.analyse_words("학교에 했다")[1] == Word(
+        "했다", ("하", "았", "다"), ("X", "X", "X")
+    )
     assert labels.covers(["학교에 했다"])
     assert not labels.covers(["학교에 했다", "학교에"])
     with pytest.raises(kt.InputError, match="the labels have no sentence '학교에'"):

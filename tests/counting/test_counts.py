@@ -34,7 +34,7 @@ def test_counting_loses_nothing(texts, mode):
     assert found == Counter(
         word for text in texts for word in notation.split_words(hangul.compose(text))
     )
-    morphemes = TextRows.from_rows(counts.to_arrow()).count_morphemes()
+    morphemes = TextRows.from_table(counts.to_arrow()).count_morphemes()
     sizes = [len(text.encode()) for text in morphemes.texts()]
     assert morphemes.counts @ sizes == counts.bytes
 

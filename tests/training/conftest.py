@@ -14,7 +14,7 @@ def make_rows():
     def make(*triples, **options):
         words, analyses, counts = zip(*triples, strict=True)
         table = rows.make_table(list(words), list(analyses), IN_CONTEXT, list(counts))
-        return TextRows.from_rows(table, **options)
+        return TextRows.from_table(table, **options)
 
     return make
 

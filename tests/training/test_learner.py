@@ -112,7 +112,7 @@ def test_the_merges_are_those_of_the_stock_trainer(request, fixture, merge_count
         pytest.skip("tokenizers 1.x has no trainer")
     counts = request.getfixturevalue(fixture)
     table = counts.to_arrow()
-    morphemes = TextRows.from_rows(
+    morphemes = TextRows.from_table(
         table.filter(np.asarray(table["kind"]) == IN_CONTEXT)
     ).count_morphemes()
     texts = np.repeat(np.array(morphemes.texts(), object), morphemes.counts.astype(int))

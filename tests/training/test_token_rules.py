@@ -82,11 +82,11 @@ def test_a_set_gives_only_the_tokens_that_can_be_made():
 
 
 def test_what_is_excluded():
-    is_excluded = token_rules.TokenExcluder(Exclusions(exclude=("a",), exclude_kind=("personal",)))
-    assert is_excluded(b"ab")
-    assert is_excluded(b"01057382946")
-    assert not is_excluded(b"a")  # a single byte
-    assert not is_excluded("학교".encode())
+    excluder = token_rules.TokenExcluder(Exclusions(exclude=("a",), exclude_kind=("personal",)))
+    assert excluder.excludes(b"ab")
+    assert excluder.excludes(b"01057382946")
+    assert not excluder.excludes(b"a")  # a single byte
+    assert not excluder.excludes("학교".encode())
 
 
 @pytest.mark.parametrize("method", ["polyglot", "compact", "fitted", "mecab-vocab", "word"])

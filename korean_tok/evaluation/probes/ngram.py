@@ -73,7 +73,7 @@ class _OrderCounts:
         # One more entry, which matches no key, serves a query that sorts after every n-gram.
         positions = np.searchsorted(ngram_keys, query_keys)
         is_seen = np.append(ngram_keys, -1)[positions] == query_keys
-        self._ngram_counts[query_numbers] += np.append(counts, 0)[positions] * is_seen
+        self._ngram_counts[query_numbers] += np.where(is_seen, np.append(counts, 0)[positions], 0)
 
         context_keys = query_keys - query_keys % vocab_size
         starts = np.searchsorted(ngram_keys, context_keys)

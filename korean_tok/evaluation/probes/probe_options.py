@@ -65,7 +65,7 @@ class ProbeOptions:
         "The most text to train on, in bytes or as in 16MB. By default 100MB for the n-gram, and "
         "16MB for the tiny transformer.",
         parse=_parse_train_size,
-        given_as=str,
+        flag_type=str,
     )
     budget: str = option(
         "text",

@@ -132,7 +132,9 @@ class MorphemeTokenizer(LookupTokenizer):
         self._match_morpheme_cached = functools.lru_cache(_CACHED_MORPHEMES)(self._match_morpheme)
 
     def _match_plain_text(self, text: str) -> Iterator[_Match]:
-        return chain.from_iterable(map(self._match_morpheme_cached, self.analyser.pieces(text)))
+        return chain.from_iterable(
+            map(self._match_morpheme_cached, self.analyser.split_into_pieces(text))
+        )
 
     def _choose_first_token(self, morpheme: str, *, follows_space: bool) -> tuple[str, bool]:
         """Return the text of the token that opens a morpheme, and whether that is a fallback.

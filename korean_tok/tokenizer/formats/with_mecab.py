@@ -56,7 +56,7 @@ class WithMecab(Tokenizer):
             if position % 2 == 1:  # `split` puts the added tokens at the odd positions
                 yield part
             else:
-                yield from self._analyser.pieces(part)
+                yield from self._analyser.split_into_pieces(part)
 
     def _encode_piece(self, piece: str, previous_char: str) -> list[int]:
         if not previous_char:  # only the first piece may have a space put in front of it

@@ -195,6 +195,9 @@ def merge_pair(
           p       a       b       q       ...       becomes       p   X   q
 
     So (p, a) and (b, q) each lose an occurrence, and (p, X) and (X, q) each gain one.
+
+    Occurrences may overlap. In `a a a` the pair (a, a) counts twice, but only the first is
+    replaced, which gives `X a`. The second is then skipped.
     """
     left_token = pairs[merged_pair, LEFT]
     right_token = pairs[merged_pair, RIGHT]
@@ -211,7 +214,7 @@ def merge_pair(
     for place in range(first_place, first_place + pairs[merged_pair, LISTED]):
         left: Any = np.int64(places[place])  # numba needs one type throughout the tuples below
         if cells[left, PAIR] != merged_pair:
-            continue  # an earlier merge took one of the two tokens
+            continue  # an earlier merge, or the occurrence just before, took one of its tokens
 
         # 1. Find the neighbours. `before` and `beyond` are -1 where the sequence has no p or no q.
         right = left + token_lengths[left_token]

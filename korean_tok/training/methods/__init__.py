@@ -16,4 +16,7 @@ Every trainer takes the same four arguments, and returns a tokenizer for each si
     options   the options that only some methods accept
     layout    the tokens that are not learnt, such as the special tokens
     sizes     the vocabulary sizes wanted, which count those tokens too
+
+A trainer that fills in defaults, such as its α, puts them in each tokenizer's `record`.
+`trainer.py` then builds the whole record, with those among its options.
 """

@@ -74,10 +74,10 @@ def train_on_chunks(
     sequences = to_sequences(chunks)
 
     max_length = options.max_token_length or np.inf
-    is_excluded = token_rules.TokenExcluder(options)
+    excluder = token_rules.TokenExcluder(options)
 
     def is_allowed(token: bytes) -> bool:
-        return len(token) <= max_length and rule(token) and not is_excluded(token)
+        return len(token) <= max_length and rule(token) and not excluder.excludes(token)
 
     tokenizers = {}
     merges: list[Merge] = []
@@ -95,7 +95,7 @@ def train_on_chunks(
                 required=required_rows,
             )
         if has_required:
-            is_excluded.check(left + right for left, right in merges)
+            excluder.check(left + right for left, right in merges)
         if len(merges) < merge_count:
             advice = "lower --min-count" if options.min_count else "add more text"
             raise VocabSizeError(size, size - merge_count + len(merges), advice)
@@ -199,4 +199,4 @@ def check_options(
     """Refuse a bad pattern, a required token that cannot be made, or a size that is too small."""
     pattern = build_pattern(options, after_letters)
     load_required_tokens(options, pattern, layout)
-    layout.count_free_slots(min(sizes), len(BYTE_TOKENS))
+    layout.check_size(min(sizes), len(BYTE_TOKENS))

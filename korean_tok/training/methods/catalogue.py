@@ -108,7 +108,7 @@ class Exclusions:
         "FILE",
         "A file of texts, one a line, that no token may hold. In it, ␣ stands for a space.",
         parse=_read_exclude_file,
-        given_as=Path,
+        flag_type=Path,
     )
     exclude_kind: tuple[str, ...] = option(
         (),
@@ -131,7 +131,7 @@ class VocabularyOptions(Exclusions, ScoreOptions):
         "FILE",
         "A file of tokens that must be learnt, one a line. Spaces are part of a token.",
         parse=_read_require_file,
-        given_as=Path,
+        flag_type=Path,
     )
     require_set: tuple[str, ...] = option(
         (),

@@ -14,8 +14,9 @@ W is `--wrong-cost` and M is `--missed-cost`. With the defaults of 4.5 and 0, fo
     학교·에서      2 tokens                 2
     학교에·서      2 tokens, 1 wrong cut    6.5
 
-Only a cut between two Hangul syllables can be wrong, and any other is free. A cut at a weak
-boundary, as `scored_bpe` defines it, costs as if it were right six times in ten.
+Only cuts in Korean can be wrong: one between two syllables, or the two inside a syllable that falls
+back to its bytes. A cut at a weak boundary, as `scored_bpe` defines it, costs as if it were right
+six times in ten.
 
 Learning has four steps. The first is in `learner/candidates.py`, and `learner/fitting.py` runs the
 others.
@@ -27,9 +28,9 @@ others.
    shrinking each time, until the size is right.
 3. The finished tokenizer knows no morphemes, so it cannot compute the true cost. It has only a cost
    for each piece. An averaged perceptron fits those, so that it finds good paths by itself. A
-   trial run shows which pieces come out too dear ever to be used. Those are banned, their places
-   are filled by another round of step 2, and the trial's costs are thrown away.
-4. Fit the costs a last time. Any piece that is still too dear is made just cheap enough to be used.
+   trial run shows which pieces come out unreachable: dearer than some other cut of their own text.
+   Those are banned, and another round of step 2 fills their places. There are up to three trials.
+4. Fit the costs a last time. A piece that is still unreachable is made just cheap enough to use.
 """
 
 from collections.abc import Sequence
@@ -146,7 +147,7 @@ def collect_words(
     is_syllable = _are_syllables(codes)
     is_judged = is_syllable & np.roll(is_syllable, -1)
     is_judged[offsets[1:] - 1] = False
-    cut_costs = (np.roll(costs_before, -1) * is_judged).astype(np.float32)
+    cut_costs = np.where(is_judged, np.roll(costs_before, -1), 0).astype(np.float32)
 
     weights = _weigh_words(counts, is_korean[first_rows])
     return Words(codes, offsets, counts, weights, cut_costs, row_words[order < len(required)])
@@ -185,7 +186,10 @@ def _learn_scores(
     free_slots = layout.count_free_slots(size, len(bpe.BYTE_TOKENS))
     codes = words.codes
     # How many bytes each character has in UTF-8.
-    character_sizes = 1 + (codes > 0x7F).astype(np.int8) + (codes > 0x7FF) + (codes > 0xFFFF)
+    character_sizes = np.ones(len(codes), np.int8)
+    character_sizes[codes > 0x7F] = 2
+    character_sizes[codes > 0x7FF] = 3
+    character_sizes[codes > 0xFFFF] = 4
 
     # Step 1.
     candidates, mandatory, forbidden = _list_candidates(words, character_sizes, free_slots, options)
@@ -200,7 +204,8 @@ def _learn_scores(
         raise VocabSizeError(size, size - shortfall, advice)
 
     # Steps 2 to 4. Byte fallback takes a token for each byte, and cuts a syllable wrongly twice.
-    fallback_costs = character_sizes + (SYLLABLE_BYTES - 1) * wrong_cost * _are_syllables(codes)
+    wrong_cut_costs = np.where(_are_syllables(codes), (SYLLABLE_BYTES - 1) * wrong_cost, 0)
+    fallback_costs = character_sizes + wrong_cut_costs
     true_lattice = Lattice(
         offsets=words.offsets,
         weights=words.weights,
@@ -258,10 +263,10 @@ def _find_forbidden(
     is_too_long = piece_sizes > (options.max_token_length or np.inf)
     is_too_rare = candidates.occurrences < (options.min_count or _NEARLY_ZERO)
     forbidden = is_too_long | is_too_rare
-    is_excluded = token_rules.TokenExcluder(options)
-    if is_excluded.has_rules:
+    excluder = token_rules.TokenExcluder(options)
+    if excluder.has_rules:
         for piece in range(len(forbidden)):
-            if is_excluded(_read_piece(words, candidates, piece)):
+            if excluder.excludes(_read_piece(words, candidates, piece)):
                 forbidden[piece] = True
     return forbidden
 

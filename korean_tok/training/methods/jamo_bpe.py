@@ -36,9 +36,7 @@ def train_jamo_bpe(
 ) -> list[Tokenizer]:
     alphabet = [*token_lists.list_other_characters(data.words), *hangul.JAMO]
     base = len(token_lists.BYTE_PIECES) + len(alphabet)
-    layout.count_free_slots(
-        min(sizes), base
-    )  # refuses a size that is too small, before the slow part
+    layout.check_size(min(sizes), base)
 
     counts = _count_jamo_chunks(data.words, options)
     chunks = TextRows.from_texts(list(counts), list(counts.values()))
@@ -74,7 +72,7 @@ def _count_jamo_chunks(words: TextRows, options: MethodOptions) -> dict[str, flo
     contractions: Mapping[str, Sequence[str]] = {}
     if _should_cut_contractions(options):
         # Whichever analyser cut the words, MeCab's dictionary says how a contraction is made.
-        contractions = AnalyserOptions().analyser().contractions()
+        contractions = AnalyserOptions().build_analyser().contractions()
 
     counts: dict[str, float] = {}
     classes = chunks.marks[chunks.offsets[:-1]].tolist()

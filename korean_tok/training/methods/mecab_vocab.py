@@ -53,7 +53,7 @@ def train_mecab_vocab(
 def check_options(options: MethodOptions, layout: Layout, sizes: Sequence[int]) -> None:
     """Refuse a size that has no room for the byte pieces."""
     for size in set(sizes) - {NATURAL}:
-        layout.count_free_slots(size, len(BYTE_PIECES))
+        layout.check_size(size, len(BYTE_PIECES))
 
 
 def _count_morphemes(words: TextRows) -> dict[str, float]:

@@ -17,6 +17,7 @@ from korean_tok.support.errors import InputError, VocabSizeError
 from korean_tok.support.scratch import scratch_folder
 from korean_tok.tokenizer.base import Tokenizer
 from korean_tok.tokenizer.formats import sentencepiece_model
+from korean_tok.tokenizer.formats.sentencepiece_model import ModelProto
 from korean_tok.tokenizer.formats.stock import StockTokenizer
 from korean_tok.tokenizer.patterns import GPT2
 from korean_tok.training import splitting
@@ -25,8 +26,6 @@ from korean_tok.training.methods.catalogue import MethodOptions
 from korean_tok.training.methods.unigram_seeds import format_seeds
 from korean_tok.training.text_rows import TextRows
 from korean_tok.training.training_data import TrainingData
-
-ModelProto = Any  # SentencePiece's protobuf message, whose class is made at run time
 
 # The runs of text that the library can be given. Its rows are tab-separated lines, and it reserves
 # ▁ and ▅, so those characters are left to byte fallback.
@@ -53,7 +52,7 @@ def train_bpe(
 def check_options(options: MethodOptions, layout: Layout, sizes: Sequence[int]) -> None:
     if options.digits not in (None, 1):
         raise InputError("SentencePiece can only keep digits whole or single. Pass --digits 1.")
-    layout.count_free_slots(min(sizes), _BASE_PIECES)
+    layout.check_size(min(sizes), _BASE_PIECES)
 
 
 def _train_each_size(
@@ -75,9 +74,7 @@ def _train_each_size(
         except (RuntimeError, ValueError) as error:
             complaint = _TOO_FEW_FOR_CHARACTERS.search(str(error))
             if complaint:
-                layout.count_free_slots(
-                    size, int(complaint[1])
-                )  # raises the error that names the least size
+                layout.check_size(size, int(complaint[1]))
             raise InputError(f"SentencePiece cannot train on this corpus: {error}") from error
         if len(proto.pieces) < piece_count:
             raise VocabSizeError(size, size - piece_count + len(proto.pieces))

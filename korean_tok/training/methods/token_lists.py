@@ -42,12 +42,12 @@ def fill_vocabulary(
     Repeats and excluded tokens are passed over. A size of NATURAL takes all the rest.
     """
     fixed = set(layout.fixed)
-    is_excluded = TokenExcluder(options)
+    excluder = TokenExcluder(options)
 
     def is_allowed(token: str) -> bool:
         if token in fixed:
             return False
-        return token == UNKNOWN or not is_excluded(token.encode())
+        return token == UNKNOWN or not excluder.excludes(token.encode())
 
     allowed = filter(is_allowed, dict.fromkeys(candidates))
     if size == NATURAL:
