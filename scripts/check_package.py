@@ -7,7 +7,7 @@ tests that touch a dependency whose versions differ.
 
 `lowest` takes the lowest declared version of each dependency, on the oldest Python that can be
 found. `newest` takes a Python of 3.13 or later, where MeCab has another binding, and `tokenizers`
-1.x, which transformers keeps out of the development environment.
+1.x.
 """
 
 import json
@@ -20,14 +20,14 @@ from pathlib import Path
 
 from scratch import ROOT, UV, environment, output_of, run
 
-IN_BOTH = ["promises", "tokenizer", "cli", "test_options.py", "runtimes/test_corpus_ids.py"]
+IN_BOTH = ["promises", "tokenizer", "cli", "test_options.py", "api/test_keywords.py", "corpus"]
 SUITES = {
     "wheel": [],
     "git": [],
-    "lowest": [*IN_BOTH, "corpus", "jobs", "analysis/test_userdict.py"],
-    "newest": [*IN_BOTH, "corpus", "adaptation", "vocabulary", "analysis", "training"],
+    "lowest": [*IN_BOTH, "jobs/test_work_units.py", "adaptation", "runtimes"],
+    "newest": [*IN_BOTH, "analysis"],
 }
-TEST_TOOLS = ["pytest>=8", "hypothesis>=6.100", "openpyxl>=3.1", "tiktoken>=0.8"]
+TEST_TOOLS = ["pytest>=8", "hypothesis>=6.100", "openpyxl>=3.1", "tiktoken>=0.8", "gguf>=0.17"]
 VERSIONS = """import importlib.metadata as m, sys
 names = "tokenizers", "sentencepiece", "typer", "pyarrow", "numba"
 print("Python", sys.version.split()[0], *(f"and {name} {m.version(name)}" for name in names))"""

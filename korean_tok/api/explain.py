@@ -26,12 +26,13 @@ def explain(
     Args:
         algorithm: The algorithm to show.
         words: Each word with its count, as in `{"학교에": 5}` or `["학교에:5"]`. A word with no
-            count is seen once.
+            count is seen once. One string is one word, even if it has spaces.
 
     Returns:
         What `korean-tok explain --json` prints. For BPE and WordPiece, each of the `steps` has the
         competing `pairs`, the new `token`, and the `words` as they are then cut. For Unigram, it
         has the `substrings`, the `splits` of one word, and each piece's `loss_rise` if removed.
+        A pair's `score` is an exact fraction in a string, such as "1/7".
 
     Example:
         >>> import korean_tok as kt

@@ -3,6 +3,8 @@
 import difflib
 import functools
 import inspect
+import os
+import re
 from collections.abc import Callable, Iterable, Mapping
 from types import NoneType
 from typing import Any, TypeVar, cast
@@ -11,6 +13,7 @@ from korean_tok.api import documentation
 from korean_tok.support.errors import InputError
 from korean_tok.support.keyword_values import KeywordError, convert_keyword
 from korean_tok.support.options import REQUIRED, Option, collect_options
+from korean_tok.support.progress import log
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 
@@ -50,7 +53,7 @@ def accepts(*declarations: type | Option) -> Callable[[_Function], _Function]:
             try:
                 return function(*values, **keywords)
             except InputError as error:
-                _raise_with_keyword(error, options.values())
+                _note_keywords(error, options.values())
                 raise
 
         run.__signature__ = signature  # type: ignore[attr-defined]
@@ -112,8 +115,13 @@ def _check_names(function_name: str, names: Iterable[str], known: Mapping[str, A
         if name in known:
             continue
         message = f"{function_name}() got an unexpected keyword argument {name!r}"
-        nearest = difflib.get_close_matches(name, known, n=1)
-        if nearest:
+        # transformers writes `eos_token` for `eos`.
+        nearest = difflib.get_close_matches(
+            re.sub(r"^(bos|eos|pad)_token$", r"\1", name), known, n=1
+        )
+        if nearest == ["texts"]:
+            message += ". Did you mean 'texts', for strings? Files go in 'corpus'."
+        elif nearest:
             message += f". Did you mean {nearest[0]!r}?"
         raise TypeError(message)
 
@@ -123,15 +131,20 @@ def _check_texts(texts: Any) -> Any:
     can_iterate = isinstance(texts, Iterable) or hasattr(texts, "__getitem__")
     if texts is not None and not can_iterate:
         raise InputError(f"texts cannot be {texts!r}. Give a list of strings, or another iterable.")
+    if isinstance(texts, str) and os.path.isfile(texts):  # noqa: PTH113 - Path fails on a long text
+        log.warning("texts is the text itself, so the file %s is not read.", texts)
     return texts
 
 
-def _raise_with_keyword(error: InputError, options: Iterable[Option]) -> None:
-    """If a message starts with an option's flag, raise it again with that option's keyword."""
-    if isinstance(error, KeywordError):
+def _note_keywords(error: InputError, options: Iterable[Option]) -> None:
+    """Messages name flags. Add a note, which a traceback shows, with the keyword for each."""
+    if isinstance(error, KeywordError):  # it names its keyword already
         return
-    message = str(error)
-    for declared in options:
-        if message.startswith(f"{declared.flag} "):
-            named = KeywordError(message, declared.keyword)
-            raise named.with_traceback(error.__traceback__) from error.__cause__
+    flags = re.findall(r"--[a-z-]+", str(error))
+    pairs = [
+        f"{declared.flag} is the keyword {declared.keyword}"
+        for declared in options
+        if declared.flag in flags
+    ]
+    if pairs:
+        error.__notes__ = [f"In Python, {' and '.join(pairs)}."]  # add_note needs Python 3.11

@@ -515,7 +515,7 @@ def explain(
             The algorithm to show.
         words (Mapping[str, int] | str | Iterable[str]):
             Each word with its count, as in `{"학교에": 5}` or `["학교에:5"]`. A word with no
-            count is seen once.
+            count is seen once. One string is one word, even if it has spaces.
         steps (int, default 5):
             For bpe and wordpiece: how many merges to show.
         word (str, optional):
@@ -525,6 +525,7 @@ def explain(
         What `korean-tok explain --json` prints. For BPE and WordPiece, each of the `steps` has the
         competing `pairs`, the new `token`, and the `words` as they are then cut. For Unigram, it
         has the `substrings`, the `splits` of one word, and each piece's `loss_rise` if removed.
+        A pair's `score` is an exact fraction in a string, such as "1/7".
 
     Example:
         >>> import korean_tok as kt
@@ -557,7 +558,7 @@ def export(
 
     Returns:
         The files that were written. For tiktoken, a second holds the split pattern and the special
-        tokens.
+        tokens. docs/models.md shows how to load them.
 
     Example:
         >>> import korean_tok as kt
@@ -642,10 +643,11 @@ def extend(
     Learning (a method refuses those that it would ignore):
         alpha (float, optional):
             In boundary-scored BPE, the score of a merge that joins whole morphemes; one
-            inside a morpheme scores 1. Each method has its own default.
+            inside a morpheme scores 1. By default, -1 in aligned, 0.125 in compact and 0.25
+            in phrase.
         lambda_ (float, optional):
             In boundary-scored BPE, the penalty for a merge that joins part of one morpheme
-            to another. Each method has its own default.
+            to another. By default, 1.5 in compact, and 1 in aligned and phrase.
         exclude (str | Iterable[str], optional):
             A regular expression that no token's text may match anywhere.
         exclude_file (str | PathLike[str], optional):
@@ -1308,10 +1310,11 @@ def train(
     Learning (a method refuses those that it would ignore):
         alpha (float, optional):
             In boundary-scored BPE, the score of a merge that joins whole morphemes; one
-            inside a morpheme scores 1. Each method has its own default.
+            inside a morpheme scores 1. By default, -1 in aligned, 0.125 in compact and 0.25
+            in phrase.
         lambda_ (float, optional):
             In boundary-scored BPE, the penalty for a merge that joins part of one morpheme
-            to another. Each method has its own default.
+            to another. By default, 1.5 in compact, and 1 in aligned and phrase.
         exclude (str | Iterable[str], optional):
             A regular expression that no token's text may match anywhere.
         exclude_file (str | PathLike[str], optional):
@@ -1333,7 +1336,8 @@ def train(
         digits (int, optional):
             The most digits in a token.
         max_token_length (int, optional):
-            The longest token, in UTF-8 bytes. A Hangul syllable is three.
+            The longest token, in UTF-8 bytes. A syllable is three. Required tokens may be
+            longer.
         max_token_words (int, optional):
             For the phrase method: the most words in a token.
         min_count (int, optional):
@@ -1541,10 +1545,11 @@ def train(
     Learning (a method refuses those that it would ignore):
         alpha (float, optional):
             In boundary-scored BPE, the score of a merge that joins whole morphemes; one
-            inside a morpheme scores 1. Each method has its own default.
+            inside a morpheme scores 1. By default, -1 in aligned, 0.125 in compact and 0.25
+            in phrase.
         lambda_ (float, optional):
             In boundary-scored BPE, the penalty for a merge that joins part of one morpheme
-            to another. Each method has its own default.
+            to another. By default, 1.5 in compact, and 1 in aligned and phrase.
         exclude (str | Iterable[str], optional):
             A regular expression that no token's text may match anywhere.
         exclude_file (str | PathLike[str], optional):
@@ -1566,7 +1571,8 @@ def train(
         digits (int, optional):
             The most digits in a token.
         max_token_length (int, optional):
-            The longest token, in UTF-8 bytes. A Hangul syllable is three.
+            The longest token, in UTF-8 bytes. A syllable is three. Required tokens may be
+            longer.
         max_token_words (int, optional):
             For the phrase method: the most words in a token.
         min_count (int, optional):
@@ -1746,8 +1752,9 @@ def vocab(
     Returns:
         A named tuple for each token, so `pandas.DataFrame(rows)` makes a table of them. The fields
         are `id`; `token`, with ␣ for a space; `bytes`, in hex, if it is not whole characters;
-        `script`; `left` and `right`, the tokens that it was merged from; `mecab`, its morphemes;
-        `spelling`, as the tokenizer's file has it; and `count`, its uses in `text`, or else None.
+        `script`; `left` and `right`, the tokens that it was merged from; `spelling`, as the
+        tokenizer's file has it; `count`, its uses in `text`, or else None; and `mecab`, its
+        morphemes. MeCab reads the token alone for that, so it often takes a particle for a noun.
 
     Example:
         >>> import korean_tok as kt

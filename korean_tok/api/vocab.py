@@ -50,8 +50,9 @@ def vocab(
     Returns:
         A named tuple for each token, so `pandas.DataFrame(rows)` makes a table of them. The fields
         are `id`; `token`, with ␣ for a space; `bytes`, in hex, if it is not whole characters;
-        `script`; `left` and `right`, the tokens that it was merged from; `mecab`, its morphemes;
-        `spelling`, as the tokenizer's file has it; and `count`, its uses in `text`, or else None.
+        `script`; `left` and `right`, the tokens that it was merged from; `spelling`, as the
+        tokenizer's file has it; `count`, its uses in `text`, or else None; and `mecab`, its
+        morphemes. MeCab reads the token alone for that, so it often takes a particle for a noun.
 
     Example:
         >>> import korean_tok as kt

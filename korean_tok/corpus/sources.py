@@ -14,7 +14,7 @@ from typing import IO, Any
 
 from korean_tok.corpus.read_options import ReadOptions
 from korean_tok.corpus.reading import Reading
-from korean_tok.support import guard
+from korean_tok.support import guard, hangul
 from korean_tok.support.errors import InputError, KoreanTokError
 from korean_tok.support.files import MARKS, PathLike
 from korean_tok.support.web import WebFile
@@ -28,6 +28,7 @@ _OWN_OUTPUT = "korean-tok output"
 
 _WEB = ("http://", "https://")
 _COMPRESSED = ("gz", "zst", "bz2", "xz", "zip", "parquet")
+_MAX_SHOWN = 200  # characters of an argument, in an error
 _REMOTE_BLOCK = 1 << 23  # bytes that are fetched at once
 # The keys under which remote file systems say which version of a file they have.
 _VERSION_KEYS = ("ETag", "etag", "md5Hash", "blob_id", "LastModified", "last_modified", "mtime")
@@ -181,8 +182,14 @@ def _describe_local_file(path: Path) -> Source:
 
 def _find_local(argument: str, reading: Reading) -> list[Source]:
     pattern = _expand_home(argument)
-    is_glob = not Path(pattern).exists()
+    is_glob = not os.path.exists(pattern)  # noqa: PTH110 - pathlib fails on too long a name
     matches = glob.glob(pattern, recursive=True) if is_glob else [pattern]  # noqa: PTH207
+    looks_like_text = " " in argument and hangul.count_korean(argument) > 0
+    if not matches and looks_like_text:
+        raise InputError(
+            f"{argument[:_MAX_SHOWN]}: no such file or folder. Check the path. If this is the text "
+            "itself, save it as a file, or in Python pass it as texts=."
+        )
     if not argument or not matches:
         raise InputError(f"{argument}: no such file or folder. Check the path.")
 

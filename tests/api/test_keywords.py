@@ -147,3 +147,26 @@ def test_a_list_of_sizes_gives_a_list(counts):
     assert kt.train(counts, vocab_size="1,000").vocab_size == 1000
     assert [t.vocab_size for t in kt.train(counts, vocab_size=iter([400]))] == [400]
     assert [t.vocab_size for t in kt.train(counts, vocab_size="400, 500")] == [400, 500]
+
+
+def test_an_error_that_names_a_flag_has_a_note_with_the_keyword():
+    with pytest.raises(kt.InputError) as refusal:
+        kt.count(texts=["가", None])
+    assert refusal.value.__notes__ == ["In Python, --skip-bad is the keyword skip_bad."]
+
+
+@pytest.mark.parametrize(("name", "hint"), [("eos_token", "'eos'"), ("text", "Files go in")])
+def test_a_keyword_from_elsewhere_leads_to_ours(name, hint):
+    with pytest.raises(TypeError, match=hint):
+        kt.train(**{name: "x"})
+
+
+@pytest.mark.parametrize("text", ["학교에 간다", "학교에 간다 " * 500], ids=["short", "long"])
+def test_text_in_place_of_a_path_is_pointed_to_texts(text):
+    with pytest.raises(kt.InputError, match="pass it as texts="):
+        kt.count([text])
+
+
+def test_a_path_in_place_of_texts_is_warned_of(caplog):
+    kt.count(texts=__file__)
+    assert "texts is the text itself" in caplog.text

@@ -81,7 +81,9 @@ def test_a_folder_needs_neither_mecab_nor_this_package(small, tmp_path):
     script = (
         "import sys; sys.modules.update(_mecab=None, MeCab=None, mecab_ko=None, korean_tok=None)\n"
         "from tokenizers import Tokenizer\n"
-        f"print(Tokenizer.from_file('t/tokenizer.json').encode({SENTENCE!a}).ids)"
+        "stock = Tokenizer.from_file('t/tokenizer.json')\n"
+        "stock = stock.compile() if hasattr(stock, 'compile') else stock  # tokenizers 1.x\n"
+        f"print(list(stock.encode({SENTENCE!a}).ids))"
     )
     output = subprocess.check_output([sys.executable, "-c", script], cwd=tmp_path)
     assert json.loads(output) == small.encode(SENTENCE)

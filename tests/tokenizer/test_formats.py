@@ -125,7 +125,8 @@ def test_marks_are_no_part_of_a_tokens_text(bert):
     assert make_bpe(["a</w>"], end_of_word_suffix="</w>").tokens[0].text == "a"
     assert make_bpe(["▁a"], stages={"pre_tokenizer": METASPACE}).tokens[0].text == " a"
     assert make_bpe(["▁a"]).tokens[0].text == "▁a"
-    assert make_bpe(["<0x41>"], byte_fallback=True).tokens[0] == Token("<0x41>", b"A", "byte")
+    byte_pieces = [f"<0x{byte:02X}>" for byte in range(256)]
+    assert make_bpe(byte_pieces, byte_fallback=True).tokens[0x41] == Token("<0x41>", b"A", "byte")
     assert make_bpe(["<0x41>"]).tokens[0].kind == "text"
 
 

@@ -103,13 +103,12 @@ def test_the_learner_equals_a_plain_one(corpus, method):
     assert merges == learn_plainly(corpus, GAINS[method], likelihood)
 
 
+@pytest.mark.extra  # tokenizers 1.x has no trainer
 @pytest.mark.parametrize(
     ("fixture", "merge_count"),
     [("counts", 1000), pytest.param("dev_counts", 20_000, marks=pytest.mark.data)],
 )
 def test_the_merges_are_those_of_the_stock_trainer(request, fixture, merge_count):
-    if not hasattr(tokenizers, "trainers"):
-        pytest.skip("tokenizers 1.x has no trainer")
     counts = request.getfixturevalue(fixture)
     table = counts.to_arrow()
     morphemes = TextRows.from_table(

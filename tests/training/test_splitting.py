@@ -61,6 +61,7 @@ def test_rounding_never_loses_a_row():
     assert (rounded * 64).tolist() == [22, -22, 1, 0]
 
 
+@pytest.mark.extra  # tokenizers 1.x cannot run a pre-tokenizer alone
 @pytest.mark.parametrize("name", ["gpt2", "llama3", "qwen2", r"[가나]+|\d", r"[가-힣]+|(.)\1"])
 @given(st.lists(short_texts, min_size=1, max_size=4))
 def test_chunks_are_those_of_the_stock_pre_tokenizer(name, texts):

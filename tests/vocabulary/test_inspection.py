@@ -3,7 +3,6 @@
 import json
 
 import pytest
-from korean_tok.api.inspecting import vocab
 from support import write
 
 import korean_tok as kt
@@ -146,11 +145,11 @@ def test_a_token_is_found_by_its_text_or_its_spelling(tiny, cli, search):
 
 
 def test_the_listing_has_bytes_morphemes_and_counts(tiny, tmp_path):
-    rows = vocab(tiny, text=write(tmp_path / "a.txt", "바다 바다 바다"))
+    rows = kt.vocab(tiny, text=write(tmp_path / "a.txt", "바다 바다 바다"))
     row_by_token = {row[1]: row[2:] for row in rows}
-    assert row_by_token["<0xFF>"] == ["FF", "partial character", "", "", "", "ÿ", "0"]
-    assert row_by_token["␣바다"][-1] == "2"
+    assert row_by_token["<0xFF>"] == ("FF", "partial character", "", "", "", "ÿ", 0)
+    assert row_by_token["␣바다"][-1] == 2
 
     school = kt.train(texts=["학교에서"] * 9, method="bpe", vocab_size=273)
-    (row,) = vocab(school, search="학교에서")
+    (row,) = kt.vocab(school, search="학교에서")
     assert row[6] == "학교/NNG+에서/JKB"

@@ -33,7 +33,7 @@ class ScoreOptions:
         None,
         "α",
         "In boundary-scored BPE, the score of a merge that joins whole morphemes; one inside a "
-        "morpheme scores 1. Each method has its own default.",
+        "morpheme scores 1. By default, -1 in aligned, 0.125 in compact and 0.25 in phrase.",
         least=-1000,
         most=1000,
     )
@@ -41,7 +41,7 @@ class ScoreOptions:
         None,
         "λ",
         "In boundary-scored BPE, the penalty for a merge that joins part of one morpheme to "
-        "another. Each method has its own default.",
+        "another. By default, 1.5 in compact, and 1 in aligned and phrase.",
         keyword="lambda_",
         flag="--lambda",
         least=-1000,
@@ -154,7 +154,10 @@ class MethodOptions(VocabularyOptions):
     )
     digits: int | None = option(None, "N", "The most digits in a token.", least=1)
     max_token_length: int | None = option(
-        None, "BYTES", "The longest token, in UTF-8 bytes. A Hangul syllable is three.", least=1
+        None,
+        "BYTES",
+        "The longest token, in UTF-8 bytes. A syllable is three. Required tokens may be longer.",
+        least=1,
     )
     max_token_words: int | None = option(
         None, "N", "For the phrase method: the most words in a token.", least=1

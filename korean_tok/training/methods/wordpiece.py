@@ -73,7 +73,7 @@ def to_character_sequences(words: TextRows, prefix: str) -> tuple[Sequences, lis
     is_unprefixed = np.full(len(codes), prefix == "")
     is_unprefixed[offsets[:-1]] = True
     # 교 and ##교 are two symbols. These keys sort those with the prefix first.
-    keys = codes + is_unprefixed * np.uint32(_UNPREFIXED)
+    keys = codes + np.where(is_unprefixed, _UNPREFIXED, 0).astype(np.uint32)
     distinct_keys, symbols = np.unique(keys, return_inverse=True)
     alphabet = []
     for key in distinct_keys.tolist():
