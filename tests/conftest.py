@@ -11,6 +11,9 @@ from support import SAMPLE
 import korean_tok as kt
 from korean_tok.cli import main
 
+# Two tests run at once. torch's threads would spin while they wait for each other's core.
+os.environ.setdefault("OMP_NUM_THREADS", "1")
+
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
 settings.load_profile("seeded")
 
