@@ -27,6 +27,15 @@ SUITES = {
     "lowest": [*IN_BOTH, "jobs/test_work_units.py", "adaptation", "runtimes"],
     "newest": [*IN_BOTH, "analysis"],
 }
+# Tests that cannot hold in an install, as expressions for pytest's -k.
+LEFT_OUT = {
+    "lowest": [
+        "learns_what_it_did and unigram",  # its hash is that of sentencepiece 0.2.3
+        "help_shows_defaults_and_choices",  # typer 0.16 leaves out the help of arguments
+        "test_tiktoken_gives_the_same_ids",  # tiktoken 0.8 needs blobfile to read a local file
+    ],
+    "newest": ["the_analysis_is_python_mecab_kos"],  # that binding has no wheel for this Python
+}
 TEST_TOOLS = ["pytest>=8", "hypothesis>=6.100", "openpyxl>=3.1", "tiktoken>=0.8", "gguf>=0.17"]
 VERSIONS = """import importlib.metadata as m, sys
 names = "tokenizers", "sentencepiece", "typer", "pyarrow", "numba"
@@ -72,6 +81,7 @@ def check(source, work):
     print(f"The {source} install runs reproduce, with {versions.strip()}.", flush=True)
     if tests := [ROOT / "tests" / name for name in SUITES[source]]:
         options = ["-q", "-m", "quick", "--no-skips", "-p", "no:cacheprovider"]
+        options += ["-k", " and ".join(f"not ({tests})" for tests in LEFT_OUT[source])]
         done = subprocess.run(
             [commands / "pytest", *options, *tests], cwd=work, capture_output=True, encoding="utf-8"
         )

@@ -75,10 +75,7 @@ def test_held_out_lines_are_capped_and_never_trained_on(monkeypatch):
 
 @pytest.mark.slow
 def test_the_main_job_on_the_real_corpus(data, tmp_path):
-    # Exact analysis of the 97 MB would take minutes, and gives nearly the same tokenizer.
-    result = kt.reproduce(
-        data / "train", tmp_path, text=data / "dev", gold=["klue", "kaist"], analysis="fast"
-    )
+    result = kt.reproduce(data / "train", tmp_path, text=data / "dev", gold=["klue", "kaist"])
 
     systems = result.to_dict()["systems"]
     assert [system["name"] for system in systems] == TRAINED + RELEASED

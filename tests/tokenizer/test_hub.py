@@ -6,7 +6,7 @@ import socket
 import time
 
 import pytest
-from huggingface_hub import constants
+from huggingface_hub import constants, file_download, hf_hub_url
 from support import serving
 
 import korean_tok as kt
@@ -61,6 +61,9 @@ def point_client_at(address, monkeypatch):
     template = address + "/{repo_id}/resolve/{revision}/{filename}"
     monkeypatch.setattr(constants, "ENDPOINT", address)
     monkeypatch.setattr(constants, "HUGGINGFACE_CO_URL_TEMPLATE", template)
+    # Older clients keep a copy of their own.
+    monkeypatch.setattr(file_download, "HUGGINGFACE_CO_URL_TEMPLATE", template, raising=False)
+    assert hf_hub_url("me/ko", "file").startswith(address), "the client would ask the real hub"
 
 
 @pytest.fixture(scope="module")
