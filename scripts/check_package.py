@@ -31,12 +31,11 @@ SUITES = {
 LEFT_OUT = {
     "lowest": [
         "learns_what_it_did and unigram",  # its hash is that of sentencepiece 0.2.3
-        "help_shows_defaults_and_choices",  # typer 0.16 leaves out the help of arguments
-        "test_tiktoken_gives_the_same_ids",  # tiktoken 0.8 needs blobfile to read a local file
+        "help_shows_defaults_and_choices",  # old typer with new click drops arguments' help
     ],
     "newest": ["the_analysis_is_python_mecab_kos"],  # that binding has no wheel for this Python
 }
-TEST_TOOLS = ["pytest>=8", "hypothesis>=6.100", "openpyxl>=3.1", "tiktoken>=0.8", "gguf>=0.17"]
+TEST_TOOLS = ["pytest>=8", "hypothesis>=6.100", "openpyxl>=3.1", "tiktoken>=0.12", "gguf>=0.17"]
 VERSIONS = """import importlib.metadata as m, sys
 names = "tokenizers", "sentencepiece", "typer", "pyarrow", "numba"
 print("Python", sys.version.split()[0], *(f"and {name} {m.version(name)}" for name in names))"""

@@ -126,7 +126,7 @@ def test_a_value_that_means_the_right_thing_is_converted(annotation, value, expe
         (int | None, False, "x cannot be False. Give a whole number."),
         (int | str, 1e3, "x cannot be 1000.0. Give a whole number, or a string."),
         (float, [1], "x cannot be [1]. Give a number."),
-        (bool, 2, "x cannot be 2. Give True or False."),
+        (bool, 0.5, "x cannot be 0.5. Give True or False."),
         (bool, "no", "x cannot be 'no'. Give True or False."),
         (PathLike, False, "x cannot be False. Give a string, or a path."),
         (Literal["a", "b"], 1, "x cannot be 1. Give one of 'a', 'b'."),

@@ -85,6 +85,9 @@ def _convert(value: Any, *annotations: Any) -> Any:
     if Any in kinds or any(_is_of_kind(value, kind) for kind in kinds):
         return value
 
+    is_empty = isinstance(value, bool | str | list | tuple) and not value
+    if is_empty and (Iterable not in kinds or value is False):
+        return _convert_empty(value, kinds)
     if isinstance(value, Mapping) and Mapping in kinds:
         key_types, item_types = zip(*map(get_args, kinds[Mapping]), strict=True)
         return {_convert(k, *key_types): _convert(item, *item_types) for k, item in value.items()}
@@ -116,14 +119,21 @@ def _is_collection(value: Any) -> bool:
     return isinstance(value, Iterable) and getattr(value, "ndim", None) != 0
 
 
-def _convert_scalar(value: Any, kinds: Mapping[Any, Any]) -> Any:
-    if bool in kinds and value in (0, 1):
-        return bool(value)
-
-    is_optional_path = os.PathLike in kinds and NoneType in kinds and Literal not in kinds
-    if value is False and is_optional_path:  # as in `output=should_save and "counts.parquet"`
+def _convert_empty(value: Any, kinds: Mapping[Any, Any]) -> Any:
+    """Convert False, "" or [], as from `field=is_jsonl and "text"`, to the type's own empty."""
+    if bool in kinds:
+        return False
+    is_optional = NoneType in kinds
+    if is_optional and os.PathLike in kinds and Literal not in kinds:
         return None
+    if is_optional and (str in kinds or Literal in kinds):
+        return ""
+    raise _WrongTypeError(value)
 
+
+def _convert_scalar(value: Any, kinds: Mapping[Any, Any]) -> Any:
+    if bool in kinds and (isinstance(value, numbers.Integral) or value in (0, 1)):
+        return bool(value)
     if isinstance(value, bool) or not isinstance(value, numbers.Real | Decimal):
         raise _WrongTypeError(value)
     return _convert_number(value, kinds)

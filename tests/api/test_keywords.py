@@ -33,6 +33,8 @@ def in_scratch_folder(tmp_path, monkeypatch):
         ("sample", 1.5),
         ("require", [123]),
         ("special_tokens", ""),
+        ("special_tokens", False),
+        ("chat_template", False),
         ("user_dict", "missing.txt"),
         ("mix", {"a.txt": "20%"}),
         ("read_as", {"a.txt": {"skip_bad": "no"}}),
@@ -128,6 +130,27 @@ def test_other_spellings_of_a_value_give_the_same_tokenizer_and_record():
     assert other.files() == plain.files()
     assert other.record == plain.record
     other.save("t")  # its record holds nothing that JSON lacks
+
+
+@pytest.mark.parametrize(
+    "keywords",
+    [
+        {"skip_bad": ""},
+        {"dedupe": []},
+        {"pattern": False},
+        {"field": []},
+        {"require": False},
+        {"user_dict": False},
+    ],
+    ids=str,
+)
+def test_an_empty_value_of_another_type_changes_nothing(keywords):
+    plain = kt.train(texts=SAMPLE, method="bpe", vocab_size=300)
+    assert kt.train(texts=SAMPLE, method="bpe", vocab_size=300, **keywords).files() == plain.files()
+
+
+def test_any_whole_number_turns_a_switch_on():
+    assert kt.count(texts=["가", None], skip_bad=2).texts == 1
 
 
 def test_none_gives_a_parameter_its_default(small):
