@@ -100,7 +100,7 @@ def serving(answer, *, ranges=True):
 
 def small_units(monkeypatch, size):
     """Divide even a small corpus into many units of work, of about so many bytes."""
-    monkeypatch.setattr(planning, "choose_unit_size", lambda *given, **named: size)
+    monkeypatch.setattr(planning, "choose_work_unit_size", lambda *given, **named: size)
     monkeypatch.setattr(executors, "MIN_POOL_BYTES", 0)
     monkeypatch.setattr(columns, "COLUMN_BYTES", size)
     monkeypatch.setattr(columns, "_TOO_SMALL", 0)

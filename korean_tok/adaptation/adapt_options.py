@@ -51,7 +51,7 @@ class PruneOptions:
         most=MAX_SIZE,
     )
     exclusions: Exclusions
-    reading: ReadOptions
+    read_options: ReadOptions
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -85,4 +85,4 @@ class AdaptOptions:
         least=1e-6,
         most=10,
     )
-    reading: ReadOptions
+    read_options: ReadOptions

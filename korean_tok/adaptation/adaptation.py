@@ -12,7 +12,7 @@ from korean_tok.adaptation.adapt_options import TUNE_RATE, TUNE_SIZE, AdaptOptio
 from korean_tok.adaptation.checkpoint import Checkpoint
 from korean_tok.adaptation.companions import collect_companions
 from korean_tok.adaptation.id_map import IdMap
-from korean_tok.analysis.analysers import AnalyserOptions
+from korean_tok.analysis.analysers import build_default_analyser
 from korean_tok.corpus import sampling
 from korean_tok.corpus.corpus import open_corpora
 from korean_tok.corpus.read_options import ReadOptions
@@ -30,7 +30,7 @@ def _check_options(options: AdaptOptions, id_map: IdMap) -> None:
     """Refuse options that would have no effect."""
     if not options.tune and (options.tune_size is not None or options.tune_rate):
         raise InputError("--tune-size and --tune-rate are for --tune. Give that its corpus.")
-    has_reading_options = options.reading != ReadOptions(offline=options.reading.offline)
+    has_reading_options = options.read_options != ReadOptions(offline=options.read_options.offline)
     if has_reading_options and not options.text and not options.tune:
         raise InputError("the reading options are for --text and --tune. Leave them out.")
     if options.tune and not id_map.pieces:
@@ -58,7 +58,7 @@ def _read_texts(options: AdaptOptions) -> tuple[list[str], list[str]]:
     if not options.text and not options.tune:
         return test_texts, tune_texts
 
-    test_corpus, tune_corpus = open_corpora([options.text, options.tune], options.reading)
+    test_corpus, tune_corpus = open_corpora([options.text, options.tune], options.read_options)
     if options.text:
         test_texts = list(test_corpus.read_texts("Reading"))
     if options.tune:
@@ -79,9 +79,9 @@ def adapt(
     model: Checkpoint, tokenizer: Tokenizer, output: Path, options: AdaptOptions
 ) -> dict[str, Any]:
     """Write `model` with `tokenizer` into the folder `output`, and return that folder's record."""
-    old = auto_tokenizer.load_folder(model.folder, model.name, AnalyserOptions().build_analyser())
+    old = auto_tokenizer.load_folder(model.folder, model.name, build_default_analyser())
     # `new` is the form of the tokenizer that transformers will run. It may be the caller's own
-    # object, which must not lose any of its companions.
+    # object, so it only gains the companions that it lacks.
     new = convert_for_transformers(
         tokenizer, "adapt", "Train one that has, such as --method compact"
     )
@@ -89,7 +89,7 @@ def adapt(
     new.companions = companions | tokenizer.companions
 
     # Plan the new model, and check that it can be made.
-    id_map = IdMap.between(old, new, model.row_count)
+    id_map = IdMap.build(old, new, model.row_count)
     old_vocab_size = max(old.tokens) + 1
     row_count = model_writer.choose_row_count(model.row_count, old_vocab_size, max(new.tokens) + 1)
     configs = config_ids.update_configs(model, id_map, old, new, row_count)

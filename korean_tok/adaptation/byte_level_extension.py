@@ -6,6 +6,7 @@ from korean_tok.adaptation import continued_bpe
 from korean_tok.adaptation.continued_bpe import ExtensionPlan
 from korean_tok.tokenizer import bytelevel
 from korean_tok.tokenizer.formats.stock import StockTokenizer
+from korean_tok.tokenizer.token import index_by_raw
 from korean_tok.training.text_rows import TextRows
 
 
@@ -22,7 +23,7 @@ def extend_byte_level(base: StockTokenizer, words: TextRows, plan: ExtensionPlan
         raise continued_bpe.make_too_few_error(plan.token_count, len(new_merges))
 
     # `tokenizers` renumbers added tokens that the model lacks, so they join it to keep their ids.
-    vocab = {token.raw: index for index, token in base.tokens.items()}
+    vocab = index_by_raw(base.tokens)
     merges = base.merge_list()
     for index, (left, right) in enumerate(new_merges, max(base.tokens) + 1):
         vocab[bytelevel.encode_bytes(left + right)] = index

@@ -3,6 +3,7 @@
 Nothing but JSON and safetensors headers is parsed, so none of the model's own code is ever run.
 """
 
+import os
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
@@ -10,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from korean_tok.adaptation.safetensors_file import Header, StoredTensor, read_header
-from korean_tok.adaptation.tensor_roles import Role, find_roles, make_refusal
+from korean_tok.adaptation.vocab_tensors import TensorKind, find_vocab_tensors, make_refusal
 from korean_tok.support import guard, hub
 from korean_tok.support.errors import InputError, UnavailableError
 from korean_tok.support.files import load_json
@@ -104,7 +105,7 @@ def _download_model(hub_id: str, offline: bool) -> Path:
 
 def _find_folder(name: str, offline: bool) -> Path:
     """Return the model's folder, downloading it if `name` is no folder but a hub id."""
-    folder = Path(name).expanduser()
+    folder = Path(os.path.expanduser(name))  # noqa: PTH111 - pathlib refuses an unknown ~user
     if folder.is_dir():
         return folder
     if not loader.HUB_ID.fullmatch(name):
@@ -143,7 +144,7 @@ class Checkpoint:
     configs: dict[str, dict[str, Any]]  # by file name
     shards: dict[str, Header]  # by file name
     row_count: int  # of each embedding matrix, which may be padded beyond the tokenizer's size
-    roles: dict[StoredTensor, Role]  # of the tensors that have a row for each token
+    vocab_tensors: dict[StoredTensor, TensorKind]  # those that have a row for each token
 
     @property
     def config(self) -> dict[str, Any]:
@@ -160,5 +161,5 @@ class Checkpoint:
 
         row_count = _find_vocab_size(name, config)
         tensors = [tensor for header in shards.values() for tensor in header.tensors]
-        roles = find_roles(name, tensors, row_count, _list_widths(config))
-        return cls(name, folder, configs, shards, row_count, roles)
+        vocab_tensors = find_vocab_tensors(name, tensors, row_count, _list_widths(config))
+        return cls(name, folder, configs, shards, row_count, vocab_tensors)

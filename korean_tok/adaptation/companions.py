@@ -2,9 +2,8 @@
 
 from korean_tok.tokenizer import folder
 from korean_tok.tokenizer.base import Tokenizer
+from korean_tok.tokenizer.settings import END_OF_TEXT
 from korean_tok.training.layout import Layout
-
-_END_OF_TEXT = "<|endoftext|>"
 
 
 def _make_default_companions(tokenizer: Tokenizer) -> dict[str, bytes]:
@@ -13,7 +12,7 @@ def _make_default_companions(tokenizer: Tokenizer) -> dict[str, bytes]:
         f"{role}_token": tokenizer.tokens[index].raw for role, index in tokenizer.role_ids().items()
     }
     # A layout that has this token makes it EOS and the pad token, unless others have those roles.
-    special_tokens = (_END_OF_TEXT,) if _END_OF_TEXT in tokenizer.matched_whole() else ()
+    special_tokens = (END_OF_TEXT,) if END_OF_TEXT in tokenizer.matched_whole() else ()
     return Layout(special_tokens).build_config_files(**role_tokens)
 
 

@@ -99,7 +99,7 @@ def _encode_chunks(chunks: TextRows, encode: Encode) -> tuple[IntArray, IntArray
     texts = chunks.texts()
     id_batches = [np.zeros(0, np.int32)]
     lengths: list[int] = []
-    with progress.stage("Encoding with the base", len(texts)) as advance:
+    with progress.track_stage("Encoding with the base", len(texts)) as advance:
         for start in range(0, len(texts), _ENCODING_BATCH):
             encoded = encode(texts[start : start + _ENCODING_BATCH])
             id_batches.append(np.fromiter(chain.from_iterable(encoded), np.int32))

@@ -23,7 +23,7 @@ from typing import NamedTuple
 import numpy as np
 
 from korean_tok.adaptation.safetensors_file import StoredArray, convert_to_float32
-from korean_tok.adaptation.tensor_roles import Role
+from korean_tok.adaptation.vocab_tensors import TensorKind
 from korean_tok.support.arrays import FloatArray
 
 _BLOCK_ROWS = 4096  # converted to float32 at once
@@ -36,25 +36,27 @@ _TYPICAL_CROWDING = 4  # nats
 class InitRule(NamedTuple):
     """How the new rows of one kind of matrix start."""
 
-    lean: float  # each piece weighs e to this power times the piece before it
+    position_bias: float  # each piece weighs e to this power times the piece before it
     scale: float  # for a typical token: 0 would give the mean row, and 1 the blend
     rarity_penalty: float = 0  # taken off the scale for each nat of rarity
     crowding_penalty: float = 0  # and for each nat of crowding
 
 
-class Surprisal(NamedTuple):
+class RarityEstimate(NamedTuple):
     """How much less likely a new token is than a typical one, in nats."""
 
     rarity: float = 0  # in any context
-    crowding: float = 0  # once its first piece is known
+    crowding: float = 0  # given its first piece, which other new tokens may start with too
 
 
-_OUTPUT_RULE = InitRule(lean=-1.8, scale=0.82, rarity_penalty=0.018, crowding_penalty=0.023)
+_OUTPUT_RULE = InitRule(
+    position_bias=-1.8, scale=0.82, rarity_penalty=0.018, crowding_penalty=0.023
+)
 RULES = {
-    Role.INPUT: InitRule(lean=1, scale=1),
-    Role.OUTPUT: _OUTPUT_RULE,
-    Role.BIAS: _OUTPUT_RULE,
-    Role.TIED: InitRule(lean=-0.25, scale=1.15, rarity_penalty=0.07),
+    TensorKind.INPUT: InitRule(position_bias=1, scale=1),
+    TensorKind.OUTPUT: _OUTPUT_RULE,
+    TensorKind.BIAS: _OUTPUT_RULE,
+    TensorKind.TIED: InitRule(position_bias=-0.25, scale=1.15, rarity_penalty=0.07),
 }
 
 
@@ -67,8 +69,8 @@ def compute_mean_row(matrix: StoredArray) -> FloatArray:
     return mean
 
 
-def estimate_surprisals(pieces_by_id: Mapping[int, list[int]]) -> dict[int, Surprisal]:
-    """Return the surprisal of each new token that has pieces.
+def estimate_rarities(pieces_by_id: Mapping[int, list[int]]) -> dict[int, RarityEstimate]:
+    """Estimate how rare each new token is, if it has pieces.
 
     No corpus is needed. A vocabulary lists its common tokens first, and by Zipf's law a token's
     frequency is about one over its rank.
@@ -81,29 +83,33 @@ def estimate_surprisals(pieces_by_id: Mapping[int, list[int]]) -> dict[int, Surp
     for index, first_piece in first_pieces.items():
         piece_frequencies[first_piece] += 1 / ranks[index]
 
-    surprisals = {}
+    estimates = {}
     for index, first_piece in first_pieces.items():
         rank = ranks[index]
-        surprisals[index] = Surprisal(
+        estimates[index] = RarityEstimate(
             rarity=math.log(rank / _TYPICAL_RANK),
             crowding=math.log(piece_frequencies[first_piece] * rank) - _TYPICAL_CROWDING,
         )
-    return surprisals
+    return estimates
 
 
 def make_new_row(
-    matrix: StoredArray, mean: FloatArray, pieces: list[int], surprisal: Surprisal, rule: InitRule
+    matrix: StoredArray,
+    mean: FloatArray,
+    pieces: list[int],
+    estimate: RarityEstimate,
+    rule: InitRule,
 ) -> FloatArray:
     """Return the row of a new token that the old ids `pieces` spell. With none, it is the mean."""
     if not pieces:
         return mean
-    exponents = rule.lean * np.arange(len(pieces))
+    exponents = rule.position_bias * np.arange(len(pieces))
     weights = np.exp(exponents - exponents.max())
     blend = (weights / weights.sum()) @ convert_to_float32(matrix[pieces])
     scale = (
         rule.scale
-        - rule.rarity_penalty * surprisal.rarity
-        - rule.crowding_penalty * surprisal.crowding
+        - rule.rarity_penalty * estimate.rarity
+        - rule.crowding_penalty * estimate.crowding
     )
     row: FloatArray = mean + (blend - mean) * scale
     return row

@@ -11,6 +11,7 @@ from korean_tok.tokenizer import folder, tokenizer_json
 from korean_tok.tokenizer.base import Tokenizer
 from korean_tok.tokenizer.formats import sentencepiece_model as sp
 from korean_tok.tokenizer.formats.stock import StockTokenizer
+from korean_tok.tokenizer.token import index_by_raw
 from korean_tok.training.layout import Layout
 
 _Entry = dict[str, Any]  # of the `added_tokens` in a tokenizer.json
@@ -22,7 +23,7 @@ def _make_entries(tokenizer: Tokenizer, layout: Layout) -> list[_Entry]:
     One that is already an ordinary token keeps its id. The others follow the last id: first the
     named tokens, then the reserved slots, and then the padding.
     """
-    ids = {token.raw: index for index, token in tokenizer.tokens.items()}
+    ids = index_by_raw(tokenizer.tokens)
     already_fixed = set(tokenizer.matched_whole())
     already_fixed.update(tokenizer.tokens[index].raw for index in tokenizer.ids_of_kind("unknown"))
     named = [text for text in layout.named if text not in already_fixed]
@@ -48,7 +49,7 @@ def _make_entries(tokenizer: Tokenizer, layout: Layout) -> list[_Entry]:
 
 def _add_to_stock(stock: StockTokenizer, entries: list[_Entry], bos: str | None) -> StockTokenizer:
     """Add the entries. With a `bos`, texts open with it, and close as they did before."""
-    vocab = {token.raw: index for index, token in stock.tokens.items()}
+    vocab = index_by_raw(stock.tokens)
     for entry in entries:
         vocab[entry["content"]] = entry["id"]
     document = stock.document | {

@@ -124,7 +124,7 @@ class IdMap:
     old_to_new: dict[int, int]  # from an old id that lives on to its new id
 
     @classmethod
-    def between(cls, old: Tokenizer, new: Tokenizer, row_count: float = math.inf) -> "IdMap":
+    def build(cls, old: Tokenizer, new: Tokenizer, row_count: float = math.inf) -> "IdMap":
         """Match two vocabularies. Old ids from `row_count` up have no row, and so are not used."""
         old_tokens = {index: token for index, token in old.tokens.items() if index < row_count}
         kept = _match_tokens(old, old_tokens, new)

@@ -75,7 +75,7 @@ def compute_losses(
 def measure_bits_per_byte(model: CausalModel, stream: Stream) -> float:
     """Return the model's loss on the whole stream, in bits per byte of its text."""
     nats = 0.0
-    with progress.stage("Scoring", len(stream.ids)) as advance:
+    with progress.track_stage("Scoring", len(stream.ids)) as advance:
         for losses in compute_losses(model, stream, _SCORING_CONTEXT, _SCORING_BATCH_TOKENS):
             nats += float(losses.sum())
             advance(len(losses))

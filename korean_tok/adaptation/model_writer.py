@@ -51,9 +51,9 @@ def _build_matrix(
 ) -> Iterator[bytes]:
     """Yield the new bytes of a tensor that has a row for each token, a block at a time."""
     matrix = tensor.read_matrix(model.row_count)
-    rule = embedding_init.RULES[model.roles[tensor]]
+    rule = embedding_init.RULES[model.vocab_tensors[tensor]]
     mean = embedding_init.compute_mean_row(matrix[:old_vocab_size])
-    surprisals = embedding_init.estimate_surprisals(id_map.pieces)
+    rarities = embedding_init.estimate_rarities(id_map.pieces)
 
     for start in range(0, row_count, _BLOCK_ROWS):
         ids = range(start, min(start + _BLOCK_ROWS, row_count))
@@ -62,7 +62,7 @@ def _build_matrix(
             if index in id_map.kept:
                 block[position] = matrix[id_map.kept[index]]
             elif index in id_map.pieces:
-                surprisal = surprisals.get(index, embedding_init.Surprisal())
+                surprisal = rarities.get(index, embedding_init.RarityEstimate())
                 pieces = id_map.pieces[index]
                 row = embedding_init.make_new_row(matrix, mean, pieces, surprisal, rule)
                 block[position] = safetensors_file.convert_to_stored(row, tensor.dtype)
@@ -85,16 +85,16 @@ def write_weights(
     Each tensor stays in the shard that it was in.
     """
     new_tensors = {tensor: tensor for header in model.shards.values() for tensor in header.tensors}
-    for tensor in model.roles:
+    for tensor in model.vocab_tensors:
         new_tensors[tensor] = _resize(tensor, model.row_count, row_count)
     total_bytes = sum(tensor.byte_count for tensor in new_tensors.values())
 
     def make_blocks(tensor: StoredTensor) -> Iterator[bytes]:
-        if tensor in model.roles:
+        if tensor in model.vocab_tensors:
             return _build_matrix(model, tensor, id_map, old_vocab_size, row_count)
         return tensor.read_blocks()
 
-    with progress.stage("Writing the model", total_bytes, in_bytes=True) as advance:
+    with progress.track_stage("Writing the model", total_bytes, in_bytes=True) as advance:
         for name, header in model.shards.items():
             with (folder / name).open("wb") as stream:
                 entries = [new_tensors[tensor] for tensor in header.tensors]

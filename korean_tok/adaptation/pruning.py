@@ -22,6 +22,7 @@ from korean_tok.support.progress import log
 from korean_tok.tokenizer.base import Family, Tokenizer
 from korean_tok.tokenizer.formats import sentencepiece_model as sp
 from korean_tok.tokenizer.formats.stock import StockTokenizer
+from korean_tok.tokenizer.token import index_by_raw
 from korean_tok.training import token_rules
 from korean_tok.vocabulary.reachability import find_unreachable_tokens
 from korean_tok.vocabulary.usage import measure_usage
@@ -82,7 +83,7 @@ def _find_parents(base: _Prunable) -> _Parents:
     ranks: dict[tuple[str, str], int] = {}
     for rank, merge in enumerate(merges):
         ranks.setdefault(merge, rank)
-    ids = {token.raw: index for index, token in base.tokens.items()}
+    ids = index_by_raw(base.tokens)
     parents = {}
     for index in base.ids_of_kind("text"):
         if last_merge := _find_last_merge(base.tokens[index].raw, ranks):
@@ -155,10 +156,10 @@ def _drop_leaves(
     uses: dict[int, float],
     parents: _Parents,
     size: int | None,
-) -> tuple[set[int], float]:
+) -> set[int]:
     """Drop the least used leaf until `size` tokens are left or, with no size, none is unused.
 
-    Returns the tokens that are left, and how many uses the dropped ones had. `uses` is updated.
+    Returns the tokens that are left. `uses` is updated.
     """
     kept = set(candidates)
     child_counts = Counter(parent for index in kept for parent in parents.get(index, ()))
@@ -166,22 +167,19 @@ def _drop_leaves(
     leaves = [(uses[index], -index) for index in kept - required if child_counts[index] == 0]
     heapq.heapify(leaves)
 
-    dropped_uses = 0.0
     while leaves:
         leaf_uses, negated_id = heapq.heappop(leaves)
         is_done = leaf_uses > 0 if size is None else len(kept) <= size
         if is_done:
             break
         leaf = -negated_id
-        leaf_uses = max(leaf_uses, 0)
         kept.remove(leaf)
-        dropped_uses += leaf_uses
         for parent in parents.get(leaf, ()):
             uses[parent] += leaf_uses
             child_counts[parent] -= 1
             if child_counts[parent] == 0 and parent not in required:
                 heapq.heappush(leaves, (uses[parent], -parent))
-    return kept, dropped_uses
+    return kept
 
 
 def _check_size(base: Tokenizer, size: int | None, kept_count: int) -> None:
@@ -217,10 +215,10 @@ def prune(base: Tokenizer, corpus: Corpus, options: PruneOptions) -> Tokenizer:
         uses[index] = _SPARE_CHARACTER_USES
 
     candidates = set(base.tokens) - excluded - unreachable_ids
-    kept, dropped_uses = _drop_leaves(candidates, required, uses, parents, size)
+    kept = _drop_leaves(candidates, required, uses, parents, size)
     _check_size(base, size, len(kept))
 
-    recut_uses = int(dropped_uses) + sum(int(counts[index]) for index in excluded)
+    recut_uses = sum(int(counts[index]) for index in used_ids - kept)
     if recut_uses > 0:
         percent = 100 * recut_uses / counts.sum()
         log.info("Tokens that made up %.2f%% of the corpus's are now cut into parts.", percent)

@@ -48,7 +48,7 @@ def _append_pieces(base: SentencePieceTokenizer, texts: Sequence[str]) -> Senten
         # order whatever the scores say.
         merges = list(heapq.merge(twin.merge_list(), new_merges, key=get_rank))
         twin = twin.with_model(vocab=ids, merges=merges)
-    return SentencePieceTokenizer(proto.SerializeToString(), "tokenizer", twin)
+    return SentencePieceTokenizer(proto.SerializeToString(), base.name, twin)
 
 
 def _find_missing_syllables(

@@ -10,7 +10,7 @@ from torch import Tensor
 from korean_tok.adaptation import language_model
 from korean_tok.adaptation.checkpoint import Checkpoint
 from korean_tok.adaptation.language_model import CausalModel
-from korean_tok.adaptation.tensor_roles import Role, is_head
+from korean_tok.adaptation.vocab_tensors import TensorKind, is_head
 from korean_tok.modeling.devices import choose_device
 from korean_tok.modeling.streams import Stream
 from korean_tok.modeling.training_loop import ScheduledOptimizer, train_step
@@ -23,16 +23,16 @@ _STEP_TOKENS = 256  # a row learns only where its token occurs, so small steps s
 _SPREAD_STRIDE = 7  # the spread of a matrix's values is measured on one row in so many
 
 
-def _find_matrices(model: CausalModel) -> dict[Role, Tensor]:
+def _find_matrices(model: CausalModel) -> dict[TensorKind, Tensor]:
     """Return the loaded model's parameters that have a row for each token."""
     embedding = model.get_input_embeddings().weight
     head = model.get_output_embeddings()
     if head.weight is embedding:
-        matrices = {Role.TIED: embedding}
+        matrices = {TensorKind.TIED: embedding}
     else:
-        matrices = {Role.INPUT: embedding, Role.OUTPUT: head.weight}
+        matrices = {TensorKind.INPUT: embedding, TensorKind.OUTPUT: head.weight}
     if getattr(head, "bias", None) is not None:
-        matrices[Role.BIAS] = head.bias
+        matrices[TensorKind.BIAS] = head.bias
     return matrices
 
 
@@ -49,11 +49,11 @@ class _NewRowOptimizer(ScheduledOptimizer):
     """
 
     def __init__(
-        self, matrices: Mapping[Role, Tensor], new_ids: Sequence[int], rate: float
+        self, matrices: Mapping[TensorKind, Tensor], new_ids: Sequence[int], rate: float
     ) -> None:
         self._matrices = matrices
         self._ids = torch.tensor(new_ids, device=choose_device())
-        self.rows = {role: matrix[self._ids].float().clone() for role, matrix in matrices.items()}
+        self.rows = {kind: matrix[self._ids].float().clone() for kind, matrix in matrices.items()}
 
         # Adam's step is in the weights' own units, which differ by far among models.
         peak_rates = [rate * _measure_spread(matrix) for matrix in matrices.values()]
@@ -63,23 +63,23 @@ class _NewRowOptimizer(ScheduledOptimizer):
             matrix.requires_grad_(True)
 
     def update_weights(self, rate_factor: float) -> None:
-        for role, matrix in self._matrices.items():
+        for kind, matrix in self._matrices.items():
             assert matrix.grad is not None
-            self.rows[role].grad = matrix.grad[self._ids].float()
+            self.rows[kind].grad = matrix.grad[self._ids].float()
             matrix.grad = None
         super().update_weights(rate_factor)
-        for role, matrix in self._matrices.items():
-            matrix.data[self._ids] = self.rows[role].to(matrix.dtype)
+        for kind, matrix in self._matrices.items():
+            matrix.data[self._ids] = self.rows[kind].to(matrix.dtype)
 
 
 def _train_rows(
     model: CausalModel, stream: Stream, new_ids: Sequence[int], rate: float
-) -> dict[Role, FloatArray]:
+) -> dict[TensorKind, FloatArray]:
     """Train on the stream, and return the rows of `new_ids` in each matrix."""
     optimizer = _NewRowOptimizer(_find_matrices(model), new_ids, rate)
     total_tokens = len(stream.ids)
     tokens_done = 0
-    with progress.stage("Tuning the new rows", total_tokens) as advance:
+    with progress.track_stage("Tuning the new rows", total_tokens) as advance:
         batch_losses = language_model.compute_losses(model, stream, _CONTEXT, _STEP_TOKENS)
         for step, losses in enumerate(batch_losses):
             tokens_done += len(losses)
@@ -87,7 +87,7 @@ def _train_rows(
             train_step([losses], _STEP_TOKENS, [optimizer], step, total_steps)
             advance(len(losses))
 
-    rows_by_role = {role: rows.cpu().numpy() for role, rows in optimizer.rows.items()}
+    rows_by_role = {kind: rows.cpu().numpy() for kind, rows in optimizer.rows.items()}
     if not all(np.isfinite(rows).all() for rows in rows_by_role.values()):
         raise KoreanTokError("tuning diverged, so nothing was written. Lower --tune-rate.")
     return rows_by_role
@@ -100,10 +100,12 @@ def tune_new_rows(folder: Path, stream: Stream, new_ids: Sequence[int], rate: fl
     """
     rows_by_role = _train_rows(language_model.load_model(folder), stream, new_ids, rate)
     checkpoint = Checkpoint.open(str(folder))
-    for tensor, role in checkpoint.roles.items():
+    for tensor, kind in checkpoint.vocab_tensors.items():
         # The files and transformers may disagree on whether the embeddings are tied.
-        if role is Role.TIED and role not in rows_by_role:  # equal copies, which it keeps apart
-            role = Role.OUTPUT if is_head(tensor) else Role.INPUT
-        if role not in rows_by_role:  # two matrices, which it ties
-            role = Role.TIED
-        tensor.overwrite_rows(checkpoint.row_count, new_ids, rows_by_role[role])
+        if (
+            kind is TensorKind.TIED and kind not in rows_by_role
+        ):  # equal copies, which it keeps apart
+            kind = TensorKind.OUTPUT if is_head(tensor) else TensorKind.INPUT
+        if kind not in rows_by_role:  # two matrices, which it ties
+            kind = TensorKind.TIED
+        tensor.overwrite_rows(checkpoint.row_count, new_ids, rows_by_role[kind])

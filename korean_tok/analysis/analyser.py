@@ -138,11 +138,11 @@ class Analyser(ABC):
 
     # What its dictionary holds.
 
-    def lexicon(self) -> Mapping[str, int]:
+    def load_lexicon(self) -> Mapping[str, int]:
         """Return the words of its dictionary, each with a cost that is lower for a likelier one."""
         return {}
 
-    def contractions(self) -> Mapping[str, Sequence[str]]:
+    def load_contractions(self) -> Mapping[str, Sequence[str]]:
         """Return the restored forms of each contraction in its dictionary."""
         return {}
 

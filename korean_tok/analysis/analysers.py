@@ -76,8 +76,8 @@ class AnalyserOptions:
         """Build the analyser of this name, or wrap a user's function as one."""
         if callable(choice):
             return FunctionAnalyser(choice)
-        build_analyser = ANALYSERS[check_choice("--segmenter", choice, ANALYSERS)]
-        return build_analyser(self)
+        factory = ANALYSERS[check_choice("--segmenter", choice, ANALYSERS)]
+        return factory(self)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -124,6 +124,11 @@ ANALYSERS: dict[str, Callable[[AnalyserOptions], Analyser]] = {
 }
 
 
+def build_default_analyser() -> Analyser:
+    """Build MeCab with no options, for a job that takes none."""
+    return AnalyserOptions().build_analyser()
+
+
 def choose_analyser(options: AnalyserOptions, choice: str | Segmenter | None) -> Analyser:
     """Return the analyser that --segmenter chooses, for a run that has only one.
 
@@ -143,9 +148,9 @@ def choose_analyser(options: AnalyserOptions, choice: str | Segmenter | None) ->
 
 def _build_from_identity(recorded_name: str) -> Analyser | None:
     """Build the analyser that an identity names, such as `mecab-ko`, with its default options."""
-    for name, build_analyser in ANALYSERS.items():
+    for name, factory in ANALYSERS.items():
         if recorded_name.startswith(name):
-            return build_analyser(AnalyserOptions())
+            return factory(AnalyserOptions())
     return None
 
 

@@ -19,8 +19,8 @@ FLAG_NAMES = ("particle", "ending", "ending", "compound", "affix", "other")
 
 def classify_boundary(left_tag: str, right_tag: str) -> int:
     """Return the index in `KINDS` of the boundary between two morphemes with these tags."""
-    left = ANY_SET.last(left_tag)
-    right = ANY_SET.first(right_tag)
+    left = ANY_SET.classify_last(left_tag)
+    right = ANY_SET.classify_first(right_tag)
     if right in (TagClass.PARTICLE, TagClass.COPULA):
         is_after_noun = left in (*NOUNS, TagClass.NOUN_SUFFIX, TagClass.FOREIGN)
         return _NOUN_PARTICLE if is_after_noun else _OTHER

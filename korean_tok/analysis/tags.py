@@ -1,6 +1,6 @@
 """The broad class of a part-of-speech tag, such as noun or particle.
 
-Other layers ask for a tag's class and never spell out a tag, so they work with any tag set.
+Other layers ask for a tag's class, so they work with any tag set.
 """
 
 from collections.abc import Mapping
@@ -11,7 +11,7 @@ class TagClass(Enum):
     COMMON_NOUN = auto()
     PROPER_NOUN = auto()
     OTHER_NOUN = auto()  # bound nouns, pronouns and numerals
-    FOREIGN = auto()
+    FOREIGN = auto()  # only Kaist's f; Sejong's SL is OTHER
     VERB = auto()  # adjectives too
     COPULA = auto()
     MODIFIER = auto()  # determiners and general adverbs
@@ -32,7 +32,7 @@ class TagMap:
     With `V` listed for verbs and `VCP` for the copula, `VV` is a verb and `VCP` is not.
 
     A contraction has several tags joined by +, as 했 has `VV+EP`. So there are three questions to
-    ask of a tag: the class of its `first` part, of its `last` part, and of the `whole`.
+    ask of a tag: the class of its first part, of its last part, and of the whole.
     """
 
     def __init__(self, class_by_prefix: Mapping[str, TagClass]) -> None:
@@ -43,7 +43,7 @@ class TagMap:
     def __or__(self, other: "TagMap") -> "TagMap":
         return TagMap(self._class_by_prefix | other._class_by_prefix)
 
-    def first(self, tag: str) -> TagClass:
+    def classify_first(self, tag: str) -> TagClass:
         """Return the class of the tag's first part: a verb, for `VV+EP`."""
         for length in range(len(tag), 0, -1):
             prefix = tag[:length].lower()
@@ -51,15 +51,15 @@ class TagMap:
                 return self._class_by_prefix[prefix]
         return TagClass.OTHER
 
-    def last(self, tag: str) -> TagClass:
+    def classify_last(self, tag: str) -> TagClass:
         """Return the class of the tag's last part: an ending, for `VV+EP`."""
-        return self.first(tag.rpartition("+")[2])
+        return self.classify_first(tag.rpartition("+")[2])
 
-    def whole(self, tag: str) -> TagClass:
+    def classify_whole(self, tag: str) -> TagClass:
         """Return the tag's class, or `OTHER` for a contraction, which is of no one class."""
         if "+" in tag:
             return TagClass.OTHER
-        return self.first(tag)
+        return self.classify_first(tag)
 
 
 # The prefixes that mean the same in the Sejong and Kaist sets.

@@ -24,7 +24,7 @@ from korean_tok.support.progress import log
 
 GOLD = "gold"
 
-# In gold made by people, a smaller share of the Korean words have morphemes that look implausible.
+# In correct gold, less than this share of the Korean words have morphemes that look implausible.
 _MAX_IMPLAUSIBLE_SHARE = 0.02
 # A file counts as labelled if more than one Korean word in this many has several morphemes.
 _WORDS_PER_SPLIT_WORD = 20

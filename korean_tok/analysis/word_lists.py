@@ -53,11 +53,11 @@ class _NotOneWordError(ValueError):
     """A row that other analysers take and MeCab cannot. It is skipped with a warning."""
 
 
-def read_user_words(paths: Iterable[PathLike], encoding: str | None = None) -> tuple[str, ...]:
+def read_user_words(paths: Iterable[PathLike]) -> tuple[str, ...]:
     """Return the files' words as rows of MeCab CSV, sorted so that their order changes nothing."""
     rows: set[str] = set()
     for path in paths:
-        rows.update(_read_file(path, encoding))
+        rows.update(_read_file(path))
     return tuple(sorted(rows))
 
 
@@ -66,10 +66,10 @@ def list_surfaces(rows: Iterable[str]) -> list[str]:
     return [cells[0] for cells in csv.reader(rows)]
 
 
-def _read_file(path: PathLike, encoding: str | None) -> list[str]:
+def _read_file(path: PathLike) -> list[str]:
     rows: list[str] = []
     skipped: list[str] = []
-    for number, line in read_file_lines(Path(path), encoding):
+    for number, line in read_file_lines(Path(path)):
         if not line.strip(_BLANK_CHARACTERS) or line.lstrip().startswith("#"):
             continue
         if not rows and _is_header(line):

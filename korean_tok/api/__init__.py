@@ -1,4 +1,4 @@
-"""The public functions, one to a module. Each calls the layers below in order, and decides nothing.
+"""The public functions, one to a module. Each parses its options and calls the layers below.
 
 A function takes its declared options as `**options`. `keywords.accepts` gives it a signature and a
 docstring that list them, and checks each call. Editors cannot run that, so they read the same

@@ -7,7 +7,7 @@ from typing import Any
 from korean_tok.adaptation import adaptation
 from korean_tok.adaptation.adapt_options import AdaptOptions
 from korean_tok.adaptation.checkpoint import Checkpoint
-from korean_tok.analysis.analysers import AnalyserOptions
+from korean_tok.analysis.analysers import build_default_analyser
 from korean_tok.api.keywords import accepts
 from korean_tok.support.files import PathLike
 from korean_tok.support.options import parse_options
@@ -47,7 +47,7 @@ def adapt(
     """
     with folder.lock_folders(Path(output)):
         settings = parse_options(AdaptOptions, options)
-        offline = settings.reading.offline
-        new_tokenizer = loader.load(tokenizer, AnalyserOptions().build_analyser(), offline=offline)
+        offline = settings.read_options.offline
+        new_tokenizer = loader.load(tokenizer, build_default_analyser(), offline=offline)
         checkpoint = Checkpoint.open(os.fspath(model), offline=offline)
         return adaptation.adapt(checkpoint, new_tokenizer, Path(output), settings)

@@ -1,7 +1,7 @@
 """`compare`: score several systems on the same text and gold."""
 
 from collections.abc import Iterable
-from typing import Any, cast
+from typing import Any
 
 from korean_tok.analysis.analysers import AnalyserOptions
 from korean_tok.api.argument_types import SystemsArgument
@@ -11,7 +11,7 @@ from korean_tok.corpus.corpus import open_corpus
 from korean_tok.corpus.read_options import ReadOptions
 from korean_tok.evaluation import comparison
 from korean_tok.evaluation.gold_files import read_gold_sets
-from korean_tok.evaluation.systems import Comparables, load_systems
+from korean_tok.evaluation.systems import load_systems
 from korean_tok.report.comparison_result import Comparison
 from korean_tok.support.files import Paths
 from korean_tok.support.options import as_list, parse_options
@@ -48,17 +48,17 @@ def compare(
         >>> [system["name"] for system in result.to_dict()["systems"]]
         ['ours', 'words']
     """
-    reading = parse_options(ReadOptions, options)
+    read_options = parse_options(ReadOptions, options)
     mecab = parse_options(AnalyserOptions, options)
-    gold_sets = read_gold_sets(gold, offline=reading.offline, encoding=reading.encoding)
+    gold_sets = read_gold_sets(gold, offline=read_options.offline, encoding=read_options.encoding)
 
     paths = as_list(text)
     if paths or texts is not None:
-        texts_by_file = open_corpus(paths, reading, texts).read_by_file("Scoring the text")
+        texts_by_file = open_corpus(paths, read_options, texts).read_by_file("Scoring the text")
     elif gold_sets:
         texts_by_file = comparison.use_gold_as_text(gold_sets)
     else:
         texts_by_file = comparison.load_sample_text()
 
-    systems = load_systems(cast(Comparables, tokenizers), mecab, reading, gold_sets)
+    systems = load_systems(tokenizers, mecab, read_options, gold_sets)
     return Comparison(comparison.compare(systems, texts_by_file, gold_sets, mecab.build_analyser()))

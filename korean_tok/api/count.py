@@ -12,7 +12,7 @@ from korean_tok.counting import counter
 from korean_tok.counting.count_options import CountOptions, UnitOptions
 from korean_tok.counting.plan import make_plan
 from korean_tok.support.files import PathLike
-from korean_tok.support.options import as_list, parse_options
+from korean_tok.support.options import parse_options
 
 
 @accepts(UnitOptions, CountOptions)
@@ -43,8 +43,8 @@ def count(
         (2, 32)
     """
     output_path = Path(output) if output else None
-    with counter.lock_output(output_path):
+    with counter.lock_counts_file(output_path):
         settings = parse_options(CountOptions, options)
-        opened_corpus = open_corpus(as_list(corpus), settings.reading, texts)
+        opened_corpus = open_corpus(corpus, settings.read_options, texts)
         plan = make_plan(opened_corpus, settings, parse_options(UnitOptions, options).unit)
         return counter.start_and_count(plan, settings.work, output_path)

@@ -8,7 +8,7 @@ from korean_tok.api.argument_types import CorpusArgument
 from korean_tok.api.keywords import accepts
 from korean_tok.corpus.corpus import open_corpus
 from korean_tok.support import files, guard
-from korean_tok.support.options import as_list, parse_options
+from korean_tok.support.options import parse_options
 from korean_tok.vocabulary import discovery
 from korean_tok.vocabulary.discover_options import DiscoverOptions
 from korean_tok.vocabulary.new_words import NewWord
@@ -42,7 +42,7 @@ def discover(
     """
     with guard.lock_outputs(output):
         settings = parse_options(DiscoverOptions, options)
-        words = discovery.discover(open_corpus(as_list(corpus), settings.reading, texts), settings)
+        words = discovery.discover(open_corpus(corpus, settings.read_options, texts), settings)
         if output:
             files.write_file(Path(output), discovery.format_as_user_words(words))
     return words

@@ -120,7 +120,7 @@ def _explain(declared: Option, options: Mapping[str, Option]) -> str:
     """
     if declared.python_help:
         return declared.python_help
-    keywords = {other.flag: other.keyword for other in options.values()}
+    keywords = {other.on_flag: other.keyword for other in options.values()}
 
     def name_keyword(flag: re.Match[str]) -> str:
         return f"`{keywords.get(flag[0]) or flag[1].replace('-', '_')}`"

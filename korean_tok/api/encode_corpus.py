@@ -43,7 +43,9 @@ def encode_corpus(
     """
     with folder.lock_folders(Path(output), record_name=IDS_RECORD):
         settings = parse_options(EncodeOptions, options)
-        reading = settings.reading
-        tokenizer = loader.load(tokenizer, settings.mecab.build_analyser(), offline=reading.offline)
-        opened_corpus = open_corpus(corpus, reading, texts)
+        read_options = settings.read_options
+        tokenizer = loader.load(
+            tokenizer, settings.mecab.build_analyser(), offline=read_options.offline
+        )
+        opened_corpus = open_corpus(corpus, read_options, texts)
         return corpus_ids.write_ids(tokenizer, opened_corpus, Path(output), settings)

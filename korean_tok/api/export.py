@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from korean_tok.analysis.analysers import AnalyserOptions
+from korean_tok.analysis.analysers import build_default_analyser
 from korean_tok.api.job_options import ExportOptions
 from korean_tok.api.keywords import accepts
 from korean_tok.corpus.read_options import OFFLINE
@@ -38,6 +38,6 @@ def export(
     """
     paths = exporters.list_export_files(format, Path(output))
     with guard.lock_outputs(*paths):
-        tokenizer = loader.load(tokenizer, AnalyserOptions().build_analyser(), offline=offline)
+        tokenizer = loader.load(tokenizer, build_default_analyser(), offline=offline)
         exporters.export(tokenizer, Path(output), format)
     return paths

@@ -45,13 +45,13 @@ def extend(
     """
     keywords = options | {"add": add}
     settings = parse_options(ExtendOptions, keywords)
-    reading = settings.counting.reading
+    read_options = settings.counting.read_options
     base_tokenizer = loader.load(
-        base, settings.counting.mecab.build_analyser(), offline=reading.offline
+        base, settings.counting.mecab.build_analyser(), offline=read_options.offline
     )
 
     sources = as_list(corpus)
-    portions = open_portions(sources, texts, reading, settings.mix)
+    portions = open_portions(sources, texts, read_options, settings.mix)
     extended = extension.extend(base_tokenizer, portions, settings)
     keywords["texts"] = texts
     commands.record_command(extended, "extend", ExtendOptions, keywords, sources, base)

@@ -48,8 +48,8 @@ def load_with_usage(
 ) -> tuple[Tokenizer, Analyser, Usage | None]:
     """Return the tokenizer, MeCab as the options set it up, and each token's uses in any text."""
     analyser = parse_options(AnalyserOptions, options).build_analyser()
-    reading = parse_options(ReadOptions, options)
+    read_options = parse_options(ReadOptions, options)
     analyser.check()
-    tokenizer = loader.load(name, analyser, offline=reading.offline)
-    usage = measure_usage(tokenizer, open_corpus(as_list(text), reading)) if text else None
+    tokenizer = loader.load(name, analyser, offline=read_options.offline)
+    usage = measure_usage(tokenizer, open_corpus(as_list(text), read_options)) if text else None
     return tokenizer, analyser, usage

@@ -142,9 +142,9 @@ def _note_keywords(error: InputError, options: Iterable[Option]) -> None:
         return
     flags = re.findall(r"--[a-z-]+", str(error))
     pairs = [
-        f"{declared.flag} is the keyword {declared.keyword}"
+        f"{declared.on_flag} is the keyword {declared.keyword}"
         for declared in options
-        if declared.flag in flags
+        if declared.on_flag in flags
     ]
     if pairs:
         error.__notes__ = [f"In Python, {' and '.join(pairs)}."]  # add_note needs Python 3.11

@@ -1,6 +1,6 @@
 """`probe`: train the same small language model under each tokenizer."""
 
-from typing import Any, cast
+from typing import Any
 
 from korean_tok.api.argument_types import SystemsArgument
 from korean_tok.api.job_options import ProbeTextOptions
@@ -9,7 +9,7 @@ from korean_tok.corpus.corpus import open_corpora
 from korean_tok.evaluation.probes import experiment, saving
 from korean_tok.evaluation.probes.probe_options import ProbeOptions
 from korean_tok.evaluation.probes.split import split_texts
-from korean_tok.evaluation.systems import Comparables, list_system_names, load_systems
+from korean_tok.evaluation.systems import list_system_names, load_systems
 from korean_tok.report.probe_result import Probe
 from korean_tok.support.files import Paths
 from korean_tok.support.options import as_list, parse_options
@@ -44,19 +44,18 @@ def probe(
         [('polyglot-270', True), ('polyglot-290', True)]
     """
     settings = parse_options(ProbeOptions, options)
-    candidates = cast(Comparables, tokenizers)
     test_paths = as_list(text)
     model_folders = []
     if settings.save_model:
         model_folders = saving.choose_model_folders(
-            list_system_names(candidates), settings.save_model
+            list_system_names(tokenizers), settings.save_model
         )
 
     with folder.lock_folders(*model_folders):
-        systems = load_systems(candidates, settings.mecab, settings.reading)
+        systems = load_systems(tokenizers, settings.mecab, settings.read_options)
         experiment.check_systems(systems, settings)
 
-        test_corpus, train_corpus = open_corpora([test_paths, train], settings.reading)
+        test_corpus, train_corpus = open_corpora([test_paths, train], settings.read_options)
         test_texts = test_corpus.read_by_file("Reading the test text") if test_paths else None
         texts = split_texts(train_corpus.read_by_file("Reading"), test_texts, settings.text_limit)
         return Probe(experiment.run_probe(systems, texts, settings, model_folders))

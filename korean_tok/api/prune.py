@@ -5,7 +5,7 @@ from typing import Any
 
 from korean_tok.adaptation import pruning
 from korean_tok.adaptation.adapt_options import PruneOptions
-from korean_tok.analysis.analysers import AnalyserOptions
+from korean_tok.analysis.analysers import build_default_analyser
 from korean_tok.api.argument_types import CorpusArgument
 from korean_tok.api.keywords import accepts
 from korean_tok.corpus.corpus import open_corpus
@@ -44,11 +44,11 @@ def prune(
         275
     """
     settings = parse_options(PruneOptions, options)
-    reading = settings.reading
-    base_tokenizer = loader.load(base, AnalyserOptions().build_analyser(), offline=reading.offline)
+    read_options = settings.read_options
+    base_tokenizer = loader.load(base, build_default_analyser(), offline=read_options.offline)
 
     sources = as_list(corpus)
-    pruned = pruning.prune(base_tokenizer, open_corpus(sources, reading, texts), settings)
+    pruned = pruning.prune(base_tokenizer, open_corpus(sources, read_options, texts), settings)
     keywords = options | {"texts": texts}
     commands.record_command(pruned, "prune", PruneOptions, keywords, sources, base)
     return pruned

@@ -99,16 +99,20 @@ def _train_and_compare(
     settings = parse_options(TrainOptions, keywords)
     if len(settings.vocab_size) > 1:
         raise InputError(f"vocab_size cannot be {keywords['vocab_size']!r}. Give one size.")
-    reading = settings.counting.reading
+    read_options = settings.counting.read_options
     test_paths = keywords["text"]
 
     # Find everything first, so that a wrong path is reported before the training.
     if not sources:
         log.info("No corpus was given, so the morpheme table in the package is the corpus.")
-    corpus, test_corpus = open_corpora([sources or shipped.MORPHEME_TABLE, test_paths], reading)
-    gold_sets = read_gold_sets(gold, offline=reading.offline, encoding=reading.encoding)
+    corpus, test_corpus = open_corpora(
+        [sources or shipped.MORPHEME_TABLE, test_paths], read_options
+    )
+    gold_sets = read_gold_sets(gold, offline=read_options.offline, encoding=read_options.encoding)
     analyser = settings.counting.mecab.build_analyser()
-    released, gold_sets = references.fetch_references(gold_sets, analyser, offline=reading.offline)
+    released, gold_sets = references.fetch_references(
+        gold_sets, analyser, offline=read_options.offline
+    )
 
     # Nothing is held out beside counts: a line held out of the text could still be in them.
     hold_out = None if test_paths or corpus.counts else HoldOut()

@@ -45,7 +45,7 @@ def train(
     sources = as_list(corpus)
     keywords = options | {"method": method, "vocab_size": as_list(vocab_size)}
     settings = parse_options(TrainOptions, presets.apply_preset(keywords))
-    portions = open_portions(sources, texts, settings.counting.reading, settings.mix)
+    portions = open_portions(sources, texts, settings.counting.read_options, settings.mix)
     tokenizers = trainer.train(portions, [settings.method], settings)
 
     # Each tokenizer records the command that makes it alone, with its own size.

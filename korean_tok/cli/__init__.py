@@ -1,8 +1,9 @@
 """The `korean-tok` command. Only this layer prints or exits.
 
 Each subcommand is a small module with a function `command`, whose docstring is its help. It calls
-the public function of the same name, and prints the result. Heavy modules are imported inside the
-functions, so that `--help` starts quickly.
+the public function of the same name, and prints the result. The exceptions are `encode`, `decode`
+and `segment`, which stream their input. Heavy modules are imported inside the functions, so that
+`--help` starts quickly.
 """
 
 import errno
@@ -114,7 +115,7 @@ def main(arguments: list[str] | None = None) -> None:
 
 
 def _fail(message: str, status: int) -> NoReturn:
-    terminal.notice(f"error: {message}")
+    terminal.print_notice(f"error: {message}")
     sys.exit(status)
 
 

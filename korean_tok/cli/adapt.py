@@ -24,7 +24,7 @@ def command(
     rows = record["rows"]
     before = record["parameters"]["before"]
     after = record["parameters"]["after"]
-    terminal.notice(
+    terminal.print_notice(
         f"Wrote {output}: {rows['kept']:,} tokens kept their rows, and {rows['new']:,} are new. "
         f"It has {after:,} parameters, {after / before:.1%} of the former."
     )

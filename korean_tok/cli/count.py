@@ -12,6 +12,6 @@ def command(corpus: arguments.Corpus, output: arguments.OutputFile, **options: A
     """Reduce a corpus to a counts file, or add counts files up."""
     options = arguments.add_default_work_dir(output, options)
     counts = kt.count(corpus, output=output, **options)
-    terminal.notice(
+    terminal.print_notice(
         f"Wrote {output}: the counts of {counts.texts:,} texts, {counts.bytes:,} bytes."
     )

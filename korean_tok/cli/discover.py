@@ -12,7 +12,7 @@ def command(corpus: arguments.Corpus, output: arguments.OutputFile, **options: A
     """Find nouns that MeCab's dictionary lacks."""
     options = arguments.add_default_work_dir(output, options)
     words = kt.discover(corpus, output, **options)
-    terminal.notice(
+    terminal.print_notice(
         f"Wrote {output}: {len(words):,} words, the likeliest first. They are guesses: delete the "
         "wrong ones, and pass the file to --user-dict."
     )

@@ -9,7 +9,8 @@ import korean_tok as kt
 from korean_tok.analysis.analysers import AnalyserOptions
 from korean_tok.cli import arguments, flags, printing
 from korean_tok.cli.input_lines import read_input_lines
-from korean_tok.corpus.read_options import OFFLINE
+from korean_tok.corpus.read_options import OFFLINE, ReadOptions
+from korean_tok.support.options import parse_options
 
 
 @flags.add_flags(OFFLINE, AnalyserOptions)
@@ -31,6 +32,7 @@ def command(
     """Show a text's tokens, a line for each line."""
     from korean_tok.tokenizer.long_text import encode_long_text
 
+    encoding = parse_options(ReadOptions, {"encoding": encoding}).encoding
     tokenizer = kt.load(name, **options)
     for line in read_input_lines(text, encoding):
         ids, offsets = encode_long_text(

@@ -17,4 +17,6 @@ def command(
     """Turn a corpus into ids to train a model on."""
     options = arguments.add_default_work_dir(output, options)
     record = kt.encode_corpus(name, corpus, output, **options)
-    terminal.notice(f"Wrote {output}: {record['tokens']:,} tokens of {record['texts']:,} texts.")
+    terminal.print_notice(
+        f"Wrote {output}: {record['tokens']:,} tokens of {record['texts']:,} texts."
+    )

@@ -21,4 +21,4 @@ def command(
     """Write a tokenizer for tiktoken or llama.cpp."""
     # The function checks the format's name.
     paths = kt.export(name, output, format=cast(Any, format), **options)
-    terminal.notice(f"Wrote {' and '.join(map(str, paths))}.")
+    terminal.print_notice(f"Wrote {' and '.join(map(str, paths))}.")

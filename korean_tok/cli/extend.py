@@ -24,6 +24,6 @@ def command(
     with lock_folders(output):
         extended = kt.extend(base, corpus, **arguments.add_default_work_dir(output, options))
         extended.save(output)
-    terminal.notice(
+    terminal.print_notice(
         f"Wrote {output}: {extended.vocab_size:,} tokens. korean-tok adapt gives it to a model."
     )

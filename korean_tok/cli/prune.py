@@ -25,7 +25,7 @@ def command(
         pruned = kt.prune(base, corpus, **options)
         pruned.save(output)
     base_size = pruned.record["base"]["vocab_size"]
-    terminal.notice(
+    terminal.print_notice(
         f"Wrote {output}: {pruned.vocab_size:,} of {base_size:,} tokens. Their ids have changed, "
         "so give it to the model with korean-tok adapt."
     )

@@ -22,7 +22,7 @@ def command(
     """
     options = arguments.add_default_work_dir(output, options)
     result = kt.reproduce(corpus, output, **options)
-    terminal.notice(
+    terminal.print_notice(
         f"Wrote polyglot, mecab-vocab, comparison.json and comparison.html in {output}."
     )
     printing.write(result.to_text(width=printing.get_width()))

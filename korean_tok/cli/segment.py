@@ -55,17 +55,19 @@ def command(text: arguments.Text = None, as_json: arguments.Json = False, **opti
             printing.write("\n")
 
 
-def _read_texts(text: str | None, corpus: tuple[str, ...], reading: ReadOptions) -> Iterator[str]:
+def _read_texts(
+    text: str | None, corpus: tuple[str, ...], read_options: ReadOptions
+) -> Iterator[str]:
     """Return the texts of --corpus, or else the lines of TEXT or of standard input."""
     if not corpus:
-        if get_given_values(reading).keys() - {"encoding"}:
+        if get_given_values(read_options).keys() - {"encoding"}:
             raise InputError("the reading options, but for --encoding, need --corpus.")
-        return read_input_lines(text, reading.encoding)
+        return read_input_lines(text, read_options.encoding)
     if text is not None:
         raise InputError("give TEXT or --corpus, not both.")
     from korean_tok.corpus.corpus import open_corpus
 
-    return open_corpus(corpus, reading).read_texts("Segmenting")
+    return open_corpus(corpus, read_options).read_texts("Segmenting")
 
 
 def _convert_to_json(morpheme: Morpheme) -> dict[str, Any]:

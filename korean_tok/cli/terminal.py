@@ -19,7 +19,7 @@ _LOG_EVERY = 30  # seconds between progress lines, where standard error is not a
 _SIGNAL_EXIT_BASE = 128  # a shell reports death by signal N as the status 128 + N
 
 
-def notice(message: str) -> None:
+def print_notice(message: str) -> None:
     """Write a line to standard error."""
     if sys.stderr is not None:
         sys.stderr.write(make_printable(message) + "\n")
@@ -28,7 +28,7 @@ def notice(message: str) -> None:
 class _NoticeHandler(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
         prefix = "warning: " if record.levelno >= logging.WARNING else ""
-        notice(prefix + record.getMessage())
+        print_notice(prefix + record.getMessage())
 
 
 @contextmanager
@@ -76,7 +76,7 @@ def _log_progress(title: str, total: int | None, in_bytes: bool) -> Iterator[pro
         if has_figures and time.monotonic() - logged_at > _LOG_EVERY:
             logged_at = time.monotonic()
             figures = format_progress(done, total, logged_at - started_at, in_bytes=in_bytes)
-            notice(f"{title}: {figures}")
+            print_notice(f"{title}: {figures}")
 
     yield advance
 

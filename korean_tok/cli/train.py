@@ -25,5 +25,7 @@ def command(
         for tokenizer, folder in zip(tokenizers, folders, strict=True):
             tokenizer.save(folder)
             method = tokenizer.record["method"]
-            terminal.notice(f"Wrote {folder}: {method}, {tokenizer.vocab_size:,} tokens.")
-            terminal.notice(f"Tokens per script: {format_script_shares(count_scripts(tokenizer))}.")
+            terminal.print_notice(f"Wrote {folder}: {method}, {tokenizer.vocab_size:,} tokens.")
+            terminal.print_notice(
+                f"Tokens per script: {format_script_shares(count_scripts(tokenizer))}."
+            )

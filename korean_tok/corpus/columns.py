@@ -33,7 +33,7 @@ TEXT = pa.large_string()
 COLUMN_BYTES = 1 << 22
 HEAD_BYTES = decoding.BLOCK_BYTES  # how much of a file is looked at to find its layout
 _PARQUET_ROWS = 50_000  # in a column
-_SURVEYED_RECORDS = 300  # those that show where a file's text is
+_LAYOUT_TRIAL_RECORDS = 300  # those that show where a file's text is
 _TOO_SMALL = 1 << 17  # bytes; the plain reader is done with these before a layout is found
 _BOM = b"\xef\xbb\xbf"
 _NEWLINE = ord("\n")
@@ -87,7 +87,7 @@ def _tally_column(column: Column, reading: Reading) -> Column:
 
 def _find_text_field(name: str, records: fields.Records, trial: Reading) -> str | None:
     """Return the top-level key under which all the first records have their text, if one has."""
-    placed_records = list(islice(records, _SURVEYED_RECORDS))
+    placed_records = list(islice(records, _LAYOUT_TRIAL_RECORDS))
     for _ in fields.extract_texts(name, iter(placed_records), trial):
         pass  # the trial notes which fields it reads
 

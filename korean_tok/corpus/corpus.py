@@ -14,11 +14,11 @@ from korean_tok.corpus.reading import Reading
 from korean_tok.corpus.sources import Source
 from korean_tok.support import progress
 from korean_tok.support.errors import InputError
-from korean_tok.support.files import Paths
+from korean_tok.support.files import PathLike
 from korean_tok.support.options import as_list
 
 # What a user may give as a corpus: files, folders, globs, URLs or counts, one or several.
-CorpusLike = Paths | Counts | Iterable[Counts]
+CorpusLike = PathLike | Counts | Iterable[PathLike | Counts]
 TextsByFile = Iterator[tuple[str, Iterable[str]]]  # each file's short name, and its texts
 
 
@@ -55,7 +55,7 @@ class Corpus:
 
         files_by_short_name = Counter(Path(file.name).name for file in self.files)
         total = sum(file.size or 0 for file in self.files) or None
-        with progress.stage(title, total, in_bytes=True) as advance:
+        with progress.track_stage(title, total, in_bytes=True) as advance:
             for file in self.files:
                 name = Path(file.name).name
                 if files_by_short_name[name] > 1:

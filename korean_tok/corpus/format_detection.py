@@ -1,4 +1,4 @@
-"""Decide what format a file is in, from its content and its name. No other module decides that.
+"""Decide what format a file is in, from its content and its name.
 
 Binary formats are known by their first bytes. Any other file is decoded, and known by its first
 lines. A format is returned under its name for --format.
@@ -59,7 +59,7 @@ _FIRST_OBJECT_CHARACTERS = 200  # a list with no object this early is a list of 
 _LONG_LIST_CHARACTERS = 1 << 16  # a head this long may have been cut in the middle of its list
 
 # Anything longer than this is a sentence, and not a column's name.
-_MAX_NAME_CHARACTERS = 39
+_MAX_HEADER_CELL_CHARACTERS = 39
 _MAX_NAME_SPACES = 1
 
 
@@ -132,7 +132,7 @@ def _is_table(rows: headers.Rows, header_index: int) -> bool:
     if len(names) < 2:
         return False
     for name in names:
-        if len(name) > _MAX_NAME_CHARACTERS or name.count(" ") > _MAX_NAME_SPACES:
+        if len(name) > _MAX_HEADER_CELL_CHARACTERS or name.count(" ") > _MAX_NAME_SPACES:
             return False
     # A first line such as `id,text` is enough by itself.
     if header_index == 0 and all(name.isascii() and name.isidentifier() for name in names):
@@ -187,7 +187,7 @@ def _detect_structure(
     return "chat" if marked_up.is_chat(lines) else None
 
 
-def _warn_not_prose(name: str, doubt: prose.Doubt, reading: Reading) -> None:
+def _warn_not_prose(name: str, doubt: prose.NonProseSign, reading: Reading) -> None:
     reading.warn(
         "lines that are not prose",
         f"{name} is read as prose, but its lines have {doubt.sign}, as in "
@@ -226,12 +226,14 @@ def detect_format(member: Member, head: str, reading: Reading) -> str:
     file_format = _detect_structure(head, lines[:_FORMAT_LINES], suffix, options.fields)
     if file_format is None:
         step = len(lines) // _PROSE_LINES + 1
-        if doubt := prose.find_doubt(lines[::step]):
+        if doubt := prose.find_non_prose_sign(lines[::step]):
             _warn_not_prose(member.name, doubt, reading)
         return "text"
     if options.document == "file" and suffix not in _FORMAT_BY_SUFFIX:
         # The user asked for whole files, and only the content says that this one has a format.
-        doubt = prose.Doubt(f"the format {file_format}", lines[0], f"Pass --format {file_format}")
+        doubt = prose.NonProseSign(
+            f"the format {file_format}", lines[0], f"Pass --format {file_format}"
+        )
         _warn_not_prose(member.name, doubt, reading)
         return "text"
     return file_format

@@ -16,7 +16,7 @@ _LINE_CHARACTERS = 1000  # how much of each line is looked at
 _STRIP = "Strip it first"
 
 
-class Doubt(NamedTuple):
+class NonProseSign(NamedTuple):
     """The parts of a warning that a file is not prose."""
 
     sign: str  # completes "its lines have ..."
@@ -99,7 +99,7 @@ _QUOTED = re.compile(r'"[^"]*"')
 # In prose, a comma ends the line, has a space after it, or is part of a number such as 1,000.
 _COMMA_BETWEEN_CELLS = re.compile(r",(?! |\d{3}(?!\d)|$)|(?<!\d),(?=\d)")
 _MIN_TABLE_ROWS = 2
-_MAX_NAME_CHARACTERS = 19  # of a column
+_MAX_COLUMN_NAME_CHARACTERS = 19  # of a column
 
 
 class _Prefix(NamedTuple):
@@ -138,12 +138,12 @@ def find_html_example(texts: Sequence[str]) -> str | None:
     return None
 
 
-def _find_markup(lines: Sequence[str]) -> Doubt | None:
+def _find_markup(lines: Sequence[str]) -> NonProseSign | None:
     for markup in _MARKUPS:
         pattern = re.compile(markup.pattern)
         marked_lines = [line for line in lines if pattern.search(line)]
         if marked_lines and len(marked_lines) >= markup.min_share * len(lines):
-            return Doubt(markup.sign, marked_lines[-1], markup.fix)
+            return NonProseSign(markup.sign, marked_lines[-1], markup.fix)
     return None
 
 
@@ -156,7 +156,7 @@ def _split_as_row(line: str, delimiter: str) -> list[str]:
 
 
 def _is_column_name(cell: str) -> bool:
-    return 0 < len(cell) <= _MAX_NAME_CHARACTERS and not re.search(r"[ \d]", cell)
+    return 0 < len(cell) <= _MAX_COLUMN_NAME_CHARACTERS and not re.search(r"[ \d]", cell)
 
 
 def _suggest_field(rows: Sequence[Sequence[str]], width: int) -> str:
@@ -172,7 +172,7 @@ def _suggest_field(rows: Sequence[Sequence[str]], width: int) -> str:
     return f"column{text_column + 1}"
 
 
-def _find_columns(lines: Sequence[str]) -> Doubt | None:
+def _find_columns(lines: Sequence[str]) -> NonProseSign | None:
     """Find a delimiter that cuts most lines into cells, as in `1|학교에 간다|0`."""
     for delimiter, table_format in _FORMAT_BY_DELIMITER.items():
         rows = [_split_as_row(line, delimiter) for line in lines]
@@ -188,7 +188,7 @@ def _find_columns(lines: Sequence[str]) -> Doubt | None:
             continue  # these are statements of a program, each ended by a semicolon
         field = _suggest_field(rows, usual_width)
         fix = f"Pass --format {table_format} --field {field}"
-        return Doubt("columns", delimiter.join(rows[-1]), fix)
+        return NonProseSign("columns", delimiter.join(rows[-1]), fix)
     return None
 
 
@@ -200,7 +200,7 @@ def _count_shared(prefixes: Sequence[str], max_variants: int | None) -> int:
     return sum(count for _, count in variants.most_common(max_variants) if count > 1)
 
 
-def _find_prefix(lines: Sequence[str]) -> Doubt | None:
+def _find_prefix(lines: Sequence[str]) -> NonProseSign | None:
     if len(lines) < _MIN_PREFIXED_LINES:
         return None
     if len(lines) <= _MAX_LIST_LINES and any(map(_LIST_ITEM.match, lines)):
@@ -209,11 +209,11 @@ def _find_prefix(lines: Sequence[str]) -> Doubt | None:
         matches = [match for match in map(pattern.match, lines) if match]
         prefixes = [match[1] for match in matches]
         if _count_shared(prefixes, max_variants) >= _MOSTLY * len(lines):
-            return Doubt("a prefix", matches[-1].string, _STRIP)
+            return NonProseSign("a prefix", matches[-1].string, _STRIP)
     return None
 
 
-def find_doubt(lines: Sequence[str]) -> Doubt | None:
+def find_non_prose_sign(lines: Sequence[str]) -> NonProseSign | None:
     """Return the first sign that a sample of a file's lines is not prose, or None."""
     distinct_lines = dict.fromkeys(lines)
     sample = [line[:_LINE_CHARACTERS] for line in distinct_lines if line.strip()]

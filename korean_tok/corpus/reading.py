@@ -106,7 +106,7 @@ class Reading:
         for kind, message in report["warnings"]:
             self.warn(kind, message)
 
-    def summary(self) -> str:
+    def format_summary(self) -> str:
         """Say in a few sentences what was read and what was not."""
         amount = f"Read {_format_count(self.texts, 'text')} ({self.characters:,} characters)"
         if self.files:
@@ -135,6 +135,6 @@ class Reading:
                 "JSON, name its --format."
             )
         if self.first_bad:
-            log.warning("%s", self.summary())
+            log.warning("%s", self.format_summary())
         else:
-            log.info("%s", self.summary())
+            log.info("%s", self.format_summary())

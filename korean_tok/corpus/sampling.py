@@ -1,12 +1,12 @@
 """Every sample of texts or words that the package takes.
 
-A text is never picked by its position or by a random generator. It is hashed to a number from 0 to
+A text is not sampled by its position or by a random generator. It is hashed to a number from 0 to
 1, and picked if that number is low. So a sample does not depend on the order of the files or on how
 the work was divided, and a smaller sample is part of a larger one.
 
-There are two hashes. `draw` is a compiled CRC, which keeps up with counting. `_rank` is SHA-256,
-for the few samples that are taken a text at a time. Released results rest on each of them, so
-neither can replace the other.
+There are two hashes. `hash_to_fraction` is a compiled CRC, which keeps up with counting. `_rank` is
+SHA-256, for the few samples that are taken a text at a time. Released results rest on each of them,
+so neither can replace the other.
 """
 
 import hashlib
@@ -21,11 +21,11 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from korean_tok.corpus.hashing import GOLDEN_RATIO, MULTIPLIERS, flatten
+from korean_tok.corpus.column_bytes import GOLDEN_RATIO, MULTIPLIERS, flatten
 from korean_tok.support.arrays import BoolArray, ByteArray, FloatArray, IntArray
 from korean_tok.support.jit import jit
 
-# Each purpose draws with its own seed, so that the samples are independent of each other.
+# Each purpose hashes with its own seed, so that the samples are independent of each other.
 _WHOLE_TEXT_SEED = 0
 _SHARD_SEED = 1
 _THINNING_SEED = 2
@@ -69,24 +69,24 @@ def _compute_crcs(
     return crcs
 
 
-def draw(texts: pa.Array | pa.ChunkedArray, seed: int = _WHOLE_TEXT_SEED) -> FloatArray:
+def hash_to_fraction(texts: pa.Array | pa.ChunkedArray, seed: int = _WHOLE_TEXT_SEED) -> FloatArray:
     """Hash each text to a number from 0 to 1. Those below 0.1 are a sample of a tenth."""
     seed_offset = (seed * GOLDEN_RATIO + 1) % 2**64
     hashes = _compute_crcs(*flatten(texts), _CRC_TABLE) + _U64(seed_offset)
-    for multiplier in MULTIPLIERS:  # a CRC alone is linear, so like texts would draw alike
+    for multiplier in MULTIPLIERS:  # a CRC alone is linear, so like texts would hash alike
         hashes = (hashes ^ (hashes >> _U64(29))) * _U64(multiplier)
-    draws: FloatArray = (hashes >> _U64(32)) / 2**32
-    return draws
+    fractions: FloatArray = (hashes >> _U64(32)) / 2**32
+    return fractions
 
 
 def pick_sample(texts: pa.Array, share: float, user_seed: int) -> BoolArray:
     """Return which texts `--sample SHARE --seed N` keeps."""
-    return draw(texts, _FIRST_USER_SEED + 2 * user_seed) < share
+    return hash_to_fraction(texts, _FIRST_USER_SEED + 2 * user_seed) < share
 
 
 def assign_shards(texts: pa.Array, jobs: int) -> IntArray:
-    """Return the number of the --shard job that each text belongs to."""
-    return (draw(texts, _SHARD_SEED) * jobs).astype(int)
+    """Return the number of the --shard job that each text belongs to, under --dedupe."""
+    return (hash_to_fraction(texts, _SHARD_SEED) * jobs).astype(int)
 
 
 # Thinning, or priority sampling: fewer words that stand for all of them. A word that occurs at
@@ -120,7 +120,7 @@ def thin_counts(
     words: pa.Array | pa.ChunkedArray, counts: IntArray | FloatArray, threshold: float
 ) -> NDArray[Any]:
     """Return each word's count after thinning, which is 0 for a word that is dropped."""
-    is_kept = draw(words, _THINNING_SEED) * threshold < counts
+    is_kept = hash_to_fraction(words, _THINNING_SEED) * threshold < counts
     return np.where(is_kept, np.maximum(counts, threshold), 0)
 
 

@@ -16,7 +16,7 @@ from korean_tok.corpus.formats.labelled import read_labelled_texts
 from korean_tok.corpus.formats.marked_up import Lines
 from korean_tok.corpus.formats.parquet_records import read_parquet_records
 from korean_tok.corpus.formats.table_records import read_table_records
-from korean_tok.corpus.formats.workbook_records import read_workbook_texts
+from korean_tok.corpus.formats.workbooks import read_workbook_texts
 from korean_tok.corpus.reading import MAX_RECORD, Reading, make_too_long_error
 from korean_tok.corpus.sources import Source
 from korean_tok.corpus.unpacking import DAMAGE_ERRORS, Member, make_damage_error, unpack_members
@@ -103,7 +103,7 @@ def _read_by_format(member: Member, reading: Reading) -> Iterable[str]:
         return read_lines(blocks)
     if file_format != "text":
         return [_join_lines(read_lines(blocks), name)]
-    # Lines do not show whether the file ended in a newline. With a character added they do.
+    # Add a dot at the end, so that a final newline survives the join, and then remove it.
     with_added_dot = _join_lines(read_lines(chain(blocks, ".")), name)
     return [with_added_dot[:-1]]
 

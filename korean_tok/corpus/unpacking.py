@@ -261,12 +261,21 @@ def _is_office_file(member: Member) -> bool:
     return has_office_entry or member.suffix in _OFFICE_SUFFIXES
 
 
+def _is_inside_compression(depth: int) -> bool:
+    return depth % 2 == 1
+
+
+def _enter_archive(depth: int) -> int:
+    """Return the depth of an archive's entries, which is the next even number."""
+    return depth // 2 * 2 + 2
+
+
 def _has_lost_its_header(member: Member, depth: int) -> bool:
     """Whether a file that is not packed has a name that says it should be."""
     if member.suffix in ("zip", "tar", "tgz"):
         return True
-    is_decompressed = depth % 2 == 1  # the content of `a.txt.gz` keeps that name
-    if is_decompressed or not _COMPRESSION_SUFFIX.search(member.name):
+    # The content of `a.txt.gz` keeps that name.
+    if _is_inside_compression(depth) or not _COMPRESSION_SUFFIX.search(member.name):
         return False
     return len(member.head) < _MIN_COMPRESSED_BYTES
 
@@ -283,7 +292,7 @@ def _peek(name: str, stream: IO[bytes], depth: int) -> Member:
 
 def _unpack_archive(archive: Member, reading: Reading, depth: int) -> Iterator[Member]:
     entries = _read_zip_entries(archive) if _is_zip(archive) else _read_tar_entries(archive)
-    entry_depth = depth // 2 * 2 + 2  # the next even number
+    entry_depth = _enter_archive(depth)
     for name, content in entries:
         if content is None:
             reading.skipped["archived link"] += 1

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from korean_tok.analysis.analysers import AnalyserOptions
 from korean_tok.analysis.function import Segmenter
 from korean_tok.corpus.read_options import ReadOptions
-from korean_tok.counting import shard_parts
-from korean_tok.counting.shard_parts import ShardPart
+from korean_tok.counting import shard_flag
+from korean_tok.counting.shard_flag import ShardPart
 from korean_tok.jobs.work_options import WorkOptions
 from korean_tok.support.errors import InputError
 from korean_tok.support.options import option
@@ -77,12 +77,12 @@ class CountOptions:
         None,
         "I/N",
         "Count only part I of N, with I from 0, as in 0/8. The parts' counts add up to the whole.",
-        parse=shard_parts.parse,
+        parse=shard_flag.parse,
         flag_type=str,
         python_help='Count only one part of the corpus: "0/8" is the first of eight. The parts\' '
         "counts add up to the whole.",
     )
-    reading: ReadOptions
+    read_options: ReadOptions
     mecab: AnalyserOptions
     work: WorkOptions
 

@@ -16,7 +16,7 @@ from korean_tok.corpus import counts_file
 from korean_tok.corpus.corpus import make_no_text_error
 from korean_tok.corpus.counts_file import Counts, CountsMetadata, get_metadata, open_counts
 from korean_tok.corpus.sources import Source
-from korean_tok.counting import selection, shard_parts
+from korean_tok.counting import selection, shard_flag
 from korean_tok.counting.fast_analysis import Mode
 from korean_tok.counting.plan import CountPlan
 from korean_tok.counting.shard_sum import ShardSum
@@ -38,7 +38,7 @@ def count(
     """Count a corpus into the file `output`, or into one that lasts as long as the result."""
     corpus = plan.corpus
     parts = [part for counts in corpus.counts for part in get_metadata(counts).parts]
-    shard_parts.warn_of_gaps(parts)
+    shard_flag.warn_of_gaps(parts)
     if len(corpus.counts) == 1 and not corpus.has_text and not output:
         return corpus.counts[0]
     is_deduped = _check_dedupe(plan)
@@ -51,8 +51,8 @@ def count(
     if corpus.has_text:
         _warn_of_long_run(plan, executor)
         selector = selection.Selector(plan, executor, store)
-        with progress.stage("Counting", selector.stored_bytes, in_bytes=True) as advance:
-            total.add_texts(selector.make_units(advance), corpus.reading, advance)
+        with progress.track_stage("Counting", selector.stored_bytes, in_bytes=True) as advance:
+            total.add_texts(selector.make_work_units(advance), corpus.reading, advance)
         selection.log_selection(plan, total.totals)
     _check_not_empty(plan, total.totals["texts"])
 
@@ -81,13 +81,15 @@ def start_and_count(plan: CountPlan, work: WorkOptions, output: Path | None = No
         return count(plan, executor, store, output)
 
 
-def lock_output(path: Path | None) -> AbstractContextManager[None]:
+def lock_counts_file(path: Path | None) -> AbstractContextManager[None]:
     """Guard the place of a counts file that is to be written. It replaces only a counts file."""
     existing = None
     if path and path.is_file() and path.stat().st_size:
         existing = open_counts(Source(str(path), path.stat().st_size))
         if existing is None:
             raise InputError(f"{path} is not a counts file, so it is kept. Choose another name.")
+    # A counts file that was written inside its corpus is this job's earlier output, so the corpus
+    # skips it. If any other is read as an input, the run is refused.
     is_own = existing is None or get_metadata(existing).in_its_corpus
     return guard.lock_outputs(path, is_own=lambda: is_own)
 

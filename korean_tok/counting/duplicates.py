@@ -14,9 +14,9 @@ import numpy as np
 import zstandard
 from numpy.typing import NDArray
 
-from korean_tok.corpus import hashing
+from korean_tok.corpus import column_bytes
+from korean_tok.corpus.column_bytes import GOLDEN_RATIO, MULTIPLIERS, measure_space, mix_hash
 from korean_tok.corpus.columns import Column
-from korean_tok.corpus.hashing import GOLDEN_RATIO, MULTIPLIERS, measure_space, mix_hash
 from korean_tok.corpus.read_options import ReadOptions
 from korean_tok.corpus.reading import Reading
 from korean_tok.counting.rows import BUCKETS
@@ -86,12 +86,12 @@ def _hash_column(data: ByteArray, offsets: IntArray, is_space: BoolArray) -> NDA
     return hashes
 
 
-def hash_unit(texts: Iterable[Column]) -> tuple[list[bytes], Totals]:
+def hash_work_unit(texts: Iterable[Column]) -> tuple[list[bytes], Totals]:
     """Step 1, in a worker: return the records of a work unit's texts, as a blob for each bucket."""
     hashes_by_column = [np.zeros((0, 3), np.uint64)]
     for column in texts:
-        data, offsets = hashing.flatten(hashing.compose_hangul(column))
-        hashes_by_column.append(_hash_column(data, offsets, hashing.IS_SPACE))
+        data, offsets = column_bytes.flatten(column_bytes.compose_hangul(column))
+        hashes_by_column.append(_hash_column(data, offsets, column_bytes.IS_SPACE))
     hashes = np.concatenate(hashes_by_column)
     records = np.column_stack([hashes, np.arange(len(hashes), dtype=np.uint64)])
 
@@ -155,12 +155,14 @@ class DuplicateFinder:
             return replace(unit, content=zstandard.decompress(compressed))
         return unit
 
-    def hash_units(
+    def hash_work_units(
         self, units: Iterable[WorkUnit], options: ReadOptions, advance: progress.Advance
     ) -> None:
         reading = Reading(options, deferred_warnings=[])  # the second pass reports what is read
         assignments = map(self._remember, units)
-        shards = run_cached(hash_unit, assignments, self._executor, self._store, reading, advance)
+        shards = run_cached(
+            hash_work_unit, assignments, self._executor, self._store, reading, advance
+        )
         for key, totals in shards:
             self._keys.append(key)
             self._first_numbers.append(self._first_numbers[-1] + totals["texts"])

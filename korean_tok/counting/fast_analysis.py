@@ -40,7 +40,7 @@ from korean_tok.support.arrays import BoolArray
 
 CONTEXT_SHARE = 0.1
 MAX_CONTEXT_BYTES = 4_000_000
-MAX_BYTES_ANALYSED_WHOLE = 20_000_000
+DEFER_RARE_WORDS_ABOVE_BYTES = 20_000_000
 RARE_WORDS_PER_TOKEN = 15  # how many unanalysed words thinning leaves, for each token to learn
 MIN_RARE_WORDS = 400_000
 _WORDS_PER_TASK = 40_000
@@ -100,8 +100,8 @@ def move_to_context(sample_words: pa.Table) -> pa.Table:
 def analyse_alone(words: pa.Array | pa.ChunkedArray, analyser: Analyser) -> pa.Array:
     """Analyse each word with no context. One that is only whitespace has an empty analysis."""
     stripped = [word.strip() for word in words.to_pylist()]
-    solid = [word for word in stripped if word]
-    analyses = iter(analyser.analyse_alone(solid) if solid else [])
+    non_blank = [word for word in stripped if word]
+    analyses = iter(analyser.analyse_alone(non_blank) if non_blank else [])
     return pa.array([next(analyses) if word else "" for word in stripped], pa.string())
 
 
@@ -109,15 +109,15 @@ def guess_analyses(
     guessed: pa.Table, in_context: pa.Table, analyser: Analyser, mode: Mode, total_bytes: int
 ) -> pa.Table:
     """Steps 3 and 4: return the guessed rows, one for each word, with their analyses filled in."""
-    if pc.max(pc.binary_length(guessed["analysis"])).as_py():
-        # Earlier counts brought guesses of their own, so a word may have several rows.
+    has_earlier_guesses = not _is_unanalysed(guessed).all()
+    if has_earlier_guesses:  # they came with earlier counts, so a word may have several rows
         aggregates = [("count", "sum"), ("analysis", "max")]
         merged = guessed.group_by("word", use_threads=False).aggregate(aggregates)
         guessed = rows.make_table(
             merged["word"], merged["analysis_max"], GUESSED, merged["count_sum"]
         )
 
-    waits_for_training = mode is Mode.BOUNDED and total_bytes > MAX_BYTES_ANALYSED_WHOLE
+    waits_for_training = mode is Mode.BOUNDED and total_bytes > DEFER_RARE_WORDS_ABOVE_BYTES
     if not waits_for_training:
         guessed = guessed.sort_by("word")  # MeCab is faster when neighbours share dictionary pages
     words = guessed["word"]
@@ -185,7 +185,7 @@ def analyse_rare_words(words: pa.Table, counts: Counts, executor: Executor) -> p
         return Task(analyse_alone, (batch, analyser), batch.nbytes)
 
     batches = []
-    with progress.stage("Analysing rare words", len(rare)) as advance:
+    with progress.track_stage("Analysing rare words", len(rare)) as advance:
         for _, analyses in executor.run(map(make_task, range(0, len(rare), _WORDS_PER_TASK))):
             batches.append(analyses)
             advance(len(analyses))

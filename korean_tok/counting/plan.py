@@ -12,7 +12,7 @@ from korean_tok.counting import fast_analysis
 from korean_tok.counting.count_options import CountOptions
 from korean_tok.counting.fast_analysis import Mode
 from korean_tok.counting.recipe import DEFAULT_RECIPE, check_same_recipe
-from korean_tok.counting.shard_parts import ShardPart
+from korean_tok.counting.shard_flag import ShardPart
 from korean_tok.support.errors import InputError
 
 
@@ -57,13 +57,17 @@ def _read_gold_labels(corpus: Corpus, options: CountOptions) -> Analyser:
     """Under --segmenter gold the corpus is a treebank, and its own labels are the analyser."""
     if corpus.texts is not None or not all(file.size for file in corpus.files):
         raise InputError("--segmenter gold reads its labels from files. Save the treebank as one.")
-    if options.analysis == "fast" or options.reading.format or options.reading.document == "file":
+    if (
+        options.analysis == "fast"
+        or options.read_options.format
+        or options.read_options.document == "file"
+    ):
         raise InputError(
             "--segmenter gold reads each sentence with its labels, so --analysis fast, --format "
             "and --document file do not apply. Leave them out."
         )
     corpus.reading.options = replace(corpus.reading.options, format="gold")
-    return load_treebank(corpus.files, options.reading)
+    return load_treebank(corpus.files, options.read_options)
 
 
 def _choose_analyser(corpus: Corpus, options: CountOptions) -> Analyser:

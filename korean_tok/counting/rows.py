@@ -14,8 +14,8 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from korean_tok.corpus import sampling
+from korean_tok.corpus.column_bytes import flatten
 from korean_tok.corpus.counts_file import PHRASE_SAMPLE, SCHEMA, Counts, read_batches
-from korean_tok.corpus.hashing import flatten
 from korean_tok.support.arrays import ByteArray, IntArray
 from korean_tok.support.jit import jit
 
@@ -82,7 +82,7 @@ def compute_phrase_share(total_bytes: int) -> float:
 
 def shrink_sample(sample: pa.Table, share: float) -> pa.Table:
     """Keep those whole texts that a sample of this share of the corpus has."""
-    return sample.filter(sampling.draw(sample["word"]) < share)
+    return sample.filter(sampling.hash_to_fraction(sample["word"]) < share)
 
 
 @jit

@@ -12,14 +12,14 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pyarrow.compute as pc
 
-from korean_tok.corpus import columns, hashing, sampling
+from korean_tok.corpus import column_bytes, columns, sampling
 from korean_tok.corpus.columns import Column
 from korean_tok.corpus.reading import Reading
 from korean_tok.counting import rows
 from korean_tok.counting.duplicates import DuplicateFinder
 from korean_tok.counting.fast_analysis import Mode
 from korean_tok.counting.plan import CountPlan
-from korean_tok.counting.shard_parts import ShardPart
+from korean_tok.counting.shard_flag import ShardPart
 from korean_tok.jobs import planning
 from korean_tok.jobs.executors import Executor
 from korean_tok.jobs.shard_store import ShardStore
@@ -58,7 +58,7 @@ class Selection:
         is_repeat = None if self.repeats is None else np.unpackbits(self.repeats).view(bool)
         position = 0
         for column in texts:
-            column = hashing.compose_hangul(column)
+            column = column_bytes.compose_hangul(column)
 
             left_out: dict[str, BoolArray] = {}
             if self.shard:
@@ -84,6 +84,7 @@ class Selection:
 def _take_every_nth(
     texts: Iterable[Column], shard: ShardPart, reading: Reading
 ) -> Iterator[Column]:
+    """Yield the texts that this --shard job takes by their position, and count the others."""
     position = 0
     for column in texts:
         is_own = np.arange(position, position + len(column)) % shard.jobs == shard.number
@@ -96,12 +97,12 @@ def _divide(plan: CountPlan, executor: Executor, advance: progress.Advance) -> I
     """Divide the corpus into work units. Under --shard, they have every Nth text."""
     corpus = plan.corpus
     if plan.setup.mode is Mode.EXACT:  # slow, so units are small and a stopped run loses little
-        size = planning.choose_unit_size(corpus, executor, units_per_core=16, limit=1 << 25)
+        size = planning.choose_work_unit_size(corpus, executor, units_per_core=16, limit=1 << 25)
     else:
-        size = planning.choose_unit_size(corpus, executor, units_per_core=2, limit=1 << 27)
+        size = planning.choose_work_unit_size(corpus, executor, units_per_core=2, limit=1 << 27)
 
     if plan.shard is None and plan.hold_out is None:
-        max_size = planning.choose_unit_size(
+        max_size = planning.choose_work_unit_size(
             corpus, executor, units_per_core=4, limit=_MAX_UNDIVIDED_BYTES
         )
         return planning.split_corpus(corpus, executor, advance, size, max(size, max_size))
@@ -117,6 +118,9 @@ def _divide(plan: CountPlan, executor: Executor, advance: progress.Advance) -> I
 
 class Selector:
     """Makes the work units of a plan, each with its selection.
+
+    A --shard job picks its texts in one of three ways. Under --dedupe it goes by their hashes. With
+    enough files it takes whole files. Otherwise it takes every Nth text.
 
     Under --dedupe, making a `Selector` takes a first pass over the corpus, to find the repeats.
     """
@@ -147,11 +151,13 @@ class Selector:
 
         if plan.dedupe:
             self._duplicates = DuplicateFinder(executor, ShardStore(store.folder / "dedupe"))
-            with progress.stage("Finding repeats", self.stored_bytes, in_bytes=True) as advance:
+            with progress.track_stage(
+                "Finding repeats", self.stored_bytes, in_bytes=True
+            ) as advance:
                 units = _divide(self._plan, executor, advance)
-                self._duplicates.hash_units(units, corpus.reading.options, advance)
+                self._duplicates.hash_work_units(units, corpus.reading.options, advance)
 
-    def make_units(self, advance: progress.Advance) -> Iterator[tuple[WorkUnit, Selection]]:
+    def make_work_units(self, advance: progress.Advance) -> Iterator[tuple[WorkUnit, Selection]]:
         if self._duplicates is None:
             for unit in _divide(self._plan, self._executor, advance):
                 yield unit, self._selection

@@ -119,21 +119,21 @@ class ShardSum:
         advance: progress.Advance,
     ) -> None:
         setup = self._setup
-        has_samples = bool(shards.compute_sample_shares(setup, 0))
+        has_samples = len(shards.compute_sample_shares(setup, total_bytes=0)) > 0
 
         def assign() -> Iterator[Assignment]:
             previous_key = make_key(self._keys)
             for unit, selection in units:
                 cache_key = make_key(setup.recipe, setup.mode, selection.cache_key)
                 if has_samples:
-                    # How many texts it keeps for them depends on all the text before it.
+                    # A sample's share depends on the bytes before it, so the keys are chained.
                     cache_key = make_key(cache_key, previous_key, unit.cache_key)
                     previous_key = cache_key
                 arguments = (setup, selection, unit.text_bytes, self.totals["bytes"])
                 yield Assignment(unit, arguments, cache_key)
 
         for key, totals in run_cached(
-            shards.count_unit, assign(), self._executor, self._store, reading, advance
+            shards.count_work_unit, assign(), self._executor, self._store, reading, advance
         ):
             self._keys.append(key)
             self.totals.update(totals)
@@ -181,7 +181,7 @@ class ShardSum:
 
     def add_up(self) -> Iterable[pa.Table]:
         """Return the sum's rows in order. They wait on disk for whoever writes them."""
-        with progress.stage("Adding up", rows.BUCKETS) as advance:
+        with progress.track_stage("Adding up", rows.BUCKETS) as advance:
             self._finish_samples()
             groups = {f"sum-{buckets.start}": buckets for buckets in self._group_buckets()}
             tasks = (self._make_last_task(key, buckets) for key, buckets in groups.items())

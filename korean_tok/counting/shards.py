@@ -14,7 +14,7 @@ import pyarrow.compute as pc
 
 from korean_tok.analysis import notation
 from korean_tok.analysis.analyser import Analyser
-from korean_tok.corpus import columns, hashing, sampling
+from korean_tok.corpus import column_bytes, columns, sampling
 from korean_tok.corpus.columns import Column
 from korean_tok.corpus.counts_file import CONTEXT_SAMPLE, GUESSED, IN_CONTEXT, PHRASE_SAMPLE
 from korean_tok.counting import fast_analysis, rows, word_table
@@ -57,7 +57,7 @@ def _to_passages(texts: Column, specials: Sequence[str]) -> Column:
     needs_cut = rows.to_integers(pc.binary_length(texts)) > MAX_PASSAGE
     if specials:
         escaped = ["".join(f"\\x{byte:02x}" for byte in token.encode()) for token in specials]
-        needs_cut |= hashing.find_matching(texts, "|".join(escaped).encode())
+        needs_cut |= column_bytes.find_matching(texts, "|".join(escaped).encode())
     if not needs_cut.any():
         return texts
 
@@ -107,7 +107,7 @@ class _SampleCollector:
         shares = self._compute_shares()
         if not shares:
             return
-        draws = sampling.draw(texts)
+        draws = sampling.hash_to_fraction(texts)
         for kind, share in shares.items():
             picked = draws < share
             self._tables.append(
@@ -189,7 +189,7 @@ def repack_counts(blob: bytes, is_bounded: bool) -> Shard:
     return [*rows.pack_by_bucket(words), rows.pack(rows.select_samples(table))]
 
 
-def count_unit(
+def count_work_unit(
     texts: Iterable[Column],
     setup: CountingSetup,
     selection: Selection,

@@ -13,9 +13,9 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 import pyarrow as pa
 
+from korean_tok.corpus.column_bytes import IS_SPACE, flatten, measure_space, mix_hash, unflatten
 from korean_tok.corpus.columns import Column
 from korean_tok.corpus.counts_file import GUESSED
-from korean_tok.corpus.hashing import IS_SPACE, flatten, measure_space, mix_hash, unflatten
 from korean_tok.counting import rows
 from korean_tok.support.arrays import BoolArray, ByteArray, IntArray
 from korean_tok.support.jit import inlined, jit
@@ -28,6 +28,9 @@ _MAX_LOAD = 0.7  # the share of the slots that may be filled
 _BATCH_BYTES = 1 << 17  # of text
 _PREFETCH = 16  # words whose slots are fetched together, so that the waits for memory overlap
 _HASH_BITS = 13
+_PLACE_SHIFT = 32
+_LENGTH_AND_HASH_MASK = (1 << _PLACE_SHIFT) - 1
+_SPACE = ord(" ")
 _MULTIPLIER = 0x2545F4914F6CDD1D
 
 _KEY, _COUNT = range(2)  # the columns of `slots`
@@ -62,7 +65,7 @@ def _find_word_edges(data: ByteArray, offsets: IntArray, is_space: BoolArray) ->
         spaces_end = words
         for at in range(start, end):
             edges[spaces_end] = at
-            spaces_end += data[_U64(at)] == 32
+            spaces_end += data[_U64(at)] == _SPACE
         for place in range(words, spaces_end):
             edges[words] = edges[place]
             words += _is_word_break(data, start, edges[place], end, is_space)
@@ -100,12 +103,13 @@ def _add_words(
     storage: ByteArray,
     used: IntArray,
 ) -> int:
+    """Count each word, by linear probing. `used` has the numbers of words and bytes stored."""
     slot_mask = len(slots) - 1
     prefetched = 0
     for word in range(len(hashes)):
         if word % _PREFETCH == 0:
             for later in range(word, min(word + _PREFETCH, len(hashes))):
-                prefetched += storage[slots[hashes[later] & slot_mask, _KEY] >> 32]
+                prefetched += storage[slots[hashes[later] & slot_mask, _KEY] >> _PLACE_SHIFT]
 
         start = edges[word]
         length = edges[word + 1] - start
@@ -114,14 +118,14 @@ def _add_words(
         while True:
             key = slots[slot, _KEY]
             if key == 0:  # a new word
-                slots[slot, _KEY] = used[_BYTES] << 32 | length_and_hash
+                slots[slot, _KEY] = used[_BYTES] << _PLACE_SHIFT | length_and_hash
                 for i in range(length):
                     storage[_U64(used[_BYTES] + i)] = data[_U64(start + i)]
                 used[_WORDS] += 1
                 used[_BYTES] += length
                 break
-            if key & 0xFFFFFFFF == length_and_hash and _is_stored_at(
-                storage, key >> 32, data, start, length
+            if key & _LENGTH_AND_HASH_MASK == length_and_hash and _is_stored_at(
+                storage, key >> _PLACE_SHIFT, data, start, length
             ):
                 break
             slot = (slot + 1) & slot_mask
@@ -151,7 +155,7 @@ class _WordTable:
         keys, counts = self._slots[self._slots[:, _KEY] != 0].T
         order = np.argsort(keys)  # which is the order in `storage`
         size = self._used[_BYTES]
-        offsets = np.append(keys[order] >> 32, size)
+        offsets = np.append(keys[order] >> _PLACE_SHIFT, size)
         words = unflatten(self._storage[:size].copy(), offsets).view(pa.large_string())
         self._slots[:] = 0
         self._used[:] = 0

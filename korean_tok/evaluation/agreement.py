@@ -44,7 +44,8 @@ def list_disagreements(batch: Batch, scores: Sequence[BoundaryScore]) -> list[di
     """Return the runs of syllables that are most often cut differently, with each system's cuts."""
     cuts = np.array([score.is_cut for score in scores])
     is_disputed = cuts.any(axis=0) & ~cuts.all(axis=0)
-    disputes_before = np.append(0, np.cumsum(is_disputed))  # each character
+    # How many disputed cuts come before each character.
+    disputes_before = np.append(0, np.cumsum(is_disputed))
 
     disagreements: Counter[tuple[str, tuple[str, ...]]] = Counter()
     for offset, text in zip(batch.char_bounds.tolist(), batch.texts, strict=False):

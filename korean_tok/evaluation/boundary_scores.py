@@ -2,8 +2,8 @@
 
 - A *junction* is the place between two syllables of one word. 학교에 has two.
 - A *boundary* is a junction at which two gold morphemes meet: 학교|에.
-- A *cut* is a token's end at a junction, or inside a syllable. It is right at a boundary. Anywhere
-  else it is wrong, and so always inside a syllable.
+- A *cut* is a token's end at a junction, or inside a syllable. It is right if it is at a boundary,
+  and wrong otherwise. So a cut inside a syllable is always wrong.
 
 Cuts beside spaces, punctuation or other scripts are not scored, nor are those in unlabelled words.
 In an array over characters, a junction has the index of the syllable after it.

@@ -26,12 +26,13 @@ from korean_tok.evaluation.labels import make_labels
 from korean_tok.evaluation.results import Results, ScoredGold
 from korean_tok.evaluation.statistics import Estimate
 from korean_tok.evaluation.systems import System, make_syllable_system
-from korean_tok.evaluation.text_pass import Files, TextPass
+from korean_tok.evaluation.text_pass import TextPass
 from korean_tok.evaluation.text_scores import RENYI_ALPHA
 from korean_tok.support import progress, shipped
 
 FORMAT = 1  # of the JSON
 METRICS_VERSION = 1  # raise it when the definition of a figure changes
+MECAB_REFERENCE = "MeCab itself"  # the name of its row among the references
 _MECAB_GOLD = "mecab"  # the key of the gold set that MeCab's analysis stands in for
 _ALL_FIGURES: list[Figure[Any]] = [
     *text_scores.FIGURES,
@@ -77,7 +78,7 @@ def _collect_intervals(tree: EstimateTree) -> dict[str, Any]:
     intervals: dict[str, Any] = {}
     for key, node in tree.items():
         if isinstance(node, Estimate):
-            intervals[key] = node.interval()
+            intervals[key] = node.compute_interval()
         else:
             intervals[key] = _collect_intervals(node)
     return intervals
@@ -88,7 +89,7 @@ def _collect_p_values(tree: EstimateTree, baseline: Mapping[str, Any]) -> dict[s
     p_values: dict[str, Any] = {}
     for key, node in tree.items():
         if isinstance(node, Estimate):
-            p_values[key] = node.p_value(baseline[key])
+            p_values[key] = node.compute_p_value(baseline[key])
         else:
             p_values[key] = _collect_p_values(node, baseline[key])
     return p_values
@@ -96,7 +97,7 @@ def _collect_p_values(tree: EstimateTree, baseline: Mapping[str, Any]) -> dict[s
 
 def _score_gold_sets(golds: Sequence[GoldSet], systems: Sequence[System]) -> list[ScoredGold]:
     scored_golds = []
-    with progress.stage("Scoring", len(golds) * len(systems)) as advance:
+    with progress.track_stage("Scoring", len(golds) * len(systems)) as advance:
         for gold in golds:
             scorer = BoundaryScorer(gold)
             scores = []
@@ -170,7 +171,7 @@ def _describe_gold_set(scored: ScoredGold, mecab: Analyser) -> dict[str, Any]:
     gold = scorer.gold
     references = []
     if not gold.by_mecab:
-        references.append(System("MeCab itself", mecab))
+        references.append(System(MECAB_REFERENCE, mecab))
     references.append(make_syllable_system())
     reference_figures = {
         system.name: scorer.score(system, with_morphemes=False).figures for system in references
@@ -220,7 +221,7 @@ def _make_signature(
 
 
 def compare(
-    systems: Sequence[System], files: Files, golds: Sequence[GoldSet], mecab: Analyser
+    systems: Sequence[System], files: TextsByFile, golds: Sequence[GoldSet], mecab: Analyser
 ) -> Results:
     """Score every system on the text and on each gold set.
 

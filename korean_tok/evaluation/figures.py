@@ -20,7 +20,7 @@ class Figure(Generic[Columns]):
     # Takes the scorer's counts, summed over sentences. None if the figure has counts of its own.
     formula: Callable[[Columns], FloatArray] | None = None
     _: KW_ONLY
-    places: int = 3  # decimal places to show; with none, the figure is a whole number
+    places: int = 3  # decimal places to show; 0 marks a whole number
     percent: bool = False  # whether tables and plots show it multiplied by 100
     main: bool = True  # whether it is in the main table, or else in the breakdown
     needs_vocabulary: bool = False  # whether it applies only to tokenizers

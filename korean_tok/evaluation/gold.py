@@ -66,9 +66,9 @@ def _classify_boundary(word: Word, index: int) -> int:
     return _OTHER_KIND
 
 
-def _count_hidden_boundaries(word: Word, joints: Sequence[tuple[int, int]]) -> int:
-    """Count the boundaries between Korean morphemes that are not among the visible `joints`."""
-    visible = {index for index, position in joints if 0 < position < len(word.surface)}
+def _count_hidden_boundaries(word: Word, visible_boundaries: Sequence[tuple[int, int]]) -> int:
+    """Count the boundaries between Korean morphemes that are not among `visible_boundaries`."""
+    visible = {index for index, position in visible_boundaries if 0 < position < len(word.surface)}
     count = 0
     for index in range(len(word.morphemes) - 1):
         if index in visible:
@@ -83,12 +83,12 @@ def build_sentence(words: Iterable[Word]) -> Sentence:
     sentence = Sentence()
     for word in map(compose_word, words):
         start = len(sentence.text)
-        joints = alignment.find_visible_boundaries(word)
-        for index, position in joints:
+        visible_boundaries = alignment.find_visible_boundaries(word)
+        for index, position in visible_boundaries:
             sentence.boundaries.setdefault(start + position, _classify_boundary(word, index))
         sentence.boundaries[start] = _OTHER_KIND
         sentence.boundaries[start + len(word.surface)] = _OTHER_KIND
-        sentence.hidden_boundaries += _count_hidden_boundaries(word, joints)
+        sentence.hidden_boundaries += _count_hidden_boundaries(word, visible_boundaries)
         sentence.words.append((start, word))
         sentence.text += word.surface + word.after
     sentence.text = sentence.text.rstrip()

@@ -11,7 +11,7 @@ from korean_tok.evaluation.boundary_scores import BoundaryScore, BoundaryScorer
 from korean_tok.evaluation.systems import System
 from korean_tok.support.arrays import BoolArray, IntArray
 
-TokenSpan = tuple[int, int, int]  # a token's id, and its start and end in its sentence's bytes
+SentenceToken = tuple[int, int, int]  # a token's id, and its start and end in its sentence's bytes
 
 
 class ScoredGold(NamedTuple):
@@ -50,7 +50,7 @@ class ScoredSentence:
         positions: list[int] = np.flatnonzero(marks[self._span]).tolist()
         return positions
 
-    def list_tokens(self, system_index: int) -> list[TokenSpan]:
+    def list_tokens(self, system_index: int) -> list[SentenceToken]:
         """Return a system's tokens in this sentence."""
         tokens = self._scores[system_index].tokens
         if tokens is None:

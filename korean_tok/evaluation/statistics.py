@@ -16,7 +16,7 @@ from korean_tok.support.arrays import ByteArray, FloatArray
 
 CountArray = NDArray[Any]  # of counts: integers for one sentence, and floats once they are summed
 RESAMPLES = 1000
-CONFIDENCE_LEVEL = 0.95  # the confidence level of every interval
+CONFIDENCE_LEVEL = 0.95
 _SEED = 0
 _RESAMPLES_AT_ONCE = 100  # bounds the memory that resampling takes
 _MAX_GROUPS = 10_000  # rows to resample, however many lines there are
@@ -28,7 +28,7 @@ class Estimate(NamedTuple):
     value: float
     resampled: FloatArray
 
-    def interval(self) -> list[float] | None:
+    def compute_interval(self) -> list[float] | None:
         """Return the `[low, high]` that holds the middle 95% of the resamples, if there are any."""
         finite = self.resampled[np.isfinite(self.resampled)]
         if not np.isfinite(self.value) or len(finite) == 0:
@@ -36,7 +36,7 @@ class Estimate(NamedTuple):
         low, high = np.quantile(finite, [(1 - CONFIDENCE_LEVEL) / 2, (1 + CONFIDENCE_LEVEL) / 2])
         return [float(low), float(high)]
 
-    def p_value(self, other: "Estimate") -> float | None:
+    def compute_p_value(self, other: "Estimate") -> float | None:
         """Return how often chance alone gives so large a gap between the two, in either direction.
 
         The test is paired: both estimates must come from the same sentences, so that resample i

@@ -32,7 +32,7 @@ from korean_tok.tokenizer.token import Token
 
 # What a user may give for one system, and for several.
 Comparable = Tokenizer | PathLike | Segmenter
-Comparables = Sequence[Comparable] | Mapping[str, Comparable] | Comparable
+Comparables = Iterable[Comparable] | Mapping[str, Comparable] | Comparable
 
 # Tokens take far more memory as Python lists than as arrays, so only so much text is cut at once.
 _CHARACTERS_AT_ONCE = 100_000
@@ -63,48 +63,46 @@ class System:
         """Return each text's tokens with their spans, and whether they lose any of that text."""
         source = self._source
         if isinstance(source, Tokenizer):
-            placements = source.place_many(texts)
+            all_spans = source.place_many(texts)
             is_lossy = [
-                source.decode(placement.ids) != text
-                for placement, text in zip(placements, texts, strict=True)
+                source.decode(spans.ids) != text
+                for spans, text in zip(all_spans, texts, strict=True)
             ]
-            return placements, is_lossy
+            return all_spans, is_lossy
 
-        placements = []
+        all_spans = []
         is_lossy = []
         for text in texts:
             pieces = source.split_into_pieces(text)
             tokens = [Token(piece, piece.encode()) for piece in pieces]
-            placements.append(offsets.locate_tokens(text, [0] * len(tokens), tokens))
+            all_spans.append(offsets.locate_tokens(text, [0] * len(tokens), tokens))
             is_lossy.append(not is_spelled_by(text, pieces))  # an analyser may drop whitespace
-        return placements, is_lossy
+        return all_spans, is_lossy
 
-    def _tokenize_chunk(self, texts: Sequence[str]) -> Tokenization:
+    def _tokenize_texts(self, texts: Sequence[str]) -> Tokenization:
         """Return the tokens of a few texts. Each span counts from the start of its own text."""
-        placements, is_lossy = self._place_tokens(texts)
+        all_spans, is_lossy = self._place_tokens(texts)
         return Tokenization(
-            ids=_join_lists(placement.ids for placement in placements),
-            starts=_join_lists(placement.starts for placement in placements),
-            ends=_join_lists(placement.ends for placement in placements),
-            is_fallback=_join_lists(placement.fallback for placement in placements) > 0,
-            token_counts=np.array([len(placement.ids) for placement in placements], np.int64),
+            ids=_join_lists(spans.ids for spans in all_spans),
+            starts=_join_lists(spans.starts for spans in all_spans),
+            ends=_join_lists(spans.ends for spans in all_spans),
+            is_fallback=_join_lists(spans.fallback for spans in all_spans) > 0,
+            token_counts=np.array([len(spans.ids) for spans in all_spans], np.int64),
             is_lossy=np.array(is_lossy),
         )
 
     def tokenize(self, batch: Batch) -> Tokenization:
         """Return the tokens of every text, with their spans in the batch's bytes."""
-        chunks = [
-            self._tokenize_chunk(texts) for texts in batched(batch.texts, _CHARACTERS_AT_ONCE)
-        ]
-        token_counts = np.concatenate([chunk.token_counts for chunk in chunks])
+        parts = [self._tokenize_texts(texts) for texts in batched(batch.texts, _CHARACTERS_AT_ONCE)]
+        token_counts = np.concatenate([part.token_counts for part in parts])
         text_starts = np.repeat(batch.byte_bounds[:-1], token_counts)  # one for each token
         return Tokenization(
-            ids=np.concatenate([chunk.ids for chunk in chunks]),
-            starts=np.concatenate([chunk.starts for chunk in chunks]) + text_starts,
-            ends=np.concatenate([chunk.ends for chunk in chunks]) + text_starts,
-            is_fallback=np.concatenate([chunk.is_fallback for chunk in chunks]),
+            ids=np.concatenate([part.ids for part in parts]),
+            starts=np.concatenate([part.starts for part in parts]) + text_starts,
+            ends=np.concatenate([part.ends for part in parts]) + text_starts,
+            is_fallback=np.concatenate([part.is_fallback for part in parts]),
             token_counts=token_counts,
-            is_lossy=np.concatenate([chunk.is_lossy for chunk in chunks]),
+            is_lossy=np.concatenate([part.is_lossy for part in parts]),
         )
 
 
@@ -157,7 +155,10 @@ def _list_requests(sources: Comparables) -> Iterator[_Request]:
 
 
 def _load_system(
-    source: Comparable, options: AnalyserOptions, reading: ReadOptions, golds: Sequence[GoldSet]
+    source: Comparable,
+    options: AnalyserOptions,
+    read_options: ReadOptions,
+    golds: Sequence[GoldSet],
 ) -> System:
     if callable(source):
         function = FunctionAnalyser(source)
@@ -167,7 +168,7 @@ def _load_system(
         analyser.check()
         return System(source, analyser)
     try:
-        tokenizer = loader.load(source, options.build_analyser(), offline=reading.offline)
+        tokenizer = loader.load(source, options.build_analyser(), offline=read_options.offline)
     except InputError:
         # What is no tokenizer may be an analyser's output. If not, the loader's error stands.
         if isinstance(source, Tokenizer):
@@ -175,14 +176,14 @@ def _load_system(
         path = Path(source)
         if path.name in auto_tokenizer.MAIN_FILES or not analysis_files.is_analysis_file(path):
             raise
-        return System(str(path), analysis_files.read_analyses(path, golds, reading.encoding))
+        return System(str(path), analysis_files.read_analyses(path, golds, read_options.encoding))
     return System(tokenizer.name, tokenizer)
 
 
 def load_systems(
     sources: Comparables,
     options: AnalyserOptions,
-    reading: ReadOptions,
+    read_options: ReadOptions,
     golds: Sequence[GoldSet] = (),
 ) -> list[System]:
     """Load the systems that the user named, and return them in order.
@@ -190,12 +191,12 @@ def load_systems(
     Args:
         sources: One system or several. A mapping's keys replace the systems' own names.
         options: For the analysers, and for tokenizers that run MeCab.
-        reading: Says whether downloads are allowed, and how a file of analyses is encoded.
+        read_options: Says whether downloads are allowed, and how a file of analyses is encoded.
         golds: The gold sets, whose sentences a file of analyses must have.
     """
     systems = []
     for request in _list_requests(sources):
-        system = _load_system(request.source, options, reading, golds)
+        system = _load_system(request.source, options, read_options, golds)
         if request.name is not None:
             system.name = request.name
         system.series = request.series
@@ -206,7 +207,7 @@ def load_systems(
 
 
 def list_system_names(sources: Comparables) -> list[str]:
-    """Return what the systems will be called, without loading any of them."""
+    """Return a name for each system's model folder, without loading any system."""
     names = []
     for request in _list_requests(sources):
         source_name = getattr(request.source, "name", None)

@@ -1,18 +1,17 @@
 """The one pass over the text of a comparison, which may be far larger than memory."""
 
 import zlib
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
 from korean_tok.corpus import sampling
+from korean_tok.corpus.corpus import TextsByFile
 from korean_tok.evaluation.batch import Batch
 from korean_tok.evaluation.systems import System
 from korean_tok.evaluation.text_scores import TextScorer
 from korean_tok.support.batching import batched
 from korean_tok.support.errors import InputError
-
-Files = Iterable[tuple[str, Iterable[str]]]  # each file's name, and its texts
 
 _BATCH_CHARACTERS = 200_000
 _SAMPLE_TEXTS = 10_000
@@ -20,7 +19,7 @@ _SAMPLE_CHARACTERS = 1_200_000
 _LONGEST_SAMPLED = 100_000  # characters that the sample takes from one text
 
 
-def _read_batches(files: Files) -> Iterator[tuple[Batch, list[str]]]:
+def _read_batches(files: TextsByFile) -> Iterator[tuple[Batch, list[str]]]:
     """Yield batches of one size, however small the files are, with the file name of each text."""
     named_texts = ((name, text) for name, texts in files for text in texts)
     for pairs in batched(named_texts, _BATCH_CHARACTERS, lambda pair: len(pair[1])):
@@ -45,7 +44,7 @@ class TextPass:
         self.sample: list[str] = []
         self._candidates: list[tuple[int, str]] = []  # for the sample, each after its hash
 
-    def read(self, files: Files) -> None:
+    def read(self, files: TextsByFile) -> None:
         """Score and sample all the text. There must be some."""
         seen_files: dict[str, None] = {}  # a set that keeps its order
         for batch, file_names in _read_batches(files):

@@ -32,7 +32,9 @@ _FILE_OVERHEAD = 4000  # opening a file takes as long as reading this many bytes
 _FILES_COMPARED = 8  # those whose start a node must show to be the same as the driver's
 
 
-def choose_unit_size(corpus: Corpus, executor: Executor, units_per_core: int, limit: int) -> int:
+def choose_work_unit_size(
+    corpus: Corpus, executor: Executor, units_per_core: int, limit: int
+) -> int:
     """Choose how many bytes of text go into a work unit."""
     # By the machine's cores, so that a run with a lower --workers has the same units, and resumes.
     cores = max(executor.workers, os.cpu_count() or 1)

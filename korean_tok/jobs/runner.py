@@ -110,7 +110,7 @@ class _Reporter:
     def raise_error(self, unit: _Pending, error: InputError) -> None:
         if unit.byte_range:
             self._read_again(unit.byte_range, to_the_end=True)
-        raise error  # it names no line of a range, or reading again would have raised it
+        raise error  # reading again did not fail, so there is no line number to correct
 
     def finish(self, unit: _Pending) -> tuple[str, Totals]:
         report = json.loads(self._store.read_part(unit.key, _REPORT_PART))

@@ -2,6 +2,7 @@
 
 import hashlib
 import io
+import re
 import shutil
 import zlib
 from collections import Counter
@@ -18,6 +19,7 @@ from korean_tok.support.files import SHARDS, check_replaceable, write_file
 from korean_tok.support.scratch import scratch_folder
 
 _LAYOUT_VERSION = 3  # it seeds the checksum, so a shard in an older layout is simply made again
+_KEY = re.compile("[0-9a-f]{32}")  # what `make_key` returns
 
 
 def make_key(*inputs: object) -> str:
@@ -63,6 +65,8 @@ class ShardStore:
 
     def read_part(self, key: str, number: int) -> bytes:
         """Return one part. As in a list, -1 is the last."""
+        if number < 0:
+            number += len(self.read_sizes(key))
         return b"".join(self.read_parts(key, range(number, number + 1)))
 
 
@@ -76,8 +80,7 @@ def _count_shards(folder: Path) -> int:
     """Count the shards of the pass over the corpus that got furthest. Each pass has a folder."""
     shards_by_folder: Counter[Path] = Counter()
     for path in folder.rglob("*"):
-        # A work unit's shard is named by its key alone. Every other file has a hyphen.
-        if path.is_file() and "-" not in path.name:
+        if path.is_file() and _KEY.fullmatch(path.name):  # other files have a prefix, as in `sum-`
             shards_by_folder[path.parent] += 1
     return max(shards_by_folder.values(), default=0)
 

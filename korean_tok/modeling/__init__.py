@@ -1,5 +1,5 @@
 """What `probe` and `adapt` share to run a language model: ids, devices, batches and training.
 
-`streams` needs only numpy. The other modules import torch, which is optional and slow to load, so
-import them only once it is known that a neural model will run.
+All the modules but `streams` import torch, which is optional and slow to load, so import them
+only once it is known that a neural model will run.
 """

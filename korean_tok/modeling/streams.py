@@ -48,7 +48,7 @@ class Stream:
 
         id_batches = []
         lengths: list[int] = []
-        with progress.stage(f"Encoding with {tokenizer.name}", len(texts)) as advance:
+        with progress.track_stage(f"Encoding with {tokenizer.name}", len(texts)) as advance:
             for batch in batched(texts, _BATCH_CHARACTERS):
                 encoded = [[*ids, end_id] for ids in tokenizer.encode_many(batch)]
                 id_batches.append(np.fromiter(chain.from_iterable(encoded), id_type))

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
 
-from korean_tok.evaluation.comparison import FIGURES
+from korean_tok.evaluation.comparison import FIGURES, MECAB_REFERENCE
 from korean_tok.evaluation.figures import Figure
 from korean_tok.report.tables import DASH, Table, is_significant
 
@@ -61,7 +61,7 @@ def list_references(data: Data, gold_name: str) -> Iterator[Reference]:
     gold_set = data["gold_sets"][gold_name]
     has_mecab = any(system["name"] == "mecab" for system in data["systems"])
     for name, values in gold_set["references"].items():
-        if not (has_mecab and name.startswith("MeCab")):
+        if not (has_mecab and name == MECAB_REFERENCE):
             yield Reference(name, values, gold_set["reference_intervals"][name])
 
 

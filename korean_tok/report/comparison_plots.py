@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 
-from korean_tok.evaluation.comparison import FIGURES
+from korean_tok.evaluation.comparison import FIGURES, MECAB_REFERENCE
 from korean_tok.evaluation.labels import make_labels
 from korean_tok.report.comparison_cells import (
     HEADINGS_WITHOUT_GOLD,
@@ -24,7 +24,7 @@ def plot_trade_off(data: Data, gold_name: str) -> Plot | None:
         for system in data["systems"]
     ]
     for reference in list_references(data, gold_name):
-        if reference.name.startswith("MeCab"):
+        if reference.name == MECAB_REFERENCE:
             rows.append(reference)
 
     series = []

@@ -112,9 +112,10 @@ def _describe_cuts(systems: Sequence[Data], gold_name: str) -> Iterator[str]:
             f"{by_f1[-1].value:.3f}, by {by_f1[-1].label}."
         )
     else:
+        best = by_f1[-1]
         yield (
-            f"On {gold_name}, {fewest.label} makes {fewest.value:.1f} wrong cuts per 100 words, "
-            f"and its boundary F1 is {by_f1[0].value:.3f}."
+            f"On {gold_name}, {best.label} makes {fewest.value:.1f} wrong cuts per 100 words, "
+            f"and its boundary F1 is {best.value:.3f}."
         )
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from korean_tok.evaluation.results import Results, ScoredSentence, TokenSpan
+from korean_tok.evaluation.results import Results, ScoredSentence, SentenceToken
 from korean_tok.evaluation.systems import System
 from korean_tok.support.visible import format_token
 
@@ -14,7 +14,7 @@ def _select_in_word(positions: Sequence[int], word_span: range) -> list[int]:
 
 
 def _format_word_tokens(
-    system: System, text: str, word_span: range, tokens: Sequence[TokenSpan]
+    system: System, text: str, word_span: range, tokens: Sequence[SentenceToken]
 ) -> list[str]:
     """Return those of a sentence's tokens that reach into a word, as they are shown."""
     first_byte = len(text[: word_span.start].encode())

@@ -29,6 +29,7 @@ from korean_tok.support.files import IDS_RECORD
 from korean_tok.support.scratch import scratch_folder
 from korean_tok.tokenizer import auto_tokenizer, folder
 from korean_tok.tokenizer.base import Tokenizer
+from korean_tok.tokenizer.token import index_by_raw
 
 UNIT_BYTES = 2_000_000
 _CHARACTERS_PER_BATCH = 50_000
@@ -50,7 +51,7 @@ class _Encoder:
 
     @property
     def cache_key(self) -> str:
-        """All that decides a text's ids. A run resumes only from shards that had the same."""
+        """Must change whenever a text's ids would, so that stale shards are not reused."""
         return f"{self.sha256} {self.opening_ids} {self.eos_id}"
 
     def load_tokenizer(self) -> Tokenizer:
@@ -90,7 +91,7 @@ def _find_eos_id(tokenizer: Tokenizer, eos_token: str | None) -> int:
     if eos_token is None:
         eos_id = tokenizer.role_ids().get("eos")
     else:
-        eos_id = {token.raw: index for index, token in tokenizer.tokens.items()}.get(eos_token)
+        eos_id = index_by_raw(tokenizer.tokens).get(eos_token)
     if eos_id is None:
         missing = f"token {eos_token}" if eos_token else "EOS token"
         specials = ", ".join(list(tokenizer.matched_whole())[:6]) or "none"
@@ -148,7 +149,7 @@ def write_ids(
     with (
         open_store(options.work.work_dir) as store,
         options.work.start_workers() as executor,
-        progress.stage("Encoding", corpus.stored_bytes, in_bytes=True) as advance,
+        progress.track_stage("Encoding", corpus.stored_bytes, in_bytes=True) as advance,
         folder.write_atomically(output, record, IDS_RECORD) as new_folder,
     ):
         units = planning.split_corpus(

@@ -23,6 +23,6 @@ class EncodeOptions:
         None, "TOKEN", "The token that ends each text; by default, the tokenizer's EOS."
     )
     add_special_tokens: bool = option(False, None, "Open each text with the tokenizer's BOS.")
-    reading: ReadOptions
+    read_options: ReadOptions
     mecab: AnalyserOptions
     work: WorkOptions

@@ -20,6 +20,7 @@ from korean_tok.tokenizer.formats.sentencepiece_model import (
     SentencePieceTokenizer,
 )
 from korean_tok.tokenizer.formats.stock import StockTokenizer
+from korean_tok.tokenizer.token import index_by_raw
 
 Fields = dict[str, Any]  # GGUF metadata, in the order in which it is written
 
@@ -96,7 +97,7 @@ def _make_token_fields(tokenizer: Tokenizer) -> Fields:
 
 def _find_stand_in_eos(tokenizer: Tokenizer) -> int | None:
     """Return the best id to end a text with, for a tokenizer that names no EOS."""
-    ids = {token.raw: index for index, token in tokenizer.tokens.items()}
+    ids = index_by_raw(tokenizer.tokens)
     if "<|endoftext|>" in ids:
         return ids["<|endoftext|>"]
     special_ids = tokenizer.ids_of_kind("special", "unknown")

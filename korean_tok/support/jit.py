@@ -17,5 +17,5 @@ def jit(function: _Function, **options: Any) -> _Function:
 
 
 def inlined(function: _Function) -> _Function:
-    """Compile a short step into its hot loop, where a call would count references to each array."""
+    """Inline into the caller, which avoids numba's reference counting on array arguments."""
     return jit(function, inline="always")

@@ -120,7 +120,10 @@ def _is_collection(value: Any) -> bool:
 
 
 def _convert_empty(value: Any, kinds: Mapping[Any, Any]) -> Any:
-    """Convert False, "" or [], as from `field=is_jsonl and "text"`, to the type's own empty."""
+    """Read False, "" or [] as False for a switch, None for a path, and "" for a string.
+
+    Such values come from calls like `field=is_jsonl and "text"`.
+    """
     if bool in kinds:
         return False
     is_optional = NoneType in kinds

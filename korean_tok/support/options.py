@@ -46,7 +46,9 @@ class Option:
     """One option's declaration. What is left empty is worked out from its field and its group."""
 
     default: Any
-    metavar: str | None  # the value in --help, such as N. FILE or DIR makes the keyword a path.
+    # The value in --help, such as N. Some also set the keyword's type: FILE, DIR and CORPUS take a
+    # path, CORPUS takes counts too, and SIZE takes a number or a string.
+    metavar: str | None
     help: str
     keyword: str = ""  # by default, the field's name
     flag: str = ""  # by default, the keyword with hyphens
@@ -59,6 +61,11 @@ class Option:
     flag_type: Any = None  # the flag's type, where that is not the field's
     python_type: Any = None  # the keyword's type, where the flag's type and metavar do not tell it
     python_help: str = ""  # the keyword's explanation, where `help` would not read rightly
+
+    @property
+    def on_flag(self) -> str:
+        """The flag without its opposite: `--dedupe`, for `--dedupe/--no-dedupe`."""
+        return self.flag.partition("/")[0]
 
     @property
     def is_repeatable(self) -> bool:

@@ -22,7 +22,7 @@ def _ignore_progress(title: str, total: int | None, in_bytes: bool) -> Iterator[
 listener: ContextVar[Listener] = ContextVar("listener", default=_ignore_progress)
 
 
-def stage(
+def track_stage(
     title: str, total: int | None = None, *, in_bytes: bool = False
 ) -> AbstractContextManager[Advance]:
     """Open a stage of `total` steps, as in `with stage("Learning", 100) as advance: advance(1)`."""

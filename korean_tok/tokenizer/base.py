@@ -15,7 +15,7 @@ from korean_tok.support.errors import InputError
 from korean_tok.support.files import PathLike
 from korean_tok.tokenizer import folder, offsets
 from korean_tok.tokenizer.settings import Settings, read_settings
-from korean_tok.tokenizer.token import Kind, Token
+from korean_tok.tokenizer.token import Kind, Token, index_by_raw
 
 
 class Family(Enum):
@@ -308,7 +308,7 @@ class Tokenizer(ABC):
 
     def role_ids(self) -> dict[str, int]:
         """Return the id of each role that it has a token for, as in `{"eos": 2, "pad": 2}`."""
-        ids = {token.raw: index for index, token in self.tokens.items()}
+        ids = index_by_raw(self.tokens)
         return {role: ids[text] for role, text in self.settings().roles.items() if text in ids}
 
     def matched_whole(self) -> dict[str, int]:

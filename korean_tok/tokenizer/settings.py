@@ -25,8 +25,8 @@ _PLAIN_CLASSES = ("PreTrained", "TokenizersBackend")  # those with no rules of t
 
 ROLES = ("bos", "eos", "unk", "sep", "pad", "cls", "mask")
 BERT_ROLES = {"pad": "[PAD]", "unk": "[UNK]", "cls": "[CLS]", "sep": "[SEP]", "mask": "[MASK]"}
-_END_OF_TEXT = "<|endoftext|>"
-_GPT2_ROLES = {"bos": _END_OF_TEXT, "eos": _END_OF_TEXT, "unk": _END_OF_TEXT}
+END_OF_TEXT = "<|endoftext|>"
+_GPT2_ROLES = {"bos": END_OF_TEXT, "eos": END_OF_TEXT, "unk": END_OF_TEXT}
 _LLAMA_ROLES = {"bos": "<s>", "eos": "</s>", "unk": "<unk>"}
 _ROBERTA_ROLES = _LLAMA_ROLES | {"sep": "</s>", "pad": "<pad>", "cls": "<s>", "mask": "<mask>"}
 # The roles that each tokenizer class has where no file names them.
@@ -35,7 +35,7 @@ _DEFAULT_ROLES = {
     "Gemma": {"bos": "<bos>", "eos": "<eos>", "unk": "<unk>", "pad": "<pad>"},
     "GPT2": _GPT2_ROLES,
     "GPTNeoX": _GPT2_ROLES,
-    "Qwen2": {"eos": _END_OF_TEXT, "unk": _END_OF_TEXT, "pad": _END_OF_TEXT},
+    "Qwen2": {"eos": END_OF_TEXT, "unk": END_OF_TEXT, "pad": END_OF_TEXT},
     "Bert": BERT_ROLES,
     "DistilBert": BERT_ROLES,
     "Electra": BERT_ROLES,

@@ -1,6 +1,7 @@
 """One entry of a vocabulary, described in the same way for every format."""
 
 import re
+from collections.abc import Mapping
 from typing import Literal, NamedTuple
 
 from korean_tok.support.visible import format_token
@@ -41,6 +42,11 @@ class Token(NamedTuple):
             return self.surface.decode()
         except UnicodeDecodeError:
             return None
+
+
+def index_by_raw(tokens: Mapping[int, Token]) -> dict[str, int]:
+    """Return each token's id by its raw text, as a `tokenizer.json` keeps a vocabulary."""
+    return {token.raw: index for index, token in tokens.items()}
 
 
 def format_byte_piece(byte: int) -> str:

@@ -10,6 +10,7 @@ from typing import Any
 
 Document = dict[str, Any]
 Stage = dict[str, Any]
+Step = dict[str, Any]
 
 
 def make_added_token(index: int, content: str, *, special: bool = True) -> dict[str, Any]:
@@ -65,7 +66,7 @@ def make_split_stage(pattern: str) -> Stage:
     return {"type": "Split", "pattern": {"Regex": pattern}, "behavior": "Isolated", "invert": False}
 
 
-def make_strip_space_stage() -> Stage:
+def make_strip_space_step() -> Step:
     """Return a decoder that removes the space which was put in front of the text."""
     return {"type": "Strip", "content": " ", "start": 1, "stop": 0}
 
@@ -110,7 +111,7 @@ def make_template_stage(
     }
 
 
-def flatten_steps(stage: Stage | None) -> Iterator[Stage]:
+def flatten_steps(stage: Stage | None) -> Iterator[Step]:
     """Yield the steps of a stage in order, going inside each `Sequence`."""
     if not stage:
         return

@@ -19,12 +19,11 @@ from korean_tok.support.errors import InputError
 from korean_tok.support.files import dump_json
 from korean_tok.tokenizer import bytelevel, folder, tokenizer_json
 from korean_tok.tokenizer.formats.stock import StockTokenizer
-from korean_tok.tokenizer.settings import PLAIN_CONFIG
+from korean_tok.tokenizer.settings import END_OF_TEXT, PLAIN_CONFIG
 from korean_tok.tokenizer.token import BYTE_PIECE
 from korean_tok.training.train_options import CHATML_TOKENS, TEMPLATES, TokenOptions
 
 _POLYGLOT_HEAD_LENGTH = 4
-_END_OF_TEXT = "<|endoftext|>"
 
 
 @dataclass(frozen=True)
@@ -161,8 +160,8 @@ class Layout:
     def build_config_files(self, **settings: object) -> dict[str, bytes]:
         """Return the `tokenizer_config.json` that transformers 4 and 5 both load, by file name."""
         roles = {}
-        if _END_OF_TEXT in self.specials:
-            roles = {"eos": _END_OF_TEXT, "pad": _END_OF_TEXT}
+        if END_OF_TEXT in self.specials:
+            roles = {"eos": END_OF_TEXT, "pad": END_OF_TEXT}
         roles |= self.roles
 
         config: dict[str, object] = dict(PLAIN_CONFIG)

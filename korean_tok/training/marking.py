@@ -13,7 +13,7 @@ import pyarrow.compute as pc
 
 from korean_tok.analysis import boundaries, notation
 from korean_tok.analysis.tags import TagClass, TagMap
-from korean_tok.corpus.hashing import IS_SPACE, measure_space, mix_hash
+from korean_tok.corpus.column_bytes import IS_SPACE, measure_space, mix_hash
 from korean_tok.counting.rows import to_integers
 from korean_tok.support.arrays import BoolArray, ByteArray, IntArray
 from korean_tok.support.errors import InputError
@@ -63,7 +63,7 @@ class Marking:
         """Return the mark for a morpheme with this tag."""
         if self.contractions and "+" in tag:
             return CONTRACTION
-        return _CLASSES.get(tags.whole(tag), OTHER)
+        return _CLASSES.get(tags.classify_whole(tag), OTHER)
 
     def select_boundaries(self, tags: Sequence[str], morphemes: IntArray) -> BoolArray:
         """Return whether the boundary before each morpheme is kept.

@@ -11,7 +11,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import regex
 
-from korean_tok.corpus.hashing import unflatten
+from korean_tok.corpus.column_bytes import unflatten
 from korean_tok.counting.recipe import compile_any_of
 from korean_tok.support import hangul
 from korean_tok.support.arrays import BoolArray, ByteArray, IntArray

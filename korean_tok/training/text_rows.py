@@ -11,7 +11,7 @@ import numpy as np
 import pyarrow as pa
 
 from korean_tok.analysis.tags import ANY_SET, TagMap
-from korean_tok.corpus.hashing import flatten, unflatten
+from korean_tok.corpus.column_bytes import flatten, unflatten
 from korean_tok.counting.rows import to_integers
 from korean_tok.support.arrays import BoolArray, ByteArray, FloatArray, IntArray
 from korean_tok.training.flat_arrays import gather_rows, number_distinct, sum_by_number, to_offsets

@@ -6,7 +6,7 @@ from typing import Any
 
 import regex
 
-from korean_tok.analysis.analysers import AnalyserOptions
+from korean_tok.analysis.analysers import build_default_analyser
 from korean_tok.counting.recipe import compile_any_of
 from korean_tok.support import hangul
 from korean_tok.support.errors import InputError
@@ -53,7 +53,7 @@ class TokenExcluder:
         if "list" in options.exclude_kind:
             self._tests.append(appearance.is_list)
         if "personal" in options.exclude_kind:
-            analyser = AnalyserOptions().build_analyser()
+            analyser = build_default_analyser()
             self._tests.append(lambda text: appearance.classify_personal_data(text, analyser))
 
     @property

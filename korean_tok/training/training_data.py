@@ -100,7 +100,7 @@ def load_training_data(
             scales = mixing.compute_scales(portions, all_counts)
             room = memory_limit.compute_room(budget.learning_memory) // len(portions)
             marking = Marking(request.boundaries, options.seed, request.needs.contractions)
-            with progress.stage("Preparing"):
+            with progress.track_stage("Preparing"):
                 loaded = [
                     _load_portion(counts, scale, room, request, marking, executor)
                     for counts, scale in zip(all_counts, scales, strict=True)
@@ -194,7 +194,7 @@ def _check_counts(counts: Counts, name: str, needs: Needs) -> None:
     for batch in islice(read_batches(counts), 1):
         for analysis in batch["analysis"][:_ROWS_CHECKED_FOR_TAGS].to_pylist():
             tags.update(tag for _, tag in notation.parse_analysis(analysis) if tag != UNTAGGED)
-    classes = {find_tag_map(analyser).whole(tag) for tag in tags}
+    classes = {find_tag_map(analyser).classify_whole(tag) for tag in tags}
     if tags and TagClass.COMMON_NOUN not in classes:
         progress.log.warning(
             "None of the segmenter's tags in %s (%s) is a noun of the Sejong or Kaist set, so "

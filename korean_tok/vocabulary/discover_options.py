@@ -12,6 +12,6 @@ from korean_tok.support.options import option
 class DiscoverOptions:
     top: int = option(1000, "N", "The most words to list.", least=1)
     min_count: int = option(5, "N", "List only words that are seen at least this often.", least=1)
-    reading: ReadOptions
+    read_options: ReadOptions
     mecab: AnalyserOptions
     work: WorkOptions

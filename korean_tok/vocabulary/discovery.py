@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import pyarrow.compute as pc
 
-from korean_tok.corpus import columns, hashing
+from korean_tok.corpus import column_bytes, columns
 from korean_tok.corpus.corpus import Corpus
 from korean_tok.corpus.counts_file import get_metadata, get_name
 from korean_tok.corpus.reading import Reading
@@ -31,7 +31,7 @@ def _read_again(corpus: Corpus) -> Iterator[columns.Column]:
         if not file.size:
             continue
         for column in columns.read_columns(file, reading):
-            column = hashing.compose_hangul(column)
+            column = column_bytes.compose_hangul(column)
             searched_bytes += column.nbytes
             if searched_bytes > _MAX_SEARCHED_BYTES:
                 return
@@ -72,7 +72,7 @@ def discover(corpus: Corpus, options: DiscoverOptions) -> list[NewWord]:
     all_counts = list(corpus.counts)
     if corpus.has_text or not all_counts:
         count_options = CountOptions(
-            reading=options.reading, mecab=options.mecab, work=options.work
+            read_options=options.read_options, mecab=options.mecab, work=options.work
         )
         plan = make_plan(replace(corpus, counts=[]), count_options, "word", analyse=False)
         all_counts.append(counter.start_and_count(plan, options.work))

@@ -20,10 +20,10 @@ _MAX_TOKENS_ANALYSED = 40_000  # of more, an evenly spaced sample is analysed
 _MAX_EXAMPLES = 8
 # The share of long tokens that are a noun and a particle: below the first if the text was cut into
 # morphemes, and at least the second if it was not.
-_CUT_TEXT_BELOW = 0.02
-_UNCUT_TEXT_FROM = 0.05
+_MAX_SHARE_IF_PRESEGMENTED = 0.02
+_MIN_SHARE_IF_UNSEGMENTED = 0.05
 # The share of long tokens that the dictionary lists, if the vocabulary was taken from it.
-_DICTIONARY_FROM = 0.995
+_MIN_DICTIONARY_SHARE = 0.995
 
 # A record names its method, but does not say whether that method uses morphemes. Its other keys do
 # not tell either: `bpe` and `polyglot`, trained on the same counts, differ only in the name. Saved
@@ -69,7 +69,7 @@ def judge_morpheme_use(tokenizer: Tokenizer, analyser: Analyser) -> tuple[str, d
     nouns_with_particles = [text for text in sample if _is_noun_and_particle(text, analyser)]
     noun_particle_share = len(nouns_with_particles) / max(len(sample), 1)
 
-    lexicon = analyser.lexicon() if long_texts else {}  # it is slow to load
+    lexicon = analyser.load_lexicon() if long_texts else {}  # it is slow to load
     unlisted = [text for text in long_texts if text not in lexicon]
     dictionary_share = 1 - len(unlisted) / max(len(long_texts), 1)
 
@@ -97,7 +97,9 @@ def judge_morpheme_use(tokenizer: Tokenizer, analyser: Analyser) -> tuple[str, d
 
 
 def _is_noun_and_particle(text: str, analyser: Analyser) -> bool:
-    classes = [analyser.tags.first(tag) for _, tag in parse_analysis(analyser.analyse(text))]
+    classes = [
+        analyser.tags.classify_first(tag) for _, tag in parse_analysis(analyser.analyse(text))
+    ]
     return len(classes) > 1 and classes[0] in NOUNS and classes[-1] is TagClass.PARTICLE
 
 
@@ -133,17 +135,17 @@ def _judge_by_tokens(
         reason = f"Only {long_token_count} tokens have two or more syllables: too few to tell."
         return _Judgement("unknown", reason)
 
-    has_few_fragments = fragment_count <= (1 - _DICTIONARY_FROM) * long_token_count
-    if dictionary_share >= _DICTIONARY_FROM and has_few_fragments:
+    has_few_fragments = fragment_count <= (1 - _MIN_DICTIONARY_SHARE) * long_token_count
+    if dictionary_share >= _MIN_DICTIONARY_SHARE and has_few_fragments:
         reason = "Its tokens are the dictionary's entries, with no learnt fragments."
         return _Judgement("vocabulary", reason)
-    if noun_particle_share < _CUT_TEXT_BELOW:
+    if noun_particle_share < _MAX_SHARE_IF_PRESEGMENTED:
         reason = (
             "Nouns are almost never joined to particles, so morpheme boundaries guided the "
             "training; yet it holds fragments that no dictionary lists, so its tokens were learnt."
         )
         return _Judgement("pretokenizer", reason)
-    if noun_particle_share >= _UNCUT_TEXT_FROM:
+    if noun_particle_share >= _MIN_SHARE_IF_UNSEGMENTED:
         reason = "Nouns are freely joined to particles, so the text was not cut at morphemes."
         return _Judgement("none", reason)
     reason = "Nouns are joined to particles too often for cut text, too rarely for uncut."

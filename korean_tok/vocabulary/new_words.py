@@ -94,7 +94,7 @@ def find_new_words(
     Each one's example is its commonest form, since counts hold no sentences.
     """
     runs = RunIndex(all_counts)
-    lexicon = analyser.lexicon()
+    lexicon = analyser.load_lexicon()
     words = []
     for stem, particle_counts in runs.find_stems(_ALL_PARTICLES, _MIN_PARTICLES).items():
         if stem in lexicon or not _MIN_SYLLABLES <= len(stem) <= _MAX_SYLLABLES:
@@ -166,17 +166,17 @@ def _score_as_noun(particle_counts: Mapping[str, int], noun_uses: int, frequency
 
 def _score_oddness(morphemes: list[Morpheme], tags: TagMap) -> float:
     """Score the analyser's reading: near 0 for an inflected word, and 1 if it makes no sense."""
-    first_class = tags.first(morphemes[0].tag)
-    last_class = tags.last(morphemes[-1].tag)
+    first_class = tags.classify_first(morphemes[0].tag)
+    last_class = tags.classify_last(morphemes[-1].tag)
     if "ETN" in morphemes[-1].tag:  # a verb that an ending has made a noun, such as 만들기
         return _INFLECTED_WEIGHT
     if first_class in (TagClass.VERB, TagClass.OTHER_NOUN) and last_class is TagClass.ENDING:
         return _INFLECTED_WEIGHT
 
-    if tags.whole(morphemes[-1].tag) in (TagClass.NOUN_SUFFIX, TagClass.OTHER_NOUN):
+    if tags.classify_whole(morphemes[-1].tag) in (TagClass.NOUN_SUFFIX, TagClass.OTHER_NOUN):
         return _SENSIBLE_CUT_WEIGHT
     is_compound = len(morphemes) > 1 and all(
-        tags.whole(morpheme.tag) is TagClass.COMMON_NOUN and len(morpheme.text) > 1
+        tags.classify_whole(morpheme.tag) is TagClass.COMMON_NOUN and len(morpheme.text) > 1
         for morpheme in morphemes
     )
     return _SENSIBLE_CUT_WEIGHT if is_compound else 1
@@ -220,7 +220,7 @@ def _count_noun_uses(word: str, runs: RunIndex) -> int:
 def _choose_tag(morphemes: list[Morpheme], tags: TagMap) -> str:
     """A stem is taken for a name if any of it is a name, or is unknown to the dictionary."""
     for morpheme in morphemes:
-        if morpheme.guessed or tags.first(morpheme.tag) is TagClass.PROPER_NOUN:
+        if morpheme.guessed or tags.classify_first(morpheme.tag) is TagClass.PROPER_NOUN:
             return "NNP"
     return "NNG"
 

@@ -77,11 +77,11 @@ def count_syllable_coverage(tokenizer: Tokenizer) -> dict[str, int]:
     """Count how many of the 11,172 syllables stay whole, are cut into parts, and are lost."""
     syllables = hangul.list_syllables()
     counts = {"whole": 0, "in_parts": 0, "lost": 0}
-    for syllable, encoding in zip(syllables, tokenizer.place_many(syllables), strict=True):
-        decoded = hangul.compose(tokenizer.decode(encoding.ids)).strip()
+    for syllable, spans in zip(syllables, tokenizer.place_many(syllables), strict=True):
+        decoded = hangul.compose(tokenizer.decode(spans.ids)).strip()
         if decoded != syllable:
             counts["lost"] += 1
-        elif _INSIDE_SYLLABLE.isdisjoint(encoding.ends):
+        elif _INSIDE_SYLLABLE.isdisjoint(spans.ends):
             counts["whole"] += 1
         else:
             counts["in_parts"] += 1

@@ -25,7 +25,7 @@ _NAME_WEIGHT = 0
 _OTHER_DATA_WEIGHT = 1
 
 # With this many uses for each distinct context, a token is taken to come from repeated text.
-_REPEATED_FROM = 8
+_MIN_USES_PER_CONTEXT = 8
 # A token of this many words is a sentence that was learnt by heart.
 _TEMPLATE_WORDS = 5
 
@@ -34,6 +34,7 @@ class _Finding(NamedTuple):
     kind: str
     weight: float  # orders the findings of one kind; a higher weight is worse
     reason: str
+    is_name: bool = False
 
 
 def find_suspects(
@@ -73,8 +74,9 @@ def _check_text(token: Token, analyser: Analyser) -> Iterator[_Finding]:
     text = token.surface.decode(errors="ignore")
     data_kind = appearance.classify_personal_data(text, analyser)
     if data_kind:
-        weight = _NAME_WEIGHT if data_kind == appearance.PERSONAL_NAME else _OTHER_DATA_WEIGHT
-        yield _Finding("personal", weight, f"looks like {data_kind}")
+        is_name = data_kind == appearance.PERSONAL_NAME
+        weight = _NAME_WEIGHT if is_name else _OTHER_DATA_WEIGHT
+        yield _Finding("personal", weight, f"looks like {data_kind}", is_name)
 
     word_count = len(text.split())
     if word_count >= _TEMPLATE_WORDS:
@@ -91,7 +93,7 @@ def _check_usage(
     """`context_count` is an estimate of how many distinct contexts the token is used in."""
     context_count = max(context_count, 1)
     uses_in_context = int(usage.in_texts[token_id])  # a counts file has uses, but no contexts
-    if uses_in_context >= _REPEATED_FROM * context_count and token.surface.strip():
+    if uses_in_context >= _MIN_USES_PER_CONTEXT * context_count and token.surface.strip():
         places = "one place" if context_count < 1.5 else f"about {context_count:.0f} places"
         reason = f"comes from repeated text: its {uses_in_context:,} uses are copies of {places}"
         yield _Finding("repeated", uses_in_context / context_count, reason)
@@ -114,5 +116,5 @@ def _rank_token(findings: Sequence[_Finding]) -> float:
     worst = findings[0]
     is_repeated = any(finding.kind == "repeated" for finding in findings)
     if worst.kind == "personal" and not is_repeated:
-        return _UNREPEATED_NAME_RANK if worst.weight == _NAME_WEIGHT else _UNREPEATED_DATA_RANK
+        return _UNREPEATED_NAME_RANK if worst.is_name else _UNREPEATED_DATA_RANK
     return _RANK_BY_KIND[worst.kind]

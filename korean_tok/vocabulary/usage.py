@@ -9,10 +9,10 @@ from itertools import chain
 import numpy as np
 import pyarrow.compute as pc
 
+from korean_tok.corpus.column_bytes import GOLDEN_RATIO
 from korean_tok.corpus.columns import to_texts
 from korean_tok.corpus.corpus import Corpus, make_no_text_error
 from korean_tok.corpus.counts_file import Counts, get_metadata, get_name
-from korean_tok.corpus.hashing import GOLDEN_RATIO
 from korean_tok.counting import rows
 from korean_tok.support import progress
 from korean_tok.support.arrays import FloatArray
@@ -41,7 +41,7 @@ class Usage:
         self._context_bits = np.zeros((size, _BITS_PER_TOKEN), bool)
         self._gap_id = size  # it stands between two texts
 
-        # Copies of a template differ in their numbers, so a token with no letter is no context.
+        # Copies of a template differ in their numbers, so only tokens with a letter are context.
         self._is_context = np.zeros(size + 1, bool)
         self._is_context[self._gap_id] = True
         for index, token in tokenizer.tokens.items():
@@ -116,7 +116,7 @@ def measure_usage(tokenizer: Tokenizer, corpus: Corpus) -> Usage:
     for counts in corpus.counts:
         usage.add_counts(counts)
     if corpus.has_text:
-        with progress.stage("Encoding", corpus.stored_bytes, in_bytes=True) as advance:
+        with progress.track_stage("Encoding", corpus.stored_bytes, in_bytes=True) as advance:
             usage.add_texts(to_texts(corpus.read_columns(advance)))
         corpus.reading.log_summary()
     if not usage.counts.any():

@@ -91,7 +91,7 @@ def encoders(work):
     ):
         pruned = kt.prune(name, DATA / "train")
         made = kt.adapt(name, pruned, work / "encoder")
-        old_to_new, states, cut = IdMap.between(kt.load(name), pruned).old_to_new, [], []
+        old_to_new, states, cut = IdMap.build(kt.load(name), pruned).old_to_new, [], []
         for one in (name, work / "encoder"):
             model, stock = transformers.AutoModel.from_pretrained(one), Stock.from_pretrained(one)
             batch = stock(
@@ -138,7 +138,7 @@ def starts(work, *only):
             continue
         (text := work / f"{kind}.txt").write_text("\n".join(test), "utf-8")
         new = kt.extend(name, counts(work), add=4000)
-        stream, ids = Stream.encode(new, test), IdMap.between(kt.load(name), new)
+        stream, ids = Stream.encode(new, test), IdMap.build(kt.load(name), new)
         for start, model in _other_starts(name, ids, new.vocab_size):
             print(kind, start, language_model.measure_bits_per_byte(model, stream), flush=True)
         kt.adapt(name, new, work / kind)

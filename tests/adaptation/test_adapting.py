@@ -9,7 +9,7 @@ from support import write
 import korean_tok as kt
 from korean_tok.adaptation import model_writer, safetensors_file
 from korean_tok.adaptation.checkpoint import Checkpoint
-from korean_tok.adaptation.tensor_roles import Role
+from korean_tok.adaptation.vocab_tensors import TensorKind
 
 DTYPE_NAMES = {"float32": "F32", "float16": "F16", "int8": "I8"}
 # The rows of </s>, 학, 교 and 끝. Their mean is (2, 2).
@@ -102,19 +102,19 @@ def test_old_rows_move_with_their_tokens_and_new_rows_start_from_their_pieces(ma
 
 
 @pytest.mark.parametrize(
-    ("extra", "roles"),
+    ("extra", "kinds"),
     [
-        ({}, [Role.TIED]),
-        ({"lm_head.weight": EMBEDDING}, [Role.TIED, Role.TIED]),
-        ({"lm_head.weight": -EMBEDDING}, [Role.INPUT, Role.OUTPUT]),
-        ({"final_logits_bias": EMBEDDING[:, :1].T.copy()}, [Role.TIED, Role.BIAS]),
+        ({}, [TensorKind.TIED]),
+        ({"lm_head.weight": EMBEDDING}, [TensorKind.TIED, TensorKind.TIED]),
+        ({"lm_head.weight": -EMBEDDING}, [TensorKind.INPUT, TensorKind.OUTPUT]),
+        ({"final_logits_bias": EMBEDDING[:, :1].T.copy()}, [TensorKind.TIED, TensorKind.BIAS]),
         # This layer is twice the hidden size wide, which is the vocabulary's size only by chance.
-        ({"layers.0.output.weight": -EMBEDDING}, [Role.TIED]),
+        ({"layers.0.output.weight": -EMBEDDING}, [TensorKind.TIED]),
     ],
 )
-def test_the_roles_of_tensors(make_model, extra, roles):
+def test_the_kinds_of_tensors(make_model, extra, kinds):
     folder = make_model(TIED_MODEL | extra, hidden_size=2, type_vocab_size=2)
-    assert list(Checkpoint.open(str(folder)).roles.values()) == roles
+    assert list(Checkpoint.open(str(folder)).vocab_tensors.values()) == kinds
 
 
 @pytest.mark.parametrize(

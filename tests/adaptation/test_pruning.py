@@ -31,6 +31,14 @@ def test_a_dropped_tokens_uses_pass_to_its_parents(make_bpe, caplog):
     assert "77.78% of the corpus's" in caplog.text  # 3 + 4 of 9 tokens
 
 
+def test_a_use_counts_once_in_the_share_that_is_cut_again(make_bpe, caplog):
+    # 도서관's 3 uses pass to 도서, which is dropped too. They are still 3 of the 4 tokens.
+    caplog.set_level("INFO")
+    base = make_bpe("도 서 관 도서 도서관", ["도 서", "도서 관"])
+    kt.prune(base, texts=["도서관"] * 3 + ["관"], vocab_size=3)
+    assert "75.00% of the corpus's" in caplog.text
+
+
 def test_of_equally_used_tokens_the_later_goes(make_bpe):
     base = make_bpe("가 나 가나 나가", ["가 나", "나 가"])
     assert list_tokens(kt.prune(base, texts=["가나", "나가"], vocab_size=3)) == "가 나 가나"

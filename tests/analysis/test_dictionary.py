@@ -79,13 +79,13 @@ def test_every_entry_is_read(tiny):
 
 def test_the_lexicon_has_each_words_lowest_cost_and_the_user_words(tiny):
     user_words = ("갓생,,,0,NNG,*,T,갓생,*,*,*,*",)
-    lexicon = Mecab(dictionary=str(tiny), user_words=user_words).lexicon()
+    lexicon = Mecab(dictionary=str(tiny), user_words=user_words).load_lexicon()
     assert set(lexicon) == {*ENTRIES, "갓생"}
     assert (lexicon["이유"], lexicon["갔"], lexicon["갓생"]) == (-10, 5, 0)
 
 
 def test_a_contraction_has_the_forms_of_its_cheapest_entry(tiny):
-    assert Mecab(dictionary=str(tiny)).contractions() == {"갔": ["가", "았"]}
+    assert Mecab(dictionary=str(tiny)).load_contractions() == {"갔": ["가", "았"]}
 
 
 def test_only_korean_names_that_are_no_other_word_are_personal(tiny):
@@ -116,7 +116,7 @@ def test_the_characters_that_mecab_skips():
 
 
 def test_the_dictionary_is_read_whole():
-    surfaces = Mecab().lexicon()
+    surfaces = Mecab().load_lexicon()
     assert len(surfaces) == 774_584
     with_spaces = {surface for surface in surfaces if " " in surface}
     assert with_spaces == {"에듀 ", "콜라비 ", "캘리 ", "내셔날 ", "영치기 영차"}

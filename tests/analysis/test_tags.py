@@ -28,14 +28,14 @@ from korean_tok.analysis.tags import ANY_SET, KAIST, SEJONG, TagClass
     ],
 )
 def test_both_sets_have_the_same_classes(sejong, kaist, tag_class):
-    assert SEJONG.whole(sejong) is KAIST.whole(kaist) is tag_class
-    assert ANY_SET.whole(sejong) is ANY_SET.whole(kaist) is tag_class
+    assert SEJONG.classify_whole(sejong) is KAIST.classify_whole(kaist) is tag_class
+    assert ANY_SET.classify_whole(sejong) is ANY_SET.classify_whole(kaist) is tag_class
 
 
 def test_a_contraction_has_a_first_and_a_last_class():
-    assert SEJONG.first("VV+EP") is TagClass.VERB
-    assert SEJONG.last("VV+EP") is TagClass.ENDING
-    assert SEJONG.whole("VV+EP") is TagClass.OTHER
+    assert SEJONG.classify_first("VV+EP") is TagClass.VERB
+    assert SEJONG.classify_last("VV+EP") is TagClass.ENDING
+    assert SEJONG.classify_whole("VV+EP") is TagClass.OTHER
 
 
 @pytest.mark.parametrize(

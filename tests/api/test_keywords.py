@@ -178,6 +178,12 @@ def test_an_error_that_names_a_flag_has_a_note_with_the_keyword():
     assert refusal.value.__notes__ == ["In Python, --skip-bad is the keyword skip_bad."]
 
 
+def test_a_switch_with_an_opposite_has_that_note_too(counts):
+    with pytest.raises(kt.InputError) as refusal:
+        kt.count(counts, dedupe=True)
+    assert "--dedupe is the keyword dedupe" in refusal.value.__notes__[0]
+
+
 @pytest.mark.parametrize(("name", "hint"), [("eos_token", "'eos'"), ("text", "Files go in")])
 def test_a_keyword_from_elsewhere_leads_to_ours(name, hint):
     with pytest.raises(TypeError, match=hint):

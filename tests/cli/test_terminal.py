@@ -50,7 +50,7 @@ def test_a_progress_line():
 def test_progress_is_logged_only_now_and_then(capsys, monkeypatch):
     now = [0]
     monkeypatch.setattr(terminal.time, "monotonic", lambda: now[0])
-    with terminal.attach(), progress.stage("Reading", 100) as advance:
+    with terminal.attach(), progress.track_stage("Reading", 100) as advance:
         for now[0] in (10, 20, 40, 50):
             advance(25)
     # Only at 40 s had more than 30 s passed. 75 took 40 s, so the other 25 take 13 s.
@@ -62,7 +62,7 @@ def test_a_terminal_gets_a_progress_bar(capsys, monkeypatch):
     monkeypatch.setenv("TTY_COMPATIBLE", "1")
     monkeypatch.setenv("FORCE_COLOR", "1")
     monkeypatch.setenv("TERM", "xterm")
-    with terminal.attach(), progress.stage("Reading", 100, in_bytes=True) as advance:
+    with terminal.attach(), progress.track_stage("Reading", 100, in_bytes=True) as advance:
         advance(50)
     assert "50/100 bytes" in capsys.readouterr().err
 

@@ -98,7 +98,7 @@ def test_each_record_is_read_by_its_own_shape(read_records):
 
 def test_the_summary_names_the_fields_that_are_not_read(read_records):
     _, reading = read_records({"title": "가", "Text": "나"})
-    assert "Fields read: text. Not read (add with --field): title." in reading.summary()
+    assert "Fields read: text. Not read (add with --field): title." in reading.format_summary()
 
 
 @pytest.mark.parametrize("skip_bad", [False, True])

@@ -59,8 +59,8 @@ def test_lines_that_are_not_prose_are_named(tmp_path, caplog, template, warning)
 def test_how_many_of_twenty_lines_must_show_a_sign(template, lines_needed):
     marked = make_lines(template, lines_needed)
     plain = make_lines("{text}", 20 - lines_needed)
-    assert prose.find_doubt(marked + plain).example == marked[-1]
-    assert prose.find_doubt([*marked[1:], *plain, "또"]) is None
+    assert prose.find_non_prose_sign(marked + plain).example == marked[-1]
+    assert prose.find_non_prose_sign([*marked[1:], *plain, "또"]) is None
 
 
 @pytest.mark.parametrize(
@@ -79,7 +79,7 @@ def test_how_many_of_twenty_lines_must_show_a_sign(template, lines_needed):
     ],
 )
 def test_prose_that_looks_a_little_like_data(lines):
-    assert prose.find_doubt(lines) is None
+    assert prose.find_non_prose_sign(lines) is None
 
 
 @pytest.mark.parametrize(
@@ -94,7 +94,7 @@ def test_prose_that_looks_a_little_like_data(lines):
     ],
 )
 def test_the_fix_that_is_suggested(lines, fix):
-    assert prose.find_doubt(lines).fix == fix
+    assert prose.find_non_prose_sign(lines).fix == fix
 
 
 def test_lines_are_sampled_from_all_over_the_head(tmp_path, caplog):

@@ -60,7 +60,7 @@ def test_a_word_borrows_its_commonest_analysis_or_is_analysed_alone():
 def large_corpus(tmp_path, monkeypatch):
     """About 280 KB with 9,000 rare words, under limits that make it count as large."""
     monkeypatch.setattr(fast_analysis, "MAX_CONTEXT_BYTES", 10_000)
-    monkeypatch.setattr(fast_analysis, "MAX_BYTES_ANALYSED_WHOLE", 150_000)
+    monkeypatch.setattr(fast_analysis, "DEFER_RARE_WORDS_ABOVE_BYTES", 150_000)
     monkeypatch.setattr(fast_analysis, "MIN_RARE_WORDS", 0)
     generator = random.Random(0)
     syllables = sorted({char for char in "".join(SAMPLE) if "가" <= char <= "힣"})

@@ -28,7 +28,7 @@ def rank(text):
 
 @given(st.lists(any_text, max_size=9), st.integers(-3, 9))
 def test_the_compiled_draw_agrees_with_plain_python(texts, seed):
-    draws = sampling.draw(pa.array(texts, pa.large_string()), seed)
+    draws = sampling.hash_to_fraction(pa.array(texts, pa.large_string()), seed)
     assert draws.tolist() == [draw_in_plain_python(text, seed) for text in texts]
 
 

@@ -56,7 +56,7 @@ def test_units_hold_the_same_texts_in_the_same_order(tmp_path, monkeypatch, name
         pq.write_table(pa.table({"n": [*ODD, ""], "text": [*ODD, None]}), tmp_path / name, 7)
     expected, account = read(tmp_path / name)
     found, texts, reading = planned(tmp_path / name, size)
-    assert texts == expected and reading.summary() == account.summary()
+    assert texts == expected and reading.format_summary() == account.format_summary()
     sent = name in ("korean.txt", "a.jsonl.gz")
     assert size > 2000 or (len(found) > 5 and all(isinstance(u, SentTexts) == sent for u in found))
 

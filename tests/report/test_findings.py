@@ -56,6 +56,12 @@ def test_a_summary_names_the_best_and_the_worst():
     ]
 
 
+def test_a_tie_in_wrong_cuts_gives_the_best_f1_with_its_own_system():
+    systems = [make_system("a", 1500, f1=0.9), make_system("b", 1000, f1=0.1)]
+    sentence = "On g, a makes 1.0 wrong cuts per 100 words, and its boundary F1 is 0.900."
+    assert sentence in summarise({"systems": systems, "gold_sets": REAL_GOLD})
+
+
 def test_a_summary_of_one_system():
     systems = [make_system("a", 1500, tagged=0.7, vocab_size=None)]
     assert summarise({"systems": systems, "gold_sets": REAL_GOLD})[:-1] == [

@@ -12,7 +12,7 @@ def mecab_knowing():
 
     def build(words=(), names=()):
         class SmallMecab(Mecab):
-            def lexicon(self):
+            def load_lexicon(self):
                 return dict.fromkeys(words, 0)
 
             def is_personal_name(self, word):

@@ -107,7 +107,7 @@ def find(counts_of_words):
             return [(context, "MAG"), *(morphemes if is_cut else [(stem, "NNG")]), (word[-1], "J")]
 
         class Analyser(FunctionAnalyser):
-            def lexicon(self):
+            def load_lexicon(self):
                 return dict.fromkeys(lexicon, 0)
 
         return {

@@ -81,11 +81,11 @@ class Mecab(Analyser):
         restorations = _load_tagger(self).find_restorations(composed)
         return attach_parts(self.segment(text), restorations)
 
-    def lexicon(self) -> Mapping[str, int]:
+    def load_lexicon(self) -> Mapping[str, int]:
         costs = dictionary.load_surface_costs(dictionary.locate(self.dictionary))
         return costs | dict.fromkeys(list_surfaces(self.user_words), 0)
 
-    def contractions(self) -> Mapping[str, Sequence[str]]:
+    def load_contractions(self) -> Mapping[str, Sequence[str]]:
         entries = dictionary.read_entries(dictionary.locate(self.dictionary))
         contracted = [entry for entry in entries if "+" in entry.features.partition(",")[0]]
         # Of a surface's entries the cheapest comes last, and so replaces the others.

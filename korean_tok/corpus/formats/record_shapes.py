@@ -43,7 +43,7 @@ _KNOWN_PATHS = {
     *_USUAL_NAMES,
     *(normalize_path(shape.path) for shape in _LATER_SHAPES),
 }
-_MAX_NAME_CHARACTERS = 49  # a longer cell is none of the known paths
+_MAX_KNOWN_PATH_CHARACTERS = 49  # a longer cell is none of the known paths
 
 
 def _find_wrapped_paths(record: dict[str, Any]) -> list[str]:
@@ -87,7 +87,7 @@ def find_text_paths(record: Any) -> Sequence[str]:
 def find_text_columns(names: Sequence[str]) -> Sequence[str]:
     """Return the names of the columns that hold the text, if `names` is a header that we know."""
     # Every row near the top of a file is tried as a header, and this rules most out cheaply.
-    keys = (normalize_path(name) for name in names if len(name) <= _MAX_NAME_CHARACTERS)
+    keys = (normalize_path(name) for name in names if len(name) <= _MAX_KNOWN_PATH_CHARACTERS)
     if _KNOWN_PATHS.isdisjoint(keys):
         return []
     return find_text_paths(dict.fromkeys(names, ""))

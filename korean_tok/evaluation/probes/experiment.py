@@ -144,7 +144,7 @@ class _Experiment:
         scores = []
         for _, train, title in self._shuffle_for_each_seed(system):
             token_counts = self._convert_shares_to_tokens(_NGRAM_CURVE_SHARES, train)
-            with progress.stage(title):
+            with progress.track_stage(title):
                 scores.append(ngram.train_and_score(train, token_counts, system.test))
         return scores
 

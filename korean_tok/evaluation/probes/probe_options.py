@@ -22,17 +22,47 @@ class TransformerShape(NamedTuple):
     head_width: int  # the size of one attention head
     context: int  # in tokens
     step_bytes: int  # the text in one training step
-    negative_samples: (
-        int  # the negative samples of a sampled softmax in training; 0 for the full softmax
-    )
+    negative_samples: int  # for the sampled softmax in training; 0 means the full softmax
     train_bytes: int  # the text to train on, unless --train-size is given
 
 
 SHAPES = {
-    "tiny": TransformerShape(2, 128, 32, 128, 12_000, 1024, 16_000_000),
-    "small": TransformerShape(4, 256, 64, 256, 24_000, 4096, 100_000_000),
-    "medium": TransformerShape(8, 512, 64, 512, 64_000, 0, 100_000_000),
-    "large": TransformerShape(12, 768, 64, 1024, 128_000, 0, 1_000_000_000),
+    "tiny": TransformerShape(
+        layers=2,
+        width=128,
+        head_width=32,
+        context=128,
+        step_bytes=12_000,
+        negative_samples=1024,
+        train_bytes=16_000_000,
+    ),
+    "small": TransformerShape(
+        layers=4,
+        width=256,
+        head_width=64,
+        context=256,
+        step_bytes=24_000,
+        negative_samples=4096,
+        train_bytes=100_000_000,
+    ),
+    "medium": TransformerShape(
+        layers=8,
+        width=512,
+        head_width=64,
+        context=512,
+        step_bytes=64_000,
+        negative_samples=0,
+        train_bytes=100_000_000,
+    ),
+    "large": TransformerShape(
+        layers=12,
+        width=768,
+        head_width=64,
+        context=1024,
+        step_bytes=128_000,
+        negative_samples=0,
+        train_bytes=1_000_000_000,
+    ),
 }
 
 
@@ -90,7 +120,7 @@ class ProbeOptions:
         "resumes; by default, in the cache.",
         parse=Path,
     )
-    reading: ReadOptions
+    read_options: ReadOptions
     mecab: AnalyserOptions
 
     def __post_init__(self) -> None:

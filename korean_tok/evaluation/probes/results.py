@@ -110,7 +110,7 @@ def summarise_scores(
         "train_tokens": curve[-1]["tokens"],
         "train_bytes": curve[-1]["bytes"],
         "bits_per_byte": estimate.value,
-        "interval": estimate.interval(),
+        "interval": estimate.compute_interval(),
         "seed_spread": float(np.ptp(by_seed)) if len(scores) > 1 else None,
         "parameters": first_score.parameters,
         "embedding_parameters": first_score.embedding_parameters,
@@ -129,7 +129,7 @@ def compare_with_first(results: Sequence[SystemResult]) -> list[dict[str, Any]]:
         change = bits_per_byte.value / baseline.value - 1  # NaN if either loses text
         comparison = {
             "change": change if np.isfinite(change) else None,
-            "p_value": bits_per_byte.p_value(baseline),
+            "p_value": bits_per_byte.compute_p_value(baseline),
         }
         entries.append(figures | comparison)
     return entries

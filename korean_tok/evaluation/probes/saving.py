@@ -13,6 +13,7 @@ from korean_tok.tokenizer.base import Tokenizer
 from korean_tok.tokenizer.formats.llama_style import convert_for_transformers
 from korean_tok.tokenizer.formats.stock import StockTokenizer
 from korean_tok.tokenizer.settings import PLAIN_CONFIG
+from korean_tok.tokenizer.token import index_by_raw
 
 if TYPE_CHECKING:
     from korean_tok.evaluation.probes.network import Network
@@ -72,7 +73,7 @@ def _make_document(tokenizer: Tokenizer, end_id: int, end_token: str) -> tokeniz
         added_tokens.append(tokenizer_json.make_added_token(end_id, end_token))
         if isinstance(model["vocab"], dict):
             # The model must list every id, or else a gap in them would renumber the new token.
-            vocab = {token.raw: index for index, token in stock.tokens.items()}
+            vocab = index_by_raw(stock.tokens)
             vocab[end_token] = end_id
             model = model | {"vocab": vocab}
     return stock.document | {

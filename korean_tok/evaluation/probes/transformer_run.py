@@ -133,7 +133,7 @@ class TransformerRun:
         stride = test.total_bytes // _CURVE_BYTES + 1
         curve_sample = test.select_texts(np.arange(0, test.text_count, stride))
 
-        with progress.stage(title, total_steps) as advance:
+        with progress.track_stage(title, total_steps) as advance:
             advance(self._steps_done)
             while self._steps_done < total_steps:
                 self._take_step()

@@ -11,7 +11,7 @@ from korean_tok.support.errors import InputError
 from korean_tok.tokenizer import folder, tokenizer_json
 from korean_tok.tokenizer.base import Family, Tokenizer
 from korean_tok.tokenizer.formats.stock import StockTokenizer
-from korean_tok.tokenizer.token import BYTE_PIECE, Kind, Token, make_byte_token
+from korean_tok.tokenizer.token import BYTE_PIECE, Kind, Token, index_by_raw, make_byte_token
 from korean_tok.tokenizer.tokenizer_json import Document, Stage
 
 if TYPE_CHECKING:
@@ -116,7 +116,7 @@ def convert_to_document(proto: ModelProto, specials: Sequence[str] = ()) -> Docu
     ]
     if adds_space:
         normalizers.insert(0, {"type": "Prepend", "prepend": "▁"})
-        decoders.append(tokenizer_json.make_strip_space_stage())
+        decoders.append(tokenizer_json.make_strip_space_step())
     return tokenizer_json.make_document(
         _convert_model(proto),
         added_tokens,
@@ -283,7 +283,7 @@ class SentencePieceTokenizer(Tokenizer):
     def merges(self) -> dict[int, tuple[int, int]]:
         if self.family is not Family.BPE:
             return {}
-        ids = {token.raw: index for index, token in self.tokens.items()}
+        ids = index_by_raw(self.tokens)
         # A piece can often be cut in several ways. Take the pair whose parts were both learnt
         # soonest: it is sorted last, and so overwrites the others.
         pairs = sorted(derive_merges(self.proto), key=self._find_newest_part, reverse=True)

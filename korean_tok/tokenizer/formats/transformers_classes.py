@@ -21,7 +21,7 @@ from korean_tok.tokenizer.settings import BERT_ROLES, Settings
 from korean_tok.tokenizer.tokenizer_json import Document, Stage
 
 VOCAB_TXT = "vocab.txt"  # BERT's
-VOCAB_JSON = "vocab.json"  # GPT-2's, with the next
+VOCAB_JSON = "vocab.json"  # GPT-2's, which is read together with merges.txt
 MERGES_TXT = "merges.txt"
 
 # The classes that are reproduced here. The empty name is for a folder that names no class.
@@ -165,7 +165,7 @@ def _apply_llama_rules(document: Document, config: dict[str, Any]) -> Document:
     old_decoders = tokenizer_json.flatten_steps(document.get("decoder"))
     decoders = [step for step in old_decoders if step["type"] != "Strip"]
     if prepend_scheme != "never":
-        decoders.append(tokenizer_json.make_strip_space_stage())
+        decoders.append(tokenizer_json.make_strip_space_step())
     decoder = {"type": "Sequence", "decoders": decoders}
     return document | {"normalizer": None, "pre_tokenizer": pre_tokenizer, "decoder": decoder}
 

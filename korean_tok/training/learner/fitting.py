@@ -76,7 +76,7 @@ class Fitter:
         forbidden = forbidden.copy()
         kept = self._choose_commonest(_START_FACTOR * size, forbidden)
         draws = self._draw_words()
-        with progress.stage("Learning", _SHRINKING_ROUNDS + 2) as advance:
+        with progress.track_stage("Learning", _SHRINKING_ROUNDS + 2) as advance:
             # Step 2: shrink to `size`. Each round also puts pieces in, so no choice is final.
             for rounds_done in range(1, _SHRINKING_ROUNDS + 1):
                 share_left = 1 - rounds_done / _SHRINKING_ROUNDS

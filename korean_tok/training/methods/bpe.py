@@ -133,7 +133,7 @@ def learn_merges(
     # Required tokens come last, where they disturb the others least. So enough merges are held
     # back to finish them. That number never grows, so it is counted again only when it matters.
     held_back = _count_missing_merges(learner, required_rows)
-    with progress.stage("Learning", merge_count) as advance:
+    with progress.track_stage("Learning", merge_count) as advance:
         while len(merges) < merge_count:
             merges_left = merge_count - len(merges)
             if merges_left <= held_back:

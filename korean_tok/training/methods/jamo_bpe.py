@@ -10,7 +10,7 @@ from itertools import pairwise
 import numpy as np
 
 from korean_tok.analysis import alignment
-from korean_tok.analysis.analysers import AnalyserOptions
+from korean_tok.analysis.analysers import build_default_analyser
 from korean_tok.corpus.formats.labelled import Word
 from korean_tok.support import hangul
 from korean_tok.support.errors import VocabSizeError
@@ -72,7 +72,7 @@ def _count_jamo_chunks(words: TextRows, options: MethodOptions) -> dict[str, flo
     contractions: Mapping[str, Sequence[str]] = {}
     if _should_cut_contractions(options):
         # Whichever analyser cut the words, MeCab's dictionary says how a contraction is made.
-        contractions = AnalyserOptions().build_analyser().contractions()
+        contractions = build_default_analyser().load_contractions()
 
     counts: dict[str, float] = {}
     classes = chunks.marks[chunks.offsets[:-1]].tolist()

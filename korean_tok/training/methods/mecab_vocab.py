@@ -23,7 +23,7 @@ def train_mecab_vocab(
     data: TrainingData, options: MethodOptions, layout: Layout, sizes: Sequence[int]
 ) -> list[Tokenizer]:
     assert data.analyser
-    lexicon = data.analyser.lexicon()  # each entry with its cost, lower for a likelier one
+    lexicon = data.analyser.load_lexicon()  # each entry with its cost, lower for a likelier one
     user_words = list_surfaces(data.analyser.user_words)
     counts = _count_morphemes(data.words)
 

@@ -69,7 +69,7 @@ def _train_each_size(
     for size in sizes:
         piece_count = layout.count_free_slots(size, _BASE_PIECES) + _BASE_PIECES
         try:
-            with progress.stage("Learning"):
+            with progress.track_stage("Learning"):
                 proto = _train_model(rows, model_type, piece_count, options, data.workers)
         except (RuntimeError, ValueError) as error:
             complaint = _TOO_FEW_FOR_CHARACTERS.search(str(error))

@@ -146,7 +146,7 @@ def _learn_tokens(
         )
         merges = generate_merges(learner, tokens, CONTINUATION, options.max_token_length or np.inf)
         last_count = 1.0
-        with progress.stage("Learning", merge_count) as advance:
+        with progress.track_stage("Learning", merge_count) as advance:
             for pair in islice(merges, merge_count):
                 last_count = pair.occurrences
                 advance(1)

@@ -12,7 +12,7 @@ from korean_tok.adaptation.safetensors_file import FLOAT_TYPES, StoredTensor
 from korean_tok.support.errors import InputError
 
 
-class Role(Enum):
+class TensorKind(Enum):
     INPUT = "input"  # the input embedding
     OUTPUT = "output"  # the matrix of the language-model head
     TIED = "tied"  # one matrix that is both, or a copy of it
@@ -28,10 +28,10 @@ _HEADS = (
     r"lm_head(\.(decoder|linear))?|embed_out|output|output_layer|output_projection|head|decoder"
     r"|predictions|vocab_projector|generator_lm_head|proj_out"
 )
-_NAMES_BY_ROLE = {
-    Role.INPUT: re.compile(rf"(^|\.)({_EMBEDDINGS})\.weight$"),
-    Role.OUTPUT: re.compile(rf"(^|\.)({_HEADS})\.weight$"),
-    Role.BIAS: re.compile(rf"(^|\.)(({_HEADS})\.bias|final_logits_bias)$"),
+_NAMES_BY_KIND = {
+    TensorKind.INPUT: re.compile(rf"(^|\.)({_EMBEDDINGS})\.weight$"),
+    TensorKind.OUTPUT: re.compile(rf"(^|\.)({_HEADS})\.weight$"),
+    TensorKind.BIAS: re.compile(rf"(^|\.)(({_HEADS})\.bias|final_logits_bias)$"),
 }
 # The packed weights and the scales that quantisers store.
 _QUANTISED_NAME = re.compile(r"\.(qweight|qzeros|absmax|quant_state|scales|SCB|weight_scale\w*)\b")
@@ -49,7 +49,7 @@ def make_refusal(model_name: str, reason: str, fix: str) -> InputError:
 
 def is_head(tensor: StoredTensor) -> bool:
     """Return whether it is named as an output matrix, even if it is a copy of the embedding."""
-    return _NAMES_BY_ROLE[Role.OUTPUT].search(tensor.name) is not None
+    return _NAMES_BY_KIND[TensorKind.OUTPUT].search(tensor.name) is not None
 
 
 def _has_size_by_chance(tensor: StoredTensor, row_count: int, widths: Collection[int]) -> bool:
@@ -59,36 +59,36 @@ def _has_size_by_chance(tensor: StoredTensor, row_count: int, widths: Collection
     return any(row_count == multiple * width for width in widths for multiple in _WIDTH_MULTIPLES)
 
 
-def _find_role_by_name(tensor: StoredTensor) -> Role | None:
-    for role, names in _NAMES_BY_ROLE.items():
+def _classify_by_name(tensor: StoredTensor) -> TensorKind | None:
+    for kind, names in _NAMES_BY_KIND.items():
         if names.search(tensor.name):
-            return role
+            return kind
     return None
 
 
-def _has_shape_for(tensor: StoredTensor, role: Role, row_count: int) -> bool:
-    if role is Role.BIAS:
+def _has_shape_for(tensor: StoredTensor, kind: TensorKind, row_count: int) -> bool:
+    if kind is TensorKind.BIAS:
         return tensor.shape in ((row_count,), (1, row_count))
     return tensor.shape[:-1] == (row_count,)
 
 
-def _find_role(
+def _classify(
     model_name: str, tensor: StoredTensor, row_count: int, widths: Collection[int]
-) -> Role | None:
-    """Return a tensor's role, or None if it does not depend on the vocabulary."""
+) -> TensorKind | None:
+    """Return a tensor's kind, or None if it does not depend on the vocabulary."""
     if _QUANTISED_NAME.search(tensor.name):
         raise make_refusal(model_name, f"{tensor.name} is quantised", _UNQUANTISED_FIX)
     if row_count not in tensor.shape or _has_size_by_chance(tensor, row_count, widths):
         return None
 
-    role = _find_role_by_name(tensor)
-    if role is None or not _has_shape_for(tensor, role, row_count):
+    kind = _classify_by_name(tensor)
+    if kind is None or not _has_shape_for(tensor, kind, row_count):
         reason = f"its layout is unknown: {tensor.name} has the shape {list(tensor.shape)}"
         raise make_refusal(model_name, reason, _RESIZE_FIX)
     if tensor.dtype not in FLOAT_TYPES:
         reason = f"{tensor.name} is quantised ({tensor.dtype})"
         raise make_refusal(model_name, reason, _UNQUANTISED_FIX)
-    return role
+    return kind
 
 
 def _has_same_bytes(first: StoredTensor, second: StoredTensor) -> bool:
@@ -98,23 +98,23 @@ def _has_same_bytes(first: StoredTensor, second: StoredTensor) -> bool:
     return all(first_block == second_block for first_block, second_block in block_pairs)
 
 
-def find_roles(
+def find_vocab_tensors(
     model_name: str, tensors: Iterable[StoredTensor], row_count: int, widths: Collection[int]
-) -> dict[StoredTensor, Role]:
-    """Return the role of each tensor that has a row for each token.
+) -> dict[StoredTensor, TensorKind]:
+    """Return the kind of each tensor that has a row for each token.
 
     Args:
         row_count: The vocabulary's size, as the model's config gives it.
         widths: The config's other whole numbers, any of which may be the size of a layer.
     """
-    roles = {}
+    kinds = {}
     for tensor in tensors:
-        role = _find_role(model_name, tensor, row_count, widths)
-        if role is not None:
-            roles[tensor] = role
+        kind = _classify(model_name, tensor, row_count, widths)
+        if kind is not None:
+            kinds[tensor] = kind
 
-    inputs = [tensor for tensor, role in roles.items() if role is Role.INPUT]
-    outputs = [tensor for tensor, role in roles.items() if role is Role.OUTPUT]
+    inputs = [tensor for tensor, kind in kinds.items() if kind is TensorKind.INPUT]
+    outputs = [tensor for tensor, kind in kinds.items() if kind is TensorKind.OUTPUT]
     if not inputs:
         reason = f"its layout is unknown: no embedding has the {row_count:,} rows of its config"
         raise make_refusal(model_name, reason, _RESIZE_FIX)
@@ -122,5 +122,5 @@ def find_roles(
     # A model with tied embeddings stores either no output matrix, or an exact copy of the input.
     if all(_has_same_bytes(inputs[0], output) for output in outputs):
         for tensor in inputs + outputs:
-            roles[tensor] = Role.TIED
-    return roles
+            kinds[tensor] = TensorKind.TIED
+    return kinds
