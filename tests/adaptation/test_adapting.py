@@ -284,6 +284,11 @@ def test_tensors_that_are_refused(make_model, new, extra, message):
     assert_refused(make_model(TIED_MODEL | extra, hidden_size=2), new, message)
 
 
+def test_a_model_in_the_home_of_an_unknown_user_is_not_found(new, out):
+    with pytest.raises(kt.InputError, match="no such model"):
+        kt.adapt("~no-such-user/model", new, out)
+
+
 def test_files_that_are_refused(make_model, new):
     folder = make_model()
     weights = folder / "model.safetensors"

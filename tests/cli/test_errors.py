@@ -38,7 +38,6 @@ import korean_tok as kt
         ("segment 가 --corpus a.txt", "not both"),
         ("encode none 가", "no such tokenizer"),
         ("encode none --encoding klingon", "--encoding"),
-        ("adapt ~no-such-user/model none -o m", "no such"),
         ("compare mecab --gold none", "none is not a file"),
         ("compare mecab --text a.txt --csv a.txt", "would be overwritten"),
         ("explain bpe 가 --steps 0", "--steps"),
