@@ -35,6 +35,8 @@ def adapt(
         `parameters` before and after, and the figures on `text` if that was given.
 
     Example:
+        It uses transformers only to make a small model.
+
         >>> import korean_tok as kt
         >>> import transformers
         >>> base = kt.train(texts=["a cat sat"], vocab_size=265)

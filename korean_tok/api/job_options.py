@@ -47,7 +47,9 @@ class InspectOptions:
 
 @dataclass(frozen=True)
 class VocabOptions(InspectOptions):
-    search: str = option("", "TEXT", "List only the tokens that hold this text.")
+    search: str = option(
+        "", "TEXT", "List only the tokens that hold this text, or are shown or spelt with it."
+    )
 
 
 @dataclass(frozen=True)

@@ -119,10 +119,14 @@ def _check_names(function_name: str, names: Iterable[str], known: Mapping[str, A
         nearest = difflib.get_close_matches(
             re.sub(r"^(bos|eos|pad)_token$", r"\1", name), known, n=1
         )
-        if nearest == ["texts"]:
+        if name == "texts":
+            message += ". It reads only files, so save the strings as one."
+        elif nearest == ["texts"]:
             message += ". Did you mean 'texts', for strings? Files go in 'corpus'."
         elif nearest:
             message += f". Did you mean {nearest[0]!r}?"
+        else:
+            message += f". help(korean_tok.{function_name}) lists its keywords."
         raise TypeError(message)
 
 

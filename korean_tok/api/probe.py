@@ -27,7 +27,7 @@ def probe(
 
     Args:
         tokenizers: Tokenizers, or names that `load` takes. Each is tested against the first. The
-            keys of a dict name them.
+            keys of a dict name them. An analyser or a function has no vocabulary, and is refused.
 
     Returns:
         A `Probe`, which shows as a table in a notebook. `to_dict()` has every figure, and

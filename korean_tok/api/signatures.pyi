@@ -88,6 +88,8 @@ def adapt(
         `parameters` before and after, and the figures on `text` if that was given.
 
     Example:
+        It uses transformers only to make a small model.
+
         >>> import korean_tok as kt
         >>> import transformers
         >>> base = kt.train(texts=["a cat sat"], vocab_size=265)
@@ -668,7 +670,8 @@ def extend(
         added_tokens (str | Iterable[str], optional):
             Tokens that are always matched whole but are not special, such as <think>.
         reserved (int, default 0):
-            How many special tokens to reserve for later use. They count within the size.
+            How many special tokens to reserve for later use. In train they count within the
+            size, and in extend they come on top.
         pad_to_multiple (int, default 1):
             Add unused tokens until the size is a multiple of this, such as 128.
         bos (str, optional):
@@ -899,7 +902,8 @@ def probe(
                 Mapping[str, Tokenizer | str | PathLike[str] | Callable[[str],
                 Iterable[Any]]]):
             Tokenizers, or names that `load` takes. Each is tested against the first. The
-            keys of a dict name them.
+            keys of a dict name them. An analyser or a function has no vocabulary, and is
+            refused.
         train (str | PathLike[str] | Iterable[str | PathLike[str]]):
             Files, folders, globs or URLs of the text to train on.
         text (str | PathLike[str] | Iterable[str | PathLike[str]], optional):
@@ -1360,7 +1364,8 @@ def train(
         added_tokens (str | Iterable[str], optional):
             Tokens that are always matched whole but are not special, such as <think>.
         reserved (int, default 0):
-            How many special tokens to reserve for later use. They count within the size.
+            How many special tokens to reserve for later use. In train they count within the
+            size, and in extend they come on top.
         pad_to_multiple (int, default 1):
             Add unused tokens until the size is a multiple of this, such as 128.
         bos (str, optional):
@@ -1595,7 +1600,8 @@ def train(
         added_tokens (str | Iterable[str], optional):
             Tokens that are always matched whole but are not special, such as <think>.
         reserved (int, default 0):
-            How many special tokens to reserve for later use. They count within the size.
+            How many special tokens to reserve for later use. In train they count within the
+            size, and in extend they come on top.
         pad_to_multiple (int, default 1):
             Add unused tokens until the size is a multiple of this, such as 128.
         bos (str, optional):
@@ -1712,7 +1718,7 @@ def vocab(
         tokenizer (Tokenizer | str | PathLike[str]):
             A tokenizer, or a name that `load` takes.
         search (str, default ""):
-            List only the tokens that hold this text.
+            List only the tokens that hold this text, or are shown or spelt with it.
         text (str | PathLike[str] | Counts | Iterable[str | PathLike[str] | Counts],
                 optional):
             Files of text, or counts, to count each token's uses in.

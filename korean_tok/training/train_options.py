@@ -107,7 +107,8 @@ class TokenOptions:
     reserved: int = option(
         0,
         "N",
-        "How many special tokens to reserve for later use. They count within the size.",
+        "How many special tokens to reserve for later use. In train they count within the size, "
+        "and in extend they come on top.",
         least=0,
         most=MAX_SIZE,
     )

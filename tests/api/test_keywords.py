@@ -102,8 +102,13 @@ def test_the_command_does_not_mention_the_keyword(cli):
 def test_an_unknown_keyword_suggests_the_nearest():
     with pytest.raises(TypeError, match=r"train\(\) .* 'vocabsize'. Did you mean 'vocab_size'\?"):
         kt.train(texts=["가"], vocabsize=5)
-    with pytest.raises(TypeError, match=r"keyword argument 'zzz'$"):
+    with pytest.raises(TypeError, match=r"'zzz'. help\(korean_tok.segment\) lists"):
         kt.segment("가", zzz=5)
+
+
+def test_strings_are_not_pointed_to_a_keyword_for_files(small):
+    with pytest.raises(TypeError, match="reads only files"):
+        kt.vocab(small, texts=["학교에 간다"])
 
 
 def test_too_many_or_too_few_arguments():
