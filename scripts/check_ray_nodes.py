@@ -5,6 +5,7 @@ python scripts/check_ray_nodes.py CORPUS
 
 import contextlib
 import os
+import socket
 import subprocess
 import sys
 import tempfile
@@ -40,7 +41,20 @@ def readers(corpus):
     return nodes
 
 
+def refuse_web_requests():
+    """Make the proxy a port that never answers. It stays ours while the returned socket is open.
+
+    Even with usage reports off, a cluster calls the clouds' metadata addresses and Ray's makers.
+    """
+    closed_port = socket.socket()
+    closed_port.bind(("127.0.0.1", 0))
+    proxy = f"http://127.0.0.1:{closed_port.getsockname()[1]}"
+    os.environ.update(http_proxy=proxy, https_proxy=proxy, no_proxy="127.0.0.1,localhost")
+    return closed_port
+
+
 if __name__ == "__main__":
+    closed_port = refuse_web_requests()
     cluster = Cluster(initialize_head=True, head_node_args=NODE | {"include_dashboard": False})
     try:
         second = cluster.add_node(**NODE)
@@ -62,3 +76,4 @@ if __name__ == "__main__":
             print("The counts equal those of a local run.")
     finally:
         cluster.shutdown()
+        closed_port.close()

@@ -9,7 +9,7 @@ import time
 
 import psutil
 import pytest
-from support import rows_of, small_units, varied_lines, write
+from support import rows_of, serving, small_units, varied_lines, write
 
 import korean_tok as kt
 from korean_tok.jobs import shard_store
@@ -100,7 +100,10 @@ def test_a_script_needs_no_main_guard(tmp_path):
 def test_ray_gives_the_same_counts(cli, tmp_path):
     corpus = write(tmp_path / "corpus.txt", "\n".join(LINES * 110))  # three work units
     local = {"RAY_USAGE_STATS_ENABLED": "0", "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0"}
-    cli("count", corpus, "-o", "c", "--executor", "ray", "--workers", 2, stdin=b"", **local)
+    # Ray asks the clouds' metadata addresses where it runs. A proxy keeps that on loopback.
+    with serving(lambda path: None) as proxy:
+        local |= {"http_proxy": proxy, "no_proxy": "127.0.0.1,localhost"}
+        cli("count", corpus, "-o", "c", "--executor", "ray", "--workers", 2, stdin=b"", **local)
     assert rows_of(kt.count("c")) == rows_of(kt.count(corpus, workers=1))
 
 
