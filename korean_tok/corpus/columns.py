@@ -1,25 +1,27 @@
 """The fast reader: a file's texts as Arrow columns, a few megabytes at a time.
 
 Three kinds of file are read with no step in Python for each text: lines of UTF-8, and JSON Lines or
-Parquet with the text in one plain field. A look at a file's start tells whether it is one of those,
-and gives its `FileLayout`. Any other file, and any block that holds something unusual, goes to the
-plain reader in `texts.py`, which decides what it means and words the errors.
+Parquet with the text in one plain field. A file's `FileLayout` tells whether it is one of those.
+Any other file, and any block that holds something unusual, goes to the plain reader's functions,
+which decide what it means and word the errors.
 """
 
-import io
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import islice
-from typing import IO, Any, NamedTuple, TypeAlias
+from contextlib import suppress
+from functools import lru_cache
+from typing import IO, TypeAlias
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
-from korean_tok.corpus import decoding, format_detection, texts
+from korean_tok.corpus import column_bytes, decoding, format_detection, texts
+from korean_tok.corpus.file_layout import FileLayout, find_line_layout, find_parquet_layout
 from korean_tok.corpus.formats import fields, parquet_records
-from korean_tok.corpus.formats.field_paths import normalize_name
+from korean_tok.corpus.formats.field_coverage import Coverage
 from korean_tok.corpus.formats.json_records import read_jsonl_records
+from korean_tok.corpus.formats.readers import read_valid_lines
 from korean_tok.corpus.reading import MAX_RECORD, Reading, make_too_long_error
 from korean_tok.corpus.sources import Source
 from korean_tok.corpus.unpacking import Member, rewind
@@ -31,20 +33,12 @@ Column: TypeAlias = pa.Array  # of texts, none of which is null or empty
 TEXT = pa.large_string()
 
 COLUMN_BYTES = 1 << 22
-HEAD_BYTES = decoding.BLOCK_BYTES  # how much of a file is looked at to find its layout
 _PARQUET_ROWS = 50_000  # in a column
-_LAYOUT_TRIAL_RECORDS = 300  # those that show where a file's text is
+_SAMPLED_RECORDS = 60  # of each block that Arrow parses, to see what its other fields hold
 _TOO_SMALL = 1 << 17  # bytes; the plain reader is done with these before a layout is found
+_MAX_LINE_BYTES = 4 * MAX_RECORD + 8  # a character takes up to four bytes
 _BOM = b"\xef\xbb\xbf"
 _NEWLINE = ord("\n")
-
-
-class FileLayout(NamedTuple):
-    """What a reader must know to start in the middle of a file."""
-
-    field: str | None  # the one that holds the text; None for plain lines
-    encoding: str | None  # None if the file's start is ASCII, which leaves that open
-    report: dict[str, Any]  # the fields and warnings met at its start, for `Reading.add`
 
 
 def to_columns(strings: Iterable[str]) -> Iterator[Column]:
@@ -82,84 +76,13 @@ def _tally_column(column: Column, reading: Reading) -> Column:
     return column.filter(lengths > 0)
 
 
-# Finding a file's layout. The plain reader makes a trial on the file's start.
-
-
-def _find_text_field(name: str, records: fields.Records, trial: Reading) -> str | None:
-    """Return the top-level key under which all the first records have their text, if one has."""
-    placed_records = list(islice(records, _LAYOUT_TRIAL_RECORDS))
-    for _ in fields.extract_texts(name, iter(placed_records), trial):
-        pass  # the trial notes which fields it reads
-
-    first_records = [record for _, record in placed_records]
-    if len(trial.fields_read) != 1 or not all(isinstance(r, dict) for r in first_records):
-        return None
-    (path,) = trial.fields_read
-    keys = [key for key in first_records[0] if normalize_name(key) == normalize_name(path)]
-    if len(keys) != 1:
-        return None
-    key: str = keys[0]
-    if all(key in record and isinstance(record[key], str | None) for record in first_records):
-        return key
-    return None
-
-
-def _report_without_totals(trial: Reading) -> dict[str, Any]:
-    """The texts of a trial are read again, and counted then."""
-    findings = Reading(
-        fields_read=trial.fields_read,
-        fields_left=trial.fields_left,
-        deferred_warnings=trial.deferred_warnings,
-    )
-    return findings.to_dict()
-
-
-def _try_lines(member: Member, head: bytes, trial: Reading) -> FileLayout | None:
-    options = trial.options
-    if len(head) >= HEAD_BYTES:
-        head = head[: head.rfind(b"\n") + 1]  # only whole lines
-    if not head or format_detection.detect_binary_format(member, trial):
-        return None
-
-    # The file must be UTF-8, or ASCII that --encoding does not declare to be something else.
-    blocks = decoding.decode_blocks(
-        io.BytesIO(head), member.name, options.encoding, lambda warning: None
-    )
-    text = "".join(blocks)
-    if text.encode(errors="replace") != head.removeprefix(_BOM):
-        return None
-    encoding = options.encoding if head.isascii() else "utf-8"
-    if encoding and "가".encode(encoding, "replace") != "가".encode():
-        return None
-
-    file_format = format_detection.detect_format(member, text, trial)
-    if file_format == "text" and not format_detection.is_one_text(member, trial):
-        return FileLayout(None, encoding, _report_without_totals(trial))
-    if file_format == "jsonl":
-        field = _find_text_field(member.name, read_jsonl_records([text], member.name, trial), trial)
-        if field is not None:
-            return FileLayout(field, encoding, _report_without_totals(trial))
-    return None
-
-
-def find_line_layout(member: Member, head: bytes, reading: Reading) -> FileLayout | None:
-    """Return the layout of a file of lines from its first `HEAD_BYTES`, or None if it has none."""
-    try:
-        return _try_lines(member, head, Reading(reading.options, deferred_warnings=[]))
-    except InputError:
-        return None  # the plain reader will meet the same error, and report it
-
-
-def find_parquet_layout(file: pq.ParquetFile, name: str, reading: Reading) -> FileLayout | None:
-    """Return the layout of a Parquet file whose text is one column of strings."""
-    trial = Reading(reading.options, deferred_warnings=[])
-    field = _find_text_field(name, parquet_records.read_row_records(file, name, trial), trial)
-    if field and file.schema_arrow.field(field).type in (pa.string(), TEXT):
-        return FileLayout(field, None, _report_without_totals(trial))
-    return None
-
-
-# Reading a file whose layout is known.
+def check_nfd(columns: Iterable[Column], name: str, reading: Reading) -> Iterator[Column]:
+    """Pass columns on, composed if --compose is set. Texts in NFD are reported either way."""
+    for column in columns:
+        composed = column_bytes.compose_hangul(column)
+        if composed is not column and (changed := pc.not_equal(composed, column).true_count):
+            reading.note_decomposed(name, changed)
+        yield composed if reading.options.compose else column
 
 
 def read_parquet(
@@ -169,13 +92,18 @@ def read_parquet(
     row_groups: Sequence[int] | None = None,
 ) -> Iterator[Column]:
     for batch in parquet_records.read_row_batches(
-        file, [str(layout.field)], row_groups, _PARQUET_ROWS
+        file, [str(layout.key)], row_groups, _PARQUET_ROWS
     ):
         column = batch.column(0).cast(TEXT)
         column.validate(full=True)
         if column.nbytes > MAX_RECORD and pc.max(pc.utf8_length(column)).as_py() > MAX_RECORD:
-            raise make_too_long_error(f"the column {layout.field}")
+            raise make_too_long_error(f"the column {layout.key}")
+        reading.fields_read.update(layout.paths)
         yield _tally_column(column, reading)
+
+
+def _has_lone_cr(block: bytes) -> bool:
+    return b"\r" in block and block.count(b"\r") != block.count(b"\r\n")
 
 
 def _parse_lines(block: bytes) -> Column | None:
@@ -201,7 +129,7 @@ def _parse_jsonl(block: bytes, field: str) -> Column | None:
 
     data = np.frombuffer(block, np.uint8)
     line_starts = np.concatenate([[0], np.flatnonzero(data[:-1] == _NEWLINE) + 1])
-    if len(block) > MAX_RECORD or (data[line_starts] != ord("{")).any():
+    if len(block) > MAX_RECORD or (data[line_starts] != ord("{")).any() or _has_lone_cr(block):
         return None
 
     schema = pa.schema([(field, TEXT)])
@@ -220,51 +148,98 @@ def _read_blocks(stream: IO[bytes], size: float) -> Iterator[bytes]:
     """Yield blocks of whole lines, to the end of the line that holds the last of `size` bytes."""
     while size > 0 and (block := stream.read(int(min(COLUMN_BYTES, size)))):
         if not block.endswith(b"\n"):
-            block += stream.readline(4 * MAX_RECORD + 8)  # a character takes up to four bytes
+            block += stream.readline(_MAX_LINE_BYTES)
         size -= len(block)
         yield block
 
 
+@lru_cache(maxsize=1)  # a worker reads many ranges of one file in a row
+def _scan_for_encoding(source: Source) -> str:
+    with source.open() as stream:
+        return decoding.scan_for_encoding(stream)
+
+
 class LineReader:
-    """Reads plain lines or JSON Lines, from the line at which a stream stands."""
+    """Reads plain lines or JSON Lines, from the line at which a stream stands.
+
+    A reader that starts in the middle of a file is given its `source`. If the file begins in ASCII,
+    the first other byte decides its encoding, and that may come before the reader's start.
+    """
 
     def __init__(
-        self, name: str, layout: FileLayout, reading: Reading, first_line: int = 1
+        self,
+        name: str,
+        layout: FileLayout,
+        reading: Reading,
+        first_line: int = 1,
+        source: Source | None = None,
     ) -> None:
         self._name = name
         self._layout = layout
         self._reading = reading
+        self._source = source
+        self._encoding = layout.encoding
         self.next_line = first_line  # its number in the file, for errors
+        self.coverage = Coverage()
+
+    def _settle_encoding(self, block: bytes, stream: IO[bytes]) -> bytes:
+        """Find the encoding at the first block that is not ASCII. Return it, perhaps extended."""
+        if self._source:
+            self._encoding = _scan_for_encoding(self._source)
+            return block
+        block += stream.read(decoding.SAMPLE_BYTES) + stream.readline(_MAX_LINE_BYTES)
+        self._encoding = decoding.detect_late_encoding(block)
+        return block
 
     def _parse_with_arrow(self, block: bytes) -> Column | None:
-        field = self._layout.field
+        layout = self._layout
+        if self._encoding == "cp949" or (layout.paths and layout.key is None):
+            return None
         try:
-            column = _parse_lines(block) if field is None else _parse_jsonl(block, field)
+            column = _parse_lines(block) if layout.key is None else _parse_jsonl(block, layout.key)
             if column is not None:
                 column.validate(full=True)  # that it is UTF-8
         except pa.ArrowInvalid:
             return None
         return column
 
+    def _sample_records(self, block: bytes, records: int) -> None:
+        """Measure the fields of some records of a block, of which Arrow has read only the text."""
+        line_ends = np.flatnonzero(np.frombuffer(block, np.uint8) == _NEWLINE)
+        bounds = np.concatenate([[0], line_ends + 1, [len(block)]])
+        step = records // _SAMPLED_RECORDS | 1  # odd, in case two shapes take turns
+        trial = Reading(deferred_warnings=[])
+        for row in range(0, records, step):
+            line = decoding.decode_block(block[bounds[row] : bounds[row + 1]], "utf-8")
+            with suppress(InputError):
+                for _, record in read_jsonl_records([line], self._name, trial):
+                    self.coverage.add(record, self._layout.paths, min(step, records - row))
+        self._reading.fields_read.update(self._layout.paths)
+
     def _parse_with_plain_reader(self, block: bytes) -> Iterator[str]:
-        decoded = decoding.decode_blocks(io.BytesIO(block), self._name, self._layout.encoding)
-        if self._layout.field is None:
-            lines = texts.read_valid_lines(decoded, self._name, self._reading, self.next_line)
+        decoded = [decoding.decode_block(block, self._encoding or "ascii")]
+        if not self._layout.paths:
+            lines = read_valid_lines(decoded, self._name, self._reading, self.next_line)
             return (line for _, line in lines)
         records = read_jsonl_records(decoded, self._name, self._reading, self.next_line)
-        return fields.extract_later_texts(records, self._layout.field, self._reading)
+        return fields.read_texts(records, self._layout.paths, self._reading, self.coverage)
 
     def read(self, stream: IO[bytes], size: float = np.inf) -> Iterator[Column]:
         """Yield the texts of the lines that start within the next `size` bytes."""
         for block in _read_blocks(stream, size):
+            if self._encoding is None and not block.isascii():
+                block = self._settle_encoding(block, stream)
+
             column = self._parse_with_arrow(block)
-            if column is not None:
-                self.next_line += len(column)
-                yield _tally_column(column, self._reading)
-            else:
+            if column is None:
                 block_texts = self._parse_with_plain_reader(block)
                 yield from to_columns(texts.tally_texts(block_texts, self._reading))
                 self.next_line += block.count(b"\n") + block.count(b"\r") - block.count(b"\r\n")
+                continue
+            if self._layout.paths:
+                self._sample_records(block, len(column))
+            self.next_line += len(column)
+            yield _tally_column(column, self._reading)
 
 
 def _read_parquet_member(member: Member, reading: Reading) -> Iterator[Column]:
@@ -273,8 +248,7 @@ def _read_parquet_member(member: Member, reading: Reading) -> Iterator[Column]:
             reading.add(layout.report)
             yield from read_parquet(file, layout, reading)
         else:
-            records = parquet_records.read_row_records(file, member.name, reading)
-            record_texts = fields.extract_texts(member.name, records, reading)
+            record_texts = parquet_records.read_open_parquet(file, member.name, reading)
             yield from to_columns(texts.check_file_texts(record_texts, member.name, reading))
 
 
@@ -283,11 +257,13 @@ def _read_member(member: Member, reading: Reading) -> Iterator[Column]:
         yield from _read_parquet_member(member, reading)
         return
 
-    head = member.stream.read(HEAD_BYTES)
+    head = member.stream.read(decoding.BLOCK_BYTES)
     member = rewind(member, head)
     if len(head) > _TOO_SMALL and (layout := find_line_layout(member, head, reading)):
         reading.add(layout.report)
-        yield from LineReader(member.name, layout, reading).read(member.stream)
+        reader = LineReader(member.name, layout, reading)
+        yield from reader.read(member.stream)
+        reader.coverage.report(member.name, reading)
     else:
         yield from to_columns(texts.read_member(member, reading))
 
@@ -296,4 +272,5 @@ def read_columns(
     source: Source, reading: Reading, advance: Advance = lambda amount: None
 ) -> Iterator[Column]:
     """Yield the texts of one source, as `texts.read` does, but in columns."""
-    return texts.read_each_member(source, reading, advance, _read_member)
+    columns = texts.read_each_member(source, reading, advance, _read_member)
+    return check_nfd(columns, source.display_name, reading)

@@ -11,8 +11,9 @@ from pathlib import Path
 from typing import IO
 
 from korean_tok.corpus import encoding_detection
-from korean_tok.corpus.encoding_detection import MARK_BAD_BYTES, SAMPLE_BYTES, Warn
+from korean_tok.corpus.encoding_detection import SAMPLE_BYTES as SAMPLE_BYTES
 from korean_tok.corpus.encoding_detection import EncodingError as EncodingError
+from korean_tok.corpus.encoding_detection import Warn
 from korean_tok.corpus.reading import MAX_RECORD, make_too_long_error
 from korean_tok.support import guard
 from korean_tok.support.errors import InputError
@@ -22,7 +23,11 @@ BLOCK_BYTES = 1 << 20  # bytes that are read at a time
 BAD_BYTES = "it has bytes that are not valid in the file's encoding"
 BAD_BYTES_FIX = "Repair it, name the encoding with --encoding"
 
-_NOT_ASCII = re.compile(rb"[\x80-\xff]")
+# With this error handler, undecodable bytes become a lone surrogate, which no valid text holds.
+_MARK_BAD_BYTES = "korean_tok.mark"
+codecs.register_error(_MARK_BAD_BYTES, lambda error: ("\udcff", getattr(error, "end", 0)))
+
+_ASCII = bytes(range(0x80))
 _LINE_END = re.compile("\r\n?|\n")
 
 
@@ -35,14 +40,59 @@ def is_damaged(text: str) -> bool:
     return False
 
 
-def _extend_block(block: bytes, size: int, stream: IO[bytes]) -> bytes:
-    """Read on until the block has `size` bytes, or ends at the end of a line or of the stream."""
-    while len(block) < size and not block.endswith(b"\n"):
-        more = stream.read(BLOCK_BYTES)
-        if not more:
-            break
-        block += more
-    return block
+def _warn_nobody(message: str) -> None:
+    pass
+
+
+def find_early_encoding(block: bytes, name: str, encoding: str | None, warn: Warn) -> str | None:
+    """Return the encoding that a file's first block settles, or None if it starts in ASCII.
+
+    ASCII reads the same in UTF-8 and CP949, so there the choice can wait. `encoding` is the
+    user's --encoding, which only a byte order mark overrules.
+    """
+    if marked_encoding := encoding_detection.find_marked_encoding(block):
+        return marked_encoding
+
+    start = block[:SAMPLE_BYTES]
+    sample = start if b"\0" in start else _take_sample(block)
+    if encoding:
+        return encoding_detection.check_user_encoding(encoding, sample, name, warn)
+    if start.isascii() and b"\0" not in start:
+        return None
+    return encoding_detection.detect_encoding(sample, name, warn)
+
+
+def _take_sample(block: bytes) -> bytes:
+    """Return the bytes from the first word that is not ASCII."""
+    if block.isascii():
+        return b""
+    first = len(block) - len(block.lstrip(_ASCII))
+    start = max(0, first - 1)  # the letter before shows that it is inside a word, as in café
+    return block[start : start + SAMPLE_BYTES]
+
+
+def detect_late_encoding(block: bytes) -> str:
+    """Return the encoding of a file that began in ASCII, from the block where that ends.
+
+    The block must go on for `SAMPLE_BYTES` after that place, unless the file ends first.
+    """
+    try:
+        encoding = encoding_detection.detect_encoding(_take_sample(block), "", _warn_nobody)
+    except EncodingError:
+        return "utf-8"  # it is too late to refuse the file, so each bad line is named instead
+    return "cp949" if encoding == "cp949" else "utf-8"
+
+
+def scan_for_encoding(stream: IO[bytes]) -> str:
+    """Read a file that begins in ASCII as far as it takes to tell its encoding."""
+    while (block := stream.read(BLOCK_BYTES)) and block.isascii():
+        pass
+    return detect_late_encoding(block + stream.read(SAMPLE_BYTES))
+
+
+def decode_block(block: bytes, encoding: str) -> str:
+    """Decode some whole lines from the middle of a file."""
+    return block.decode(encoding, _MARK_BAD_BYTES)
 
 
 def decode_blocks(
@@ -54,19 +104,16 @@ def decode_blocks(
     given but looks wrong, `warn` is told. `name` is the file's name, for those messages.
     """
     block = stream.read(BLOCK_BYTES)
-    encoding = encoding_detection.detect_from_start(block[:SAMPLE_BYTES], name, encoding, warn)
-    while encoding is None and block:
-        if not_ascii := _NOT_ASCII.search(block):
-            start = max(0, not_ascii.start() - 1)
-            end = start + SAMPLE_BYTES
-            block = _extend_block(block, end, stream)
-            encoding = encoding_detection.choose_utf8_or_cp949(block[start:end], name)
-        else:
-            # ASCII reads the same in UTF-8 and CP949, so the choice can wait.
+    encoding = find_early_encoding(block, name, encoding, warn)
+    if encoding is None:
+        while block and block.isascii():
             yield block.decode("ascii")
             block = stream.read(BLOCK_BYTES)
+        if len(block) == BLOCK_BYTES:  # after a shorter read, a terminal would wait for more
+            block += stream.read(SAMPLE_BYTES)
+        encoding = detect_late_encoding(block)
 
-    decoder = codecs.getincrementaldecoder(encoding or "utf-8")(MARK_BAD_BYTES)
+    decoder = codecs.getincrementaldecoder(encoding)(_MARK_BAD_BYTES)
     yield decoder.decode(block).removeprefix("\ufeff")
     while block := stream.read(BLOCK_BYTES):
         yield decoder.decode(block)

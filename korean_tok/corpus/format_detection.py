@@ -8,7 +8,7 @@ import json
 import re
 from collections.abc import Sequence
 
-from korean_tok.corpus import prose
+from korean_tok.corpus import hints, prose
 from korean_tok.corpus.formats import headers, labelled, marked_up, record_shapes
 from korean_tok.corpus.formats.table_records import split_cells
 from korean_tok.corpus.reading import Reading
@@ -227,7 +227,9 @@ def detect_format(member: Member, head: str, reading: Reading) -> str:
     if file_format is None:
         step = len(lines) // _PROSE_LINES + 1
         if doubt := prose.find_non_prose_sign(lines[::step]):
-            _warn_not_prose(member.name, doubt, reading)
+            whole_lines = lines[:-1] if len(head) == _HEAD_CHARACTERS else lines
+            fix = hints.suggest_fix(doubt, whole_lines)
+            _warn_not_prose(member.name, doubt._replace(fix=fix), reading)
         return "text"
     if options.document == "file" and suffix not in _FORMAT_BY_SUFFIX:
         # The user asked for whole files, and only the content says that this one has a format.

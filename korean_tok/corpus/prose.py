@@ -9,11 +9,10 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from korean_tok.support import hangul
-
 _MOSTLY = 0.7  # the share of lines that must show a sign, unless its rule has another
 _LINE_CHARACTERS = 1000  # how much of each line is looked at
 _STRIP = "Strip it first"
+_TAKE_OUT = "Take the text out first"
 
 
 class NonProseSign(NamedTuple):
@@ -22,6 +21,7 @@ class NonProseSign(NamedTuple):
     sign: str  # completes "its lines have ..."
     example: str  # a line that shows it
     fix: str
+    formats: tuple[str, ...] = ()  # those that may read the lines, which would spare that fix
 
 
 class _Markup(NamedTuple):
@@ -29,6 +29,7 @@ class _Markup(NamedTuple):
     pattern: str
     min_share: float  # of the lines
     fix: str
+    formats: tuple[str, ...] = ()
 
 
 _MARKUPS = (
@@ -75,21 +76,11 @@ _MARKUPS = (
         fix=_STRIP,
     ),
     _Markup(
-        sign="escapes in place of Korean",
-        pattern=(
-            r"(\\u[a-dA-D][0-9a-fA-F]{3}"  # 학 in JSON: \ud559
-            r"|&#x?[0-9a-fA-F]{4,5};"  # in HTML: &#54617;
-            r"|%E[A-D]%..%..)"  # in a URL: %ED%95%99
-            r"{2}"
-        ),
-        min_share=0.5,
-        fix="Decode them first",
-    ),
-    _Markup(
         sign="records in brackets",
         pattern=r"""^\s*[\[{(]+\s*["'].*[가-힣].*[\]})],?\s*$""",  # ('학교에 간다', 1),
         min_share=_MOSTLY,
-        fix="If they are JSON, pass --format json",
+        fix=_TAKE_OUT,
+        formats=("jsonl", "json"),
     ),
 )
 _HTML_CLOSING_TAG = re.compile(r"</(p|div|span|td|tr|li|a|html|body|h[1-6])>")
@@ -99,7 +90,6 @@ _QUOTED = re.compile(r'"[^"]*"')
 # In prose, a comma ends the line, has a space after it, or is part of a number such as 1,000.
 _COMMA_BETWEEN_CELLS = re.compile(r",(?! |\d{3}(?!\d)|$)|(?<!\d),(?=\d)")
 _MIN_TABLE_ROWS = 2
-_MAX_COLUMN_NAME_CHARACTERS = 19  # of a column
 
 
 class _Prefix(NamedTuple):
@@ -143,7 +133,7 @@ def _find_markup(lines: Sequence[str]) -> NonProseSign | None:
         pattern = re.compile(markup.pattern)
         marked_lines = [line for line in lines if pattern.search(line)]
         if marked_lines and len(marked_lines) >= markup.min_share * len(lines):
-            return NonProseSign(markup.sign, marked_lines[-1], markup.fix)
+            return NonProseSign(markup.sign, marked_lines[-1], markup.fix, markup.formats)
     return None
 
 
@@ -153,23 +143,6 @@ def _split_as_row(line: str, delimiter: str) -> list[str]:
     if delimiter == ",":
         return _COMMA_BETWEEN_CELLS.split(line)
     return line.split(delimiter)
-
-
-def _is_column_name(cell: str) -> bool:
-    return 0 < len(cell) <= _MAX_COLUMN_NAME_CHARACTERS and not re.search(r"[ \d]", cell)
-
-
-def _suggest_field(rows: Sequence[Sequence[str]], width: int) -> str:
-    """Return the --field that would read the column with the most Korean."""
-    korean = [0] * width
-    for row in rows:
-        for index, cell in enumerate(row[:width]):
-            korean[index] += hangul.count_korean(cell)
-    text_column = korean.index(max(korean))
-    has_header = len(rows[0]) == width and all(map(_is_column_name, rows[0]))
-    if has_header:
-        return rows[0][text_column]
-    return f"column{text_column + 1}"
 
 
 def _find_columns(lines: Sequence[str]) -> NonProseSign | None:
@@ -186,9 +159,7 @@ def _find_columns(lines: Sequence[str]) -> NonProseSign | None:
             continue
         if delimiter == ";" and not any(row[-1] for row in rows):
             continue  # these are statements of a program, each ended by a semicolon
-        field = _suggest_field(rows, usual_width)
-        fix = f"Pass --format {table_format} --field {field}"
-        return NonProseSign("columns", delimiter.join(rows[-1]), fix)
+        return NonProseSign("columns", delimiter.join(rows[-1]), _TAKE_OUT, (table_format,))
     return None
 
 

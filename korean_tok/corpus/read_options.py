@@ -77,7 +77,8 @@ def _check_changes(keywords: Mapping[str, Any]) -> dict[str, Any]:
     """Check the options for one path, and return them by the names of their fields."""
     options = get_own_options(ReadOptions)
     field_names = {declared.keyword: name for name, declared in options.items()}
-    del field_names["read_as"], field_names["offline"]  # these hold for a whole run
+    for keyword in ("read_as", "compose", "offline"):  # these hold for a whole run
+        del field_names[keyword]
 
     changes = {}
     for keyword, value in keywords.items():
@@ -123,6 +124,12 @@ class ReadOptions:
         f"Read the files in this format, whatever they look like: {', '.join(FORMATS)}.",
         choices=FORMATS,
         python_help="Read the files in this format, whatever they look like.",
+    )
+    compose: bool = option(
+        False,
+        None,
+        "Compose Hangul that is stored as separate letters (NFD) into syllables, as counting "
+        "always does. Nothing else is normalised.",
     )
     read_as: Overrides = option(
         (),

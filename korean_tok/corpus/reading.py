@@ -19,6 +19,13 @@ MAX_JSON_DEPTH = 200
 MAX_ARCHIVE_DEPTH = 5
 _MAX_WARNINGS = 3  # of one kind; later ones are only counted
 _MAX_FIELDS_LISTED = 12
+_NEXT_TO_NONE = 0.02  # of the Korean that a file holds
+LITTLE_KOREAN = "Korean that is not read"  # a kind of warning
+
+
+def is_next_to_none(korean_read: int, korean_held: int) -> bool:
+    """Whether so little of a file's Korean was read that it must have been read in a wrong way."""
+    return korean_read < _NEXT_TO_NONE * korean_held
 
 
 def make_too_long_error(place: str) -> InputError:
@@ -44,23 +51,39 @@ class Reading:
     files: int = 0
     texts: int = 0
     characters: int = 0
+    composed: int = 0  # the texts that were in NFD
     skipped: Counter[str] = field(default_factory=Counter)  # by reason, such as "blank line"
     first_bad: str | None = None  # the place and the problem of the first bad record
     fields_read: set[str] = field(default_factory=set)
     fields_left: set[str] = field(default_factory=set)  # fields with text that were not read
     warnings_by_kind: Counter[str] = field(default_factory=Counter)
+    last_warning: tuple[str, str] | None = None
     # Where this is a list, warnings are put in it with their kinds, and are not logged. A worker
     # passes them to the driver in this way, and a trial read keeps quiet.
     deferred_warnings: list[tuple[str, str]] | None = None
 
     def warn(self, kind: str, message: str) -> None:
         """Warn at once that a file may be misread, so that a long run can be stopped."""
+        if (kind, message) == self.last_warning:  # as from each text or work unit of one file
+            return
+        self.last_warning = (kind, message)
         if self.deferred_warnings is not None:
             self.deferred_warnings.append((kind, message))
             return
         self.warnings_by_kind[kind] += 1
         if self.warnings_by_kind[kind] <= _MAX_WARNINGS:
             log.warning("%s", message)
+
+    def note_decomposed(self, name: str, texts: int) -> None:
+        """Count texts in NFD that are being composed or, without --compose, warn of them."""
+        if self.options.compose:
+            self.composed += texts
+        else:
+            self.warn(
+                "Hangul in NFD",
+                f"{name} has Hangul that is stored as separate letters (NFD), which takes most "
+                "tokenizers several times as many tokens. Pass --compose to read it as syllables.",
+            )
 
     def reject_record(self, place: str, problem: str, fix: str, kind: str = "bad record") -> None:
         """Stop the run at a bad record or, under --skip-bad, count it as skipped."""
@@ -87,6 +110,7 @@ class Reading:
             "files": self.files,
             "texts": self.texts,
             "characters": self.characters,
+            "composed": self.composed,
             "skipped": self.skipped,
             "first_bad": self.first_bad,
             "fields_read": sorted(self.fields_read),
@@ -99,6 +123,7 @@ class Reading:
         self.files += report["files"]
         self.texts += report["texts"]
         self.characters += report["characters"]
+        self.composed += report["composed"]
         self.skipped.update(report["skipped"])
         self.first_bad = self.first_bad or report["first_bad"]
         self.fields_read.update(report["fields_read"])
@@ -113,6 +138,10 @@ class Reading:
             amount += f" from {_format_count(self.files, 'file')}"
         sentences = [amount]
 
+        if self.composed:
+            sentences.append(
+                f"Composed the Hangul of {_format_count(self.composed, 'text')} in NFD"
+            )
         if self.fields_read:
             sentences.append(f"Fields read: {', '.join(sorted(self.fields_read))}")
         if unread := sorted(self.fields_left - self.fields_read)[:_MAX_FIELDS_LISTED]:

@@ -9,56 +9,20 @@ from functools import partial
 from itertools import chain
 from typing import TypeVar
 
-from korean_tok.corpus import decoding, format_detection
-from korean_tok.corpus.formats import fields, marked_up
-from korean_tok.corpus.formats.json_records import read_json_records, read_jsonl_records
-from korean_tok.corpus.formats.labelled import read_labelled_texts
-from korean_tok.corpus.formats.marked_up import Lines
-from korean_tok.corpus.formats.parquet_records import read_parquet_records
-from korean_tok.corpus.formats.table_records import read_table_records
+from korean_tok.corpus import decoding, format_detection, unread_korean
+from korean_tok.corpus.formats.parquet_records import read_parquet_texts
+from korean_tok.corpus.formats.readers import RECORD_READERS, read_decoded
+from korean_tok.corpus.formats.readers import read_valid_lines as read_valid_lines
 from korean_tok.corpus.formats.workbooks import read_workbook_texts
 from korean_tok.corpus.reading import MAX_RECORD, Reading, make_too_long_error
 from korean_tok.corpus.sources import Source
 from korean_tok.corpus.unpacking import DAMAGE_ERRORS, Member, make_damage_error, unpack_members
+from korean_tok.support import hangul
 from korean_tok.support.progress import Advance
 
 Item = TypeVar("Item")
 _TEXTS_PER_PROGRESS_STEP = 256
-
-
-def _read_plain_lines(lines: Lines, name: str, reading: Reading) -> Iterator[str]:
-    return (line for _, line in lines)
-
-
-# Formats that hold records. Each reader takes blocks of decoded text, and yields records.
-_RECORD_READERS: dict[str, Callable[[Iterable[str], str, Reading], fields.Records]] = {
-    "json": read_json_records,
-    "jsonl": read_jsonl_records,
-    "csv": partial(read_table_records, tabs=False),
-    "tsv": partial(read_table_records, tabs=True),
-}
-
-# Formats that hold lines. Each reader takes numbered lines, and yields texts.
-_LINE_READERS: dict[str, Callable[[Lines, str, Reading], Iterator[str]]] = {
-    "text": _read_plain_lines,
-    "gold": read_labelled_texts,
-    "wiki": marked_up.read_wiki_texts,
-    "sejong": marked_up.read_sejong_texts,
-    "chat": marked_up.read_chat_texts,
-}
-
-
-def read_valid_lines(
-    blocks: Iterable[str], name: str, reading: Reading, first: int = 1
-) -> Iterator[tuple[int, str]]:
-    """Yield the lines with their numbers, from `first`. One with undecodable bytes is bad."""
-    for number, line in decoding.split_lines(blocks, name, first):
-        if decoding.is_damaged(line):
-            reading.reject_record(
-                f"{name}, line {number}", decoding.BAD_BYTES, decoding.BAD_BYTES_FIX
-            )
-        else:
-            yield number, line.removeprefix("\ufeff")  # files joined with cat keep their BOMs
+DOUBTFUL_ENCODING = "a doubtful encoding"  # a kind of warning
 
 
 def _join_lines(lines: Iterable[str], name: str) -> str:
@@ -78,34 +42,32 @@ def _read_by_format(member: Member, reading: Reading) -> Iterable[str]:
     # Binary formats are known by their first bytes.
     match format_detection.detect_binary_format(member, reading):
         case "parquet":
-            return fields.extract_texts(name, read_parquet_records(member, reading), reading)
+            return read_parquet_texts(member, reading)
         case "xlsx":
             return read_workbook_texts(member, reading)
         case "unreadable":
             return ()
 
     # Any other file is decoded, and known by its first block of text.
-    warn = partial(reading.warn, "a doubtful --encoding")
-    blocks = decoding.decode_blocks(member.stream, name, reading.options.encoding, warn)
+    blocks = decoding.decode_blocks(
+        member.stream, name, reading.options.encoding, partial(reading.warn, DOUBTFUL_ENCODING)
+    )
     first_block = next(blocks, "")
     file_format = format_detection.detect_format(member, first_block, reading)
     blocks = chain([first_block], blocks)
+    if file_format in RECORD_READERS:
+        return read_decoded(file_format, blocks, name, reading)
 
-    if file_format in _RECORD_READERS:
-        return fields.extract_texts(
-            name, _RECORD_READERS[file_format](blocks, name, reading), reading
-        )
-
-    def read_lines(decoded: Iterable[str]) -> Iterator[str]:
-        return _LINE_READERS[file_format](read_valid_lines(decoded, name, reading), name, reading)
-
+    texts: Iterable[str]
     if not format_detection.is_one_text(member, reading):
-        return read_lines(blocks)
-    if file_format != "text":
-        return [_join_lines(read_lines(blocks), name)]
-    # Add a dot at the end, so that a final newline survives the join, and then remove it.
-    with_added_dot = _join_lines(read_lines(chain(blocks, ".")), name)
-    return [with_added_dot[:-1]]
+        texts = read_decoded(file_format, blocks, name, reading)
+    elif file_format != "text":
+        texts = [_join_lines(read_decoded(file_format, blocks, name, reading), name)]
+    else:
+        # Add a dot at the end, so that a final newline survives the join, and then remove it.
+        with_added_dot = _join_lines(read_decoded("text", chain(blocks, "."), name, reading), name)
+        texts = [with_added_dot[:-1]]
+    return unread_korean.watch(texts, first_block, file_format, name, reading)
 
 
 def tally_texts(texts: Iterable[str], reading: Reading) -> Iterator[str]:
@@ -127,6 +89,15 @@ def check_file_texts(texts: Iterable[str], name: str, reading: Reading) -> Itera
         yield text
 
 
+def _check_nfd(texts: Iterable[str], name: str, reading: Reading) -> Iterator[str]:
+    """Pass texts on, composed if --compose is set. Those in NFD are reported either way."""
+    for text in texts:
+        composed = hangul.compose(text)
+        if composed != text:
+            reading.note_decomposed(name, 1)
+        yield composed if reading.options.compose else text
+
+
 def check_python_texts(texts: Iterable[str], reading: Reading) -> Iterator[str]:
     """Tally texts that were passed from Python. Anything but valid Unicode is a bad record."""
     if isinstance(texts, str):
@@ -139,7 +110,7 @@ def check_python_texts(texts: Iterable[str], reading: Reading) -> Iterator[str]:
         elif decoding.is_damaged(text):
             reading.reject_record(f"text {number}", "it holds half a surrogate pair", "Repair it")
         else:
-            yield from tally_texts([text], reading)
+            yield from _check_nfd(tally_texts([text], reading), "texts=", reading)
 
 
 def read_member(member: Member, reading: Reading) -> Iterator[str]:
@@ -170,7 +141,7 @@ def read_each_member(
                         advance(stream.tell() - reported_bytes)
                         reported_bytes = stream.tell()
             except decoding.EncodingError as error:
-                reading.reject_record(member.name, error.problem, "Name its --encoding", "bad file")
+                reading.reject_record(member.name, error.problem, error.FIX, "bad file")
             except DAMAGE_ERRORS as error:
                 raise make_damage_error(member.name, error) from error
     advance((source.size or 0) - reported_bytes)
@@ -178,4 +149,5 @@ def read_each_member(
 
 def read(source: Source, reading: Reading, advance: Advance = lambda amount: None) -> Iterator[str]:
     """Yield the texts of one source."""
-    return read_each_member(source, reading, advance, read_member, _TEXTS_PER_PROGRESS_STEP)
+    texts = read_each_member(source, reading, advance, read_member, _TEXTS_PER_PROGRESS_STEP)
+    return _check_nfd(texts, source.display_name, reading)

@@ -90,7 +90,7 @@ def hash_work_unit(texts: Iterable[Column]) -> tuple[list[bytes], Totals]:
     """Step 1, in a worker: return the records of a work unit's texts, as a blob for each bucket."""
     hashes_by_column = [np.zeros((0, 3), np.uint64)]
     for column in texts:
-        data, offsets = column_bytes.flatten(column_bytes.compose_hangul(column))
+        data, offsets = column_bytes.flatten(column)
         hashes_by_column.append(_hash_column(data, offsets, column_bytes.IS_SPACE))
     hashes = np.concatenate(hashes_by_column)
     records = np.column_stack([hashes, np.arange(len(hashes), dtype=np.uint64)])

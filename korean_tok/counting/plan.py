@@ -131,6 +131,7 @@ def make_plan(
 ) -> CountPlan:
     """Decide how a corpus will be counted. Without `analyse`, no analyser runs on its text."""
     _check_options_fit(corpus, options)
+    corpus.reading.options = replace(corpus.reading.options, compose=True)  # MeCab cannot read NFD
     analyser = _choose_analyser(corpus, options)
     recipe = _make_recipe(corpus, options, analyser, unit, analyse=analyse)
     if corpus.has_text:

@@ -12,7 +12,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pyarrow.compute as pc
 
-from korean_tok.corpus import column_bytes, columns, sampling
+from korean_tok.corpus import columns, sampling
 from korean_tok.corpus.columns import Column
 from korean_tok.corpus.reading import Reading
 from korean_tok.counting import rows
@@ -51,15 +51,13 @@ class Selection:
         return repr((self.sample, self.seed, self.shard, repeats))
 
     def apply(self, texts: Iterable[Column], totals: Counter[str]) -> Iterator[Column]:
-        """Yield the selected texts, with their Hangul composed.
+        """Yield the selected texts.
 
         `totals` gets their `texts` and `bytes`, and the same for each reason to leave one out.
         """
         is_repeat = None if self.repeats is None else np.unpackbits(self.repeats).view(bool)
         position = 0
         for column in texts:
-            column = column_bytes.compose_hangul(column)
-
             left_out: dict[str, BoolArray] = {}
             if self.shard:
                 jobs = sampling.assign_shards(column, self.shard.jobs)
@@ -174,9 +172,10 @@ def log_selection(plan: CountPlan, totals: Counter[str]) -> None:
     reading.log_summary()
     if plan.dedupe:
         removed_bytes = totals[f"{REPEATED} bytes"]
+        distinct_bytes = totals["bytes"] + totals[f"{UNSAMPLED} bytes"]
         progress.log.info(
             "Dedupe removed %s texts that repeat another: %s bytes, %.1f%% of the text.",
             f"{totals[REPEATED]:,}",
             f"{removed_bytes:,}",
-            100 * removed_bytes / max(removed_bytes + totals["bytes"], 1),
+            100 * removed_bytes / max(removed_bytes + distinct_bytes, 1),
         )

@@ -13,7 +13,9 @@ from dataclasses import dataclass, replace
 from itertools import groupby
 from pathlib import Path
 
-from korean_tok.corpus import columns
+import pyarrow.parquet as pq
+
+from korean_tok.corpus import columns, decoding, file_layout
 from korean_tok.corpus.columns import Column
 from korean_tok.corpus.corpus import Corpus
 from korean_tok.corpus.format_detection import PARQUET_START
@@ -71,6 +73,13 @@ def _nodes_have_files(files: Sequence[Source], executor: Executor) -> bool:
     return False
 
 
+def _measure_row_group(group: pq.RowGroupMetaData) -> int:
+    """Return its unpacked size. DuckDB 0.7 leaves the total at 0, so the columns are added up."""
+    chunks = [group.column(index) for index in range(group.num_columns)]
+    sizes = (max(chunk.total_uncompressed_size, chunk.total_compressed_size) for chunk in chunks)
+    return max(1, sum(sizes))
+
+
 @dataclass(frozen=True)
 class _Splitter:
     reading: Reading
@@ -91,7 +100,7 @@ class _Splitter:
             yield WholeFiles(sum(file.size or 0 for file in group), group)
 
     def split_large_file(self, file: Source) -> Iterable[WorkUnit]:
-        head = file.read_head(columns.HEAD_BYTES)
+        head = file.read_head(decoding.BLOCK_BYTES)
         trial = Reading(replace(self.reading.options, **file.overrides))
         if head.startswith(PARQUET_START):
             units = self._split_into_row_groups(file, trial)
@@ -107,7 +116,9 @@ class _Splitter:
         return self.send([file])
 
     def _split_into_ranges(self, file: Source, head: bytes, trial: Reading) -> list[WorkUnit]:
-        layout = columns.find_line_layout(Member(file.name, io.BytesIO(), head[:512]), head, trial)
+        layout = file_layout.find_line_layout(
+            Member(file.name, io.BytesIO(), head[:512]), head, trial
+        )
         if layout is None:
             return []
         self.reading.add(layout.report | {"files": 1})
@@ -122,9 +133,9 @@ class _Splitter:
 
     def _split_into_row_groups(self, file: Source, trial: Reading) -> list[WorkUnit]:
         with file.open() as stream, parquet_records.open_parquet(stream, file.name) as parquet:
-            layout = columns.find_parquet_layout(parquet, file.name, trial)
+            layout = file_layout.find_parquet_layout(parquet, file.name, trial)
             metadata = parquet.metadata
-        sizes = [metadata.row_group(n).total_byte_size for n in range(metadata.num_row_groups)]
+        sizes = [_measure_row_group(metadata.row_group(n)) for n in range(metadata.num_row_groups)]
         if layout is None or max(sizes) > self.max_size:
             return []
         self.reading.add(layout.report | {"files": 1})

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from typing import Any, NamedTuple
 
+from korean_tok.corpus.formats.field_coverage import Coverage
 from korean_tok.corpus.read_options import ReadOptions
 from korean_tok.corpus.reading import Reading
 from korean_tok.jobs.executors import Executor, Task
@@ -71,7 +72,9 @@ def _work_on_unit(
 
     report = reading.to_dict()
     report["totals"] = totals
-    report["lines"] = unit.lines_read if isinstance(unit, ByteRange) else 0
+    if isinstance(unit, ByteRange):
+        report["lines"] = unit.lines_read
+        report["coverage"] = [unit.coverage.read, unit.coverage.left]
     return [*parts, json.dumps(report).encode()]
 
 
@@ -96,13 +99,14 @@ class _Reporter:
         self._store = store
         self._reading = reading
         self._advance = advance
-        self._lines_by_file: Counter[str] = Counter()
+        # Of the file whose ranges are coming in.
+        self._lines = 0
+        self._coverage = Coverage()
 
     def _read_again(self, byte_range: ByteRange, *, to_the_end: bool) -> str | None:
         """Return the range's first skipped record, or raise its error."""
-        first_line = self._lines_by_file[byte_range.file.name] + 1
         trial = Reading(self._reading.options, deferred_warnings=[])
-        for _ in replace(byte_range, first_line=first_line).read(trial):
+        for _ in replace(byte_range, first_line=self._lines + 1).read(trial):
             if trial.first_bad and not to_the_end:
                 break
         return trial.first_bad
@@ -112,12 +116,21 @@ class _Reporter:
             self._read_again(unit.byte_range, to_the_end=True)
         raise error  # reading again did not fail, so there is no line number to correct
 
+    def _add_range(self, byte_range: ByteRange, report: dict[str, Any]) -> None:
+        if report["first_bad"] and not self._reading.first_bad:
+            report["first_bad"] = self._read_again(byte_range, to_the_end=False)
+        self._lines += report["lines"]
+        self._coverage.update(Coverage(*map(Counter, report["coverage"])))
+        if byte_range.is_last:
+            with self._reading.override(**byte_range.file.overrides):
+                self._coverage.report(byte_range.file.name, self._reading)
+            self._lines = 0
+            self._coverage = Coverage()
+
     def finish(self, unit: _Pending) -> tuple[str, Totals]:
         report = json.loads(self._store.read_part(unit.key, _REPORT_PART))
         if unit.byte_range:
-            if report["first_bad"] and not self._reading.first_bad:
-                report["first_bad"] = self._read_again(unit.byte_range, to_the_end=False)
-            self._lines_by_file[unit.byte_range.file.name] += report["lines"]
+            self._add_range(unit.byte_range, report)
         self._reading.add(report)
         self._advance(unit.stored_bytes)
         return unit.key, report["totals"]

@@ -7,13 +7,15 @@ driver. `planning.py` divides a corpus into them.
 import hashlib
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import pyarrow as pa
 
 from korean_tok.corpus import columns
-from korean_tok.corpus.columns import Column, FileLayout, LineReader
+from korean_tok.corpus.columns import Column, LineReader
+from korean_tok.corpus.file_layout import FileLayout
 from korean_tok.corpus.formats import parquet_records
+from korean_tok.corpus.formats.field_coverage import Coverage
 from korean_tok.corpus.reading import Reading
 from korean_tok.corpus.sources import COMPRESSION_RATIO, Source
 
@@ -66,19 +68,27 @@ class ByteRange(WorkUnit):
     # Nobody knows how many lines come before it until the earlier ranges have been read. So a
     # worker counts from 1, and `runner.py` reads the range again if it has a line to name.
     first_line: int = 1
+    # What reading it has found, for the driver to add up over the file.
     lines_read: int = 0
+    coverage: Coverage = field(default_factory=Coverage)
+
+    @property
+    def is_last(self) -> bool:
+        return self.start + self.stored_bytes == self.file.size
 
     @property
     def cache_key(self) -> str:
         return f"{_identify(self.file)} {self.start}+{self.stored_bytes}"
 
     def read(self, reading: Reading) -> Iterator[Column]:
-        reader = LineReader(self.file.name, self.layout, reading, self.first_line)
+        reader = LineReader(self.file.name, self.layout, reading, self.first_line, self.file)
         with self.file.open() as stream, reading.override(**self.file.overrides):
             if self.start:  # skip the end of a line that started in the range before
                 stream.seek(self.start - 1)
                 stream.readline(self.stored_bytes + 1)
-            yield from reader.read(stream, self.start + self.stored_bytes - stream.tell())
+            texts = reader.read(stream, self.start + self.stored_bytes - stream.tell())
+            yield from columns.check_nfd(texts, self.file.name, reading)
+        self.coverage = reader.coverage
         self.lines_read = reader.next_line - self.first_line
 
 
@@ -100,7 +110,9 @@ class RowGroups(WorkUnit):
             parquet_records.open_parquet(stream, self.file.name) as parquet,
         ):
             batches = columns.read_parquet(parquet, self.layout, reading, self.groups)
-            yield from columns.join_small_columns(batches)
+            yield from columns.check_nfd(
+                columns.join_small_columns(batches), self.file.name, reading
+            )
 
 
 @dataclass

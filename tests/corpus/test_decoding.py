@@ -6,7 +6,7 @@ import itertools
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from support import read, write
+from support import SAMPLE, read, write
 
 import korean_tok as kt
 from korean_tok.corpus import decoding
@@ -49,55 +49,68 @@ def test_a_sample_that_ends_inside_a_character_is_not_damaged(caplog):
     assert "reads as Korean in UTF-8" in caplog.text
 
 
-def test_bytes_that_fit_two_encodings_ask_for_one(tmp_path):
+def test_bytes_that_fit_two_encodings_are_named(tmp_path, caplog):
     path = write(tmp_path / "a.txt", "치킨", "cp949")
-    with pytest.raises(kt.InputError, match=r"both as UTF-8 and as CP949.*--encoding"):
-        read(path)
     assert read(path, encoding="euc-kr")[0] == ["치킨"]
+    assert not caplog.text
+    read(path)
+    assert "read as UTF-8, but in CP949 it has 치킨. Name its --encoding" in caplog.text
 
 
-def test_accents_are_utf8_only_among_much_ascii():
-    # In CP949, the bytes of ñü are two common syllables. 2 of 41 characters is just under 5%.
-    assert decode(("ñü" + " " * 39).encode()).startswith("ñü")
-    with pytest.raises(kt.InputError, match="both as"):
-        decode(("ñü" + " " * 38).encode())
-    with pytest.raises(kt.InputError, match="both as"):
-        decode(("치킨" + " " * 99).encode("cp949"))  # ġŲ in UTF-8, which is beyond Latin-1
-
-
-@pytest.mark.parametrize("text", ["café déjà vu", "привет мир", "가\0나", "a\0b c d e f", "😀"])
-def test_other_utf8_is_not_mistaken(text):
+@pytest.mark.parametrize(
+    "text", ["café déjà vu", "© créé", "привет мир", "가\0나", "😀", "GIF89a 책"]
+)
+def test_other_utf8_is_not_mistaken(text, caplog):
     assert decode(text.encode()) == text
+    assert not caplog.text
 
 
 @pytest.mark.parametrize(
-    ("text", "encoding"), [("これは日本語の文章です", "shift_jis"), ("déjà été", "latin-1")]
-)
-def test_a_foreign_encoding_is_not_read_as_korean(tmp_path, text, encoding):
-    with pytest.raises(kt.InputError, match="--encoding"):
-        read(write(tmp_path / "a.txt", text, encoding))
-
-
-@pytest.mark.parametrize(
-    ("enough", "too_little", "encoding"),
+    ("text", "encoding", "guess"),
     [
-        ("가" * 6, "가" * 5, "utf-8"),  # two Korean characters for each of the 3 bad bytes
-        ("😀" * 12, "😀" * 11, "utf-8"),  # 3 of 15 is 20%
-        ("학교에 " * 19, "학교에 " * 18 + "학교", "cp949"),  # 3 of 60 is 5%
+        ("今天天气很好，我们一起去公园散步。", "gbk", "gb18030"),
+        ("今天天氣很好，我們一起去公園散步。", "big5", "big5"),
+        ("これは日本語の文章です。", "shift_jis", "(shift_jis|cp932)"),
+        ("これは日本語の文章です。", "euc_jp", "euc_j"),
+        ("Привет, сегодня хорошая погода", "cp1251", "cp1251"),
+        ("L’été dernier, j’étais déjà à Séoul", "cp1252", ""),
     ],
-    ids=["korean", "emoji", "cp949"],
 )
-def test_bad_bytes_are_damage_among_enough_good_text(enough, too_little, encoding):
-    bad_bytes = b" \xff" * 3 + b" \n"
-    assert decode(enough.encode(encoding) + bad_bytes) == enough + " \udcff" * 3 + " \n"
-    with pytest.raises(kt.InputError, match="not text in UTF-8, UTF-16 or CP949"):
-        decode(too_little.encode(encoding) + bad_bytes)
+def test_a_foreign_encoding_is_named_and_not_read_as_korean(tmp_path, text, encoding, guess):
+    path = write(tmp_path / "a.txt", text, encoding)
+    with pytest.raises(kt.InputError, match=r"a\.txt.*--encoding"):
+        read(path)
+    write(path, f"{text}\n" * 5, encoding)
+    with pytest.raises(kt.InputError, match=f"likeliest encoding is {guess}.*--encoding"):
+        read(path)
+    assert read(path, skip_bad=True)[1].skipped == {"bad file": 1}
+    assert read(path, encoding=encoding)[0] == [text] * 5
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "cp949"])
+def test_bad_bytes_among_good_text_are_damage(encoding):
+    good = "아침마다 학교에 간다\n"
+    content = good.encode(encoding) + b"\xff \xff \xff\n" + good.encode(encoding)
+    assert decode(content) == f"{good}\udcff \udcff \udcff\n{good}"
+
+
+def test_a_line_of_cp949_in_utf8_is_one_bad_line(tmp_path):
+    lines = [line.encode() for line in SAMPLE[:5]]
+    lines[1] = SAMPLE[1].encode("cp949")
+    texts, reading = read(write(tmp_path / "a.txt", b"\n".join(lines)), skip_bad=True)
+    assert texts == [SAMPLE[0], *SAMPLE[2:5]]
+    assert "line 2" in reading.first_bad
 
 
 def test_two_stray_bytes_in_ascii_are_damage_unless_the_file_is_binary():
     assert decode(b"a \xff b \xff c") == "a \udcff b \udcff c"
-    with pytest.raises(kt.InputError, match="not text"):
+    with pytest.raises(kt.InputError, match="does not look like text"):
         decode(b"a \xff b \0 c")
+
+
+def test_a_little_cp949_among_much_ascii():
+    text = '{"id": 1, "url": "https://a.example/abc/def", "text": "학교"}\n' * 30
+    assert decode(text.encode("cp949")) == text
 
 
 def test_cp949_that_is_mostly_hanja():
@@ -127,10 +140,12 @@ def test_euc_kr_is_read_as_cp949():
 
 def test_an_encoding_that_looks_wrong_gets_a_warning(tmp_path, caplog):
     read(write(tmp_path / "a", "학교에"), encoding="utf-8")
-    read(write(tmp_path / "a", "학교"), encoding="latin-1")  # two syllables may be chance
+    read(write(tmp_path / "a", "학교에"), encoding="utf-8-sig")
+    read(write(tmp_path / "a", "café"), encoding="latin-1")
     assert not caplog.text
-    read(write(tmp_path / "a", "학교에"), encoding="latin-1")
-    assert "reads as Korean in UTF-8" in caplog.text
+    for encoding in ("utf-8", "cp949", "utf-16-le"):
+        read(write(tmp_path / "a", "아침마다 학교에 간다\n" * 3, encoding), encoding="latin-1")
+        assert f"reads as Korean in {encoding.upper()}. Check --encoding latin-1" in caplog.text
 
 
 @given(st.lists(st.text("a\r\n\u2028", max_size=5), max_size=6))

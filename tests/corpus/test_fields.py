@@ -6,10 +6,9 @@ import pytest
 from support import read, write
 
 import korean_tok as kt
-from korean_tok.corpus.formats import fields
+from korean_tok.corpus import decoding
+from korean_tok.corpus.formats import json_records
 from korean_tok.corpus.formats.field_paths import find_values
-from korean_tok.corpus.read_options import ReadOptions
-from korean_tok.corpus.reading import Reading
 from korean_tok.support import hangul
 
 
@@ -103,7 +102,7 @@ def test_the_summary_names_the_fields_that_are_not_read(read_records):
 
 @pytest.mark.parametrize("skip_bad", [False, True])
 def test_with_no_obvious_field_the_error_lists_them(read_records, skip_bad):
-    record = {"q": "가", "meta": {"a": ["나"]}}
+    record = {"q": "학교", "meta": {"a": ["바다"]}}
     with pytest.raises(kt.InputError, match=r"a\.jsonl, line 1: .*q, meta\.a\[\].*--field"):
         read_records(record, record, skip_bad=skip_bad)
 
@@ -111,14 +110,15 @@ def test_with_no_obvious_field_the_error_lists_them(read_records, skip_bad):
 @pytest.mark.parametrize(
     ("record", "advice"),
     [
-        # Of 20 syllables, b has 10% and c has 5%.
-        ({"a": "가" * 17, "b": "가가", "c": "가"}, "as in --field a --field b."),
-        ({f"f{n}": "가" for n in range(20)} | {"z": "가가"}, "as in --field z."),
+        (
+            {"id": "x", "a": "가" * 17, "b": "가가", "c": "가"},
+            "as in --field a --field b --field c.",
+        ),
         ({"id": "1", "long one": "no Korean"}, "as in --field 'long one'."),
         ({"id": 1}, "and none holds a string. Check the file."),
     ],
 )
-def test_the_error_suggests_the_fields_with_the_most_text(read_records, record, advice):
+def test_the_error_suggests_every_field_with_korean(read_records, record, advice):
     with pytest.raises(kt.InputError) as caught:
         read_records(record)
     assert str(caught.value).endswith(advice)
@@ -126,7 +126,8 @@ def test_the_error_suggests_the_fields_with_the_most_text(read_records, record, 
 
 def test_a_field_with_nine_tenths_of_the_korean_is_read_with_a_warning(read_records, caplog):
     assert read_records({"story": "가" * 9, "by": "나"})[0] == ["가" * 9]
-    assert "story is read, which holds 90% of the Korean. Pass --field story" in caplog.text
+    assert "story is read, which holds 90% of the Korean" in caplog.text
+    assert "Pass --field story" in caplog.text
     with pytest.raises(kt.InputError, match="no field is plainly the text"):
         read_records({"story": "가" * 8, "by": "나"})
 
@@ -137,20 +138,52 @@ def test_skip_bad_passes_over_a_first_record_of_no_known_shape(read_records):
     assert reading.skipped == {"bad record": 1}
 
 
-def test_a_field_with_over_twice_the_korean_that_is_read_is_named(read_records, caplog):
-    read_records({"text": "요약", "text2": {"full": "가" * 4}})
+def test_unread_fields_with_more_korean_than_is_read_are_named(read_records, caplog):
+    read_records({"text": "요약", "text2": {"full": "본문"}})
     assert not caplog.text
-    read_records({"text": "요약", "text2": {"full": "가" * 5}})
-    assert "text2.full holds far more Korean than text" in caplog.text
+    record = {"text": "요약", "text2": {"full": "본문"}, "by": "나"}
+    read_records(record)
+    assert "only 40% of its Korean is read, and text2.full is left out" in caplog.text
+    assert "pass --field text --field text2.full --field by." in caplog.text
 
 
-def test_records_after_the_first_hundred_are_still_sampled(read_records, caplog):
-    short_records = [{"text": "a"}] * 200
-    long_record = {"text": "a", "story": "가"}
-    read_records(*short_records[:100], long_record)
+def test_a_field_that_starts_late_weighs_as_much_as_an_early_one(read_records, caplog):
+    early = [{"text": "요약"}] * 2000
+    read_records(*early, *[{"text": "요약", "story": "가" * 3}] * 2000)
     assert not caplog.text
-    read_records(*short_records, long_record)
+    read_records(*early, *[{"text": "요약", "story": "가" * 5}] * 2000)
     assert "--field story" in caplog.text
+
+
+def test_modus_other_spellings_of_a_sentence_are_not_missed(read_records, caplog):
+    morphemes = [{"form": form} for form in ("하", "았", "다")]
+    sentence = {"form": "했다", "original_form": "했다", "morpheme": morphemes}
+    assert read_records({"document": [{"sentence": [sentence]}]})[0] == ["했다"]
+    assert not caplog.text
+
+
+def test_the_users_field_is_obeyed_and_doubted_only_if_it_has_next_to_no_korean(
+    read_records, caplog
+):
+    record = {"id": "7", "title": "첫눈", "story": "밤새 눈이 왔다 " * 9}
+    assert read_records(record, fields=("title",))[0] == ["첫눈"]
+    assert not caplog.text
+    assert read_records(record, fields=("id",))[0] == ["7"]
+    assert "only 0% of its Korean is read, and story is left out" in caplog.text
+
+
+@pytest.mark.parametrize("fields", [(), ("data[].text",)])
+@pytest.mark.parametrize("streaming_characters", [20, 1 << 22])
+def test_a_wrapped_list_is_read_alike_whole_and_streamed(
+    tmp_path, monkeypatch, streaming_characters, fields
+):
+    monkeypatch.setattr(json_records, "_STREAMING_CHARACTERS", streaming_characters)
+    monkeypatch.setattr(decoding, "BLOCK_BYTES", 16)
+    items = [{"text": "학교"}, {"content": "바다"}, {"id": 3}, {"text": "구름"}]
+    path = write(tmp_path / "a.json", json.dumps({"data": items}))
+    texts, reading = read(path, fields=fields)
+    assert texts == (["학교", "구름"] if fields else ["학교", "바다", "구름"])
+    assert reading.skipped == {"JSON item with no text": 4 - len(texts)}
 
 
 def test_texts_that_are_mostly_html_get_a_warning(read_records, caplog):
@@ -187,14 +220,6 @@ def test_a_field_that_no_file_has_use_for_is_named(tmp_path, caplog):
     assert "--field had no effect" in caplog.text
 
 
-def test_a_later_record_has_its_own_shape_unless_the_user_named_the_field():
-    records = [("line 8", {"story": "가", "text": "x"}), ("line 9", {"instruction": "나"})]
-    reading = Reading()
-    assert list(fields.extract_later_texts(iter(records), "story", reading)) == ["가", "나"]
-    assert reading.fields_read == {"instruction"}
-    with pytest.raises(kt.InputError, match="line 9: it has no story"):
-        list(
-            fields.extract_later_texts(
-                iter(records), "story", Reading(ReadOptions(fields=("story",)))
-            )
-        )
+def test_a_record_is_read_alike_whatever_came_before_it(read_records):
+    records = [{"story": "학교" * 30}, {"text": "바다"}, {"story": "구름", "text": "x"}]
+    assert read_records(*records)[0] == ["학교" * 30, "바다", "구름"]

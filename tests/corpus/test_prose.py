@@ -1,11 +1,14 @@
 """The warning that a text file's lines are not prose."""
 
+import json
 import sysconfig
+import urllib.parse
 from pathlib import Path
 
 import pytest
 from support import SAMPLE, read, write
 
+import korean_tok as kt
 from korean_tok.corpus import prose
 from korean_tok.corpus.corpus import open_corpus
 from korean_tok.corpus.read_options import ReadOptions
@@ -32,7 +35,6 @@ def make_lines(template, count):
         ("<서울:LC> {text}", "labels inside the text"),
         ("학교/NNG 에/JKB {n}/SN", "tagged"),
         ("['{text}', {n}]", "brackets"),
-        ("\\ud559\\uad50 {n}", "escapes"),
     ],
 )
 def test_lines_that_are_not_prose_are_named(tmp_path, caplog, template, warning):
@@ -88,13 +90,54 @@ def test_prose_that_looks_a_little_like_data(lines):
         (make_lines("{n}. {text}", 13), "Strip it first"),
         (make_lines("손님: {text}", 3), "Strip it first"),
         (["id;story", "1;학교에 간다"], "Pass --format csv --field story"),
-        (["|story", "1|학교에 간다"], "Pass --format csv --field column2"),
-        (["a b|story", "1|학교에 간다"], "Pass --format csv --field column2"),
-        (["a\tb\tc", "1\t가", "2\t나", "3\t다\t\t라"], "Pass --format tsv --field column2"),
+        (
+            ["1|학교에 간다|왜?", "2|책을 읽었다|네"],
+            "Pass --format csv --field column2 --field column3",
+        ),
+        (["('학교에 간다', 1)", "('책을 읽었다', 0)"], "Take the text out first"),
+        # The reader would stop at the third row.
+        (["1\t학교에 간다", "2\t책을 읽었다", "3\t비가\t온다"], "Take the text out first"),
     ],
 )
-def test_the_fix_that_is_suggested(lines, fix):
-    assert prose.find_non_prose_sign(lines).fix == fix
+def test_a_hint_is_offered_only_if_it_works(tmp_path, caplog, lines, fix):
+    read(write(tmp_path / "a.txt", "\n".join(lines)))
+    assert f"{fix}; or pass --format text" in caplog.text
+
+
+TAGGED_BY_CHARACTER = (
+    "## 열 : CHAR\tTAG\n## s1\t<부산:LC>에 간다\n부\tB-LC\n산\tI-LC\n에\tO\n \tO\n간\tO\n다\tO\n"
+)
+
+
+@pytest.mark.parametrize("content", [TAGGED_BY_CHARACTER, TAGGED_BY_CHARACTER.split("\n", 2)[2]])
+def test_a_corpus_tagged_by_character_is_named_with_no_hint(tmp_path, caplog, content):
+    with pytest.raises(kt.InputError, match="one character in each row") as caught:
+        read(write(tmp_path / "a.tsv", content))
+    read(write(tmp_path / "a.txt", content))
+    assert "one character in each row" in caplog.text
+    assert "--field" not in f"{caught.value} {caplog.text}"
+
+
+@pytest.mark.parametrize(
+    "disguise",
+    [
+        json.dumps,
+        urllib.parse.quote,
+        lambda text: text.encode("ascii", "xmlcharrefreplace").decode(),
+        lambda text: str(text.encode()),
+        lambda text: text.encode().decode("latin-1"),
+    ],
+)
+@pytest.mark.parametrize("file_format", [None, "text"])
+def test_korean_that_is_spelt_in_other_characters_is_named(tmp_path, caplog, disguise, file_format):
+    read(write(tmp_path / "a.txt", "\n".join(map(disguise, SAMPLE[:4]))), format=file_format)
+    assert "a.txt: next to no Korean is read from it as text. Its Korean is spelt" in caplog.text
+
+
+def test_a_format_that_drops_the_korean_is_named(tmp_path, caplog):
+    path = write(tmp_path / "a.txt", "\n".join(f'<p text="{line}"/>' for line in SAMPLE[:4]))
+    read(path, format="sejong")
+    assert "next to no Korean is read from it as sejong. Name another --format" in caplog.text
 
 
 def test_lines_are_sampled_from_all_over_the_head(tmp_path, caplog):

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import shlex
 
 import openpyxl
 import pyarrow as pa
@@ -107,6 +108,55 @@ def test_every_line_that_is_left_out_is_counted(tmp_path):
 )
 def test_odd_tables(tmp_path, content, texts):
     assert read(write(tmp_path / "a.csv", content))[0] == texts
+
+
+@pytest.mark.parametrize("title", ["문장,,", "문장", "text,,\n,,"])
+@pytest.mark.parametrize(
+    "table",
+    [
+        f"id,text,label\n1,{ONE},0\n2,{TWO},1",
+        f"text,id,label\n{ONE},1,0\n{TWO},2,1",
+        f"번호,후기,점수\n1,{ONE},0\n2,{TWO},1",
+    ],
+)
+def test_a_title_that_is_also_the_name_of_a_column(tmp_path, title, table):
+    assert read(write(tmp_path / "a.csv", f"{title}\n{table}"))[0] == [ONE, TWO]
+
+
+def test_a_header_may_name_its_text_column_alone(tmp_path):
+    assert read(write(tmp_path / "a.csv", f"text,,\n{ONE},1,0\n{TWO},2,1"))[0] == [ONE, TWO]
+
+
+@pytest.mark.parametrize(
+    ("name", "file_format"), [("a.tsv", None), ("a.txt", "tsv"), ("a.csv", "tsv")]
+)
+@pytest.mark.parametrize("header", ["comments", "text"])
+@pytest.mark.parametrize(
+    "first", ["국수가 맛있다", "국수가, 맛있다", "국수;;가 맛있다", "값이 1,000원"]
+)
+def test_one_column_is_not_split_at_the_marks_in_its_text(
+    tmp_path, name, file_format, header, first
+):
+    texts = [first, "비가 오니, 우산을 챙겨라"]
+    path = write(tmp_path / name, "\n".join([header, *texts]))
+    assert read(path, format=file_format)[0] == texts
+
+
+def test_the_hint_names_every_column_with_korean_however_late_or_sparse(tmp_path):
+    names = [f"답{number}" for number in range(40)]
+    rows = [[""] * 40 for _ in range(400)]
+    for index, row in enumerate(rows):
+        row[index // 10] = ONE
+    path = write(tmp_path / "a.csv", "\n".join(map(",".join, [names, *rows])))
+    with pytest.raises(kt.InputError) as caught:
+        read(path)
+    hint = shlex.split(str(caught.value).partition("as in ")[2].removesuffix("."))
+    assert read(path, fields=tuple(hint[1::2]))[0] == [ONE] * 400
+
+
+def test_columns_of_one_syllable_do_not_hide_the_text(tmp_path):
+    rows = [f"여,월,{ONE * 5}"] * 9
+    assert read(write(tmp_path / "a.csv", "\n".join(["성별,요일,후기", *rows])))[0] == [ONE * 5] * 9
 
 
 def test_a_lone_row_that_is_no_header_is_not_lost(tmp_path):
@@ -224,6 +274,20 @@ def test_parquet_as_spark_writes_it(tmp_path):
         read(tmp_path, fields=("at",))
     with pytest.raises(kt.InputError, match=r"no field typo\. Its fields are: meta\.by, text"):
         read(tmp_path, fields=("typo",))
+
+
+@pytest.mark.parametrize("field", [None, "text"])
+def test_parquet_with_two_columns_of_one_name(tmp_path, field):
+    table = pa.Table.from_arrays([pa.array([ONE]), pa.array([TWO])], ["text", "text"])
+    pq.write_table(table, tmp_path / "a.parquet")
+    assert kt.count(tmp_path / "a.parquet", field=field).texts == 2
+
+
+def test_a_parquet_column_with_no_korean_is_named(tmp_path, caplog):
+    pq.write_table(pa.table({"id": ["1"], "story": [ONE]}), tmp_path / "a")
+    read(tmp_path / "a", fields=("id",))
+    kt.count(tmp_path / "a", field="id")  # by the fast reader
+    assert caplog.text.count("only 0% of its Korean is read, and story is left out") == 2
 
 
 def test_parquet_that_is_not_text_is_refused(tmp_path):

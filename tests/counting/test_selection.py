@@ -90,3 +90,11 @@ def test_the_parts_of_a_stream_take_turns():
 def test_a_sample_that_picks_nothing_is_refused():
     with pytest.raises(kt.InputError, match="picked none of the 2 texts"):
         kt.count(texts=["가", "나"], sample=1e-9)
+
+
+@pytest.mark.parametrize("sample", [None, 0.5])
+def test_the_share_that_dedupe_removes_is_of_all_the_text(caplog, sample):
+    caplog.set_level(logging.INFO)
+    distinct = [f"{lettered(n)} 마을에 간다" for n in range(100, 230)]
+    kt.count(texts=distinct + distinct[:70], dedupe=True, sample=sample)
+    assert "35.0% of the text" in caplog.text

@@ -57,7 +57,7 @@ def test_units_hold_the_same_texts_in_the_same_order(tmp_path, monkeypatch, name
     expected, account = read(tmp_path / name)
     found, texts, reading = planned(tmp_path / name, size)
     assert texts == expected and reading.format_summary() == account.format_summary()
-    sent = name in ("korean.txt", "a.jsonl.gz")
+    sent = name == "a.jsonl.gz"
     assert size > 2000 or (len(found) > 5 and all(isinstance(u, SentTexts) == sent for u in found))
 
 
@@ -126,3 +126,30 @@ def test_an_error_of_the_work_itself_comes_through_a_byte_range(tmp_path, monkey
     path = write(tmp_path / "a.txt", "\n".join([*LINES, "했다"]))
     with pytest.raises(kt.InputError, match="pieces spell"):
         kt.count(path, workers=1, segmenter=lambda text: ["먹다" if text == "했다" else text])
+
+
+def encode_thrift_size(number):
+    """Spell a 64-bit field as Parquet's footer does: a tag, and then seven bits a byte."""
+    number *= 2
+    groups = [number >> shift & 0x7F for shift in range(0, number.bit_length(), 7)]
+    return b"\x16" + bytes([group | 0x80 for group in groups[:-1]] + groups[-1:])
+
+
+def test_row_groups_that_report_a_size_of_zero(tmp_path, monkeypatch):
+    """DuckDB 0.7 writes such files."""
+    path = tmp_path / "a.parquet"
+    pq.write_table(pa.table({"text": LINES}), path, 100)
+    content = path.read_bytes()
+    for group in pq.read_metadata(path).to_dict()["row_groups"]:
+        size = encode_thrift_size(group["total_byte_size"])
+        zero = b"\x16" + b"\x80" * (len(size) - 2) + b"\0"  # padded to the same length
+        rows = encode_thrift_size(group["num_rows"])
+        content = content.replace(size + rows, zero + rows)
+    write(path, content)
+    assert {
+        group["total_byte_size"] for group in pq.read_metadata(path).to_dict()["row_groups"]
+    } == {0}
+
+    small_units(monkeypatch, 5000)
+    units, texts, _ = planned(path, 5000)
+    assert texts == LINES and len(units) == 4

@@ -4,12 +4,12 @@ In `{"data": [{"body": "가"}, {"body": "나"}]}`, the path `data[].body` leads 
 empty path leads to the record itself.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from korean_tok.support import hangul
 
-_SAMPLED_ITEMS = 20  # of a list, when a record's fields are listed
+_SAMPLED_ITEMS = 30  # of a list, when a record's fields are listed
 
 
 def normalize_name(name: str) -> str:
@@ -53,15 +53,29 @@ def has_text(record: Any, path: str) -> bool:
     return any(value is None or isinstance(value, str) for value in find_values(record, path))
 
 
-def sample_strings(value: Any, path: str = "") -> Iterator[tuple[str, str]]:
-    """Yield the path and text of each string in a record. Only the start of a list is looked at."""
+def sample_strings(value: Any, path: str = "", weight: int = 1) -> Iterator[tuple[str, str, int]]:
+    """Yield the path and text of each string in a record, and how many strings it stands for.
+
+    Of a long list, only some evenly spaced items are looked at.
+    """
     if isinstance(value, dict):
         for name, child in value.items():
             child_path = f"{path}.{name}" if path else name
-            yield from sample_strings(child, child_path)
+            yield from sample_strings(child, child_path, weight)
     elif isinstance(value, list):
         item_path = f"{path}[]" if path else ""
-        for item in value[:_SAMPLED_ITEMS]:
-            yield from sample_strings(item, item_path)
+        step = len(value) // _SAMPLED_ITEMS + 1
+        for item in value[::step]:
+            yield from sample_strings(item, item_path, weight * step)
     elif path and (value is None or isinstance(value, str)):
-        yield path, value or ""
+        yield path, value or "", weight
+
+
+def make_record(names: Sequence[str], cells: Sequence[Any]) -> dict[str, Any]:
+    """Pair a row's cells with their names. If a name repeats, each name gets a list of cells."""
+    record: dict[str, Any] = dict(zip(names, cells, strict=False))
+    if len(record) < min(len(names), len(cells)):
+        record = {name: [] for name in record}
+        for name, cell in zip(names, cells, strict=False):
+            record[name].append(cell)
+    return record

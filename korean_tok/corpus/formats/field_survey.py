@@ -1,42 +1,57 @@
-"""Measure which fields hold the Korean, in order to choose a text field or to suggest one."""
+"""Measure which fields hold the Korean, in order to choose a text field or to suggest some."""
 
 import shlex
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from korean_tok.corpus.formats.field_paths import normalize_path, sample_strings
+from korean_tok.corpus.formats.field_paths import sample_strings
 from korean_tok.support import hangul
 from korean_tok.support.errors import InputError
 
-_MEASURED_CHARACTERS = 1_000_000  # of one string
+_MEASURED_CHARACTERS = 100_000  # of one string
 _DOMINANT_SHARE = 0.9  # of the Korean; a field with so much is read, whatever its name
-_SUGGESTED_SHARE = 0.1  # of the Korean; a field with so much is suggested in an error
-_OVERLOOKED_RATIO = 2  # times the Korean that is read; an unread field with more gets a warning
+_SINGLE_CHARACTER_SHARE = 0.4  # such a corpus may also have each sentence once, as a comment
+_MIN_SINGLE_CHARACTERS = 4  # fewer may be short texts, such as 네
 _LISTED_FIELDS = 30  # in an error
+
+SINGLE_CHARACTERS = "one character in each row, as in a corpus that is tagged by character"
+JOIN_CHARACTERS = "Join them into sentences first"
+
+
+def count_korean(text: str) -> int:
+    """Count the Korean characters at the start of a string, which is enough to compare fields."""
+    return hangul.count_korean(text[:_MEASURED_CHARACTERS])
 
 
 class Survey:
-    """How many characters, and how many Korean ones, some records have at each path."""
+    """What some records have at each path."""
 
     def __init__(self, records: Iterable[Any] = ()) -> None:
-        self.korean: Counter[str] = Counter()
         self.characters: Counter[str] = Counter()
+        self.korean: Counter[str] = Counter()  # characters
+        self._single_characters = 0  # the Korean in strings of one syllable
         for record in records:
             self.add(record)
 
     def add(self, record: Any) -> None:
-        for path, text in sample_strings(record):
-            self.korean[path] += hangul.count_korean(text[:_MEASURED_CHARACTERS])
-            self.characters[path] += len(text)
+        for path, text, weight in sample_strings(record):
+            korean = count_korean(text)
+            self.characters[path] += weight * len(text)
+            self.korean[path] += weight * korean
+            if korean and len(hangul.compose(text[:4])) == 1:  # a syllable is up to three jamo
+                self._single_characters += weight * korean
+
+    def has_single_characters(self) -> bool:
+        """Whether the Korean comes a character at a time, so that no field holds texts."""
+        if self._single_characters < _MIN_SINGLE_CHARACTERS:
+            return False
+        return self._single_characters >= _SINGLE_CHARACTER_SHARE * self.korean.total()
 
     def suggest_fields(self) -> list[str]:
-        """Return the fields with a fair share of the Korean, or failing that the largest one."""
-        total = self.korean.total()
-        if not total:
-            return [path for path, _ in self.characters.most_common(1)]
-        paths = [path for path, count in self.korean.items() if count / total >= _SUGGESTED_SHARE]
-        return paths or [path for path, _ in self.korean.most_common(1)]
+        """Return every field that holds Korean, or failing that the largest one."""
+        paths = [path for path, count in self.korean.items() if count]
+        return paths or [path for path, _ in self.characters.most_common(1)]
 
     def find_dominant_field(self) -> str | None:
         """Return the field that holds nearly all of the Korean, if one does."""
@@ -46,24 +61,10 @@ class Survey:
                 return path
         return None
 
-    def find_overlooked_field(self, paths_read: Iterable[str]) -> str | None:
-        """Return a field that is not read, but has far more Korean than all those that are."""
-        # With a dot at the end, `body` covers `body.text` but not `body2`.
-        prefixes = tuple(f"{normalize_path(path)}." for path in paths_read)
-        unread: Counter[str] = Counter()
-        for path, count in self.korean.items():
-            if not f"{normalize_path(path)}.".startswith(prefixes):
-                unread[path] = count
-        if not unread:
-            return None
-        korean_read = self.korean.total() - unread.total()
-        path, count = unread.most_common(1)[0]
-        return path if count > _OVERLOOKED_RATIO * korean_read else None
-
 
 def format_field_flags(paths: Iterable[str]) -> str:
     """Return the --field flags for some paths, quoted for a shell."""
-    return " ".join(f"--field {shlex.quote(path[:80])}" for path in paths)
+    return " ".join(f"--field {shlex.quote(path)}" for path in paths)
 
 
 def make_no_field_error(place: str, missing: Sequence[str], survey: Survey) -> InputError:
@@ -77,6 +78,9 @@ def make_no_field_error(place: str, missing: Sequence[str], survey: Survey) -> I
     paths = list(survey.characters)
     if not paths:
         return InputError(f"{place}: {problem}, and none holds a string. Check the file.")
+    if survey.has_single_characters():
+        return InputError(f"{place}: {problem}. It has {SINGLE_CHARACTERS}. {JOIN_CHARACTERS}.")
+
     listing = ", ".join(path[:40] for path in paths[:_LISTED_FIELDS])
     flags = format_field_flags(survey.suggest_fields())
     return InputError(

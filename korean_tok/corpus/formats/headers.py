@@ -11,9 +11,8 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain
-from typing import Any
 
-from korean_tok.corpus.formats.field_paths import normalize_name
+from korean_tok.corpus.formats.field_paths import make_record, normalize_name
 from korean_tok.corpus.formats.field_survey import Survey, make_no_field_error
 from korean_tok.corpus.formats.fields import Records
 from korean_tok.corpus.formats.record_shapes import find_text_columns
@@ -84,6 +83,19 @@ def _find_fullest_column(rows: Rows) -> int | None:
     return max(characters, key=lambda index: (korean[index], characters[index]), default=None)
 
 
+def _is_title(rows: Rows, index: int) -> bool:
+    """Whether a row is one cell above a wider table, as `문장,,` is above `id,text,label`."""
+    rows_below = [row for row in rows[index + 1 :] if _count_filled(row)]
+    wider_rows = [row for row in rows_below if _count_filled(row) > _MAX_TITLE_CELLS]
+    if _count_filled(rows[index]) > _MAX_TITLE_CELLS or len(wider_rows) <= len(rows_below) / 2:
+        return False
+    if not _is_like_data(wider_rows[0]) and len(wider_rows) > 1:
+        return True
+    # There is no other header. It is one itself if its cell stands above the fullest column.
+    column = _find_fullest_column([rows[index]])
+    return column != _find_fullest_column(rows_below)
+
+
 def _is_header(rows: Rows, index: int, user_fields: Sequence[str]) -> bool:
     """Whether a row names the text's column, and is not data that only holds such a word.
 
@@ -91,7 +103,7 @@ def _is_header(rows: Rows, index: int, user_fields: Sequence[str]) -> bool:
     """
     row = rows[index]
     text_indexes = _find_text_indexes(row, user_fields)
-    if not text_indexes:
+    if not text_indexes or _is_title(rows, index):
         return False
     # A row above that is no title, and is as full as this one, could be the header instead.
     fullest_above = max(map(_count_filled, rows[:index]), default=0)
@@ -139,16 +151,6 @@ def guess_header(rows: Rows, user_fields: Sequence[str]) -> Header:
     return Header(index, is_data, sample=rows[index:])
 
 
-def _make_record(names: Sequence[str], cells: Sequence[str]) -> dict[str, Any]:
-    """Pair the cells with their names. If a name repeats, each name gets a list of its cells."""
-    record: dict[str, Any] = dict(zip(names, cells, strict=False))
-    if len(record) < min(len(names), len(cells)):
-        record = {name: [] for name in record}
-        for name, cell in zip(names, cells, strict=False):
-            record[name].append(cell)
-    return record
-
-
 def _count_required_cells(names: Sequence[str]) -> int:
     """Count the columns up to the last that has a name. A row may leave out those after it."""
     width = len(names)
@@ -160,7 +162,7 @@ def _count_required_cells(names: Sequence[str]) -> int:
 def _make_no_header_error(
     place: str, names: Sequence[str], sample: Rows, user_fields: Sequence[str]
 ) -> InputError:
-    survey = Survey(_make_record(names, row) for row in sample)
+    survey = Survey(make_record(names, row) for row in sample)
     error = make_no_field_error(place, user_fields, survey)
     return InputError(
         f"{error} They are numbered because this first row does not look like a header. "
@@ -195,14 +197,13 @@ def read_records(
         elif cells == names and len(names) > 1:  # as where files were joined with cat
             reading.skipped["repeated header"] += 1
         elif len(cells) < width or any(cell.strip() for cell in cells[len(names) :]):
-            reading.reject_record(
-                place, f"it has {len(cells)} columns where the header has {width}", fix
-            )
+            problem = f"it has {len(cells)} columns where the header has {width}"
+            reading.reject_record(place, problem, fix)
         else:
             has_records = True
-            yield place, _make_record(names, cells)
+            yield place, make_record(names, cells)
 
     # A lone row that names no text column may be the text itself, and must not be lost silently.
     if not has_records and first_row and not _find_text_indexes(first_row, user_fields):
-        survey = Survey([_make_record(first_row, first_row)])
+        survey = Survey([make_record(first_row, first_row)])
         raise make_no_field_error(place, user_fields, survey)

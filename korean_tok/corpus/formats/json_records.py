@@ -12,7 +12,7 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from korean_tok.corpus.decoding import split_lines
-from korean_tok.corpus.formats.fields import Records, Trailer
+from korean_tok.corpus.formats.fields import Outermost, Part, Records
 from korean_tok.corpus.reading import MAX_JSON_DEPTH, MAX_RECORD, Reading, make_too_long_error
 from korean_tok.support.errors import InputError
 
@@ -211,9 +211,8 @@ def _read_list_items(cursor: _Cursor) -> Records:
 def _stream_object(cursor: _Cursor) -> Records:
     """Yield a large object as many small ones, each with one item of a long list.
 
-    `{"id": 1, "data": [A, B], "end": 2}` gives `{"id": 1, "data": [A]}`, `{"data": [B]}` and the
-    trailer `{"end": 2}`. So a path means what it does in the whole object, and no field is read
-    twice.
+    `{"id": 1, "data": [A, B], "end": 2}` gives `{"id": 1, "data": [A]}`, `{"data": [B]}` and
+    `{"end": 2}`. So a path means what it does in the whole object, and no field is read twice.
     """
     place = cursor.place
     pending_fields: dict[str, Any] = {}
@@ -230,13 +229,13 @@ def _stream_object(cursor: _Cursor) -> Records:
             pending_fields[key] = cursor.read_value(_STREAMING_CHARACTERS)
         except OverflowError:
             for item_place, item in _read_list_items(cursor):
-                yield item_place, {**pending_fields, key: [item]}
+                yield item_place, Part({**pending_fields, key: [item]})
                 pending_fields = {}
                 has_streamed = True
     if not has_streamed:
-        yield place, pending_fields
+        yield place, Outermost(pending_fields)
     elif pending_fields:
-        yield place, Trailer(pending_fields)
+        yield place, Part(pending_fields)
 
 
 def _read_object(cursor: _Cursor) -> Records:
@@ -247,7 +246,7 @@ def _read_object(cursor: _Cursor) -> Records:
     except OverflowError:
         yield from _stream_object(cursor)
     else:
-        yield place, record
+        yield place, Outermost(record)
 
 
 def read_json_records(blocks: Iterable[str], name: str, reading: Reading) -> Records:

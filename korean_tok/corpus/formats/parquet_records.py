@@ -2,10 +2,12 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from itertools import chain
 from typing import IO, TYPE_CHECKING, Any
 
-from korean_tok.corpus.formats.field_paths import normalize_name
-from korean_tok.corpus.formats.fields import Records
+from korean_tok.corpus.formats.field_coverage import Coverage
+from korean_tok.corpus.formats.field_paths import make_record, normalize_name
+from korean_tok.corpus.formats.fields import Paths, Records, extract_texts
 from korean_tok.corpus.reading import Reading
 from korean_tok.corpus.unpacking import Member, make_damage_error, open_seekable
 from korean_tok.support.errors import InputError
@@ -18,6 +20,9 @@ COUNTS_KEY = b"korean_tok.counts"  # in the metadata of a counts file
 _BATCH_BYTES = 1 << 22
 _BATCH_ROWS = 128
 _BUFFER_BYTES = 1 << 20
+_SAMPLED_GROUPS = 4
+_ROWS_PER_SAMPLED_BATCH = 50_000
+_SAMPLES_PER_BATCH = 10
 
 
 @contextmanager
@@ -90,22 +95,54 @@ def _choose_columns(names: Sequence[str], user_fields: Sequence[str]) -> list[st
     for name in names:
         if any(path.startswith(normalize_name(name)) for path in paths):
             columns.append(name)
+    if len(set(columns)) < len(columns):  # Arrow cannot choose a column whose name repeats
+        return None
     return columns or None
+
+
+def _to_records(batch: "pa.RecordBatch") -> Iterator[dict[str, Any]]:
+    columns = [_to_python(column) for column in batch.columns]
+    names = batch.schema.names
+    return (make_record(names, row) for row in zip(*columns, strict=True))
 
 
 def read_row_records(file: "pq.ParquetFile", name: str, reading: Reading) -> Records:
     """Yield each row of an open Parquet file as a record."""
     chosen_names = _choose_columns(file.schema_arrow.names, reading.options.fields)
-    number = 0
-    for batch in read_row_batches(file, chosen_names):
-        names = batch.schema.names
-        columns = [_to_python(column) for column in batch.columns]
-        for row in zip(*columns, strict=True):
-            number += 1
-            yield f"{name}, row {number}", dict(zip(names, row, strict=True))
+    batches = read_row_batches(file, chosen_names)
+    records = chain.from_iterable(map(_to_records, batches))
+    for number, record in enumerate(records, 1):
+        yield f"{name}, row {number}", record
 
 
-def read_parquet_records(member: Member, reading: Reading) -> Records:
-    """Open a Parquet file, and yield each of its rows as a record."""
+def report_coverage(file: "pq.ParquetFile", paths: Paths, name: str, reading: Reading) -> None:
+    """Measure the Korean in every column, where a reader fetches only those that it needs.
+
+    It samples the first megabytes of a few row groups, from all over the file.
+    """
+    coverage = Coverage()
+    groups = range(file.num_row_groups)
+    for group in groups[:: len(groups) // _SAMPLED_GROUPS + 1]:
+        sampled_bytes = 0
+        for batch in read_row_batches(file, None, [group], _ROWS_PER_SAMPLED_BATCH):
+            step = len(batch) // _SAMPLES_PER_BATCH + 1
+            for row in range(0, len(batch), step):
+                (record,) = _to_records(batch.slice(row, 1))
+                coverage.add(record, paths, step)
+            sampled_bytes += batch.nbytes
+            if sampled_bytes > _BATCH_BYTES:
+                break
+    coverage.report(name, reading)
+
+
+def read_open_parquet(file: "pq.ParquetFile", name: str, reading: Reading) -> Iterator[str]:
+    """Yield the texts of an open Parquet file."""
+    yield from extract_texts(name, read_row_records(file, name, reading), reading)
+    if reading.options.fields:  # then the records had no other columns
+        report_coverage(file, reading.options.fields, name, reading)
+
+
+def read_parquet_texts(member: Member, reading: Reading) -> Iterator[str]:
+    """Open a Parquet file, and yield its texts."""
     with open_parquet(member.stream, member.name) as file:
-        yield from read_row_records(file, member.name, reading)
+        yield from read_open_parquet(file, member.name, reading)

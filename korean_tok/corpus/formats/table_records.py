@@ -12,6 +12,7 @@ from itertools import chain, islice
 from korean_tok.corpus.decoding import split_lines
 from korean_tok.corpus.formats import headers
 from korean_tok.corpus.formats.fields import Records
+from korean_tok.corpus.read_options import ReadOptions
 from korean_tok.corpus.reading import MAX_RECORD, Reading, make_too_long_error
 
 _NumberedLines = Iterator[tuple[int, str]]
@@ -50,34 +51,41 @@ def _read_top_lines(lines: _NumberedLines) -> list[tuple[int, str]]:
     return []
 
 
+def _count_split_lines(lines: Sequence[str], delimiter: str) -> int:
+    """Count the lines that a delimiter splits. A comma before a space is taken for prose."""
+    return sum(len(split_cells(line.replace(", ", " "), delimiter)) > 1 for line in lines)
+
+
+def _guess_delimiter(lines: Sequence[str], delimiters: str) -> str:
+    """Return the first of `delimiters`, unless another splits most lines, and more than it does."""
+    filled_lines = [line for line in lines if line.strip()]
+    best = max(delimiters, key=lambda delimiter: _count_split_lines(filled_lines, delimiter))
+    splits_most = _count_split_lines(filled_lines, best) > len(filled_lines) / 2
+    return best if splits_most else delimiters[0]
+
+
 def _find_header_and_delimiter(
-    lines: Sequence[str], delimiters: str, user_fields: Sequence[str]
+    lines: Sequence[str], delimiters: str, options: ReadOptions
 ) -> tuple[headers.Header, str]:
-    """Choose among `delimiters`, of which the earlier wins a tie.
+    """Choose among `delimiters`, of which the first is the format's own.
 
-    The best gives a header that names the text's column: the highest such header, and then the one
-    with the most cells. If none does, it is the delimiter that splits the most lines.
+    The best gives a header of several cells that names the text's column: the highest such header,
+    and then the widest. With no such header the delimiter is guessed, unless it is the tab of
+    --format tsv.
     """
-    rows_by_delimiter = {}
-    header_by_delimiter = {}
+    rows = {delimiter: [split_cells(line, delimiter) for line in lines] for delimiter in delimiters}
+    named_headers = []
     for delimiter in delimiters:
-        rows = [split_cells(line, delimiter) for line in lines]
-        rows_by_delimiter[delimiter] = rows
-        if header := headers.find_header(rows, user_fields):
-            header_by_delimiter[delimiter] = header
+        header = headers.find_header(rows[delimiter], options.fields)
+        if header and (width := len(rows[delimiter][header.index])) > 1:
+            named_headers.append((header, width, delimiter))
+    if named_headers:
+        header, _, delimiter = min(named_headers, key=lambda found: (found[0].index, -found[1]))
+        return header, delimiter
 
-    def rank_header(delimiter: str) -> tuple[int, int]:
-        index = header_by_delimiter[delimiter].index
-        return index, -lines[index].count(delimiter)
-
-    def count_split_lines(delimiter: str) -> int:
-        return sum(len(row) > 1 for row in rows_by_delimiter[delimiter])
-
-    if header_by_delimiter:
-        best = min(header_by_delimiter, key=rank_header)
-        return header_by_delimiter[best], best
-    best = max(delimiters, key=count_split_lines)
-    return headers.guess_header(rows_by_delimiter[best], user_fields), best
+    delimiter = "\t" if options.format == "tsv" else _guess_delimiter(lines, delimiters)
+    header = headers.find_header(rows[delimiter], options.fields)
+    return header or headers.guess_header(rows[delimiter], options.fields), delimiter
 
 
 def _read_plain_rows(lines: _NumberedLines, name: str, delimiter: str) -> _PlacedRows:
@@ -137,7 +145,7 @@ def read_table_records(
         return
     top_lines = [line for _, line in top]
     delimiters = "\t,;|" if tabs else ",;\t|"
-    header, delimiter = _find_header_and_delimiter(top_lines, delimiters, reading.options.fields)
+    header, delimiter = _find_header_and_delimiter(top_lines, delimiters, reading.options)
 
     header_line = top_lines[header.index]
     lines = chain(top[header.index :], lines)
@@ -148,4 +156,6 @@ def read_table_records(
         is_padded = _is_padded(header_line, delimiter)
         rows = _read_quoted_rows(lines, name, delimiter, reading, is_padded=is_padded)
         fix = "Quote each cell that holds a delimiter"
+        if delimiter not in header_line and not any("\t" in line for line in top_lines):
+            fix += " (--format tsv reads a single column as it is)"
     yield from headers.read_records(header, rows, reading, fix)
