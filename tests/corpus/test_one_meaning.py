@@ -94,14 +94,17 @@ def read_in_work_units(corpus, size, folder):
 
 
 def find_outcome(path, options, reader):
-    """Return the texts and the account of them, or the error."""
+    """Return the texts and the account of them, or None if the file is refused.
+
+    Of several bad lines, a reader that looks ahead may name a later one first.
+    """
     corpus = open_corpus(path, options)
     try:
         texts = list(reader(corpus))
-    except kt.InputError as error:
-        return str(error)
+    except kt.InputError:
+        return None
     reading = corpus.reading
-    return texts, +reading.skipped, reading.first_bad, reading.fields_read, reading.composed
+    return texts, +reading.skipped, reading.fields_read, reading.composed
 
 
 @pytest.mark.parametrize("seed", range(5))
