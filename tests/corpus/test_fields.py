@@ -103,7 +103,7 @@ def test_the_summary_names_the_fields_that_are_not_read(read_records):
 @pytest.mark.parametrize("skip_bad", [False, True])
 def test_with_no_obvious_field_the_error_lists_them(read_records, skip_bad):
     record = {"q": "학교", "meta": {"a": ["바다"]}}
-    with pytest.raises(kt.InputError, match=r"a\.jsonl, line 1: .*q, meta\.a\[\].*--field"):
+    with pytest.raises(kt.InputError, match=r"a\.jsonl, line 1: .*q \(50% of.*a\[\].*--field"):
         read_records(record, record, skip_bad=skip_bad)
 
 
@@ -114,8 +114,12 @@ def test_with_no_obvious_field_the_error_lists_them(read_records, skip_bad):
             {"id": "x", "a": "가" * 17, "b": "가가", "c": "가"},
             "as in --field a --field b --field c.",
         ),
+        (
+            {"q": "학교", "a": "바다", "spans": [["곳", ["학교", 0, 2]]]},
+            "as in --field q --field a.",
+        ),
         ({"id": "1", "long one": "no Korean"}, "as in --field 'long one'."),
-        ({"id": 1}, "and none holds a string. Check the file."),
+        ({"id": 1}, "and none holds only text. Check the file."),
     ],
 )
 def test_the_error_suggests_every_field_with_korean(read_records, record, advice):

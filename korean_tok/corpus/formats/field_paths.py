@@ -53,22 +53,31 @@ def has_text(record: Any, path: str) -> bool:
     return any(value is None or isinstance(value, str) for value in find_values(record, path))
 
 
-def sample_strings(value: Any, path: str = "", weight: int = 1) -> Iterator[tuple[str, str, int]]:
-    """Yield the path and text of each string in a record, and how many strings it stands for.
-
-    Of a long list, only some evenly spaced items are looked at.
-    """
+def _sample_leaves(value: Any, path: str = "", weight: int = 1) -> Iterator[tuple[str, Any, int]]:
     if isinstance(value, dict):
         for name, child in value.items():
             child_path = f"{path}.{name}" if path else name
-            yield from sample_strings(child, child_path, weight)
+            yield from _sample_leaves(child, child_path, weight)
     elif isinstance(value, list):
         item_path = f"{path}[]" if path else ""
         step = len(value) // _SAMPLED_ITEMS + 1
         for item in value[::step]:
-            yield from sample_strings(item, item_path, weight * step)
-    elif path and (value is None or isinstance(value, str)):
-        yield path, value or "", weight
+            yield from _sample_leaves(item, item_path, weight * step)
+    elif path:
+        yield path, "" if value is None else value, weight
+
+
+def sample_strings(record: Any) -> Iterator[tuple[str, str, int]]:
+    """Yield the path and text of each string in a record, and how many strings it stands for.
+
+    Of a long list, only some evenly spaced items are looked at. A list that mixes strings with
+    numbers, such as `["서울", 0, 2]`, is a label that --field could not read, and is left out.
+    """
+    leaves = list(_sample_leaves(record))
+    not_text = {normalize_path(path) for path, leaf, _ in leaves if not isinstance(leaf, str)}
+    for path, leaf, weight in leaves:
+        if normalize_path(path) not in not_text:
+            yield path, leaf, weight
 
 
 def make_record(names: Sequence[str], cells: Sequence[Any]) -> dict[str, Any]:

@@ -53,6 +53,12 @@ class Survey:
         paths = [path for path, count in self.korean.items() if count]
         return paths or [path for path, _ in self.characters.most_common(1)]
 
+    def describe_field(self, path: str) -> str:
+        """Return a field's name, with its share of the Korean if it has any."""
+        if not self.korean[path]:
+            return path[:40]
+        return f"{path[:40]} ({self.korean[path] / self.korean.total():.0%} of the Korean)"
+
     def find_dominant_field(self) -> str | None:
         """Return the field that holds nearly all of the Korean, if one does."""
         total = self.korean.total()
@@ -75,14 +81,14 @@ def make_no_field_error(place: str, missing: Sequence[str], survey: Survey) -> I
     problem = "no field is plainly the text"
     if missing:
         problem = f"there is no field {', '.join(missing)}"
-    paths = list(survey.characters)
-    if not paths:
-        return InputError(f"{place}: {problem}, and none holds a string. Check the file.")
+    suggested_paths = survey.suggest_fields()
+    if not suggested_paths:
+        return InputError(f"{place}: {problem}, and none holds only text. Check the file.")
     if survey.has_single_characters():
         return InputError(f"{place}: {problem}. It has {SINGLE_CHARACTERS}. {JOIN_CHARACTERS}.")
 
-    listing = ", ".join(path[:40] for path in paths[:_LISTED_FIELDS])
-    flags = format_field_flags(survey.suggest_fields())
+    listing = ", ".join(map(survey.describe_field, list(survey.characters)[:_LISTED_FIELDS]))
+    flags = format_field_flags(suggested_paths)
     return InputError(
         f"{place}: {problem}. Its fields are: {listing}. Name those to read, as in {flags}."
     )
