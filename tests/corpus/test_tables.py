@@ -206,6 +206,8 @@ def test_names_and_the_numbers_of_pandas_are_a_header(row):
 def test_a_guessed_header_is_below_the_title():
     assert headers.guess_header([["제목"], ["a", "b"], ["1", "2", "3"]], ()).index == 1
     assert headers.guess_header([[""], ["a"], ["b"], ["1", "2"]], ()).index == 1
+    assert headers.guess_header([["글", "글"], ["번호", "후기"], ["1", ONE]], ()).index == 1
+    assert headers.guess_header([["글", "글"], ["1", ONE], ["2", TWO]], ()).index == 0
 
 
 @pytest.mark.parametrize(("name", "delimiter"), [("a.tsv", "\t"), ("a.txt", "\t"), ("a.txt", ",")])
@@ -272,7 +274,7 @@ def test_parquet_as_spark_writes_it(tmp_path):
     assert read(tmp_path, fields=("Meta.by",))[0] == [TWO]
     with pytest.raises(kt.InputError, match="row 1: at is not text"):
         read(tmp_path, fields=("at",))
-    with pytest.raises(kt.InputError, match=r"no field typo\. Its fields are: meta\.by, text"):
+    with pytest.raises(kt.InputError, match=r"no field typo\. Its fields are: meta\.by .*, text"):
         read(tmp_path, fields=("typo",))
 
 

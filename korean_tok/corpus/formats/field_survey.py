@@ -89,6 +89,8 @@ def make_no_field_error(place: str, missing: Sequence[str], survey: Survey) -> I
 
     listing = ", ".join(map(survey.describe_field, list(survey.characters)[:_LISTED_FIELDS]))
     flags = format_field_flags(suggested_paths)
+    if not survey.korean.total():
+        problem += ", and none holds Korean"
     return InputError(
         f"{place}: {problem}. Its fields are: {listing}. Name those to read, as in {flags}."
     )

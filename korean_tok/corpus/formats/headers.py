@@ -132,6 +132,14 @@ def _is_pandas_header(row: Sequence[str]) -> bool:
     return [cell for cell in row if cell] == numbers
 
 
+def _is_group_heading(rows: Rows, index: int) -> bool:
+    """Whether a row only groups the columns that the next row names, as `글,글,값` does."""
+    if index + 2 >= len(rows) or _is_like_data(rows[index]) or _is_like_data(rows[index + 1]):
+        return False
+    names, names_below = ([cell for cell in row if cell] for row in rows[index : index + 2])
+    return len(set(names)) < len(names) <= len(set(names_below))
+
+
 def guess_header(rows: Rows, user_fields: Sequence[str]) -> Header:
     """Guess where a table starts, when none of its top rows names the text's column.
 
@@ -145,6 +153,8 @@ def guess_header(rows: Rows, user_fields: Sequence[str]) -> Header:
         median = nonzero_counts[len(nonzero_counts) // 2]
         cells_needed = min(_MAX_TITLE_CELLS + 1, median)
         while cell_counts[index] < cells_needed:
+            index += 1
+        if _is_group_heading(rows, index):
             index += 1
     row = rows[index]
     is_data = are_column_numbers(user_fields) or (_is_like_data(row) and not _is_pandas_header(row))
