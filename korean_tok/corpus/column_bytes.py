@@ -1,6 +1,4 @@
-"""What compiled loops over a column of texts need: its raw bytes, and a step of a hash."""
-
-from typing import Any
+"""A column of texts as raw bytes, which can be searched and hashed with no step in Python."""
 
 import numpy as np
 import pyarrow as pa
@@ -8,10 +6,6 @@ import pyarrow.compute as pc
 
 from korean_tok.support import hangul
 from korean_tok.support.arrays import BoolArray, ByteArray, IntArray
-from korean_tok.support.jit import inlined
-
-# Whether each code point is whitespace. The last that is, is U+3000.
-IS_SPACE = np.array([chr(code).isspace() for code in range(0x3001)])
 
 # The odd constants of the SplitMix64 generator, which spread a change over all 64 bits.
 MULTIPLIERS = (0xBF58476D1CE4E5B9, 0x94D049BB133111EB)
@@ -42,28 +36,6 @@ def unflatten(data: ByteArray, offsets: IntArray) -> pa.Array:
     """Undo `flatten`, without copying. The result is a column of bytes."""
     buffers = [None, pa.py_buffer(offsets), pa.py_buffer(data)]
     return pa.Array.from_buffers(pa.large_binary(), len(offsets) - 1, buffers)
-
-
-@inlined
-def measure_space(data: ByteArray, at: int, is_space: BoolArray) -> int:
-    """Return the length in bytes of the whitespace character at `at`, or 0 if it is not one."""
-    lead = np.int64(data[at])
-    if lead < 0x80:
-        return 1 if is_space[lead] else 0
-    if lead < 0xC2 or lead > 0xE3:  # inside a character, or past the last whitespace
-        return 0
-    if lead < 0xE0:
-        code = (lead & 0x1F) << 6 | data[at + 1] & 0x3F
-        return 2 if is_space[code] else 0
-    code = (lead & 0x1F) << 12 | (np.int64(data[at + 1]) & 0x3F) << 6 | data[at + 2] & 0x3F
-    return 3 if code < len(is_space) and is_space[code] else 0
-
-
-@inlined
-def mix_hash(state: Any, value: Any, multiplier: Any) -> Any:
-    """Take one more value into a 64-bit hash."""
-    state = (state ^ value) * np.uint64(multiplier)
-    return state ^ (state >> np.uint64(29))
 
 
 def find_matching(column: pa.Array, pattern: bytes) -> BoolArray:

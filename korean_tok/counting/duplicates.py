@@ -15,8 +15,9 @@ import zstandard
 from numpy.typing import NDArray
 
 from korean_tok.corpus import column_bytes
-from korean_tok.corpus.column_bytes import GOLDEN_RATIO, MULTIPLIERS, measure_space, mix_hash
+from korean_tok.corpus.column_bytes import GOLDEN_RATIO, MULTIPLIERS
 from korean_tok.corpus.columns import Column
+from korean_tok.corpus.compiled_steps import IS_SPACE, measure_space, mix_hash
 from korean_tok.corpus.read_options import ReadOptions
 from korean_tok.corpus.reading import Reading
 from korean_tok.counting.rows import BUCKETS
@@ -91,7 +92,7 @@ def hash_work_unit(texts: Iterable[Column]) -> tuple[list[bytes], Totals]:
     hashes_by_column = [np.zeros((0, 3), np.uint64)]
     for column in texts:
         data, offsets = column_bytes.flatten(column)
-        hashes_by_column.append(_hash_column(data, offsets, column_bytes.IS_SPACE))
+        hashes_by_column.append(_hash_column(data, offsets, IS_SPACE))
     hashes = np.concatenate(hashes_by_column)
     records = np.column_stack([hashes, np.arange(len(hashes), dtype=np.uint64)])
 

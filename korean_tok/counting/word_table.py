@@ -13,8 +13,9 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 import pyarrow as pa
 
-from korean_tok.corpus.column_bytes import IS_SPACE, flatten, measure_space, mix_hash, unflatten
+from korean_tok.corpus.column_bytes import flatten, unflatten
 from korean_tok.corpus.columns import Column
+from korean_tok.corpus.compiled_steps import IS_SPACE, measure_space, mix_hash
 from korean_tok.corpus.counts_file import GUESSED
 from korean_tok.counting import rows
 from korean_tok.support.arrays import BoolArray, ByteArray, IntArray

@@ -13,7 +13,7 @@ import pyarrow.compute as pc
 
 from korean_tok.analysis import boundaries, notation
 from korean_tok.analysis.tags import TagClass, TagMap
-from korean_tok.corpus.column_bytes import IS_SPACE, measure_space, mix_hash
+from korean_tok.corpus.compiled_steps import IS_SPACE, measure_space, mix_hash
 from korean_tok.counting.rows import to_integers
 from korean_tok.support.arrays import BoolArray, ByteArray, IntArray
 from korean_tok.support.errors import InputError

@@ -86,14 +86,14 @@ def _find_fullest_column(rows: Rows) -> int | None:
 def _is_title(rows: Rows, index: int) -> bool:
     """Whether a row is one cell above a wider table, as `문장,,` is above `id,text,label`."""
     rows_below = [row for row in rows[index + 1 :] if _count_filled(row)]
-    wider_rows = [row for row in rows_below if _count_filled(row) > _MAX_TITLE_CELLS]
-    if _count_filled(rows[index]) > _MAX_TITLE_CELLS or len(wider_rows) <= len(rows_below) / 2:
+    is_wider_below = any(_count_filled(row) > _MAX_TITLE_CELLS for row in rows_below)
+    if _count_filled(rows[index]) > _MAX_TITLE_CELLS or not is_wider_below:
         return False
-    if not _is_like_data(wider_rows[0]) and len(wider_rows) > 1:
-        return True
-    # There is no other header. It is one itself if its cell stands above the fullest column.
-    column = _find_fullest_column([rows[index]])
-    return column != _find_fullest_column(rows_below)
+    next_row = rows_below[0]
+    if _count_filled(next_row) > _MAX_TITLE_CELLS and not _is_like_data(next_row):
+        return len(rows_below) > 1
+    # No other header follows. It is one itself if its cell stands above the fullest column.
+    return _find_fullest_column([rows[index]]) != _find_fullest_column(rows_below)
 
 
 def _is_header(rows: Rows, index: int, user_fields: Sequence[str]) -> bool:
