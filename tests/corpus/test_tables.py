@@ -123,6 +123,18 @@ def test_a_title_that_is_also_the_name_of_a_column(tmp_path, title, table):
     assert read(write(tmp_path / "a.csv", f"{title}\n{table}"))[0] == [ONE, TWO]
 
 
+def test_a_title_above_a_table_that_is_mostly_empty(tmp_path):
+    content = f"문장,\n작성자,후기\n,{ONE}\n,{TWO}\nkim,{ONE}"
+    assert read(write(tmp_path / "a.csv", content))[0] == [ONE, TWO, ONE]
+
+
+def test_korean_in_a_column_with_no_name_is_not_left_in_silence(tmp_path, caplog):
+    path = write(tmp_path / "a.csv", f"id,text,\n1,a,{ONE}\n2,b,{TWO}")
+    read(path)
+    assert "column3 is left out. To read it all, pass --field column3." in caplog.text
+    assert read(path, fields=("column3",))[0] == [ONE, TWO]
+
+
 def test_a_header_may_name_its_text_column_alone(tmp_path):
     assert read(write(tmp_path / "a.csv", f"text,,\n{ONE},1,0\n{TWO},2,1"))[0] == [ONE, TWO]
 

@@ -11,6 +11,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain
+from typing import Any
 
 from korean_tok.corpus.formats.field_paths import make_record, normalize_name
 from korean_tok.corpus.formats.field_survey import Survey, make_no_field_error
@@ -83,16 +84,23 @@ def _find_fullest_column(rows: Rows) -> int | None:
     return max(characters, key=lambda index: (korean[index], characters[index]), default=None)
 
 
+def _is_above_header(rows: Rows, index: int) -> bool:
+    """Whether a row is one cell, and the next that is not blank is a row of names above others."""
+    rows_below = [row for row in rows[index + 1 :] if _count_filled(row)]
+    if _count_filled(rows[index]) > _MAX_TITLE_CELLS or len(rows_below) < 2:
+        return False
+    return _count_filled(rows_below[0]) > _MAX_TITLE_CELLS and not _is_like_data(rows_below[0])
+
+
 def _is_title(rows: Rows, index: int) -> bool:
     """Whether a row is one cell above a wider table, as `문장,,` is above `id,text,label`."""
-    rows_below = [row for row in rows[index + 1 :] if _count_filled(row)]
+    if _is_above_header(rows, index):
+        return True
+    # With no other header, it is one itself if its cell stands above the fullest column.
+    rows_below = rows[index + 1 :]
     is_wider_below = any(_count_filled(row) > _MAX_TITLE_CELLS for row in rows_below)
     if _count_filled(rows[index]) > _MAX_TITLE_CELLS or not is_wider_below:
         return False
-    next_row = rows_below[0]
-    if _count_filled(next_row) > _MAX_TITLE_CELLS and not _is_like_data(next_row):
-        return len(rows_below) > 1
-    # No other header follows. It is one itself if its cell stands above the fullest column.
     return _find_fullest_column([rows[index]]) != _find_fullest_column(rows_below)
 
 
@@ -152,13 +160,24 @@ def guess_header(rows: Rows, user_fields: Sequence[str]) -> Header:
     if nonzero_counts:
         median = nonzero_counts[len(nonzero_counts) // 2]
         cells_needed = min(_MAX_TITLE_CELLS + 1, median)
-        while cell_counts[index] < cells_needed:
+        while cell_counts[index] < cells_needed or _is_above_header(rows, index):
             index += 1
         if _is_group_heading(rows, index):
             index += 1
     row = rows[index]
     is_data = are_column_numbers(user_fields) or (_is_like_data(row) and not _is_pandas_header(row))
     return Header(index, is_data, sample=rows[index:])
+
+
+def _name_cells(names: Sequence[str], cells: Sequence[str]) -> dict[str, Any]:
+    """Make a row's record. A cell with no name above it goes by its number, unless it is empty."""
+    if all(names):
+        return make_record(names, cells)
+    named_cells = []
+    for number, (name, cell) in enumerate(zip(names, cells, strict=False), 1):
+        if name or cell:
+            named_cells.append((name or f"column{number}", cell))
+    return make_record([name for name, _ in named_cells], [cell for _, cell in named_cells])
 
 
 def _count_required_cells(names: Sequence[str]) -> int:
@@ -211,7 +230,7 @@ def read_records(
             reading.reject_record(place, problem, fix)
         else:
             has_records = True
-            yield place, make_record(names, cells)
+            yield place, _name_cells(names, cells)
 
     # A lone row that names no text column may be the text itself, and must not be lost silently.
     if not has_records and first_row and not _find_text_indexes(first_row, user_fields):
