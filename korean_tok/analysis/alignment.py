@@ -8,20 +8,15 @@ or those after it spell the end. In 했다, only the boundary before 다 is.
 
 import re
 from bisect import bisect_right
-from collections import deque
+from collections import defaultdict
 from collections.abc import Sequence
 from itertools import accumulate, pairwise
 
+from korean_tok.analysis.word_assignment import assign_forms
 from korean_tok.corpus.formats.labelled import Word
 from korean_tok.support import hangul
 
 _WORD_AND_SPACE = re.compile(r"(\S+)(\s*)")
-# The search drops a state that is this far behind the furthest one, in forms plus characters.
-_MAX_LAG = 48
-# How endings start. Without this list, one would be taken for the start of a word that opens in ㅇ.
-_ENDING_STARTS = tuple("아어았었으은을")
-
-_State = tuple[int, int]  # how many forms, and how many characters, the search has passed
 
 
 def find_visible_boundaries(word: Word) -> list[tuple[int, int]]:
@@ -88,6 +83,8 @@ def slice_word(word: Word) -> list[tuple[str, range]]:
 
     했다 = 하 + 았 + 다 gives 했 with `range(0, 2)`, and 다 with `range(2, 3)`.
     """
+    if word.is_one_piece:
+        return [(word.surface, range(len(word.morphemes)))]
     morpheme_at = {0: 0, len(word.surface): len(word.morphemes)}  # the first one at each offset
     for index, offset in find_visible_boundaries(word):
         morpheme_at.setdefault(offset, index + 1)
@@ -129,99 +126,54 @@ def _keep_syllables(text: str) -> str:
 
 
 def align_to_words(text: str, tagged_forms: Sequence[tuple[str, str]]) -> list[Word]:
-    """Split a sentence into words, and give each the `(form, tag)` pairs that belong to it.
-
-    A form that appears in the text belongs to the word where it appears. One that does not, such
-    as the 하 of 했다, stays with the form before it unless there is reason to start the next word.
-    """
-    words_and_spaces = _WORD_AND_SPACE.findall(text)
-    if not words_and_spaces:
-        return []
-
-    # All offsets from here on are in the text without its whitespace.
-    surfaces = [surface for surface, _ in words_and_spaces]
-    unspaced = "".join(surfaces)
-    word_starts = list(accumulate(map(len, surfaces), initial=0))
+    """Split a sentence into words, and give each the `(form, tag)` pairs that belong to it."""
     pairs = [(part, tag) for form, tag in tagged_forms for part in form.split()]
-    offsets = _match_forms(unspaced, [form for form, _ in pairs])
-    next_matches = _find_next_matches(offsets, len(unspaced))
+    surfaces = text.split()
+    if "".join(form for form, _ in pairs) == "".join(surfaces):
+        pairs = _cut_at_spaces(surfaces, pairs)
+    return _build_words(text, pairs, assign_forms(surfaces, [form for form, _ in pairs]))
 
-    forms_by_word: list[list[str]] = [[] for _ in surfaces]
-    tags_by_word: list[list[str]] = [[] for _ in surfaces]
-    word_index = 0
-    matched_until = 0
-    for (form, tag), offset, next_match in zip(pairs, offsets, next_matches, strict=True):
-        next_word_start = word_starts[word_index + 1]
-        if offset is not None:
-            word_index = bisect_right(word_starts, offset) - 1
-            matched_until = offset + len(form)
-        elif next_word_start < next_match:
-            # The text that no form matched reaches into the next word, so this form may open it.
-            is_word_finished = matched_until >= next_word_start
-            if is_word_finished or (
-                forms_by_word[word_index] and _could_open_word(form, unspaced[next_word_start])
-            ):
-                word_index += 1
-        forms_by_word[word_index].append(form)
-        tags_by_word[word_index].append(tag)
 
+def place_in_words(text: str, placed_forms: Sequence[tuple[str, str, int]]) -> list[Word]:
+    """Do what `align_to_words` does, for an analyser that says where each form starts in the text.
+
+    A form that holds spaces, as a name may, goes on into the next words.
+    """
+    word_ends = [match.end() for match in _WORD_AND_SPACE.finditer(text)]
+    pairs = []
+    word_indexes = []
+    for form, tag, start in placed_forms:
+        # A form that the text leaves out may be placed at a space. It goes with the word before.
+        first = bisect_right(word_ends, start)
+        for index, part in enumerate(form.split(), first):
+            pairs.append((part, tag))
+            word_indexes.append(min(index, len(word_ends) - 1))
+    return _build_words(text, pairs, word_indexes)
+
+
+def _cut_at_spaces(
+    surfaces: Sequence[str], pairs: Sequence[tuple[str, str]]
+) -> list[tuple[str, str]]:
+    """Cut in two any form that runs over a space. The forms must spell the words."""
+    unspaced = "".join(surfaces)
+    form_ends = list(accumulate(len(form) for form, _ in pairs))
+    cuts = sorted({0, *form_ends, *accumulate(map(len, surfaces))})
     return [
-        Word(surface, forms_by_word[index], tags_by_word[index], space)
-        for index, (surface, space) in enumerate(words_and_spaces)
+        (unspaced[start:end], pairs[bisect_right(form_ends, start)][1])
+        for start, end in pairwise(cuts)
     ]
 
 
-def _could_open_word(form: str, first_char: str) -> bool:
-    """A contraction keeps its first consonant, so 하 could open 했다."""
-    if form.startswith(_ENDING_STARTS):
-        return False
-    return hangul.get_initial_consonant(form) == hangul.get_initial_consonant(first_char)
-
-
-def _find_next_matches(offsets: Sequence[int | None], text_length: int) -> list[int]:
-    """For each form, return the offset of the first matched form from it on, or the text's end."""
-    next_matches = []
-    next_match = text_length
-    for offset in reversed(offsets):
-        if offset is not None:
-            next_match = offset
-        next_matches.append(next_match)
-    return next_matches[::-1]
-
-
-def _match_forms(text: str, forms: Sequence[str]) -> list[int | None]:
-    """Return the offset of each form in a text with no spaces, or None where it is not matched.
-
-    Like a diff, this leaves the fewest forms and characters unmatched. It is a 0-1 breadth-first
-    search: matching a form is free and goes to the front of the queue, while skipping a form or a
-    character costs one and goes to the back.
-    """
-    start = (0, 0)
-    goal = (len(forms), len(text))
-    came_from: dict[_State, _State] = {}
-    queue = deque([(start, start)])
-    furthest = 0
-    while goal not in came_from:
-        state, previous = queue.popleft()
-        index, offset = state
-        if state in came_from or index + offset < furthest - _MAX_LAG:
-            continue
-        came_from[state] = previous
-        furthest = max(furthest, index + offset)
-        if index < len(forms):
-            form = forms[index]
-            if text.startswith(form, offset):
-                queue.appendleft(((index + 1, offset + len(form)), state))
-            queue.append(((index + 1, offset), state))
-        if offset < len(text):
-            queue.append(((index, offset + 1), state))
-
-    # Walk the path backwards. A step that passed both a form and some text was a match.
-    offsets: list[int | None] = [None] * len(forms)
-    state = goal
-    while state != start:
-        index, offset = came_from[state]
-        if index < state[0] and offset < state[1]:
-            offsets[index] = offset
-        state = (index, offset)
-    return offsets
+def _build_words(
+    text: str, pairs: Sequence[tuple[str, str]], word_indexes: Sequence[int]
+) -> list[Word]:
+    """Return the text's words, given the index of the word that each pair belongs to."""
+    pairs_by_word = defaultdict(list)
+    for pair, index in zip(pairs, word_indexes, strict=False):
+        pairs_by_word[index].append(pair)
+    words = []
+    for index, (surface, space) in enumerate(_WORD_AND_SPACE.findall(text)):
+        own_pairs = pairs_by_word[index]
+        forms = [form for form, _ in own_pairs]
+        words.append(Word(surface, forms, [tag for _, tag in own_pairs], space))
+    return words

@@ -136,6 +136,10 @@ class Analyser(ABC):
             return _split_into_pieces_cached(self, text)
         return _split_into_pieces(self, text)
 
+    def find_pieces(self, text: str) -> list[tuple[str, bool]]:
+        """Return the same pieces, each with whether it is text that the analyser left out."""
+        return [(piece, False) for piece in self.split_into_pieces(text)]
+
     # What its dictionary holds.
 
     def load_lexicon(self) -> Mapping[str, int]:

@@ -4,7 +4,7 @@ import contextlib
 import functools
 import hashlib
 import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from types import CodeType, FunctionType
 from typing import Any
@@ -19,6 +19,7 @@ from korean_tok.analysis.restoring import (
     slice_sentence,
 )
 from korean_tok.analysis.tags import ANY_SET
+from korean_tok.corpus.formats.labelled import Word
 from korean_tok.support import hangul
 from korean_tok.support.errors import InputError
 
@@ -57,7 +58,8 @@ class FunctionAnalyser(RestoringAnalyser):
         )
 
     def _slice_text(self, text: str) -> list[Slice]:
-        pairs = self._call_segmenter(text)
+        items = self._call_segmenter(text)
+        pairs = [self._parse_item(item) for item in items]
         if is_spelled_by(text, (piece for piece, _ in pairs)):
             if any(tag != UNTAGGED for _, tag in pairs):
                 return list(_slice_at_morphemes(text, pairs))
@@ -66,25 +68,46 @@ class FunctionAnalyser(RestoringAnalyser):
         # The pieces are subword tokens with their marks, or restored forms, or they lose text.
         pairs = [(_remove_subword_marks(piece), tag) for piece, tag in pairs]
         if _has_restored_forms([piece for piece, _ in pairs], text):
-            words = alignment.align_to_words(text, pairs)
+            words = _give_to_words(text, pairs, [getattr(item, "start", None) for item in items])
             plausible_count = sum(1 for word in words if alignment.is_plausible(word))
             if 2 * plausible_count >= len(words):
                 return slice_sentence(text, words)
         return [Slice(piece, tag) for piece, tag in pairs]
 
-    def _call_segmenter(self, text: str) -> list[tuple[str, str]]:
-        """Call the function, and return what it gives as `(piece, tag)` pairs."""
-        pairs = []
-        for item in self.segmenter(text):
-            try:
-                piece, tag = (item, UNTAGGED) if isinstance(item, str) else item[:2]
-            except (TypeError, ValueError, KeyError):
-                piece = None
-            if not isinstance(piece, str):
-                raise InputError(f"{self.name} must return the pieces of a text, as strings.")
-            # Whitespace separates the items of an analysis, so a tag cannot hold any.
-            pairs.append((piece, _WHITESPACE.sub("_", str(tag))))
-        return pairs
+    def _call_segmenter(self, text: str) -> list[Any]:
+        result = self.segmenter(text)
+        # A string or a dict can be iterated too, but its characters or its keys are not pieces.
+        if isinstance(result, str | bytes | Mapping) or not isinstance(result, Iterable):
+            raise InputError(
+                f"{self.name} must return the pieces of a text, as a list of strings, but it "
+                f"returned {result!r:.60}."
+            )
+        return list(result)
+
+    def _parse_item(self, item: Any) -> tuple[str, str]:
+        """Return one item of the function's result as a `(piece, tag)` pair."""
+        try:
+            piece, tag = (item, UNTAGGED) if isinstance(item, str) else (item[0], item[1])
+        except (TypeError, LookupError):
+            piece = None
+        if not isinstance(piece, str):
+            raise InputError(
+                f"{self.name} must return the pieces of a text, as strings, but one is "
+                f"{item!r:.60}."
+            )
+        # Whitespace separates the items of an analysis, so a tag cannot hold any.
+        return piece, _WHITESPACE.sub("_", str(tag))
+
+
+def _give_to_words(
+    text: str, pairs: Sequence[tuple[str, str]], starts: Sequence[Any]
+) -> list[Word]:
+    """Give restored forms to their words: by where each starts, if it says so as Kiwi's do."""
+    are_positions = all(isinstance(start, int) and 0 <= start <= len(text) for start in starts)
+    if are_positions and list(starts) == sorted(starts):
+        placed = [(form, tag, start) for (form, tag), start in zip(pairs, starts, strict=True)]
+        return alignment.place_in_words(text, placed)
+    return alignment.align_to_words(text, pairs)
 
 
 def _remove_subword_marks(piece: str) -> str:

@@ -38,8 +38,8 @@ class Kiwi(RestoringAnalyser):
         require("kiwipiepy", "kiwi")
 
     def _slice_text(self, text: str) -> list[Slice]:
-        tagged_forms = [(token.form, token.tag) for token in _tokenize(text)]
-        return slice_sentence(text, alignment.align_to_words(text, tagged_forms))
+        placed_forms = [(token.form, token.tag, token.start) for token in _tokenize(text)]
+        return slice_sentence(text, alignment.place_in_words(text, placed_forms))
 
     def _find_guessed_forms(self, text: str) -> set[str]:
         return {

@@ -33,6 +33,8 @@ class Slice(NamedTuple):
     text: str  # with the whitespace before it
     tag: str  # a contraction has its tags joined by +
     parts: tuple[Part, ...] = ()
+    has_morphemes: bool = True  # False for text that none of its word's morphemes stands for
+    is_lost: bool = False  # whether such text was dropped, and is not only glue, as in 먹|으|면
 
 
 class RestoringAnalyser(Analyser):
@@ -53,6 +55,9 @@ class RestoringAnalyser(Analyser):
         """These may lose text. A comparison counts that, whereas training must refuse it."""
         return [piece.text for piece in self._slice_text(text)]
 
+    def find_pieces(self, text: str) -> list[tuple[str, bool]]:
+        return [(piece.text, piece.is_lost) for piece in self._slice_text(text)]
+
     def segment_with_parts(self, text: str) -> Iterator[Morpheme]:
         composed = hangul.compose(text)
         return self._build_morphemes(text, composed, self._slice_text(composed))
@@ -67,8 +72,18 @@ class RestoringAnalyser(Analyser):
         composed = hangul.compose(text)
         if composed != text:
             slices = self._slice_text(composed)
-        morphemes = self._build_morphemes(text, composed, slices)
-        return [build_word(word_morphemes) for word_morphemes in group_by_word(morphemes)]
+        return self._build_words(text, composed, slices)
+
+    def _build_words(self, text: str, composed: str, slices: Sequence[Slice]) -> list[Word]:
+        """Return the words of `text`, each with only the morphemes that the analyser gave."""
+        are_given = (piece.has_morphemes for piece in slices for _ in piece.text.split())
+        words = []
+        for morphemes in group_by_word(self._build_morphemes(text, composed, slices)):
+            kept = [morpheme for morpheme in morphemes if next(are_given)]
+            surface = "".join(morpheme.text for morpheme in morphemes)
+            word = build_word(kept) if kept else Word(surface, (), ())
+            words.append(word._replace(surface=surface))
+        return words
 
     def _build_morphemes(
         self, text: str, composed: str, slices: Sequence[Slice]
@@ -104,10 +119,12 @@ def slice_sentence(text: str, words: Iterable[Word]) -> list[Slice]:
         tags = word.tags
         if len(tags) != len(word.morphemes):  # there is no telling which tag is whose
             tags = [""] * len(word.morphemes)
-        for piece, indexes in alignment.slice_word(word):
+        pieces = alignment.slice_word(word)
+        for number, (piece, indexes) in enumerate(pieces):
             parts = tuple(Part(word.morphemes[index], tags[index] or UNTAGGED) for index in indexes)
             tag = "+".join(tags[index] for index in indexes).strip("+")
-            slices.append(Slice(space + piece, tag or UNTAGGED, parts))
+            is_lost = not parts and number in (0, len(pieces) - 1)
+            slices.append(Slice(space + piece, tag or UNTAGGED, parts, bool(parts), is_lost))
             space = ""
         space = word.after
     return slices

@@ -6,7 +6,7 @@ its list was written for another analyser.
 """
 
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Container, Iterable, Sequence
 from typing import NamedTuple
 
 
@@ -19,25 +19,45 @@ class _Row(NamedTuple):
     sejong: str = ""
     klue: str = ""  # Sejong, as revised for KLUE and Modu
     kiwi: str = ""
+    khaiii: str = ""
     kaist: str = ""  # Hannanum uses it too
     kkma: str = ""
     okt: str = ""
 
 
-# MeCab, Sejong, KLUE and Kiwi share most of their tags, so their columns leave out the row's own
-# tag unless it is one of these.
+# MeCab, Sejong, KLUE, Kiwi, khaiii and Kkma share most of their tags, so their columns leave out
+# the row's own tag unless it is one of these. Komoran and ETRI use Sejong's.
 _NOT_SHARED = {"NNBC", "MM", "SSO", "SSC", "SC", "SY"}
+_NOT_IN_KKMA = {"MAJ", "JKB", "JKV", "ETM", "SL", "SH", "SN"}  # it has other names for them
 
 _TABLE = (
     # Nouns: common, proper, bound, counting; numerals; pronouns.
-    _Row("NNG", "NNG", sejong="NF", klue="NF", kaist="ncn ncpa ncps ncr", kkma="NNA", okt="Noun"),
+    _Row(
+        "NNG",
+        "NNG",
+        sejong="NF",
+        klue="NF",
+        khaiii="ZN",
+        kaist="ncn ncpa ncps ncr",
+        kkma="NNA",
+        okt="Noun",
+    ),
     _Row("NNP", "NNP", kaist="nq nqq nqpa nqpb nqpc", okt="ProperNoun"),
     _Row("NNB", "NNB", kaist="nbn nbs", kkma="NNM"),
     _Row("NNBC", "NNB", mecab="NNBC", kaist="nbu"),
     _Row("NR", "NR", kaist="nnc nno"),
     _Row("NP", "NP", kaist="npp npd"),
     # Verbs, adjectives, auxiliaries, and the copulas 이다 and 아니다.
-    _Row("VV", "VV", sejong="NV", klue="NV", kiwi="VV-R VV-I", kaist="pvg pvd", okt="Verb"),
+    _Row(
+        "VV",
+        "VV",
+        sejong="NV",
+        klue="NV",
+        kiwi="VV-R VV-I",
+        khaiii="ZV",
+        kaist="pvg pvd",
+        okt="Verb",
+    ),
     _Row("VA", "VA", kiwi="VA-R VA-I", kaist="paa pad", okt="Adjective"),
     _Row("VX", "VX", kiwi="VX-R VX-I", kaist="px", kkma="VXV VXA"),
     _Row("VCP", "VCP", kaist="jp"),
@@ -50,41 +70,44 @@ _TABLE = (
         sejong="MM",
         klue="MMA MMD MMN",
         kiwi="MM",
+        khaiii="MM",
         kaist="mma mmd mmc",
-        kkma="MDT MDN",
+        kkma="MDT MDN MD",
         okt="Determiner",
     ),
     _Row("MAG", "MAG", kaist="mag mad", okt="Adverb"),
-    _Row("MAJ", "MAJ", kaist="maj"),
+    _Row("MAJ", "MAJ", kaist="maj", kkma="MAC"),
     _Row("IC", "IC", kaist="ii", okt="Exclamation"),
     # Particles.
     _Row("JKS", "JKS", kaist="jcs"),
     _Row("JKC", "JKC", kaist="jcc"),
     _Row("JKG", "JKG", kaist="jcm"),
     _Row("JKO", "JKO", kaist="jco"),
-    _Row("JKB", "JKB", kaist="jca jct"),
-    _Row("JKV", "JKV", kaist="jcv"),
+    _Row("JKB", "JKB", kaist="jca jct", kkma="JKM"),
+    _Row("JKV", "JKV", kaist="jcv", kkma="JKI"),
     _Row("JKQ", "JKQ", kaist="jcr"),
     _Row("JX", "JX", kaist="jxc jxt jxf"),
     _Row("JC", "JC", kaist="jcj"),
     # Endings.
-    _Row("EP", "EP", kaist="ep"),
-    _Row("EF", "EF", kaist="ef"),
-    _Row("EC", "EC", kaist="ecc ecs ecx"),
+    _Row("EP", "EP", kaist="ep", kkma="EPH EPT EPP"),
+    _Row("EF", "EF", kaist="ef", kkma="EFN EFQ EFO EFA EFI EFR"),
+    _Row("EC", "EC", kaist="ecc ecs ecx", kkma="ECE ECD ECS"),
     _Row("ETN", "ETN", kaist="etn"),
-    _Row("ETM", "ETM", kaist="etm"),
+    _Row("ETM", "ETM", kaist="etm", kkma="ETD"),
     # Prefixes, suffixes and roots.
-    _Row("XPN", "XPN", kaist="xp"),
-    _Row("XSN", "XSN", kaist="xsn"),
-    _Row("XSV", "XSV", kaist="xsv"),
-    _Row("XSA", "XSA", kiwi="XSM XSA-R XSA-I", kaist="xsm xsa"),
+    _Row("XPN", "XPN", kaist="xp", kkma="XPV"),
+    _Row("XSN", "XSN", kaist="xsn xsnu xsna xsnca xsncc xsns xsnp xsnx", kkma="XSO"),
+    _Row("XSV", "XSV", kaist="xsv xsvv xsva xsvn"),
+    _Row("XSA", "XSA", kiwi="XSM XSA-R XSA-I", kaist="xsm xsa xsms xsmn xsam xsas", kkma="XSM"),
     _Row("XR", "NNG"),
     # Punctuation and symbols.
     _Row("SF", "S", kaist="sf"),
     _Row("SE", "S", kaist="se"),
     _Row("SSO", "S", mecab="SSO", kiwi="SSO", kaist="sl"),
     _Row("SSC", "S", mecab="SSC", kiwi="SSC", kaist="sr"),
-    _Row("SC", "S", mecab="SC", sejong="SP", klue="SP", kiwi="SP", kaist="sp"),
+    _Row(
+        "SC", "S", mecab="SC", sejong="SP", klue="SP", kiwi="SP", khaiii="SP", kaist="sp", kkma="SP"
+    ),
     _Row(
         "SY",
         "S",
@@ -92,26 +115,41 @@ _TABLE = (
         sejong="SS SO SW",
         klue="SS SO SW",
         kiwi="SS SO SW SB W_URL W_EMAIL W_HASHTAG W_MENTION W_SERIAL W_EMOJI",
+        khaiii="SS SO SW SWK",
         kaist="sd su sy",
+        kkma="SS SO SW EMO",
     ),
     # Foreign words, hanja and digits.
     _Row("SL", "SL", kaist="f", kkma="OL", okt="Foreign Alpha"),
-    _Row("SH", "SL"),
-    _Row("SN", "NR"),
+    _Row("SH", "SL", kkma="OH"),
+    _Row("SN", "NR", kkma="ON"),
     # What could not be analysed. As a user word, that is a noun.
-    _Row("NNG", "NA", mecab="NA UNA UNKNOWN", sejong="NA", klue="NA", kiwi="UN Z_CODA Z_SIOT"),
+    _Row(
+        "NNG",
+        "NA",
+        mecab="NA UNA UNKNOWN",
+        sejong="NA",
+        klue="NA",
+        kiwi="UN Z_CODA Z_SIOT",
+        khaiii="ZZ",
+        kaist="unk",
+        kkma="UN UV UE",
+    ),
 )
 
 # These are scored, but a list of user words may not use them in the table's meaning.
 _NOT_FOR_USER_WORDS = (
     "jp mmc jcs jcc jcm jco jca jct jcv jcr jxc jxt jxf jcj ecc ecs ecx xp xsm sl sr sd su "
-    "XSM SB W_URL W_EMAIL W_HASHTAG W_MENTION W_SERIAL W_EMOJI UNA UNKNOWN Z_CODA Z_SIOT"
+    "XSM SB W_URL W_EMAIL W_HASHTAG W_MENTION W_SERIAL W_EMOJI UNA UNKNOWN Z_CODA Z_SIOT "
+    "ZN ZV ZZ SWK unk xsnu xsna xsnca xsncc xsns xsnp xsnx xsvv xsva xsvn xsms xsmn xsam xsas "
+    "MD MAC JKM JKI EPH EPT EPP EFN EFQ EFO EFA EFI EFR ECE ECD ECS ETD XPV XSO EMO OH ON UV UE"
 )
 
-_SEJONG_FAMILY = ("mecab", "sejong", "klue", "kiwi")
+_SEJONG_FAMILY = ("mecab", "sejong", "klue", "kiwi", "khaiii", "kkma")
 _SCORED_SETS = (*_SEJONG_FAMILY, "kaist")
-# The table has only those tags of Kkma and Okt that word lists use, which is too few to score.
-_ALL_SETS = (*_SCORED_SETS, "kkma", "okt")
+_ALL_SETS = (*_SCORED_SETS, "okt")  # Okt's tags are too coarse to score, but word lists use them
+# A side with more unknown tags than this has no figure for its tags.
+_MAX_UNKNOWN_SHARE = 0.05
 
 
 def _index_rows(set_names: Iterable[str]) -> dict[str, _Row]:
@@ -120,7 +158,8 @@ def _index_rows(set_names: Iterable[str]) -> dict[str, _Row]:
     for set_name in set_names:
         for row in _TABLE:
             tags = getattr(row, set_name).split()
-            if set_name in _SEJONG_FAMILY and row.tag not in _NOT_SHARED:
+            is_replaced = set_name == "kkma" and row.tag in _NOT_IN_KKMA
+            if set_name in _SEJONG_FAMILY and row.tag not in _NOT_SHARED and not is_replaced:
                 tags.append(row.tag)
             for tag in tags:
                 row_by_tag.setdefault(tag, row)  # NNG heads two rows, and belongs to the first
@@ -142,7 +181,7 @@ USER_WORD_TAGS = tuple(dict.fromkeys(row.tag for row in _TABLE))
 
 # How two sides' tags were compared, as reports say it.
 _UNCHANGED = "as they are"
-_IN_COMMON_SET = "in the common set"
+IN_COMMON_SET = "in the common set"
 
 
 def to_mecab_tag(tag: str) -> str | None:
@@ -161,34 +200,52 @@ def to_common_tag(tag: str) -> str:
     return "+".join(_TO_COMMON.get(part, part) for part in tag.split("+"))
 
 
+class TagComparison(NamedTuple):
+    """How one system's tags are compared with the gold's."""
+
+    description: str | None  # for the report; None if they cannot be compared
+    convert: Callable[[str], str] = str  # to apply to the tags of both sides
+    unknown_tags: Sequence[str] = ()  # if those are the reason why not; the commonest first
+
+
+def _list_if_many(tag_counts: Counter[str], known_tags: Container[str]) -> list[str]:
+    """Return the tags that are not known, if they are too many to let pass."""
+    unknown = [tag for tag, _ in tag_counts.most_common() if tag not in known_tags]
+    if sum(tag_counts[tag] for tag in unknown) > _MAX_UNKNOWN_SHARE * tag_counts.total():
+        return unknown
+    return []
+
+
 def _identify_sets(tag_counts: Counter[str]) -> set[str]:
-    """Name the sets that cover the most uses of these tags, or none if that is not over half."""
+    """Name the sets that cover the most uses of these tags."""
     coverage = {
         set_name: sum(tag_counts[tag] for tag in tags) for set_name, tags in _TAGS_BY_SET.items()
     }
     best = max(coverage.values())
-    if 2 * best <= tag_counts.total():
-        return set()
     return {set_name for set_name, covered in coverage.items() if covered == best}
 
 
-def choose_comparison(
-    gold: Counter[str], predicted: Counter[str]
-) -> tuple[str, Callable[[str], str]] | None:
-    """Decide how to compare a system's tags with gold's, from how often each side uses each tag.
+def choose_comparisons(gold: Counter[str], systems: Sequence[Counter[str]]) -> list[TagComparison]:
+    """Decide how to compare each system's tags with gold's, from how often each uses each tag.
 
-    Returns a description for the report, and a function to apply to the tags of both sides.
-    Returns None if they cannot be compared.
+    The systems' figures stand in one column, so all that are compared are compared in one way. A
+    side that has no tags has empty counts.
     """
-    gold_sets = _identify_sets(gold)
-    predicted_sets = _identify_sets(predicted)
-    if gold_sets & predicted_sets:
-        return _UNCHANGED, str
-    if gold_sets and predicted_sets:
-        return _IN_COMMON_SET, to_common_tag
+    unknown_in_gold = _list_if_many(gold, _TO_COMMON)
+    # Gold of an unknown set can still be compared with a system that has the gold's own tags.
+    known_tags = gold if unknown_in_gold else _TO_COMMON
+    refusals: list[TagComparison | None] = []
+    shared_sets = _identify_sets(gold)
+    for tag_counts in systems:
+        if not gold or not tag_counts:
+            refusals.append(TagComparison(None))
+        elif unknown_tags := _list_if_many(tag_counts, known_tags):
+            refusals.append(TagComparison(None, unknown_tags=unknown_in_gold or unknown_tags))
+        else:
+            refusals.append(None)
+            shared_sets &= _identify_sets(tag_counts)
 
-    # A side's set is unknown. They still compare if most of the system's tags are also gold's.
-    shared = sum(count for tag, count in predicted.items() if tag in gold)
-    if 2 * shared > predicted.total():
-        return _UNCHANGED, str
-    return None
+    comparison = TagComparison(IN_COMMON_SET, to_common_tag)
+    if shared_sets or unknown_in_gold:
+        comparison = TagComparison(_UNCHANGED)
+    return [refusal or comparison for refusal in refusals]

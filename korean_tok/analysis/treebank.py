@@ -14,6 +14,7 @@ from korean_tok.analysis.tags import ANY_SET
 from korean_tok.corpus import decoding, texts
 from korean_tok.corpus.formats import labelled
 from korean_tok.corpus.formats.labelled import Word
+from korean_tok.corpus.formats.labelled_word import merge_groups
 from korean_tok.corpus.read_options import ReadOptions
 from korean_tok.corpus.reading import Reading
 from korean_tok.corpus.sources import Source
@@ -62,22 +63,26 @@ def compose_word(word: Word) -> Word:
 def normalize_sentence(rows: list[Word]) -> list[Word]:
     """Return a sentence as words with composed Hangul, from the rows that a file has for it.
 
-    Most formats have a row for each word. A single row that holds the whole sentence is split.
+    Most formats have a row for each word. A row that holds a whole sentence is split.
     """
-    words = [compose_word(row) for row in rows]
-    if len(words) > 1:
-        return words
-    (row,) = words
-    if len(row.tags) != len(row.morphemes) or len(row.surface.split()) < 2:
-        return words
-    return alignment.align_to_words(row.surface, list(zip(row.morphemes, row.tags, strict=True)))
+    words = []
+    for row in map(compose_word, rows):
+        if len(row.surface.split()) < 2 or (len(rows) > 1 and len(row.morphemes) < 2):
+            words.append(row)
+            continue
+        pairs = list(zip(row.morphemes, merge_groups("", [row]).tags, strict=True))
+        words += alignment.align_to_words(row.surface.rstrip(), pairs)
+        if len(rows) > 1:
+            words[-1] = words[-1]._replace(after=row.after)
+    return words
 
 
 def check_labels(path: object, sentences: list[list[Word]]) -> list[list[Word]]:
     """Check that a file's words are really labelled, and return the sentences to use.
 
     A few implausible labels are normal, and are kept. If there are more, those words lose their
-    morphemes, and so are not scored. That gives a warning, or an error if it is half of the words.
+    morphemes, and so are not scored. That gives a warning, or an error if it is half of the words
+    that have morphemes. A treebank may leave most words without any, as UD's PUD does.
     """
     korean_words = _list_korean_words(sentences)
     implausible = [word for word in korean_words if not alignment.is_plausible(word)]
@@ -95,8 +100,13 @@ def check_labels(path: object, sentences: list[list[Word]]) -> list[list[Word]]:
         f"{path}: {len(unscored):,} of {len(korean_words):,} Korean words have no morphemes, or "
         f"ones that are not their own, as {example.surface[:30]} has {example_morphemes}"
     )
-    if 2 * len(unscored) >= len(korean_words):
-        raise InputError(f"{problem}. Check its separators, and that it lists every morpheme.")
+    labelled_count = sum(1 for word in korean_words if word.morphemes)
+    misread = [word for word in implausible if word.morphemes]
+    if 2 * len(misread) >= labelled_count:
+        raise InputError(
+            f"{problem}. Expected morphemes that spell their word, as 학교 + 에 do 학교에. "
+            "Check its separators, and that it lists every morpheme."
+        )
     log.warning("%s. They are not scored, so the figures are for the other words alone.", problem)
     return sentences
 

@@ -4,14 +4,13 @@ from collections.abc import Iterable
 from typing import Any
 
 from korean_tok.analysis.analysers import AnalyserOptions
-from korean_tok.api.argument_types import SystemsArgument
 from korean_tok.api.job_options import CompareOptions
 from korean_tok.api.keywords import accepts
 from korean_tok.corpus.corpus import open_corpus
 from korean_tok.corpus.read_options import ReadOptions
 from korean_tok.evaluation import comparison
 from korean_tok.evaluation.gold_files import read_gold_sets
-from korean_tok.evaluation.systems import load_systems
+from korean_tok.evaluation.systems import Comparables, load_systems
 from korean_tok.report.comparison_result import Comparison
 from korean_tok.support.files import Paths
 from korean_tok.support.options import as_list, parse_options
@@ -19,7 +18,7 @@ from korean_tok.support.options import as_list, parse_options
 
 @accepts(CompareOptions, ReadOptions, AnalyserOptions)
 def compare(
-    tokenizers: SystemsArgument,
+    tokenizers: Comparables,
     text: Paths | None = None,
     gold: Paths | None = None,
     *,
@@ -32,8 +31,9 @@ def compare(
 
     Args:
         tokenizers: The systems to compare. Each is a tokenizer, a name that `load` takes, "mecab",
-            "kiwi", a file of an analyser's output, or a function from a text to its pieces. The
-            keys of a dict name them.
+            "kiwi", a file of an analyser's output, or a function from a text to its pieces. A
+            tokenizer object of transformers, tokenizers, tiktoken or SentencePiece is taken too.
+            The keys of a dict name them.
         texts: Strings to compare on, beside or in place of the files of `text`.
 
     Returns:

@@ -25,7 +25,7 @@ class _CommandOptions:
     conllu: bool = option(False, None, "Print CoNLL-U.")
 
 
-@flags.add_flags(_CommandOptions, SegmentOptions, ReadOptions, without=["offline"])
+@flags.add_flags(_CommandOptions, SegmentOptions, ReadOptions)
 def command(text: arguments.Text = None, as_json: arguments.Json = False, **options: Any) -> None:
     """Show a text's morphemes, a line for each line."""
     from korean_tok.analysis.conllu import format_sentence
@@ -60,7 +60,7 @@ def _read_texts(
 ) -> Iterator[str]:
     """Return the texts of --corpus, or else the lines of TEXT or of standard input."""
     if not corpus:
-        if get_given_values(read_options).keys() - {"encoding"}:
+        if get_given_values(read_options).keys() - {"encoding", "offline"}:
             raise InputError("the reading options, but for --encoding, need --corpus.")
         return read_input_lines(text, read_options.encoding)
     if text is not None:

@@ -1,34 +1,66 @@
 """Reads an analyser's saved output, so that the file can be compared as a system.
 
-The user runs any analyser on the gold's sentences, and saves its output in any gold format.
+The user runs any analyser on the gold's sentences, and saves what it prints, or writes that in any
+gold format.
 """
 
 import re
-from collections.abc import Sequence
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import NamedTuple
 
-from korean_tok.analysis.restoring import get_leading_space
-from korean_tok.analysis.treebank import TreebankAnalyser, normalize_sentence
+from korean_tok.analysis import alignment
+from korean_tok.analysis.analyser import Identity
+from korean_tok.analysis.restoring import RestoringAnalyser, Slice, slice_sentence
+from korean_tok.analysis.tags import ANY_SET
+from korean_tok.analysis.treebank import GOLD, compose_word, normalize_sentence
 from korean_tok.corpus import decoding
 from korean_tok.corpus.formats import labelled
 from korean_tok.corpus.formats.labelled import Word
+from korean_tok.corpus.formats.labelled_cells import parse_printed_pairs
 from korean_tok.corpus.reading import Reading
+from korean_tok.evaluation import sentence_matching
 from korean_tok.evaluation.gold import GoldSet
+from korean_tok.evaluation.sentence_matching import Expected, Matches, Mismatch
 from korean_tok.support import hangul
 from korean_tok.support.errors import InputError
 
 _HEAD_CHARACTERS = 1 << 16  # how much of a file is looked at to tell what it is
 _JSON_START = re.compile(r'[\s\[]*\{\s*"')  # an object and its first key, perhaps inside lists
-_MODU_KEY = re.compile(r'"word_id"', re.IGNORECASE)  # Modu's is the only gold format in JSON
-_WORDS_QUOTED = 3  # in an error
+_MORPHEME_KEY = re.compile(r'"(word_id|morp)"', re.IGNORECASE)  # Modu's, and ETRI's
+
+# The analyses of each text. Gold may have a sentence several times, with other morphemes each time.
+_AnalysesByText = Mapping[str, Sequence[Sequence[Word]]]
 
 
-class _Mismatch(NamedTuple):
-    """Why a file does not have the sentences of some gold."""
+@dataclass(frozen=True, eq=False)
+class AnalysisFile(RestoringAnalyser):
+    """An analyser that plays a file back. Each time that a text comes, it has its next analysis."""
 
-    matching_sentences: int  # before the first that differs
-    message: str
+    tags = ANY_SET
+
+    analyses: _AnalysesByText
+    analyses_by_gold: Mapping[str, _AnalysesByText] = field(default_factory=dict)
+    _times_seen: Counter[str] = field(default_factory=Counter)
+
+    def rewind(self, gold_name: str | None) -> "AnalysisFile":
+        """Return a copy for one pass over a gold set or, with no name, over any other text."""
+        if gold_name and gold_name in self.analyses_by_gold:
+            return AnalysisFile(self.analyses_by_gold[gold_name])
+        return AnalysisFile(self.analyses)
+
+    def identity(self) -> Identity:
+        return Identity(GOLD)
+
+    def covers(self, texts: Sequence[str]) -> bool:
+        return all(text in self.analyses for text in texts)
+
+    def _slice_text(self, text: str) -> list[Slice]:
+        versions = self.analyses[text]
+        words = versions[self._times_seen[text] % len(versions)]
+        self._times_seen[text] += 1
+        return slice_sentence(text, words)
 
 
 def is_analysis_file(path: Path) -> bool:
@@ -39,70 +71,54 @@ def is_analysis_file(path: Path) -> bool:
     except (InputError, OSError):
         return False
     head = first_block[:_HEAD_CHARACTERS]
+    if parse_printed_pairs(head):
+        return True
     if _JSON_START.match(head):
-        return bool(_MODU_KEY.search(head))
+        return bool(_MORPHEME_KEY.search(head))
     return "\0" not in head and hangul.count_korean(head) > 0
 
 
-def _copy_spacing(words: Sequence[Word], text: str) -> list[Word] | None:
-    """Return the words with the whitespace that `text` has after each, or None if it differs."""
-    spaced_words = []
-    position = len(get_leading_space(text))
-    for word in words:
-        if not text.startswith(word.surface, position):
-            return None
-        position += len(word.surface)
-        space = get_leading_space(text[position:])
-        position += len(space)
-        spaced_words.append(word._replace(after=space))
-    return spaced_words if position == len(text) else None
-
-
-def _find_first_difference(text: str, gold_text: str) -> tuple[int, str, str]:
-    """Return the index of the first word that differs, and a few words of each text from there."""
-    words = text.split()
-    gold_words = gold_text.split()
-    index = 0
-    while index < min(len(words), len(gold_words)) and words[index] == gold_words[index]:
-        index += 1
-    quoted = slice(index, index + _WORDS_QUOTED)
-    return index, " ".join(words[quoted]), " ".join(gold_words[quoted])
-
-
-def _match_sentences(
-    path: Path, analyses: Sequence[list[Word]], golds: Sequence[GoldSet]
-) -> TreebankAnalyser | _Mismatch:
-    """Pair the file's sentences with those of the gold sets, taken one set after another."""
-    expected = []
-    for gold in golds:
-        for gold_number, sentence in enumerate(gold.sentences, 1):
-            expected.append((sentence.text, f"sentence {gold_number} of {gold.name}"))
-
-    words_by_text = {}
-    for index, (words, (gold_text, gold_place)) in enumerate(zip(analyses, expected, strict=False)):
-        spaced_words = _copy_spacing(words, gold_text)
-        if spaced_words is None:
-            word_index, actual, wanted = _find_first_difference(
-                labelled.join_words(words), gold_text
-            )
-            return _Mismatch(
-                index,
-                f"{path}, sentence {index + 1}, word {word_index + 1}: it has {actual!r} where "
-                f"{gold_place} has {wanted!r}",
-            )
-        words_by_text[gold_text] = spaced_words
-
-    if len(analyses) != len(expected):
-        matching = min(len(analyses), len(expected))
-        return _Mismatch(
-            matching,
-            f"{path}, sentence {matching + 1}: it has {len(analyses):,} sentences, and the gold "
-            f"has {len(expected):,}",
+def _match(parsed: Sequence[list[Word] | None], expected: Sequence[Expected]) -> Matches | Mismatch:
+    """Find each gold sentence's words among what was read from the file."""
+    analyses = [words for words in parsed if words]
+    blanks = len(parsed) - len(analyses)
+    words = [word for sentence in analyses for word in sentence]
+    mismatch = None
+    if any(word.surface for word in words):
+        result = sentence_matching.match_by_text(
+            [normalize_sentence(sentence) for sentence in analyses], expected, blanks
         )
-    return TreebankAnalyser(words_by_text)
+        # Bare pieces between spaces, such as `가 ㄴ다`, may be restored forms and not the text.
+        are_bare = all(not word.tags and list(word.morphemes) == [word.surface] for word in words)
+        if not isinstance(result, Mismatch) or not are_bare:
+            return result
+        mismatch = result
+
+    if len(parsed) == len(expected):  # each blank then stands where a sentence is missing
+        analyses = [sentence or [] for sentence in parsed]
+    composed = [[compose_word(word) for word in sentence] for sentence in analyses]
+    result = sentence_matching.match_by_morphemes(composed, expected, blanks)
+    if mismatch and isinstance(result, Mismatch):
+        return mismatch
+    return result
 
 
-def read_analyses(path: Path, golds: Sequence[GoldSet], encoding: str | None) -> TreebankAnalyser:
+def _build_analyser(golds: Sequence[GoldSet], matches: Matches) -> AnalysisFile:
+    """`matches` has an item for each sentence of each gold set, in turn."""
+    remaining = iter(matches)
+    analyses = defaultdict(list)
+    analyses_by_gold = {}
+    for gold in golds:
+        own_analyses = defaultdict(list)
+        for sentence in gold.sentences:
+            words = next(remaining) or alignment.align_to_words(sentence.text, [])
+            analyses[sentence.text].append(words)
+            own_analyses[sentence.text].append(words)
+        analyses_by_gold[gold.name] = dict(own_analyses)
+    return AnalysisFile(dict(analyses), analyses_by_gold)
+
+
+def read_analyses(path: Path, golds: Sequence[GoldSet], encoding: str | None) -> AnalysisFile:
     """Return the file as an analyser, which looks each gold sentence up.
 
     The file must have the sentences of one gold set, or of all of them in turn.
@@ -113,16 +129,28 @@ def read_analyses(path: Path, golds: Sequence[GoldSet], encoding: str | None) ->
             "sentences it has."
         )
     lines = decoding.read_file_lines(path, encoding)
-    parsed = labelled.read_sentences(lines, str(path), Reading(strict=True))
-    analyses = [normalize_sentence(words) for words in parsed if words]
+    parsed = list(labelled.read_sentences(lines, str(path), Reading(strict=True), is_output=True))
 
-    each_alone = [[gold] for gold in golds]
+    choices: list[Sequence[GoldSet]] = [[gold] for gold in golds]
+    if len(golds) > 1:
+        choices.append(golds)
+    found = []
     mismatches = []
-    for candidates in [*each_alone, golds]:
-        result = _match_sentences(path, analyses, candidates)
-        if isinstance(result, TreebankAnalyser):
-            return result
-        mismatches.append(result)
+    for chosen in choices:
+        expected = [
+            Expected(sentence.text, f"sentence {number} of {gold.name}")
+            for gold in chosen
+            for number, sentence in enumerate(gold.sentences, 1)
+        ]
+        result = _match(parsed, expected)
+        if isinstance(result, Mismatch):
+            mismatches.append(result)
+        else:
+            found.append((chosen, result))
+    if found:
+        return _build_analyser(*min(found, key=lambda choice: choice[1].count(None)))
     # The gold that matched furthest is most likely the one that the user meant.
     closest = max(mismatches, key=lambda mismatch: mismatch.matching_sentences)
-    raise InputError(f"{closest.message}. Analyse the gold's own sentences, in their order.")
+    raise InputError(
+        f"{path}, {closest.message}. Analyse the gold's own sentences, in their order."
+    )

@@ -66,6 +66,8 @@ class Tokenization:
     # These have an item for each text.
     token_counts: IntArray
     is_lossy: BoolArray  # whether the tokens fail to give the text back
+    # Where each character starts that is in no token, or only in an unknown one.
+    lost_bytes: IntArray
 
     def mark_token_ends(self, batch: Batch) -> BoolArray:
         """Return, for each byte, whether a token ends just before it.

@@ -23,10 +23,10 @@ from korean_tok.evaluation import morpheme_scores
 from korean_tok.evaluation.batch import Batch, Tokenization
 from korean_tok.evaluation.figures import Figure, estimate_figures, mark_not_applicable
 from korean_tok.evaluation.gold import GoldSet
-from korean_tok.evaluation.morpheme_scores import MorphemeScore, score_morphemes
+from korean_tok.evaluation.morpheme_scores import MorphemeScore
 from korean_tok.evaluation.statistics import NOT_APPLICABLE, CountArray, Estimate, estimate
 from korean_tok.evaluation.stem_consistency import estimate_stem_consistency, find_stems
-from korean_tok.evaluation.systems import System
+from korean_tok.evaluation.system import System
 from korean_tok.support.arrays import BoolArray, FloatArray, IntArray
 
 _ERRORS_LISTED = 20  # of wrong cuts, and of missed ones
@@ -92,6 +92,7 @@ class BoundaryScore:
     inner_cuts: IntArray  # for each character, how many cuts lie inside it
     tokens: Tokenization | None = None  # None for a file of analyses of other sentences
     morphemes: MorphemeScore = field(default_factory=MorphemeScore)
+    lost_share: float | None = None  # of the gold's characters, other than whitespace
 
 
 def _list_commonest(errors: list[str]) -> list[dict[str, Any]]:
@@ -224,14 +225,16 @@ class BoundaryScorer:
             inner_cuts=np.zeros(len(self.is_boundary), np.int64),
         )
 
-    def score(self, system: System, *, with_morphemes: bool = True) -> BoundaryScore:
+    def score(self, system: System, morphemes: MorphemeScore | None = None) -> BoundaryScore:
         """Run a system on the gold's sentences, and return its figures and commonest errors.
 
         Args:
             system: If it is a file of analyses of other sentences, no figure applies.
-            with_morphemes: Whether to score an analyser's restored forms and tags too.
+            morphemes: The score of an analyser's restored forms and tags, to go with the rest.
         """
         batch = self.batch
+        morphemes = morphemes or MorphemeScore()
+        system = system.start_pass(self.gold.name)
         if not system.can_tokenize(batch.texts):
             return self._make_empty_score()
         tokens = system.tokenize(batch)
@@ -245,9 +248,6 @@ class BoundaryScorer:
             figures |= self._estimate_hidden_figures(is_token_end, inner_cuts)
         else:
             figures |= mark_not_applicable(HIDDEN_FIGURES)
-        morphemes = MorphemeScore()
-        if with_morphemes and system.analyser and not self.gold.by_mecab:
-            morphemes = score_morphemes(self.gold, system.analyser)
 
         wrong_cuts = self._format_junctions(is_cut & ~self.is_boundary)
         wrong_cuts += self._format_broken_syllables(inner_cuts)
@@ -261,4 +261,5 @@ class BoundaryScorer:
             inner_cuts=inner_cuts,
             tokens=tokens,
             morphemes=morphemes,
+            lost_share=len(tokens.lost_bytes) / max(int(batch.is_non_space.sum()), 1),
         )

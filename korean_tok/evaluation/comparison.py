@@ -9,6 +9,7 @@ from typing import Any
 
 from korean_tok.analysis.analyser import NONE, Analyser
 from korean_tok.analysis.kiwi import Kiwi
+from korean_tok.analysis.tag_sets import IN_COMMON_SET
 from korean_tok.analysis.treebank import GOLD
 from korean_tok.corpus.corpus import TextsByFile
 from korean_tok.evaluation import (
@@ -23,15 +24,16 @@ from korean_tok.evaluation.examples import make_examples
 from korean_tok.evaluation.figures import Figure
 from korean_tok.evaluation.gold import GoldSet, build_sentence_from_analysis
 from korean_tok.evaluation.labels import make_labels
+from korean_tok.evaluation.morpheme_scores import MorphemeScore, score_morphemes
 from korean_tok.evaluation.results import Results, ScoredGold
 from korean_tok.evaluation.statistics import Estimate
-from korean_tok.evaluation.systems import System, make_syllable_system
+from korean_tok.evaluation.system import System, make_syllable_system
 from korean_tok.evaluation.text_pass import TextPass
 from korean_tok.evaluation.text_scores import RENYI_ALPHA
 from korean_tok.support import progress, shipped
 
 FORMAT = 1  # of the JSON
-METRICS_VERSION = 1  # raise it when the definition of a figure changes
+METRICS_VERSION = 2  # raise it when the definition of a figure changes
 MECAB_REFERENCE = "MeCab itself"  # the name of its row among the references
 _MECAB_GOLD = "mecab"  # the key of the gold set that MeCab's analysis stands in for
 _ALL_FIGURES: list[Figure[Any]] = [
@@ -101,8 +103,12 @@ def _score_gold_sets(golds: Sequence[GoldSet], systems: Sequence[System]) -> lis
         for gold in golds:
             scorer = BoundaryScorer(gold)
             scores = []
-            for system in systems:
-                scores.append(scorer.score(system))
+            if gold.by_mecab:
+                all_morphemes = [MorphemeScore() for _ in systems]
+            else:
+                all_morphemes = score_morphemes(gold, systems)
+            for system, morphemes in zip(systems, all_morphemes, strict=True):
+                scores.append(scorer.score(system, morphemes))
                 advance(1)
             scored_golds.append(ScoredGold(scorer, scores))
     return scored_golds
@@ -127,6 +133,12 @@ def _describe_errors(scores: Mapping[str, BoundaryScore]) -> dict[str, Any]:
         "missed_cuts": {name: score.missed_cuts for name, score in scores.items()},
         "tags_compared": {name: score.morphemes.tags_compared for name, score in scores.items()},
         "tag_confusions": {name: score.morphemes.confusions for name, score in scores.items()},
+        "unknown_tags": {
+            name: list(score.morphemes.unknown_tags) for name, score in scores.items()
+        },
+        "missed_sentences": {
+            name: score.morphemes.missed_sentences for name, score in scores.items()
+        },
     }
 
 
@@ -160,6 +172,10 @@ def _build_system_entries(
         entry = _describe_system(system, labels[index]) | _collect_values(tree)
         entry["intervals"] = _collect_intervals(tree)
         entry["p_values"] = _collect_p_values(tree, trees[0]) if index > 0 else None
+        entry["lost_share"] = {
+            "text": text.scorers[index].lost_share,
+            "gold": {name: score.lost_share for name, score in scores.items()},
+        }
         entries.append(entry | _describe_errors(scores))
     _add_figures_by_file(entries, text)
     return entries
@@ -173,9 +189,7 @@ def _describe_gold_set(scored: ScoredGold, mecab: Analyser) -> dict[str, Any]:
     if not gold.by_mecab:
         references.append(System(MECAB_REFERENCE, mecab))
     references.append(make_syllable_system())
-    reference_figures = {
-        system.name: scorer.score(system, with_morphemes=False).figures for system in references
-    }
+    reference_figures = {system.name: scorer.score(system).figures for system in references}
     description: dict[str, Any] = {
         "sentences": len(gold.sentences),
         "unaligned_sentences": gold.unaligned,
@@ -203,17 +217,25 @@ def _name_other_segmenter(system: System) -> str | None:
 
 
 def _make_signature(
-    text: TextPass, golds: Sequence[GoldSet], mecab: Analyser, systems: Sequence[System]
+    text: TextPass, scored_golds: Sequence[ScoredGold], mecab: Analyser, systems: Sequence[System]
 ) -> str:
     """Return a line that names what the figures rest on. Figures that share it can be compared."""
     parts = {
         "metrics": METRICS_VERSION,
         "text": text.text_hash,
-        "gold": "+".join(gold.hash_content() for gold in golds),
+        "gold": "+".join(scored.scorer.gold.hash_content() for scored in scored_golds),
         **mecab.identity()._asdict(),
         "resamples": statistics.RESAMPLES,
         "renyi": RENYI_ALPHA,
     }
+    # Which tags are compared depends on all the systems, so a system's figure may too.
+    in_common_set = [
+        scored.scorer.gold.name
+        for scored in scored_golds
+        if any(score.morphemes.tags_compared == IN_COMMON_SET for score in scored.scores)
+    ]
+    if in_common_set:
+        parts["common-tags"] = "+".join(in_common_set)
     segmenters = {name for name in map(_name_other_segmenter, systems) if name}
     if segmenters:
         parts["segmenters"] = "+".join(sorted(segmenters))
@@ -239,7 +261,7 @@ def compare(
     scored_golds = _score_gold_sets(golds, systems)
     data = {
         "format": FORMAT,
-        "signature": _make_signature(text, golds, mecab, systems),
+        "signature": _make_signature(text, scored_golds, mecab, systems),
         "systems": _build_system_entries(systems, text, scored_golds),
         "text": {"lines": text.line_count, "bytes": text.byte_count},
         "gold_sets": {

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from korean_tok.evaluation.batch import Batch
-from korean_tok.evaluation.systems import System
+from korean_tok.evaluation.system import System
 from korean_tok.support import hangul
 from korean_tok.support.visible import format_token
 
@@ -28,7 +28,7 @@ def _format_tokens(system: System, text: str) -> list[str]:
     if not system.can_tokenize([text]):
         return []
     batch = Batch([text])
-    tokens = system.tokenize(batch)
+    tokens = system.start_pass().tokenize(batch)
     spans = zip(tokens.starts, tokens.ends, strict=True)
     return [format_token(batch.content[start:end]) for start, end in spans]
 

@@ -12,13 +12,17 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from korean_tok.analysis import tag_sets
-from korean_tok.analysis.analyser import Analyser
 from korean_tok.analysis.restoring import UNTAGGED
 from korean_tok.corpus.formats.labelled import Word
 from korean_tok.evaluation.figures import Figure, estimate_figures, mark_not_applicable
 from korean_tok.evaluation.gold import GoldSet, Sentence
 from korean_tok.evaluation.statistics import CountArray, Estimate
+from korean_tok.evaluation.system import System
 from korean_tok.support import hangul
+from korean_tok.support.progress import log
+
+_NO_TAG = ("", "_")
+_TAGS_NAMED = 6  # in a warning
 
 
 class MorphemeCounts(NamedTuple):
@@ -77,6 +81,8 @@ class MorphemeScore:
     tags_compared: str | None = None  # how, in words; None if the two sets of tags cannot be
     confusions: list[dict[str, Any]] = field(default_factory=list)  # the commonest first
     words: Sequence[Sequence[Word]] = ()  # the system's, for each sentence
+    unknown_tags: Sequence[str] = ()  # if there are too many to compare; the commonest first
+    missed_sentences: int | None = None  # those for which it has no morpheme
 
 
 def _normalize_analysis(word: Word) -> Analysis:
@@ -85,7 +91,7 @@ def _normalize_analysis(word: Word) -> Analysis:
     if len(tags) != len(word.morphemes):
         tags = [UNTAGGED] * len(word.morphemes)
     return [
-        (hangul.normalize_jamo(hangul.compose(form)), tag or UNTAGGED)
+        (hangul.normalize_jamo(hangul.compose(form)), UNTAGGED if tag in _NO_TAG else tag)
         for form, tag in zip(word.morphemes, tags, strict=True)
     ]
 
@@ -121,9 +127,10 @@ def _pair_words(gold: GoldSet, system_words: Sequence[Sequence[Word]]) -> list[_
 
 
 def _count_tags(analyses: Sequence[Analysis]) -> Counter[str]:
-    tags = Counter(tag for analysis in analyses for _, tag in analysis)
-    del tags[UNTAGGED]
-    return tags
+    """Count the tags, each part of `VV+EP` alone. There are none if most morphemes have none."""
+    tags = Counter(part for analysis in analyses for _, tag in analysis for part in tag.split("+"))
+    untagged = tags.pop(UNTAGGED, 0)
+    return tags if untagged <= tags.total() else Counter()
 
 
 def _convert_tags(pair: _WordPair, convert: Callable[[str], str]) -> _WordPair:
@@ -171,21 +178,80 @@ def _list_confusions(pairs: Sequence[_WordPair]) -> list[dict[str, Any]]:
     ]
 
 
-def score_morphemes(gold: GoldSet, analyser: Analyser) -> MorphemeScore:
-    """Run the analyser on the gold's sentences, and score its forms and, if possible, its tags."""
-    system_words = [analyser.analyse_words(sentence.text) for sentence in gold.sentences]
-    pairs = _pair_words(gold, system_words)
+def _analyse_gold(gold: GoldSet, system: System) -> list[list[Word]] | None:
+    """Return the system's words for each sentence, if it is an analyser that has them all."""
+    texts = [sentence.text for sentence in gold.sentences]
+    analyser = system.start_pass(gold.name).analyser
+    if analyser is None or not analyser.covers(texts):
+        return None
+    return [analyser.analyse_words(text) for text in texts]
 
-    # Tags of two different sets are both converted to a common one, if both are known.
-    gold_tags = _count_tags([pair.gold for pair in pairs])
-    system_tags = _count_tags([pair.system for pair in pairs])
-    tags_compared = None
-    if tag_comparison := tag_sets.choose_comparison(gold_tags, system_tags):
-        tags_compared, convert = tag_comparison
-        pairs = [_convert_tags(pair, convert) for pair in pairs]
 
-    rows = np.stack(_count_matches(pairs, len(gold.sentences)), axis=1)
+def _score_system(
+    system_words: Sequence[Sequence[Word]], pairs: Sequence[_WordPair], tags: tag_sets.TagComparison
+) -> MorphemeScore:
+    pairs = [_convert_tags(pair, tags.convert) for pair in pairs]
+    rows = np.stack(_count_matches(pairs, len(system_words)), axis=1)
     figures = estimate_figures(rows, MorphemeCounts, FIGURES)
-    if not tags_compared:
-        return MorphemeScore(figures | mark_not_applicable(_TAG_FIGURES), words=system_words)
-    return MorphemeScore(figures, tags_compared, _list_confusions(pairs), system_words)
+    if not tags.description:
+        figures |= mark_not_applicable(_TAG_FIGURES)
+    return MorphemeScore(
+        figures=figures,
+        tags_compared=tags.description,
+        confusions=_list_confusions(pairs) if tags.description else [],
+        words=system_words,
+        unknown_tags=tags.unknown_tags,
+        missed_sentences=sum(not any(word.morphemes for word in words) for words in system_words),
+    )
+
+
+def _warn_of_gaps(gold: GoldSet, system: System, score: MorphemeScore) -> None:
+    if score.unknown_tags:
+        log.warning(
+            "%s has no tagged figure on %s: many of their tags are of no set that can be compared, "
+            "such as %s. Map them to Sejong's or Kaist's tags to have one.",
+            system.name,
+            gold.name,
+            ", ".join(score.unknown_tags[:_TAGS_NAMED]),
+        )
+    if score.missed_sentences:
+        numbers = (
+            number
+            for number, words in enumerate(score.words, 1)
+            if not any(word.morphemes for word in words)
+        )
+        log.warning(
+            "%s has no morphemes for %s of the %s sentences of %s, first for sentence %d. They are "
+            "scored as missed.",
+            system.name,
+            f"{score.missed_sentences:,}",
+            f"{len(gold.sentences):,}",
+            gold.name,
+            next(numbers),
+        )
+
+
+def score_morphemes(gold: GoldSet, systems: Sequence[System]) -> list[MorphemeScore]:
+    """Run each analyser on the gold's sentences, and score its forms and, if possible, its tags.
+
+    The systems are scored together because their tags must all be compared in one set.
+    """
+    words_by_system = {}
+    pairs_by_system = {}
+    for index, system in enumerate(systems):
+        if system_words := _analyse_gold(gold, system):
+            words_by_system[index] = system_words
+            pairs_by_system[index] = _pair_words(gold, system_words)
+
+    scores = [MorphemeScore() for _ in systems]
+    if not pairs_by_system:
+        return scores
+    all_pairs = list(pairs_by_system.values())
+    comparisons = tag_sets.choose_comparisons(
+        _count_tags([pair.gold for pair in all_pairs[0]]),
+        [_count_tags([pair.system for pair in pairs]) for pairs in all_pairs],
+    )
+    for (index, pairs), comparison in zip(pairs_by_system.items(), comparisons, strict=True):
+        scores[index] = _score_system(words_by_system[index], pairs, comparison)
+        _warn_of_gaps(gold, systems[index], scores[index])
+    return scores

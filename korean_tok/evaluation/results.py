@@ -8,7 +8,7 @@ import numpy as np
 
 from korean_tok.corpus.formats.labelled import Word
 from korean_tok.evaluation.boundary_scores import BoundaryScore, BoundaryScorer
-from korean_tok.evaluation.systems import System
+from korean_tok.evaluation.system import System
 from korean_tok.support.arrays import BoolArray, IntArray
 
 SentenceToken = tuple[int, int, int]  # a token's id, and its start and end in its sentence's bytes

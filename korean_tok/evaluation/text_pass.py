@@ -8,7 +8,7 @@ import numpy as np
 from korean_tok.corpus import sampling
 from korean_tok.corpus.corpus import TextsByFile
 from korean_tok.evaluation.batch import Batch
-from korean_tok.evaluation.systems import System
+from korean_tok.evaluation.system import System
 from korean_tok.evaluation.text_scores import TextScorer
 from korean_tok.support.batching import batched
 from korean_tok.support.errors import InputError

@@ -10,7 +10,7 @@ import numpy as np
 from korean_tok.evaluation.batch import Batch, Tokenization
 from korean_tok.evaluation.figures import Figure, estimate_figures, mark_not_applicable
 from korean_tok.evaluation.statistics import CountArray, Estimate, add_to_groups, estimate
-from korean_tok.evaluation.systems import System
+from korean_tok.evaluation.system import System
 from korean_tok.support.arrays import BoolArray, FloatArray, IntArray
 
 RENYI_ALPHA = 2.5
@@ -26,9 +26,9 @@ class TextCounts(NamedTuple):
     utf8_bytes: CountArray
     words: CountArray  # runs of characters between whitespace
     characters: CountArray  # other than whitespace
-    oov_characters: CountArray  # those of them that are in a fallback token, or are cut into bytes
+    oov_characters: CountArray  # those that are lost, in a fallback token, or cut into bytes
     syllables: CountArray
-    broken_syllables: CountArray  # those of them whose three bytes are cut apart
+    broken_syllables: CountArray  # those of them that are cut apart, into bytes or into jamo
     lossy_lines: CountArray  # 1 if the tokens do not give the line back
 
 
@@ -106,7 +106,9 @@ class TextScorer:
     """Keeps one system's counts, over all the text and for each file, as batches are added."""
 
     def __init__(self, system: System) -> None:
-        self._system = system
+        self._system = system.start_pass()
+        self._characters = 0
+        self._lost_characters = 0
         self._has_all_text = True  # False once a file of analyses lacks a line
         self._overall = _RunningCounts()
         self._by_file: dict[str, _RunningCounts] = defaultdict(_RunningCounts)
@@ -120,10 +122,15 @@ class TextScorer:
         self._is_partial[partial_ids] = True
 
     def _count(self, batch: Batch, tokens: Tokenization) -> TextCounts:
-        breaks_character = self._is_partial[tokens.ids] & ~batch.starts_char[tokens.ends]
+        breaks_character = ~batch.starts_char[tokens.ends]
         is_broken = np.zeros(len(batch.char_to_byte), bool)
         is_broken[batch.byte_to_char[tokens.ends[breaks_character]]] = True
-        is_oov = is_broken | _mark_fallback_characters(batch, tokens)
+
+        # A syllable that is cut into jamo is broken, but its vocabulary does have it.
+        is_oov = _mark_fallback_characters(batch, tokens)
+        cuts_bytes = breaks_character & self._is_partial[tokens.ids]
+        is_oov[batch.byte_to_char[tokens.ends[cuts_bytes]]] = True
+        is_oov[batch.byte_to_char[tokens.lost_bytes]] = True
         return TextCounts(
             tokens=tokens.token_counts,
             utf8_bytes=np.diff(batch.byte_bounds),
@@ -142,6 +149,8 @@ class TextScorer:
             return
         tokens = self._system.tokenize(batch)
         rows = np.stack(self._count(batch, tokens), axis=1)
+        self._characters += int(batch.is_non_space.sum())
+        self._lost_characters += len(tokens.lost_bytes)
 
         line_numbers = self._overall.line_count + np.arange(len(rows))
         token_groups = np.repeat(line_numbers, tokens.token_counts) % _VOCABULARY_GROUPS
@@ -153,6 +162,13 @@ class TextScorer:
             end = start + len(list(run))
             self._by_file[file_name].add(rows[start:end])
             start = end
+
+    @property
+    def lost_share(self) -> float | None:
+        """The share of the characters, other than whitespace, that no token gives back."""
+        if not self._has_all_text:
+            return None
+        return self._lost_characters / max(self._characters, 1)
 
     def _estimate_line_figures(self, counts: _RunningCounts) -> dict[str, Estimate]:
         if not self._has_all_text:

@@ -21,6 +21,8 @@ from korean_tok.report.comparison_cells import (
 from korean_tok.report.tables import DASH, SIGNIFICANCE_LEVEL, Table
 
 _DISAGREEMENTS_SHOWN = 10
+_UNKNOWN_TAGS_SHOWN = 3
+_MIN_LOSS_SHOWN = 0.001
 _CSV_HEADER = (
     "system",
     "section",
@@ -45,6 +47,13 @@ def _build_text_table(data: Data) -> Table:
     needing_mecab = [system["label"] for system in data["systems"] if system["needs_mecab"]]
     if needing_mecab:
         note += f" MeCab is needed to encode with: {', '.join(needing_mecab)}."
+    losses = [
+        f"{system['label']} {share:.1%}"
+        for system in data["systems"]
+        if (share := system["lost_share"]["text"] or 0) >= _MIN_LOSS_SHOWN
+    ]
+    if losses:
+        note += f" Characters lost, which lowers the tokens: {', '.join(losses)}."
 
     columns = {
         figure.heading: ("text", figure.key) for figure in text_scores.FIGURES if figure.main
@@ -106,7 +115,13 @@ def _describe_tag_comparisons(data: Data, gold_name: str) -> str:
         if system["gold"][gold_name]["morpheme_f1"] is None:
             continue
         how = system["tags_compared"][gold_name]
-        manner = f"compared {how}" if how else "missing, or of an unknown set"
+        unknown_tags = system["unknown_tags"][gold_name][:_UNKNOWN_TAGS_SHOWN]
+        if how:
+            manner = f"compared {how}"
+        elif unknown_tags:
+            manner = f"of an unknown set ({', '.join(unknown_tags)})"
+        else:
+            manner = "missing"
         labels_by_manner[manner].append(system["label"])
     return " ".join(
         f"Tags are {manner} for {', '.join(labels)}." for manner, labels in labels_by_manner.items()
@@ -134,6 +149,9 @@ def _build_gold_tables(data: Data, gold_name: str) -> Iterator[Table]:
         figure.heading: ("gold", gold_name, figure.key) for figure in morpheme_scores.FIGURES
     }
     note = _describe_tag_comparisons(data, gold_name)
+    for system in data["systems"]:
+        if missed := system["missed_sentences"][gold_name]:
+            note += f" Sentences for which {system['label']} has no morphemes: {missed:,}."
     yield build_system_table(data, f"Restored morphemes against {gold_name}", columns, note)
 
 

@@ -12,6 +12,9 @@ POLYGLOT = "polyglot"
 WITH_MECAB = "mecab+polyglot"
 MECAB_VOCAB = "mecab-vocab"
 
+# A system that loses more of the text than this is not ranked, since the loss flatters its figures.
+_MAX_LOST_SHARE = 0.01
+
 _CAVEAT = "These figures describe how text is cut. They do not measure a model's quality."
 
 
@@ -77,7 +80,32 @@ def _rank(systems: Sequence[Data], path: KeyPath) -> list[_Ranked]:
     return sorted(ranking, key=lambda ranked: ranked.value)
 
 
-def _describe_text(systems: Sequence[Data]) -> Iterator[str]:
+def _get_lost_share(system: Data, gold_name: str | None = None) -> float:
+    """Return the share that a system loses of a gold set or, with no name, of the text."""
+    lost_share = system["lost_share"]
+    return (lost_share["gold"][gold_name] if gold_name else lost_share["text"]) or 0
+
+
+def _keep_whole(systems: Sequence[Data], gold_name: str | None = None) -> list[Data]:
+    return [system for system in systems if _get_lost_share(system, gold_name) <= _MAX_LOST_SHARE]
+
+
+def _describe_losses(systems: Sequence[Data], gold_name: str | None = None) -> Iterator[str]:
+    for system in systems:
+        share = _get_lost_share(system, gold_name)
+        if share <= _MAX_LOST_SHARE:
+            continue
+        if gold_name is None:
+            yield (
+                f"{system['label']} loses {share:.1%} of the text's characters, which it drops or "
+                "encodes as unknown. That flatters its figures, so it is not ranked."
+            )
+        elif share != _get_lost_share(system):  # otherwise the gold is the text, and it was said
+            yield f"{system['label']} loses {share:.1%} of {gold_name}, so it is not ranked there."
+
+
+def _describe_text(all_systems: Sequence[Data]) -> Iterator[str]:
+    systems = _keep_whole(all_systems)
     # An analyser has no vocabulary to fit into, so it is ranked only if there is no tokenizer.
     tokenizers = [system for system in systems if system["vocab_size"]]
     ranking = _rank(tokenizers or systems, ("text", "bytes_per_token"))
@@ -93,9 +121,10 @@ def _describe_text(systems: Sequence[Data]) -> Iterator[str]:
             )
         else:
             yield f"A token of {worst.label} holds {worst.value:.2f} bytes of this text."
-    lossy = [system["label"] for system in systems if system["text"]["lossy_lines"]]
+    lossy = [system["label"] for system in all_systems if system["text"]["lossy_lines"]]
     if lossy:
         yield f"Some lines do not come back whole from {', '.join(lossy)}."
+    yield from _describe_losses(all_systems)
 
 
 def _describe_cuts(systems: Sequence[Data], gold_name: str) -> Iterator[str]:
@@ -146,8 +175,10 @@ def summarise(data: Data) -> list[str]:
     sentences = list(_describe_text(systems))
     for gold_name, gold_set in data["gold_sets"].items():
         if not gold_set["by_mecab"]:
-            sentences += _describe_cuts(systems, gold_name)
-            sentences += _describe_tags(systems, gold_name)
+            ranked = _keep_whole(systems, gold_name)
+            sentences += _describe_cuts(ranked, gold_name)
+            sentences += _describe_tags(ranked, gold_name)
+            sentences += _describe_losses(systems, gold_name)
         elif len(systems) > 1:
             sentences.append(_describe_agreement(get_labels(data), gold_set["agreement"]))
     sentences.append(_CAVEAT)

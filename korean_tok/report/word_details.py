@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from korean_tok.evaluation.results import Results, ScoredSentence, SentenceToken
-from korean_tok.evaluation.systems import System
+from korean_tok.evaluation.system import System
 from korean_tok.support.visible import format_token
 
 

@@ -76,11 +76,25 @@ def test_which_labels_are_plausible(surface, morphemes, expected):
         ("나 너", "나 이 너", ["나 이", "너"]),  # the next word is matched from its start
         ("나 너", "나 너 이", ["나", "너 이"]),
         (" ", "가", []),
+        ("이쁜 집입니다", "이쁘 ㄴ 집 이 ㅂ니다", ["이쁘 ㄴ", "집 이 ㅂ니다"]),
+        ("일이 이뤄질", "일 이 이루 어 지 ㄹ", ["일 이", "이루 어 지 ㄹ"]),
+        ("해야 했다", "하 여야 하 였 다", ["하 여야", "하 였 다"]),
+        ("들어 올려", "들 어 올리 어", ["들 어", "올리 어"]),
+        ("코를 가져간", "코 를 가지 어 가 ㄴ", ["코 를", "가지 어 가 ㄴ"]),
+        ("나는 아주 빨리 갔다", "나 는 가 았 다", ["나 는", "", "", "가 았 다"]),  # two are dropped
+        ("수 밖에 없다", "수밖에 없 다", ["수", "밖에", "없 다"]),  # a form runs over a space
     ],
 )
 def test_forms_go_to_their_words(text, forms, expected):
     words = alignment.align_to_words(text, [(form, "X") for form in forms.split()])
     assert [" ".join(word.morphemes) for word in words] == expected
+
+
+def test_positions_decide_where_the_letters_cannot():
+    # The copula 이 shows in neither word, so the letters alone give it to the first.
+    forms = [("나", "NP", 0), ("이", "VCP", 2), ("라는", "ETM", 2), ("뉴 욕", "NNP", 5)]
+    words = alignment.place_in_words("나 라는 뉴 욕", forms)
+    assert [word.morphemes for word in words] == [["나"], ["이", "라는"], ["뉴"], ["욕"]]
 
 
 def test_words_keep_their_tags_and_the_whitespace_after_them():

@@ -1,5 +1,6 @@
 """A user's function as an analyser."""
 
+import collections
 import functools
 import hashlib
 import re
@@ -79,6 +80,19 @@ def test_decomposed_text_has_composed_forms():
 def test_what_is_not_a_piece_is_refused(item):
     with pytest.raises(kt.InputError, match="<lambda> must return the pieces of a text"):
         returning([item]).split_into_pieces("가")
+
+
+@pytest.mark.parametrize("result", ["학교 에", {"input_ids": [1]}, None])
+def test_what_is_not_a_list_of_pieces_is_refused(result):
+    with pytest.raises(kt.InputError, match="as a list of strings, but it returned"):
+        returning(result).split_into_pieces("학교에")
+
+
+def test_forms_that_say_where_they_start_go_there():
+    Token = collections.namedtuple("Token", "form tag start")
+    forms = [Token("나", "NP", 0), Token("이", "VCP", 2), Token("라는", "ETM", 2)]
+    words = returning(forms).analyse_words("나 라는")
+    assert [word.morphemes for word in words] == [("나",), ("이", "라는")]
 
 
 def test_the_function_runs_once_for_a_sentence():

@@ -74,6 +74,8 @@ def test_the_kind_of_a_boundary(left, right, kind, flag_name):
         ("sl", "S", "SL"),  # a quote to Kaist, but in a word list it is MeCab's SL
         ("jcs", "JKS", None),
         ("W_URL", "S", None),
+        ("JKM", "JKB", None),
+        ("ON", "NR", None),
         ("Noun", "Noun", "NNG"),
         ("vv-r", "vv-r", "VV"),
         ("VV+EP", "VV+EP", "VV+EP"),
@@ -91,25 +93,41 @@ def test_the_tags_of_each_set():
     assert len(tag_sets.USER_WORD_TAGS) == 43
 
 
+def compare_tags(gold, *systems):
+    counts = [Counter(tags.split()) for tags in systems]
+    return tag_sets.choose_comparisons(Counter(gold.split()), counts)
+
+
 @pytest.mark.parametrize(
-    ("gold", "predicted", "expected"),
+    ("gold", "predicted", "description", "unknown"),
     [
-        ("NNG NNB", "NNG NNBC", "as they are"),  # both could be MeCab's
-        ("NNG MMD", "NNG NNBC", "in the common set"),
-        ("NNG", "ncn ncn Josa", "in the common set"),
-        ("NNG", "ncn Josa", None),  # half is not enough to name a set
-        ("Noun Josa", "Noun Noun Verb", "as they are"),
-        ("Noun Josa", "Noun Verb", None),
+        ("NNG NNB", "NNG NNBC", "as they are", ""),  # both could be MeCab's
+        ("NNG MMD", "NNG NNBC", "in the common set", ""),
+        ("NNG ETM", "NNG ETD", "in the common set", ""),  # Kkma's
+        ("NNG", "ncn xsvn", "in the common set", ""),  # Hannanum's longest
+        ("NNG SS", "NNG ZN SWK", "as they are", ""),  # khaiii's
+        ("NNG", "ncn " * 19 + "Josa", "in the common set", ""),  # one in twenty may be unknown
+        ("NNG", "ncn " * 18 + "Josa", None, "Josa"),
+        ("NNG", "NC JC PV EC EC", None, "NC PV"),  # Hannanum's short tags, some like Sejong's
+        ("NNG", "NOUN NOUN ADP", None, "NOUN ADP"),
+        ("NN CM NNP", "NNG JKS NNP", None, "NN CM"),  # it is the gold's that are unknown
+        ("Noun Josa", "Noun Noun Josa", "as they are", ""),
+        ("Noun Josa", "Noun Verb", None, "Noun Josa"),
+        ("NNG", "", None, ""),
+        ("", "NNG", None, ""),
     ],
 )
-def test_how_two_sides_tags_are_compared(gold, predicted, expected):
-    comparison = tag_sets.choose_comparison(Counter(gold.split()), Counter(predicted.split()))
-    if expected is None:
-        assert comparison is None
-    else:
-        description, convert = comparison
-        assert description == expected
-        assert convert("ncn") == ("ncn" if expected == "as they are" else "NNG")
+def test_how_two_sides_tags_are_compared(gold, predicted, description, unknown):
+    (comparison,) = compare_tags(gold, predicted)
+    assert (comparison.description, " ".join(comparison.unknown_tags)) == (description, unknown)
+    assert comparison.convert("ncn") == ("NNG" if description == "in the common set" else "ncn")
+
+
+def test_all_systems_tags_are_compared_in_one_set():
+    # Each fits this gold as it is, but the first as MeCab's set and the next as Kiwi's.
+    comparisons = compare_tags("NNG VV", "NNBC VV", "NNG VV-I", "Noun Verb")
+    assert [each.description for each in comparisons] == [*["in the common set"] * 2, None]
+    assert compare_tags("NNG VV", "NNBC VV", "Noun Verb")[0].description == "as they are"
 
 
 def test_kaists_tags_are_mapped_and_unknown_ones_named(caplog):

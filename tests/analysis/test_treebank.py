@@ -25,9 +25,19 @@ def test_a_row_that_holds_a_sentence_is_split_and_composed():
 
 
 def test_other_rows_are_words_already():
-    untagged = Word("학교에 가", ["학교", "에", "가"], [])
-    for rows in ([GOOD], [GOOD, WRONG], [untagged]):
+    for rows in ([GOOD], [GOOD, WRONG]):
         assert treebank.normalize_sentence(rows) == rows
+
+
+def test_a_row_with_no_tags_is_split_too():
+    words = treebank.normalize_sentence([Word("학교에 가", ["학교", "에", "가"], [])])
+    assert [word.morphemes for word in words] == [["학교", "에"], ["가"]]
+
+
+def test_most_words_may_have_no_morphemes_if_the_rest_have_their_own(caplog):
+    sentences = [[GOOD, UNLABELLED, UNLABELLED]]
+    assert treebank.check_labels("gold", sentences) == sentences
+    assert "2 of 3 Korean words" in caplog.text
 
 
 def test_one_implausible_word_in_fifty_is_kept(caplog):

@@ -1,5 +1,6 @@
 """The words that each gold format gives, and which files are taken for gold."""
 
+import itertools
 import json
 
 import pytest
@@ -83,29 +84,125 @@ def test_where_a_sentence_ends():
     assert list(map(len, parse(*[SEJONG_ROW] * 5001))) == [5000, 1]
 
 
-def test_each_row_is_a_sentence_if_most_rows_have_several_words():
+def test_each_row_is_a_sentence_if_enough_rows_have_several_words():
     long_row = "책 한 권\t책/NNG 한/MM 권/NNB"
-    assert len(parse(long_row, long_row, SEJONG_ROW)) == 3
-    assert len(parse(long_row, SEJONG_ROW)) == 1
+    assert len(parse(long_row, SEJONG_ROW, SEJONG_ROW)) == 3
+    assert len(parse(long_row, SEJONG_ROW, "", SEJONG_ROW)) == 2  # blank lines end the sentences
 
 
 @pytest.mark.parametrize(
-    ("name", "lines", "problem"),
+    "marks",
     [
-        ("a.txt", [KLUE_ROW, KLUE_ROW + "\t2"], "expected KLUE's columns"),
-        ("a.txt", [KLUE_ROW, "x" + KLUE_ROW], "expected KLUE's columns"),
-        ("a.txt", [SEJONG_ROW, "책을\t책 을"], "expected word<TAB>"),
-        ("a.txt", [SEJONG_ROW, " \t책/NNG"], "expected word<TAB>"),
-        ("a.txt", ["", "책을", SEJONG_ROW], "expected word<TAB>"),
-        ("a.txt", ["", make_conllu_row("x", "책")], "expected CoNLL-U's 10 columns"),
-        ("a.conllu", ["", "책을"], "expected CoNLL-U's 10 columns"),
-        ("a.txt", ["제목", "책/NNG", "을/JKO"], "it has tagged morphemes, but no tab"),
-        ("a.JSON", ["", "5"], "expected Modu's"),
+        ["BOS", "EOS", "BOS", "EOS"],
+        ["BOS", "", "BOS", ""],
+        ["", "EOS", "", "EOS"],
+        ["1", "2", "1", "2"],
+        ["s7", "s7", "s8", "s8"],
     ],
 )
-def test_a_bad_line_is_named(name, lines, problem):
-    with pytest.raises(kt.InputError, match=f"{name}, line 2: {problem}"):
+def test_a_column_may_say_where_a_sentence_ends(marks):
+    rows = ["책을\t{}\t책/NNG+을/JKO", "샀다\t{}\t사/VV+았/EP+다/EF"] * 2
+    assert parse(*map(str.format, rows, marks)) == [[BOOK, BOUGHT]] * 2
+
+
+@pytest.mark.parametrize(
+    ("labels", "names"),
+    [
+        ([["책/NNG+을/JKO"], ["사/VV+았/EP+다/EF"]], ["분석"]),
+        ([["책 을", "NNG+JKO"], ["사 았 다", "VV+EP+EF"]], ["LEMMA", "POS"]),
+    ],
+)
+def test_the_columns_may_come_in_any_order_under_a_header(caplog, labels, names):
+    # The standard wording is a second column of text, which the morphemes spell less well.
+    header = ["어절", "표준어", "label", *names]
+    rows = [["책을", "서적을", "NP_OBJ", *labels[0]], ["샀다", "샀습니다", "VP", *labels[1]]]
+    for order in itertools.permutations(range(len(header))):
+        lines = ["\t".join(row[index] for index in order) for row in (header, *rows)]
+        assert parse(*lines) == parse(*lines[1:]) == [[BOOK, BOUGHT]], lines
+    assert not caplog.text
+
+
+def test_a_guess_at_a_title_or_between_two_analyses_is_named(caplog):
+    assert parse("시험 자료", SEJONG_ROW) == [[BOOK]]
+    assert "a.txt, line 1: '시험 자료' has no morphemes, so it is taken for a title" in caplog.text
+    assert parse(SEJONG_ROW + "\t책을/NNG") == [[BOOK]]
+    assert "morphemes in column 2, which is read, and in column 3" in caplog.text
+
+
+@pytest.mark.parametrize(
+    ("form", "lemma", "misc", "morphemes"),
+    [
+        ("학교에", "학교", "MSeg=학교-에|Translit=.hag-gyo", ["학교", "에"]),
+        ("K-팝을", "_", "SpaceAfter=No|MSeg=K-팝-을", ["K-팝", "을"]),
+        ("간다", "가+ㄴ다", "MSeg=간-다", ["가", "ㄴ다"]),
+        ("학교에", "학교 에", "_", ["학교", "에"]),
+        ("학교에", "학교/NNG+에/JKB", "_", ["학교", "에"]),
+        ("1+1은", "1+++1+은", "_", ["1", "+", "1", "은"]),
+        ("+", "+", "_", ["+"]),
+    ],
+)
+def test_where_conllu_keeps_morphemes(form, lemma, misc, morphemes):
+    ((word,),) = parse(make_conllu_row(1, form, lemma, misc=misc))
+    assert word.morphemes == morphemes
+
+
+def test_no_space_may_be_marked_on_the_last_morpheme_of_a_range():
+    rows = [("1-2", "책을"), (1, "책"), (2, "을", "_", "_", "SpaceAfter=No"), (3, "!")]
+    (words,) = parse(*(make_conllu_row(*row) for row in rows))
+    assert labelled.join_words(words) == "책을!"
+
+
+@pytest.mark.parametrize(
+    ("name", "lines", "expected", "seen"),
+    [
+        (
+            "a.txt",
+            [SEJONG_ROW, "책을\t책 을"],
+            "text in column 1 and morphemes",
+            "'책을<TAB>책 을'",
+        ),
+        ("a.txt", [SEJONG_ROW, " \t책/NNG"], "text in column 1", "' <TAB>책/NNG'"),
+        ("a.txt", [make_conllu_row(1, "책"), "2\t책"], "CoNLL-U's 10 columns", "'2<TAB>책'"),
+        ("a.conllu", ["", "책을"], "CoNLL-U's 10 columns", "'책을'"),
+        ("a.txt", ["제목", "책/NNG", "을/JKO"], "text beside its morphemes", "'책/NNG'"),
+        (
+            "a.txt",
+            ["", "책\tNNG,*,T,책,*,*,*,*", "EOS"],
+            "text beside its morphemes",
+            "'책<TAB>NNG",
+        ),
+        ("a.txt", ["", "책을 책/NNG + 을/JKO"], "a tab between the text and", "'책을 책/NNG"),
+        (
+            "a.txt",
+            ["", "1\t책을\tNNG+JKO\t2", "가\t나", "다\t라"],
+            "a column of text",
+            "'1<TAB>책을",
+        ),
+        ("a.JSON", ["", "5"], "Modu's document", "5"),
+        ("a.json", ["", '{"text": "책을"}'], "Modu's document", "{'text'"),
+    ],
+)
+def test_an_error_says_what_was_expected_and_what_was_seen(name, lines, expected, seen):
+    with pytest.raises(kt.InputError, match=f"{name}, line 2: expected {expected}") as refusal:
         parse(*lines, name=name)
+    assert f"but saw {seen}" in str(refusal.value)
+    assert "Repair" not in str(refusal.value)
+
+
+@pytest.mark.parametrize("is_output", [False, True])
+def test_characters_tagged_as_named_entities_are_no_morphemes(is_output):
+    lines = [
+        "## 열 : CHAR\tTAG",
+        "## s1\t<부산:LC>에 가",
+        "부\tB-LC",
+        "산\tI-LC",
+        "에\tO",
+        " \tO",
+        "가\tO",
+    ]
+    assert not labelled.is_labelled(lines, allow_title=True)
+    with pytest.raises(kt.InputError, match=r"line 3: expected a column .* saw '부<TAB>B-LC'"):
+        labelled.read_sentences(enumerate(lines, 1), "a.tsv", Reading(), is_output=is_output)
 
 
 def make_modu_sentence(**changes):
@@ -145,9 +242,11 @@ def test_a_modu_sentence_that_cannot_be_aligned_is_counted(tmp_path, changes):
         (["제목", KLUE_ROW, KLUE_ROW], True),  # two rows in three
         (["제목", KLUE_ROW], False),
         (["1\t책을\t사 다\tNNG+JKO"], False),  # the morphemes are of another word
-        (["1\t책을 샀다\t책 을\tNNG+JKO"], False),
+        (["1\t책을 샀다\t책 을\tpositive"], False),
         (["1\t책을\t책 을\t긍정"], False),
-        (["a\t책을\t책 을\tNNG+JKO"], False),
+        (["a\t책을\t책 을\tNNG+JKO"], True),
+        (["책을\tBOS\t책/NNG+을/JKO"], True),
+        ([SEJONG_ROW + "\t다른 글이 있다"], False),  # as gold, it would lose that text
         ([make_conllu_row(1, "책")], True),
         (["\t".join(["1"] * 10)], False),
         ([SEJONG_ROW], True),

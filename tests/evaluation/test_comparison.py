@@ -6,7 +6,7 @@ import pytest
 from support import SAMPLE, write
 
 import korean_tok as kt
-from korean_tok.evaluation import references, systems, text_pass
+from korean_tok.evaluation import references, system, text_pass
 from korean_tok.evaluation.labels import make_labels
 from korean_tok.evaluation.systems import list_system_names
 from korean_tok.support.errors import UnavailableError
@@ -55,7 +55,7 @@ def test_the_signature_pins_text_and_gold(tiny_llama, write_gold):
 
     texts = SAMPLE[:3]
     first = sign(texts, "가+나다")
-    assert first.startswith("metrics:1|text:") and first.endswith("|resamples:1000|renyi:2.5")
+    assert first.startswith("metrics:2|text:") and first.endswith("|resamples:1000|renyi:2.5")
     assert sign(texts[::-1], "가+나다") == first
     assert len({first, sign(texts[1:], "가+나다"), sign(texts, "가나+다")}) == 3
 
@@ -86,7 +86,7 @@ def test_mecab_stands_in_on_a_bounded_sample_whatever_the_order(monkeypatch):
 def test_the_size_of_a_batch_changes_no_figure(small, score, monkeypatch):
     in_one_batch = score(small, texts=SAMPLE)
     monkeypatch.setattr(text_pass, "_BATCH_CHARACTERS", 300)
-    monkeypatch.setattr(systems, "_CHARACTERS_AT_ONCE", 100)
+    monkeypatch.setattr(system, "_CHARACTERS_AT_ONCE", 100)
     assert score(small, texts=SAMPLE) == in_one_batch
 
 
@@ -119,6 +119,26 @@ def test_a_folder_of_sizes_is_one_system_for_each_in_order(tmp_path):
     assert list_system_names([tmp_path, "mecab"]) == ["400", "1000", "all", "mecab"]
     write(tmp_path / "tokenizer.json", json.dumps({}))  # now the folder is a tokenizer itself
     assert list_system_names({"run": tmp_path}) == ["run"]
+
+
+def test_the_home_folder_is_expanded(small, tmp_path, monkeypatch):
+    for variable in ("HOME", "USERPROFILE"):
+        monkeypatch.setenv(variable, str(tmp_path))
+    small.save(tmp_path / "sizes" / "900")
+    write(tmp_path / "gold.txt", "학교+에 간다")
+    entries = kt.compare(["~/sizes", "~/gold.txt"], gold="~/gold.txt").to_dict()["systems"]
+    assert [entry["label"] for entry in entries] == ["sizes/900", "gold.txt"]
+
+
+def test_objects_of_one_name_are_told_apart(small, counts):
+    def list_labels(*compared):
+        entries = kt.compare(compared, texts=["가"]).to_dict()["systems"]
+        return [entry["label"] for entry in entries]
+
+    smaller = kt.train(counts, vocab_size=600)
+    assert list_labels(small, smaller, "mecab") == ["polyglot-900", "polyglot-600", "mecab"]
+    assert list_labels(small, small) == ["polyglot (1)", "polyglot (2)"]
+    assert small.name == "polyglot"
 
 
 def test_labels_are_short_and_stay_apart():

@@ -93,6 +93,26 @@ def test_every_format_gives_the_same_boundaries(tmp_path, name, encoding):
         assert BoundaryScorer(gold).hidden_share == 1 / 4  # 하 + 았, beside the three that show
 
 
+@pytest.mark.parametrize(
+    ("content", "text", "cuts"),
+    [
+        ("1\t학교에\t학교\tNOUN\tNN+CM\t_\t0\troot\t_\tMSeg=학교-에\n", "학교에", [2]),
+        (
+            "집에\tBOS\t집/NNG+에/JKB\n빨리\t\t빨리/MAG\n간다\tEOS\t가/VV+ㄴ다/EF\n",
+            "집에 빨리 간다",
+            [1],
+        ),
+        ("집에 감수다\t집/NNG 에/JKB 가/VV ㅁ수다/EF\t집에 갑니다\n", "집에 감수다", [1]),
+        ("집에 갑니다\t집에 감수다\t집/NNG 에/JKB 가/VV ㅂ니다/EF\n", "집에 갑니다", [1]),
+    ],
+)
+def test_gold_is_read_by_what_its_columns_hold(tmp_path, caplog, content, text, cuts):
+    gold = read_content(tmp_path / "g.txt", content)
+    assert [sentence.text for sentence in gold.sentences] == [text]
+    assert BoundaryScorer(gold).is_boundary.nonzero()[0].tolist() == cuts
+    assert not caplog.text
+
+
 def test_a_plus_or_a_slash_can_be_a_morpheme(tmp_path):
     (sentence,) = read_content(tmp_path / "g", "가+/나다\t가/NNG++/SW+//SP+나/NNG+다/NNG").sentences
     ((_, word),) = sentence.words

@@ -1,13 +1,12 @@
 """Analysers as systems, and the scores of their restored forms and tags."""
 
 import json
-from collections import Counter
 
 import pytest
 from support import SAMPLE, write
 
 import korean_tok as kt
-from korean_tok.analysis import alignment, tag_sets
+from korean_tok.analysis import alignment
 from korean_tok.corpus.formats.labelled import Word
 from korean_tok.evaluation.gold_files import read_gold
 
@@ -76,8 +75,59 @@ def test_tags_of_two_sets_meet_in_the_common_one(gold, score, tmp_path):
     entry = score(write(tmp_path / "kaist", kaist), gold=gold)
     assert entry["gold"]["gold"]["tagged_f1"] == 1
     assert entry["tags_compared"]["gold"] == "in the common set"
-    how, _ = tag_sets.choose_comparison(Counter(["NNBC", "NNG"]), Counter(["NNB", "NNG"]))
-    assert how == "as they are"
+
+
+def test_kkmas_tags_are_mapped(gold, score, tmp_path):
+    kkma = "학교에 간다\t학교/NNG 에/JKM 가/VV ㄴ다/EFN\n나는 책을\t나/NP 는/JX 책/NNM 을/JKO\n"
+    entry = score(write(tmp_path / "kkma", kkma), gold=gold)
+    assert entry["gold"]["gold"]["tagged_f1"] == 7 / 8
+    assert entry["tag_confusions"]["gold"] == [{"gold": "NNG", "found": "NNB", "count": 1}]
+
+
+def test_a_set_with_many_unknown_tags_is_named_and_has_no_tagged_figure(gold, tmp_path, caplog):
+    file = write(tmp_path / "mine.txt", GOLD.replace("NNG", "NC").replace("VV", "PV"))
+    comparison = kt.compare([file], gold=gold)
+    (entry,) = comparison.to_dict()["systems"]
+    figures = entry["gold"]["gold"]
+    assert (figures["morpheme_f1"], figures["tagged_f1"], figures["word_accuracy"]) == (
+        1,
+        None,
+        None,
+    )
+    assert entry["unknown_tags"] == {"gold": ["NC", "PV"]}
+    assert "such as NC, PV" in caplog.text
+    assert "Tags are of an unknown set (NC, PV) for mine.txt" in comparison.to_text()
+
+
+def test_every_row_is_scored_in_one_tag_set(write_gold, tmp_path):
+    # The second has the gold's own set, but its VV-R is right only in the common one.
+    content = "세\t세/MM\n개를\t개/NNB+를/JKO\n들었다\t듣/VV-I+었/EP+다/EF\n"
+    gold = write_gold(content)
+    like_mecab = write(tmp_path / "a.txt", content.replace("NNB", "NNBC").replace("VV-I", "VV"))
+    like_kiwi = write(tmp_path / "b.txt", content.replace("VV-I", "VV-R"))
+    data = kt.compare([like_mecab, like_kiwi], gold=gold).to_dict()
+    for entry in data["systems"]:
+        assert entry["tags_compared"]["gold"] == "in the common set"
+        assert entry["gold"]["gold"]["tagged_f1"] == 1
+    assert "|common-tags:gold" in data["signature"]
+    assert compare_on_gold([like_kiwi], gold)[0]["tagged_f1"] == 5 / 6
+
+
+def test_text_that_no_morpheme_stands_for_is_not_counted_as_one(write_gold, score, tmp_path):
+    gold = write_gold("밥을\t밥/NNG+을/JKO\n먹으면\t먹/VV+면/EC\n")
+    entry = score(write(tmp_path / "mine.txt", "밥을\t밥/NNG\n먹으면\t먹/VV+면/EC\n"), gold=gold)
+    assert entry["gold"]["gold"]["morpheme_f1"] == 2 * 3 / (4 + 3)
+    assert entry["lost_share"]["gold"]["gold"] == 1 / 5  # 을, but not 으
+
+
+@pytest.mark.extra
+def test_kiwis_morphemes_go_where_it_says():
+    from kiwipiepy import Kiwi
+
+    for segmenter in ("kiwi", Kiwi().tokenize):
+        morphemes = kt.segment("이쁜 집입니다", segmenter=segmenter)
+        assert [morpheme.text for morpheme in morphemes] == ["이쁜", " ", "집", "입니다"]
+        assert [morpheme.tag for morpheme in morphemes] == ["VA+ETM", "SP", "NNG", "VCP+EF"]
 
 
 @pytest.mark.parametrize(

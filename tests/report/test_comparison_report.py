@@ -91,8 +91,7 @@ def test_the_main_tables_leave_out_what_does_not_apply(by_hand):
     }
     assert tables[1].note.startswith("50.0% of the gold boundaries are hidden")
     assert tables[2].note == (
-        "Tags are missing, or of an unknown set for words. "
-        "Tags are compared as they are for tagger."
+        "Tags are missing for words. Tags are compared as they are for tagger."
     )
 
 

@@ -5,7 +5,9 @@ from korean_tok.report.findings import summarise, summarise_reproduction
 REAL_GOLD = {"g": {"by_mecab": False}}
 
 
-def make_system(name, tokens, *, oov=0, lossy=0, vocab_size=100, f1=0.5, wrong=1, tagged=None):
+def make_system(
+    name, tokens, *, oov=0, lossy=0, lost=(0, 0), vocab_size=100, f1=0.5, wrong=1, tagged=None
+):
     text = {
         "tokens": tokens,
         "bytes_per_token": 4500 / tokens,
@@ -14,7 +16,8 @@ def make_system(name, tokens, *, oov=0, lossy=0, vocab_size=100, f1=0.5, wrong=1
         "lossy_lines": lossy,
     }
     gold = {"g": {"f1": f1, "wrong_cuts_per_100_words": wrong, "tagged_f1": tagged}}
-    return {"name": name, "label": name, "vocab_size": vocab_size, "text": text, "gold": gold}
+    system = {"name": name, "label": name, "vocab_size": vocab_size, "text": text, "gold": gold}
+    return system | {"lost_share": {"text": lost[0], "gold": {"g": lost[1]}}}
 
 
 def test_each_finding_of_reproduce_has_its_own_systems_figures():
@@ -53,6 +56,21 @@ def test_a_summary_names_the_best_and_the_worst():
         "The best boundary F1 is 0.900, by a.",
         "With restored forms and their tags, F1 on g is 0.800 for analyser and 0.700 for a.",
         "These figures describe how text is cut. They do not measure a model's quality.",
+    ]
+
+
+def test_a_system_is_not_ranked_where_it_loses_text():
+    systems = [
+        make_system("a", 1500, f1=0.5, wrong=20),
+        make_system("b", 1000, f1=0.6, wrong=10, lost=(0.01, 0.3)),
+        make_system("c", 500, f1=0.9, wrong=5, lost=(0.2, 0.2)),
+    ]
+    assert summarise({"systems": systems, "gold_sets": REAL_GOLD})[:-1] == [
+        "b needs the fewest tokens, at 4.50 bytes a token. a needs the most: 50.0% more.",
+        "c loses 20.0% of the text's characters, which it drops or encodes as unknown. That "
+        "flatters its figures, so it is not ranked.",
+        "On g, a makes 20.0 wrong cuts per 100 words, and its boundary F1 is 0.500.",
+        "b loses 30.0% of g, so it is not ranked there.",
     ]
 
 

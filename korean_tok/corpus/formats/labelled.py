@@ -1,17 +1,24 @@
-"""Recognise and read the gold formats, whose text is labelled with morphemes.
+"""Recognise and read the files whose text is labelled with morphemes: gold, and analysers' output.
 
-There are three families: rows of tab-separated cells (CoNLL-U, KLUE and Sejong), Modu's JSON, and
-plain text with a plus at each boundary, as in `학교+에 간다`. As a corpus, such a file is its
-sentences without their labels.
+There are three families: tables (CoNLL-U, KLUE, Sejong and any other order of columns), Modu's
+JSON, and lines such as `학교+에 간다`. As a corpus, such a file is its sentences without
+their labels.
 """
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
 
-from korean_tok.corpus.formats import labelled_rows
+from korean_tok.corpus.formats import (
+    labelled_cells,
+    labelled_columns,
+    labelled_conllu,
+    labelled_lines,
+    labelled_rows,
+)
+from korean_tok.corpus.formats.labelled_columns import Columns, Row
 from korean_tok.corpus.formats.labelled_modu import read_modu_sentences
-from korean_tok.corpus.formats.labelled_rows import MAX_SEJONG_WIDTH, Row
+from korean_tok.corpus.formats.labelled_rows import quote_line
 from korean_tok.corpus.formats.labelled_word import Sentences
 from korean_tok.corpus.formats.labelled_word import Word as Word
 from korean_tok.corpus.formats.marked_up import Lines, skip_tei_header
@@ -21,15 +28,13 @@ from korean_tok.support.errors import InputError
 
 _DETECTION_LINES = 200  # that show whether a file is gold
 _FAMILY_LINES = 400  # that show which family a gold file is of
-_LINE_CHARACTERS = 1000  # how much of a line is searched for pluses
 _MIN_LABELLED_SHARE = 2 / 3  # of the rows
-_MIN_PLUS_SHARE = 0.5  # of the Korean words
 
 _JSON_START = re.compile(r'[\s\[]*\{\s*"')
 _JSON_START_LINES = 3  # indented JSON has `[`, `{` and its first key on a line each
 _KOREAN_WITH_TAG = re.compile(r"[가-힣ㄱ-ㅣ\u1100-\u11ff](__\d+)?/[A-Za-z]+")  # 책/NNG, 배__01/NNG
-_PLUS_BETWEEN_SYLLABLES = re.compile(r"(?<=[가-힣\u1161-\u11ff])\+(?=[가-힣\u1100-\u1112])")
-_PLUS_AT_BOUNDARY = re.compile(r"(?<=[^+])\+(?=[^+])")  # the pluses of `C++` and `+82` are text
+_CELL_OF_TAGS = re.compile(r"\t[A-Za-z]{2,}(\+[A-Za-z]+)*[\t ]*(\t|$)")  # NNG+JKO
+_ROW_EXAMPLE = "갔다<TAB>가/VV+았/EP+다/EF"
 
 
 def join_words(words: Iterable[Word]) -> str:
@@ -37,23 +42,41 @@ def join_words(words: Iterable[Word]) -> str:
     return "".join(word.surface + word.after for word in words).rstrip()
 
 
-def _is_plus_marked(lines: Sequence[str]) -> bool:
-    if any("\t" in line for line in lines):
-        return False
-    korean_words: list[str] = []
-    for line in lines:
-        korean_words += filter(hangul.count_korean, line[:_LINE_CHARACTERS].split())
-    marked_words = [word for word in korean_words if _PLUS_BETWEEN_SYLLABLES.search(word)]
-    return bool(marked_words) and len(marked_words) >= _MIN_PLUS_SHARE * len(korean_words)
+# Whether a file in a corpus is gold.
 
 
-def _has_labelled_rows(rows: Sequence[Row], allow_title: bool) -> bool:
-    if not rows:
-        return False
-    are_labelled = [labelled_rows.is_labelled_word(row) for row in rows]
-    if not allow_title and not are_labelled[0]:
-        return False
-    return sum(are_labelled) / len(rows) >= _MIN_LABELLED_SHARE
+def _has_other_korean(rows: Sequence[Row], columns: Columns) -> bool:
+    """Whether a column that is neither the text nor its labels holds half as much as the text."""
+    text_amount = sum(hangul.count_korean(columns.get_text(row)) for row in rows)
+    other_amount = 0
+    for row in rows:
+        cells = row[: columns.morphemes] if columns.runs_on else row
+        for index, cell in enumerate(cells):
+            if index not in (columns.text, columns.morphemes):
+                other_amount += hangul.count_korean(cell)
+    return 2 * other_amount >= text_amount
+
+
+def _mark_labelled_rows(top_lines: Sequence[str]) -> list[bool]:
+    """Say of each row whether it is a labelled word. The list is empty if none can be."""
+    tabbed_lines = [line for line in top_lines if "\t" in line]
+    rows = labelled_rows.split_rows(top_lines) if tabbed_lines else []
+    if labelled_conllu.is_conllu([row for row in rows if len(row) > 1]):
+        return [labelled_conllu.is_labelled(row) for row in rows]
+    # A path such as `docs/index` also looks like a morpheme and its tag, so ask for Korean.
+    has_tagged_korean = any(map(_KOREAN_WITH_TAG.search, tabbed_lines))
+    if not has_tagged_korean and not any(map(_CELL_OF_TAGS.search, tabbed_lines)):
+        return []
+
+    layout = labelled_rows.find_layout(top_lines, "\t")
+    columns = layout.columns if layout else None
+    if columns is None or (columns.is_tagged and not has_tagged_korean):
+        return []
+    # Reading any other table as gold would leave its other texts out.
+    is_usual = columns == labelled_columns.find_usual_columns(rows)
+    if not is_usual and _has_other_korean(rows, columns):
+        return []
+    return [columns.is_labelled(row) and columns.has_tags(row) for row in rows]
 
 
 def is_labelled(lines: Sequence[str], *, allow_title: bool) -> bool:
@@ -63,13 +86,13 @@ def is_labelled(lines: Sequence[str], *, allow_title: bool) -> bool:
     """
     body = skip_tei_header(enumerate(lines), Reading())
     top_lines = [line for _, line in islice(body, _DETECTION_LINES)]
-    rows = labelled_rows.split_rows(top_lines)
-    if not _has_labelled_rows(rows, allow_title):
-        return _is_plus_marked(top_lines)
-    if len(rows[-1]) > MAX_SEJONG_WIDTH:
+    marks = _mark_labelled_rows(top_lines)
+    if marks and (allow_title or marks[0]) and sum(marks) / len(marks) >= _MIN_LABELLED_SHARE:
         return True
-    # A path such as `docs/index` also looks like a morpheme and its tag, so ask for Korean.
-    return any(_KOREAN_WITH_TAG.search(row[-1]) for row in rows)
+    return labelled_lines.is_plus_marked(top_lines)
+
+
+# Reading.
 
 
 def _is_json(name: str, top_lines: Sequence[str]) -> bool:
@@ -78,53 +101,92 @@ def _is_json(name: str, top_lines: Sequence[str]) -> bool:
     return _JSON_START.match("".join(top_lines[:_JSON_START_LINES])) is not None
 
 
-def _has_sentence_per_row(rows: Sequence[Row]) -> bool:
-    """Whether most rows are like `책을 샀다<TAB>책/NNG 을/JKO 사/VV 았/EP 다/EF`."""
-    surfaces = [row[-2] for row in rows if 2 <= len(row) <= MAX_SEJONG_WIDTH]
-    with_several_words = sum(len(surface.split()) > 1 for surface in surfaces)
-    return with_several_words > len(rows) / 2
+def _refuse(name: str, line: tuple[int, str], expected: str, fix: str) -> InputError:
+    number, text = line
+    return InputError(
+        f"{name}, line {number}: expected {expected}, but saw {quote_line(text)}. {fix}"
+    )
 
 
-def _check_not_tagged(lines: Sequence[tuple[int, str]], name: str) -> None:
-    """Refuse lines such as `가/VV+았/EP+다/EF`, which do not say how the text was written."""
-    tagged_numbers = [number for number, line in lines if _KOREAN_WITH_TAG.search(line)]
-    if len(tagged_numbers) > len(lines) / 2:
-        raise InputError(
-            f"{name}, line {tagged_numbers[0]}: it has tagged morphemes, but no tab. Put the word "
-            "or the sentence first, then a tab, then its morphemes: 갔다<TAB>가/VV+았/EP+다/EF"
-        )
+def _refuse_as_gold(name: str, line: tuple[int, str]) -> InputError:
+    return _refuse(
+        name,
+        line,
+        "text beside its morphemes",
+        "Morphemes alone do not say how a text was written, so they can be a system, but not gold. "
+        f"Put the word or the sentence first, then a tab, then its morphemes: {_ROW_EXAMPLE}",
+    )
 
 
-def _read_plus_marked(lines: Lines) -> Sentences:
-    for _, line in lines:
-        words = []
-        for marked_word in line.split():
-            morphemes = _PLUS_AT_BOUNDARY.split(marked_word)
-            words.append(Word("".join(morphemes), morphemes, tags=[]))
-        if words:
-            yield words
+def _read_lines_of_morphemes(
+    lines: Lines, name: str, top: Sequence[tuple[int, str]], *, is_output: bool
+) -> Sentences:
+    """Read a file that is no table and no JSON. `top` has its first lines that are not blank."""
+    rows = [(number, line) for number, line in top if line.strip() != "EOS"]
+    morpheme_rows = [row for row in rows if labelled_lines.is_morpheme_row(row[1])]
+    if 2 * len(morpheme_rows) > len(rows):
+        if not is_output:
+            raise _refuse_as_gold(name, morpheme_rows[0])
+        return labelled_lines.read_morpheme_rows(lines)
+
+    analyses = [
+        (number, line)
+        for number, line in top
+        if labelled_cells.parse_printed_pairs(line)
+        or (_KOREAN_WITH_TAG.search(line) and labelled_lines.parse_analysis_line(line))
+    ]
+    if 3 * len(analyses) > len(top):
+        first_forms = [labelled_lines.parse_analysis_line(line)[:1] for _, line in analyses]
+        with_text = [groups for groups in first_forms if groups and " " in groups[0].morphemes[0]]
+        if 2 * len(with_text) > len(analyses):
+            fix = f"Write each row like this: {_ROW_EXAMPLE}"
+            raise _refuse(name, analyses[0], "a tab between the text and its morphemes", fix)
+        if labelled_lines.has_text_lines([line for _, line in top]):
+            return labelled_lines.read_text_and_analysis_lines(lines)
+        if not is_output:
+            raise _refuse_as_gold(name, analyses[0])
+        return labelled_lines.read_analysis_lines(lines)
+
+    tabbed = [(number, line) for number, line in top if "\t" in line.strip()]
+    rows_seen = [row for row in tabbed if labelled_rows.split_rows([row[1]])]
+    if name.endswith(".conllu") and top:
+        fix = "If it is of another format, change its ending."
+        raise _refuse(name, (rows_seen or top)[0], "CoNLL-U's 10 columns", fix)
+    if rows_seen:
+        expected = "a column of text and a column of its morphemes"
+        raise _refuse(name, rows_seen[0], expected, f"A row should be like this: {_ROW_EXAMPLE}")
+    return labelled_lines.read_plus_marked(lines)
 
 
-def read_sentences(lines: Lines, name: str, reading: Reading) -> Sentences:
-    """Return the sentences of a file in any gold format, each as a list of labelled words.
+def read_sentences(
+    lines: Lines, name: str, reading: Reading, *, is_output: bool = False
+) -> Sentences:
+    """Return the sentences of a labelled file, each as a list of labelled words.
 
     The format is chosen at once, by the file's name and first lines. The rest is read lazily.
+
+    With `is_output`, the file is an analyser's output. It may then have morphemes without their
+    text, and the places where it has nothing are returned too, as empty sentences.
     """
     lines = skip_tei_header(lines, reading)
     top = list(islice(lines, _FAMILY_LINES))
     lines = chain(top, lines)
     filled_top = [(number, line) for number, line in top if line.strip()]
-    top_lines = [line for _, line in filled_top]
+    filled_lines = [line for _, line in filled_top]
 
-    if _is_json(name, top_lines):
+    has_printed_pairs = any(map(labelled_cells.parse_printed_pairs, filled_lines))
+    has_word_ids = any("word_id" in line.lower() for line in filled_lines)
+    if _is_json(name, filled_lines) and (has_word_ids or not has_printed_pairs):
         return read_modu_sentences(lines, name)
-    rows = labelled_rows.split_rows(top_lines)
-    if name.endswith(".conllu") or any(len(row) > 1 for row in rows):
-        return labelled_rows.read_row_sentences(
-            lines, name, reading, sentence_per_row=_has_sentence_per_row(rows)
-        )
-    _check_not_tagged(filled_top, name)
-    return _read_plus_marked(lines)
+    # A spreadsheet may have saved the table with commas or semicolons.
+    delimiters = "\t" if any("\t" in line for line in filled_lines) else ",;"
+    for delimiter in delimiters:
+        if layout := labelled_rows.find_layout([line for _, line in top], delimiter):
+            return labelled_rows.read_row_sentences(
+                lines, name, reading, layout, is_output=is_output
+            )
+    sentences = _read_lines_of_morphemes(lines, name, filled_top, is_output=is_output)
+    return sentences if is_output else (words for words in sentences if words != [])
 
 
 def read_labelled_texts(lines: Lines, name: str, reading: Reading) -> Iterator[str]:

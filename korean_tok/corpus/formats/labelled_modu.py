@@ -7,6 +7,9 @@ Its sentences are at `document[].sentence[]`, and each looks like this:
      "morpheme": [{"form": "책", "label": "NNG", "word_id": 1, "position": 1}, ...]}
 
 The case of the keys varies by release, and some releases have `MP` for `morpheme`.
+
+ETRI's analyser answers in a like shape, at `return_object.sentence[]`. There the morphemes are in
+`morp`, as `{"lemma": "책", "type": "NNG"}`, and a word's `begin` and `end` count morphemes.
 """
 
 from typing import Any
@@ -40,8 +43,20 @@ def _group_morphemes(sentence: dict[str, Any]) -> dict[int, list[dict[str, Any]]
     return groups
 
 
+def _parse_etri_sentence(sentence: dict[str, Any]) -> list[Word]:
+    words = []
+    for entry in sentence["word"]:
+        morphemes = sentence["morp"][int(entry["begin"]) : int(entry["end"]) + 1]
+        forms = [hangul.compose(morpheme["lemma"]) for morpheme in morphemes]
+        tags = [str(morpheme["type"]) for morpheme in morphemes]
+        words.append(Word(hangul.compose(entry["text"]), forms, tags))
+    return words
+
+
 def _parse_sentence(sentence: dict[str, Any]) -> list[Word] | None:
     """Return a sentence's words, or None unless each has morphemes and they spell its text."""
+    if "morp" in sentence:
+        return _parse_etri_sentence(sentence) or None
     text = hangul.compose(sentence["form"])
     morphemes_by_word = _group_morphemes(sentence)
     entries = sorted(sentence["word"], key=lambda entry: int(entry["begin"]))
@@ -64,25 +79,39 @@ def _parse_sentence(sentence: dict[str, Any]) -> list[Word] | None:
     return words or None
 
 
+def _make_shape_error(record: Any, place: str) -> InputError:
+    return InputError(
+        f"{place}: expected Modu's document[].sentence[], but saw {str(record)[:60]}. Other JSON "
+        "is not read for morphemes, so save it as rows: 갔다<TAB>가/VV+았/EP+다/EF"
+    )
+
+
 def _list_sentences(record: Any, place: str) -> list[Any]:
     """Return the sentences of a record, which holds several documents or is one itself."""
     sentences: list[Any] = []
     try:
-        for document in record.get("document", [record]):
+        for document in record.get("document", [record.get("return_object", record)]):
             sentences.extend(document.get("sentence", ()))
     except (AttributeError, TypeError) as error:
-        raise InputError(
-            f"{place}: expected Modu's document[].sentence[]. Check the file."
-        ) from error
+        raise _make_shape_error(record, place) from error
+    if any(isinstance(sentence, str) for sentence in sentences):  # "sentence" is a plain text
+        raise _make_shape_error(record, place)
     return sentences
 
 
 def read_modu_sentences(lines: Lines, name: str) -> Sentences:
     blocks = (f"{line}\n" for _, line in lines)
+    shape_error = None  # it shows the first record, and is raised if none has a sentence
+    has_sentences = False
     for place, record in read_json_records(blocks, name, Reading()):
+        if shape_error is None:
+            shape_error = _make_shape_error(record, place)
         for sentence in _list_sentences(_lowercase_keys(record), place):
+            has_sentences = True
             try:
                 words = _parse_sentence(sentence)
             except _MALFORMED:
                 words = None
             yield words
+    if shape_error and not has_sentences:
+        raise shape_error

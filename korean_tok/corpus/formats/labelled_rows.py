@@ -1,163 +1,56 @@
-"""Read the gold formats that have a word on each row, and a blank line after each sentence.
+"""Read the labelled files that are tables, with a word or a sentence on each row.
 
-The cells of a row are separated by tabs, which are shown here as bars:
-
-    CoNLL-U   1 | 학교에 | 학교+에 | ADV | ncn+jca | _ | 2 | obl | _ | _
-    KLUE      1 | 학교에 | 학교 에 | NNG+JKB | 2 | NP_AJT
-    Sejong    BTAA0001-01 | 학교에 | 학교/NNG + 에/JKB
-
-KLUE's rows may stop after the tags, and Sejong's may lack the id.
+`labelled_conllu.py` and `labelled_columns.py` say what a row's cells mean. This file splits the
+rows, leaves out headers, comments and markup, and finds where each sentence ends.
 """
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import groupby, pairwise
 from typing import NamedTuple
 
-from korean_tok.corpus.formats.labelled_word import Sentences, Word
+from korean_tok.corpus.formats import labelled_cells, labelled_columns, labelled_conllu
+from korean_tok.corpus.formats.labelled_columns import Columns, Row, get_cell
+from korean_tok.corpus.formats.labelled_word import Sentences, Word, have_same_start
 from korean_tok.corpus.formats.marked_up import Lines
-from korean_tok.corpus.formats.table_records import unquote_tsv_cell
+from korean_tok.corpus.formats.table_records import split_cells, unquote_tsv_cell
 from korean_tok.corpus.reading import Reading
 from korean_tok.support import hangul
 
-Row = list[str]
-_CONLLU_WIDTH = 10
-MAX_SEJONG_WIDTH = 3  # a row with more cells is KLUE's or CoNLL-U's
+_MAX_SEJONG_WIDTH = 3
 _MAX_SENTENCE_ROWS = 5000  # so that a file with no blank lines is not held whole
-
-_CONLLU_ID = re.compile(r"\d{1,9}([-.]\d{1,9})?")  # a word `1`, a range `1-2`, an empty node `1.1`
-_CONLLU_RANGE = re.compile(r"\d{1,9}-(\d{1,9})")
-_CONLLU_FULL_LEMMA = re.compile(r"OrigLemma=([^|]+)")
+_MAX_HEADER_ROWS = 20
+_CHARACTERS_QUOTED = 60  # of a line, in a message
 
 # The Sejong corpus has tags between its rows, each perhaps after an id and a tab.
 _OPENING_TAG_LINE = re.compile(r"(\S*\t)?\s*<[A-Za-z!?][^<>]*>")
 _CLOSING_TAG_LINE = re.compile(r"(.*\t)?\s*</\w+>\s*$")  # </p> ends a sentence
 _TAG_LINE_CHARACTERS = 300  # how much of a line is searched for a closing tag
 
-_POS_TAG = (
-    r"[A-Za-z_]+(?:-[IR])?"  # NNG, or VV-I for an irregular stem and VV-R for a regular one
-    # MeCab joins the tags of a contraction, as in 했/VV+EP. But in 씨/NNB+A/SL, A is a morpheme.
-    r"(?:\+[A-Z]+(?![A-Za-z]*/|[A-Za-z]))*"
-)
-_TAGGED_MORPHEME = re.compile(
-    rf"\s*(.{{1,200}}?)/({_POS_TAG})"  # 학교/NNG
-    r"(?:\s*\+(?!/[A-Za-z])|\s+|$)"  # and then a plus, a space or the end; +/SW is a morpheme
-)
-_HOMOGRAPH_NUMBER = re.compile(r"__\d+$")  # 배__01
-_ANALYSIS_TAIL_CHARACTERS = 60  # how much of the end of a cell is searched for a tag
+# Says whether a row starts a sentence, given the row before it.
+_StartTest = Callable[[Row, Row], bool]
 
 
-def _is_unlabelled(surface: str, labels: str) -> bool:
-    """Whether a word's cell of morphemes is empty. `_` means empty, unless it is the word."""
-    return labels in ("_", "") and surface != "_"
+class Layout(NamedTuple):
+    """How the rows of one file are read."""
+
+    delimiter: str
+    columns: Columns | None  # None for CoNLL-U
+    starts_sentence: _StartTest
+    other_columns: Sequence[int] = ()  # those that hold morphemes too, and are not read
 
 
-def _have_same_start(surface: str, morpheme: str) -> bool:
-    """Whether a morpheme could open a word. A contraction keeps the consonant: 했다 and 하."""
-    return hangul.get_initial_consonant(surface) == hangul.get_initial_consonant(morpheme)
+def quote_line(line: str) -> str:
+    """Return the start of a line, for a message that says what was seen."""
+    return repr(line[:_CHARACTERS_QUOTED]).replace("\\t", "<TAB>")
 
 
-def _parse_conllu_word(row: Row) -> Word:
-    _, surface, lemma, _, tags, *_, misc = row
-    if full_lemma := _CONLLU_FULL_LEMMA.search(misc):  # the Kaist treebank shortens LEMMA
-        lemma = full_lemma[1]
-    morphemes = [] if _is_unlabelled(surface, lemma) else lemma.split("+")
-    after = "" if "SpaceAfter=No" in misc else " "
-    return Word(surface, morphemes, tags.split("+"), after)
-
-
-def _pop_range(word: Word, last_id: int, stack: list[Row]) -> Word:
-    """Take the rows up to `last_id` off the stack, and return `word` with them as its morphemes."""
-    morphemes: list[str] = []
-    tags: list[str] = []
-    while stack:
-        row_id = stack[-1][0]
-        if not row_id.isdecimal() or int(row_id) > last_id:
-            break
-        part = _parse_conllu_word(stack.pop())
-        if len(part.morphemes) > 1:
-            morphemes += part.morphemes
-        else:
-            morphemes.append(part.surface)
-        tags += part.tags
-    return word._replace(morphemes=morphemes, tags=tags)
-
-
-def _parse_conllu(rows: list[Row]) -> list[Word]:
-    """Return the words of a sentence in CoNLL-U.
-
-    A range such as `1-2 학교에서` is one word, and the next rows, 학교 and 에서, are its morphemes.
-    If they do not start as it does, the range is dropped and they are words themselves.
-    """
-    stack = [row for row in reversed(rows) if "." not in row[0]]  # empty nodes are not in the text
-    words = []
-    while stack:
-        row = stack.pop()
-        word = _parse_conllu_word(row)
-        id_range = _CONLLU_RANGE.fullmatch(row[0])
-        if not id_range:
-            words.append(word)
-        elif stack and _have_same_start(word.surface, stack[-1][1]):
-            words.append(_pop_range(word, int(id_range[1]), stack))
-    return words
-
-
-def _parse_klue(rows: list[Row]) -> list[Word]:
-    words = []
-    for _, surface, labels, tags, *_ in rows:
-        if _is_unlabelled(surface, labels):
-            morphemes = []
-        elif "+" in labels and "+" not in surface:  # 학교+에, where KLUE itself has 학교 에
-            morphemes = re.split(r" ?\+ ?", labels)
-        else:
-            morphemes = re.split(r"\s", labels)
-        words.append(Word(surface, morphemes, tags.split("+")))
-    return words
-
-
-def _parse_sejong(rows: list[Row]) -> list[Word]:
-    words = []
-    for *_, surface, analysis in rows:
-        pairs = _TAGGED_MORPHEME.findall(analysis)
-        morphemes = [_HOMOGRAPH_NUMBER.sub("", morpheme) for morpheme, _ in pairs]
-        tags = [tag for _, tag in pairs]
-        words.append(Word(surface.strip(), morphemes, tags))
-    return words
-
-
-def _is_conllu_row(row: Row) -> bool:
-    return _CONLLU_ID.fullmatch(row[0]) is not None
-
-
-def _is_klue_row(row: Row) -> bool:
-    return row[0].isdigit()
-
-
-def _is_sejong_row(row: Row) -> bool:
-    return bool(row[-2].strip() and _TAGGED_MORPHEME.match(row[-1]))
-
-
-class _Layout(NamedTuple):
-    """What every row of one file must look like, and how to read it."""
-
-    description: str  # completes "expected ..." in an error
-    width: int
-    is_valid: Callable[[Row], bool]  # for a row of the right width
-    parse: Callable[[list[Row]], list[Word]]  # for the rows of one sentence
-
-
-def _choose_layout(first_row: Row, name: str) -> _Layout:
-    width = len(first_row)
-    if width == _CONLLU_WIDTH or name.endswith(".conllu"):
-        return _Layout("CoNLL-U's 10 columns", _CONLLU_WIDTH, _is_conllu_row, _parse_conllu)
-    if width > MAX_SEJONG_WIDTH:
-        description = "KLUE's columns: index, word, morphemes, tags"
-        return _Layout(description, width, _is_klue_row, _parse_klue)
-    return _Layout("word<TAB>morph/TAG+morph/TAG", max(width, 2), _is_sejong_row, _parse_sejong)
+# From lines to rows.
 
 
 def _unquote_row(row: Row) -> Row:
     """Undo a spreadsheet's quoting, which is on every cell or only on those that hold a quote."""
-    is_all_quoted = all(len(cell) > 1 and cell[0] == cell[-1] == '"' for cell in row)
+    is_all_quoted = all(len(cell) > 1 and cell[0] == cell[-1] == '"' for cell in row if cell)
     if is_all_quoted and len(row) > 1:
         return [cell[1:-1].replace('""', '"') for cell in row]
     return [unquote_tsv_cell(cell) for cell in row]
@@ -165,24 +58,37 @@ def _unquote_row(row: Row) -> Row:
 
 def _is_comment(row: Row) -> bool:
     """Whether a row that starts with # is a comment, and not a word such as `#맛집`."""
-    return len(row) == 1 or row[0].startswith(("# ", "## "))
+    if len(row) == 1:
+        return True
+    has_morphemes = any(labelled_cells.parse_tagged(cell) for cell in row if cell.startswith("#/"))
+    return row[0].startswith(("# ", "## ")) and not has_morphemes
 
 
 def _is_markup(line: str, row: Row) -> bool:
     unindented = line.lstrip()
-    if unindented.startswith("<") and "\t" not in unindented:
+    if unindented.startswith("<") and len(row) == 1 + line[: line.index("<")].count("\t"):
         return True
-    if len(row) > MAX_SEJONG_WIDTH or not line.endswith(">"):
+    if len(row) > _MAX_SEJONG_WIDTH or not line.endswith(">"):
         return False
     return _OPENING_TAG_LINE.match(line) is not None
 
 
-def _split_row(line: str) -> Row:
-    """Return a line's cells without their padding. A comment or a line of markup has none."""
+def _split_row(line: str, delimiter: str) -> Row | None:
+    """Return a line's cells without their padding, or None if the line ends a sentence.
+
+    A comment or a line of markup has no cells.
+    """
     line = line.removeprefix("\ufeff").rstrip("\t")
-    row = [cell.strip(" ") or cell for cell in line.split("\t")]  # a cell may be only a space
-    if '"' in line:
+    if "</" in line and _CLOSING_TAG_LINE.match(line[:_TAG_LINE_CHARACTERS]):
+        return None
+    cells = line.split("\t") if delimiter == "\t" else split_cells(line, delimiter)
+    row = [cell.strip(" ") or cell for cell in cells]  # a cell may be only a space
+    if delimiter == "\t" and '"' in line:
         row = _unquote_row(row)
+    while row and not row[-1].strip():
+        row.pop()
+    if not row or row == ["EOS"]:
+        return None
     if row[0].startswith("#") and _is_comment(row):
         return []
     if "<" in line and _is_markup(line, row):
@@ -190,71 +96,199 @@ def _split_row(line: str) -> Row:
     return row
 
 
-def _is_sentence_end(line: str) -> bool:
-    if not line.strip():
-        return True
-    return "</" in line and _CLOSING_TAG_LINE.match(line[:_TAG_LINE_CHARACTERS]) is not None
-
-
-def _is_first_word(row: Row, previous_row: Row) -> bool:
-    """Whether a row is numbered 1, and so starts a sentence even if the blank lines were lost."""
-    if len(row) <= MAX_SEJONG_WIDTH:  # these have no numbers
-        return False
-    follows_its_range = "-" in previous_row[0]
-    return row[0].partition("-")[0] == "1" and not follows_its_range
-
-
-def split_rows(lines: Iterable[str]) -> list[Row]:
+def split_rows(lines: Iterable[str], delimiter: str = "\t") -> list[Row]:
     """Return the cells of each line that is not blank, a comment or markup."""
-    rows = [_split_row(line) for line in lines if not _is_sentence_end(line)]
-    return [row for row in rows if row]
+    return [row for line in lines if (row := _split_row(line, delimiter))]
 
 
-def is_labelled_word(row: Row) -> bool:
-    """Whether a row could hardly be anything but a labelled word, and so shows the format."""
-    if len(row) == _CONLLU_WIDTH:
-        has_pos_and_head = re.fullmatch(r"[A-Z_]+ (\d+|_)", f"{row[3]} {row[6]}")  # NOUN 2
-        return _is_conllu_row(row) and bool(has_pos_and_head)
-    if len(row) > MAX_SEJONG_WIDTH:
-        _, surface, labels, tags, *_ = row
-        has_tags = bool(re.fullmatch(r"[A-Z+]{2,}", tags))
-        is_one_word = " " not in surface
-        return _is_klue_row(row) and is_one_word and has_tags and _have_same_start(surface, labels)
-    if len(row) > 1:
-        *_, surface, analysis = row
-        ends_in_tag = re.search(r"/[A-Za-z_+-]+$", analysis[-_ANALYSIS_TAIL_CHARACTERS:])
-        return bool(ends_in_tag) and _have_same_start(surface, analysis)
-    return False
+# Where a sentence starts.
+
+
+def _has_blank_lines(lines: Iterable[str], delimiter: str, columns: Columns) -> bool:
+    """Whether blank lines, or the like, stand between the labelled rows."""
+    marks = ""
+    for line in lines:
+        row = _split_row(line, delimiter)
+        if row is None:
+            marks += " "
+        elif columns.parse_groups(row):
+            marks += "x"
+    return " " in marks.strip()
+
+
+def _counts_words(cells: Sequence[str]) -> bool:
+    """Whether a column counts up from 1 in each of several sentences."""
+    if not all(cell.isascii() and cell.isdigit() and len(cell) < 9 for cell in cells):
+        return False
+    steps = list(pairwise(map(int, cells)))
+    starts_again = any(number == 1 < previous for previous, number in steps)
+    return starts_again and all(number in (1, previous + 1) for previous, number in steps)
+
+
+def _names_sentences(cells: Sequence[str]) -> bool:
+    """Whether a column has an id that the words of each sentence share."""
+    runs = [cell for cell, _ in groupby(cells)]
+    have_digits = all(re.search(r"\d", cell) for cell in runs)
+    return have_digits and 1 < len(runs) == len(set(runs)) < len(cells)
+
+
+def _choose_start_test(rows: Sequence[Row], columns: Columns, has_blank_lines: bool) -> _StartTest:
+    """Choose what starts a sentence, apart from a blank line, by the labelled rows at the top."""
+    with_several_words = sum(len(columns.get_text(row).split()) > 1 for row in rows)
+    # A word may hold a space now and then, and a sentence may be one word.
+    min_share = 0.5 if has_blank_lines else 0.1
+    if with_several_words > min_share * len(rows):
+        return lambda row, previous: True
+
+    for index in range(max(map(len, rows), default=0)):
+        if index in (columns.text, columns.morphemes, columns.tags):
+            continue
+        cells = [get_cell(row, index) for row in rows]
+        if "BOS" in cells or "EOS" in cells:
+            return lambda row, previous: (
+                get_cell(row, index) == "BOS" or get_cell(previous, index) == "EOS"
+            )
+        is_klue_index = index == 0 and columns == labelled_columns.KLUE_COLUMNS
+        if _counts_words(cells) or (is_klue_index and not _names_sentences(cells)):
+            return lambda row, previous: get_cell(row, index) == "1"
+        if not has_blank_lines and _names_sentences(cells):
+            return lambda row, previous: get_cell(row, index) != get_cell(previous, index)
+    return lambda row, previous: False
+
+
+def _has_plain_labels(rows: Sequence[Row], columns: Columns) -> bool:
+    """Whether the morphemes have tags, or pluses that the text has not."""
+    if columns.is_tagged or columns.tags is not None:
+        return True
+    marked = sum(
+        "+" in get_cell(row, columns.morphemes) and "+" not in columns.get_text(row) for row in rows
+    )
+    return 4 * marked >= len(rows)
+
+
+def find_layout(top_lines: Sequence[str], delimiter: str) -> Layout | None:
+    """Return how to read a file that starts with these lines, if it is a labelled table."""
+    rows = split_rows(top_lines, delimiter)
+    table_rows = [row for row in rows if len(row) > 1]
+    if not table_rows:
+        return None
+    if labelled_conllu.is_conllu(table_rows):
+        return Layout(delimiter, None, labelled_conllu.starts_sentence)
+    if delimiter != "\t" and 2 * len(table_rows) < len(rows):  # the commas are part of the text
+        return None
+
+    ways = labelled_columns.find_columns(table_rows)
+    if delimiter != "\t":  # prose, and printed lists, have commas too
+        ways = [way for way in ways if _has_plain_labels(table_rows, way)]
+    elif not ways:
+        # Such a file is still read, so that the check of its labels can say what is wrong.
+        usual = labelled_columns.find_usual_columns(table_rows)
+        ways = [usual] if usual else []
+    if not ways:
+        return None
+    best = ways[0]
+    others = {way.morphemes for way in ways if way.is_tagged == best.is_tagged}
+    labelled_rows = [row for row in rows if best.is_labelled(row)]
+    has_blank_lines = _has_blank_lines(top_lines, delimiter, best)
+    start_test = _choose_start_test(labelled_rows, best, has_blank_lines)
+    return Layout(delimiter, best, start_test, sorted(others - {best.morphemes}))
+
+
+# From rows to sentences.
+
+
+def _is_header(row: Row, columns: Columns | None) -> bool:
+    """Whether a row at the top of a file is a title, or names the columns."""
+    if columns is None:
+        return not row[0][:1].isdigit()
+    text = columns.get_text(row)
+    cell = get_cell(row, columns.morphemes)
+    if cell == "_" or (cell and have_same_start(text, cell)) or columns.is_labelled(row):
+        return False
+    if columns.is_tagged and columns.parse_groups(row):  # unless it is `word | morpheme/TAG`
+        return text.isalpha() and not hangul.count_korean(cell)
+    return True
+
+
+def _is_valid(row: Row, columns: Columns | None) -> bool:
+    """Whether a row is a word. It may have no morphemes, or a mark such as ERROR in their place."""
+    if columns is None:
+        return labelled_conllu.is_valid(row)
+    if not columns.get_text(row):
+        return False
+    cell = get_cell(row, columns.morphemes)
+    is_tagged_korean = columns.is_tagged and hangul.count_korean(cell) > 0
+    return not is_tagged_korean or bool(labelled_cells.parse_tagged(cell))
+
+
+def _read_valid_rows(
+    lines: Lines, name: str, reading: Reading, layout: Layout, *, keeps_titles: bool
+) -> Iterator[Row | None]:
+    """Yield each row that is a word or a sentence, and None where a line ends a sentence."""
+    columns = layout.columns
+    headers: list[Row] = []
+    is_at_top = True
+    for number, line in lines:
+        row = _split_row(line, layout.delimiter)
+        if row is None:
+            yield None
+        if not row:
+            continue
+        is_at_top = is_at_top and len(headers) < _MAX_HEADER_ROWS and _is_header(row, columns)
+        if is_at_top and keeps_titles and columns and columns.get_text(row):
+            yield row[: columns.text + 1] if columns.morphemes > columns.text else row
+        elif is_at_top or row in headers:  # files that were joined repeat their header
+            reading.skipped["header row"] += 1
+            if is_at_top:
+                headers.append(row)
+            if is_at_top and columns and not get_cell(row, columns.morphemes):
+                reading.warn(
+                    "a title above labelled rows",
+                    f"{name}, line {number}: {quote_line(line)} has no morphemes, so it is taken "
+                    "for a title, and left out.",
+                )
+        elif _is_valid(row, columns):
+            yield row
+        else:
+            expected = columns.describe() if columns else "CoNLL-U's 10 columns"
+            reading.reject_record(
+                f"{name}, line {number}",
+                f"expected {expected}, but saw {quote_line(line)}",
+                "Give every row the same columns",
+            )
+
+
+def _parse_sentence(rows: list[Row], columns: Columns | None) -> list[Word]:
+    if columns is None:
+        return labelled_conllu.parse_sentence(rows)
+    return [word for row in rows for word in columns.parse_words(row)]
 
 
 def read_row_sentences(
-    lines: Lines, name: str, reading: Reading, *, sentence_per_row: bool
+    lines: Lines, name: str, reading: Reading, layout: Layout, *, is_output: bool
 ) -> Sentences:
-    """Yield the sentences of a file of rows. Its first row decides which layout all must have.
+    """Yield the sentences of a labelled table.
 
-    With `sentence_per_row`, each row is a whole sentence, and is yielded as if it were one word.
+    In an analyser's output, a first row with no morphemes may be a title or a text that it failed
+    on. Only the gold can tell, so with `is_output` such a row is kept, as are spare blank lines.
     """
-    layout = None
+    if layout.columns and layout.other_columns:
+        reading.warn(
+            "several columns of morphemes",
+            f"{name} has morphemes in column {layout.columns.morphemes + 1}, which is read, and in "
+            f"column {layout.other_columns[0] + 1}. To have that one read, remove the other.",
+        )
     rows: list[Row] = []  # of the sentence so far
-    for number, line in lines:
-        if _is_sentence_end(line):
-            if layout and rows:
-                yield layout.parse(rows)
-                rows = []
+    for row in _read_valid_rows(lines, name, reading, layout, keeps_titles=is_output):
+        if row is None and not rows:
+            if is_output:
+                yield []
             continue
-        row = _split_row(line)
-        if not row:
-            continue
-        if layout is None:
-            layout = _choose_layout(row, name)
-        if len(row) != layout.width or not layout.is_valid(row):
-            problem = f"expected {layout.description}"
-            reading.reject_record(f"{name}, line {number}", problem, "Repair the row")
-            continue
-        is_full = sentence_per_row or len(rows) >= _MAX_SENTENCE_ROWS
-        if rows and (is_full or _is_first_word(row, rows[-1])):
-            yield layout.parse(rows)
+        is_full = len(rows) >= _MAX_SENTENCE_ROWS
+        if rows and (row is None or is_full or layout.starts_sentence(row, rows[-1])):
+            yield _parse_sentence(rows, layout.columns)
             rows = []
-        rows.append(row)
-    if layout and rows:
-        yield layout.parse(rows)
+        if row is not None:
+            rows.append(row)
+    if rows:
+        yield _parse_sentence(rows, layout.columns)

@@ -1,0 +1,84 @@
+"""A tokenizer that another library has loaded scores as its files do."""
+
+import codecs
+
+import pytest
+from support import SAMPLE
+
+import korean_tok as kt
+from korean_tok.tokenizer.patterns import GPT2
+
+
+def assert_equal_rows(*compared):
+    named = {str(number): system for number, system in enumerate(compared)}
+    first, *others = kt.compare(named, texts=SAMPLE[:20]).to_dict()["systems"]
+    for entry in others:
+        for key in ("vocab_size", "text", "gold"):
+            assert entry[key] == first[key], entry["name"]
+
+
+@pytest.fixture(scope="module")
+def folder(small, tmp_path_factory):
+    path = tmp_path_factory.mktemp("live") / "small"
+    small.save(path)
+    return path
+
+
+@pytest.mark.torch
+def test_a_tokenizer_of_transformers_and_its_methods(folder):
+    from transformers import AutoTokenizer
+
+    live = AutoTokenizer.from_pretrained(folder)
+    assert_equal_rows(folder, live, live.tokenize, live.encode)
+    with pytest.raises(kt.InputError, match="give the tokenizer itself"):
+        kt.compare([lambda text: live.tokenize(text)], texts=SAMPLE)
+    with pytest.raises(kt.InputError, match=r"but it returned \{'input_ids'"):
+        kt.compare([lambda text: live(text)], texts=SAMPLE)
+
+
+@pytest.mark.torch
+def test_a_class_with_rules_of_its_own_is_scored_by_its_pieces(score):
+    from transformers import CanineTokenizer
+
+    entry = score(CanineTokenizer(), texts=["학교에 간다"])
+    assert (entry["name"], entry["text"]["tokens"]) == ("CanineTokenizer", 6)
+
+
+@pytest.mark.extra
+def test_a_tokenizer_of_tokenizers(folder):
+    from tokenizers import Tokenizer
+
+    live = Tokenizer.from_file(str(folder / "tokenizer.json"))
+    live.enable_truncation(4)
+    assert_equal_rows(folder, live, live.encode)
+
+
+@pytest.mark.extra
+def test_an_encoding_of_tiktoken(small):
+    import tiktoken
+
+    tokens = small.tokens.items()
+    ranks = {token.surface: index for index, token in tokens if token.kind == "text"}
+    specials = small.matched_whole()
+    live = tiktoken.Encoding("mine", pat_str=GPT2, mergeable_ranks=ranks, special_tokens=specials)
+    (entry,) = kt.compare(live, texts=SAMPLE).to_dict()["systems"]
+    assert (entry["name"], entry["vocab_size"]) == ("mine", 900)
+    assert entry["text"]["tokens"] == sum(len(live.encode(line)) for line in SAMPLE)
+
+
+def test_a_processor_of_sentencepiece(counts, tmp_path):
+    from sentencepiece import SentencePieceProcessor
+
+    model = tmp_path / "model"
+    model.write_bytes(kt.train(counts, method="unigram", vocab_size=900).files()["tokenizer.model"])
+    live = SentencePieceProcessor(model_file=str(model))
+    assert_equal_rows(model, live, live.encode_as_pieces)
+
+
+def test_a_method_of_our_own_tokenizer(small):
+    assert_equal_rows(small, small.tokenize, small.encode)
+
+
+def test_any_other_object_is_refused():
+    with pytest.raises(kt.InputError, match=r"expected a tokenizer of .* but saw <codecs"):
+        kt.compare([codecs.lookup("utf-8")], texts=["가"])
