@@ -116,7 +116,8 @@ def slice_sentence(text: str, words: Iterable[Word]) -> list[Slice]:
     slices = []
     space = get_leading_space(text)  # the whitespace before the next slice
     for word in words:
-        tags = word.tags
+        # Whitespace separates the items of an analysis, so a tag cannot hold any.
+        tags = ["_".join(tag.split()) for tag in word.tags]
         if len(tags) != len(word.morphemes):  # there is no telling which tag is whose
             tags = [""] * len(word.morphemes)
         pieces = alignment.slice_word(word)

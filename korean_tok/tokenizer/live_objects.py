@@ -20,7 +20,13 @@ from korean_tok.tokenizer.formats import tiktoken_file
 from korean_tok.tokenizer.formats.sentencepiece_model import SentencePieceTokenizer
 from korean_tok.tokenizer.formats.stock import StockTokenizer
 
-_LIBRARIES = ("transformers", "tokenizers", "tiktoken", "sentencepiece")
+# Each library, with the attributes that tell its tokenizers from its other objects.
+_ATTRIBUTES_BY_LIBRARY = {
+    "transformers": ("tokenize", "save_pretrained"),
+    "tokenizers": ("to_str",),
+    "tiktoken": ("_mergeable_ranks",),
+    "sentencepiece": ("serialized_model_proto",),
+}
 _ENCODING_METHODS = ("tokenize", "encode", "__call__")  # how the names of such methods start
 
 
@@ -34,10 +40,11 @@ class LiveTokenizer(Protocol):
 
 
 def _find_library(source: object) -> str | None:
-    """Name the library that an object's class is from, without importing any."""
+    """Name the library that an object is a tokenizer of, without importing any."""
     for ancestor in type(source).__mro__:
         package = str(ancestor.__module__).partition(".")[0]
-        if package in _LIBRARIES:
+        attributes = _ATTRIBUTES_BY_LIBRARY.get(package)
+        if attributes and all(hasattr(source, attribute) for attribute in attributes):
             return package
     return None
 
@@ -91,16 +98,11 @@ def convert(source: Any, analyser: Analyser) -> Tokenizer | None:
         return source
     library = _find_library(source)
     name = type(source).__name__
+    if library == "tokenizers":
+        return StockTokenizer(json.loads(source.to_str()), name)
+    if library == "sentencepiece":
+        return SentencePieceTokenizer(source.serialized_model_proto(), name)
     with tempfile.TemporaryDirectory() as folder:
-        if library == "transformers" and hasattr(source, "tokenize"):
-            return _load_transformers(source, Path(folder), analyser)
-        if library == "tokenizers" and hasattr(source, "to_str"):
-            return StockTokenizer(json.loads(source.to_str()), name)
-        if library == "tiktoken" and hasattr(source, "_mergeable_ranks"):
+        if library == "tiktoken":
             return _load_tiktoken(source, Path(folder))
-        if library == "sentencepiece" and hasattr(source, "serialized_model_proto"):
-            return SentencePieceTokenizer(source.serialized_model_proto(), name)
-    raise InputError(
-        f"expected a tokenizer of {library}, but saw its {name}, which does not give its "
-        "vocabulary. Give the tokenizer itself, or the folder or file that it was loaded from."
-    )
+        return _load_transformers(source, Path(folder), analyser)

@@ -122,6 +122,16 @@ def test_the_columns_may_come_in_any_order_under_a_header(caplog, labels, names)
     assert not caplog.text
 
 
+def test_a_row_of_two_words_among_rows_of_one():
+    (words, _) = parse("새 책\t새/MM 책/NNG", SEJONG_ROW, "", SEJONG_ROW)
+    assert labelled.join_words(words) == "새 책 책을"
+
+
+def test_half_a_surrogate_pair_in_json_is_no_sentence():
+    sentence = {"text": "책\udc00", "morp": [{"lemma": "책", "type": "NNG"}]}
+    assert parse(json.dumps(sentence)) == [None]
+
+
 def test_a_guess_at_a_title_or_between_two_analyses_is_named(caplog):
     assert parse("시험 자료", SEJONG_ROW) == [[BOOK]]
     assert "a.txt, line 1: '시험 자료' has no morphemes, so it is taken for a title" in caplog.text

@@ -91,14 +91,9 @@ def write_modu(words):
 
 
 def write_etri(words):
-    entries = []
-    for index, word in enumerate(words):
-        begin = len(list_pairs(*words[:index]))
-        entries.append({"text": word, "begin": begin, "end": begin + len(list_pairs(word)) - 1})
     morphemes = [{"lemma": form, "type": tag} for form, tag in list_pairs(*words)]
-    return (
-        json.dumps({"return_object": {"sentence": [{"word": entries, "morp": morphemes}]}}) + "\n"
-    )
+    sentence = {"text": " ".join(words), "morp": morphemes}
+    return json.dumps({"return_object": {"sentence": [sentence]}}) + "\n"
 
 
 # Each takes the words of a sentence. These have its text, and so can be gold too.
@@ -171,6 +166,19 @@ def test_a_header_is_not_a_sentence(gold, score, tmp_path, header):
     rows = "".join(map(WRITERS["sentence"], SENTENCES)).replace("\n\n", "\n")
     figures = score(write(tmp_path / "mine.txt", header + rows), gold=gold)["gold"]["gold"]
     assert (figures["f1"], figures["word_accuracy"]) == (1, 1)
+
+
+def test_a_morpheme_a_row_may_have_a_header_but_no_other_stray_row(gold, score, tmp_path):
+    rows = "form\tTAG\n" + "".join(map(WRITERS["rows"], SENTENCES))
+    assert score(write(tmp_path / "mine.txt", rows), gold=gold)["gold"]["gold"]["tagged_f1"] == 1
+    with pytest.raises(kt.InputError, match=r"line 4: expected a morpheme, .* saw '집<TAB>명사'"):
+        score(write(tmp_path / "mine.txt", rows.replace("집\tNNG", "집\t명사")), gold=gold)
+
+
+def test_a_tag_may_hold_a_space(gold, score, tmp_path):
+    content = "".join(map(write_modu, SENTENCES)).replace("NNG", "common noun")
+    entry = score(write(tmp_path / "mine.json", content), gold=gold)
+    assert entry["unknown_tags"] == {"gold": ["common_noun"]}
 
 
 def test_an_analyser_may_end_its_sentences_elsewhere(gold, score, tmp_path):

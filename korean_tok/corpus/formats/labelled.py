@@ -33,7 +33,7 @@ _MIN_LABELLED_SHARE = 2 / 3  # of the rows
 _JSON_START = re.compile(r'[\s\[]*\{\s*"')
 _JSON_START_LINES = 3  # indented JSON has `[`, `{` and its first key on a line each
 _KOREAN_WITH_TAG = re.compile(r"[가-힣ㄱ-ㅣ\u1100-\u11ff](__\d+)?/[A-Za-z]+")  # 책/NNG, 배__01/NNG
-_CELL_OF_TAGS = re.compile(r"\t[A-Za-z]{2,}(\+[A-Za-z]+)*[\t ]*(\t|$)")  # NNG+JKO
+_CELL_OF_TAGS = re.compile(r"(^|\t) *[A-Za-z]+\+[A-Za-z]")  # NNG+JKO
 _ROW_EXAMPLE = "갔다<TAB>가/VV+았/EP+다/EF"
 
 
@@ -119,7 +119,7 @@ def _refuse_as_gold(name: str, line: tuple[int, str]) -> InputError:
 
 
 def _read_lines_of_morphemes(
-    lines: Lines, name: str, top: Sequence[tuple[int, str]], *, is_output: bool
+    lines: Lines, name: str, reading: Reading, top: Sequence[tuple[int, str]], *, is_output: bool
 ) -> Sentences:
     """Read a file that is no table and no JSON. `top` has its first lines that are not blank."""
     rows = [(number, line) for number, line in top if line.strip() != "EOS"]
@@ -127,7 +127,7 @@ def _read_lines_of_morphemes(
     if 2 * len(morpheme_rows) > len(rows):
         if not is_output:
             raise _refuse_as_gold(name, morpheme_rows[0])
-        return labelled_lines.read_morpheme_rows(lines)
+        return labelled_lines.read_morpheme_rows(lines, name, reading)
 
     analyses = [
         (number, line)
@@ -185,7 +185,7 @@ def read_sentences(
             return labelled_rows.read_row_sentences(
                 lines, name, reading, layout, is_output=is_output
             )
-    sentences = _read_lines_of_morphemes(lines, name, filled_top, is_output=is_output)
+    sentences = _read_lines_of_morphemes(lines, name, reading, filled_top, is_output=is_output)
     return sentences if is_output else (words for words in sentences if words != [])
 
 

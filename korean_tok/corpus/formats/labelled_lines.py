@@ -13,8 +13,10 @@ import re
 from collections.abc import Iterator, Sequence
 
 from korean_tok.corpus.formats import labelled_cells
+from korean_tok.corpus.formats.labelled_rows import quote_line
 from korean_tok.corpus.formats.labelled_word import Sentences, Word, attach_text, have_same_start
 from korean_tok.corpus.formats.marked_up import Lines
+from korean_tok.corpus.reading import Reading
 from korean_tok.support import hangul
 from korean_tok.support.visible import VISIBLE_SPACE
 
@@ -25,10 +27,11 @@ _PLUS_AT_BOUNDARY = re.compile(r"(?<=[^+])\+(?=[^+])")  # the pluses of `C++` an
 
 # A tag has two letters or more, so the O and B-LC of named entities are none.
 _MORPHEME_ROW = re.compile(
-    r"(?:\d+\t)?(?P<form>[^\t]{1,200}?)(?:\t| {2,})"
+    r"(?:\d+\t)?(?P<form>[^\t]{1,200}?)(?: *\t *| {2,})"
     r"(?P<tag>[A-Za-z_]{2,}(?:-[IR])?(?:\+[A-Z]+)*)"
-    r"(?:,(?P<features>[^\t]*))?(?:\t.*)?"
+    r"(?:,(?P<features>[^\t]*))?(?: *\t.*)?"
 )
+_TAG_HEADINGS = ("tag", "pos", "label", "type", "feature", "features")
 # MeCab's features after the tag. The fourth is the type of entry, and the last its restored forms.
 _FEATURE_COUNT = 7
 _ENTRY_TYPE = 3
@@ -124,7 +127,7 @@ def is_morpheme_row(line: str) -> bool:
 
 
 def _parse_morpheme_row(row: re.Match[str]) -> Word:
-    form, tag = row["form"], row["tag"]
+    form, tag = row["form"].strip(), row["tag"]
     if row["features"] is None:  # it may be a restored form, so it is not known to be text
         return Word("", [form], [tag])
     features = row["features"].split(",")
@@ -136,15 +139,24 @@ def _parse_morpheme_row(row: re.Match[str]) -> Word:
     return Word(form, forms, tags, is_one_piece=True)
 
 
-def read_morpheme_rows(lines: Lines) -> Sentences:
-    """Yield a sentence for each EOS or blank line. Any other line that is no row is left out."""
+def read_morpheme_rows(lines: Lines, name: str, reading: Reading) -> Sentences:
+    """Yield a sentence for each EOS or blank line.
+
+    A header is left out, and so is a line with no tab, such as the analyser's own warning.
+    """
     words: list[Word] = []
-    for _, line in lines:
+    is_at_top = True
+    for number, line in lines:
         line = line.removeprefix("\ufeff").rstrip()
+        row = _MORPHEME_ROW.fullmatch(line)
         if line.strip() in ("", "EOS"):
             yield words
             words = []
-        elif (row := _MORPHEME_ROW.fullmatch(line)) and row["form"].strip():
+        elif row and row["form"].strip() and row["tag"].lower() not in _TAG_HEADINGS:
+            is_at_top = False
             words.append(_parse_morpheme_row(row))
+        elif not row and not is_at_top and "\t" in line.strip() and not line.startswith("#"):
+            problem = f"expected a morpheme, a tab and its tag, but saw {quote_line(line)}"
+            reading.reject_record(f"{name}, line {number}", problem, "Write it as 학교<TAB>NNG")
     if words:
         yield words

@@ -8,8 +8,8 @@ Its sentences are at `document[].sentence[]`, and each looks like this:
 
 The case of the keys varies by release, and some releases have `MP` for `morpheme`.
 
-ETRI's analyser answers in a like shape, at `return_object.sentence[]`. There the morphemes are in
-`morp`, as `{"lemma": "책", "type": "NNG"}`, and a word's `begin` and `end` count morphemes.
+ETRI's analyser answers in a like shape, at `return_object.sentence[]`. Each sentence has its
+`text`, and under `morp` its morphemes, such as `{"lemma": "책", "type": "NNG"}`.
 """
 
 from typing import Any
@@ -44,13 +44,11 @@ def _group_morphemes(sentence: dict[str, Any]) -> dict[int, list[dict[str, Any]]
 
 
 def _parse_etri_sentence(sentence: dict[str, Any]) -> list[Word]:
-    words = []
-    for entry in sentence["word"]:
-        morphemes = sentence["morp"][int(entry["begin"]) : int(entry["end"]) + 1]
-        forms = [hangul.compose(morpheme["lemma"]) for morpheme in morphemes]
-        tags = [str(morpheme["type"]) for morpheme in morphemes]
-        words.append(Word(hangul.compose(entry["text"]), forms, tags))
-    return words
+    """Return the whole sentence as one word, to be aligned later."""
+    forms = [hangul.compose(morpheme["lemma"]) for morpheme in sentence["morp"]]
+    tags = [str(morpheme["type"]).strip() for morpheme in sentence["morp"]]
+    text = hangul.compose(sentence["text"]).strip()
+    return [Word(text, forms, tags)] if text else []
 
 
 def _parse_sentence(sentence: dict[str, Any]) -> list[Word] | None:
@@ -74,7 +72,7 @@ def _parse_sentence(sentence: dict[str, Any]) -> list[Word] | None:
         forms = [morpheme["form"] for morpheme in morphemes]
         if not "".join(forms):
             return None
-        tags = [str(morpheme.get("label") or "") for morpheme in morphemes]
+        tags = [str(morpheme.get("label") or "").strip() for morpheme in morphemes]
         words.append(Word(entry["form"], forms, tags, after))
     return words or None
 
@@ -87,9 +85,11 @@ def _make_shape_error(record: Any, place: str) -> InputError:
 
 
 def _list_sentences(record: Any, place: str) -> list[Any]:
-    """Return the sentences of a record, which holds several documents or is one itself."""
+    """Return the sentences of a record, which holds documents, or is one, or is a sentence."""
     sentences: list[Any] = []
     try:
+        if "morp" in record:
+            return [record]
         for document in record.get("document", [record.get("return_object", record)]):
             sentences.extend(document.get("sentence", ()))
     except (AttributeError, TypeError) as error:
@@ -110,6 +110,8 @@ def read_modu_sentences(lines: Lines, name: str) -> Sentences:
             has_sentences = True
             try:
                 words = _parse_sentence(sentence)
+                for word in words or ():  # an escape may give half of a surrogate pair
+                    "".join([word.surface, *word.morphemes, *word.tags]).encode()
             except _MALFORMED:
                 words = None
             yield words

@@ -85,5 +85,6 @@ def attach_text(text: str, groups: Sequence[Word]) -> list[Word]:
             return [merge_groups(text, groups)]
         spaced_rest = rest[len(surface) :]
         rest = spaced_rest.lstrip()
-        words.append(group._replace(surface=surface, after=spaced_rest.removesuffix(rest)))
+        after = spaced_rest.removesuffix(rest) or " "  # another row may follow the last word
+        words.append(group._replace(surface=surface, after=after))
     return words
