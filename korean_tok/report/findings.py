@@ -13,7 +13,7 @@ WITH_MECAB = "mecab+polyglot"
 MECAB_VOCAB = "mecab-vocab"
 
 # A system that loses more of the text than this is not ranked, since the loss flatters its figures.
-_MAX_LOST_SHARE = 0.01
+_MAX_LOST_SHARE = 0.001
 
 _CAVEAT = "These figures describe how text is cut. They do not measure a model's quality."
 

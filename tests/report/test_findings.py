@@ -62,12 +62,12 @@ def test_a_summary_names_the_best_and_the_worst():
 def test_a_system_is_not_ranked_where_it_loses_text():
     systems = [
         make_system("a", 1500, f1=0.5, wrong=20),
-        make_system("b", 1000, f1=0.6, wrong=10, lost=(0.01, 0.3)),
-        make_system("c", 500, f1=0.9, wrong=5, lost=(0.2, 0.2)),
+        make_system("b", 1000, f1=0.6, wrong=10, lost=(0.001, 0.3)),
+        make_system("c", 500, f1=0.9, wrong=5, lost=(0.002, 0.002)),
     ]
     assert summarise({"systems": systems, "gold_sets": REAL_GOLD})[:-1] == [
         "b needs the fewest tokens, at 4.50 bytes a token. a needs the most: 50.0% more.",
-        "c loses 20.0% of the text's characters, which it drops or encodes as unknown. That "
+        "c loses 0.2% of the text's characters, which it drops or encodes as unknown. That "
         "flatters its figures, so it is not ranked.",
         "On g, a makes 20.0 wrong cuts per 100 words, and its boundary F1 is 0.500.",
         "b loses 30.0% of g, so it is not ranked there.",
