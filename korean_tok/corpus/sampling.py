@@ -2,7 +2,7 @@
 
 A text is not sampled by its position or by a random generator. It is hashed to a number from 0 to
 1, and picked if that number is low. So a sample does not depend on the order of the files or on how
-the work was divided, and a smaller sample is part of a larger one.
+the work was divided, and a smaller share is part of a larger one.
 
 There are two hashes. `hash_to_fraction` is a compiled CRC, which keeps up with counting. `_rank` is
 SHA-256, for the few samples that are taken a text at a time. Released results rest on each of them,
@@ -24,6 +24,7 @@ from numpy.typing import NDArray
 from korean_tok.corpus.column_bytes import GOLDEN_RATIO, MULTIPLIERS, flatten
 from korean_tok.support.arrays import BoolArray, ByteArray, FloatArray, IntArray
 from korean_tok.support.jit import jit
+from korean_tok.support.progress import log
 
 # Each purpose hashes with its own seed, so that the samples are independent of each other.
 _WHOLE_TEXT_SEED = 0
@@ -126,6 +127,7 @@ def thin_counts(
 
 # Samples that are taken a text at a time.
 
+_SHORT_TEXTS_PER_SAMPLE = 10  # a text is short if so many of its size would fit
 _HASH_BYTES = 6
 _HASH_RANGE = 1 << (8 * _HASH_BYTES)
 
@@ -144,24 +146,64 @@ def hash_texts(texts: Iterable[str], before: str = "0") -> str:
     return f"{total % _HASH_RANGE:012x}"
 
 
-def sample_to_size(texts: Iterable[str], size: int) -> list[str]:
-    """Return the texts of lowest rank that fit in `size` bytes, with a line end for each."""
-    heap: list[tuple[float, str]] = []  # ranks are negated, so that the highest is on top
-    heap_bytes = 0
-    rank_limit = 1.0
-    for text in texts:
+class _LowestRanks:
+    """Keeps the texts of lowest rank that together fit in `size` bytes."""
+
+    def __init__(self, size: int) -> None:
+        self.heap: list[tuple[float, str]] = []  # ranks are negated, so the highest is on top
+        self._room = size
+        self._rank_limit = 1.0
+
+    def add(self, text: str, text_size: int) -> None:
         rank = _rank(text)
-        if rank >= rank_limit:
-            continue
-        heapq.heappush(heap, (-rank, text))
-        heap_bytes += len(text.encode()) + 1
-        while heap_bytes > size:
-            negated_rank, dropped = heapq.heappop(heap)
-            heap_bytes -= len(dropped.encode()) + 1
+        if rank >= self._rank_limit:
+            return
+        heapq.heappush(self.heap, (-rank, text))
+        self._room -= text_size
+        while self._room < 0:
+            negated_rank, dropped = heapq.heappop(self.heap)
+            self._room += _measure(dropped)
             # Nothing that ranks after a dropped text may get in later, or the order would matter.
             # Its own copies still may.
-            rank_limit = math.nextafter(-negated_rank, 1)
-    return [text for _, text in sorted(heap, reverse=True)]
+            self._rank_limit = math.nextafter(-negated_rank, 1)
+
+
+def _measure(text: str) -> int:
+    return len(text.encode()) + 1  # with a line end
+
+
+def sample_to_size(texts: Iterable[str], size: int) -> list[str]:
+    """Return whole texts of low rank that nearly fill `size` bytes, with a line end for each.
+
+    Texts are taken in order of rank, until a short one does not fit. A *long* text, of over a
+    tenth of the size, could leave much room empty if it ended the sample. So it is passed over.
+    """
+    # Long texts wait apart, by how many of them would fit, so that none crowds out shorter ones.
+    pools = [_LowestRanks(size) for _ in range(_SHORT_TEXTS_PER_SAMPLE + 1)]
+    corpus_size = 0
+    for text in texts:
+        text_size = _measure(text)
+        corpus_size += text_size
+        pools[min(size // text_size, _SHORT_TEXTS_PER_SAMPLE)].add(text, text_size)
+
+    sample = []
+    room = size
+    for _, text in sorted((entry for pool in pools for entry in pool.heap), reverse=True):
+        text_size = _measure(text)
+        if text_size <= room:
+            sample.append(text)
+            room -= text_size
+        elif size // text_size >= _SHORT_TEXTS_PER_SAMPLE:
+            break
+
+    if sample and size - room < min(size, corpus_size) / 2:
+        log.warning(
+            "The sample has only %s of the %s bytes asked for, as the other texts are too long to "
+            "fit. Ask for more bytes, or give shorter texts.",
+            f"{size - room:,}",
+            f"{size:,}",
+        )
+    return sample
 
 
 class HoldOut:

@@ -58,6 +58,29 @@ def test_a_sample_of_a_size_is_the_texts_of_lowest_rank(texts):
     assert len(sampling.sample_to_size(texts, 79)) == 9
 
 
+@pytest.mark.parametrize("long_size", [500, 990, 2000])
+def test_a_long_text_of_low_rank_does_not_end_the_sample(long_size):
+    candidates = (f"{number:0{long_size}}" for number in range(10_000))
+    long_texts = [text for text in candidates if rank(text) < 0.004][:3]
+    sample = sampling.sample_to_size(TEXTS + long_texts, 1000)
+    assert 990 <= sum(len(text.encode()) + 1 for text in sample) <= 1000
+
+
+@given(st.lists(st.integers(0, 150), max_size=40), st.randoms())
+def test_a_sample_of_a_size_does_not_depend_on_the_order(lengths, random):
+    texts = ["x" * length for length in lengths]
+    sample = sampling.sample_to_size(texts, 100)
+    assert sampling.sample_to_size(random.sample(texts, len(texts)), 100) == sample
+    assert sum(len(text) + 1 for text in sample) <= 100
+
+
+def test_a_sample_that_cannot_be_filled_says_so(caplog):
+    assert sampling.sample_to_size(["짧다"], 1000) == ["짧다"]
+    assert caplog.text == ""
+    assert sampling.sample_to_size(["짧다", "길다" * 500], 1000) == ["짧다"]
+    assert "only 7 of the 1,000 bytes" in caplog.text
+
+
 @pytest.mark.parametrize("cap", [5, 3000])
 def test_a_hold_out_takes_every_copy_of_the_lowest_texts(monkeypatch, cap):
     monkeypatch.setattr(sampling.HoldOut, "MAX_TEXTS", cap)

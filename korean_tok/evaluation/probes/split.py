@@ -69,7 +69,10 @@ def split_texts(train: TextsByFile, test: TextsByFile | None, max_bytes: int) ->
         candidates = [_TestText(file, text) for file, texts in test for text in texts]
         sample = sample_to_size((text for _, texts in train for text in texts), max_bytes)
     if not sample:
-        raise InputError("there is no text to train on. Check --train, and --train-size.")
+        raise InputError(
+            "there is no text to train on, or each is longer than --train-size. Check --train, "
+            "and that size."
+        )
 
     unseen = _drop_leaked(candidates, sample)
     if not unseen:
