@@ -7,16 +7,15 @@ The *main file* holds the vocabulary. The *companion files* beside it may add to
 roles, and name a transformers class that has rules of its own.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Any
 
 from korean_tok.analysis.analyser import Analyser
 from korean_tok.support import guard
 from korean_tok.support.errors import InputError
-from korean_tok.support.files import dump_json, load_json
+from korean_tok.support.files import dump_json
 from korean_tok.support.progress import log
-from korean_tok.tokenizer import folder
+from korean_tok.tokenizer import folder, load_checks, model_config
 from korean_tok.tokenizer.base import Tokenizer
 from korean_tok.tokenizer.formats import transformers_classes as classes
 from korean_tok.tokenizer.formats.llama_style import has_same_piece_ids
@@ -25,10 +24,18 @@ from korean_tok.tokenizer.formats.sentencepiece_model import (
     convert_to_document,
 )
 from korean_tok.tokenizer.formats.stock import StockTokenizer
+from korean_tok.tokenizer.formats.tekken_file import TEKKEN_FILE
 from korean_tok.tokenizer.formats.unit_lookup import UNITS_FILE
 from korean_tok.tokenizer.formats.with_mecab import WRAPPER_FILE
-from korean_tok.tokenizer.settings import Settings, add_class_to_config, fill_config, read_settings
+from korean_tok.tokenizer.settings import (
+    NAMED_TEMPLATES,
+    Settings,
+    fill_config,
+    read_companions,
+    read_settings,
+)
 from korean_tok.tokenizer.single_file import load_single_file
+from korean_tok.tokenizer.token import index_by_raw
 
 # The main files that other libraries write. Where a folder has several, the first decides.
 STOCK_FILES = (
@@ -38,6 +45,7 @@ STOCK_FILES = (
     "spiece.model",
     classes.VOCAB_JSON,
     classes.VOCAB_TXT,
+    TEKKEN_FILE,
 )
 MAIN_FILES = (WRAPPER_FILE, UNITS_FILE, *STOCK_FILES)
 # The files that may be read along with a main file.
@@ -46,7 +54,10 @@ SIDE_FILES = (
     folder.MODEL_CONFIG,
     folder.SENTENCEPIECE_MODEL,
     classes.MERGES_TXT,
+    f"{NAMED_TEMPLATES}/",  # every file in that folder
 )
+# How the names of SentencePiece models and tiktoken files usually end.
+_MODEL_SUFFIXES = (".model", ".spiece", ".spm", ".tiktoken")
 
 
 def _apply_settings(stock: StockTokenizer, settings: Settings) -> StockTokenizer:
@@ -103,11 +114,16 @@ def _load_bare_vocabulary(main_file: Path, settings: Settings, name: str) -> Tok
     return StockTokenizer(classes.apply_class_rules(document, settings), name)
 
 
-def _load_main_file(
-    main_file: Path, settings: Settings, name: str, analyser: Analyser, *, is_our_folder: bool
+def _reconcile(
+    tokenizer: Tokenizer,
+    main_file: Path,
+    settings: Settings,
+    analyser: Analyser,
+    *,
+    is_our_folder: bool,
 ) -> Tokenizer:
-    """Load any other main file, and reconcile it with the files beside it."""
-    tokenizer = load_single_file(main_file, name, analyser)
+    """Reconcile the tokenizer that any other main file gives with the files beside it."""
+    name = tokenizer.name
     if isinstance(tokenizer, StockTokenizer):
         stock = _apply_settings(tokenizer, settings)
         model_file = main_file.with_name(folder.SENTENCEPIECE_MODEL)
@@ -124,7 +140,8 @@ def _load_main_file(
         if not is_our_folder and (settings.added_tokens or settings.config):
             return _convert_sentencepiece(tokenizer, main_file.parent, settings)
         return tokenizer
-    twin = _load_main_file(json_file, settings, name, analyser, is_our_folder=is_our_folder)
+    twin = load_single_file(json_file, name, analyser)
+    twin = _reconcile(twin, json_file, settings, analyser, is_our_folder=is_our_folder)
     if isinstance(twin, StockTokenizer) and has_same_piece_ids(tokenizer.proto, twin):
         return SentencePieceTokenizer(tokenizer.content, name, twin)
     if is_our_folder:
@@ -137,15 +154,40 @@ def _load_main_file(
     return tokenizer
 
 
-def _read_model_config(path: Path) -> dict[str, Any]:
-    """Return the folder's `config.json` if it is a model's. Another may lie there by chance."""
-    try:
-        config = load_json((path / folder.MODEL_CONFIG).read_bytes(), path)
-    except (OSError, InputError):
-        return {}
-    if "model_type" in config or "tokenizer_class" in config:
-        return config
-    return {}
+def _list_model_files(path: Path) -> list[Path]:
+    return sorted(
+        file for file in path.iterdir() if file.suffix in _MODEL_SUFFIXES and file.is_file()
+    )
+
+
+def _lists_sentencepiece_pieces(ids: Mapping[str, int]) -> bool:
+    """SentencePiece marks the tokens that open a word, and WordPiece those that do not."""
+    opening_count = sum(token.startswith("▁") and len(token) > 1 for token in ids)
+    return opening_count > sum(token.startswith("##") for token in ids)
+
+
+def _load_model_of_pieces(word_list: Path, ids: Mapping[str, int], name: str) -> Tokenizer:
+    """Load the SentencePiece model whose pieces a `vocab.txt` lists, as KoBERT's does."""
+    for file in _list_model_files(word_list.parent):
+        guard.check_input(file)
+        try:
+            model = SentencePieceTokenizer(file.read_bytes(), name)
+        except InputError:  # a model of some other kind
+            continue
+        if index_by_raw(model.tokens).items() <= ids.items():
+            log.warning(
+                "%s: its %s lists SentencePiece's pieces, which transformers would misread as "
+                "WordPiece. These are the ids of %s alone. Any steps of its own code, such as "
+                "adding [CLS] and [SEP], are left out.",
+                name,
+                word_list.name,
+                file.name,
+            )
+            return model
+    raise InputError(
+        f"{name}: its {word_list.name} lists SentencePiece's pieces, which WordPiece cannot run, "
+        "and no model beside it gives them those ids. Name the SentencePiece model's own file."
+    )
 
 
 def _find_main_file(path: Path, recorded_files: Sequence[str], preferred_file: str) -> Path:
@@ -165,20 +207,34 @@ def _find_main_file(path: Path, recorded_files: Sequence[str], preferred_file: s
     for file_name in candidates:
         if (path / file_name).is_file():
             return path / file_name
-    raise InputError(f"{path} has none of {', '.join(STOCK_FILES)}. Name a tokenizer folder.")
+    model_files = _list_model_files(path)
+    fix = (
+        f"Name the file itself, as in {model_files[0]}"
+        if model_files
+        else "Name a tokenizer folder"
+    )
+    raise InputError(f"{path} has none of {', '.join(STOCK_FILES)}. {fix}.")
 
 
-def _read_companions(
-    path: Path, main_file: Path, recorded_files: Sequence[str], name: str
+def _read_other_recorded_files(
+    path: Path, main_file: Path, recorded_files: Sequence[str]
 ) -> dict[str, bytes]:
-    """Return the files that must be saved with the folder's tokenizer, by name."""
-    file_names = set(folder.COMPANIONS)
-    is_model_folder = (path / folder.MODEL_CONFIG).is_file()
-    if not is_model_folder:  # a model's record lists its weights too
-        file_names.update(recorded_files)
-    file_names -= {main_file.name, folder.TOKENIZER_JSON}
-    contents = {file.name: file.read_bytes() for file in path.iterdir() if file.name in file_names}
-    return add_class_to_config(contents, _read_model_config(path), name)
+    """Return the further files that we once saved with the folder's tokenizer, by name."""
+    if (path / folder.MODEL_CONFIG).is_file():  # a model's record lists its weights too
+        return {}
+    file_names = set(recorded_files) - {main_file.name, folder.TOKENIZER_JSON}
+    return {
+        file.name: file.read_bytes()
+        for file in path.iterdir()
+        if file.name in file_names and file.is_file()
+    }
+
+
+def _read_ids(tokenizer: Tokenizer) -> dict[str, int]:
+    if isinstance(tokenizer, StockTokenizer):  # far quicker than decoding each token
+        added_tokens = tokenizer.document.get("added_tokens") or ()
+        return tokenizer.vocab | {entry["content"]: entry["id"] for entry in added_tokens}
+    return index_by_raw(tokenizer.tokens)
 
 
 def load_folder(path: Path, name: str, analyser: Analyser, preferred_file: str = "") -> Tokenizer:
@@ -193,22 +249,35 @@ def load_folder(path: Path, name: str, analyser: Analyser, preferred_file: str =
     record = folder.read_record(path)
     recorded_files = record.get("files", ())
     main_file = _find_main_file(path, recorded_files, preferred_file)
-    companions = _read_companions(path, main_file, recorded_files, name)
-    settings = read_settings(companions, name)
+    companions = _read_other_recorded_files(path, main_file, recorded_files) | read_companions(path)
+    config = model_config.read_model_config(path)
 
+    tokenizer: Tokenizer
     if main_file.name == classes.VOCAB_JSON or main_file.suffix == ".txt":
-        if not settings.tokenizer_class:
-            config = fill_config(settings.config, classes.guess_config(main_file))
-            companions[folder.TOKENIZER_CONFIG] = dump_json(config)
-            settings = read_settings(companions, name)
-        tokenizer = _load_bare_vocabulary(main_file, settings, name)
+        ids = classes.read_bare_ids(main_file)
+        companions = model_config.complete_companions(companions, config, ids, None, name)
+        settings = read_settings(companions, name)
+        if main_file.suffix == ".txt" and _lists_sentencepiece_pieces(ids):
+            tokenizer = _load_model_of_pieces(main_file, ids, name)
+        else:
+            if not settings.tokenizer_class:
+                guessed = fill_config(settings.config, classes.guess_config(main_file))
+                companions[folder.TOKENIZER_CONFIG] = dump_json(guessed)
+            tokenizer = _load_bare_vocabulary(main_file, read_settings(companions, name), name)
     else:
-        tokenizer = _load_main_file(main_file, settings, name, analyser, is_our_folder=bool(record))
+        alone = load_single_file(main_file, name, analyser)
+        companions = alone.companions | companions
+        companions = model_config.complete_companions(
+            companions, config, _read_ids(alone), alone, name
+        )
+        settings = read_settings(companions, name)
+        tokenizer = _reconcile(alone, main_file, settings, analyser, is_our_folder=bool(record))
 
     tokenizer.record = record
     tokenizer.companions = companions
-    if isinstance(tokenizer, StockTokenizer):
-        classes.warn_if_syllables_are_lost(tokenizer.document, name)
+    load_checks.warn_if_ids_lack_rows(tokenizer, config)
+    if not record:  # what we trained on a small corpus lacks much Korean, as its maker knows
+        load_checks.warn_if_korean_is_lost(tokenizer)
     return tokenizer
 
 
@@ -223,4 +292,6 @@ def load_file(path: Path, name: str, analyser: Analyser) -> Tokenizer:
     is_word_list = path.suffix == ".txt" and b"[UNK]" in path.read_bytes().splitlines()
     if path.name in MAIN_FILES or is_word_list:
         return load_folder(path.parent, name, analyser, path.name)
-    return load_single_file(path, name, analyser)
+    tokenizer = load_single_file(path, name, analyser)
+    load_checks.warn_if_korean_is_lost(tokenizer)
+    return tokenizer

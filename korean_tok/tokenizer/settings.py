@@ -7,10 +7,12 @@ transformers, so that an id means in korean-tok what it will mean in a model.
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
+from korean_tok.support import guard
 from korean_tok.support.errors import InputError
-from korean_tok.support.files import dump_json, load_json
+from korean_tok.support.files import load_json
 from korean_tok.support.progress import log
 from korean_tok.tokenizer import folder, tokenizer_json
 from korean_tok.tokenizer.tokenizer_json import Document
@@ -22,6 +24,8 @@ PLAIN_CONFIG = {
     "clean_up_tokenization_spaces": False,
 }
 _PLAIN_CLASSES = ("PreTrained", "TokenizersBackend")  # those with no rules of their own
+# The folder for a tokenizer's other chat templates, such as `tool_use.jinja`.
+NAMED_TEMPLATES = "additional_chat_templates"
 
 ROLES = ("bos", "eos", "unk", "sep", "pad", "cls", "mask")
 BERT_ROLES = {"pad": "[PAD]", "unk": "[UNK]", "cls": "[CLS]", "sep": "[SEP]", "mask": "[MASK]"}
@@ -59,7 +63,7 @@ class Settings:
             with no rules of its own.
         roles: The text of the token that has each role.
         added_tokens: The special and added tokens, as entries of a `tokenizer.json`.
-        chat_template: The Jinja chat template, if there is one.
+        chat_template: The default Jinja chat template, if there is one.
     """
 
     config: dict[str, Any]
@@ -179,6 +183,9 @@ def _parse_settings(
             for text, index in added_token_ids.items()
         }
     chat_template = template or config.get("chat_template")
+    if isinstance(chat_template, list):  # several, each with its name
+        templates = {entry.get("name"): entry.get("template") for entry in chat_template}
+        chat_template = templates.get("default")
     return Settings(
         config=config,
         tokenizer_class=tokenizer_class,
@@ -214,27 +221,30 @@ def fill_config(config: Mapping[str, Any], defaults: Mapping[str, Any]) -> dict[
     return filled
 
 
-def add_class_to_config(
-    companions: Mapping[str, bytes], model_config: Mapping[str, Any], name: str
-) -> dict[str, bytes]:
-    """Return companions whose config names the tokenizer's class and roles.
-
-    A hub folder may leave the class to the model's `config.json`. A folder that is saved with the
-    returned companions means the same without that file.
-    """
-    config = read_settings(companions, name).config
-    if config.get("tokenizer_class") or (not config and not model_config):
-        return dict(companions)
-
-    model_type = _shorten_class_name(model_config.get("model_type"))
+def find_class_of_model(model_config: Mapping[str, Any]) -> str:
+    """Return the tokenizer class that a model's `config.json` implies, if it is a known one."""
     if model_config.get("tokenizer_class"):
-        config = fill_config(config, {"tokenizer_class": model_config["tokenizer_class"]})
-    elif model_type in _DEFAULT_ROLES:
-        config = fill_config(config, {"tokenizer_class": f"{model_type}Tokenizer"})
-    else:
-        config = fill_config(config, PLAIN_CONFIG)
+        return str(model_config["tokenizer_class"])
+    model_type = _shorten_class_name(model_config.get("model_type"))
+    return f"{model_type}Tokenizer" if model_type in _DEFAULT_ROLES else ""
 
-    # The roles are read again, since the class brings its defaults.
-    roles = read_settings({**companions, folder.TOKENIZER_CONFIG: dump_json(config)}, name).roles
-    config = {f"{role}_token": token for role, token in roles.items()} | config
-    return {**companions, folder.TOKENIZER_CONFIG: dump_json(config)}
+
+def is_companion(file_name: str) -> bool:
+    """Whether transformers keeps a file of this name, or relative path, beside a tokenizer."""
+    return file_name in folder.COMPANIONS or is_named_template(file_name)
+
+
+def is_named_template(file_name: str) -> bool:
+    return file_name.startswith(f"{NAMED_TEMPLATES}/") and file_name.endswith(".jinja")
+
+
+def read_companions(path: Path, prefix: str = "") -> dict[str, bytes]:
+    """Return the companions in a folder, by name. On disk, each name has `prefix` before it."""
+    files = [path / f"{prefix}{name}" for name in folder.COMPANIONS]
+    files += sorted(path.glob(f"{prefix}{NAMED_TEMPLATES}/*.jinja"))
+    companions = {}
+    for file in files:
+        if file.is_file():
+            guard.check_input(file)
+            companions[file.relative_to(path).as_posix().removeprefix(prefix)] = file.read_bytes()
+    return companions

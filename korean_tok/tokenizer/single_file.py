@@ -9,21 +9,37 @@ from korean_tok.analysis.analyser import Analyser
 from korean_tok.support import guard
 from korean_tok.support.errors import InputError
 from korean_tok.support.files import check_format, load_json
+from korean_tok.tokenizer import folder
 from korean_tok.tokenizer.base import Tokenizer
 from korean_tok.tokenizer.formats.sentencepiece_model import SentencePieceTokenizer
 from korean_tok.tokenizer.formats.stock import StockTokenizer
+from korean_tok.tokenizer.formats.tekken_file import is_tekken, load_tekken
 from korean_tok.tokenizer.formats.tiktoken_file import load_tiktoken_file
 from korean_tok.tokenizer.formats.unit_lookup import (
+    UNITS_FILE,
     JamoBpeTokenizer,
     JamoTokenizer,
     MorphemeTokenizer,
 )
 from korean_tok.tokenizer.formats.with_mecab import INNER_PREFIX, WithMecab
+from korean_tok.tokenizer.other_formats import describe_other_file, describe_other_json
+from korean_tok.tokenizer.settings import read_companions
 
-_TIKTOKEN_LINE = re.compile(rb"[A-Za-z0-9+/=]+ \d+\r?\n")  # a token in base64, and its rank
+_TIKTOKEN_LINE = re.compile(rb"[A-Za-z0-9+/=]+ \d+ *[\r\n]")  # a token in base64, and its rank
 _JSON_OBJECT_START = re.compile(rb'\s*\{\s*["}]')
-_GIT_LFS_START = b"version https://git-lfs"
 _NEWEST_FORMAT = 2  # of korean-tok's own files; only BPE over jamo needs 2
+
+
+def _load_inner(path: Path, name: str, analyser: Analyser) -> Tokenizer:
+    """Load the tokenizer that the folder of a saved `mecab+TOKENIZER` wraps."""
+    file_names = (folder.SENTENCEPIECE_MODEL, folder.TOKENIZER_JSON, UNITS_FILE)
+    files = [path / f"{INNER_PREFIX}{file_name}" for file_name in file_names]
+    inner, *others = (load_single_file(file, name, analyser) for file in files if file.is_file())
+    for twin in others:
+        if isinstance(inner, SentencePieceTokenizer) and isinstance(twin, StockTokenizer):
+            inner = SentencePieceTokenizer(inner.content, name, twin)
+    inner.companions = read_companions(path, INNER_PREFIX)
+    return inner
 
 
 def _load_korean_tok_format(
@@ -39,34 +55,36 @@ def _load_korean_tok_format(
         analyser = analyser.reopen(stored["mecab"], name)
         if "unit" in stored:
             return MorphemeTokenizer(stored["tokens"], name, analyser)
-        inner_path = sorted(path.parent.glob(f"{INNER_PREFIX}*"))[0]
+        inner = _load_inner(path.parent, name, analyser)
     except InputError:  # it is a ValueError too, but has a better message
         raise
     except (LookupError, TypeError, ValueError) as error:
         raise InputError(f"{path} is damaged or lacks a file beside it. Restore it.") from error
-    tokenizer = WithMecab(load_single_file(inner_path, name, analyser), analyser)
+    tokenizer = WithMecab(inner, analyser)
     tokenizer.name = name
     return tokenizer
 
 
 def load_single_file(path: Path, name: str, analyser: Analyser) -> Tokenizer:
-    """Load a `tokenizer.json`, a SentencePiece model, a tiktoken file or a format of our own."""
+    """Load a `tokenizer.json`, a SentencePiece model, a tiktoken or tekken file, or one of ours."""
     guard.check_input(path)
     content = path.read_bytes().removeprefix(codecs.BOM_UTF8)
     if _TIKTOKEN_LINE.match(content):
         return load_tiktoken_file(path, name)
-    if content.startswith(_GIT_LFS_START):
-        raise InputError(f"{path} is a Git LFS pointer, not the file. Run: git lfs pull")
     if not _JSON_OBJECT_START.match(content):
-        return SentencePieceTokenizer(content, name)
+        try:
+            return SentencePieceTokenizer(content, name)
+        except InputError as error:
+            if description := describe_other_file(content):
+                raise InputError(f"{path} is {description}.") from error
+            raise
 
     stored = load_json(content, path)
-    if "unit" in stored or "mecab" in stored:
+    # A table of ids may have any word as a key, but its values are all numbers.
+    if isinstance(stored.get("unit"), str) or isinstance(stored.get("mecab"), dict):
         return _load_korean_tok_format(path, stored, name, analyser)
-    decoder = stored.get("decoder")
-    if isinstance(decoder, dict) and decoder.get("type") == "Kiwi":
-        raise InputError(
-            f"{path} is a Kiwi SwTokenizer, which only Kiwi can run. In Python, pass compare a "
-            "function that returns its pieces."
-        )
+    if is_tekken(stored):
+        return load_tekken(stored, name)
+    if description := describe_other_json(stored):
+        raise InputError(f"{path} is {description}.")
     return StockTokenizer(stored, name)

@@ -207,6 +207,19 @@ def test_a_word_list_under_any_name_and_a_class_that_would_ruin_it(tmp_path, cap
     assert "takes syllables apart" in caplog.text
 
 
+def test_whitespace_at_the_ends_of_lines_changes_no_id(gpt2_folder, tmp_path):
+    path = write(tmp_path / "bert/vocab.txt", (WORD_LIST + "학교\n").replace("\n", " \r\n"))
+    assert kt.load(path).encode("학교") == [5]
+    write(gpt2_folder / "merges.txt", "Ġ a \n  \n")
+    assert kt.load(gpt2_folder).encode(" a") == [256]
+
+
+def test_merges_that_were_cut_short_are_named(gpt2_folder, caplog):
+    write(gpt2_folder / "merges.txt", "")
+    kt.load(gpt2_folder)
+    assert "has no merge for 1 tokens" in caplog.text
+
+
 def test_a_word_list_needs_an_unknown_token(tmp_path):
     with pytest.raises(kt.InputError, match=r"has no line \[UNK\]"):
         kt.load(write(tmp_path / "vocab.txt", "학교\n"))

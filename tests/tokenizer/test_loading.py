@@ -68,6 +68,77 @@ def test_kiwis_own_file_is_named(tmp_path):
         kt.load(write(tmp_path / "k.json", json.dumps(document)))
 
 
+@pytest.mark.parametrize(
+    ("content", "description"),
+    [
+        (b"GGUF\x03\0\0\0", "a GGUF model"),
+        (b"\x80\x04\x95", "a Python pickle"),
+        (b"PK\x03\x04", "an archive"),
+        ("\n<!DOCTYPE html>", "a web page"),
+        ("<unk>\t0\n▁학교\t-3.5\n에\t-4\n", "a list of pieces with scores"),
+        ("#version: 0.2\na b\n", "a list of BPE merges"),
+        ('{"unit": 0, "model": 1}', "a table of token ids"),
+        ('{"tokenizer_class": "BertTokenizer"}', "a file of settings"),
+        ('{"idx_to_token": ["가"]}', 'JSON with no "model" part.*idx_to_token'),
+    ],
+)
+def test_a_published_file_of_another_kind_is_named(tmp_path, content, description):
+    with pytest.raises(kt.InputError, match=f"odd is {description}"):
+        kt.load(write(tmp_path / "odd", content))
+
+
+def test_a_folder_whose_model_has_another_name_points_to_it(llama_bytes, tmp_path):
+    write(tmp_path / "ko.model", llama_bytes)
+    with pytest.raises(kt.InputError, match=r"Name the file itself, as in .*ko\.model"):
+        kt.load(tmp_path)
+
+
+def make_tekken(**more):
+    """30 special ids, the bytes, and `ab` at 286. The model is too small to have `abc`."""
+    tokens = [*(bytes([byte]) for byte in range(256)), b"ab", b"abc"]
+    vocab = [
+        {"rank": rank, "token_bytes": base64.b64encode(token).decode()}
+        for rank, token in enumerate(tokens)
+    ]
+    config = {"pattern": r"\S+|\s+", "default_vocab_size": 287, "default_num_special_tokens": 30}
+    return json.dumps({"config": config, "vocab": vocab} | more)
+
+
+def test_mistrals_tekken_file(tmp_path):
+    path = write(tmp_path / "model/tekken.json", make_tekken())
+    write(tmp_path / "model/config.json", '{"model_type": "mistral", "vocab_size": 287}')
+    kt.load(write(tmp_path / "renamed.json", make_tekken())).save(tmp_path / "saved")
+    for name in (path, path.parent, tmp_path / "saved"):
+        tokenizer = kt.load(name)
+        assert tokenizer.encode("abc[INST]", add_special_tokens=True) == [1, 286, 30 + ord("c"), 3]
+        assert tokenizer.role_ids() == {"unk": 0, "bos": 1, "eos": 2, "pad": 11}
+        assert tokenizer.vocab_size == 287
+
+
+def test_a_tekken_file_may_list_its_special_tokens_or_lack_a_part(tmp_path):
+    path = write(
+        tmp_path / "t.json", make_tekken(special_tokens=[{"rank": 0, "token_str": "</s>"}])
+    )
+    assert kt.load(path).decode([0, 1]) == "</s><SPECIAL_1>"
+    with pytest.raises(kt.InputError, match=r"looks like Mistral's tekken\.json, but lacks"):
+        kt.load(write(path, make_tekken(config={})))
+
+
+@pytest.mark.parametrize("method", ["bpe", "unigram", "jamo-bpe"])
+def test_a_wrapped_tokenizer_is_saved_with_its_roles_and_template(counts, tmp_path, method):
+    inner = kt.train(counts, method, 800, bos="<s>", pad="<pad>", chat_template="chatml")
+    inner.save(tmp_path / "t")
+    wrapped = kt.load(f"mecab+{tmp_path / 't'}")
+    wrapped.save(tmp_path / "w")
+    kt.load(tmp_path / "w").save(tmp_path / "again")
+    loaded = kt.load(tmp_path / "again")
+    assert loaded.role_ids() == inner.role_ids()
+    assert {"bos", "eos", "pad"} <= loaded.role_ids().keys()
+    assert loaded.settings().chat_template == inner.settings().chat_template
+    assert loaded.frame() == wrapped.frame() == ([inner.role_ids()["bos"]], [])
+    assert not (tmp_path / "again/tokenizer_config.json").exists()
+
+
 def test_only_our_own_folders_are_replaced(bert, tmp_path):
     bert.save(tmp_path / "t")
     bert.save(tmp_path / "t")
@@ -82,7 +153,9 @@ def test_only_our_own_folders_are_replaced(bert, tmp_path):
 def test_the_record_lists_the_files_that_were_written(bert, tmp_path):
     bert.record = {"method": "by hand", "files": ["stale"], "format": 0}
     bert.save(tmp_path / "t")
-    assert kt.load(tmp_path / "t").record == {
+    record = kt.load(tmp_path / "t").record
+    assert list(record.pop("hashes")) == ["tokenizer.json"]
+    assert record == {
         "format": 1,
         "korean_tok": kt.__version__,
         "method": "by hand",

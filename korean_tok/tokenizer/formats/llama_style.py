@@ -5,6 +5,8 @@ Such a tokenizer is a SentencePiece BPE with byte fallback. It may come as a `to
 first has. Running it in transformers needs the second.
 """
 
+import copy
+
 from korean_tok.support.errors import InputError
 from korean_tok.tokenizer.base import Family, Tokenizer
 from korean_tok.tokenizer.formats.sentencepiece_model import (
@@ -124,11 +126,14 @@ def convert_to_sentencepiece_bpe(tokenizer: Tokenizer) -> SentencePieceTokenizer
 
 
 def convert_for_transformers(tokenizer: Tokenizer, job: str, fix: str) -> StockTokenizer:
-    """Return the tokenizer as a `tokenizer.json`, or raise an error that names `job` and `fix`."""
+    """Return the tokenizer as a `tokenizer.json`, or raise an error that names `job` and `fix`.
+
+    The result is a new object, so the caller may give it other companions.
+    """
     stock = tokenizer.as_stock() if isinstance(tokenizer, SentencePieceTokenizer) else tokenizer
     if not isinstance(stock, StockTokenizer):
         raise InputError(
             f"{job} needs a tokenizer that transformers can run, and {tokenizer.name} has no "
             f"tokenizer.json. {fix}."
         )
-    return stock
+    return copy.copy(stock)

@@ -6,6 +6,8 @@ come from a JSON settings file beside it or, for a well-known vocabulary, from t
 """
 
 import base64
+import codecs
+from collections.abc import Mapping
 from pathlib import Path
 from typing import NamedTuple
 
@@ -15,6 +17,7 @@ from korean_tok.support.files import check_format, load_json
 from korean_tok.tokenizer import bytelevel, tokenizer_json
 from korean_tok.tokenizer.formats.stock import StockTokenizer
 from korean_tok.tokenizer.patterns import GPT2, LLAMA3, O200K, QWEN2
+from korean_tok.tokenizer.tokenizer_json import Document
 
 SETTINGS_FORMAT = 1
 
@@ -64,8 +67,9 @@ def get_settings_path(path: Path) -> Path:
 
 def _read_ranks(path: Path) -> dict[bytes, int]:
     ranks = {}
-    for line_number, line in enumerate(path.read_bytes().splitlines(), 1):
-        if not line:
+    content = path.read_bytes().removeprefix(codecs.BOM_UTF8)
+    for line_number, line in enumerate(content.splitlines(), 1):
+        if not line.strip():
             continue
         try:
             token, rank = line.split()
@@ -101,9 +105,10 @@ def _find_settings(path: Path, size: int) -> _TiktokenSettings:
     )
 
 
-def load_tiktoken_file(path: Path, name: str) -> StockTokenizer:
-    ranks = _read_ranks(path)
-    pattern, special_tokens = _find_settings(path, len(ranks))
+def convert_ranks(
+    ranks: Mapping[bytes, int], pattern: str, special_tokens: Mapping[int, str]
+) -> Document:
+    """Return the `tokenizer.json` that gives the ids which tiktoken would."""
     tokens_by_rank = sorted(ranks, key=ranks.__getitem__)
     raw_by_token = {token: bytelevel.encode_bytes(token) for token in tokens_by_rank}
 
@@ -124,4 +129,10 @@ def load_tiktoken_file(path: Path, name: str) -> StockTokenizer:
     # With `ignore_merges`, a chunk that is itself a token is taken whole, as in tiktoken.
     model = tokenizer_json.make_bpe_model(vocab, merges, ignore_merges=True)
     stages = bytelevel.make_bpe_stages(pattern)
-    return StockTokenizer(tokenizer_json.make_document(model, added_tokens, **stages), name)
+    return tokenizer_json.make_document(model, added_tokens, **stages)
+
+
+def load_tiktoken_file(path: Path, name: str) -> StockTokenizer:
+    ranks = _read_ranks(path)
+    pattern, special_tokens = _find_settings(path, len(ranks))
+    return StockTokenizer(convert_ranks(ranks, pattern, special_tokens), name)

@@ -16,6 +16,8 @@ from korean_tok.support.extras import require
 from korean_tok.support.files import load_json
 from korean_tok.support.progress import log
 from korean_tok.tokenizer import bytelevel, tokenizer_json
+from korean_tok.tokenizer.base import Family, Tokenizer
+from korean_tok.tokenizer.formats.stock import StockTokenizer
 from korean_tok.tokenizer.patterns import GPT2, QWEN2
 from korean_tok.tokenizer.settings import BERT_ROLES, Settings
 from korean_tok.tokenizer.tokenizer_json import Document, Stage
@@ -28,9 +30,11 @@ MERGES_TXT = "merges.txt"
 BERT_CLASSES = ("", "Bert", "DistilBert", "Electra")
 GPT2_CLASSES = ("", "GPT2", "GPTNeoX", "Roberta", "Bart", "Qwen2")
 SENTENCEPIECE_CLASSES = ("", "Llama", "Gemma")
+_UNIGRAM_CLASSES = ("T5", "XLMRoberta")
 
 # A vocabulary with fewer of the 256 byte tokens is not byte-level. One that is may lack a few.
 _MIN_BYTE_TOKENS = 200
+_MAX_UNMADE_SHARE = 0.1  # of the tokens, that no merge makes
 
 
 def _make_bert_normalizer(config: dict[str, Any]) -> Stage:
@@ -49,18 +53,30 @@ def add_post_processor(document: Document, opening: str | None, closing: str | N
     return document | {"post_processor": tokenizer_json.make_template_stage(opening, closing, ids)}
 
 
+def read_bare_ids(path: Path) -> dict[str, int]:
+    """Return each token's id in a `vocab.json`, or in a `vocab.txt`, which has a token a line."""
+    if path.suffix == ".txt":
+        lines = read_file_lines(path, "utf-8")
+        return {line.rstrip(" \t") or line: line_number - 1 for line_number, line in lines}
+    ids = load_json(path.read_bytes(), path)
+    if not all(isinstance(index, int) for index in ids.values()):
+        raise InputError(f"{path} does not map tokens to ids. Check that it is the right file.")
+    return ids
+
+
 def read_bert_vocabulary(path: Path, settings: Settings, name: str) -> Document:
-    """Return the `tokenizer.json` for a `vocab.txt`, which has one WordPiece token on each line."""
-    vocab = {token: line_number - 1 for line_number, token in read_file_lines(path, "utf-8")}
+    """Return the `tokenizer.json` for a `vocab.txt` of WordPiece tokens."""
+    vocab = read_bare_ids(path)
     roles = settings.roles
-    if roles["unk"] not in vocab:
+    unknown_token = roles.get("unk", BERT_ROLES["unk"])
+    if unknown_token not in vocab:
         raise InputError(
-            f"{path} has no line {roles['unk']}, so it is not a WordPiece vocabulary. Check that "
+            f"{path} has no line {unknown_token}, so it is not a WordPiece vocabulary. Check that "
             "it is the right file."
         )
     model = {
         "type": "WordPiece",
-        "unk_token": roles["unk"],
+        "unk_token": unknown_token,
         "continuing_subword_prefix": "##",
         "max_input_chars_per_word": 100,
         "vocab": vocab,
@@ -81,9 +97,9 @@ def _read_merges(vocab_path: Path, vocab: dict[str, int]) -> list[list[str]]:
     path = vocab_path.with_name(MERGES_TXT)
     merges = []
     for line_number, line in read_file_lines(path, "utf-8"):
-        if not line or line.startswith("#version"):
+        if not line.strip() or line.startswith("#version"):
             continue
-        pair = line.split(" ")
+        pair = line.rstrip(" \t").split(" ")
         tokens_needed = {*pair, "".join(pair)}
         if len(pair) != 2 or not tokens_needed <= vocab.keys():
             raise InputError(
@@ -91,14 +107,23 @@ def _read_merges(vocab_path: Path, vocab: dict[str, int]) -> list[list[str]]:
                 f"{vocab_path.name}. Check that the two files belong together."
             )
         merges.append(pair)
+
+    # Special tokens have no merge either, but they are few, and none opens with a space (Ġ).
+    words = {token for token in vocab if token.startswith("Ġ") and len(token) > 1}
+    unmade_count = len(words - {"".join(pair) for pair in merges})
+    if unmade_count > _MAX_UNMADE_SHARE * len(words):
+        log.warning(
+            "%s has no merge for %d tokens of %s, so they are never used. Check that it is whole.",
+            path,
+            unmade_count,
+            vocab_path.name,
+        )
     return merges
 
 
 def read_gpt2_vocabulary(path: Path, settings: Settings, name: str) -> Document:
     """Return the `tokenizer.json` for a byte-level `vocab.json` and the `merges.txt` beside it."""
-    vocab = load_json(path.read_bytes(), path)
-    if not all(isinstance(index, int) for index in vocab.values()):
-        raise InputError(f"{path} does not map tokens to ids. Check that it is the right file.")
+    vocab = read_bare_ids(path)
     merges = _read_merges(path, vocab)
     byte_alphabet = set(bytelevel.encode_bytes(bytes(range(256))))
     if len(byte_alphabet & vocab.keys()) < _MIN_BYTE_TOKENS:
@@ -188,23 +213,18 @@ def apply_class_rules(document: Document, settings: Settings) -> Document:
     return document
 
 
-def warn_if_syllables_are_lost(document: Document, name: str) -> None:
-    """Warn of a Korean vocabulary behind a normalizer that turns every syllable into jamo.
+def would_misread(tokenizer_class: str, tokenizer: Tokenizer) -> bool:
+    """Whether a class would rebuild this `tokenizer.json` as another kind of tokenizer.
 
-    BERT strips accents by way of NFD, and by default it does so whenever it lower-cases.
+    In transformers 5 these classes keep only the file's vocabulary, and supply their own stages.
     """
-    normalizer = document.get("normalizer") or {}
-    strips_accents = normalizer.get("strip_accents")
-    if strips_accents is None:
-        strips_accents = normalizer.get("lowercase")
-    if not strips_accents:
-        return
-    if any(hangul.SYLLABLE_RUN.search(token) for token in tokenizer_json.get_vocab(document)):
-        log.warning(
-            "%s lower-cases, which takes syllables apart, so none of its Korean tokens can be "
-            'reached. Set "do_lower_case": false in its tokenizer_config.json.',
-            name,
-        )
+    if not tokenizer_class or not isinstance(tokenizer, StockTokenizer):
+        return False
+    if tokenizer_class in GPT2_CLASSES:
+        return tokenizer.family is not Family.BPE or not tokenizer.byte_level
+    if tokenizer_class in BERT_CLASSES:
+        return tokenizer.family is not Family.WORDPIECE
+    return tokenizer_class in _UNIGRAM_CLASSES and tokenizer.family is not Family.UNIGRAM
 
 
 def convert_with_transformers(path: Path, tokenizer_class: str) -> Document:
@@ -216,7 +236,8 @@ def convert_with_transformers(path: Path, tokenizer_class: str) -> Document:
         )
         document: Document = json.loads(tokenizer.backend_tokenizer.to_str())
     except Exception as error:  # each class fails in its own way
+        reason = " ".join(str(error).split())
         raise InputError(
-            f"transformers cannot convert its {tokenizer_class}Tokenizer ({error})"
+            f"transformers cannot convert its {tokenizer_class}Tokenizer ({reason})"
         ) from error
     return document

@@ -9,6 +9,7 @@ from korean_tok.counting.recipe import compile_any_of
 from korean_tok.support.files import dump_json
 from korean_tok.tokenizer.alignment import is_word_boundary
 from korean_tok.tokenizer.base import Tokenizer
+from korean_tok.tokenizer.settings import Settings, is_companion
 from korean_tok.tokenizer.token import Token
 
 MECAB_PREFIX = "mecab+"
@@ -94,6 +95,9 @@ class WithMecab(Tokenizer):
             return text.replace(" ", "").replace(_KORTOK_SPACE, " ")
         return text
 
+    def settings(self) -> Settings:
+        return self._inner.settings()
+
     def role_ids(self) -> dict[str, int]:
         return self._inner.role_ids()
 
@@ -105,6 +109,9 @@ class WithMecab(Tokenizer):
         return normalizer, ["MeCab cuts the text into morphemes", *pre_tokenizer]
 
     def files(self) -> dict[str, bytes]:
-        files = {INNER_PREFIX + name: content for name, content in self._inner.files().items()}
+        companions = self._inner.companions
+        inner_files = {name: companions[name] for name in companions if is_companion(name)}
+        inner_files |= self._inner.files()
+        files = {INNER_PREFIX + name: content for name, content in inner_files.items()}
         files[WRAPPER_FILE] = dump_json({"format": 1, "mecab": self._analyser.to_record()})
         return files
