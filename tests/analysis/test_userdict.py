@@ -79,6 +79,24 @@ def test_under_mecab_python3(tmp_path):
         ("TCP/IP", "TCP/IP", "NNG"),
         ("C#", "C#", "NNG"),
         ("단어", "단어", "NNG"),  # not a header
+        ("달빛국수\tNNP\t가게 이름", "달빛국수", "NNP"),  # notes
+        ('달빛국수,NNP,2024/03,"국수, 만두",x,y', "달빛국수", "NNP"),
+        ("달빛국수;NNP;국수, 만두", "달빛국수", "NNP"),
+        ('달빛국수\tNNP\t-5.0\t"달빛" 체인\u200b', "달빛국수", "NNP"),
+        ("달빛국수\t가게\tNNP", "달빛국수", "NNP"),
+        ("달빛국수\t\t가게", "달빛국수", "NNG"),
+        ("달빛국수\t12\t가게", "달빛국수", "NNG"),
+        ("달빛국수/NNP\t가게", "달빛국수", "NNP"),
+        ("달빛국수\t달빛국수/NNP\t가게", "달빛국수", "NNP"),
+        ("달빛국수 NNP 가게 이름", "달빛국수", "NNP"),
+        ("달빛국수,NNP,a,b,c,d,e,f,g,h,i,j", "달빛국수", "NNP"),
+        ("달빛국수,,,0.0,NNP,*,F,달빛국수,*,*,*,*,*,가게", "달빛국수", "NNP"),
+        ("단어\t설명\n달빛국수\t가게", "달빛국수", "NNG"),  # the header says what a column holds
+        ("번호,단어,품사\n1,달빛국수,NNP", "달빛국수", "NNP"),
+        ("\tword\ttag\n0\t달빛국수\tNNP", "달빛국수", "NNP"),
+        ("비고,품사,단어\n가게,NNP,달빛국수", "달빛국수", "NNP"),
+        ("상호\t품사\t0\n달빛국수\tNNP\t0.5", "달빛국수", "NNP"),
+        ("\u2003\n달빛국수\n\u2003,\u2028", "달빛국수", "NNG"),  # blank rows
     ],
 )
 def test_the_lists_of_other_analysers(read_list, line, word, tag):
@@ -104,9 +122,10 @@ def test_a_mecab_row_keeps_its_cost_and_loses_its_context_ids(read_list):
     [
         ("말/NNX", "'NNX' is not a tag. Use NNG, NNP or another of: NNG NNP NNB NNBC NR NP VV"),
         ("말\tNOUN", "'NOUN' is not a tag"),
+        ("말\t동사\t메모", "'동사' is not a tag.* A note goes after the tag"),
         ("word\ttag", "'TAG' is not a tag"),  # a header comes before the words
         ("말,,,0,NNG", "the row has 5 columns"),
-        ("말,NNG,NNP", "the row has 3 columns"),
+        ("말,NNG,NNP", "the row has the tags NNG and NNP"),
         (NAME_ROW.replace(",0,", ",32768,"), "the cost '32768'"),
         (NAME_ROW.replace(",T,", ",Y,"), "column 7 is 'Y'"),
         ("말\u200b", "holds an invisible character"),
