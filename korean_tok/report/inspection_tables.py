@@ -79,6 +79,11 @@ def _build_overview_table(data: Data) -> Table:
         "unreachable": _format_unreachable(data),
         "loses": _format_losses(data),
     }
+    if not_found := data.get("not_found"):
+        listing = _format_tokens(not_found)
+        facts["not found"] = (
+            f"{len(not_found):,} tokens came from no text that was tried: {listing}"
+        )
     if record := data["record"]:
         method = record.get("method", "unknown")
         facts["its own record"] = f"method {method}, korean-tok {record.get('korean_tok')}"
@@ -107,7 +112,10 @@ def _build_usage_table(usage: Data) -> Table:
         f"used under {usage['rare_below']} times: {len(rare):,}": _format_tokens(rare, limit=60),
     }
     title = f"In the text, which comes to {usage['tokens']:,} tokens"
-    return _build_fact_table(title, facts, "--json lists them all.")
+    note = "--json lists them all."
+    if usage.get("too_small"):
+        note = f"The text is too small to tell which tokens are rare. {note}"
+    return _build_fact_table(title, facts, note)
 
 
 def _build_suspect_table(data: Data) -> Table:

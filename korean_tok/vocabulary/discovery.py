@@ -42,7 +42,8 @@ def _find_examples(words: Iterable[str], corpus: Corpus) -> dict[str, str]:
     """Return the text around the first place where each word starts a run of syllables."""
     wanted = set(words)
     examples: dict[str, str] = {}
-    for column in _read_again(corpus):
+    # The patterns are compiled again for each column, so a tiny file must not be one by itself.
+    for column in columns.join_small_columns(_read_again(corpus)):
         longest_first = sorted(wanted - set(examples), key=lambda word: (-len(word), word))
         if not longest_first:
             break

@@ -5,13 +5,14 @@ from collections.abc import Container, Iterable
 from typing import Any
 
 from korean_tok.analysis.analyser import Analyser
+from korean_tok.support.progress import log
 from korean_tok.tokenizer.base import Tokenizer
 from korean_tok.tokenizer.token import Token
 from korean_tok.vocabulary import reachability
 from korean_tok.vocabulary.morpheme_use import judge_morpheme_use
 from korean_tok.vocabulary.scripts import PARTIAL_CHARACTER, count_scripts
-from korean_tok.vocabulary.suspects import RARE_BELOW, find_suspects
-from korean_tok.vocabulary.usage import Usage
+from korean_tok.vocabulary.suspects import find_suspects
+from korean_tok.vocabulary.usage import ENOUGH_USES_PER_TOKEN, RARE_BELOW, Usage
 
 FORMAT = 1
 _COMPOSITION_ORDER = ("special", "added", "bytes", "characters", "merges", "pieces")
@@ -24,7 +25,7 @@ def inspect(tokenizer: Tokenizer, analyser: Analyser, usage: Usage | None) -> di
     """
     scripts = count_scripts(tokenizer)
     normalizer, pre_tokenizer = tokenizer.stages()
-    unreachable_ids = reachability.find_unreachable_tokens(tokenizer)
+    unreachable_ids, not_found_ids = _find_unproduced(tokenizer, usage)
     losses = reachability.find_losses(tokenizer)
     verdict, evidence = judge_morpheme_use(tokenizer, analyser)
     special_ids = tokenizer.ids_of_kind("special", "unknown", "added")
@@ -43,15 +44,34 @@ def inspect(tokenizer: Tokenizer, analyser: Analyser, usage: Usage | None) -> di
         "partial_character_tokens": scripts.get(PARTIAL_CHARACTER, 0),
         "unreachable_tokens": None if unreachable_ids is None else len(unreachable_ids),
         "unreachable": _describe_tokens(tokenizer, unreachable_ids or ()),
+        "not_found": _describe_tokens(tokenizer, not_found_ids),
         "characters_tried": losses.characters_tried,
         "lost_characters": losses.characters,
         "other_losses": losses.sequences,
         "morpheme_use": verdict,
         "evidence": evidence,
         "usage": None if usage is None else _summarise_usage(tokenizer, usage),
-        "suspects": find_suspects(tokenizer, analyser, set(unreachable_ids or ()), usage),
+        "suspects": find_suspects(
+            tokenizer, analyser, set(unreachable_ids or ()), usage, set(not_found_ids)
+        ),
         "record": tokenizer.record or None,
     }
+
+
+def _find_unproduced(
+    tokenizer: Tokenizer, usage: Usage | None
+) -> tuple[list[int] | None, list[int]]:
+    """Return the tokens that no text can give, and the others that no text was found for.
+
+    The first is None for a kind of tokenizer that cannot be checked.
+    """
+    ids = reachability.find_unreachable_tokens(tokenizer)
+    if ids is None:
+        return None, []
+    if usage is not None:
+        ids = [token_id for token_id in ids if usage.counts[token_id] == 0]
+    proven_ids = reachability.prove_unreachable(tokenizer, ids)
+    return proven_ids, sorted(set(ids) - set(proven_ids))
 
 
 def _count_composition(tokenizer: Tokenizer) -> dict[str, int]:
@@ -94,8 +114,17 @@ def _summarise_usage(tokenizer: Tokenizer, usage: Usage) -> dict[str, Any]:
     rare_tokens = _describe_tokens(tokenizer, rare_ids)
     for entry in rare_tokens:
         entry["count"] = counts[entry["id"]]
+    is_too_small = usage.is_too_small()
+    if is_too_small:
+        log.warning(
+            "The text is too small to tell which tokens are rare, so none is a suspect for that. "
+            "It has %s tokens. Give about %s, best from the training text.",
+            f"{sum(counts):,}",
+            f"{ENOUGH_USES_PER_TOKEN * len(ordinary_ids):,}",
+        )
     return {
         "tokens": sum(counts),
+        "too_small": is_too_small,
         "from_texts": bool(usage.in_texts.any()),
         "rare_below": RARE_BELOW,
         "unused": _describe_tokens(tokenizer, unused_ids),

@@ -52,7 +52,8 @@ def list_tokens(
 
 def _is_match(token: Token, search: str) -> bool:
     """A token is found by its text, by its spelling in the file, or by its readable form."""
-    return search.encode() in token.surface or search in token.raw or search in token.shown
+    forms = (token.surface.decode(errors="replace"), token.raw, token.shown)
+    return any(search in form or search in hangul.compose(form) for form in forms)
 
 
 def _format_morphemes(text: str, analyser: Analyser) -> str:

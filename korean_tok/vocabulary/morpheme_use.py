@@ -25,25 +25,16 @@ _MIN_SHARE_IF_UNSEGMENTED = 0.05
 # The share of long tokens that the dictionary lists, if the vocabulary was taken from it.
 _MIN_DICTIONARY_SHARE = 0.995
 
-# A record names its method, but does not say whether that method uses morphemes. Its other keys do
-# not tell either: `bpe` and `polyglot`, trained on the same counts, differ only in the name. Saved
-# folders cannot gain a key, and this layer may not import `training/`, so the methods are listed
-# here. One that is not listed, such as `extend`, is judged from its tokens.
-_VERDICT_BY_METHOD = {
-    "polyglot": "pretokenizer",
-    "aligned": "pretokenizer",
-    "compact": "pretokenizer",
-    "phrase": "pretokenizer",
-    "fitted": "pretokenizer",
-    "mecab-vocab": "vocabulary",
-    "bpe": "none",
-    "jamo-bpe": "none",
-    "wordpiece": "none",
-    "unigram": "none",
-    "sentencepiece-bpe": "none",
-    "jamo": "none",
-    "syllable": "none",
-    "word": "none",
+RECORD_KEY = "method_morpheme_use"  # the verdict for its method, when no option changes that
+# What folders would have under that key, had they not been saved before there was one. No method
+# is ever added here.
+_VERDICTS_OF_OLD_RECORDS = {
+    "pretokenizer": ("polyglot", "aligned", "compact", "phrase", "fitted"),
+    "vocabulary": ("mecab-vocab",),
+    "none": (
+        *("bpe", "jamo-bpe", "wordpiece", "unigram", "sentencepiece-bpe"),
+        *("jamo", "syllable", "word"),
+    ),
 }
 
 
@@ -61,7 +52,7 @@ def judge_morpheme_use(tokenizer: Tokenizer, analyser: Analyser) -> tuple[str, d
     - `unknown`: the tokens do not tell.
     """
     ordinary_tokens = [token for token in tokenizer.tokens.values() if token.kind == "text"]
-    texts = [(token.text or "").strip() for token in ordinary_tokens]
+    texts = [hangul.compose(token.text or "").strip() for token in ordinary_tokens]
     long_texts = [text for text in texts if len(text) > 1 and hangul.SYLLABLE_RUN.fullmatch(text)]
 
     step = len(long_texts) // _MAX_TOKENS_ANALYSED + 1
@@ -116,13 +107,22 @@ def _judge_by_record(record: Mapping[str, Any]) -> _Judgement | None:
     """A folder that korean-tok trained says how it was made, which is better than any guess."""
     method = str(record.get("method"))
     options = record.get("options")
-    if isinstance(options, dict) and options.get("morphemes"):
+    if not isinstance(options, dict):
+        options = {}
+
+    boundaries = options.get("boundaries")
+    if boundaries in ([], ()):
+        return _Judgement("none", f"Its record says that {method} was given no boundaries.")
+    if isinstance(boundaries, list | tuple) and "random" in boundaries:
+        return _Judgement("none", f"Its record says that {method} was given random boundaries.")
+    if options.get("morphemes"):
         reason = f"Its record says that {method} was trained inside morphemes."
         return _Judgement("pretokenizer", reason)
-    if method in _VERDICT_BY_METHOD:
-        reason = f"Its record says that the method {method} made it."
-        return _Judgement(_VERDICT_BY_METHOD[method], reason)
-    return None
+
+    for verdict, old_methods in _VERDICTS_OF_OLD_RECORDS.items():
+        if record.get(RECORD_KEY) == verdict or method in old_methods:
+            return _Judgement(verdict, f"Its record says that the method {method} made it.")
+    return None  # as for `extend`, whose result has the tokens of its base too
 
 
 def _judge_by_tokens(

@@ -1,13 +1,18 @@
 """Finds tokens that no text encodes to, and text that does not survive encoding and decoding."""
 
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from korean_tok.support import hangul
-from korean_tok.tokenizer.base import Tokenizer
+from korean_tok.tokenizer.base import Family, Tokenizer
+from korean_tok.tokenizer.formats.sentencepiece_model import (
+    SentencePieceTokenizer,
+    convert_to_document,
+)
 from korean_tok.tokenizer.formats.stock import StockTokenizer
 from korean_tok.tokenizer.token import Token
+from korean_tok.tokenizer.tokenizer_json import make_document
 
 # A pre-tokenizer may give a token only beside other text, so each is tried in all these contexts.
 _CONTEXTS = ("{}", "{} a", "{}a", "a{}", "{}가", "가{}", "{}.", ".{}", "{}\n", "\n{}", "1{}1")
@@ -36,6 +41,7 @@ def find_unreachable_tokens(
 ) -> list[int] | None:
     """Return the ids of the tokens that their own text does not give, alone or beside other text.
 
+    Some other text may still give one: `prove_unreachable` tells for which of them none can.
     `ids` are the tokens to try, by default all of them. Returns None for a tokenizer whose tokens
     depend on MeCab's reading of a whole sentence. Single bytes are the alphabet, so they never
     count, though 13 of them occur in no UTF-8.
@@ -71,6 +77,47 @@ def _is_reachable(tokenizer: Tokenizer, token_id: int, token: Token, text: str) 
     # A prefix, such as WordPiece's ##, marks a token that comes only inside a word.
     encode = tokenizer.encode_inside_word if token.prefix else tokenizer.continuing
     return any(token_id in encode(context.format(text)) for context in _CONTEXTS)
+
+
+def _build_bare_model(tokenizer: Tokenizer) -> StockTokenizer | None:
+    """Return the tokenizer's BPE or Unigram model with no stages, to be run on raw tokens."""
+    if tokenizer.family not in (Family.BPE, Family.UNIGRAM):
+        return None
+    if isinstance(tokenizer, SentencePieceTokenizer):
+        model = (
+            tokenizer.twin.document if tokenizer.twin else convert_to_document(tokenizer.proto)
+        )["model"]
+    elif isinstance(tokenizer, StockTokenizer):
+        model = tokenizer.model
+    else:
+        return None
+    if model.get("continuing_subword_prefix") or model.get("end_of_word_suffix"):
+        return None  # a raw token is then not the text that makes it
+    return StockTokenizer(make_document(model | {"byte_level": False}, []), tokenizer.name)
+
+
+def prove_unreachable(tokenizer: Tokenizer, ids: Sequence[int]) -> list[int]:
+    """Return those of these tokens that no text at all can give.
+
+    Wherever a BPE makes a token, it makes the same merges inside it as when it is given just that
+    token. And a Unigram never takes a token if another cut of it scores higher. So if the bare
+    model cuts a token up, it does so in every context. A token that only the pre-tokenizer or the
+    normalizer stands in the way of has no such proof: o200k gives ` I'` only in ` I'M`.
+    """
+    bare = _build_bare_model(tokenizer) if ids else None
+    if bare is None:
+        return []
+    proven = []
+    all_parts = bare.encode_many([tokenizer.tokens[token_id].raw for token_id in ids])
+    for token_id, parts in zip(ids, all_parts, strict=True):
+        if token_id in parts:
+            continue
+        if bare.family is Family.UNIGRAM:
+            entries = bare.model["vocab"]  # each token with its score
+            if sum(entries[part][1] for part in parts) <= entries[token_id][1]:
+                continue  # a tie, which may be broken either way
+        proven.append(token_id)
+    return proven
 
 
 def count_syllable_coverage(tokenizer: Tokenizer) -> dict[str, int]:

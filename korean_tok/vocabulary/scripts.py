@@ -4,6 +4,7 @@ from collections import Counter
 
 import regex
 
+from korean_tok.support import hangul
 from korean_tok.tokenizer.base import Tokenizer
 from korean_tok.tokenizer.token import Token
 
@@ -30,6 +31,7 @@ def classify_script(token: Token) -> str:
     text = token.text
     if text is None:
         return PARTIAL_CHARACTER
+    text = hangul.compose(text)  # a vocabulary of jamo may spell whole syllables
     for script, pattern in _PATTERN_BY_SCRIPT.items():
         if pattern.search(text):
             return script

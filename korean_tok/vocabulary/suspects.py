@@ -8,15 +8,21 @@ from collections.abc import Collection, Iterator, Sequence
 from typing import Any, NamedTuple
 
 from korean_tok.analysis.analyser import Analyser
+from korean_tok.support import hangul
 from korean_tok.tokenizer.base import Tokenizer
 from korean_tok.tokenizer.token import Token
 from korean_tok.vocabulary import appearance
-from korean_tok.vocabulary.usage import Usage
-
-RARE_BELOW = 5  # a token that is used fewer times than this is listed
+from korean_tok.vocabulary.usage import RARE_BELOW, Usage, can_be_rare
 
 # How bad each kind of finding is. A lower rank is worse.
-_RANK_BY_KIND = {"personal": 0, "repeated": 1, "list": 2, "unreachable": 3, "rare": 4}
+_RANK_BY_KIND = {
+    "personal": 0,
+    "repeated": 1,
+    "list": 2,
+    "unreachable": 3,
+    "not found": 4,
+    "rare": 5,
+}
 # Personal data is worst when it comes from repeated text. A name that is in varied text is most
 # likely a public figure's, so it ranks below repeated text too.
 _UNREPEATED_DATA_RANK = 0.5
@@ -38,20 +44,34 @@ class _Finding(NamedTuple):
 
 
 def find_suspects(
-    tokenizer: Tokenizer, analyser: Analyser, unreachable_ids: Collection[int], usage: Usage | None
+    tokenizer: Tokenizer,
+    analyser: Analyser,
+    unreachable_ids: Collection[int],
+    usage: Usage | None,
+    not_found_ids: Collection[int] = (),
 ) -> list[dict[str, Any]]:
-    """Return each suspect token's `id` and `token`, every `reason`, and its worst `kind`."""
+    """Return each suspect token's `id` and `token`, every `reason`, and its worst `kind`.
+
+    No text gives the tokens `unreachable_ids`. For `not_found_ids`, no such text is known.
+    """
+    can_tell_rare = usage is not None and not usage.is_too_small()
     context_counts = () if usage is None else usage.estimate_contexts()
     ranked = []
     for token_id, token in tokenizer.tokens.items():
-        if token.kind != "text" or len(token.surface) < 2:  # a byte is needed however rare it is
+        if not can_be_rare(token):
             continue
 
         findings = list(_check_text(token, analyser))
         if token_id in unreachable_ids:
             findings.append(_Finding("unreachable", 0, "unreachable: no text gives it"))
+        elif token_id in not_found_ids:
+            findings.append(_Finding("not found", 0, "not found: none of the texts tried gives it"))
         elif usage is not None:
-            findings.extend(_check_usage(token_id, token, usage, context_counts[token_id]))
+            findings.extend(_check_repeats(token_id, token, usage, context_counts[token_id]))
+            uses = int(usage.counts[token_id])
+            if can_tell_rare and uses < RARE_BELOW:
+                reason = f"too rare to be trained: {_format_uses(uses)} in this text"
+                findings.append(_Finding("rare", -uses, reason))
         if not findings:
             continue
 
@@ -71,7 +91,7 @@ def find_suspects(
 
 
 def _check_text(token: Token, analyser: Analyser) -> Iterator[_Finding]:
-    text = token.surface.decode(errors="ignore")
+    text = hangul.compose(token.surface.decode(errors="ignore"))
     data_kind = appearance.classify_personal_data(text, analyser)
     if data_kind:
         is_name = data_kind == appearance.PERSONAL_NAME
@@ -87,7 +107,7 @@ def _check_text(token: Token, analyser: Analyser) -> Iterator[_Finding]:
         yield _Finding("list", len(text), "joins the items of a list")
 
 
-def _check_usage(
+def _check_repeats(
     token_id: int, token: Token, usage: Usage, context_count: float
 ) -> Iterator[_Finding]:
     """`context_count` is an estimate of how many distinct contexts the token is used in."""
@@ -97,10 +117,6 @@ def _check_usage(
         places = "one place" if context_count < 1.5 else f"about {context_count:.0f} places"
         reason = f"comes from repeated text: its {uses_in_context:,} uses are copies of {places}"
         yield _Finding("repeated", uses_in_context / context_count, reason)
-
-    uses = int(usage.counts[token_id])
-    if uses < RARE_BELOW:
-        yield _Finding("rare", -uses, f"too rare to be trained: {_format_uses(uses)} in this text")
 
 
 def _format_uses(uses: int) -> str:

@@ -3,8 +3,9 @@
 A token that is used often, but always between the same neighbours, was learnt from boilerplate.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from itertools import chain
+from typing import Any
 
 import numpy as np
 import pyarrow.compute as pc
@@ -19,6 +20,7 @@ from korean_tok.support.arrays import FloatArray
 from korean_tok.support.batching import batched
 from korean_tok.support.errors import InputError
 from korean_tok.tokenizer.base import Tokenizer
+from korean_tok.tokenizer.token import Token
 
 _CHARACTERS_PER_BATCH = 200_000
 _WORDS_PER_BATCH = 20_000
@@ -28,6 +30,26 @@ _NEIGHBOURS = 3  # tokens on either side that make a context
 # is still clear tells how many there were. This is known as linear counting.
 _BITS_PER_TOKEN = 256
 _MIN_CLEAR_SHARE = 0.2  # with fewer clear bits, the estimate is too rough to use
+
+RARE_BELOW = 5  # a token that is used fewer times than this is rare
+# By Zipf's law a vocabulary's last tokens have about a tenth of the mean number of uses. With this
+# mean, they are then expected twice as often as would make them rare.
+ENOUGH_USES_PER_TOKEN = 100
+_MAX_RARE_SHARE = 0.1  # a smaller corpus serves if it makes no more of the tokens rare
+
+
+def can_be_rare(token: Token) -> bool:
+    """A special token or a single byte is needed however seldom it is used."""
+    return token.kind == "text" and len(token.surface) > 1
+
+
+def _get_learnt_bytes(record: Mapping[str, Any]) -> int | None:
+    """Return the size of the corpus that all the tokens were learnt from, if the record has it."""
+    corpus = record.get("corpus")
+    if "base" in record or not isinstance(corpus, dict):  # a base brings tokens of its own
+        return None
+    size = corpus.get("bytes")
+    return size if isinstance(size, int) else None
 
 
 class Usage:
@@ -90,8 +112,9 @@ class Usage:
             )
 
         for words in rows.read_words(counts):
-            # Only the first word of a text has no space before it.
-            is_later = pc.starts_with(words["word"], " ")
+            # Words are cut only before a lone space. So one with no space before it, or with
+            # indentation, is the first of its text.
+            is_later = pc.match_substring_regex(words["word"], r"^ \S")
             for subset, encode in (
                 (words.filter(is_later), tokenizer.continuing_many),
                 (words.filter(pc.invert(is_later)), tokenizer.encode_many),
@@ -103,6 +126,23 @@ class Usage:
                     np.add.at(
                         self.counts, ids, np.repeat(rows.to_integers(batch["count"]), lengths)
                     )
+
+    def is_too_small(self) -> bool:
+        """Whether the corpus is too small to tell which tokens are rare.
+
+        In a small text most tokens are rare by chance, which says nothing about them. But a text
+        that is about as large as the one that they were learnt from is all there is to judge by.
+        """
+        tokens = self._tokenizer.tokens
+        text_bytes = sum(int(self.counts[index]) * len(tokens[index].surface) for index in tokens)
+        learnt_bytes = _get_learnt_bytes(self._tokenizer.record)
+        if learnt_bytes is not None and text_bytes >= learnt_bytes / 2:
+            return False
+
+        ids = [index for index, token in tokens.items() if can_be_rare(token)]
+        rare_count = np.count_nonzero(self.counts[ids] < RARE_BELOW)
+        has_many_rare = rare_count > _MAX_RARE_SHARE * len(ids)
+        return bool(has_many_rare and self.counts.sum() < ENOUGH_USES_PER_TOKEN * len(ids))
 
     def estimate_contexts(self) -> FloatArray:
         """Estimate how many different contexts each token has: infinity if too many to tell."""

@@ -7,6 +7,9 @@ from support import SAMPLE, write
 
 import korean_tok as kt
 from korean_tok.analysis.function import FunctionAnalyser
+from korean_tok.corpus.corpus import open_corpus
+from korean_tok.corpus.read_options import ReadOptions
+from korean_tok.vocabulary import discovery
 from korean_tok.vocabulary.new_words import find_new_words
 
 AFTER_VOWEL = "가는를와의도"
@@ -196,3 +199,20 @@ def test_a_stem_that_is_read_sensibly_scores_less(find, cut, weight, tag):
     new = find(cut=cut)[stem]
     assert new.score == pytest.approx(weight * PLAIN_SCORE)
     assert (new.tag, new.cut) == (tag, cut.replace(" ", "+"))
+
+
+def test_tiny_files_are_searched_for_examples_together(tmp_path, monkeypatch):
+    for number in range(200):
+        write(tmp_path / f"{number:03}.txt", f"{number}번 글의 쿠버네티스")
+    searches = []
+    search = discovery.pc.match_substring_regex
+
+    def count_search(column, pattern):
+        searches.append(pattern)
+        return search(column, pattern)
+
+    corpus = open_corpus(tmp_path, ReadOptions())
+    monkeypatch.setattr(discovery.pc, "match_substring_regex", count_search)
+    examples = discovery._find_examples(["쿠버네티스", "없는낱말"], corpus)
+    assert examples == {"쿠버네티스": "0번 글의 쿠버네티스"}
+    assert sum("없는낱말" in str(pattern) for pattern in searches) == 1

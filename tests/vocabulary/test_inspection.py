@@ -7,10 +7,11 @@ from support import write
 
 import korean_tok as kt
 from korean_tok.support.visible import format_token, make_printable
-from korean_tok.tokenizer import bytelevel
+from korean_tok.tokenizer import bytelevel, patterns, tokenizer_json
 from korean_tok.tokenizer.formats.stock import StockTokenizer
 from korean_tok.tokenizer.token import Token
 from korean_tok.vocabulary import inspection, reachability, scripts
+from korean_tok.vocabulary.usage import Usage
 
 
 def test_garbled_tokens_are_made_readable():
@@ -28,6 +29,7 @@ def test_invisible_characters_are_escaped():
 def test_a_token_takes_the_first_script_that_it_has(vocabulary_of):
     script_by_text = {
         "a가": "hangul",
+        "\u11bb\u1103\u1161": "hangul",  # ㅆ다 in conjoining jamo
         "ㅋ漢": "jamo",
         "漢あ": "hanja",
         "アa": "kana",
@@ -101,6 +103,55 @@ def test_an_appended_token_is_unreachable(small):
     tokenizer = StockTokenizer(small.document | {"model": model}, "appended")
     assert reachability.find_unreachable_tokens(tokenizer) == [897, 898]
     assert reachability.find_unreachable_tokens(tokenizer, [5, 898]) == [898]
+
+
+def test_a_token_is_called_unreachable_only_with_proof(mecab_knowing):
+    # o200k's pattern cuts between ␣I and ', unless a contraction follows. No merge makes zz.
+    raw_tokens = [*bytelevel.encode_bytes(bytes(range(256))), "ĠI", "ĠI'", "zz"]
+    vocab = {raw: index for index, raw in enumerate(raw_tokens)}
+    model = tokenizer_json.make_bpe_model(vocab, [["Ġ", "I"], ["ĠI", "'"]])
+    stages = bytelevel.make_bpe_stages(patterns.O200K)
+    tokenizer = StockTokenizer(tokenizer_json.make_document(model, [], **stages), "small o200k")
+    assert 257 in tokenizer.encode(" I'M")
+
+    report = inspection.inspect(tokenizer, mecab_knowing(), None)
+    assert report["unreachable"] == [{"id": 258, "token": "zz"}]
+    assert report["not_found"] == [{"id": 257, "token": "␣I'"}]
+    assert [suspect["kind"] for suspect in report["suspects"]] == ["unreachable", "not found"]
+
+    usage = Usage(tokenizer)
+    usage.add_texts([" I'M"])
+    assert inspection.inspect(tokenizer, mecab_knowing(), usage)["not_found"] == []
+
+
+def test_a_unigram_token_is_unreachable_only_if_its_parts_score_higher():
+    entries = [["<unk>", 0], ["a", -1], ["b", -1], ["ab", -3], ["ba", -2], ["aa", -1]]
+    model = {"type": "Unigram", "unk_id": 0, "vocab": entries, "byte_fallback": False}
+    tokenizer = StockTokenizer(tokenizer_json.make_document(model, []), "unigram")
+    assert reachability.prove_unreachable(tokenizer, [3, 4, 5]) == [3]
+
+
+def test_a_small_text_makes_no_token_a_rare_suspect(tiny, mecab_knowing, caplog):
+    without_record = StockTokenizer(tiny.document, "another's")
+
+    def inspect_with(tokenizer, copies):
+        usage = Usage(tokenizer)
+        usage.add_texts(["푸른 바다"] * copies)
+        report = inspection.inspect(tokenizer, mecab_knowing(), usage)
+        return report["usage"]["too_small"], [entry["kind"] for entry in report["suspects"]]
+
+    # Of the 11 merges, all but the two whole words are only steps, and so are never used.
+    assert inspect_with(without_record, 550) == (False, ["rare"] * 9)
+    assert inspect_with(tiny, 9) == (False, ["rare"] * 9)  # its whole training text
+    assert caplog.text == ""
+    assert inspect_with(without_record, 9) == inspect_with(tiny, 1) == (True, [])
+    assert "too small to tell which tokens are rare" in caplog.text
+
+
+def test_a_token_of_jamo_is_found_by_its_syllables():
+    tokenizer = kt.train(texts=["바다"] * 9, method="jamo-bpe", vocab_size=428)
+    (row,) = kt.vocab(tokenizer, search="바다")
+    assert (row[3], row[6]) == ("hangul", "바다/NNG")
 
 
 def test_unused_and_rare_tokens_are_listed(tiny, cli, tmp_path):

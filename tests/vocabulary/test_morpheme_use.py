@@ -4,6 +4,7 @@ import pytest
 
 import korean_tok as kt
 from korean_tok.analysis.mecab.tagger import Mecab
+from korean_tok.support import hangul
 from korean_tok.training.methods.catalogue import METHODS
 from korean_tok.vocabulary.morpheme_use import judge_morpheme_use
 
@@ -52,17 +53,58 @@ def test_the_evidence(vocabulary_of, mecab_knowing):
     }
 
 
-@pytest.mark.parametrize("method", METHODS)
-def test_every_method_has_a_verdict_from_its_record(vocabulary_of, mecab_knowing, method):
+@pytest.mark.parametrize(
+    ("method", "expected"),
+    [
+        *[
+            (name, "pretokenizer")
+            for name in ("polyglot", "aligned", "compact", "phrase", "fitted")
+        ],
+        ("mecab-vocab", "vocabulary"),
+        *[(name, "none") for name in ("bpe", "jamo-bpe", "wordpiece", "unigram")],
+        *[(name, "none") for name in ("sentencepiece-bpe", "jamo", "syllable", "word")],
+    ],
+)
+def test_a_record_from_an_earlier_release_gives_a_verdict(
+    vocabulary_of, mecab_knowing, method, expected
+):
     tokenizer = vocabulary_of([])
     tokenizer.record = {"method": method, "options": {}}
     verdict, evidence = judge_morpheme_use(tokenizer, mecab_knowing())
     assert evidence["reason"] == f"Its record says that the method {method} made it."
     assert evidence["noun_particle_share"] is evidence["dictionary_share"] is None
-    if method == "mecab-vocab":
-        assert verdict == "vocabulary"
-    else:
-        assert verdict == ("pretokenizer" if METHODS[method].needs.morphemes else "none")
+    assert verdict == METHODS[method].morpheme_use == expected
+
+
+def test_a_new_method_needs_no_entry_here(counts, mecab_knowing):
+    tokenizer = kt.train(counts, "compact", 300)
+    tokenizer.record["method"] = "newer"
+    verdict, evidence = judge_morpheme_use(tokenizer, mecab_knowing())
+    assert verdict == "pretokenizer"
+    assert "the method newer made it" in evidence["reason"]
+
+
+@pytest.mark.parametrize(
+    ("options", "expected"),
+    [
+        ({"boundaries": "none"}, "none"),
+        ({"boundaries": "particle,random"}, "none"),
+        ({"boundaries": "none", "method": "bpe", "morphemes": True}, "none"),
+        ({"boundaries": "particle"}, "pretokenizer"),
+    ],
+)
+def test_the_verdict_heeds_the_boundaries(counts, mecab_knowing, tmp_path, options, expected):
+    trained = kt.train(counts, vocab_size=300, **options)
+    trained.save(tmp_path / "t")
+    for tokenizer in (trained, kt.load(tmp_path / "t")):
+        assert judge_morpheme_use(tokenizer, mecab_knowing())[0] == expected
+
+
+def test_tokens_of_jamo_are_composed_before_they_are_judged(vocabulary_of, mecab_knowing):
+    tokens = [hangul.decompose(text) for text in ["학교"] * 95 + ["학교에서"] * 5]
+    verdict, evidence = judge_morpheme_use(vocabulary_of(tokens), mecab_knowing(["학교"]))
+    assert (verdict, evidence["multi_syllable_tokens"]) == ("none", 100)
+    assert evidence["noun_particle_examples"] == ["학교에서"]
 
 
 def test_a_classic_algorithm_inside_morphemes(vocabulary_of, mecab_knowing):

@@ -4,6 +4,7 @@ from types import SimpleNamespace
 
 import pytest
 
+from korean_tok.support import hangul
 from korean_tok.vocabulary import appearance
 from korean_tok.vocabulary.suspects import find_suspects
 
@@ -52,6 +53,7 @@ def test_suspects_are_ranked_with_their_reasons(vocabulary_of, mecab_knowing):
         ("시ㆍ도", 9, 9, "joins the items of a list"),
         ("시ㆍ", 9, 9, "joins the items of a list"),
         ("zebra", 0, 0, "unreachable: no text gives it"),
+        (" I'", 0, 0, "not found: none of the texts tried gives it"),
         ("없음", 0, 0, "too rare to be trained: never used in this text"),
         ("한번", 1, 1, "too rare to be trained: used once in this text"),
         ("네번", 4, 4, "too rare to be trained: used 4 times in this text"),
@@ -63,10 +65,13 @@ def test_suspects_are_ranked_with_their_reasons(vocabulary_of, mecab_knowing):
     texts, uses, context_counts, _ = zip(*reversed(table), strict=True)
     usage = SimpleNamespace()
     usage.counts = usage.in_texts = uses
+    usage.is_too_small = lambda: False
     usage.estimate_contexts = lambda: context_counts
 
     analyser = mecab_knowing(names=["김민수"])
-    suspects = find_suspects(vocabulary_of(texts), analyser, {texts.index("zebra")}, usage)
+    unreachable_ids = {texts.index("zebra")}
+    not_found_ids = {texts.index(" I'")}
+    suspects = find_suspects(vocabulary_of(texts), analyser, unreachable_ids, usage, not_found_ids)
     assert [(texts[suspect["id"]], suspect["reason"]) for suspect in suspects] == [
         (text, reason) for text, _, _, reason in table if reason
     ]
@@ -76,3 +81,9 @@ def test_suspects_are_ranked_with_their_reasons(vocabulary_of, mecab_knowing):
 def test_without_a_corpus_only_the_text_is_judged(vocabulary_of, mecab_knowing):
     suspects = find_suspects(vocabulary_of(["없음", "시ㆍ"]), mecab_knowing(), set(), None)
     assert [(suspect["id"], suspect["kind"]) for suspect in suspects] == [(1, "list")]
+
+
+def test_a_name_in_jamo_is_a_name(vocabulary_of, mecab_knowing):
+    tokenizer = vocabulary_of([hangul.decompose("김민수")])
+    (suspect,) = find_suspects(tokenizer, mecab_knowing(names=["김민수"]), set(), None)
+    assert suspect["kind"] == "personal"
