@@ -32,12 +32,14 @@ def record_command(
     """Note in a tokenizer's record the command that makes it again, with paths as they were given.
 
     `keywords` are those of the run, for the option group `group`. The command is None where the
-    run used texts, a function or an object that only Python held.
+    run used texts, a function or an object that only Python held, or `shard`, for which only
+    `count` has a flag.
     """
     if (
         any(_exists_only_in_python(item) for item in [*as_list(base), *as_list(corpus)])
         or keywords.get("texts") is not None
         or callable(keywords.get("segmenter"))
+        or keywords.get("shard") is not None
     ):
         tokenizer.record["command"] = None
         return

@@ -1,15 +1,18 @@
 """The tokens that a run must not learn (`--exclude`), and those that it must (`--require`)."""
 
 import hashlib
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
+import pyarrow as pa
+import pyarrow.compute as pc
 import regex
 
 from korean_tok.analysis.analysers import build_default_analyser
 from korean_tok.counting.recipe import compile_any_of
 from korean_tok.support import hangul
 from korean_tok.support.errors import InputError
+from korean_tok.support.progress import log
 from korean_tok.support.visible import format_token
 from korean_tok.training import splitting
 from korean_tok.training.methods.catalogue import Exclusions, VocabularyOptions
@@ -21,6 +24,7 @@ JAMO = [chr(code) for code in range(ord("ㄱ"), ord("ㅣ") + 1)]
 _LONGEST_RUNS = {" ": 32, "\t": 8, "\n": 4}
 _LINE_ENDS = ("\r\n", "\r\n\r\n", " \n", ".\n", ".\n\n", ":\n")
 _DIGEST_LENGTH = 16  # hexadecimal digits
+_TEXTS_PER_PATTERN = 500
 
 
 def _list_whitespace() -> list[str]:
@@ -63,7 +67,7 @@ class TokenExcluder:
     def excludes(self, token: bytes) -> bool:
         if not self._tests or len(token) < 2:
             return False
-        text = token.decode(errors="replace")
+        text = hangul.compose(token.decode(errors="replace"))  # it may be of jamo
         return any(test(text) for test in self._tests)
 
     def check(self, tokens: Iterable[bytes]) -> None:
@@ -77,6 +81,38 @@ class TokenExcluder:
                     f"{format_token(token)} is excluded, but a required token is made from it. "
                     "Pass that token as --added-token, or exclude less."
                 )
+
+
+def _find_unmatched(texts: Sequence[str], column: pa.Array) -> list[str]:
+    """Return the texts that no entry of a column holds."""
+    unmatched = []
+    for start in range(0, len(texts), _TEXTS_PER_PATTERN):
+        batch = texts[start : start + _TEXTS_PER_PATTERN]
+        # Arrow picks out the few entries that Python then has to search.
+        pattern = "|".join("".join(f"\\x{{{ord(char):x}}}" for char in text) for text in batch)
+        entries = "\n".join(column.filter(pc.match_substring_regex(column, pattern)).to_pylist())
+        unmatched += [text for text in batch if text not in entries]
+    return unmatched
+
+
+def warn_of_unmatched(options: Exclusions, columns: Iterable[pa.Array], noun: str) -> None:
+    """Warn of the lines of `--exclude-file` that keep nothing out, as if they had been misread.
+
+    `columns` hold all the text that tokens can come from, and `noun` names an entry of theirs.
+    """
+    texts = list(dict.fromkeys(options.exclude_file))
+    unmatched = texts
+    for column in columns:
+        unmatched = _find_unmatched(unmatched, column)
+    if unmatched:
+        log.warning(
+            "--exclude-file: %d of its %d texts are in no %s, and so exclude nothing. The first is "
+            "%r. If that is not what you meant, write one text a line.",
+            len(unmatched),
+            len(texts),
+            noun,
+            unmatched[0][:40],
+        )
 
 
 def make_no_room_error() -> InputError:

@@ -15,8 +15,26 @@ from korean_tok.support.options import option
 from korean_tok.training.methods.catalogue import DEFAULT_SIZE, MAX_SIZE, METHODS, MethodOptions
 
 CHATML_TOKENS = ("<|im_start|>", "<|im_end|>")
+# ChatML has a place only for a turn's role and text. It refuses a chat that has more, since a
+# trainer would otherwise learn, say, an empty turn in place of a tool call.
+_REFUSE_OTHER_CONTENT = (
+    "{% if tools or documents %}"
+    "{{ raise_exception('This chat template has no place for tools or documents.') }}"
+    "{% endif %}"
+    "{% for message in messages %}"
+    "{% for key in ['tool_calls', 'function_call', 'tool_responses', 'tools', 'reasoning', "
+    "'reasoning_content', 'thinking', 'refusal', 'audio', 'images'] %}"
+    "{% if key in message and message[key] %}"
+    "{{ raise_exception('This chat template has no place for ' + key + '. Put it in content.') }}"
+    "{% endif %}"
+    "{% endfor %}"
+    "{% if message['content'] is not string %}"
+    "{{ raise_exception('This chat template takes only a string as content.') }}"
+    "{% endif %}"
+    "{% endfor %}"
+)
 # transformers marks what lies between the generation tags in its assistant masks.
-CHATML = (
+CHATML = _REFUSE_OTHER_CONTENT + (
     "{% for message in messages %}"
     "{{ '<|im_start|>' + message['role'] + '\\n' }}"
     "{% if message['role'] == 'assistant' %}"

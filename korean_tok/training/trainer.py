@@ -16,6 +16,7 @@ from korean_tok.training.methods.catalogue import METHODS, NATURAL, MethodOption
 from korean_tok.training.mixing import Portion
 from korean_tok.training.train_options import TrainOptions
 from korean_tok.training.training_data import DataRequest, TrainingData, load_training_data
+from korean_tok.vocabulary import morpheme_use
 
 
 def train(
@@ -58,6 +59,8 @@ def train(
     # 3. Load that, and learn.
     count_options = replace(options.counting, special_tokens=layout.specials)
     with load_training_data(portions, count_options, request) as data:
+        corpus_texts = [data.words.column(), data.passages.column()]
+        token_rules.warn_of_unmatched(method_options, corpus_texts, "word of the corpus")
         return [tokenizer for run in runs for tokenizer in run.learn(data)]
 
 
@@ -88,6 +91,7 @@ class _Run:
             tokenizer.record = {
                 "method": self.method,
                 "vocab_size": tokenizer.vocab_size,
+                morpheme_use.RECORD_KEY: METHODS[self.method].morpheme_use,
                 "options": self._record_options(tokenizer.record),
                 "corpus": dict(data.description),
             }

@@ -2,14 +2,15 @@
 
 import json
 
+import jinja2
 import pytest
 from support import learnt_texts, write
 
 import korean_tok as kt
-from korean_tok.training import token_rules
+from korean_tok.training import token_files, token_rules
 from korean_tok.training.layout import Layout
 from korean_tok.training.methods.catalogue import Exclusions, VocabularyOptions
-from korean_tok.training.train_options import CHATML
+from korean_tok.training.train_options import CHATML, TEMPLATES
 
 
 def test_fixed_tokens_surround_the_learnt_ones():
@@ -119,3 +120,93 @@ def test_excluded_tokens_are_not_learnt_and_the_size_is_exact(school_counts, tmp
 def test_bad_rules_are_refused(counts, options, message):
     with pytest.raises(kt.InputError, match=message):
         kt.train(counts, vocab_size=400, **options)
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        '"영화"',
+        "영화,",
+        "영화 # why",
+        "# 뺄 낱말\n\n영화\tNNG\t0.5",
+        "영화,12\n,\n",
+        "영화/NNG",
+        "영화 NNG",
+        "영화,,,0,NNG,*,F,영화,*,*,*,*",
+        "word,reason\n영화,광고",
+        "이유;번호;단어\n광고;1;영화",
+    ],
+)
+def test_an_exclude_file_is_read_as_a_user_dictionary_is(tmp_path, caplog, content):
+    assert token_files.read_excluded_texts(write(tmp_path / "out", content)) == ("영화",)
+    assert caplog.text == ""
+
+
+@pytest.mark.parametrize(
+    "line", ["1,000", "시,도", " 공부", "수 있", "##", "#태그", ",", '"', "C#"]
+)
+def test_a_text_to_exclude_may_hold_spaces_and_punctuation(tmp_path, line):
+    assert token_files.read_excluded_texts(write(tmp_path / "out", line)) == (line,)
+
+
+@pytest.mark.parametrize(
+    ("content", "warning"),
+    [
+        ("", "holds no texts, so it excludes nothing"),
+        ("학교\t공부", "only its first column is excluded, and not '공부' in line 1"),
+        ("학교\n['공부', '영화']", "1 of its 2 texts are in no word of the corpus"),
+        ("학교", None),
+    ],
+)
+def test_what_an_exclude_file_does_not_exclude_is_named(
+    school_counts, tmp_path, caplog, content, warning
+):
+    kt.train(school_counts, vocab_size=300, exclude_file=write(tmp_path / "out", content))
+    assert warning in caplog.text if warning else caplog.text == ""
+
+
+def test_required_tokens_are_composed_and_an_empty_file_is_named(tmp_path, caplog):
+    path = write(tmp_path / "in", " \u1107\u1161다")
+    assert token_files.read_required_tokens(path) == (" 바다",)
+    token_files.read_required_tokens(write(path, "\n"))
+    assert "requires nothing" in caplog.text
+
+
+def render_chat(template, turn, **variables):
+    """Render as transformers does, but for its `generation` tag, which only marks text."""
+
+    def raise_exception(message):
+        raise jinja2.TemplateError(message)
+
+    plain = template.replace("{% generation %}", "").replace("{% endgeneration %}", "")
+    messages = [{"role": "assistant", "content": "네"} | turn]
+    return jinja2.Template(plain).render(
+        messages=messages, raise_exception=raise_exception, bos_token="", **variables
+    )
+
+
+@pytest.mark.parametrize("template", TEMPLATES.values(), ids=TEMPLATES)
+@pytest.mark.parametrize(
+    ("turn", "variables", "message"),
+    [
+        ({}, {"tools": [{"name": "날씨"}]}, "no place for tools"),
+        ({}, {"documents": [{"text": "글"}]}, "documents"),
+        ({"content": "", "tool_calls": [{"name": "날씨"}]}, {}, "no place for tool_calls"),
+        ({"reasoning_content": "생각"}, {}, "no place for reasoning_content"),
+        ({"content": [{"type": "text", "text": "네"}]}, {}, "only a string"),
+    ],
+)
+def test_chatml_refuses_what_it_would_drop(template, turn, variables, message):
+    with pytest.raises(jinja2.TemplateError, match=message):
+        render_chat(template, turn, **variables)
+
+
+def test_chatml_takes_the_empty_columns_and_the_metadata_of_a_dataset():
+    rendered = render_chat(CHATML, {"tool_calls": None, "weight": 1}, tools=[])
+    assert rendered == "<|im_start|>assistant\n네<|im_end|>\n"
+
+
+def test_a_run_on_one_shard_records_no_command(tmp_path):
+    corpus = write(tmp_path / "a.txt", "학교에 간다\n")
+    assert kt.train(corpus, vocab_size=270, shard="0/1").record["command"] is None
+    assert kt.train(corpus, vocab_size=270).record["command"][:2] == ["korean-tok", "train"]

@@ -11,11 +11,9 @@ from pathlib import Path
 from typing import Any
 
 from korean_tok.analysis.boundaries import FLAG_NAMES as BOUNDARIES
-from korean_tok.corpus.decoding import read_file_lines
-from korean_tok.support import hangul
 from korean_tok.support.errors import InputError, check_choice
 from korean_tok.support.options import get_given_values, get_own_options, option
-from korean_tok.support.visible import VISIBLE_SPACE
+from korean_tok.training.token_files import read_excluded_texts, read_required_tokens
 
 DEFAULT_SIZE = 30_003
 MAX_SIZE = 2_000_000
@@ -77,20 +75,6 @@ def _check_exclude_patterns(patterns: tuple[str, ...]) -> tuple[str, ...]:
     return patterns
 
 
-def _read_exclude_file(path: Path) -> tuple[str, ...]:
-    """Return the lines that are not blank. As in our listings, ␣ stands for a space."""
-    texts = []
-    for _, line in read_file_lines(Path(path)):
-        text = hangul.compose(line).rstrip().replace(VISIBLE_SPACE, " ")
-        if text.strip():
-            texts.append(text)
-    return tuple(texts)
-
-
-def _read_require_file(path: Path) -> tuple[str, ...]:
-    return tuple(line for _, line in read_file_lines(Path(path)))
-
-
 @dataclass(frozen=True)
 class Exclusions:
     """The tokens to keep out of a vocabulary, for `train`, `extend` and `prune`."""
@@ -107,7 +91,7 @@ class Exclusions:
         (),
         "FILE",
         "A file of texts, one a line, that no token may hold. In it, ␣ stands for a space.",
-        parse=_read_exclude_file,
+        parse=read_excluded_texts,
         flag_type=Path,
     )
     exclude_kind: tuple[str, ...] = option(
@@ -130,7 +114,7 @@ class VocabularyOptions(Exclusions, ScoreOptions):
         (),
         "FILE",
         "A file of tokens that must be learnt, one a line. Spaces are part of a token.",
-        parse=_read_require_file,
+        parse=read_required_tokens,
         flag_type=Path,
     )
     require_set: tuple[str, ...] = option(
@@ -228,6 +212,13 @@ class Method:
     needs: Needs = Needs()
     exact_size: bool = True
     natural_size: bool = False
+
+    @property
+    def morpheme_use(self) -> str:
+        """How it uses morphemes by default, as a verdict of `inspect`."""
+        if self.needs.lexicon:
+            return "vocabulary"
+        return "pretokenizer" if self.needs.morphemes else "none"
 
     def accepts(self, field: str, *, morphemes: bool) -> bool:
         """Whether the method would heed an option, given whether `--morphemes` is set."""
