@@ -1,8 +1,7 @@
 """The companions that a tokenizer passes on: the files that transformers keeps beside it."""
 
-from korean_tok.tokenizer import folder
 from korean_tok.tokenizer.base import Tokenizer
-from korean_tok.tokenizer.settings import END_OF_TEXT
+from korean_tok.tokenizer.settings import END_OF_TEXT, is_companion
 from korean_tok.training.layout import Layout
 
 
@@ -23,7 +22,7 @@ def collect_companions(tokenizer: Tokenizer) -> dict[str, bytes]:
     such as `new_tokens.json`, is left out.
     """
     companions = _make_default_companions(tokenizer)
-    for name in folder.COMPANIONS:
-        if name in tokenizer.companions:
-            companions[name] = tokenizer.companions[name]
+    for name, content in tokenizer.companions.items():
+        if is_companion(name):
+            companions[name] = content
     return companions

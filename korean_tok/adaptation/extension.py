@@ -76,8 +76,8 @@ def _add_learnt_tokens(base: _Extensible, words: TextRows, plan: ExtensionPlan) 
     if unreachable_ids:
         shown = extended.tokens[unreachable_ids[0]].shown
         raise KoreanTokError(
-            f"{base.name} could never produce the new token {shown}, as its own pipeline cuts or "
-            "rewrites it. Nothing was written."
+            f"{base.name} does not produce the new token {shown} from its text, as its own "
+            "pipeline cuts or rewrites that. Nothing was written."
         )
     extended.companions = collect_companions(base)
     extended.companions[_NEW_TOKENS_FILE] = _describe_new_tokens(base, extended, new_ids)
@@ -116,6 +116,7 @@ def extend(base: Tokenizer, portions: Sequence[Portion], options: ExtendOptions)
         vocab_size=options.add,
     )
     with load_training_data(portions, options.counting, request) as data:
+        token_rules.warn_of_unmatched(options.choices, [data.words.column()], "word of the corpus")
         extended = _add_learnt_tokens(base, data.words, plan)
         extended = add_fixed_tokens(extended, layout)
         savings = token_savings.report_savings(base, extended, data.words, learnt_jamo=options.jamo)

@@ -11,6 +11,7 @@ from korean_tok.tokenizer import folder, tokenizer_json
 from korean_tok.tokenizer.base import Tokenizer
 from korean_tok.tokenizer.formats import sentencepiece_model as sp
 from korean_tok.tokenizer.formats.stock import StockTokenizer
+from korean_tok.tokenizer.settings import is_named_template
 from korean_tok.tokenizer.token import index_by_raw
 from korean_tok.training.layout import Layout
 
@@ -82,6 +83,24 @@ def _add_to_sentencepiece(
     return sp.SentencePieceTokenizer(proto.SerializeToString(), tokenizer.name, twin)
 
 
+def _replace_default_template(
+    companions: dict[str, bytes], config: dict[str, Any], template: str
+) -> None:
+    """Put a template where transformers will look for it, and keep those with other names."""
+    if any(map(is_named_template, companions)):  # beside these files, the config is not read
+        companions[folder.CHAT_TEMPLATE] = template.encode()
+        config.pop("chat_template", None)
+        return
+
+    companions.pop(folder.CHAT_TEMPLATE, None)  # that file would override the config
+    old_templates = config.get("chat_template")
+    if isinstance(old_templates, list):
+        others = [entry for entry in old_templates if entry.get("name") != "default"]
+        config["chat_template"] = [{"name": "default", "template": template}, *others]
+    else:
+        config["chat_template"] = template
+
+
 def _update_companions(
     tokenizer: Tokenizer, layout: Layout, entries: list[_Entry]
 ) -> dict[str, bytes]:
@@ -99,8 +118,7 @@ def _update_companions(
             settings = {key: value for key, value in entry.items() if key != "id"}
             config["added_tokens_decoder"][str(entry["id"])] = settings
     if layout.chat_template:
-        config["chat_template"] = layout.chat_template
-        companions.pop(folder.CHAT_TEMPLATE, None)  # that file would override the config
+        _replace_default_template(companions, config, layout.chat_template)
     companions[folder.TOKENIZER_CONFIG] = dump_json(config)
 
     if folder.SPECIAL_TOKENS_MAP in companions:

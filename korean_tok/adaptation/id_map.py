@@ -1,6 +1,7 @@
 """The map between an old tokenizer's ids and a new one's, which every change to a model follows."""
 
 import math
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 
@@ -11,6 +12,7 @@ from korean_tok.tokenizer.token import Token
 # Tokens of these kinds mean something other than their text, so they are not made of pieces, and
 # are never a piece of another token.
 _SYMBOLIC_KINDS = ("special", "added", "unknown")
+_STRAY_BYTES = re.compile("([\udc80-\udcff]+)")
 
 
 def _get_text(tokenizer: Tokenizer, token: Token) -> bytes:
@@ -23,25 +25,30 @@ def _get_text(tokenizer: Tokenizer, token: Token) -> bytes:
     return token.surface
 
 
+def _encode_bytes(tokenizer: Tokenizer, stray_bytes: bytes) -> list[int]:
+    """Return the fallback token of each byte. A tokenizer with no byte fallback gives none."""
+    id_by_byte = {
+        tokenizer.tokens[index].surface[0]: index for index in tokenizer.ids_of_kind("byte")
+    }
+    return [id_by_byte[byte] for byte in stray_bytes if byte in id_by_byte]
+
+
 def encode_token_text(tokenizer: Tokenizer, text: bytes) -> list[int]:
-    """Return the ids that spell another tokenizer's token, which may end inside a character."""
+    """Return the ids that spell another tokenizer's token, which may hold parts of characters."""
     is_bpe = tokenizer.family is Family.BPE
     if isinstance(tokenizer, StockTokenizer) and tokenizer.byte_level and is_bpe:
         return tokenizer.merged([text])[0]
 
-    whole_characters = text.decode(errors="ignore")
-    if text.startswith(b" "):
-        ids = tokenizer.continuing(whole_characters)
-    else:
-        ids = tokenizer.encode_inside_word(whole_characters)
-
-    whole_bytes = whole_characters.encode()
-    if len(whole_bytes) < len(text):
-        id_by_byte = {
-            tokenizer.tokens[index].surface[0]: index for index in tokenizer.ids_of_kind("byte")
-        }
-        if id_by_byte:  # it has byte fallback
-            return ids + [id_by_byte[byte] for byte in text.removeprefix(whole_bytes)]
+    # A byte that is no part of a whole character is decoded to a lone surrogate.
+    parts = _STRAY_BYTES.split(text.decode(errors="surrogateescape"))
+    ids = []
+    for position, part in enumerate(parts):
+        if position % 2 == 1:  # `split` puts the stray bytes at the odd positions
+            ids += _encode_bytes(tokenizer, part.encode(errors="surrogateescape"))
+        elif part.startswith(" "):
+            ids += tokenizer.continuing(part)
+        elif part:
+            ids += tokenizer.encode_inside_word(part)
     return ids
 
 

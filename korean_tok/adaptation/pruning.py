@@ -12,6 +12,8 @@ from collections.abc import Iterable, Mapping
 from itertools import pairwise
 from pathlib import Path
 
+import pyarrow as pa
+
 from korean_tok.adaptation import renumbering
 from korean_tok.adaptation.adapt_options import PruneOptions
 from korean_tok.corpus.corpus import Corpus
@@ -144,7 +146,7 @@ def _find_excluded(
 
 
 def _find_unreachable(base: Tokenizer, unused_ids: Iterable[int], parents: _Parents) -> set[int]:
-    """Return those of these tokens that no text gives, and that serve no merge and no role."""
+    """Return those tokens that no text was found for, and that serve no merge and no role."""
     parent_ids = {parent for pair in parents.values() for parent in pair}
     leaves = [index for index in unused_ids if index not in parent_ids]
     return set(find_unreachable_tokens(base, leaves) or ()) - set(base.role_ids().values())
@@ -192,13 +194,38 @@ def _check_size(base: Tokenizer, size: int | None, kept_count: int) -> None:
         )
 
 
+def _log_outcome(base: Tokenizer, corpus: Corpus, recut_share: float) -> None:
+    """Say how the corpus is now cut, and claim no more than the corpus can show."""
+    if recut_share > 0:
+        percent = 100 * recut_share
+        log.info("Tokens that made up %.2f%% of the corpus's are now cut into parts.", percent)
+    elif not corpus.counts:
+        log.info("The corpus is cut exactly as before.")
+    elif base.encode("a") == base.continuing("a"):
+        log.info("The words of the counts are cut exactly as before.")
+    else:
+        # It puts a space in front of a text, and counts do not always show which word came first.
+        log.info(
+            "Every token that the counts use is kept. The start of a text may be cut otherwise; "
+            "to rule that out, give the text itself."
+        )
+
+
 def prune(base: Tokenizer, corpus: Corpus, options: PruneOptions) -> Tokenizer:
     """Return `base` without the tokens that the corpus does not need, or cut to an exact size."""
     base = _require_prunable(base)
+    if not (corpus.arguments or corpus.has_text or corpus.counts):
+        raise InputError(
+            "prune needs a corpus, to see which tokens it uses. Give files of text or counts, or "
+            "texts=[…] in Python."
+        )
     size = options.vocab_size
     excluder = token_rules.TokenExcluder(options.exclusions)
     if size is not None and size > base.vocab_size:
         raise InputError(f"--vocab-size {size} is more than the {base.vocab_size} of {base.name}.")
+
+    token_texts = [hangul.compose(token.text or "") for token in base.tokens.values()]
+    token_rules.warn_of_unmatched(options.exclusions, [pa.array(token_texts)], "token")
 
     counts = measure_usage(base, corpus).counts
     uses = {index: float(counts[index]) for index in base.tokens}
@@ -219,11 +246,7 @@ def prune(base: Tokenizer, corpus: Corpus, options: PruneOptions) -> Tokenizer:
     _check_size(base, size, len(kept))
 
     recut_uses = sum(int(counts[index]) for index in used_ids - kept)
-    if recut_uses > 0:
-        percent = 100 * recut_uses / counts.sum()
-        log.info("Tokens that made up %.2f%% of the corpus's are now cut into parts.", percent)
-    else:
-        log.info("The corpus is cut exactly as before.")
+    _log_outcome(base, corpus, recut_uses / counts.sum())
 
     pruned = renumbering.keep_only(base, kept)
     pruned.name = f"{base.name}-{len(kept)}"

@@ -52,3 +52,9 @@ def test_fallback_bytes_spell_part_of_a_character_and_yield_to_tokens(english_bp
     assert llama_style.tokens[token_id].kind == "text"
     assert IdMap.build(llama_style, english_bpe).kept[byte_level_id] == token_id
     assert IdMap.build(english_bpe, llama_style).old_to_new[byte_level_id] == token_id
+
+
+def test_a_token_that_starts_inside_a_character_is_spelt_once():
+    llama_style = kt.train(texts=SAMPLE, method="sentencepiece-bpe", vocab_size=800)
+    ids = encode_token_text(llama_style, b"\xb5\x90" + "학".encode() + b"\xea")
+    assert [llama_style.tokens[index].raw for index in ids] == ["<0xB5>", "<0x90>", "학", "<0xEA>"]

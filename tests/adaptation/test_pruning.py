@@ -150,7 +150,26 @@ def test_counts_serve_as_the_corpus(small, cli):
     assert kt.load("p").files() == kt.prune(small, texts=PART).files()
 
 
+def test_counts_of_indented_text_keep_its_tokens_and_claim_no_more(data, caplog):
+    caplog.set_level("INFO")
+    texts = ["    return x", "if x:", "\t\treturn  y"]
+    base = kt.load("koalpaca")
+    pruned = kt.prune(base, kt.count(texts=texts))
+    assert spell_tokens(pruned, texts) == spell_tokens(base, texts)
+    assert "exactly as before" not in caplog.text  # a text that opens with one space may differ
+    assert "Every token that the counts use is kept" in caplog.text
+
+
+def test_a_line_of_the_exclude_file_that_no_token_holds_is_named(make_bpe, tmp_path, caplog):
+    base = make_bpe("도 서 도서", ["도 서"])
+    words = write(tmp_path / "out.txt", '"도서"\n학교\n')
+    assert list_tokens(kt.prune(base, texts=["도서"], exclude_file=words)) == "도 서"
+    assert "1 of its 2 texts are in no token, and so exclude nothing" in caplog.text
+
+
 def test_refusals(small, counts):
+    with pytest.raises(kt.InputError, match="prune needs a corpus"):
+        kt.prune(small)
     with pytest.raises(kt.InputError, match=r"at least 263\. Pass --vocab-size 263"):
         kt.prune(small, texts=PART, vocab_size=100)
     with pytest.raises(kt.InputError, match="more than the 900"):
