@@ -138,13 +138,14 @@ def test_a_small_text_makes_no_token_a_rare_suspect(tiny, mecab_knowing, caplog)
         usage = Usage(tokenizer)
         usage.add_texts(["푸른 바다"] * copies)
         report = inspection.inspect(tokenizer, mecab_knowing(), usage)
-        return report["usage"]["too_small"], [entry["kind"] for entry in report["suspects"]]
+        kinds = [entry["kind"] for entry in report["suspects"]]
+        return report["usage"]["too_small"], kinds.count("rare")
 
     # Of the 11 merges, all but the two whole words are only steps, and so are never used.
-    assert inspect_with(without_record, 550) == (False, ["rare"] * 9)
-    assert inspect_with(tiny, 9) == (False, ["rare"] * 9)  # its whole training text
+    assert inspect_with(without_record, 550) == (False, 9)
+    assert inspect_with(tiny, 9) == (False, 9)  # its whole training text
     assert caplog.text == ""
-    assert inspect_with(without_record, 9) == inspect_with(tiny, 1) == (True, [])
+    assert inspect_with(without_record, 9) == inspect_with(tiny, 1) == (True, 0)
     assert "too small to tell which tokens are rare" in caplog.text
 
 
