@@ -9,24 +9,24 @@ stand for other cases once that parser's samples, or the order of the random dra
 
 import faulthandler
 import functools
-import gzip
-import io
 import json
 import logging
 import random
 import sys
-import tarfile
 import tempfile
 import time
-import zipfile
 from pathlib import Path
 
+import fuzz_samples as samples
+
 import korean_tok as kt
+from korean_tok.adaptation.safetensors_file import read_header
 from korean_tok.analysis.word_lists import list_surfaces, read_user_words
 from korean_tok.corpus.corpus import open_corpus
 from korean_tok.corpus.read_options import ReadOptions
 from korean_tok.evaluation.boundary_scores import BoundaryScorer
 from korean_tok.evaluation.gold_files import read_gold
+from korean_tok.training.token_files import read_excluded_texts, read_required_tokens
 
 HANG_SECONDS = 20  # for one case
 MAX_FILE_BYTES = 100_000
@@ -40,92 +40,6 @@ INSERTIONS = [
     *(b"null", b"1e999", b"[]", b"{}", b'""', b"/NNG", b"text"),
 ]
 
-# Each table of samples has a file's name, and its content before the damage.
-MODU_SENTENCE = {
-    "form": "책을",
-    "word": [{"id": 1, "form": "책을", "begin": 0, "end": 2}],
-    "MP": [
-        {"form": "책", "label": "NNG", "word_id": 1, "position": 0},
-        {"form": "을", "label": "NNG", "word_id": 1, "position": 1},
-    ],
-}
-GOLD_SAMPLES = {
-    "a.conllu": (
-        "# text\n"
-        "1-2\t책을\t_\t_\t_\t_\t_\t_\t_\t_\n"
-        "1\t책\t책\tX\tncn\t_\t0\t_\t_\t_\n"
-        "2\t을\t을\tX\tjco\t_\t0\t_\t_\t_\n"
-        "3\t샀다\t사\tX\tp+ep+ef\t_\t0\t_\t_\tOrigLemma=사+았+다\n"
-    ),
-    "a.tsv": "## 1\t글\n1\t책을\t책 을\tNNG+JKO\t2\tNP\n2\t샀다\t사 았 다\tVV+EP+EF\t0\tVP\n",
-    "a.txt": "<tei.2>\n<teiHeader>\n</teiHeader>\n<p>\nB1\t책을\t책__01/NNG + 을/JKO\n</p>\n",
-    "b.txt": "책을 샀다.\t책/NNG 을/JKO 사/VV 았/EP 다/EF ./SF\n",
-    "c.txt": "책+을 샀+다\n",
-    "a.json": json.dumps({"document": [{"sentence": [MODU_SENTENCE]}]}),
-}
-JSON_SAMPLES = {
-    "a.json": '{"data": [{"paragraphs": [{"context": "책을 샀다", "qas": [{"id": 1.5}]}]}]}',
-    "a.jsonl": (
-        '{"text": "책을 샀다"}\n{"messages": [{"content": [{"type": "text", "text": "네"}]}]}\n'
-    ),
-    "a.txt": '[{"id": 1, "story": "책을 샀다"}, {"id": 2, "story": null}]',
-}
-TABLE_SAMPLES = {
-    "a.csv": '제목,\n\nid,text\n1,"책을, ""또"" 샀다"\n2,네\n',
-    "a.tsv": "id\tkind\treview\n1\ttext\t책을 샀다\n",
-    "a.txt": "번호|문장\n1|책을 샀다\n2|네\n",
-    "b.csv": "1;책을 샀다\n2;네\n",
-}
-MARKED_UP_SAMPLES = {
-    "wiki": '<doc id="1" url="u" title="책">\n책\n\n책을 &amp; 샀다\n</doc>\n',
-    "tei": "<tei.2>\n<teiHeader>\n<title>책</title>\n</teiHeader>\n<p>책을 샀다</p>\n",
-    "chat": (
-        "민지 님과 카카오톡 대화\n"
-        "--- 2024년 3월 1일 금요일 ---\n"
-        "[민지] [오후 3:12] 책을 샀다\n"
-        "2024. 3. 1. 오후 3:12, 민지 : 네\n"
-    ),
-    "log": "[12:00] 민지: <b>책</b>을 샀다\n[12:01] 준호: 네\n[12:02] 민지: 응\n",
-}
-WORD_LIST_SAMPLES = {
-    "words": "단어\t품사\n갓생\n달빛국수\tNNP\t-5.0\n구름빵집/NNP\n세종시 세종 시 # 곳\n",
-    "words.csv": "갓생,,,0,NNG,*,T,갓생,*,*,*,*\n사겼다\t사귀/VV + 었/EP\n",
-}
-TOKENIZER_SAMPLES = {
-    "tokenizer_config.json": (
-        '{"tokenizer_class": "GPT2Tokenizer", "eos_token": {"content": "<e>"}, '
-        '"added_tokens_decoder": {"260": {"content": "<e>", "special": true}}, '
-        '"extra_special_tokens": ["<x>"]}'
-    ),
-    "special_tokens_map.json": '{"pad_token": "<p>", "additional_special_tokens": ["<x>"]}',
-    "added_tokens.json": '{"<e>": 260}',
-    "config.json": '{"model_type": "llama", "tokenizer_class": null}',
-    "korean_tok.json": '{"format": 1, "files": ["tokenizer.json"]}',
-    "vocab.txt": "[PAD]\n[UNK]\n가\n##나\n",
-    "merges.txt": "#version: 0.2\nê °\n",
-    "ranks": "YQ== 0\nYg== 1\nYWI= 2\n",
-    "ranks.json": '{"pat_str": ".+", "special_tokens": {"<e>": 3}}',
-}
-
-
-def make_packing_samples():
-    """Return archives, and plain files in each encoding other than UTF-8."""
-    in_cp949 = "책을 샀다\n".encode("cp949")
-    zip_file = io.BytesIO()
-    with zipfile.ZipFile(zip_file, "w", zipfile.ZIP_DEFLATED) as archive:
-        archive.writestr(zipfile.ZipInfo("글.txt"), in_cp949, zipfile.ZIP_DEFLATED)
-    tar_file = io.BytesIO()
-    with tarfile.open(fileobj=tar_file, mode="w") as archive:
-        archive.addfile(tarfile.TarInfo("a.txt"))
-    return {
-        "a.zip": zip_file.getvalue(),
-        "a.tar": tar_file.getvalue()[: 3 * tarfile.BLOCKSIZE],  # the rest is padding
-        "a.gz": gzip.compress(in_cp949, mtime=0),
-        "a": in_cp949,
-        "b": "책을 샀다\n".encode("utf-16"),
-        "c": "책을 샀다".encode("utf-16-be"),
-    }
-
 
 @functools.cache
 def train_small_tokenizer():
@@ -137,9 +51,9 @@ def make_companion_files(name):
     if name == "vocab.txt":
         return {}
     if name == "ranks":
-        return {"ranks.json": TOKENIZER_SAMPLES["ranks.json"].encode()}
+        return {"ranks.json": samples.TOKENIZER_SAMPLES["ranks.json"].encode()}
     if name == "ranks.json":
-        return {"ranks": TOKENIZER_SAMPLES["ranks"].encode()}
+        return {"ranks": samples.TOKENIZER_SAMPLES["ranks"].encode()}
     if name == "merges.txt":
         return {"vocab.json": json.dumps(train_small_tokenizer().vocab).encode()}
     return train_small_tokenizer().files()
@@ -156,6 +70,37 @@ def read_as_corpus(path, rng):
     for _, texts in open_corpus(path, options).read_by_file(""):
         for text in texts:
             assert text.encode()  # it is not empty, and has no mark of a bad byte
+
+
+def read_as_binary(path, rng):
+    """Read a file as the jobs with workers do, which is by the fast reader."""
+    corpus = open_corpus(path, ReadOptions(fields=rng.choice([(), ("text",)])))
+    for column in corpus.read_columns(lambda amount: None):
+        assert all(column.to_pylist())
+    for counts in corpus.counts:
+        counts.to_arrow()
+
+
+def read_as_analyses(path, rng):
+    gold = path.with_name("gold.tsv")
+    gold.write_text(samples.ANALYSED_GOLD, "utf-8")
+    kt.compare([path], gold=gold)
+
+
+def read_as_token_list(path, rng):
+    rng.choice([read_excluded_texts, read_required_tokens])(path)
+
+
+def read_as_vocabulary(path, rng):
+    for name, content in TOKENIZER_FOLDERS[path.name].items():
+        if name != path.name:
+            path.with_name(name).write_bytes(content)
+    tokenizer = kt.load(path.parent)
+    tokenizer.decode(tokenizer.encode("가나 ab"))
+
+
+def read_as_weights(path, rng):
+    read_header(path)
 
 
 def read_as_gold(path, rng):
@@ -175,14 +120,21 @@ def read_as_tokenizer(path, rng):
     tokenizer.role_ids()
 
 
+TOKENIZER_FOLDERS = samples.make_tokenizer_folders()
+VOCABULARY_SAMPLES = {name: files[name] for name, files in TOKENIZER_FOLDERS.items()}
 PARSERS = {
-    "json": (read_as_corpus, JSON_SAMPLES),
-    "tables": (read_as_corpus, TABLE_SAMPLES),
-    "marked-up": (read_as_corpus, MARKED_UP_SAMPLES | GOLD_SAMPLES),
-    "packing": (read_as_corpus, make_packing_samples()),
-    "gold": (read_as_gold, GOLD_SAMPLES),
-    "words": (read_as_word_list, WORD_LIST_SAMPLES),
-    "folders": (read_as_tokenizer, TOKENIZER_SAMPLES),
+    "json": (read_as_corpus, samples.JSON_SAMPLES),
+    "tables": (read_as_corpus, samples.TABLE_SAMPLES),
+    "marked-up": (read_as_corpus, samples.MARKED_UP_SAMPLES | samples.GOLD_SAMPLES),
+    "packing": (read_as_corpus, samples.make_packing_samples()),
+    "binary": (read_as_binary, samples.make_binary_samples()),
+    "analyses": (read_as_analyses, samples.ANALYSIS_SAMPLES),
+    "token-lists": (read_as_token_list, samples.TOKEN_LIST_SAMPLES),
+    "vocabularies": (read_as_vocabulary, VOCABULARY_SAMPLES),
+    "weights": (read_as_weights, samples.make_weights_samples()),
+    "gold": (read_as_gold, samples.GOLD_SAMPLES),
+    "words": (read_as_word_list, samples.WORD_LIST_SAMPLES),
+    "folders": (read_as_tokenizer, samples.TOKENIZER_SAMPLES),
 }
 
 
@@ -222,13 +174,13 @@ def run_case(parser, seed, folder):
 
     Any other exception is a fault, and is raised. `folder` is emptied first.
     """
-    read, samples = PARSERS[parser]
+    read, good_files = PARSERS[parser]
     rng = random.Random(seed)
-    name = rng.choice(sorted(samples))
+    name = rng.choice(sorted(good_files))
     for old_file in folder.iterdir():
         old_file.unlink()
     path = folder / name
-    path.write_bytes(damage(samples[name], rng))
+    path.write_bytes(damage(good_files[name], rng))
     try:
         read(path, rng)
     except kt.InputError:
@@ -247,7 +199,9 @@ def fuzz_parser(parser, seconds, folder):
         try:
             if run_case(parser, seed, folder):
                 files_read += 1
-        except Exception as error:
+        except KeyboardInterrupt:
+            raise
+        except BaseException as error:  # a panic in a Rust library is no Exception
             kind = (type(error), str(error)[:12])
             if kind not in fault_kinds:
                 print(f"{parser}, seed {seed}: {error!r:.200}", flush=True)

@@ -5,7 +5,10 @@ from pathlib import Path
 
 import pytest
 
-FUZZ = runpy.run_path(str(Path(__file__).parents[1] / "scripts/fuzz.py"))
+SCRIPTS = Path(__file__).parents[1] / "scripts"
+with pytest.MonkeyPatch.context() as patch:
+    patch.syspath_prepend(SCRIPTS)
+    FUZZ = runpy.run_path(str(SCRIPTS / "fuzz.py"))
 run_case = FUZZ["run_case"]
 
 
