@@ -4,6 +4,7 @@ import os
 import signal
 import subprocess
 import sys
+import zipfile
 
 import pytest
 from support import SAMPLE, write
@@ -23,7 +24,9 @@ def test_a_count_into_its_own_corpus_is_the_same_each_time(cli, tmp_path):
     for _ in range(3):
         assert "of 2 texts" in cli("count", "corpus", "-o", "corpus/counts.parquet").err
         assert "of 4 texts" in cli("count", "p/*.parquet", "-o", "p/all.parquet").err
-    assert "may count twice" in cli("count", "corpus", "-o", "elsewhere").err
+    assert "of 2 texts" in cli("count", "corpus", "-o", "elsewhere").err
+    assert "of 4 texts" in cli("count", "corpus/counts.parquet", "corpus", "-o", "elsewhere").err
+    assert "may count twice" in cli("count", "p", "-o", "elsewhere").err
 
 
 def test_tokenizers_and_unfinished_work_are_never_corpus(cli, tmp_path):
@@ -51,6 +54,17 @@ def test_tokenizers_and_unfinished_work_are_never_corpus(cli, tmp_path):
         "compare tok --csv same --html same",
         "count p/0 p/1 -o p/0",
         "count p/* -o p/0",
+        "count corpus -o corpus/reviews.csv",
+        "discover corpus -o corpus/reviews.csv",
+        "train corpus -o corpus",
+        "train . -o corpus",
+        "train link -o corpus",
+        "train links -o links",
+        "encode-corpus tok corpus -o corpus",
+        "encode-corpus tok corpus -o tok",
+        "prune tok corpus -o tok",
+        "count file://ROOT/w.txt -o w.txt",
+        "count zip://*.txt::file://ROOT/w.zip -o w.zip",
         "count corpus -o work --work-dir work/c",
         "extend tok corpus --add 1 -o tok",
         "train corpus -o tok --require-file tok/tokenizer_config.json",
@@ -61,15 +75,22 @@ def test_an_output_on_an_input_is_refused(cli, small, counts, tmp_path, command)
     counts.save("p/0"), counts.save("p/1")
     (tmp_path / "link").symlink_to(write(tmp_path / "corpus/reviews.csv", "text\n학교에 간다"))
     write(tmp_path / "w.txt", "갓생"), write(tmp_path / "g.txt", "학교+에")
+    with zipfile.ZipFile(tmp_path / "w.zip", "w") as archive:
+        archive.writestr("w.txt", "갓생")
+    (tmp_path / "links").mkdir()
+    (tmp_path / "links/w.txt").symlink_to(tmp_path / "w.txt")
+    command = command.replace("ROOT", str(tmp_path))
     before = snapshot(tmp_path)
     assert "overwritten" in cli(*command.split(), status=2).err
+    refusal = cli(*command.split(), "--overwrite", status=2).err
+    assert "is an input" in refusal or "both written" in refusal
     assert snapshot(tmp_path) == before
 
 
 @pytest.mark.parametrize("place", ["c", "shared"])
 def test_a_second_run_in_one_place_is_refused_at_its_start(cli, tmp_path, place):
     write(tmp_path / "a.txt", "가")
-    with guard.lock_outputs(tmp_path / place):
+    with guard.reserve(tmp_path / place):
         done = cli("count", "a.txt", "-o", "c", "--work-dir", "shared", stdin=b"", status=2)
     assert "another run is writing" in done.err and "Read" not in done.err
     assert [path.name for path in tmp_path.iterdir()] == ["a.txt"]

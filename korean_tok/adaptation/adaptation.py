@@ -17,9 +17,10 @@ from korean_tok.corpus import sampling
 from korean_tok.corpus.corpus import open_corpora
 from korean_tok.corpus.read_options import ReadOptions
 from korean_tok.modeling.streams import Stream
+from korean_tok.support import output_kinds
 from korean_tok.support.errors import InputError
 from korean_tok.support.extras import require
-from korean_tok.support.files import dump_json
+from korean_tok.support.files import dump_json, write_file
 from korean_tok.support.progress import log
 from korean_tok.tokenizer import auto_tokenizer, folder
 from korean_tok.tokenizer.base import Tokenizer
@@ -80,8 +81,7 @@ def adapt(
 ) -> dict[str, Any]:
     """Write `model` with `tokenizer` into the folder `output`, and return that folder's record."""
     old = auto_tokenizer.load_folder(model.folder, model.name, build_default_analyser())
-    # `new` is the form of the tokenizer that transformers will run. It may be the caller's own
-    # object, so it only gains the companions that it lacks.
+    # `new` is the form of the tokenizer that transformers will run.
     new = convert_for_transformers(
         tokenizer, "adapt", "Train one that has, such as --method compact"
     )
@@ -112,14 +112,14 @@ def adapt(
         "rows": {"total": row_count, "kept": len(id_map.kept), "new": len(id_map.pieces)},
     }
     # The folder takes the place of `output` only at the end, with the record as it is by then.
-    with folder.write_atomically(output, record) as path:
+    with folder.write_atomically(output, output_kinds.MODEL, record) as path:
         before, after = model_writer.write_weights(model, id_map, old_vocab_size, row_count, path)
         record["parameters"] = {"before": before, "after": after}
-        model_writer.copy_other_files(model, path)
         for name, content in (companions | tokenizer.files() | new.files()).items():
-            (path / name).write_bytes(content)
+            write_file(path / name, content)
         for name, config in configs.items():
             (path / name).write_bytes(dump_json(config))
+        model_writer.copy_other_files(model, path)
 
         if tune_texts:
             from korean_tok.adaptation.tune import tune_new_rows

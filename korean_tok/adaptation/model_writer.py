@@ -124,6 +124,7 @@ def copy_other_files(model: Checkpoint, folder: Path) -> None:
         INDEX_FILE,
         *model.shards,
         *model.configs,
+        *(path.name for path in folder.iterdir()),
     }
     left_behind = []
     for path in sorted(model.folder.iterdir()):

@@ -8,16 +8,23 @@ from korean_tok.adaptation import adaptation
 from korean_tok.adaptation.adapt_options import AdaptOptions
 from korean_tok.adaptation.checkpoint import Checkpoint
 from korean_tok.analysis.analysers import build_default_analyser
+from korean_tok.api.job_options import OutputOptions
 from korean_tok.api.keywords import accepts
+from korean_tok.support import guard, output_kinds
 from korean_tok.support.files import PathLike
 from korean_tok.support.options import parse_options
-from korean_tok.tokenizer import folder, loader
-from korean_tok.tokenizer.base import Tokenizer
+from korean_tok.tokenizer import loader
+from korean_tok.tokenizer.base import Tokenizer, protect_files
 
 
-@accepts(AdaptOptions)
+@accepts(OutputOptions, AdaptOptions)
 def adapt(
-    model: PathLike, tokenizer: Tokenizer | PathLike, output: PathLike, **options: Any
+    model: PathLike,
+    tokenizer: Tokenizer | PathLike,
+    output: PathLike,
+    *,
+    overwrite: bool = False,
+    **options: Any,
 ) -> dict[str, Any]:
     """Write a copy of a transformers model that uses another tokenizer.
 
@@ -47,7 +54,8 @@ def adapt(
         >>> kt.adapt("model", extended, "model-ko")["rows"]
         {'total': 275, 'kept': 265, 'new': 10}
     """
-    with folder.lock_folders(Path(output)):
+    with guard.lock_outputs((Path(output), output_kinds.MODEL), overwrite=overwrite):
+        protect_files(tokenizer)
         settings = parse_options(AdaptOptions, options)
         offline = settings.read_options.offline
         new_tokenizer = loader.load(tokenizer, build_default_analyser(), offline=offline)

@@ -5,22 +5,25 @@ from pathlib import Path
 from typing import Any
 
 from korean_tok.api.argument_types import CorpusArgument
+from korean_tok.api.job_options import OutputOptions
 from korean_tok.api.keywords import accepts
 from korean_tok.corpus.corpus import open_corpus
 from korean_tok.corpus.counts_file import Counts
 from korean_tok.counting import counter
 from korean_tok.counting.count_options import CountOptions, UnitOptions
 from korean_tok.counting.plan import make_plan
+from korean_tok.support import guard, output_kinds
 from korean_tok.support.files import PathLike
 from korean_tok.support.options import parse_options
 
 
-@accepts(UnitOptions, CountOptions)
+@accepts(OutputOptions, UnitOptions, CountOptions)
 def count(
     corpus: CorpusArgument | None = None,
     *,
     texts: Iterable[str] | None = None,
     output: PathLike | None = None,
+    overwrite: bool = False,
     **options: Any,
 ) -> Counts:
     """Reduce a corpus to counts: each distinct word, its morphemes, and how often it occurs.
@@ -43,7 +46,7 @@ def count(
         (2, 32)
     """
     output_path = Path(output) if output else None
-    with counter.lock_counts_file(output_path):
+    with guard.lock_outputs((output_path, output_kinds.COUNTS), overwrite=overwrite):
         settings = parse_options(CountOptions, options)
         opened_corpus = open_corpus(corpus, settings.read_options, texts)
         plan = make_plan(opened_corpus, settings, parse_options(UnitOptions, options).unit)

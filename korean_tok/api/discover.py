@@ -1,25 +1,26 @@
 """`discover`: find the words that MeCab's dictionary lacks."""
 
 from collections.abc import Iterable
-from pathlib import Path
 from typing import Any
 
 from korean_tok.api.argument_types import CorpusArgument
+from korean_tok.api.job_options import OutputOptions
 from korean_tok.api.keywords import accepts
 from korean_tok.corpus.corpus import open_corpus
-from korean_tok.support import files, guard
+from korean_tok.support import files, guard, output_kinds
 from korean_tok.support.options import parse_options
 from korean_tok.vocabulary import discovery
 from korean_tok.vocabulary.discover_options import DiscoverOptions
 from korean_tok.vocabulary.new_words import NewWord
 
 
-@accepts(DiscoverOptions)
+@accepts(OutputOptions, DiscoverOptions)
 def discover(
     corpus: CorpusArgument | None = None,
     output: files.PathLike | None = None,
     *,
     texts: Iterable[str] | None = None,
+    overwrite: bool = False,
     **options: Any,
 ) -> list[NewWord]:
     """Find the nouns in a corpus that MeCab's dictionary lacks. They are guesses, so read them.
@@ -40,9 +41,10 @@ def discover(
         >>> kt.discover(texts=texts)[0].word
         '쿠버네티스'
     """
-    with guard.lock_outputs(output):
+    with guard.lock_outputs((output, output_kinds.WORD_LIST), overwrite=overwrite):
         settings = parse_options(DiscoverOptions, options)
         words = discovery.discover(open_corpus(corpus, settings.read_options, texts), settings)
         if output:
-            files.write_file(Path(output), discovery.format_as_user_words(words))
+            content = output_kinds.add_checksum(discovery.format_as_user_words(words))
+            guard.write_file(output, output_kinds.WORD_LIST, content)
     return words

@@ -4,23 +4,26 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
+from korean_tok.api.job_options import OutputOptions
 from korean_tok.api.keywords import accepts
 from korean_tok.corpus.corpus import open_corpus
 from korean_tok.runtimes import corpus_ids
 from korean_tok.runtimes.encode_options import EncodeOptions
-from korean_tok.support.files import IDS_RECORD, PathLike, Paths
+from korean_tok.support import guard, output_kinds
+from korean_tok.support.files import PathLike, Paths
 from korean_tok.support.options import parse_options
-from korean_tok.tokenizer import folder, loader
-from korean_tok.tokenizer.base import Tokenizer
+from korean_tok.tokenizer import loader
+from korean_tok.tokenizer.base import Tokenizer, protect_files
 
 
-@accepts(EncodeOptions)
+@accepts(OutputOptions, EncodeOptions)
 def encode_corpus(
     tokenizer: Tokenizer | PathLike,
     corpus: Paths | None = None,
     output: PathLike = "ids",
     *,
     texts: Iterable[str] | None = None,
+    overwrite: bool = False,
     **options: Any,
 ) -> dict[str, Any]:
     """Write the ids of every text in a corpus, each text ending in EOS, to train a model on.
@@ -41,7 +44,8 @@ def encode_corpus(
         >>> kt.encode_corpus(tokenizer, output="ids", texts=texts)["texts"]
         2
     """
-    with folder.lock_folders(Path(output), record_name=IDS_RECORD):
+    with guard.lock_outputs((Path(output), output_kinds.IDS), overwrite=overwrite):
+        protect_files(tokenizer)
         settings = parse_options(EncodeOptions, options)
         read_options = settings.read_options
         tokenizer = loader.load(

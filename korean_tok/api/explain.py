@@ -10,6 +10,7 @@ from korean_tok.support import hangul
 from korean_tok.support.errors import InputError, check_choice
 from korean_tok.support.keyword_values import KeywordError
 from korean_tok.support.options import as_list, parse_options
+from korean_tok.support.progress import log
 from korean_tok.training import explaining
 
 Algorithm = Literal["bpe", "wordpiece", "unigram"]
@@ -44,6 +45,8 @@ def explain(
     settings = parse_options(ExplainOptions, options)
     if settings.word and algorithm != "unigram":
         raise InputError("--word is for unigram. Leave it out.")
+    if options.get("steps") is not None and algorithm == "unigram":
+        log.warning("--steps is for bpe and wordpiece, and has no effect on unigram.")
     counts = _count_words(words)
 
     if algorithm == "unigram":

@@ -3,19 +3,24 @@
 from pathlib import Path
 
 from korean_tok.analysis.analysers import build_default_analyser
-from korean_tok.api.job_options import ExportOptions
+from korean_tok.api.job_options import ExportOptions, OutputOptions
 from korean_tok.api.keywords import accepts
 from korean_tok.corpus.read_options import OFFLINE
 from korean_tok.runtimes import exporters
 from korean_tok.support import guard
 from korean_tok.support.files import PathLike
 from korean_tok.tokenizer import loader
-from korean_tok.tokenizer.base import Tokenizer
+from korean_tok.tokenizer.base import Tokenizer, protect_files
 
 
-@accepts(ExportOptions, OFFLINE)
+@accepts(ExportOptions, OutputOptions, OFFLINE)
 def export(
-    tokenizer: Tokenizer | PathLike, output: PathLike, *, format: str, offline: bool = False
+    tokenizer: Tokenizer | PathLike,
+    output: PathLike,
+    *,
+    format: str,
+    overwrite: bool = False,
+    offline: bool = False,
 ) -> list[Path]:
     """Write a tokenizer for tiktoken or llama.cpp.
 
@@ -36,8 +41,9 @@ def export(
         >>> [path.name for path in kt.export(tokenizer, "ko.tiktoken", format="tiktoken")]
         ['ko.tiktoken', 'ko.tiktoken.json']
     """
-    paths = exporters.list_export_files(format, Path(output))
-    with guard.lock_outputs(*paths):
+    outputs = exporters.list_export_files(format, Path(output))
+    with guard.lock_outputs(*outputs, overwrite=overwrite):
+        protect_files(tokenizer)
         tokenizer = loader.load(tokenizer, build_default_analyser(), offline=offline)
         exporters.export(tokenizer, Path(output), format)
-    return paths
+    return [path for path, _ in outputs]

@@ -10,6 +10,16 @@ from korean_tok.training.methods.catalogue import DEFAULT_SIZE
 
 
 @dataclass(frozen=True)
+class OutputOptions:
+    overwrite: bool = option(
+        False,
+        None,
+        "Replace whatever is at the output's place, but never an input. Otherwise only an earlier "
+        "output of the same kind is replaced, and only if you have not changed it.",
+    )
+
+
+@dataclass(frozen=True)
 class CompareOptions:
     text: tuple[str, ...] = option(
         (), "CORPUS", "Files, folders, globs or URLs of the text to compare on. May repeat."

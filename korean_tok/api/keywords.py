@@ -10,6 +10,7 @@ from types import NoneType
 from typing import Any, TypeVar, cast
 
 from korean_tok.api import documentation
+from korean_tok.support import file_versions
 from korean_tok.support.errors import InputError
 from korean_tok.support.keyword_values import KeywordError, convert_keyword
 from korean_tok.support.options import REQUIRED, Option, collect_options
@@ -51,7 +52,8 @@ def accepts(*declarations: type | Option) -> Callable[[_Function], _Function]:
             values += arguments[len(positional) :]
             keywords = {name: check(name, value) for name, value in keywords.items()}
             try:
-                return function(*values, **keywords)
+                with file_versions.watch_inputs():
+                    return function(*values, **keywords)
             except InputError as error:
                 _note_keywords(error, options.values())
                 raise

@@ -5,10 +5,11 @@ from typing import Any
 from korean_tok.analysis.analysers import AnalyserOptions
 from korean_tok.api.keywords import accepts
 from korean_tok.corpus.read_options import OFFLINE
+from korean_tok.support import file_versions
 from korean_tok.support.files import PathLike
 from korean_tok.support.options import parse_options
 from korean_tok.tokenizer import loader
-from korean_tok.tokenizer.base import Tokenizer
+from korean_tok.tokenizer.base import Tokenizer, remember_files
 
 
 @accepts(OFFLINE, AnalyserOptions)
@@ -32,4 +33,8 @@ def load(name: Tokenizer | PathLike, *, offline: bool = False, **options: Any) -
         '학교에 간다'
     """
     analyser = parse_options(AnalyserOptions, options).build_analyser()
-    return loader.load(name, analyser, offline=offline)
+    with file_versions.watch_inputs() as paths:
+        tokenizer = loader.load(name, analyser, offline=offline)
+    if tokenizer is not name:
+        remember_files(tokenizer, paths)
+    return tokenizer

@@ -1,9 +1,10 @@
 """`probe`: train the same small language model under each tokenizer."""
 
+from collections.abc import Mapping
 from typing import Any
 
 from korean_tok.api.argument_types import SystemsArgument
-from korean_tok.api.job_options import ProbeTextOptions
+from korean_tok.api.job_options import OutputOptions, ProbeTextOptions
 from korean_tok.api.keywords import accepts
 from korean_tok.corpus.corpus import open_corpora
 from korean_tok.evaluation.probes import experiment, saving
@@ -11,14 +12,20 @@ from korean_tok.evaluation.probes.probe_options import ProbeOptions
 from korean_tok.evaluation.probes.split import split_texts
 from korean_tok.evaluation.systems import list_system_names, load_systems
 from korean_tok.report.probe_result import Probe
+from korean_tok.support import guard, output_kinds
 from korean_tok.support.files import Paths
 from korean_tok.support.options import as_list, parse_options
-from korean_tok.tokenizer import folder
+from korean_tok.tokenizer.base import protect_files
 
 
-@accepts(ProbeTextOptions, ProbeOptions)
+@accepts(ProbeTextOptions, OutputOptions, ProbeOptions)
 def probe(
-    tokenizers: SystemsArgument, train: Paths, text: Paths | None = None, **options: Any
+    tokenizers: SystemsArgument,
+    train: Paths,
+    text: Paths | None = None,
+    *,
+    overwrite: bool = False,
+    **options: Any,
 ) -> Probe:
     """Find which tokenizer makes the better language model.
 
@@ -51,7 +58,12 @@ def probe(
             list_system_names(tokenizers), settings.save_model
         )
 
-    with folder.lock_folders(*model_folders):
+    outputs = [(path, output_kinds.MODEL) for path in model_folders]
+    with guard.lock_outputs(*outputs, overwrite=overwrite):
+        for given in as_list(
+            tokenizers.values() if isinstance(tokenizers, Mapping) else tokenizers
+        ):
+            protect_files(given)
         systems = load_systems(tokenizers, settings.mecab, settings.read_options)
         experiment.check_systems(systems, settings)
 

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from korean_tok.api.argument_types import CorpusArgument
-from korean_tok.api.job_options import CompareOptions, ReproduceOptions
+from korean_tok.api.job_options import CompareOptions, OutputOptions, ReproduceOptions
 from korean_tok.api.keywords import accepts
 from korean_tok.corpus.corpus import TextsByFile, open_corpora
 from korean_tok.corpus.sampling import HoldOut
@@ -17,11 +17,10 @@ from korean_tok.evaluation.gold_files import read_gold_sets
 from korean_tok.evaluation.systems import System
 from korean_tok.report import findings
 from korean_tok.report.comparison_result import Comparison
-from korean_tok.support import files, guard, shipped
+from korean_tok.support import files, guard, output_kinds, shipped
 from korean_tok.support.errors import InputError
 from korean_tok.support.options import as_list, parse_options
 from korean_tok.support.progress import log
-from korean_tok.tokenizer import folder
 from korean_tok.tokenizer.base import Tokenizer
 from korean_tok.tokenizer.formats.unit_lookup import MorphemeTokenizer
 from korean_tok.tokenizer.formats.with_mecab import WithMecab
@@ -46,7 +45,7 @@ class _RecordedOptions:
     training: TrainOptions
 
 
-@accepts(ReproduceOptions, CountOptions)
+@accepts(ReproduceOptions, OutputOptions, CountOptions)
 def reproduce(
     corpus: CorpusArgument | None = None,
     output: files.PathLike = "out",
@@ -54,6 +53,7 @@ def reproduce(
     text: files.Paths | None = None,
     gold: files.Paths | None = None,
     vocab_size: int | str = DEFAULT_SIZE,
+    overwrite: bool = False,
     **options: Any,
 ) -> Comparison:
     """Train polyglot-ko's recipe and MeCab's vocabulary, and compare them with the released ones.
@@ -80,16 +80,14 @@ def reproduce(
     """
     output = Path(output)
     files.check_writable(output, folder=True)
-    tokenizer_folders = [output / method for method in _METHODS]
-    report_files = [output / _JSON_FILE, output / _HTML_FILE]
-    with (
-        folder.lock_folders(*tokenizer_folders),
-        guard.lock_outputs(*report_files, is_own=tokenizer_folders[0].exists),
-    ):
+    folders = [(output / method, output_kinds.TOKENIZER) for method in _METHODS]
+    json_report = (output / _JSON_FILE, output_kinds.COMPARISON_JSON)
+    page = (output / _HTML_FILE, output_kinds.COMPARISON_PAGE)
+    with guard.lock_outputs(*folders, json_report, page, overwrite=overwrite):
         keywords = options | {"vocab_size": vocab_size, "text": as_list(text)}
         result = _train_and_compare(as_list(corpus), output, gold, keywords)
-        files.write_file(output / _JSON_FILE, files.dump_json(result.to_dict()))
-        files.write_file(output / _HTML_FILE, result.to_html())
+        guard.write_file(*json_report, files.dump_json(result.to_dict()))
+        guard.write_file(*page, result.to_html())
     return result
 
 

@@ -1,18 +1,17 @@
 """`vocab`: list a vocabulary in readable Korean."""
 
 from collections.abc import Iterable, Iterator
-from pathlib import Path
 from typing import Any, NamedTuple
 
 from korean_tok.analysis.analysers import AnalyserOptions
 from korean_tok.api.argument_types import CorpusArgument
 from korean_tok.api.inspect import load_with_usage
-from korean_tok.api.job_options import VocabOptions
+from korean_tok.api.job_options import OutputOptions, VocabOptions
 from korean_tok.api.keywords import accepts
 from korean_tok.corpus.read_options import ReadOptions
 from korean_tok.report.tables import BOM, format_tsv_line
-from korean_tok.support import files, guard
-from korean_tok.tokenizer.base import Tokenizer
+from korean_tok.support import files, guard, output_kinds
+from korean_tok.tokenizer.base import Tokenizer, protect_files
 from korean_tok.vocabulary.listing import COLUMNS, list_tokens
 
 
@@ -31,13 +30,14 @@ class VocabRow(NamedTuple):
     count: int | None  # type: ignore[assignment]
 
 
-@accepts(VocabOptions, ReadOptions, AnalyserOptions)
+@accepts(VocabOptions, OutputOptions, ReadOptions, AnalyserOptions)
 def vocab(
     tokenizer: Tokenizer | files.PathLike,
     *,
     search: str = "",
     text: CorpusArgument | None = None,
     output: files.PathLike | None = None,
+    overwrite: bool = False,
     **options: Any,
 ) -> list[VocabRow]:
     """List a tokenizer's vocabulary in readable Korean.
@@ -62,12 +62,13 @@ def vocab(
         >>> row.token, row.script, row.mecab
         ('학교', 'hangul', '학교/NNG')
     """
-    with guard.lock_outputs(output):
+    with guard.lock_outputs((output, output_kinds.VOCAB_LISTING), overwrite=overwrite):
+        protect_files(tokenizer)
         tokenizer, analyser, usage = load_with_usage(tokenizer, text, options)
         rows = [_make_row(cells) for cells in list_tokens(tokenizer, analyser, search or "", usage)]
         if output:
             lines = format_tsv(rows, has_counts=usage is not None)
-            files.write_file(Path(output), BOM + "".join(lines))
+            guard.write_file(output, output_kinds.VOCAB_LISTING, BOM + "".join(lines))
     return rows
 
 

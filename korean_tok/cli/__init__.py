@@ -94,7 +94,12 @@ def main(arguments: list[str] | None = None) -> None:
     """Run the command. A failure that a user can mend becomes one line, with no traceback."""
     try:
         with terminal.attach():
-            app(arguments, prog_name="korean-tok", windows_expand_args=False)
+            try:
+                app(arguments, prog_name="korean-tok", windows_expand_args=False)
+            except SystemExit as stop:
+                if not stop.code:
+                    printing.flush()  # if Python did it on exit, it would print any failure raw
+                raise
     except KeywordError as error:
         _fail(error.message, _EXIT_BAD_INPUT)  # without the name that the option has in Python
     except InputError as error:

@@ -6,10 +6,11 @@ import typer
 
 import korean_tok as kt
 from korean_tok.adaptation.adapt_options import AdaptOptions
+from korean_tok.api.job_options import OutputOptions
 from korean_tok.cli import arguments, flags, printing, terminal
 
 
-@flags.add_flags(AdaptOptions)
+@flags.add_flags(OutputOptions, AdaptOptions)
 def command(
     model: Annotated[
         str, typer.Argument(metavar="MODEL", help="A transformers model: a folder or a hub id.")

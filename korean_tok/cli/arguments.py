@@ -1,9 +1,14 @@
 """The arguments and flags that several commands share, and that are not declared options."""
 
+import os
+from collections.abc import Iterable
+from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
+
+from korean_tok.support import guard, output_kinds
 
 _CORPUS_HELP = "Files, folders, globs, URLs, counts files, or - for standard input."
 
@@ -32,4 +37,15 @@ Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 
 def add_default_work_dir(output: Path, options: dict[str, Any]) -> dict[str, Any]:
     """Keep finished shards beside the output, so that the same command resumes a stopped run."""
-    return {"work_dir": f"{output.resolve()}.partial", **options}
+    return {"work_dir": f"{os.path.realpath(output)}.partial", **options}
+
+
+def lock_tokenizer_folders(
+    folders: Iterable[Path], options: dict[str, Any]
+) -> AbstractContextManager[None]:
+    """Guard the folders that a command will save to, and take --overwrite out of its options.
+
+    In Python, the function returns a tokenizer, and `overwrite` is a keyword of `save`.
+    """
+    outputs = [(folder, output_kinds.TOKENIZER) for folder in folders]
+    return guard.lock_outputs(*outputs, overwrite=options.pop("overwrite", False))

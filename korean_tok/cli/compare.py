@@ -9,10 +9,10 @@ import typer
 
 import korean_tok as kt
 from korean_tok.analysis.analysers import AnalyserOptions
-from korean_tok.api.job_options import CompareOptions
+from korean_tok.api.job_options import CompareOptions, OutputOptions
 from korean_tok.cli import arguments, flags, printing
 from korean_tok.corpus.read_options import ReadOptions
-from korean_tok.support import files, guard
+from korean_tok.support import guard, output_kinds
 from korean_tok.support.options import get_own_options, option
 
 
@@ -29,7 +29,16 @@ class _ReportFiles:
     details: Path | None = option(None, "FILE", "Write each gold word's tokens and tags as JSONL.")
 
 
-@flags.add_flags(CompareOptions, _ReportFiles, ReadOptions, AnalyserOptions)
+_OUTPUT_KINDS = {  # for each field of `_ReportFiles`
+    "html": output_kinds.COMPARISON_PAGE,
+    "markdown": output_kinds.COMPARISON_MARKDOWN,
+    "csv": output_kinds.COMPARISON_CSV,
+    "latex": output_kinds.COMPARISON_LATEX,
+    "details": output_kinds.COMPARISON_DETAILS,
+}
+
+
+@flags.add_flags(CompareOptions, _ReportFiles, OutputOptions, ReadOptions, AnalyserOptions)
 def command(
     tokenizers: Annotated[
         list[str],
@@ -54,10 +63,11 @@ def command(
         if kind in options:
             report_paths[kind] = options.pop(kind)
 
-    with guard.lock_outputs(*report_paths.values()):
+    outputs = [(path, _OUTPUT_KINDS[kind]) for kind, path in report_paths.items()]
+    with guard.lock_outputs(*outputs, overwrite=options.pop("overwrite", False)):
         result = kt.compare(tokenizers, **options)
         for kind, path in report_paths.items():
-            files.write_file(path, _render(result, kind))
+            guard.write_file(path, _OUTPUT_KINDS[kind], _render(result, kind))
 
     if as_json:
         printing.write_json(result.to_dict())

@@ -3,11 +3,12 @@
 from typing import Any
 
 import korean_tok as kt
+from korean_tok.api.job_options import OutputOptions
 from korean_tok.cli import arguments, flags, terminal
 from korean_tok.counting.count_options import CountOptions, UnitOptions
 
 
-@flags.add_flags(UnitOptions, CountOptions, without=["offline"])
+@flags.add_flags(OutputOptions, UnitOptions, CountOptions)
 def command(corpus: arguments.Corpus, output: arguments.OutputFile, **options: Any) -> None:
     """Reduce a corpus to a counts file, or add counts files up."""
     options = arguments.add_default_work_dir(output, options)

@@ -3,11 +3,12 @@
 from typing import Any
 
 import korean_tok as kt
+from korean_tok.api.job_options import OutputOptions
 from korean_tok.cli import arguments, flags, terminal
 from korean_tok.runtimes.encode_options import EncodeOptions
 
 
-@flags.add_flags(EncodeOptions)
+@flags.add_flags(OutputOptions, EncodeOptions)
 def command(
     name: arguments.TokenizerName,
     corpus: arguments.Corpus,

@@ -18,15 +18,15 @@ def command(
     words: Annotated[
         list[str], typer.Argument(metavar="WORD:COUNT...", help="As in 학교에:5 학교는:3.")
     ],
-    steps: Annotated[int, flags.make_flag(_STEPS, min=_STEPS.least)] = _STEPS.default,
+    steps: Annotated[int | None, flags.make_flag(_STEPS, min=_STEPS.least)] = None,
     word: Annotated[str | None, flags.make_flag(_WORD)] = None,
     as_json: arguments.Json = False,
 ) -> None:
     """Show an algorithm's steps on a few words."""
     from korean_tok.report.explanation_tables import build_explanation_tables
 
-    # The function checks the algorithm's name.
-    result = kt.explain(cast(Any, algorithm), words, steps=steps, word=word)
+    # The function checks the algorithm's name, and takes None for a flag that was left out.
+    result = kt.explain(cast(Any, algorithm), words, steps=cast(Any, steps), word=word)
     if as_json:
         printing.write_json(result)
     else:

@@ -3,7 +3,7 @@
 from typing import Annotated, Any, cast
 
 import korean_tok as kt
-from korean_tok.api.job_options import ExportOptions
+from korean_tok.api.job_options import ExportOptions, OutputOptions
 from korean_tok.cli import arguments, flags, terminal
 from korean_tok.corpus.read_options import OFFLINE
 from korean_tok.support.options import get_own_options
@@ -11,7 +11,7 @@ from korean_tok.support.options import get_own_options
 _FORMAT = get_own_options(ExportOptions)["format"]
 
 
-@flags.add_flags(OFFLINE)
+@flags.add_flags(OutputOptions, OFFLINE)
 def command(
     name: arguments.TokenizerName,
     format: Annotated[str, flags.make_flag(_FORMAT)],

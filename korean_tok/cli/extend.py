@@ -6,10 +6,11 @@ import typer
 
 import korean_tok as kt
 from korean_tok.adaptation.adapt_options import ExtendOptions
+from korean_tok.api.job_options import OutputOptions
 from korean_tok.cli import arguments, flags, terminal
 
 
-@flags.add_flags(ExtendOptions, without=["shard"])
+@flags.add_flags(OutputOptions, ExtendOptions, without=["shard"])
 def command(
     base: Annotated[
         str, typer.Argument(metavar="BASE", help="A byte-level or SentencePiece BPE tokenizer.")
@@ -19,9 +20,7 @@ def command(
     **options: Any,
 ) -> None:
     """Add Korean tokens to another model's tokenizer."""
-    from korean_tok.tokenizer.folder import lock_folders
-
-    with lock_folders(output):
+    with arguments.lock_tokenizer_folders([output], options):
         extended = kt.extend(base, corpus, **arguments.add_default_work_dir(output, options))
         extended.save(output)
     terminal.print_notice(

@@ -3,10 +3,10 @@
 import io
 import os
 import shlex
-import sys
 from collections.abc import Iterator
 from typing import IO, Any, cast
 
+from korean_tok.cli import printing
 from korean_tok.support.progress import log
 
 
@@ -18,15 +18,14 @@ class _InteractiveStream:
 
     def read(self, size: int) -> bytes:
         # The program at the other end may wait for our answer before it sends another line.
-        if sys.stdout is not None:
-            sys.stdout.flush()
+        printing.flush()
         return bytes(self._stream.read1(size))
 
 
 def read_input_lines(text: str | None, encoding: str | None) -> Iterator[str]:
     """Return the lines of the TEXT argument or, without one, of standard input."""
     from korean_tok.corpus.decoding import read_stream_lines
-    from korean_tok.corpus.sources import get_standard_input
+    from korean_tok.corpus.source import get_standard_input
 
     if text is None:
         stream = cast(IO[bytes], _InteractiveStream(get_standard_input()))

@@ -1,12 +1,13 @@
 """Results, which go to standard output. Notices and progress are in `terminal`."""
 
+import errno
 import json
 import re
 import shutil
 import sys
 from collections.abc import Iterable
 from itertools import islice
-from typing import IO, TYPE_CHECKING, Any
+from typing import IO, TYPE_CHECKING, Any, NoReturn
 
 from korean_tok.support.errors import InputError
 
@@ -37,10 +38,27 @@ def format_json(value: Any, indent: int | None = None) -> str:
     return _UNSAFE_IN_JSON.sub(lambda match: f"\\u{ord(match[0]):04x}", text)
 
 
+def _raise_write_error(error: OSError) -> NoReturn:
+    if error.errno == errno.EINVAL:  # which is how Windows says that a pipe's reader has gone
+        raise BrokenPipeError from error
+    raise error
+
+
+def flush() -> None:
+    try:
+        if sys.stdout is not None:
+            sys.stdout.flush()
+    except OSError as error:
+        _raise_write_error(error)
+
+
 def write(text: str) -> None:
     if sys.stdout is None:
         raise InputError("standard output is closed, so the result cannot be shown. Redirect it.")
-    sys.stdout.write(text)
+    try:
+        sys.stdout.write(text)
+    except OSError as error:
+        _raise_write_error(error)
 
 
 def write_tables(tables: Iterable["Table"]) -> None:

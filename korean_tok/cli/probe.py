@@ -6,13 +6,13 @@ from typing import Annotated, Any
 import typer
 
 import korean_tok as kt
-from korean_tok.api.job_options import ProbeTextOptions
+from korean_tok.api.job_options import OutputOptions, ProbeTextOptions
 from korean_tok.cli import arguments, flags, printing
 from korean_tok.evaluation.probes.probe_options import ProbeOptions
-from korean_tok.support import files, guard
+from korean_tok.support import guard, output_kinds
 
 
-@flags.add_flags(ProbeTextOptions, ProbeOptions)
+@flags.add_flags(ProbeTextOptions, OutputOptions, ProbeOptions)
 def command(
     tokenizers: Annotated[
         list[str], typer.Argument(metavar="TOKENIZER...", help="Each is tested against the first.")
@@ -28,10 +28,14 @@ def command(
     Trains the same small model under each, and gives its bits per byte on other text. Lower is
     better.
     """
-    with guard.lock_outputs(html):
+    # --overwrite is for the page, which is written here, and for the models, which `probe` writes.
+    overwrite_page = bool(html and options.get("overwrite"))
+    if html and not options.get("save_model"):
+        options.pop("overwrite", None)
+    with guard.lock_outputs((html, output_kinds.PROBE_PAGE), overwrite=overwrite_page):
         result = kt.probe(tokenizers, **options)
         if html:
-            files.write_file(html, result.to_html())
+            guard.write_file(html, output_kinds.PROBE_PAGE, result.to_html())
     if as_json:
         printing.write_json(result.to_dict())
     else:

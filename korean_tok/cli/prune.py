@@ -6,10 +6,11 @@ import typer
 
 import korean_tok as kt
 from korean_tok.adaptation.adapt_options import PruneOptions
+from korean_tok.api.job_options import OutputOptions
 from korean_tok.cli import arguments, flags, terminal
 
 
-@flags.add_flags(PruneOptions)
+@flags.add_flags(OutputOptions, PruneOptions)
 def command(
     base: Annotated[
         str, typer.Argument(metavar="BASE", help="A BPE, Unigram or WordPiece tokenizer.")
@@ -19,9 +20,7 @@ def command(
     **options: Any,
 ) -> None:
     """Drop the tokens that a corpus does not need."""
-    from korean_tok.tokenizer.folder import lock_folders
-
-    with lock_folders(output):
+    with arguments.lock_tokenizer_folders([output], options):
         pruned = kt.prune(base, corpus, **options)
         pruned.save(output)
     base_size = pruned.record["base"]["vocab_size"]

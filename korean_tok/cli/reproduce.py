@@ -4,12 +4,12 @@ from pathlib import Path
 from typing import Any
 
 import korean_tok as kt
-from korean_tok.api.job_options import ReproduceOptions
+from korean_tok.api.job_options import OutputOptions, ReproduceOptions
 from korean_tok.cli import arguments, flags, printing, terminal
 from korean_tok.counting.count_options import CountOptions
 
 
-@flags.add_flags(ReproduceOptions, CountOptions, without=["shard"])
+@flags.add_flags(ReproduceOptions, OutputOptions, CountOptions, without=["shard"])
 def command(
     corpus: arguments.OptionalCorpus = None,
     output: arguments.OutputFolder = Path("out"),

@@ -8,12 +8,12 @@ import typer
 
 import korean_tok as kt
 from korean_tok.analysis.analysers import AnalyserOptions
-from korean_tok.api.job_options import VocabOptions
+from korean_tok.api.job_options import OutputOptions, VocabOptions
 from korean_tok.cli import arguments, flags, printing
 from korean_tok.corpus.read_options import ReadOptions
 
 
-@flags.add_flags(VocabOptions, ReadOptions, AnalyserOptions)
+@flags.add_flags(VocabOptions, OutputOptions, ReadOptions, AnalyserOptions)
 def command(
     name: arguments.TokenizerName,
     output: Annotated[

@@ -8,11 +8,12 @@ from pathlib import Path
 
 from korean_tok.corpus import columns, sources, texts
 from korean_tok.corpus.columns import Column
-from korean_tok.corpus.counts_file import Counts, get_metadata, get_name, open_counts
+from korean_tok.corpus.counts_file import Counts, get_metadata, get_name, get_source
+from korean_tok.corpus.own_outputs import OutputFinder
 from korean_tok.corpus.read_options import ReadOptions
 from korean_tok.corpus.reading import Reading
-from korean_tok.corpus.sources import Source
-from korean_tok.support import progress
+from korean_tok.corpus.source import Source
+from korean_tok.support import guard, progress
 from korean_tok.support.errors import InputError
 from korean_tok.support.files import PathLike
 from korean_tok.support.options import as_list
@@ -48,8 +49,16 @@ class Corpus:
         """A guess at how much text the files hold once they are unpacked."""
         return sum(file.text_bytes for file in self.files)
 
+    def leave_out_counts(self) -> None:
+        """For a job that needs text: skip the counts that a folder or a glob brought with it."""
+        if self.has_text:
+            named = [counts for counts in self.counts if get_source(counts).is_named]
+            self.reading.skipped += Counter({sources.OWN_OUTPUT: len(self.counts) - len(named)})
+            self.counts[:] = named
+
     def read_by_file(self, title: str) -> TextsByFile:
         """Yield each file's name and its texts, under a progress bar with this title."""
+        self.leave_out_counts()
         if self.counts:
             raise InputError(f"{get_name(self.counts[0])} is a counts file. Give text here.")
 
@@ -103,12 +112,11 @@ def make_no_text_error() -> InputError:
 
 
 def _warn_of_double_counting(corpus: Corpus) -> None:
-    """Warn if a folder brings both some text and the counts that were made from that text."""
+    """Warn if a folder brings several counts files, of which one may be the sum of the others."""
     if len(corpus.files) + len(corpus.counts) < 2:
         return
-    named_by_user = [os.path.normpath(argument) for argument in corpus.arguments]
     for counts in corpus.counts:
-        if get_metadata(counts).in_its_corpus and get_name(counts) not in named_by_user:
+        if get_metadata(counts).in_its_corpus and not get_source(counts).is_named:
             progress.log.warning(
                 "%s was counted from the files around it, and is now added to them, so their "
                 "text may count twice. Move it elsewhere, or name it alone.",
@@ -126,9 +134,14 @@ def _find(given: CorpusLike | None, options: ReadOptions) -> Corpus:
         arguments=[os.fspath(item) for item in items if not isinstance(item, Counts)],
         reading=Reading(options),
     )
-    for source in sources.find(corpus.arguments, corpus.reading):
-        if counts := open_counts(source):
-            corpus.counts.append(counts)
+    for counts in corpus.counts:
+        if path := get_source(counts).path:
+            guard.check_input(path)
+
+    finder = OutputFinder(corpus.reading)
+    for source in sources.find(corpus.arguments, corpus.reading, finder.drop_outputs):
+        if source.name in finder.counts:
+            corpus.counts.append(finder.counts[source.name])
         else:
             corpus.files.append(source)
     _warn_of_double_counting(corpus)

@@ -6,6 +6,7 @@ format is defined here because a corpus may hold them beside its text.
 
 import dataclasses
 import json
+import os
 import shutil
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -18,10 +19,11 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from korean_tok.corpus.format_detection import PARQUET_START
-from korean_tok.corpus.formats.parquet_records import COUNTS_KEY
-from korean_tok.corpus.sources import Source
+from korean_tok.corpus.source import Source
 from korean_tok.corpus.unpacking import make_damage_error, open_seekable
-from korean_tok.support.files import PathLike, atomic_file, check_format, load_json
+from korean_tok.support import guard, output_kinds
+from korean_tok.support.files import PathLike, check_format, load_json
+from korean_tok.support.output_kinds import COUNTS_KEY
 
 FORMAT = 2  # Only bounded fast analysis needs format 2. All other counts are written as format 1.
 
@@ -127,10 +129,19 @@ class Counts:
     def __repr__(self) -> str:
         return f"<Counts of {self.texts:,} texts, {self.bytes:,} bytes>"
 
-    def save(self, path: PathLike) -> None:
-        """Write a counts file, which is accepted wherever a training corpus is."""
+    def save(self, path: PathLike, *, overwrite: bool = False) -> None:
+        """Write a counts file, which is accepted wherever a training corpus is.
+
+        Args:
+            path: A new file, or a counts file, which is then replaced. Any other file raises
+                `InputError`, and is left as it is.
+            overwrite: Replace the file whatever it holds.
+        """
+        if os.path.realpath(path) == self._source.path:  # it is there already
+            self._source.check_unchanged()
+            return
         with (
-            atomic_file(Path(path)) as scratch,
+            guard.replace_file(Path(path), output_kinds.COUNTS, overwrite=overwrite) as scratch,
             self._source.open() as original,
             scratch.open("wb") as copy,
         ):
@@ -154,6 +165,10 @@ def get_name(counts: Counts) -> str:
     return counts._source.name
 
 
+def get_source(counts: Counts) -> Source:
+    return counts._source
+
+
 def is_temporary(counts: Counts) -> bool:
     """Whether its file is removed when the object is."""
     return counts._is_temporary
@@ -175,10 +190,9 @@ def read_batches(counts: Counts) -> Iterator[pa.Table]:
             yield pa.Table.from_batches([batch]).cast(SCHEMA)
 
 
-def open_counts(source: Source) -> Counts | None:
-    """Open a counts file. Return None if the file is anything else."""
-    is_pipe = source.size is None and not source.is_remote  # which could not be read again
-    if is_pipe or source.size == 0 or source.read_head(4) != PARQUET_START:
+def open_counts(source: Source, head: bytes) -> Counts | None:
+    """Open a counts file, whose first bytes are `head`. Return None for any other file."""
+    if not head.startswith(PARQUET_START):
         return None
     with _open_parquet(source) as file:
         stored = (file.schema_arrow.metadata or {}).get(COUNTS_KEY)

@@ -1,37 +1,37 @@
 """From what a user names (files, folders, globs, URLs or `-`) to a list of files."""
 
 import glob
-import io
 import os
 import re
-import sys
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
 from fnmatch import fnmatch
-from pathlib import Path
-from typing import IO, Any
+from pathlib import Path, PurePath, PurePosixPath
+from typing import Any
 
 from korean_tok.corpus.read_options import ReadOptions
 from korean_tok.corpus.reading import Reading
+from korean_tok.corpus.source import (
+    COMPRESSION_RATIO,
+    STDIN,
+    WEB,
+    Source,
+    describe_local_file,
+    explain_remote_errors,
+    get_remote_version,
+)
 from korean_tok.support import guard, hangul
-from korean_tok.support.errors import InputError, KoreanTokError
-from korean_tok.support.files import MARKS, PathLike
+from korean_tok.support.errors import InputError
+from korean_tok.support.files import RECORDS, SHARDS, PathLike
 from korean_tok.support.web import WebFile
 
-STDIN = "-"
-COMPRESSION_RATIO = 3  # how much larger than a compressed file its text is taken to be
+__all__ = ["COMPRESSION_RATIO", "Source"]
 
 # Reasons for skipping a file, as the summary gives them.
 CLUTTER = "hidden or system file"
-_OWN_OUTPUT = "korean-tok output"
+OWN_OUTPUT = "korean-tok output"
 
-_WEB = ("http://", "https://")
-_COMPRESSED = ("gz", "zst", "bz2", "xz", "zip", "parquet")
 _MAX_SHOWN = 200  # characters of an argument, in an error
-_REMOTE_BLOCK = 1 << 23  # bytes that are fetched at once
-# The keys under which remote file systems say which version of a file they have.
-_VERSION_KEYS = ("ETag", "etag", "md5Hash", "blob_id", "LastModified", "last_modified", "mtime")
 _SYSTEM_FILES = (
     "__macosx",
     "__pycache__",
@@ -43,70 +43,6 @@ _SYSTEM_FILES = (
 )
 _DATASET_DESCRIPTIONS = ("readme.md", "license", "dataset_info.json", "dataset_infos.json")
 _FILE_OF_RECORDS = re.compile(r"\.(parquet|jsonl?|[ct]sv)(\.\w+)?$")
-
-
-@dataclass(frozen=True)
-class Source:
-    """One file of a corpus: local, remote or a pipe. It can be sent to a worker."""
-
-    name: str  # as the user would write it
-    size: int | None = None
-    remote: tuple[Any, str] | None = None  # an fsspec file system, and the path in it
-    path: str = ""  # a local file's absolute path; a pipe has none
-    version: str = ""  # it changes when the content does; a pipe has none
-    overrides: dict[str, Any] = field(default_factory=dict, compare=False)  # from --read-as
-
-    @property
-    def display_name(self) -> str:
-        return "standard input" if self.name == STDIN else self.name
-
-    @property
-    def is_remote(self) -> bool:
-        return self.remote is not None or self.name.startswith(_WEB)
-
-    @property
-    def can_reopen(self) -> bool:
-        """Whether a worker can open it too, and a later run can tell that it is unchanged."""
-        return bool(self.version)
-
-    @property
-    def text_bytes(self) -> int:
-        """A guess at how much text it holds, from its name and size."""
-        if self.name.lower().endswith(_COMPRESSED):
-            return (self.size or 0) * COMPRESSION_RATIO
-        return self.size or 0
-
-    def read_head(self, size: int) -> bytes:
-        """Read its first bytes."""
-        if self.remote:  # opening it would fetch a whole block
-            file_system, path = self.remote
-            with _explain_remote_errors(self.name):
-                return bytes(file_system.cat_file(path, 0, size))
-        with self.open() as stream:
-            return stream.read(size)
-
-    @contextmanager
-    def open(self) -> Iterator[IO[bytes]]:
-        if self.is_remote:
-            with _explain_remote_errors(self.name), io.BufferedReader(self._connect()) as stream:
-                yield stream
-        elif self.name == STDIN:
-            yield get_standard_input()
-        else:
-            with Path(self.path or self.name).open("rb") as stream:
-                yield stream
-
-    def _connect(self) -> Any:
-        if self.remote is None:
-            return WebFile(self.name)
-        file_system, path = self.remote
-        return file_system.open(path, "rb", block_size=_REMOTE_BLOCK)
-
-
-def get_standard_input() -> IO[bytes]:
-    if sys.stdin is None:
-        raise InputError("standard input is closed. Pipe text in, or give it as an argument.")
-    return sys.stdin.buffer
 
 
 # Files that lie among the data, and are not data.
@@ -122,17 +58,23 @@ def is_clutter(relative_path: str) -> bool:
     return False
 
 
-def _is_our_output(path: Path) -> bool:
-    """Whether it is a tokenizer, unfinished work, or this run's own output from the time before."""
-    if path.is_dir() and any((path / mark).exists() for mark in MARKS):
-        return True
-    return guard.is_own_output(path)
+def _is_our_folder(path: Path) -> bool:
+    """Whether it is a tokenizer, a model, ids or unfinished work."""
+    if not path.is_dir():
+        return False
+    return path.name == SHARDS or any((path / record).exists() for record in RECORDS)
 
 
-def _has_dataset_card(folder: Path) -> bool:
-    """Whether its README opens with YAML, as that of a Hugging Face dataset does."""
-    card = folder / "README.md"
-    return card.is_file() and bool(re.match(rb"---\s+\w+:", card.read_bytes()[:100]))
+def _is_in_our_folder(path: Path) -> bool:
+    return SHARDS in path.parts or any(map(_is_our_folder, (path, *path.parents[:2])))
+
+
+def _is_dataset(argument: str) -> bool:
+    """Whether it is a Hugging Face dataset. The README of a copy on disk opens with YAML."""
+    card = Path(_expand_home(argument), "README.md")
+    if os.path.isfile(card):  # noqa: PTH113 - pathlib fails on too long a name
+        return bool(re.match(rb"---\s+\w+:", card.read_bytes()[:100]))
+    return argument.startswith("hf://")
 
 
 def _drop_descriptions(files: list[Source], reading: Reading, *, is_dataset: bool) -> list[Source]:
@@ -161,23 +103,12 @@ def _walk(folder: Path, reading: Reading, ancestors: frozenset[Path]) -> Iterato
     for path in sorted(folder.iterdir()):
         if is_clutter(path.name):
             reading.skipped[CLUTTER] += 1
-        elif _is_our_output(path):
-            reading.skipped[_OWN_OUTPUT] += 1
+        elif _is_our_folder(path):
+            reading.skipped[OWN_OUTPUT] += 1
         elif path.is_dir():
             yield from _walk(path, reading, ancestors | {folder.resolve()})
         else:
             yield path
-
-
-def _describe_local_file(path: Path) -> Source:
-    if not path.is_file():  # a pipe
-        return Source(str(path))
-    status = path.stat()
-    real_path = os.path.realpath(path)
-    if real_path.startswith("/dev/") or not Path(real_path).is_file():
-        return Source(str(path), status.st_size)  # a descriptor, which only this process can open
-    version = f"{status.st_mtime_ns} {status.st_ctime_ns}"
-    return Source(str(path), status.st_size, path=real_path, version=version)
 
 
 def _find_local(argument: str, reading: Reading) -> list[Source]:
@@ -198,15 +129,14 @@ def _find_local(argument: str, reading: Reading) -> list[Source]:
         # What the user names outright is always read. A glob may match more than was meant.
         if is_glob and match.name.lower() in _SYSTEM_FILES:
             reading.skipped[CLUTTER] += 1
-        elif is_glob and any(_is_our_output(path) for path in (match, *match.parents[:2])):
-            reading.skipped[_OWN_OUTPUT] += 1
+        elif is_glob and _is_in_our_folder(match):
+            reading.skipped[OWN_OUTPUT] += 1
+        elif match.is_dir():
+            for path in _walk(match, reading, frozenset()):
+                files.append(replace(describe_local_file(path), is_named=False))
         else:
-            paths = _walk(match, reading, frozenset()) if match.is_dir() else [match]
-            for path in paths:
-                guard.check_input(path)
-                files.append(_describe_local_file(path))
-    is_dataset = not is_glob and _has_dataset_card(Path(pattern))
-    return _drop_descriptions(files, reading, is_dataset=is_dataset)
+            files.append(replace(describe_local_file(match), is_named=not is_glob))
+    return files
 
 
 def would_find(argument: str, path: Path) -> bool:
@@ -215,29 +145,16 @@ def would_find(argument: str, path: Path) -> bool:
     path = path.resolve()
     if Path(pattern).exists():
         return path.is_relative_to(Path(pattern).resolve())
-    pattern = os.path.realpath(pattern).replace("**/", "*")
-    return any(fnmatch(str(candidate), pattern) for candidate in (path, *path.parents))
+    return matches_glob(path, PurePath(os.path.realpath(pattern)))
+
+
+def matches_glob(path: PurePath, pattern: PurePath) -> bool:
+    """Whether a glob matches a file, or a folder that holds it. `**` may stand for no folder."""
+    flat_pattern = pattern.as_posix().replace("**/", "*")
+    return any(fnmatch(candidate.as_posix(), flat_pattern) for candidate in (path, *path.parents))
 
 
 # Remote files.
-
-
-@contextmanager
-def _explain_remote_errors(url: str) -> Iterator[None]:
-    try:
-        yield
-    except KoreanTokError:
-        raise
-    except ImportError as error:
-        raise InputError(
-            f"{url}: its file system is not installed ({error}). The extras are "
-            '".[s3]" and ".[http]".'
-        ) from error
-    except Exception as error:  # each file system raises its own kinds
-        raise InputError(
-            f"{url}: cannot be read ({type(error).__name__}: {error}). Check the address and "
-            "your credentials."
-        ) from error
 
 
 def _list_remote(file_system: Any, root: str) -> dict[str, dict[str, Any]]:
@@ -253,35 +170,42 @@ def _find_remote(url: str, reading: Reading) -> list[Source]:
     if reading.options.offline and not url.startswith("file://"):
         raise InputError(f"{url} is not on this machine, and --offline is set. Download it first.")
 
-    is_web = url.startswith(_WEB)
-    with _explain_remote_errors(url):
+    is_web = url.startswith(WEB)
+    with explain_remote_errors(url):
         if is_web and "*" not in url.partition("?")[0]:
-            with WebFile(url) as file:
-                return [Source(url, file.size)]
+            with WebFile(url) as opened:
+                return [Source(url, opened.size, etag=opened.etag)]
 
         import fsspec
 
         use_proxies = {"client_kwargs": {"trust_env": True}} if is_web else {}
         file_system, root = fsspec.core.url_to_fs(url, **use_proxies)
+        file_system.invalidate_cache()  # an earlier call in this process may have listed it
         entries = _list_remote(file_system, root)
 
     # The folders that the user spelt out may be hidden ones. Only what lies below can be clutter.
     before_wildcard = re.split(r"[*?[]", root)[0]
     named_length = before_wildcard.rfind("/") + 1
 
+    our_folders = {path.parent for path in map(PurePosixPath, entries) if path.name in RECORDS}
+    our_folders.discard(PurePosixPath(root))
+
     files = []
     for path, details in sorted(entries.items()):
-        if details["type"] == "directory":
+        if details["type"] == "directory" or path.endswith("/"):  # S3 marks a folder in that way
             continue
-        name = file_system.unstrip_protocol(path)
-        if path != root and is_clutter(path[named_length:]):
+        is_named = path == root
+        file = Source(file_system.unstrip_protocol(path), details.get("size"), is_named=is_named)
+        if not is_named and is_clutter(path[named_length:]):
             reading.skipped[CLUTTER] += 1
+        elif not is_named and not our_folders.isdisjoint(PurePosixPath(path).parents):
+            reading.skipped[OWN_OUTPUT] += 1
         elif is_web:
-            files.append(Source(name, details.get("size")))
+            files.append(file)
         else:
-            version = " ".join(str(details[key]) for key in _VERSION_KEYS if details.get(key))
-            files.append(Source(name, details.get("size"), (file_system, path), version=version))
-    return _drop_descriptions(files, reading, is_dataset=url.startswith("hf://"))
+            version = get_remote_version(details)
+            files.append(replace(file, remote=(file_system, path), version=version))
+    return files
 
 
 # --read-as, which gives some files other options.
@@ -314,19 +238,42 @@ def check_overrides(options: ReadOptions, files: Sequence[Source]) -> None:
             )
 
 
-def find(arguments: Iterable[PathLike], reading: Reading) -> list[Source]:
-    """Find the files that the arguments name. Each is listed once, even if two name it."""
+def _get_local_path(file: Source) -> str | None:
+    """Return where a file is on this machine, or None if it is elsewhere."""
+    if file.name == STDIN:
+        return "/dev/stdin"
+    if file.name.startswith("file://"):
+        return file.name.removeprefix("file://")
+    return None if file.is_remote else file.name
+
+
+def find(
+    arguments: Iterable[PathLike],
+    reading: Reading,
+    drop_outputs: Callable[[list[Source]], list[Source]] = list,
+) -> list[Source]:
+    """Find the files that the arguments name. Each is listed once, even if two name it.
+
+    `drop_outputs` is given the files of each argument, and returns those that are not our outputs.
+    """
     files: dict[str, Source] = {}
     for argument in (os.fspath(path) for path in arguments):
         if argument == STDIN:
-            guard.check_input("/dev/stdin")
             matches = [Source(STDIN)]
         elif "://" in argument:
             matches = _find_remote(argument, reading)
         else:
             matches = _find_local(argument, reading)
+        matches = drop_outputs(matches)
+        for file in matches:
+            if path := _get_local_path(file):
+                guard.check_input(path)
+        if "::" in argument and "://" in argument:  # a chain, as in zip://*.txt::file://a.zip
+            guard.check_input(argument.rpartition("::")[2].removeprefix("file://"))
+        matches = _drop_descriptions(matches, reading, is_dataset=_is_dataset(argument))
         if not matches:
-            raise InputError(f"{argument} holds no files. Check the path.")
+            but_for = ", but for korean-tok's outputs" if reading.skipped[OWN_OUTPUT] else ""
+            raise InputError(f"{argument} holds no files{but_for}. Check the path.")
 
         for file in matches:
             identity = file.name if file.is_remote else os.path.realpath(file.name)

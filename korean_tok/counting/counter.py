@@ -7,15 +7,15 @@ workers or machines, and adding new text to old counts are all one thing: a sum 
 
 import weakref
 from collections.abc import Iterable
-from contextlib import AbstractContextManager, ExitStack
+from contextlib import ExitStack
 from pathlib import Path
 
 import pyarrow as pa
 
 from korean_tok.corpus import counts_file
 from korean_tok.corpus.corpus import make_no_text_error
-from korean_tok.corpus.counts_file import Counts, CountsMetadata, get_metadata, open_counts
-from korean_tok.corpus.sources import Source
+from korean_tok.corpus.counts_file import Counts, CountsMetadata, get_metadata
+from korean_tok.corpus.source import describe_local_file
 from korean_tok.counting import selection, shard_flag
 from korean_tok.counting.fast_analysis import Mode
 from korean_tok.counting.plan import CountPlan
@@ -23,9 +23,8 @@ from korean_tok.counting.shard_sum import ShardSum
 from korean_tok.jobs.executors import Executor
 from korean_tok.jobs.shard_store import ShardStore, open_store
 from korean_tok.jobs.work_options import WorkOptions
-from korean_tok.support import guard, progress
+from korean_tok.support import guard, output_kinds, progress
 from korean_tok.support.errors import InputError
-from korean_tok.support.files import atomic_file
 from korean_tok.support.scratch import scratch_folder
 
 _EXACT_SPEED = 1_000_000  # bytes a second, for one worker
@@ -81,19 +80,6 @@ def start_and_count(plan: CountPlan, work: WorkOptions, output: Path | None = No
         return count(plan, executor, store, output)
 
 
-def lock_counts_file(path: Path | None) -> AbstractContextManager[None]:
-    """Guard the place of a counts file that is to be written. It replaces only a counts file."""
-    existing = None
-    if path and path.is_file() and path.stat().st_size:
-        existing = open_counts(Source(str(path), path.stat().st_size))
-        if existing is None:
-            raise InputError(f"{path} is not a counts file, so it is kept. Choose another name.")
-    # A counts file that was written inside its corpus is this job's earlier output, so the corpus
-    # skips it. If any other is read as an input, the run is refused.
-    is_own = existing is None or get_metadata(existing).in_its_corpus
-    return guard.lock_outputs(path, is_own=lambda: is_own)
-
-
 def _check_dedupe(plan: CountPlan) -> bool:
     """Return whether every part of the sum is deduped. Warn that the whole still may not be."""
     corpus = plan.corpus
@@ -141,14 +127,15 @@ def _check_not_empty(plan: CountPlan, counted_texts: int) -> None:
 def _write(
     tables: Iterable[pa.Table], metadata: CountsMetadata, output: Path | None, executor: Executor
 ) -> Counts:
-    cleanup = ExitStack()
-    path = output or cleanup.enter_context(scratch_folder()) / "counts.parquet"
-    counts = Counts(Source(str(path.resolve())), metadata, is_temporary=output is None)
-    weakref.finalize(counts, cleanup.close)
+    with ExitStack() as cleanup:
+        path = output or cleanup.enter_context(scratch_folder()) / "counts.parquet"
+        with guard.replace_file(path, output_kinds.COUNTS) as scratch:
+            if executor.shares_files:  # a worker does it, which spares the driver's memory
+                executor.call(counts_file.write_rows, tables, scratch, metadata)
+            else:
+                counts_file.write_rows(tables, scratch, metadata)
 
-    with atomic_file(path) as scratch:
-        if executor.shares_files:  # a worker does it, which spares the driver's memory
-            executor.call(counts_file.write_rows, tables, scratch, metadata)
-        else:
-            counts_file.write_rows(tables, scratch, metadata)
+        source = describe_local_file(path.resolve())
+        counts = Counts(source, metadata, is_temporary=output is None)
+        weakref.finalize(counts, cleanup.pop_all().close)
     return counts

@@ -7,7 +7,7 @@ import shutil
 import zlib
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO
 
@@ -15,7 +15,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from korean_tok.support import guard
-from korean_tok.support.files import SHARDS, check_replaceable, write_file
+from korean_tok.support.errors import InputError
+from korean_tok.support.files import SHARDS, check_writable, write_file
 from korean_tok.support.scratch import scratch_folder
 
 _LAYOUT_VERSION = 3  # it seeds the checksum, so a shard in an older layout is simply made again
@@ -85,6 +86,18 @@ def _count_shards(folder: Path) -> int:
     return max(shards_by_folder.values(), default=0)
 
 
+def _check_work_dir(work_dir: Path) -> None:
+    """Refuse a folder that is in other use. One that a run has used may hold any other file."""
+    check_writable(work_dir, folder=True)
+    if not work_dir.exists() or (work_dir / SHARDS).is_dir():
+        return
+    if others := sorted({entry.name for entry in work_dir.iterdir()} - {".DS_Store"}):
+        raise InputError(
+            f"{work_dir} holds {others[0]}, which korean-tok did not write. Give --work-dir a new "
+            "or empty folder."
+        )
+
+
 @contextmanager
 def open_store(work_dir: Path | None, min_shards: int = 2) -> Iterator[ShardStore]:
     """Give a run its store, and remove that when the run succeeds.
@@ -97,15 +110,23 @@ def open_store(work_dir: Path | None, min_shards: int = 2) -> Iterator[ShardStor
             yield ShardStore(scratch)
         return
 
-    check_replaceable(work_dir, [SHARDS])
+    _check_work_dir(work_dir)
     folder = work_dir / SHARDS
-    with guard.lock_outputs(work_dir, folder=True, is_own=lambda: True):
+    is_users_folder = work_dir.exists() and not folder.exists()
+
+    def remove_store() -> None:
+        shutil.rmtree(folder, ignore_errors=True)
+        if not is_users_folder:
+            with suppress(OSError):  # it stays if the user has put a file in it
+                work_dir.rmdir()
+
+    with guard.reserve(work_dir):
         for half_written in folder.rglob(".*.tmp"):
             half_written.unlink()
         try:
             yield ShardStore(folder)
         except BaseException:
-            if folder.exists() and _count_shards(folder) < min_shards:
-                shutil.rmtree(work_dir)
+            if _count_shards(folder) < min_shards:
+                remove_store()
             raise
-        shutil.rmtree(work_dir, ignore_errors=True)
+        remove_store()

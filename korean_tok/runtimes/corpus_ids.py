@@ -4,7 +4,7 @@ Workers read and encode the work units, and the driver writes their ids in order
 """
 
 import hashlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain
 from pathlib import Path
@@ -22,12 +22,11 @@ from korean_tok.jobs.runner import Assignment, Totals, run_cached
 from korean_tok.jobs.shard_store import open_store
 from korean_tok.runtimes import id_files
 from korean_tok.runtimes.encode_options import EncodeOptions
-from korean_tok.support import progress
+from korean_tok.support import output_kinds, progress
 from korean_tok.support.batching import batched
 from korean_tok.support.errors import InputError
-from korean_tok.support.files import IDS_RECORD
 from korean_tok.support.scratch import scratch_folder
-from korean_tok.tokenizer import auto_tokenizer, folder
+from korean_tok.tokenizer import auto_tokenizer, folder, long_text
 from korean_tok.tokenizer.base import Tokenizer
 from korean_tok.tokenizer.token import index_by_raw
 
@@ -74,12 +73,12 @@ def encode_unit(columns: Iterable[Column], encoder: _Encoder) -> tuple[list[byte
     lengths: list[int] = []
     batches = [np.zeros(0, encoder.dtype)]
     for texts in batched(to_texts(columns), _CHARACTERS_PER_BATCH):
-        encoded = tokenizer.encode_batch(texts, split_special_tokens=True)
+        encoded = long_text.encode_texts(tokenizer, texts, split_special_tokens=True)
+        parts: list[Sequence[int]] = []
         for text_ids in encoded:
-            text_ids[:0] = encoder.opening_ids
-            text_ids.append(encoder.eos_id)
-            lengths.append(len(text_ids))
-        batches.append(np.fromiter(chain.from_iterable(encoded), encoder.dtype))
+            parts += [encoder.opening_ids, text_ids, [encoder.eos_id]]
+            lengths.append(len(encoder.opening_ids) + len(text_ids) + 1)
+        batches.append(np.fromiter(chain.from_iterable(parts), encoder.dtype))
 
     ids = np.concatenate(batches)
     unknown = int(np.isin(ids, tokenizer.ids_of_kind("unknown")).sum())
@@ -130,6 +129,7 @@ def write_ids(
     tokenizer: Tokenizer, corpus: Corpus, output: Path, options: EncodeOptions
 ) -> dict[str, Any]:
     """Write a corpus's ids into the folder `output`, and return that folder's record."""
+    corpus.leave_out_counts()
     if corpus.counts:
         raise InputError(f"{get_name(corpus.counts[0])} is counts. Give the text to encode.")
     if not corpus.has_text:
@@ -150,7 +150,7 @@ def write_ids(
         open_store(options.work.work_dir) as store,
         options.work.start_workers() as executor,
         progress.track_stage("Encoding", corpus.stored_bytes, in_bytes=True) as advance,
-        folder.write_atomically(output, record, IDS_RECORD) as new_folder,
+        folder.write_atomically(output, output_kinds.IDS, record) as new_folder,
     ):
         units = planning.split_corpus(
             corpus.sort_files(), executor, advance, UNIT_BYTES, 4 * UNIT_BYTES

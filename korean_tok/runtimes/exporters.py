@@ -6,21 +6,22 @@ from typing import NamedTuple
 
 from korean_tok.runtimes import gguf, tiktoken
 from korean_tok.support.errors import check_choice
+from korean_tok.support.output_kinds import FileKind
 from korean_tok.tokenizer.base import Tokenizer
 
 
 class Runtime(NamedTuple):
     export: Callable[[Tokenizer, Path], None]
-    list_files: Callable[[Path], list[Path]]  # all that `export` writes for an output path
+    list_files: Callable[[Path], list[tuple[Path, FileKind]]]  # all that `export` writes
 
 
 RUNTIMES = {
     "tiktoken": Runtime(tiktoken.export, tiktoken.list_files),
-    "gguf": Runtime(gguf.export, lambda path: [path]),
+    "gguf": Runtime(gguf.export, gguf.list_files),
 }
 
 
-def list_export_files(runtime: str, path: Path) -> list[Path]:
+def list_export_files(runtime: str, path: Path) -> list[tuple[Path, FileKind]]:
     """Check the runtime's name, and return the files that an export to `path` will write."""
     check_choice("--format", runtime, RUNTIMES)
     return RUNTIMES[runtime].list_files(path)

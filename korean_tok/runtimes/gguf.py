@@ -8,9 +8,9 @@ from pathlib import Path
 from typing import Any
 
 from korean_tok.runtimes.limits import USE_TOKENIZER_JSON, check_plain_byte_level_bpe, make_refusal
+from korean_tok.support import guard, output_kinds
 from korean_tok.support.errors import KoreanTokError
 from korean_tok.support.extras import require
-from korean_tok.support.files import atomic_file
 from korean_tok.tokenizer import patterns
 from korean_tok.tokenizer.base import Tokenizer
 from korean_tok.tokenizer.formats.llama_style import convert_to_sentencepiece_bpe
@@ -57,6 +57,9 @@ def _make_byte_level_fields(tokenizer: Tokenizer) -> Fields:
     if tokenizer_ignores_merges != runtime_ignores_merges and not _is_every_token_merged(stock):
         reason = "the two differ on tokens that the merges do not make"
         raise make_refusal(tokenizer, _RUNTIME, reason, USE_TOKENIZER_JSON)
+    if not stock.merge_list():
+        reason = "it needs at least one merge, and this BPE has none"
+        raise make_refusal(tokenizer, _RUNTIME, reason, "Train with a larger --vocab-size")
     return {
         "model": "gpt2",
         "pre": _PATTERN_NAMES[pattern],
@@ -167,11 +170,15 @@ def _read_fields(gguf: Any, path: Path, keys: list[str]) -> Fields:
     return {key: reader.fields[key].contents() for key in keys if key in reader.fields}
 
 
+def list_files(path: Path) -> list[tuple[Path, output_kinds.FileKind]]:
+    return [(path, output_kinds.GGUF)]
+
+
 def export(tokenizer: Tokenizer, path: Path) -> None:
     """Write the file, and keep it only if it reads back as it was written."""
     fields = _make_fields(tokenizer)
     gguf = require("gguf", "gguf")
-    with atomic_file(path) as scratch:
+    with guard.replace_file(path, output_kinds.GGUF) as scratch:
         _write_fields(gguf, scratch, path.stem, fields)
         if _read_fields(gguf, scratch, list(fields)) != fields:
             raise KoreanTokError(f"{path} did not read back as written, so it was not kept.")

@@ -4,9 +4,10 @@ import base64
 from pathlib import Path
 
 from korean_tok.runtimes.limits import USE_TOKENIZER_JSON, check_plain_byte_level_bpe, make_refusal
+from korean_tok.support import guard, output_kinds
 from korean_tok.support.errors import InputError
 from korean_tok.support.extras import require
-from korean_tok.support.files import atomic_file, dump_json
+from korean_tok.support.files import dump_json
 from korean_tok.support.shipped import read_sample_lines
 from korean_tok.tokenizer.base import Tokenizer
 from korean_tok.tokenizer.formats.stock import StockTokenizer
@@ -19,8 +20,11 @@ _AWKWARD_TEXT = (
 _QUOTED_CHARS = 60  # how much of a text an error shows
 
 
-def list_files(path: Path) -> list[Path]:
-    return [path, get_settings_path(path)]
+def list_files(path: Path) -> list[tuple[Path, output_kinds.FileKind]]:
+    return [
+        (path, output_kinds.TIKTOKEN_RANKS),
+        (get_settings_path(path), output_kinds.TIKTOKEN_SETTINGS),
+    ]
 
 
 def _make_refusal(tokenizer: Tokenizer, reason: str) -> InputError:
@@ -66,6 +70,12 @@ def export(tokenizer: Tokenizer, path: Path) -> None:
 
     lines = [b"%b %d\n" % (base64.b64encode(token), rank) for token, rank in ranks.items()]
     settings = {"format": SETTINGS_FORMAT, "pat_str": pattern, "special_tokens": special_tokens}
-    with atomic_file(path) as ranks_file, atomic_file(get_settings_path(path)) as settings_file:
+    # The ranks are known as ours by the settings beside them, so they are replaced first.
+    with (
+        guard.replace_file(
+            get_settings_path(path), output_kinds.TIKTOKEN_SETTINGS
+        ) as settings_file,
+        guard.replace_file(path, output_kinds.TIKTOKEN_RANKS) as ranks_file,
+    ):
         ranks_file.write_bytes(b"".join(lines))
         settings_file.write_bytes(dump_json(settings))

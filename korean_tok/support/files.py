@@ -1,23 +1,24 @@
 """Outputs that appear whole or not at all, and versioned JSON."""
 
+import errno
 import glob
 import json
 import os
 import secrets
 import shutil
 import zlib
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 from korean_tok.support.errors import InputError
 
-# A folder that has one of these entries was written by korean-tok.
+# A folder that has one of these files was written by korean-tok.
 RECORD = "korean_tok.json"  # in a tokenizer or a model
-SHARDS = "korean-tok-shards"  # in the work folder of an unfinished run
 IDS_RECORD = ".korean-tok-ids.json"  # hidden, or readers of Parquet would take it for data
-MARKS = (RECORD, SHARDS, IDS_RECORD)
+RECORDS = (RECORD, IDS_RECORD)
+SHARDS = "korean-tok-shards"  # our folder inside the work folder of an unfinished run
 PathLike = str | os.PathLike[str]
 Paths = PathLike | Iterable[PathLike]
 
@@ -53,8 +54,18 @@ def _flush_to_disk(path: Path) -> None:
         os.fsync(file.fileno())
 
 
+def _is_loop_of_links(path: Path) -> bool:
+    try:
+        path.stat()
+    except OSError as error:
+        return error.errno == errno.ELOOP
+    return False
+
+
 def check_writable(path: Path, *, folder: bool = False) -> None:
     """Refuse an output path before the work, not after it."""
+    if _is_loop_of_links(path):
+        raise InputError(f"{path} leads into a loop of symbolic links. Choose another output path.")
     if path.exists() and path.is_dir() != folder:
         kind = "a folder" if path.is_dir() else "a file"
         raise InputError(f"{path} is {kind}. Choose another output path.")
@@ -67,7 +78,7 @@ def check_writable(path: Path, *, folder: bool = False) -> None:
 
 
 @contextmanager
-def atomic_file(path: Path) -> Iterator[Path]:
+def atomic_file(path: Path, before_replacing: Callable[[], None] = lambda: None) -> Iterator[Path]:
     """Give a scratch path that replaces `path` once the block succeeds."""
     check_writable(path)
     path = path.resolve()
@@ -76,44 +87,38 @@ def atomic_file(path: Path) -> Iterator[Path]:
     try:
         yield scratch
         _flush_to_disk(scratch)
+        before_replacing()
         scratch.replace(path)
     finally:
         scratch.unlink(missing_ok=True)
 
 
 def write_file(path: Path, content: str | bytes) -> None:
-    """Write a file so that it appears whole or not at all."""
+    """Write a file so that it appears whole or not at all. A user's path goes through `guard`."""
     if isinstance(content, str):
         content = content.encode(errors="backslashreplace")
     with atomic_file(path) as scratch:
         scratch.write_bytes(content)
 
 
-def check_replaceable(folder: Path, ours: Collection[str]) -> None:
-    """Refuse a folder that holds anything but the entries named in `ours`."""
-    check_writable(folder, folder=True)
-    if folder.exists():
-        others = sorted({entry.name for entry in folder.iterdir()} - {*ours, ".DS_Store"})
-        if others:
-            raise InputError(
-                f"{folder} holds {others[0]}, which korean-tok did not write, so the folder is "
-                "left as it is. Choose a new or empty folder."
-            )
+def list_files(folder: Path) -> list[str]:
+    """Return the files at any depth in a folder, by names such as `templates/chat.jinja`."""
+    paths = (path for path in folder.rglob("*") if path.is_file())
+    return sorted(path.relative_to(folder).as_posix() for path in paths)
 
 
 @contextmanager
-def atomic_folder(folder: Path) -> Iterator[Path]:
+def atomic_folder(folder: Path, before_replacing: Callable[[], None]) -> Iterator[Path]:
     """Give an empty folder that replaces `folder` once the block succeeds."""
     folder = folder.resolve()
-    if folder == Path.cwd():
-        raise InputError(f"{folder} is the working directory. Name a folder inside it.")
     new = _make_scratch_path(folder)
     old = _make_scratch_path(folder, "old")
     try:
         new.mkdir(parents=True)
         yield new
-        for path in new.iterdir():
-            _flush_to_disk(path)
+        for name in list_files(new):
+            _flush_to_disk(new / name)
+        before_replacing()
         if folder.exists():
             folder.rename(old)
         new.rename(folder)

@@ -104,6 +104,25 @@ def _fetch_file(repo: str, filename: str, commit: str | None, *, offline: bool) 
         return _download(repo, filename, commit, force=False)
 
 
+def _is_cached(repo: str, filenames: Sequence[str]) -> bool:
+    from huggingface_hub import try_to_load_from_cache
+
+    return any(isinstance(try_to_load_from_cache(repo, name), str) for name in filenames)
+
+
+def _list_folder(repo: str, folder: str, commit: str) -> list[str]:
+    """Return the names of the files in a folder of a repository. One that it lacks has none."""
+    from huggingface_hub import HfApi, constants
+
+    try:
+        entries = HfApi(constants.ENDPOINT).list_repo_tree(repo, folder, revision=commit)
+        return [entry.path for entry in entries if hasattr(entry, "blob_id")]
+    except Exception as error:  # the HTTP library, and so its errors, vary with the version
+        if getattr(getattr(error, "response", None), "status_code", None) != 404:
+            log.warning("%s: the hub did not list %s, so its files may be missing.", repo, folder)
+        return []
+
+
 def _fetch_from_repo(
     repo: str, main: Sequence[str], beside: Sequence[str], *, offline: bool
 ) -> Path:
@@ -118,6 +137,7 @@ def _fetch_from_repo(
             unanswered.append((filename, error))
             return None
 
+    was_cached = _is_cached(repo, main)
     for filename in main:
         main_path = fetch_if_possible(filename, None)
         if main_path is not None:
@@ -130,8 +150,12 @@ def _fetch_from_repo(
 
     # The cache names each snapshot's folder after its commit.
     commit = main_path.parent.name
-    for filename in beside:
-        fetch_if_possible(filename, commit)
+    for name in beside:
+        if not name.endswith("/"):
+            fetch_if_possible(name, commit)
+        elif not was_cached:  # the cache keeps no listings, and a cached name needs no network
+            for filename in _list_folder(repo, name.rstrip("/"), commit):
+                fetch_if_possible(filename, commit)
     if unanswered:
         log.warning(
             "%s: the cache does not say whether it has %s, and the hub could not be asked. Its "
@@ -150,19 +174,15 @@ def fetch(
     Args:
         repos: Mirrors of one repository. Those already in the cache are tried first.
         main: Candidates for the main file. The first that the repository has is taken.
-        beside: Companion files, which may be absent. They come from the main file's commit.
+        beside: Companion files, which may be absent. They come from the main file's commit. A name
+            that ends in `/` stands for every file in that folder.
         offline: Use only the cache, and warn if it cannot say whether a companion exists.
 
     Raises:
         UnavailableError: No mirror gave the files. The message is that of the first one tried.
     """
-    from huggingface_hub import try_to_load_from_cache
-
-    def is_cached(repo: str) -> bool:
-        return any(isinstance(try_to_load_from_cache(repo, name), str) for name in main)
-
     errors = []
-    for repo in sorted(repos, key=is_cached, reverse=True):
+    for repo in sorted(repos, key=lambda repo: _is_cached(repo, main), reverse=True):
         try:
             return _fetch_from_repo(repo, main, beside, offline=offline)
         except _NoAnswerError:  # the other mirrors are on the same hub

@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 
 from korean_tok.corpus.decoding import is_damaged
 from korean_tok.counting.recipe import compile_any_of
+from korean_tok.support import guard
 from korean_tok.support.errors import InputError
 from korean_tok.support.files import PathLike
 from korean_tok.tokenizer import folder, offsets
@@ -90,6 +91,7 @@ class Tokenizer(ABC):
     byte_level = False
     cuts_jamo = False
     context_free = True
+    _loaded_from: Sequence[Path] = ()  # the files that `korean_tok.load` read it from
 
     def __init__(self) -> None:
         self.record: dict[str, Any] = {}
@@ -205,12 +207,13 @@ class Tokenizer(ABC):
             char_spans = opening_spans + char_spans + closing_spans
         return Encoding(ids, [self.tokens[index].shown for index in ids], char_spans)
 
-    def save(self, path: PathLike) -> None:
+    def save(self, path: PathLike, *, overwrite: bool = False) -> None:
         """Write the tokenizer to a folder that `korean_tok.load` can read.
 
         Args:
-            path: A new or empty folder, or one that korean-tok wrote, which is then replaced. A
-                folder that holds any other file raises `InputError`, and is left as it is.
+            path: A new or empty folder, or a tokenizer as korean-tok wrote it, which is then
+                replaced. Any other folder raises `InputError`, and is left as it is.
+            overwrite: Replace the folder whatever it holds.
 
         Example:
             >>> tokenizer = kt.train(texts=["학교에 간다"], vocab_size=275)
@@ -218,7 +221,8 @@ class Tokenizer(ABC):
             >>> kt.load("my-tokenizer")
             <Tokenizer my-tokenizer: 275 tokens>
         """
-        folder.write(Path(path), self.companions | self.files(), self.record, self.needs_mecab)
+        contents = self.companions | self.files()
+        folder.write(Path(path), contents, self.record, self.needs_mecab, overwrite=overwrite)
 
     @cached_property
     def tokens(self) -> dict[int, Token]:
@@ -354,3 +358,18 @@ class Tokenizer(ABC):
         for part_ids in self.continuing_many(parts[1:]):
             ids.extend(part_ids)
         return ids
+
+
+# `Tokenizer` is public, so what only this package needs of it is in the functions below.
+
+
+def remember_files(tokenizer: Tokenizer, paths: Sequence[Path]) -> None:
+    """Note the files that a tokenizer was loaded from."""
+    tokenizer._loaded_from = paths
+
+
+def protect_files(given: object) -> None:
+    """If a job was given a loaded tokenizer, refuse to write over the files that it came from."""
+    if isinstance(given, Tokenizer):
+        for path in given._loaded_from:
+            guard.check_input(path)

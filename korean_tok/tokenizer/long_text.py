@@ -3,23 +3,28 @@
 A tokenizer library needs about 100 bytes for each byte of the text that it is given at once. So
 the text is encoded in windows. Cutting a text can change the tokens near the cut, so each window
 starts a little before the previous one ends, and the tokens of that overlap are dropped from it.
-A window ends only at a space where encoding both ways shows that the cut changes nothing.
+A window ends only where encoding both ways shows that the cut changes nothing, and at a space if
+there is one.
 """
 
 import re
 from array import array
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import chain, islice
 from typing import NamedTuple
 
 from korean_tok.tokenizer import offsets
 from korean_tok.tokenizer.base import Tokenizer
 
+LONG_CHARS = 200_000  # a text up to this long takes little memory when it is encoded whole
 _WINDOW_CHARS = 20_000
 _OVERLAP_CHARS = 400
 _AGREEING_TOKENS = 12  # how many tokens before a cut must be the same in both windows
-_CUTS_TO_TRY = 8  # before the window is made longer
+_CUTS_TO_TRY = 16  # of each sort, before the window is made longer
 _LONE_SPACE = re.compile(r"(?<=\S) (?=\S)")
+_NOT_IN_NUMBER = re.compile(r"\D")  # some patterns group digits from a number's far end
+
+_Encode = Callable[[str], list[int]]
 
 
 class _Window(NamedTuple):
@@ -28,41 +33,69 @@ class _Window(NamedTuple):
     repeated_tokens: int  # how many of its first tokens the previous window has covered
 
 
-def _is_safe_cut(tokenizer: Tokenizer, text: str, window_start: int, cut: int) -> bool:
+def _is_safe_cut(encode: _Encode, text: str, window_start: int, cut: int) -> bool:
     """Whether a window may end at `cut`, with the next one starting an overlap before it."""
-    overlap_ids = tokenizer.encode(text[cut - _OVERLAP_CHARS : cut])
+    overlap_ids = encode(text[cut - _OVERLAP_CHARS : cut])
     if len(overlap_ids) < 2 * _AGREEING_TOKENS:
         return False
     # The text after the cut must not change the tokens before it.
-    ids_across_cut = tokenizer.encode(text[cut - _OVERLAP_CHARS : cut + _OVERLAP_CHARS])
+    ids_across_cut = encode(text[cut - _OVERLAP_CHARS : cut + _OVERLAP_CHARS])
     if ids_across_cut[: len(overlap_ids)] != overlap_ids:
         return False
     # The next window may start in mid-token, but by the cut it must be in step with this one.
-    window_ids = tokenizer.encode(text[window_start:cut])
+    window_ids = encode(text[window_start:cut])
     return window_ids[-_AGREEING_TOKENS:] == overlap_ids[-_AGREEING_TOKENS:]
 
 
-def _find_cut(tokenizer: Tokenizer, text: str, window_start: int) -> int | None:
+def _find_cut(encode: _Encode, text: str, window_start: int) -> int | None:
     """Return where a window should end, or None if it must take the rest of the text."""
     length = _WINDOW_CHARS
     while window_start + length < len(text) - _OVERLAP_CHARS:
-        spaces = _LONE_SPACE.finditer(text, window_start + length)
-        for space in islice(spaces, _CUTS_TO_TRY):
-            if _is_safe_cut(tokenizer, text, window_start, space.start()):
-                return space.start()
+        earliest = window_start + length
+        sorts = [_LONE_SPACE, _NOT_IN_NUMBER] if length > LONG_CHARS else [_LONE_SPACE]
+        for pattern in sorts:
+            for place in islice(pattern.finditer(text, earliest, earliest + length), _CUTS_TO_TRY):
+                if _is_safe_cut(encode, text, window_start, place.start()):
+                    return place.start()
         length *= 2
     return None
 
 
-def _split_into_windows(tokenizer: Tokenizer, text: str) -> Iterator[_Window]:
+def _split_into_windows(
+    tokenizer: Tokenizer, text: str, encode: _Encode | None = None
+) -> Iterator[_Window]:
+    encode = encode or tokenizer.encode
     start = 0
     repeated_tokens = 0
     if not tokenizer.needs_mecab:
-        while (cut := _find_cut(tokenizer, text, start)) is not None:
+        while (cut := _find_cut(encode, text, start)) is not None:
             yield _Window(start, cut, repeated_tokens)
             start = cut - _OVERLAP_CHARS
-            repeated_tokens = len(tokenizer.encode(text[start:cut]))
+            repeated_tokens = len(encode(text[start:cut]))
     yield _Window(start, len(text), repeated_tokens)
+
+
+def encode_texts(
+    tokenizer: Tokenizer, texts: Sequence[str], *, split_special_tokens: bool = False
+) -> list[Sequence[int]]:
+    """Return the ids that `Tokenizer.encode_batch` would give, however long a text is."""
+
+    def encode_batch(batch: Sequence[str]) -> list[list[int]]:
+        return tokenizer.encode_batch(batch, split_special_tokens=split_special_tokens)
+
+    def encode(text: str) -> list[int]:
+        return encode_batch([text])[0]
+
+    def encode_in_windows(text: str) -> Sequence[int]:
+        ids = array("i")
+        for window in _split_into_windows(tokenizer, text, encode):
+            ids.extend(encode(text[window.start : window.end])[window.repeated_tokens :])
+        return ids
+
+    short_ids = iter(encode_batch([text for text in texts if len(text) <= LONG_CHARS]))
+    return [
+        next(short_ids) if len(text) <= LONG_CHARS else encode_in_windows(text) for text in texts
+    ]
 
 
 def encode_long_text(

@@ -72,6 +72,8 @@ def test_keywords_are_the_commands_flags_under_the_same_headings(name, cli):
     keywords = {SPELLINGS.get(flag, flag) for flag in flags - ONLY_FLAGS}
     if name in ("train", "extend", "prune"):
         keywords.remove("output")  # these return a tokenizer to save
+    if name in ("train", "extend", "prune", "compare"):
+        keywords.remove("overwrite")  # these write no file in Python
     keyword_only = {key for key, p in parameters.items() if p.kind is p.KEYWORD_ONLY}
     assert keywords <= set(parameters)
     assert keyword_only - ONLY_KEYWORDS <= keywords

@@ -22,6 +22,8 @@ def in_scratch_folder(tmp_path, monkeypatch):
         ("seed", 1.5),
         ("dedupe", "no"),
         ("digits", True),
+        ("digits", "3"),
+        ("nfc", "no"),
         ("max_token_length", "8x"),
         ("max_token_length", 0),
         ("vocab_size", 1e3),

@@ -16,7 +16,7 @@ import korean_tok as kt
         ("train a.txt -o t", "largest size possible"),
         ("train a.txt -o t --method best", "Choose from: polyglot"),
         ("train a.txt -o a.txt", "a.txt is a file"),
-        ("train a.txt -o .", "did not write"),
+        ("train a.txt -o .", "working directory"),
         ("train a.txt -o t --pattern (?", "--pattern"),
         ("train a.txt -o t --special-token a", "cannot be a special"),
         ("train a.txt -o t --mix a.txt", "--mix"),

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from korean_tok.modeling.streams import find_end_id
+from korean_tok.support import output_kinds
 from korean_tok.support.extras import require
 from korean_tok.support.files import dump_json
 from korean_tok.tokenizer import folder, tokenizer_json
@@ -100,4 +101,5 @@ def save_model(network: "Network", tokenizer: Tokenizer, path: Path, signature: 
         folder.MODEL_CONFIG: dump_json(model_config),
         "model.safetensors": safetensors.save(network.make_gpt_neox_weights(), {"format": "pt"}),
     }
-    folder.write(path, contents, {"method": "probe", "signature": signature}, needs_mecab=False)
+    record = {"method": "probe", "signature": signature}
+    folder.write(path, contents, record, needs_mecab=False, kind=output_kinds.MODEL)
