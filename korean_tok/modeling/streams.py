@@ -9,6 +9,7 @@ import numpy as np
 from korean_tok.support import progress
 from korean_tok.support.arrays import FloatArray, IntArray
 from korean_tok.support.batching import batched
+from korean_tok.tokenizer import long_text
 from korean_tok.tokenizer.base import Tokenizer
 from korean_tok.training.flat_arrays import gather_rows, to_offsets
 
@@ -50,7 +51,7 @@ class Stream:
         lengths: list[int] = []
         with progress.track_stage(f"Encoding with {tokenizer.name}", len(texts)) as advance:
             for batch in batched(texts, _BATCH_CHARACTERS):
-                encoded = [[*ids, end_id] for ids in tokenizer.encode_many(batch)]
+                encoded = [[*ids, end_id] for ids in long_text.encode_texts(tokenizer, batch)]
                 id_batches.append(np.fromiter(chain.from_iterable(encoded), id_type))
                 lengths.extend(map(len, encoded))
                 advance(len(batch))

@@ -14,7 +14,7 @@ from korean_tok.counting.recipe import compile_any_of
 from korean_tok.support import guard
 from korean_tok.support.errors import InputError
 from korean_tok.support.files import PathLike
-from korean_tok.tokenizer import folder, offsets
+from korean_tok.tokenizer import folder, long_text, offsets
 from korean_tok.tokenizer.settings import Settings, read_settings
 from korean_tok.tokenizer.token import Kind, Token, index_by_raw
 
@@ -289,7 +289,7 @@ class Tokenizer(ABC):
         """Encode each text, and return where its tokens lie in its UTF-8 bytes."""
         vocabulary = self.tokens
         all_spans = []
-        for text, ids in zip(texts, self.encode_many(texts), strict=True):
+        for text, ids in zip(texts, long_text.encode_texts(self, texts), strict=True):
             tokens = [vocabulary[index] for index in ids]
             all_spans.append(offsets.locate_tokens(text, ids, tokens))
         return all_spans

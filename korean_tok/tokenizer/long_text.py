@@ -11,10 +11,12 @@ import re
 from array import array
 from collections.abc import Callable, Iterator, Sequence
 from itertools import chain, islice
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from korean_tok.tokenizer import offsets
-from korean_tok.tokenizer.base import Tokenizer
+
+if TYPE_CHECKING:
+    from korean_tok.tokenizer.base import Tokenizer
 
 LONG_CHARS = 200_000  # a text up to this long takes little memory when it is encoded whole
 _WINDOW_CHARS = 20_000
@@ -62,7 +64,7 @@ def _find_cut(encode: _Encode, text: str, window_start: int) -> int | None:
 
 
 def _split_into_windows(
-    tokenizer: Tokenizer, text: str, encode: _Encode | None = None
+    tokenizer: "Tokenizer", text: str, encode: _Encode | None = None
 ) -> Iterator[_Window]:
     encode = encode or tokenizer.encode
     start = 0
@@ -76,12 +78,14 @@ def _split_into_windows(
 
 
 def encode_texts(
-    tokenizer: Tokenizer, texts: Sequence[str], *, split_special_tokens: bool = False
+    tokenizer: "Tokenizer", texts: Sequence[str], *, split_special_tokens: bool = False
 ) -> list[Sequence[int]]:
     """Return the ids that `Tokenizer.encode_batch` would give, however long a text is."""
 
     def encode_batch(batch: Sequence[str]) -> list[list[int]]:
-        return tokenizer.encode_batch(batch, split_special_tokens=split_special_tokens)
+        if split_special_tokens:
+            return tokenizer.encode_batch(batch, split_special_tokens=True)
+        return tokenizer.encode_many(batch)
 
     def encode(text: str) -> list[int]:
         return encode_batch([text])[0]
@@ -99,7 +103,7 @@ def encode_texts(
 
 
 def encode_long_text(
-    tokenizer: Tokenizer, text: str, *, add_special_tokens: bool, with_offsets: bool
+    tokenizer: "Tokenizer", text: str, *, add_special_tokens: bool, with_offsets: bool
 ) -> tuple[Sequence[int], Iterator[tuple[int, int]]]:
     """Return the ids and the offsets that `Tokenizer.tokenize` would give.
 

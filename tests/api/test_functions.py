@@ -55,6 +55,11 @@ def test_explain_returns_what_the_command_prints(cli, algorithm):
     assert kt.explain(algorithm, ["학교에:2", "학교", "학교에:3"], steps=1) == printed
 
 
+def test_explain_says_that_unigram_has_no_steps(cli):
+    assert "--steps" in cli("explain", "unigram", "학교", "--steps", 2).err
+    assert cli("explain", "unigram", "학교").err == ""
+
+
 def test_explain_passes_each_setting_on():
     # (a, b) occurs 3 times, and (c, d) once. WordPiece scores them 3/(3*3) and 1/(1*1).
     words = {"ab": 3, "cd": 1}

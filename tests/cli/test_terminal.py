@@ -1,12 +1,14 @@
 """The command as a process: its pipes, its progress, its signals and its start-up."""
 
+import errno
 import signal
 import subprocess
 import sys
+from types import SimpleNamespace
 
 import pytest
 
-from korean_tok.cli import arguments, printing, terminal
+from korean_tok.cli import arguments, main, printing, terminal
 from korean_tok.support import progress
 
 HEAVY = {"numpy", "numba", "pyarrow", "tokenizers", "sentencepiece", "_mecab", "fsspec", "regex"}
@@ -91,3 +93,15 @@ def test_shards_are_kept_beside_the_output_unless_a_folder_is_named(tmp_path):
     output = tmp_path.resolve() / "counts"
     assert arguments.add_default_work_dir(output, {}) == {"work_dir": f"{output}.partial"}
     assert arguments.add_default_work_dir(output, {"work_dir": "w"}) == {"work_dir": "w"}
+
+
+@pytest.mark.parametrize("failing_call", ["write", "flush"])
+def test_a_closed_pipe_as_windows_reports_it_is_a_quiet_exit(tmp_path, capsys, failing_call):
+    def fail(*given):
+        raise OSError(errno.EINVAL, "Invalid argument")
+
+    with (tmp_path / "pipe").open("w") as file, pytest.MonkeyPatch.context() as patch:
+        calls = {"write": len, "flush": lambda: None, failing_call: fail}
+        patch.setattr(sys, "stdout", SimpleNamespace(fileno=file.fileno, **calls))
+        main(["segment", "학교"])
+    assert capsys.readouterr().err == ""

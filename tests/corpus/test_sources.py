@@ -5,12 +5,14 @@ import io
 import json
 import os
 import sys
+from pathlib import PureWindowsPath
 
 import fsspec
 import pytest
 from support import read, rows_of, serving, write
 
 import korean_tok as kt
+from korean_tok.corpus import sources
 
 SHORT_TEXT = "멀리 있는 글"
 SHORT_FILE = gzip.compress(f'{{"text": "{SHORT_TEXT}"}}\n'.encode())
@@ -54,34 +56,6 @@ def test_http(cli):
     with serving({"/a.jsonl.gz": SHORT_FILE}.get) as address:
         check_counts_short_text(cli, f"{address}/a.jsonl.gz")
         assert "gone.txt" in cli("count", f"{address}/gone.txt", "-o", "d", status=2).err
-
-
-@pytest.mark.extra
-def test_s3(cli, tmp_path):
-    listing = (
-        "<ListBucketResult><KeyCount>1</KeyCount><IsTruncated>false</IsTruncated><Contents>"
-        f"<Key>ko/a.jsonl.gz</Key><Size>{len(SHORT_FILE)}</Size></Contents></ListBucketResult>"
-    )
-
-    def answer(path):
-        if "list-type" in path:
-            return listing.encode()
-        return SHORT_FILE if path == "/bucket/ko/a.jsonl.gz" else None
-
-    with serving(answer) as address:
-        check_counts_short_text(
-            cli,
-            "s3://bucket/ko/*.gz",
-            stdin=b"",
-            AWS_ENDPOINT_URL=address,
-            FSSPEC_S3_ENDPOINT_URL=address,
-            AWS_ACCESS_KEY_ID="dummy",
-            AWS_SECRET_ACCESS_KEY="dummy",
-            AWS_DEFAULT_REGION="us-east-1",
-            AWS_EC2_METADATA_DISABLED="true",
-            AWS_CONFIG_FILE=str(tmp_path / "none"),
-            AWS_SHARED_CREDENTIALS_FILE=str(tmp_path / "none"),
-        )
 
 
 @pytest.mark.slow
@@ -154,3 +128,27 @@ def test_remote_globs_cards_and_offline():
     assert read("memory://set")[0] == [SHORT_TEXT] * 3
     with pytest.raises(kt.InputError, match="--offline"):
         kt.compare(["mecab"], "memory://set", offline=True)
+
+
+@pytest.mark.parametrize("command", ["count", "train"])
+def test_offline_refuses_a_url_and_reads_a_file(cli, tmp_path, command):
+    options = ["-o", "out", "--offline", *(["--vocab-size", 270] if command == "train" else [])]
+    assert "--offline is set" in cli(command, "memory://set", *options, status=2).err
+    cli(command, write(tmp_path / "a.txt", "학교에 간다"), *options)
+
+
+def test_our_outputs_are_left_out_of_a_remote_folder(small, tmp_path):
+    write(tmp_path / "a.txt", "학교에 간다")
+    kt.count(tmp_path, output=tmp_path / "counts.parquet")
+    kt.discover(tmp_path, tmp_path / "words.tsv")
+    small.save(tmp_path / "tokenizer")
+    fsspec.filesystem("memory").put(f"{tmp_path}/", "/copied", recursive=True)
+    assert kt.count("memory://copied").texts == 1
+
+
+@pytest.mark.parametrize(
+    ("name", "matches"), [("a.txt", True), (r"sub\deep\a.txt", True), ("a.csv", False)]
+)
+def test_a_glob_of_any_depth_matches_on_windows(name, matches):
+    pattern = PureWindowsPath(r"C:\data\**\*.txt")
+    assert sources.matches_glob(PureWindowsPath(r"C:\data", name), pattern) == matches

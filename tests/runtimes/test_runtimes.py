@@ -268,6 +268,10 @@ def test_a_foreign_tokenizer_may_be_refused_too(cli, tmp_path, runtime, parts, r
     check_refused(cli, tmp_path, make_byte_bpe(**parts), runtime, reason)
 
 
+def test_llama_cpp_is_given_no_bpe_without_merges(cli, tmp_path):
+    check_refused(cli, tmp_path, make_byte_bpe({}), "gguf", "needs at least one merge")
+
+
 def test_a_tokenizer_that_needs_mecab_is_refused(cli, small, tmp_path):
     check_refused(cli, tmp_path, WithMecab(small, Mecab()), "tiktoken", "needs MeCab")
 

@@ -30,6 +30,11 @@ class FakeHub:
         self.requests = []
 
     def answer(self, path):
+        if f"/tree/{COMMIT}/" in path:
+            folder = path.partition("?")[0].rpartition("/")[2]
+            names = [name for name in self.files if name.startswith(f"{folder}/")]
+            entries = [{"type": "file", "path": name, "size": 1, "oid": "0"} for name in names]
+            return json.dumps(entries).encode() if entries else 404
         if "/resolve/" not in path:  # the client makes other requests for its own purposes
             return 404
         repo, _, rest = path.removeprefix("/").partition("/resolve/")
@@ -95,6 +100,13 @@ def test_companions_come_from_the_commit_of_the_main_file(server):
     assert kt.load("me/ko").encode("<|end|>") == [END_ID]
     revisions = {revision for _, revision, name in server.requests if name != "tokenizer.json"}
     assert revisions == {COMMIT}
+
+
+def test_a_folder_of_companions_is_fetched_whole(server, caplog):
+    server.files["templates/tools.jinja"] = b"{{ tools }}"
+    path = hub_files.fetch(["me/ko"], ["tokenizer.json"], ["templates/", "none/"], offline=False)
+    assert (path.parent / "templates/tools.jinja").read_bytes() == b"{{ tools }}"
+    assert not caplog.text
 
 
 def test_the_first_main_file_that_exists_is_taken(server, llama_bytes):
