@@ -15,6 +15,7 @@ from korean_tok.corpus.counts_file import Counts
 from korean_tok.report.comparison_result import Comparison
 from korean_tok.report.probe_result import Probe
 from korean_tok.tokenizer.base import Tokenizer
+from korean_tok.tokenizer.live_objects import LiveTokenizer
 from korean_tok.vocabulary.new_words import NewWord
 from os import PathLike
 from pathlib import Path
@@ -25,6 +26,7 @@ def adapt(
     tokenizer: Tokenizer | str | PathLike[str],
     output: str | PathLike[str],
     *,
+    overwrite: bool = False,
     text: str | PathLike[str] | Iterable[str | PathLike[str]] | None = None,
     tune: str | PathLike[str] | Iterable[str | PathLike[str]] | None = None,
     tune_size: int | float | str | None = None,
@@ -34,6 +36,7 @@ def adapt(
     document: Literal["line", "file", "auto"] = "line",
     skip_bad: bool = False,
     format: Literal["text", "jsonl", "json", "csv", "tsv", "parquet", "xlsx", "gold", "wiki", "sejong", "chat"] | None = None,
+    compose: bool = False,
     read_as: Mapping[str, Mapping[str, Any]] | Mapping[Path, Mapping[str, Any]] | str | Iterable[str] | None = None,
     offline: bool = False,
 ) -> dict[str, Any]:
@@ -50,6 +53,10 @@ def adapt(
             trained from nothing.
         output (str | PathLike[str]):
             The folder to write.
+        overwrite (bool, default False):
+            Replace whatever is at the output's place, but never an input. Otherwise only an
+            earlier output of the same kind is replaced, and only if you have not changed
+            it.
         text (str | PathLike[str] | Iterable[str | PathLike[str]], optional):
             Files of text to measure tokens and bits per byte on, before and after. This
             needs the torch and transformers extras.
@@ -78,6 +85,9 @@ def adapt(
         format (Literal["text", "jsonl", "json", "csv", "tsv", "parquet", "xlsx", "gold",
                 "wiki", "sejong", "chat"], optional):
             Read the files in this format, whatever they look like.
+        compose (bool, default False):
+            Compose Hangul that is stored as separate letters (NFD) into syllables, as
+            counting always does. Nothing else is normalised.
         read_as (Mapping[str, Mapping[str, Any]] | Mapping[Path, Mapping[str, Any]] | str |
                 Iterable[str], optional):
             Set `field`, `encoding`, `document`, `format` or `skip_bad` for one file, folder
@@ -102,7 +112,7 @@ def adapt(
     """
 
 def compare(
-    tokenizers: Tokenizer | str | PathLike[str] | Callable[[str], Iterable[Any]] | Iterable[Tokenizer | str | PathLike[str] | Callable[[str], Iterable[Any]]] | Mapping[str, Tokenizer | str | PathLike[str] | Callable[[str], Iterable[Any]]],
+    tokenizers: Iterable[Tokenizer | LiveTokenizer | str | PathLike[str] | Callable[[str], Iterable[Any]]] | Mapping[str, Tokenizer | LiveTokenizer | str | PathLike[str] | Callable[[str], Iterable[Any]]] | Tokenizer | LiveTokenizer | str | PathLike[str] | Callable[[str], Iterable[Any]],
     text: str | PathLike[str] | Iterable[str | PathLike[str]] | None = None,
     gold: str | PathLike[str] | Iterable[str | PathLike[str]] | None = None,
     *,
@@ -112,6 +122,7 @@ def compare(
     document: Literal["line", "file", "auto"] = "line",
     skip_bad: bool = False,
     format: Literal["text", "jsonl", "json", "csv", "tsv", "parquet", "xlsx", "gold", "wiki", "sejong", "chat"] | None = None,
+    compose: bool = False,
     read_as: Mapping[str, Mapping[str, Any]] | Mapping[Path, Mapping[str, Any]] | str | Iterable[str] | None = None,
     offline: bool = False,
     user_dict: str | PathLike[str] | Iterable[str | PathLike[str]] | None = None,
@@ -123,13 +134,14 @@ def compare(
     With no text, the gold sentences are the text. With neither, a small sample in the package is.
 
     Args:
-        tokenizers (Tokenizer | str | PathLike[str] | Callable[[str], Iterable[Any]] |
-                Iterable[Tokenizer | str | PathLike[str] | Callable[[str], Iterable[Any]]] |
-                Mapping[str, Tokenizer | str | PathLike[str] | Callable[[str],
-                Iterable[Any]]]):
+        tokenizers (Iterable[Tokenizer | LiveTokenizer | str | PathLike[str] |
+                Callable[[str], Iterable[Any]]] | Mapping[str, Tokenizer | LiveTokenizer |
+                str | PathLike[str] | Callable[[str], Iterable[Any]]] | Tokenizer |
+                LiveTokenizer | str | PathLike[str] | Callable[[str], Iterable[Any]]):
             The systems to compare. Each is a tokenizer, a name that `load` takes, "mecab",
             "kiwi", a file of an analyser's output, or a function from a text to its pieces.
-            The keys of a dict name them.
+            A tokenizer object of transformers, tokenizers, tiktoken or SentencePiece is
+            taken too. The keys of a dict name them.
         text (str | PathLike[str] | Iterable[str | PathLike[str]], optional):
             Files, folders, globs or URLs of the text to compare on.
         gold (str | PathLike[str] | Iterable[str | PathLike[str]], optional):
@@ -153,6 +165,9 @@ def compare(
         format (Literal["text", "jsonl", "json", "csv", "tsv", "parquet", "xlsx", "gold",
                 "wiki", "sejong", "chat"], optional):
             Read the files in this format, whatever they look like.
+        compose (bool, default False):
+            Compose Hangul that is stored as separate letters (NFD) into syllables, as
+            counting always does. Nothing else is normalised.
         read_as (Mapping[str, Mapping[str, Any]] | Mapping[Path, Mapping[str, Any]] | str |
                 Iterable[str], optional):
             Set `field`, `encoding`, `document`, `format` or `skip_bad` for one file, folder
@@ -185,6 +200,7 @@ def count(
     *,
     texts: Iterable[str] | None = None,
     output: str | PathLike[str] | None = None,
+    overwrite: bool = False,
     unit: Literal["word", "phrase"] | None = None,
     analysis: Literal["exact", "fast"] | None = None,
     segmenter: Literal["mecab", "kiwi", "gold"] | Callable[[str], Iterable[Any]] | None = None,
@@ -198,6 +214,7 @@ def count(
     document: Literal["line", "file", "auto"] = "line",
     skip_bad: bool = False,
     format: Literal["text", "jsonl", "json", "csv", "tsv", "parquet", "xlsx", "gold", "wiki", "sejong", "chat"] | None = None,
+    compose: bool = False,
     read_as: Mapping[str, Mapping[str, Any]] | Mapping[Path, Mapping[str, Any]] | str | Iterable[str] | None = None,
     offline: bool = False,
     user_dict: str | PathLike[str] | Iterable[str | PathLike[str]] | None = None,
@@ -221,6 +238,10 @@ def count(
             Strings to count, beside or in place of `corpus`. They are read as a stream.
         output (str | PathLike[str], optional):
             A file to write the counts to directly.
+        overwrite (bool, default False):
+            Replace whatever is at the output's place, but never an input. Otherwise only an
+            earlier output of the same kind is replaced, and only if you have not changed
+            it.
         offline (bool, default False):
             Download nothing: use only what is on this machine, and refuse URLs.
 
@@ -265,6 +286,9 @@ def count(
         format (Literal["text", "jsonl", "json", "csv", "tsv", "parquet", "xlsx", "gold",
                 "wiki", "sejong", "chat"], optional):
             Read the files in this format, whatever they look like.
+        compose (bool, default False):
+            Compose Hangul that is stored as separate letters (NFD) into syllables, as
+            counting always does. Nothing else is normalised.
         read_as (Mapping[str, Mapping[str, Any]] | Mapping[Path, Mapping[str, Any]] | str |
                 Iterable[str], optional):
             Set `field`, `encoding`, `document`, `format` or `skip_bad` for one file, folder
@@ -311,6 +335,7 @@ def discover(
     output: str | PathLike[str] | None = None,
     *,
     texts: Iterable[str] | None = None,
+    overwrite: bool = False,
     top: int = 1000,
     min_count: int = 5,
     field: str | Iterable[str] | None = None,
@@ -318,6 +343,7 @@ def discover(
     document: Literal["line", "file", "auto"] = "line",
     skip_bad: bool = False,
     format: Literal["text", "jsonl", "json", "csv", "tsv", "parquet", "xlsx", "gold", "wiki", "sejong", "chat"] | None = None,
+    compose: bool = False,
     read_as: Mapping[str, Mapping[str, Any]] | Mapping[Path, Mapping[str, Any]] | str | Iterable[str] | None = None,
     offline: bool = False,
     user_dict: str | PathLike[str] | Iterable[str | PathLike[str]] | None = None,
@@ -339,6 +365,10 @@ def discover(
             A file to write the words to, in the form that `user_dict` takes.
         texts (Iterable[str], optional):
             Strings to search, beside or in place of `corpus`.
+        overwrite (bool, default False):
+            Replace whatever is at the output's place, but never an input. Otherwise only an
+            earlier output of the same kind is replaced, and only if you have not changed
+            it.
         top (int, default 1000):
             The most words to list.
         min_count (int, default 5):
@@ -360,6 +390,9 @@ def discover(
         format (Literal["text", "jsonl", "json", "csv", "tsv", "parquet", "xlsx", "gold",
                 "wiki", "sejong", "chat"], optional):
             Read the files in this format, whatever they look like.
+        compose (bool, default False):
+            Compose Hangul that is stored as separate letters (NFD) into syllables, as
+            counting always does. Nothing else is normalised.
         read_as (Mapping[str, Mapping[str, Any]] | Mapping[Path, Mapping[str, Any]] | str |
                 Iterable[str], optional):
             Set `field`, `encoding`, `document`, `format` or `skip_bad` for one file, folder
@@ -408,6 +441,7 @@ def encode_corpus(
     output: str | PathLike[str] = "ids",
     *,
     texts: Iterable[str] | None = None,
+    overwrite: bool = False,
     to: Literal["parquet", "megatron"] = "parquet",
     eos: str | None = None,
     add_special_tokens: bool = False,
@@ -416,6 +450,7 @@ def encode_corpus(
     document: Literal["line", "file", "auto"] = "line",
     skip_bad: bool = False,
     format: Literal["text", "jsonl", "json", "csv", "tsv", "parquet", "xlsx", "gold", "wiki", "sejong", "chat"] | None = None,
+    compose: bool = False,
     read_as: Mapping[str, Mapping[str, Any]] | Mapping[Path, Mapping[str, Any]] | str | Iterable[str] | None = None,
     offline: bool = False,
     user_dict: str | PathLike[str] | Iterable[str | PathLike[str]] | None = None,
@@ -438,6 +473,10 @@ def encode_corpus(
             The folder to write.
         texts (Iterable[str], optional):
             Strings to encode, beside or in place of `corpus`. They are read as a stream.
+        overwrite (bool, default False):
+            Replace whatever is at the output's place, but never an input. Otherwise only an
+            earlier output of the same kind is replaced, and only if you have not changed
+            it.
         to (Literal["parquet", "megatron"], default "parquet"):
             The format of the ids: Parquet files with the column input_ids, or Megatron's
             ids.bin and ids.idx.
@@ -462,6 +501,9 @@ def encode_corpus(
         format (Literal["text", "jsonl", "json", "csv", "tsv", "parquet", "xlsx", "gold",
                 "wiki", "sejong", "chat"], optional):
             Read the files in this format, whatever they look like.
+        compose (bool, default False):
+            Compose Hangul that is stored as separate letters (NFD) into syllables, as
+            counting always does. Nothing else is normalised.
         read_as (Mapping[str, Mapping[str, Any]] | Mapping[Path, Mapping[str, Any]] | str |
                 Iterable[str], optional):
             Set `field`, `encoding`, `document`, `format` or `skip_bad` for one file, folder
@@ -541,6 +583,7 @@ def export(
     output: str | PathLike[str],
     *,
     format: Literal["tiktoken", "gguf"],
+    overwrite: bool = False,
     offline: bool = False,
 ) -> list[Path]:
     """Write a tokenizer for tiktoken or llama.cpp.
@@ -555,6 +598,10 @@ def export(
         format (Literal["tiktoken", "gguf"]):
             The runtime's format: tiktoken, or gguf for llama.cpp. Each needs the extra of
             its name.
+        overwrite (bool, default False):
+            Replace whatever is at the output's place, but never an input. Otherwise only an
+            earlier output of the same kind is replaced, and only if you have not changed
+            it.
         offline (bool, default False):
             Download nothing: use only what is on this machine, and refuse URLs.
 
@@ -605,6 +652,7 @@ def extend(
     document: Literal["line", "file", "auto"] = "line",
     skip_bad: bool = False,
     format: Literal["text", "jsonl", "json", "csv", "tsv", "parquet", "xlsx", "gold", "wiki", "sejong", "chat"] | None = None,
+    compose: bool = False,
     read_as: Mapping[str, Mapping[str, Any]] | Mapping[Path, Mapping[str, Any]] | str | Iterable[str] | None = None,
     offline: bool = False,
     user_dict: str | PathLike[str] | Iterable[str | PathLike[str]] | None = None,
@@ -722,6 +770,9 @@ def extend(
         format (Literal["text", "jsonl", "json", "csv", "tsv", "parquet", "xlsx", "gold",
                 "wiki", "sejong", "chat"], optional):
             Read the files in this format, whatever they look like.
+        compose (bool, default False):
+            Compose Hangul that is stored as separate letters (NFD) into syllables, as
+            counting always does. Nothing else is normalised.
         read_as (Mapping[str, Mapping[str, Any]] | Mapping[Path, Mapping[str, Any]] | str |
                 Iterable[str], optional):
             Set `field`, `encoding`, `document`, `format` or `skip_bad` for one file, folder
@@ -771,6 +822,7 @@ def inspect(
     document: Literal["line", "file", "auto"] = "line",
     skip_bad: bool = False,
     format: Literal["text", "jsonl", "json", "csv", "tsv", "parquet", "xlsx", "gold", "wiki", "sejong", "chat"] | None = None,
+    compose: bool = False,
     read_as: Mapping[str, Mapping[str, Any]] | Mapping[Path, Mapping[str, Any]] | str | Iterable[str] | None = None,
     offline: bool = False,
     user_dict: str | PathLike[str] | Iterable[str | PathLike[str]] | None = None,
@@ -803,6 +855,9 @@ def inspect(
         format (Literal["text", "jsonl", "json", "csv", "tsv", "parquet", "xlsx", "gold",
                 "wiki", "sejong", "chat"], optional):
             Read the files in this format, whatever they look like.
+        compose (bool, default False):
+            Compose Hangul that is stored as separate letters (NFD) into syllables, as
+            counting always does. Nothing else is normalised.
         read_as (Mapping[str, Mapping[str, Any]] | Mapping[Path, Mapping[str, Any]] | str |
                 Iterable[str], optional):
             Set `field`, `encoding`, `document`, `format` or `skip_bad` for one file, folder
@@ -873,6 +928,7 @@ def probe(
     train: str | PathLike[str] | Iterable[str | PathLike[str]],
     text: str | PathLike[str] | Iterable[str | PathLike[str]] | None = None,
     *,
+    overwrite: bool = False,
     model: Literal["ngram", "transformer"] = "ngram",
     model_size: Literal["tiny", "small", "medium", "large"] | None = None,
     train_size: int | float | str | None = None,
@@ -885,6 +941,7 @@ def probe(
     document: Literal["line", "file", "auto"] = "line",
     skip_bad: bool = False,
     format: Literal["text", "jsonl", "json", "csv", "tsv", "parquet", "xlsx", "gold", "wiki", "sejong", "chat"] | None = None,
+    compose: bool = False,
     read_as: Mapping[str, Mapping[str, Any]] | Mapping[Path, Mapping[str, Any]] | str | Iterable[str] | None = None,
     offline: bool = False,
     user_dict: str | PathLike[str] | Iterable[str | PathLike[str]] | None = None,
@@ -908,6 +965,10 @@ def probe(
             Files, folders, globs or URLs of the text to train on.
         text (str | PathLike[str] | Iterable[str | PathLike[str]], optional):
             The text to test on; by default, some of `train` is held out.
+        overwrite (bool, default False):
+            Replace whatever is at the output's place, but never an input. Otherwise only an
+            earlier output of the same kind is replaced, and only if you have not changed
+            it.
         offline (bool, default False):
             Download nothing: use only what is on this machine, and refuse URLs.
 
@@ -946,6 +1007,9 @@ def probe(
         format (Literal["text", "jsonl", "json", "csv", "tsv", "parquet", "xlsx", "gold",
                 "wiki", "sejong", "chat"], optional):
             Read the files in this format, whatever they look like.
+        compose (bool, default False):
+            Compose Hangul that is stored as separate letters (NFD) into syllables, as
+            counting always does. Nothing else is normalised.
         read_as (Mapping[str, Mapping[str, Any]] | Mapping[Path, Mapping[str, Any]] | str |
                 Iterable[str], optional):
             Set `field`, `encoding`, `document`, `format` or `skip_bad` for one file, folder
@@ -989,6 +1053,7 @@ def prune(
     document: Literal["line", "file", "auto"] = "line",
     skip_bad: bool = False,
     format: Literal["text", "jsonl", "json", "csv", "tsv", "parquet", "xlsx", "gold", "wiki", "sejong", "chat"] | None = None,
+    compose: bool = False,
     read_as: Mapping[str, Mapping[str, Any]] | Mapping[Path, Mapping[str, Any]] | str | Iterable[str] | None = None,
     offline: bool = False,
 ) -> Tokenizer:
@@ -1033,6 +1098,9 @@ def prune(
         format (Literal["text", "jsonl", "json", "csv", "tsv", "parquet", "xlsx", "gold",
                 "wiki", "sejong", "chat"], optional):
             Read the files in this format, whatever they look like.
+        compose (bool, default False):
+            Compose Hangul that is stored as separate letters (NFD) into syllables, as
+            counting always does. Nothing else is normalised.
         read_as (Mapping[str, Mapping[str, Any]] | Mapping[Path, Mapping[str, Any]] | str |
                 Iterable[str], optional):
             Set `field`, `encoding`, `document`, `format` or `skip_bad` for one file, folder
@@ -1057,6 +1125,7 @@ def reproduce(
     text: str | PathLike[str] | Iterable[str | PathLike[str]] | None = None,
     gold: str | PathLike[str] | Iterable[str | PathLike[str]] | None = None,
     vocab_size: int | str = 30003,
+    overwrite: bool = False,
     analysis: Literal["exact", "fast"] | None = None,
     segmenter: Literal["mecab", "kiwi", "gold"] | Callable[[str], Iterable[Any]] | None = None,
     special_tokens: str | Iterable[str] | None = None,
@@ -1069,6 +1138,7 @@ def reproduce(
     document: Literal["line", "file", "auto"] = "line",
     skip_bad: bool = False,
     format: Literal["text", "jsonl", "json", "csv", "tsv", "parquet", "xlsx", "gold", "wiki", "sejong", "chat"] | None = None,
+    compose: bool = False,
     read_as: Mapping[str, Mapping[str, Any]] | Mapping[Path, Mapping[str, Any]] | str | Iterable[str] | None = None,
     offline: bool = False,
     user_dict: str | PathLike[str] | Iterable[str | PathLike[str]] | None = None,
@@ -1100,6 +1170,10 @@ def reproduce(
             Gold morphemes to score the cuts against: a file, or the name kaist or klue.
         vocab_size (int | str, default 30003):
             The number of tokens in each of the two.
+        overwrite (bool, default False):
+            Replace whatever is at the output's place, but never an input. Otherwise only an
+            earlier output of the same kind is replaced, and only if you have not changed
+            it.
         offline (bool, default False):
             Download nothing: use only what is on this machine, and refuse URLs.
 
@@ -1141,6 +1215,9 @@ def reproduce(
         format (Literal["text", "jsonl", "json", "csv", "tsv", "parquet", "xlsx", "gold",
                 "wiki", "sejong", "chat"], optional):
             Read the files in this format, whatever they look like.
+        compose (bool, default False):
+            Compose Hangul that is stored as separate letters (NFD) into syllables, as
+            counting always does. Nothing else is normalised.
         read_as (Mapping[str, Mapping[str, Any]] | Mapping[Path, Mapping[str, Any]] | str |
                 Iterable[str], optional):
             Set `field`, `encoding`, `document`, `format` or `skip_bad` for one file, folder
@@ -1269,6 +1346,7 @@ def train(
     document: Literal["line", "file", "auto"] = "line",
     skip_bad: bool = False,
     format: Literal["text", "jsonl", "json", "csv", "tsv", "parquet", "xlsx", "gold", "wiki", "sejong", "chat"] | None = None,
+    compose: bool = False,
     read_as: Mapping[str, Mapping[str, Any]] | Mapping[Path, Mapping[str, Any]] | str | Iterable[str] | None = None,
     offline: bool = False,
     user_dict: str | PathLike[str] | Iterable[str | PathLike[str]] | None = None,
@@ -1416,6 +1494,9 @@ def train(
         format (Literal["text", "jsonl", "json", "csv", "tsv", "parquet", "xlsx", "gold",
                 "wiki", "sejong", "chat"], optional):
             Read the files in this format, whatever they look like.
+        compose (bool, default False):
+            Compose Hangul that is stored as separate letters (NFD) into syllables, as
+            counting always does. Nothing else is normalised.
         read_as (Mapping[str, Mapping[str, Any]] | Mapping[Path, Mapping[str, Any]] | str |
                 Iterable[str], optional):
             Set `field`, `encoding`, `document`, `format` or `skip_bad` for one file, folder
@@ -1505,6 +1586,7 @@ def train(
     document: Literal["line", "file", "auto"] = "line",
     skip_bad: bool = False,
     format: Literal["text", "jsonl", "json", "csv", "tsv", "parquet", "xlsx", "gold", "wiki", "sejong", "chat"] | None = None,
+    compose: bool = False,
     read_as: Mapping[str, Mapping[str, Any]] | Mapping[Path, Mapping[str, Any]] | str | Iterable[str] | None = None,
     offline: bool = False,
     user_dict: str | PathLike[str] | Iterable[str | PathLike[str]] | None = None,
@@ -1652,6 +1734,9 @@ def train(
         format (Literal["text", "jsonl", "json", "csv", "tsv", "parquet", "xlsx", "gold",
                 "wiki", "sejong", "chat"], optional):
             Read the files in this format, whatever they look like.
+        compose (bool, default False):
+            Compose Hangul that is stored as separate letters (NFD) into syllables, as
+            counting always does. Nothing else is normalised.
         read_as (Mapping[str, Mapping[str, Any]] | Mapping[Path, Mapping[str, Any]] | str |
                 Iterable[str], optional):
             Set `field`, `encoding`, `document`, `format` or `skip_bad` for one file, folder
@@ -1701,11 +1786,13 @@ def vocab(
     search: str = "",
     text: str | PathLike[str] | Counts | Iterable[str | PathLike[str] | Counts] | None = None,
     output: str | PathLike[str] | None = None,
+    overwrite: bool = False,
     field: str | Iterable[str] | None = None,
     encoding: str | None = None,
     document: Literal["line", "file", "auto"] = "line",
     skip_bad: bool = False,
     format: Literal["text", "jsonl", "json", "csv", "tsv", "parquet", "xlsx", "gold", "wiki", "sejong", "chat"] | None = None,
+    compose: bool = False,
     read_as: Mapping[str, Mapping[str, Any]] | Mapping[Path, Mapping[str, Any]] | str | Iterable[str] | None = None,
     offline: bool = False,
     user_dict: str | PathLike[str] | Iterable[str | PathLike[str]] | None = None,
@@ -1724,6 +1811,10 @@ def vocab(
             Files of text, or counts, to count each token's uses in.
         output (str | PathLike[str], optional):
             A file to write the rows to as well, as TSV for a spreadsheet.
+        overwrite (bool, default False):
+            Replace whatever is at the output's place, but never an input. Otherwise only an
+            earlier output of the same kind is replaced, and only if you have not changed
+            it.
         offline (bool, default False):
             Download nothing: use only what is on this machine, and refuse URLs.
 
@@ -1741,6 +1832,9 @@ def vocab(
         format (Literal["text", "jsonl", "json", "csv", "tsv", "parquet", "xlsx", "gold",
                 "wiki", "sejong", "chat"], optional):
             Read the files in this format, whatever they look like.
+        compose (bool, default False):
+            Compose Hangul that is stored as separate letters (NFD) into syllables, as
+            counting always does. Nothing else is normalised.
         read_as (Mapping[str, Mapping[str, Any]] | Mapping[Path, Mapping[str, Any]] | str |
                 Iterable[str], optional):
             Set `field`, `encoding`, `document`, `format` or `skip_bad` for one file, folder

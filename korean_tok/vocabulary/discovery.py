@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import pyarrow.compute as pc
 
-from korean_tok.corpus import column_bytes, columns
+from korean_tok.corpus import columns
 from korean_tok.corpus.corpus import Corpus
 from korean_tok.corpus.counts_file import get_metadata, get_name
 from korean_tok.corpus.reading import Reading
@@ -31,7 +31,6 @@ def _read_again(corpus: Corpus) -> Iterator[columns.Column]:
         if not file.size:
             continue
         for column in columns.read_columns(file, reading):
-            column = column_bytes.compose_hangul(column)
             searched_bytes += column.nbytes
             if searched_bytes > _MAX_SEARCHED_BYTES:
                 return

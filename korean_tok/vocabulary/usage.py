@@ -19,6 +19,7 @@ from korean_tok.support import progress
 from korean_tok.support.arrays import FloatArray
 from korean_tok.support.batching import batched
 from korean_tok.support.errors import InputError
+from korean_tok.tokenizer import long_text
 from korean_tok.tokenizer.base import Tokenizer
 from korean_tok.tokenizer.token import Token
 
@@ -74,8 +75,9 @@ class Usage:
         gap = [self._gap_id] * _NEIGHBOURS
         for batch in batched(texts, _CHARACTERS_PER_BATCH):
             stream = list(gap)
-            for text_ids in self._tokenizer.encode_many(batch):
-                stream += text_ids + gap
+            for text_ids in long_text.encode_texts(self._tokenizer, batch):
+                stream += text_ids
+                stream += gap
             ids = np.array(stream, np.int64)
             positions = np.flatnonzero(ids != self._gap_id)
 

@@ -14,7 +14,8 @@ from support import read, write
 
 import korean_tok as kt
 from korean_tok.corpus.formats import headers
-from korean_tok.corpus.formats.parquet_records import COUNTS_KEY, read_row_batches
+from korean_tok.corpus.formats.parquet_records import read_row_batches
+from korean_tok.support.output_kinds import COUNTS_KEY
 
 ONE = "학교에 간다"
 TWO = "책을 읽었다"

@@ -11,12 +11,12 @@ from korean_tok.corpus.formats.fields import Paths, Records, extract_texts
 from korean_tok.corpus.reading import Reading
 from korean_tok.corpus.unpacking import Member, make_damage_error, open_seekable
 from korean_tok.support.errors import InputError
+from korean_tok.support.output_kinds import COUNTS_KEY
 
 if TYPE_CHECKING:
     import pyarrow as pa
     import pyarrow.parquet as pq
 
-COUNTS_KEY = b"korean_tok.counts"  # in the metadata of a counts file
 _BATCH_BYTES = 1 << 22
 _BATCH_ROWS = 128
 _BUFFER_BYTES = 1 << 20
