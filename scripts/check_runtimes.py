@@ -16,7 +16,7 @@ from scratch import ROOT, UV, data_folder, environment, output_of, run
 
 import korean_tok as kt
 from korean_tok.api.export import export
-from korean_tok.vocabulary.reachability import find_unreachable_tokens
+from korean_tok.vocabulary.reachability import find_tokens_not_produced
 
 HELPER = ROOT / "scripts/in_transformers.py"
 FOREIGN = [(ROOT / "LICENSE").read_text("utf-8"), Path(json.__file__).read_text("utf-8")]
@@ -33,7 +33,7 @@ def extended(name, base, add, counts, texts, work):
     kt.extend(base, counts, add=add).save(work / name)
     grown = kt.load(work / name)
     before, after = base.encode_many(texts), grown.encode_many(texts)
-    assert not find_unreachable_tokens(grown, list(grown.tokens)[-add:])
+    assert not find_tokens_not_produced(grown, list(grown.tokens)[-add:])
     assert grown.encode_many(FOREIGN) == base.encode_many(FOREIGN)
     assert list(map(grown.decode, after)) == list(map(base.decode, before))
     share = sum(map(len, after)) / sum(map(len, before))

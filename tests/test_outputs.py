@@ -175,10 +175,19 @@ def test_a_file_that_only_looks_like_ours_is_kept(run):
 
     run("compare tok --gold g.txt --markdown md --latex tex")
     report = Path("md").read_text("utf-8")
-    for document in (f"# 내 논문\n\n{report}", f"{report}\n내 생각\n"):
-        check_refused(run, FILE_COMMANDS["markdown"], write(Path("md"), document), "not a Markdown")
-    write(Path("tex"), Path("tex").read_bytes() + b"My notes\n")
-    check_refused(run, FILE_COMMANDS["latex"], "tex", "not a LaTeX report")
+    check_refused(
+        run, FILE_COMMANDS["markdown"], write(Path("md"), f"메모\n\n{report}"), "not a Markdown"
+    )
+    for document in (report.replace("###", "메모\n\n###", 1), f"{report}\n내 생각\n"):
+        check_refused(run, FILE_COMMANDS["markdown"], write(Path("md"), document), "differs")
+    write(Path("tex"), Path("tex").read_bytes().replace(b"caption{", b"caption{My "))
+    check_refused(run, FILE_COMMANDS["latex"], "tex", "differs")
+
+    # A report from before there were checksums.
+    released = report.split("\n", 2)[2].replace("metrics:2", "metrics:1")
+    check_refused(run, FILE_COMMANDS["markdown"], write(Path("md"), f"메모\n\n{released}"), "not a")
+    write(Path("md"), released)
+    run("compare tok --gold g.txt --markdown md")
 
 
 def test_a_word_list_that_the_user_has_edited_is_kept(run):

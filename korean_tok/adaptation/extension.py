@@ -31,7 +31,7 @@ from korean_tok.training.methods.catalogue import METHODS
 from korean_tok.training.mixing import Portion
 from korean_tok.training.text_rows import TextRows
 from korean_tok.training.training_data import DataRequest, load_training_data
-from korean_tok.vocabulary.reachability import find_unreachable_tokens
+from korean_tok.vocabulary.reachability import find_tokens_not_produced
 
 _NEW_TOKENS_FILE = "new_tokens.json"
 _NEW_TOKENS_FORMAT = 1
@@ -72,7 +72,7 @@ def _add_learnt_tokens(base: _Extensible, words: TextRows, plan: ExtensionPlan) 
         extended = extend_sentencepiece(base, words, plan)
 
     new_ids = list(extended.tokens)[-plan.token_count :]
-    unreachable_ids = find_unreachable_tokens(extended, new_ids)
+    unreachable_ids = find_tokens_not_produced(extended, new_ids)
     if unreachable_ids:
         shown = extended.tokens[unreachable_ids[0]].shown
         raise KoreanTokError(

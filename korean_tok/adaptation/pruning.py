@@ -26,7 +26,7 @@ from korean_tok.tokenizer.formats import sentencepiece_model as sp
 from korean_tok.tokenizer.formats.stock import StockTokenizer
 from korean_tok.tokenizer.token import index_by_raw
 from korean_tok.training import token_rules
-from korean_tok.vocabulary.reachability import find_unreachable_tokens
+from korean_tok.vocabulary.reachability import find_tokens_not_produced
 from korean_tok.vocabulary.usage import measure_usage
 
 _Prunable = StockTokenizer | sp.SentencePieceTokenizer
@@ -149,7 +149,7 @@ def _find_unreachable(base: Tokenizer, unused_ids: Iterable[int], parents: _Pare
     """Return those tokens that no text was found for, and that serve no merge and no role."""
     parent_ids = {parent for pair in parents.values() for parent in pair}
     leaves = [index for index in unused_ids if index not in parent_ids]
-    return set(find_unreachable_tokens(base, leaves) or ()) - set(base.role_ids().values())
+    return set(find_tokens_not_produced(base, leaves) or ()) - set(base.role_ids().values())
 
 
 def _drop_leaves(

@@ -17,7 +17,7 @@ from korean_tok.corpus.formats.labelled import Word
 from korean_tok.corpus.formats.labelled_word import merge_groups
 from korean_tok.corpus.read_options import ReadOptions
 from korean_tok.corpus.reading import Reading
-from korean_tok.corpus.sources import Source
+from korean_tok.corpus.source import Source
 from korean_tok.corpus.unpacking import Member
 from korean_tok.support import hangul
 from korean_tok.support.errors import InputError

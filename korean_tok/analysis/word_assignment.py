@@ -31,7 +31,7 @@ class _Path(NamedTuple):
     previous: "_Path | None"  # the path before the last word
 
 
-def _price_runs(
+def _score_runs(
     word: str, forms: Sequence[str], first: int, *, takes_all: bool
 ) -> Iterator[tuple[int, int]]:
     """Yield the end and the cost of each run that starts at `first`. All are spelled out.
@@ -71,7 +71,7 @@ def assign_forms(words: Sequence[str], forms: Sequence[str]) -> list[int]:
         # A form that shows in neither word, such as the 어 of 해 봤다, is likely an ending. So of
         # two paths that cost the same, the one that gave more to the earlier word is kept.
         for path in sorted(beam, key=lambda path: -path.forms_taken):
-            for end, cost in _price_runs(word, form_letters, path.forms_taken, takes_all=is_last):
+            for end, cost in _score_runs(word, form_letters, path.forms_taken, takes_all=is_last):
                 if end not in best or path.cost + cost < best[end].cost:
                     best[end] = _Path(path.cost + cost, end, path)
         if is_last:

@@ -10,7 +10,7 @@ from korean_tok.corpus.corpus import open_corpus
 from korean_tok.corpus.read_options import ReadOptions
 from korean_tok.evaluation import comparison
 from korean_tok.evaluation.gold_files import read_gold_sets
-from korean_tok.evaluation.systems import Comparables, load_systems
+from korean_tok.evaluation.system_loading import Comparables, load_systems
 from korean_tok.report.comparison_result import Comparison
 from korean_tok.support.files import Paths
 from korean_tok.support.options import as_list, parse_options

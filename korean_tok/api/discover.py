@@ -46,5 +46,5 @@ def discover(
         words = discovery.discover(open_corpus(corpus, settings.read_options, texts), settings)
         if output:
             content = output_kinds.add_checksum(discovery.format_as_user_words(words))
-            guard.write_file(output, output_kinds.WORD_LIST, content)
+            guard.write_output(output, output_kinds.WORD_LIST, content)
     return words

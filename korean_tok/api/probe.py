@@ -10,7 +10,7 @@ from korean_tok.corpus.corpus import open_corpora
 from korean_tok.evaluation.probes import experiment, saving
 from korean_tok.evaluation.probes.probe_options import ProbeOptions
 from korean_tok.evaluation.probes.split import split_texts
-from korean_tok.evaluation.systems import list_system_names, load_systems
+from korean_tok.evaluation.system_loading import list_system_names, load_systems
 from korean_tok.report.probe_result import Probe
 from korean_tok.support import guard, output_kinds
 from korean_tok.support.files import Paths

@@ -14,7 +14,7 @@ from korean_tok.counting.count_options import CountOptions
 from korean_tok.evaluation import comparison, references
 from korean_tok.evaluation.gold import GoldSet
 from korean_tok.evaluation.gold_files import read_gold_sets
-from korean_tok.evaluation.systems import System
+from korean_tok.evaluation.system_loading import System
 from korean_tok.report import findings
 from korean_tok.report.comparison_result import Comparison
 from korean_tok.support import files, guard, output_kinds, shipped
@@ -86,8 +86,8 @@ def reproduce(
     with guard.lock_outputs(*folders, json_report, page, overwrite=overwrite):
         keywords = options | {"vocab_size": vocab_size, "text": as_list(text)}
         result = _train_and_compare(as_list(corpus), output, gold, keywords)
-        guard.write_file(*json_report, files.dump_json(result.to_dict()))
-        guard.write_file(*page, result.to_html())
+        guard.write_output(*json_report, files.dump_json(result.to_dict()))
+        guard.write_output(*page, result.to_html())
     return result
 
 

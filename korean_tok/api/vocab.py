@@ -68,7 +68,7 @@ def vocab(
         rows = [_make_row(cells) for cells in list_tokens(tokenizer, analyser, search or "", usage)]
         if output:
             lines = format_tsv(rows, has_counts=usage is not None)
-            guard.write_file(output, output_kinds.VOCAB_LISTING, BOM + "".join(lines))
+            guard.write_output(output, output_kinds.VOCAB_LISTING, BOM + "".join(lines))
     return rows
 
 

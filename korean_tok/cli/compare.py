@@ -67,7 +67,7 @@ def command(
     with guard.lock_outputs(*outputs, overwrite=options.pop("overwrite", False)):
         result = kt.compare(tokenizers, **options)
         for kind, path in report_paths.items():
-            guard.write_file(path, _OUTPUT_KINDS[kind], _render(result, kind))
+            guard.write_output(path, _OUTPUT_KINDS[kind], _render(result, kind))
 
     if as_json:
         printing.write_json(result.to_dict())

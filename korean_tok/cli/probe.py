@@ -35,7 +35,7 @@ def command(
     with guard.lock_outputs((html, output_kinds.PROBE_PAGE), overwrite=overwrite_page):
         result = kt.probe(tokenizers, **options)
         if html:
-            guard.write_file(html, output_kinds.PROBE_PAGE, result.to_html())
+            guard.write_output(html, output_kinds.PROBE_PAGE, result.to_html())
     if as_json:
         printing.write_json(result.to_dict())
     else:

@@ -19,11 +19,11 @@ import pyarrow.parquet as pq
 from korean_tok.corpus import column_bytes, decoding, format_detection, texts
 from korean_tok.corpus.file_layout import FileLayout, find_line_layout, find_parquet_layout
 from korean_tok.corpus.formats import fields, parquet_records
-from korean_tok.corpus.formats.field_coverage import Coverage
 from korean_tok.corpus.formats.json_records import read_jsonl_records
+from korean_tok.corpus.formats.korean_by_field import KoreanByField
 from korean_tok.corpus.formats.readers import read_valid_lines
 from korean_tok.corpus.reading import MAX_RECORD, Reading, make_too_long_error
-from korean_tok.corpus.sources import Source
+from korean_tok.corpus.source import Source
 from korean_tok.corpus.unpacking import Member, rewind
 from korean_tok.support.batching import batched
 from korean_tok.support.errors import InputError
@@ -154,9 +154,9 @@ def _read_blocks(stream: IO[bytes], size: float) -> Iterator[bytes]:
 
 
 @lru_cache(maxsize=1)  # a worker reads many ranges of one file in a row
-def _scan_for_encoding(source: Source) -> str:
+def _read_first_non_ascii(source: Source) -> bytes:
     with source.open() as stream:
-        return decoding.scan_for_encoding(stream)
+        return decoding.read_first_non_ascii(stream)
 
 
 class LineReader:
@@ -180,15 +180,17 @@ class LineReader:
         self._source = source
         self._encoding = layout.encoding
         self.next_line = first_line  # its number in the file, for errors
-        self.coverage = Coverage()
+        self.korean_by_field = KoreanByField()
 
     def _settle_encoding(self, block: bytes, stream: IO[bytes]) -> bytes:
         """Find the encoding at the first block that is not ASCII. Return it, perhaps extended."""
         if self._source:
-            self._encoding = _scan_for_encoding(self._source)
-            return block
-        block += stream.read(decoding.SAMPLE_BYTES) + stream.readline(_MAX_LINE_BYTES)
-        self._encoding = decoding.detect_late_encoding(block)
+            deciding_block = _read_first_non_ascii(self._source)
+        else:
+            block += stream.read(decoding.SAMPLE_BYTES) + stream.readline(_MAX_LINE_BYTES)
+            deciding_block = block
+        warn = self._reading.warn_of_encoding
+        self._encoding = decoding.detect_late_encoding(deciding_block, self._name, warn)
         return block
 
     def _parse_with_arrow(self, block: bytes) -> Column | None:
@@ -213,7 +215,7 @@ class LineReader:
             line = decoding.decode_block(block[bounds[row] : bounds[row + 1]], "utf-8")
             with suppress(InputError):
                 for _, record in read_jsonl_records([line], self._name, trial):
-                    self.coverage.add(record, self._layout.paths, min(step, records - row))
+                    self.korean_by_field.add(record, self._layout.paths, min(step, records - row))
         self._reading.fields_read.update(self._layout.paths)
 
     def _parse_with_plain_reader(self, block: bytes) -> Iterator[str]:
@@ -222,7 +224,7 @@ class LineReader:
             lines = read_valid_lines(decoded, self._name, self._reading, self.next_line)
             return (line for _, line in lines)
         records = read_jsonl_records(decoded, self._name, self._reading, self.next_line)
-        return fields.read_texts(records, self._layout.paths, self._reading, self.coverage)
+        return fields.read_texts(records, self._layout.paths, self._reading, self.korean_by_field)
 
     def read(self, stream: IO[bytes], size: float = np.inf) -> Iterator[Column]:
         """Yield the texts of the lines that start within the next `size` bytes."""
@@ -263,7 +265,7 @@ def _read_member(member: Member, reading: Reading) -> Iterator[Column]:
         reading.add(layout.report)
         reader = LineReader(member.name, layout, reading)
         yield from reader.read(member.stream)
-        reader.coverage.report(member.name, reading)
+        reader.korean_by_field.report(member.name, reading)
     else:
         yield from to_columns(texts.read_member(member, reading))
 

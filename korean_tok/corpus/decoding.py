@@ -40,10 +40,6 @@ def is_damaged(text: str) -> bool:
     return False
 
 
-def _warn_nobody(message: str) -> None:
-    pass
-
-
 def find_early_encoding(block: bytes, name: str, encoding: str | None, warn: Warn) -> str | None:
     """Return the encoding that a file's first block settles, or None if it starts in ASCII.
 
@@ -71,23 +67,23 @@ def _take_sample(block: bytes) -> bytes:
     return block[start : start + SAMPLE_BYTES]
 
 
-def detect_late_encoding(block: bytes) -> str:
+def detect_late_encoding(block: bytes, name: str, warn: Warn) -> str:
     """Return the encoding of a file that began in ASCII, from the block where that ends.
 
     The block must go on for `SAMPLE_BYTES` after that place, unless the file ends first.
     """
     try:
-        encoding = encoding_detection.detect_encoding(_take_sample(block), "", _warn_nobody)
+        encoding = encoding_detection.detect_encoding(_take_sample(block), name, warn)
     except EncodingError:
         return "utf-8"  # it is too late to refuse the file, so each bad line is named instead
     return "cp949" if encoding == "cp949" else "utf-8"
 
 
-def scan_for_encoding(stream: IO[bytes]) -> str:
-    """Read a file that begins in ASCII as far as it takes to tell its encoding."""
+def read_first_non_ascii(stream: IO[bytes]) -> bytes:
+    """Read on to the block that `detect_late_encoding` needs, and return it."""
     while (block := stream.read(BLOCK_BYTES)) and block.isascii():
         pass
-    return detect_late_encoding(block + stream.read(SAMPLE_BYTES))
+    return block + stream.read(SAMPLE_BYTES)
 
 
 def decode_block(block: bytes, encoding: str) -> str:
@@ -111,7 +107,7 @@ def decode_blocks(
             block = stream.read(BLOCK_BYTES)
         if len(block) == BLOCK_BYTES:  # after a shorter read, a terminal would wait for more
             block += stream.read(SAMPLE_BYTES)
-        encoding = detect_late_encoding(block)
+        encoding = detect_late_encoding(block, name, warn)
 
     decoder = codecs.getincrementaldecoder(encoding)(_MARK_BAD_BYTES)
     yield decoder.decode(block).removeprefix("\ufeff")

@@ -10,13 +10,14 @@ from typing import Any, NamedTuple
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from korean_tok.corpus import decoding, format_detection, texts, unread_korean
+from korean_tok.corpus import decoding, format_detection, unread_korean
 from korean_tok.corpus.formats import fields, parquet_records
 from korean_tok.corpus.formats.field_paths import has_value, normalize_name
 from korean_tok.corpus.formats.json_records import read_jsonl_records
 from korean_tok.corpus.formats.record_shapes import find_text_paths
 from korean_tok.corpus.reading import Reading
 from korean_tok.corpus.unpacking import Member
+from korean_tok.support import hangul
 from korean_tok.support.errors import InputError
 
 
@@ -27,7 +28,7 @@ class FileLayout(NamedTuple):
     report: dict[str, Any]  # the warnings met at its start, for `Reading.add`
 
 
-def _report_warnings(trial: Reading) -> dict[str, Any]:
+def _collect_warnings(trial: Reading) -> dict[str, Any]:
     """The texts of a trial are read again, and counted then."""
     findings = Reading(fields_left=trial.fields_left, deferred_warnings=trial.deferred_warnings)
     return findings.to_dict()
@@ -60,21 +61,21 @@ def _try_jsonl(name: str, text: str, encoding: str | None, trial: Reading) -> Fi
 
     paths, _ = fields.choose_paths(name, iter(placed_records), trial)
     names = list(first_records[0]) if isinstance(first_records[0], dict) else []
-    return FileLayout(paths, _find_key(paths, names), encoding, _report_warnings(trial))
+    return FileLayout(paths, _find_key(paths, names), encoding, _collect_warnings(trial))
 
 
 def _try_lines(member: Member, head: bytes, trial: Reading) -> FileLayout | None:
     if b"\n" not in head or format_detection.detect_binary_format(member, trial):
         return None
 
-    def warn(message: str) -> None:
-        trial.warn(texts.DOUBTFUL_ENCODING, message)
-
     # In these encodings, a newline's byte is never part of another character.
+    warn = trial.warn_of_encoding
     encoding = decoding.find_early_encoding(head, member.name, trial.options.encoding, warn)
     if encoding not in (None, "utf-8", "cp949"):
         return None
-    text = decoding.decode_block(head, encoding or decoding.detect_late_encoding(head))
+    text = decoding.decode_block(
+        head, encoding or decoding.detect_late_encoding(head, member.name, warn)
+    )
     text = text.removeprefix("\ufeff")
 
     file_format = format_detection.detect_format(member, text, trial)
@@ -82,9 +83,14 @@ def _try_lines(member: Member, head: bytes, trial: Reading) -> FileLayout | None
         return _try_jsonl(member.name, text, encoding, trial)
     if file_format != "text" or format_detection.is_one_text(member, trial):
         return None
-    for _ in unread_korean.watch([text], text, file_format, member.name, trial):
-        pass
-    return FileLayout((), None, encoding, _report_warnings(trial))
+    unread_korean.check(
+        text,
+        hangul.count_korean(text[: unread_korean.HEAD_CHARACTERS]),
+        file_format,
+        member.name,
+        trial,
+    )
+    return FileLayout((), None, encoding, _collect_warnings(trial))
 
 
 def find_line_layout(member: Member, head: bytes, reading: Reading) -> FileLayout | None:
@@ -102,5 +108,5 @@ def find_parquet_layout(file: pq.ParquetFile, name: str, reading: Reading) -> Fi
     key = _find_key(paths, file.schema_arrow.names)
     if not key or file.schema_arrow.field(key).type not in (pa.string(), pa.large_string()):
         return None
-    parquet_records.report_coverage(file, paths, name, trial)
-    return FileLayout(paths, key, None, _report_warnings(trial))
+    parquet_records.check_korean_by_field(file, paths, name, trial)
+    return FileLayout(paths, key, None, _collect_warnings(trial))

@@ -3,7 +3,7 @@
 A hint is tried before it is offered: the file's first lines are read with those very flags.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 from korean_tok.corpus.formats.field_survey import (
     JOIN_CHARACTERS,
@@ -21,19 +21,14 @@ from korean_tok.support.errors import InputError
 _MIN_KOREAN_SHARE = 0.5  # of the Korean in the lines; a header may hold some of it
 
 
-def _survey(text: str, file_format: str, user_fields: tuple[str, ...]) -> Survey:
+def _survey(text: str, file_format: str, *, has_header: bool) -> Survey:
     """Survey the records that a format finds in some lines. It is empty if there are none."""
+    user_fields = () if has_header else ("column1",)  # which says that a table has no header
     trial = Reading(ReadOptions(fields=user_fields, skip_bad=True), deferred_warnings=[])
     try:
         return Survey(record for _, record in RECORD_READERS[file_format]([text], "", trial))
     except InputError:
         return Survey()
-
-
-def _survey_both_ways(text: str, file_format: str) -> Iterator[Survey]:
-    """Survey the records under the names in a header, and then as if there were no header."""
-    yield _survey(text, file_format, ())
-    yield _survey(text, file_format, ("column1",))
 
 
 def _reads_the_korean(text: str, file_format: str, paths: Sequence[str]) -> bool:
@@ -49,7 +44,8 @@ def suggest_fix(sign: NonProseSign, lines: Sequence[str]) -> str:
     """Return what to do about a file whose first `lines` show this sign."""
     text = "\n".join(lines)
     for file_format in sign.formats:
-        for survey in _survey_both_ways(text, file_format):
+        for has_header in (True, False):
+            survey = _survey(text, file_format, has_header=has_header)
             if survey.has_single_characters():
                 return f"It has {SINGLE_CHARACTERS}. {JOIN_CHARACTERS}"
             paths = survey.suggest_fields()

@@ -74,6 +74,9 @@ class Reading:
         if self.warnings_by_kind[kind] <= _MAX_WARNINGS:
             log.warning("%s", message)
 
+    def warn_of_encoding(self, message: str) -> None:
+        self.warn("a doubtful encoding", message)
+
     def note_decomposed(self, name: str, texts: int) -> None:
         """Count texts in NFD that are being composed or, without --compose, warn of them."""
         if self.options.compose:

@@ -12,7 +12,6 @@ from typing import Any
 from korean_tok.corpus.read_options import ReadOptions
 from korean_tok.corpus.reading import Reading
 from korean_tok.corpus.source import (
-    COMPRESSION_RATIO,
     STDIN,
     WEB,
     Source,
@@ -24,8 +23,6 @@ from korean_tok.support import guard, hangul
 from korean_tok.support.errors import InputError
 from korean_tok.support.files import RECORDS, SHARDS, PathLike
 from korean_tok.support.web import WebFile
-
-__all__ = ["COMPRESSION_RATIO", "Source"]
 
 # Reasons for skipping a file, as the summary gives them.
 CLUTTER = "hidden or system file"
@@ -272,8 +269,8 @@ def find(
             guard.check_input(argument.rpartition("::")[2].removeprefix("file://"))
         matches = _drop_descriptions(matches, reading, is_dataset=_is_dataset(argument))
         if not matches:
-            but_for = ", but for korean-tok's outputs" if reading.skipped[OWN_OUTPUT] else ""
-            raise InputError(f"{argument} holds no files{but_for}. Check the path.")
+            ignored_folder = ", but for korean-tok's outputs" if reading.skipped[OWN_OUTPUT] else ""
+            raise InputError(f"{argument} holds no files{ignored_folder}. Check the path.")
 
         for file in matches:
             identity = file.name if file.is_remote else os.path.realpath(file.name)

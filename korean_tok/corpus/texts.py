@@ -5,7 +5,6 @@ that gives the same texts.
 """
 
 from collections.abc import Callable, Iterable, Iterator
-from functools import partial
 from itertools import chain
 from typing import TypeVar
 
@@ -15,14 +14,13 @@ from korean_tok.corpus.formats.readers import RECORD_READERS, read_decoded
 from korean_tok.corpus.formats.readers import read_valid_lines as read_valid_lines
 from korean_tok.corpus.formats.workbooks import read_workbook_texts
 from korean_tok.corpus.reading import MAX_RECORD, Reading, make_too_long_error
-from korean_tok.corpus.sources import Source
+from korean_tok.corpus.source import Source
 from korean_tok.corpus.unpacking import DAMAGE_ERRORS, Member, make_damage_error, unpack_members
 from korean_tok.support import hangul
 from korean_tok.support.progress import Advance
 
 Item = TypeVar("Item")
 _TEXTS_PER_PROGRESS_STEP = 256
-DOUBTFUL_ENCODING = "a doubtful encoding"  # a kind of warning
 
 
 def _join_lines(lines: Iterable[str], name: str) -> str:
@@ -50,7 +48,7 @@ def _read_by_format(member: Member, reading: Reading) -> Iterable[str]:
 
     # Any other file is decoded, and known by its first block of text.
     blocks = decoding.decode_blocks(
-        member.stream, name, reading.options.encoding, partial(reading.warn, DOUBTFUL_ENCODING)
+        member.stream, name, reading.options.encoding, reading.warn_of_encoding
     )
     first_block = next(blocks, "")
     file_format = format_detection.detect_format(member, first_block, reading)

@@ -1,6 +1,6 @@
 """Check the outcome of reading a file of lines: that the Korean which it holds came through.
 
-A wrong --format may drop it, and escapes may hide it. For records, `formats/field_coverage.py`
+A wrong --format may drop it, and escapes may hide it. For records, `formats/korean_by_field.py`
 makes the same check.
 """
 
@@ -10,8 +10,8 @@ from collections.abc import Iterable, Iterator
 from korean_tok.corpus.reading import LITTLE_KOREAN, Reading, is_next_to_none
 from korean_tok.support import hangul
 
-_MEASURED_CHARACTERS = 1 << 14  # at the start of a file
-_PLENTY = 10  # Korean characters
+HEAD_CHARACTERS = 1 << 14  # at the start of a file
+_MIN_KOREAN_TO_JUDGE = 10  # characters
 
 # Two syllables in a row, such as 학교, in the ways that programs spell them in other characters.
 _DISGUISED = re.compile(
@@ -23,28 +23,31 @@ _DISGUISED = re.compile(
 )
 
 
+def check(head: str, korean_read: int, file_format: str, name: str, reading: Reading) -> None:
+    """Warn if the Korean that was read is next to none of what a file's `head` alone holds."""
+    head = head[:HEAD_CHARACTERS]
+    disguised = _DISGUISED.findall(head)
+    korean_held = hangul.count_korean(head) + 2 * len(disguised)
+    if korean_held < _MIN_KOREAN_TO_JUDGE or not is_next_to_none(korean_read, korean_held):
+        return
+    fix = "Name another --format"
+    if disguised:
+        fix = f"Its Korean is spelt as in {disguised[0]}, so decode it first"
+    reading.warn(
+        LITTLE_KOREAN, f"{name}: next to no Korean is read from it as {file_format}. {fix}."
+    )
+
+
 def watch(
     texts: Iterable[str], head: str, file_format: str, name: str, reading: Reading
 ) -> Iterator[str]:
-    """Pass a file's texts on, and warn if they have next to none of the Korean in its `head`."""
-    head = head[:_MEASURED_CHARACTERS]
-    disguised = _DISGUISED.findall(head)
-    korean_held = hangul.count_korean(head) + 2 * len(disguised)
-
+    """Pass a file's texts on, and `check` them at the end."""
     korean_read = 0
-    is_enough = korean_held < _PLENTY
+    is_in_doubt = True
     for text in texts:
-        if not is_enough:
+        if is_in_doubt:  # counting can stop once it is enough for any head
             korean_read += hangul.count_korean(text)
-            is_enough = not is_next_to_none(korean_read, korean_held)
+            is_in_doubt = is_next_to_none(korean_read, min(len(head), HEAD_CHARACTERS))
         yield text
-    if is_enough:
-        return
-
-    if disguised:
-        cause = f"Its Korean is spelt as in {disguised[0]}, so decode it first"
-    else:
-        cause = "Name another --format"
-    reading.warn(
-        LITTLE_KOREAN, f"{name}: next to no Korean is read from it as {file_format}. {cause}."
-    )
+    if is_in_doubt:
+        check(head, korean_read, file_format, name, reading)

@@ -69,7 +69,7 @@ class System:
     def start_pass(self, gold_name: str | None = None) -> "System":
         """Return the system to run over a gold set, or over the text, once and in order.
 
-        Only a file of analyses minds, since it may have several for one sentence.
+        A file of analyses may have several for one sentence, so it must be rewound.
         """
         if isinstance(self._source, AnalysisFile):
             return System(self.name, self._source.rewind(gold_name))

@@ -21,7 +21,7 @@ from korean_tok.corpus.corpus import Corpus
 from korean_tok.corpus.format_detection import PARQUET_START
 from korean_tok.corpus.formats import parquet_records
 from korean_tok.corpus.reading import Reading
-from korean_tok.corpus.sources import Source
+from korean_tok.corpus.source import Source
 from korean_tok.corpus.unpacking import Member, is_packed
 from korean_tok.jobs.executors import Executor
 from korean_tok.jobs.work_units import ByteRange, RowGroups, SentTexts, WholeFiles, WorkUnit

@@ -1,12 +1,12 @@
 """Runs a function over work units, and keeps each result as a shard so that a run can resume."""
 
 import json
-from collections import Counter, deque
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from typing import Any, NamedTuple
 
-from korean_tok.corpus.formats.field_coverage import Coverage
+from korean_tok.corpus.formats.korean_by_field import KoreanByField
 from korean_tok.corpus.read_options import ReadOptions
 from korean_tok.corpus.reading import Reading
 from korean_tok.jobs.executors import Executor, Task
@@ -74,7 +74,10 @@ def _work_on_unit(
     report["totals"] = totals
     if isinstance(unit, ByteRange):
         report["lines"] = unit.lines_read
-        report["coverage"] = [unit.coverage.read, unit.coverage.left]
+        report["korean_by_field"] = {
+            "read": unit.korean_by_field.read,
+            "left": unit.korean_by_field.left,
+        }
     return [*parts, json.dumps(report).encode()]
 
 
@@ -101,7 +104,7 @@ class _Reporter:
         self._advance = advance
         # Of the file whose ranges are coming in.
         self._lines = 0
-        self._coverage = Coverage()
+        self._korean_by_field = KoreanByField()
 
     def _read_again(self, byte_range: ByteRange, *, to_the_end: bool) -> str | None:
         """Return the range's first skipped record, or raise its error."""
@@ -120,12 +123,13 @@ class _Reporter:
         if report["first_bad"] and not self._reading.first_bad:
             report["first_bad"] = self._read_again(byte_range, to_the_end=False)
         self._lines += report["lines"]
-        self._coverage.update(Coverage(*map(Counter, report["coverage"])))
+        self._korean_by_field.read.update(report["korean_by_field"]["read"])
+        self._korean_by_field.left.update(report["korean_by_field"]["left"])
         if byte_range.is_last:
             with self._reading.override(**byte_range.file.overrides):
-                self._coverage.report(byte_range.file.name, self._reading)
+                self._korean_by_field.report(byte_range.file.name, self._reading)
             self._lines = 0
-            self._coverage = Coverage()
+            self._korean_by_field = KoreanByField()
 
     def finish(self, unit: _Pending) -> tuple[str, Totals]:
         report = json.loads(self._store.read_part(unit.key, _REPORT_PART))

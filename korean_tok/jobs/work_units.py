@@ -15,9 +15,9 @@ from korean_tok.corpus import columns
 from korean_tok.corpus.columns import Column, LineReader
 from korean_tok.corpus.file_layout import FileLayout
 from korean_tok.corpus.formats import parquet_records
-from korean_tok.corpus.formats.field_coverage import Coverage
+from korean_tok.corpus.formats.korean_by_field import KoreanByField
 from korean_tok.corpus.reading import Reading
-from korean_tok.corpus.sources import COMPRESSION_RATIO, Source
+from korean_tok.corpus.source import COMPRESSION_RATIO, Source
 
 
 @dataclass
@@ -70,7 +70,7 @@ class ByteRange(WorkUnit):
     first_line: int = 1
     # What reading it has found, for the driver to add up over the file.
     lines_read: int = 0
-    coverage: Coverage = field(default_factory=Coverage)
+    korean_by_field: KoreanByField = field(default_factory=KoreanByField)
 
     @property
     def is_last(self) -> bool:
@@ -88,7 +88,7 @@ class ByteRange(WorkUnit):
                 stream.readline(self.stored_bytes + 1)
             texts = reader.read(stream, self.start + self.stored_bytes - stream.tell())
             yield from columns.check_nfd(texts, self.file.name, reading)
-        self.coverage = reader.coverage
+        self.korean_by_field = reader.korean_by_field
         self.lines_read = reader.next_line - self.first_line
 
 

@@ -24,6 +24,7 @@ from korean_tok.report.tables import (
     make_paragraph,
 )
 from korean_tok.report.word_details import describe_words
+from korean_tok.support.output_kinds import MARKDOWN_COMMENT, add_checksum
 
 
 def _describe_sentence(sentence: ScoredSentence) -> dict[str, Any]:
@@ -86,11 +87,12 @@ class Comparison:
 
     def to_markdown(self) -> str:
         """Return the findings and every table, with the breakdown, as Markdown."""
-        return format_markdown(self._build_tables(breakdown=True))
+        markdown = format_markdown(self._build_tables(breakdown=True))
+        return add_checksum(f"{MARKDOWN_COMMENT}\n\n{markdown}")
 
     def to_latex(self) -> str:
         """Return the main tables as LaTeX, which needs booktabs, and kotex for any Korean."""
-        return format_latex(build_main_tables(self._data))
+        return add_checksum(format_latex(build_main_tables(self._data)))
 
     def to_csv(self) -> str:
         """Return CSV with a row for each figure of each system, unrounded.

@@ -2,6 +2,9 @@
 
 A change can show as any error at all, or as none. So a run notes each file's version when it first
 meets the file, and looks again before it gives a result or reports another error.
+
+A worker cannot see those notes, and must store no result from a changed file. So a corpus's file
+also carries its version with it, which `Source.open` checks.
 """
 
 import stat
@@ -52,8 +55,8 @@ def note_input(path: Path) -> None:
             inputs.setdefault(path.absolute(), noted)
 
 
-def check_inputs_unchanged(but_for: Path | None = None) -> None:
-    """Stop the run if a file that it has met has changed. `but_for` is a folder that it is writing.
+def check_inputs_unchanged(ignored_folder: Path | None = None) -> None:
+    """Stop the run if a file that it has met has changed, outside the folder that it is writing.
 
     A file that has gone is no fault here: it may be a temporary one, and if it was still needed,
     opening it fails with its name.
@@ -61,7 +64,7 @@ def check_inputs_unchanged(but_for: Path | None = None) -> None:
     watches = _watches.get()
     for path, noted in watches[0].items() if watches else ():
         has_changed = noted.version and read_version(path) not in (noted.version, None)
-        if has_changed and not (but_for and path.is_relative_to(but_for)):
+        if has_changed and not (ignored_folder and path.is_relative_to(ignored_folder)):
             raise make_changed_error(noted.name)
 
 

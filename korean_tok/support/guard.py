@@ -185,7 +185,7 @@ def replace_folder(path: Path, kind: OutputKind, *, overwrite: bool = False) -> 
     """Give an empty folder, which takes the place of `path` if the block succeeds."""
 
     def check_again() -> None:
-        file_versions.check_inputs_unchanged(but_for=new_folder)
+        file_versions.check_inputs_unchanged(ignored_folder=new_folder)
         _check_replaceable(path, kind, overwrite)
 
     _check_replaceable(path, kind, overwrite)
@@ -193,7 +193,7 @@ def replace_folder(path: Path, kind: OutputKind, *, overwrite: bool = False) -> 
         yield new_folder
 
 
-def write_file(path: PathLike, kind: OutputKind, content: str | bytes) -> None:
+def write_output(path: PathLike, kind: OutputKind, content: str | bytes) -> None:
     """Write an output that is one file."""
     if isinstance(content, str):
         content = content.encode(errors="backslashreplace")

@@ -76,34 +76,31 @@ def _has_tiktoken_settings(path: Path) -> bool:
     return settings.is_file() and bool(re.match(TIKTOKEN_SETTINGS.start, settings.read_bytes()))
 
 
-def _is_only_markdown_report(path: Path) -> bool:
-    """A document that quotes a report has higher headings, or goes on after the signature."""
-    content = path.read_bytes()
-    ends_with_signature = re.search(rb"\nSignature: metrics:\d.*\n\Z", content)
-    return bool(ends_with_signature) and not re.search(rb"(?m)^##? ", content)
-
-
-def _is_only_latex_report(path: Path) -> bool:
-    return path.read_bytes().endswith(b"\\end{table*}\n")
-
-
 def _format_checksum(body: bytes) -> bytes:
     return b"\t(checksum %08x)" % zlib.crc32(body)
 
 
-def add_checksum(word_list: str) -> bytes:
-    """End the header of a word list with a checksum of the rest, since users edit such lists."""
-    header, _, body = word_list.encode(errors="backslashreplace").partition(b"\n")
-    return header + _format_checksum(body) + b"\n" + body
+def add_checksum(content: str) -> str:
+    """End the first line with a checksum of the rest. This is for files that people edit."""
+    first_line, _, body = content.partition("\n")
+    checksum = _format_checksum(body.encode(errors="backslashreplace"))
+    return f"{first_line}{checksum.decode()}\n{body}"
 
 
-def _is_word_list_edited(path: Path) -> bool:
-    header, _, body = path.read_bytes().partition(b"\n")
-    if header.endswith(b"\texample"):  # an earlier release's, in which only a new line can show
-        row = re.compile(r"\S+\t[A-Z]+\t\d+\t# .*\t… .* …".encode())
-        return not all(row.fullmatch(line) for line in body.splitlines())
-    return not header.endswith(_format_checksum(body))
+def _is_edited(path: Path, released_form: str) -> bool:
+    """Check a file by its checksum. Earlier releases wrote none, so theirs must fit a pattern."""
+    content = path.read_bytes()
+    first_line, _, body = content.partition(b"\n")
+    if b"\t(checksum " in first_line:
+        return not first_line.endswith(_format_checksum(body))
+    return not re.fullmatch(released_form.encode(), content)
 
+
+MARKDOWN_COMMENT = "[//]: #"  # Markdown shows nothing of such a line
+_RELEASED_FINDING = r"(A token of .* holds|.* needs? the fewest tokens|On .*, .* wrong cuts)"
+_RELEASED_MARKDOWN = rf"{_RELEASED_FINDING}.*\n((?!##? ).*\n)*Signature: metrics:1.*\n"
+_RELEASED_LATEX = r"(?s).*\\end\{table\*\}\n"
+_RELEASED_WORD_LIST = r".*\texample\n(\S+\t[A-Z]+\t\d+\t# [^\t\n]*\t… .* …\n)*"
 
 _BOM = b"\xef\xbb\xbf"
 _PAGE_UP_TO_TITLE = rb'<!doctype html>\n<html lang="en">\n<head>\n(<meta .*\n)+<title>'
@@ -112,7 +109,7 @@ COUNTS = FileKind("a counts file", b"PAR1", _has_counts_metadata)
 WORD_LIST = FileKind(
     "a word list",
     b"(" + _BOM + rb")?# word\ttag\tfrequency\tpresent cut ",
-    is_edited=_is_word_list_edited,
+    is_edited=functools.partial(_is_edited, released_form=_RELEASED_WORD_LIST),
 )
 VOCAB_LISTING = FileKind(
     "a listing of a vocabulary",
@@ -135,11 +132,13 @@ COMPARISON_CSV = FileKind(
 COMPARISON_LATEX = FileKind(
     "a LaTeX report",
     rb"% Needs \\usepackage\{booktabs\}, and \\usepackage\{kotex\} for any Korean",
-    _is_only_latex_report,
+    is_edited=functools.partial(_is_edited, released_form=_RELEASED_LATEX),
 )
 COMPARISON_DETAILS = FileKind("a file of details", rb'\{"format": \d+, "gold": ".*", "sentence": ')
 COMPARISON_MARKDOWN = FileKind(
-    "a Markdown report", rb"(?s).*\n\| system \| ", _is_only_markdown_report
+    "a Markdown report",
+    rb"\[//\]: #\t\(checksum |" + _RELEASED_FINDING.encode() + rb"(?s:.*)\n\| system \| ",
+    is_edited=functools.partial(_is_edited, released_form=_RELEASED_MARKDOWN),
 )
 _FILE_KINDS = [
     (re.compile(kind.start), kind)

@@ -22,7 +22,7 @@ LONG_CHARS = 200_000  # a text up to this long takes little memory when it is en
 _WINDOW_CHARS = 20_000
 _OVERLAP_CHARS = 400
 _AGREEING_TOKENS = 12  # how many tokens before a cut must be the same in both windows
-_CUTS_TO_TRY = 16  # of each sort, before the window is made longer
+_CUTS_TO_TRY = 16  # for each pattern, before the window is made longer
 _LONE_SPACE = re.compile(r"(?<=\S) (?=\S)")
 _NOT_IN_NUMBER = re.compile(r"\D")  # some patterns group digits from a number's far end
 
@@ -54,8 +54,10 @@ def _find_cut(encode: _Encode, text: str, window_start: int) -> int | None:
     length = _WINDOW_CHARS
     while window_start + length < len(text) - _OVERLAP_CHARS:
         earliest = window_start + length
-        sorts = [_LONE_SPACE, _NOT_IN_NUMBER] if length > LONG_CHARS else [_LONE_SPACE]
-        for pattern in sorts:
+        patterns = [_LONE_SPACE]
+        if length > LONG_CHARS:  # the window must not grow further, so try inside words too
+            patterns.append(_NOT_IN_NUMBER)
+        for pattern in patterns:
             for place in islice(pattern.finditer(text, earliest, earliest + length), _CUTS_TO_TRY):
                 if _is_safe_cut(encode, text, window_start, place.start()):
                     return place.start()

@@ -84,7 +84,7 @@ def _find_absent_defaults(
     }
 
 
-def _rules_out(
+def _model_contradicts_roles(
     model_config: Mapping[str, Any], roles: Iterable[str], ids: Mapping[str, int]
 ) -> bool:
     """Whether the model has no row for a new token, or has an old one in one of these roles."""
@@ -98,7 +98,7 @@ def complete_companions(
     companions: Mapping[str, bytes],
     model_config: Mapping[str, Any],
     ids: Mapping[str, int],
-    alone: Tokenizer | None,
+    main_file_tokenizer: Tokenizer | None,
     name: str,
 ) -> dict[str, bytes]:
     """Return companions that name the class and the roles, and so need no model beside them.
@@ -107,7 +107,7 @@ def complete_companions(
         companions: Those of the folder.
         model_config: The model's, or an empty one.
         ids: The vocabulary of the folder's main file.
-        alone: What that file gives by itself, unless it is a bare vocabulary.
+        main_file_tokenizer: What that file gives by itself, unless it is a bare vocabulary.
         name: The tokenizer's, for messages.
     """
     config = read_settings(companions, name).config
@@ -126,14 +126,18 @@ def complete_companions(
 
     # 2. Undo whatever the class assumes and the files contradict.
     faults = []
-    is_class_wrong = alone is not None and would_misread(settings.tokenizer_class, alone)
+    is_class_wrong = main_file_tokenizer is not None and would_misread(
+        settings.tokenizer_class, main_file_tokenizer
+    )
     if is_class_wrong:
         faults.append("is for another kind of tokenizer than its tokenizer.json")
         config = fill_config(config, PLAIN_CONFIG)
     absent = {}
-    if not isinstance(alone, SentencePieceTokenizer):  # its class may bring tokens of its own
+    if not isinstance(
+        main_file_tokenizer, SentencePieceTokenizer
+    ):  # its class may bring tokens of its own
         absent = _find_absent_defaults(companions, settings, ids, name)
-    if absent and (is_class_wrong or _rules_out(model_config, absent, ids)):
+    if absent and (is_class_wrong or _model_contradicts_roles(model_config, absent, ids)):
         faults.append(f"adds {', '.join(sorted(set(absent.values())))}, which its files lack")
         roles.update(dict.fromkeys(absent))  # a null removes the class's default
         for role, token in _find_model_roles(model_config, ids).items():
@@ -151,4 +155,4 @@ def complete_companions(
     elif names_its_class:
         return dict(companions)
     role_tokens = {f"{role}_token": token for role, token in roles.items()}
-    return _with_config(companions, role_tokens | config)
+    return _with_config(companions, role_tokens | config)  # a role that the folder names is kept

@@ -12,7 +12,10 @@ from korean_tok.support.progress import log
 from korean_tok.support.visible import VISIBLE_SPACE
 
 _COMMENT_LINE = re.compile(r"\s*#+\s+\S")  # `##` and `#태그` may be texts to keep out
-_TAGGED_WORD = re.compile(r"(?P<word>.*[가-힣])[/ ](?P<tag>[A-Z][A-Za-z]{1,3})")
+_TAGGED_WORD = re.compile(
+    r"(?P<word>.*[가-힣])(/| (?=NN))(?P<tag>[A-Z][A-Za-z]{1,3})"
+)  # not `갤럭시 SE`
+_TRAILING_COMMENT = re.compile(r"\s+#(\s.*)?$")  # not `무료 #대출`
 
 
 def _is_table_row(line: str, cells: list[str]) -> bool:
@@ -28,7 +31,7 @@ def _is_table_row(line: str, cells: list[str]) -> bool:
 
 def _parse_excluded_row(line: str, header: list_rows.Header | None) -> list[str]:
     """Return a line's text to exclude, and then its other cells."""
-    line = list_rows.remove_comment(line).rstrip()
+    line = _TRAILING_COMMENT.sub("", line.rstrip())
     try:
         cells = list_rows.split_cells(line, header)
     except csv.Error:  # the quote is part of the text
@@ -55,6 +58,13 @@ def read_excluded_texts(path: Path) -> tuple[str, ...]:
         if _COMMENT_LINE.match(line) or (has_columns and list_rows.is_blank(line)):
             continue
         if header is None and (found_header := list_rows.parse_header(line)):
+            if texts:
+                log.warning(
+                    "%s, line %d is taken for a header, so only the column that it names is "
+                    "excluded below it. If it is not one, remove it.",
+                    path,
+                    number,
+                )
             header = found_header
             has_columns = True
             continue

@@ -65,7 +65,7 @@ def _find_unproduced(
 
     The first is None for a kind of tokenizer that cannot be checked.
     """
-    ids = reachability.find_unreachable_tokens(tokenizer)
+    ids = reachability.find_tokens_not_produced(tokenizer)
     if ids is None:
         return None, []
     if usage is not None:

@@ -36,7 +36,7 @@ class Losses(NamedTuple):
     sequences: list[str]  # by name, such as "two spaces"
 
 
-def find_unreachable_tokens(
+def find_tokens_not_produced(
     tokenizer: Tokenizer, ids: Iterable[int] | None = None
 ) -> list[int] | None:
     """Return the ids of the tokens that their own text does not give, alone or beside other text.

@@ -7,7 +7,7 @@ import pytest
 from support import SAMPLE, write
 
 import korean_tok as kt
-from korean_tok.vocabulary.reachability import find_unreachable_tokens
+from korean_tok.vocabulary.reachability import find_tokens_not_produced
 
 NOT_KOREAN = [
     "The  quick brown fox, déjà vu!",
@@ -71,7 +71,7 @@ def test_korean_gets_shorter_and_all_else_keeps_its_ids(base, tmp_path):
     entries = json.loads((tmp_path / "t/new_tokens.json").read_bytes())["tokens"]
     new_ids = [entry["id"] for entry in entries]
     assert new_ids == list(range(base.vocab_size, extended.vocab_size))
-    assert find_unreachable_tokens(extended, new_ids) == []
+    assert find_tokens_not_produced(extended, new_ids) == []
     for entry in entries:
         old_text = b"".join(base.tokens[index].surface for index in entry["old_ids"])
         assert old_text == extended.tokens[entry["id"]].surface

@@ -6,7 +6,7 @@ import pytest
 from support import AWKWARD, SAMPLE, learnt_texts, write
 
 import korean_tok as kt
-from korean_tok.vocabulary.reachability import find_unreachable_tokens
+from korean_tok.vocabulary.reachability import find_tokens_not_produced
 
 PART = SAMPLE[:12]
 UNSEEN = ["똠얌꿍 Ωmega 😀\n\t日本", *SAMPLE[30:34]]
@@ -119,7 +119,7 @@ def test_the_corpus_is_cut_as_before_and_nothing_is_lost(base, tmp_path):
     assert spell_tokens(pruned, PART) == spell_tokens(base, PART)
     assert list(pruned.tokens) == list(range(pruned.vocab_size))
     assert set(pruned.matched_whole()) >= set(base.matched_whole())
-    assert not find_unreachable_tokens(pruned)
+    assert not find_tokens_not_produced(pruned)
     if base.algorithm != "WordPiece":  # it has no bytes to fall back to
         for text in UNSEEN + AWKWARD:
             if base.decode(base.encode(text)) == text:
@@ -130,7 +130,7 @@ def test_the_corpus_is_cut_as_before_and_nothing_is_lost(base, tmp_path):
 def test_an_exact_size_keeps_the_most_used(base, size):
     pruned = kt.prune(base, texts=[*PART, *["사람"] * 99], vocab_size=size, exclude="..다")
     assert pruned.vocab_size == size
-    assert not find_unreachable_tokens(pruned)
+    assert not find_tokens_not_produced(pruned)
     assert spell_tokens(pruned, ["사람"]) == spell_tokens(base, ["사람"])
     assert not any("다" in text[2:] for text in learnt_texts(pruned))
 

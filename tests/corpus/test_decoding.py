@@ -181,3 +181,10 @@ def test_a_small_file_is_read_strictly(tmp_path):
     for path in (tmp_path, tmp_path / "missing"):
         with pytest.raises(kt.InputError, match="is not a file"):
             decoding.read_file_text(path)
+
+
+def test_bytes_that_fit_two_encodings_are_named_however_late(tmp_path, caplog):
+    path = write(tmp_path / "a.txt", "plain words\n" * 100_000 + "치킨\n", "cp949")
+    read(path)
+    kt.count(path, workers=1, analysis="fast")
+    assert caplog.text.count("in CP949 it has 치킨") == 2

@@ -8,7 +8,7 @@ from support import SAMPLE, write
 import korean_tok as kt
 from korean_tok.evaluation import references, system, text_pass
 from korean_tok.evaluation.labels import make_labels
-from korean_tok.evaluation.systems import list_system_names
+from korean_tok.evaluation.system_loading import list_system_names
 from korean_tok.support.errors import UnavailableError
 
 

@@ -65,7 +65,9 @@ def test_transformers_reads_the_saved_copy_rightly(kogpt2, tmp_path):
         ({"vocab_size": 258, "eos_token_id": 257}, {"bos": 257, "eos": 257, "unk": 257}),
     ],
 )
-def test_a_class_adds_no_token_that_the_model_rules_out(tmp_path, caplog, config, roles):
+def test_a_class_adds_no_token_that_the_model_model_contradicts_roles(
+    tmp_path, caplog, config, roles
+):
     tokens = [*bytelevel.encode_bytes(bytes(range(256))), "</s>"]
     vocab = {token: index for index, token in enumerate(tokens)}
     write_json(tmp_path, vocab=vocab, config={"model_type": "gpt2"} | config)

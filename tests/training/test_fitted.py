@@ -16,7 +16,7 @@ from korean_tok.training.learner.lattice import Lattice, measure_savings
 from korean_tok.training.learner.perceptron import make_reachable, train_perceptron
 from korean_tok.training.methods.fitted import collect_words
 from korean_tok.training.text_rows import TextRows
-from korean_tok.vocabulary.reachability import find_unreachable_tokens
+from korean_tok.vocabulary.reachability import find_tokens_not_produced
 
 SENTENCE = "학교에서 공부를 할 수 있다."
 FALLBACK_COST = 3
@@ -194,7 +194,7 @@ def test_the_costs_decide_the_cuts(fitted, school_counts):
 
 def test_it_is_the_same_whatever_the_workers_and_every_token_is_reachable(fitted, school_counts):
     assert kt.train(school_counts, "fitted", 800, workers=2).files() == fitted.files()
-    assert find_unreachable_tokens(fitted) == []
+    assert find_tokens_not_produced(fitted) == []
 
 
 def test_llm_options(numbered_counts):

@@ -143,7 +143,20 @@ def test_an_exclude_file_is_read_as_a_user_dictionary_is(tmp_path, caplog, conte
 
 
 @pytest.mark.parametrize(
-    "line", ["1,000", "시,도", " 공부", "수 있", "##", "#태그", ",", '"', "C#"]
+    "line",
+    [
+        "1,000",
+        "시,도",
+        " 공부",
+        "수 있",
+        "##",
+        "#태그",
+        "갤럭시 SE",
+        "무료 #대출 상담",
+        ",",
+        '"',
+        "C#",
+    ],
 )
 def test_a_text_to_exclude_may_hold_spaces_and_punctuation(tmp_path, line):
     assert token_files.read_excluded_texts(write(tmp_path / "out", line)) == (line,)
@@ -155,6 +168,7 @@ def test_a_text_to_exclude_may_hold_spaces_and_punctuation(tmp_path, line):
         ("", "holds no texts, so it excludes nothing"),
         ("학교\t공부", "only its first column is excluded, and not '공부' in line 1"),
         ("학교\n['공부', '영화']", "1 of its 2 texts are in no word of the corpus"),
+        ("학교\n번호,이름\n1,공부", "line 2 is taken for a header"),
         ("학교", None),
     ],
 )

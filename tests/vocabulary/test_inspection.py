@@ -97,12 +97,12 @@ def test_the_report_on_a_tokenizer_that_loses_text(mecab_knowing, tmp_path):
 
 
 def test_an_appended_token_is_unreachable(small):
-    assert reachability.find_unreachable_tokens(small) == []
+    assert reachability.find_tokens_not_produced(small) == []
     appended = {bytelevel.encode_bytes(b"zebra"): 897, bytelevel.encode_bytes(b"\xf0\x9f\x80"): 898}
     model = small.model | {"vocab": small.vocab | appended}
     tokenizer = StockTokenizer(small.document | {"model": model}, "appended")
-    assert reachability.find_unreachable_tokens(tokenizer) == [897, 898]
-    assert reachability.find_unreachable_tokens(tokenizer, [5, 898]) == [898]
+    assert reachability.find_tokens_not_produced(tokenizer) == [897, 898]
+    assert reachability.find_tokens_not_produced(tokenizer, [5, 898]) == [898]
 
 
 def test_a_token_is_called_unreachable_only_with_proof(mecab_knowing):

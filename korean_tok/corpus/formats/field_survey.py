@@ -19,7 +19,7 @@ SINGLE_CHARACTERS = "one character in each row, as in a corpus that is tagged by
 JOIN_CHARACTERS = "Join them into sentences first"
 
 
-def count_korean(text: str) -> int:
+def count_korean_at_start(text: str) -> int:
     """Count the Korean characters at the start of a string, which is enough to compare fields."""
     return hangul.count_korean(text[:_MEASURED_CHARACTERS])
 
@@ -36,7 +36,7 @@ class Survey:
 
     def add(self, record: Any) -> None:
         for path, text, weight in sample_strings(record):
-            korean = count_korean(text)
+            korean = count_korean_at_start(text)
             self.characters[path] += weight * len(text)
             self.korean[path] += weight * korean
             if korean and len(hangul.compose(text[:4])) == 1:  # a syllable is up to three jamo

@@ -15,7 +15,6 @@ from typing import Any
 
 from korean_tok.corpus import prose
 from korean_tok.corpus.decoding import BAD_BYTES, BAD_BYTES_FIX, is_damaged
-from korean_tok.corpus.formats.field_coverage import Coverage
 from korean_tok.corpus.formats.field_paths import (
     find_values,
     has_text,
@@ -24,6 +23,7 @@ from korean_tok.corpus.formats.field_paths import (
     normalize_path,
 )
 from korean_tok.corpus.formats.field_survey import Survey, format_field_flags, make_no_field_error
+from korean_tok.corpus.formats.korean_by_field import KoreanByField
 from korean_tok.corpus.formats.record_shapes import find_text_paths
 from korean_tok.corpus.reading import Reading
 from korean_tok.support.errors import InputError
@@ -90,7 +90,9 @@ def _survey_first_records(records: Records) -> tuple[Survey, list[tuple[str, Any
     return survey, first_records
 
 
-def _refuse_file(place: str, missing: Paths, survey: Survey, records: Records) -> InputError:
+def _make_unknown_text_error(
+    place: str, missing: Paths, survey: Survey, records: Records
+) -> InputError:
     """Make the error for a file whose text was not found, after a longer look at its fields."""
     with suppress(InputError):  # a bad record further on only ends the look
         for _, record in islice(records, _RECORDS_FOR_A_HINT):
@@ -141,7 +143,7 @@ def choose_paths(name: str, records: Records, reading: Reading) -> tuple[Paths, 
     if paths := reading.options.fields:
         is_found = any(has_value(record, path) for record in candidates for path in paths)
         if not is_found and not reading.options.skip_bad and not isinstance(first_record, Part):
-            raise _refuse_file(first_place, paths, survey, records)
+            raise _make_unknown_text_error(first_place, paths, survey, records)
         return paths, chain(first_records, records)
 
     detected = (
@@ -150,7 +152,7 @@ def choose_paths(name: str, records: Records, reading: Reading) -> tuple[Paths, 
         or next(filter(None, map(find_text_paths, candidates)), ())
     )
     if not detected:
-        raise _refuse_file(first_place, (), survey, records)
+        raise _make_unknown_text_error(first_place, (), survey, records)
     _warn_of_html(name, samples, detected, reading)
     return detected, chain(first_records, records)
 
@@ -181,7 +183,7 @@ def _unwrap(records: Records, paths: Paths) -> Records:
 
 
 def read_texts(
-    records: Records, file_paths: Paths, reading: Reading, coverage: Coverage
+    records: Records, file_paths: Paths, reading: Reading, korean_by_field: KoreanByField
 ) -> Iterator[str]:
     """Yield the texts of some records, from anywhere in a file with these text paths.
 
@@ -197,7 +199,7 @@ def read_texts(
             paths = find_text_paths(record) or file_paths
             values = _collect_values(record, paths)
 
-        coverage.sample(index, record, paths)
+        korean_by_field.sample(index, record, paths)
         for path in paths:
             if path and path not in reading.fields_read and has_text(record, path):
                 reading.fields_read.add(path)
@@ -228,6 +230,6 @@ def extract_texts(name: str, records: Records, reading: Reading) -> Iterator[str
     paths, records = choose_paths(name, records, reading)
     if reading.options.fields:
         records = _require_user_fields(records, paths)
-    coverage = Coverage()
-    yield from read_texts(records, paths, reading, coverage)
-    coverage.report(name, reading)
+    korean_by_field = KoreanByField()
+    yield from read_texts(records, paths, reading, korean_by_field)
+    korean_by_field.report(name, reading)

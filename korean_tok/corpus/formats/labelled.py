@@ -28,6 +28,7 @@ from korean_tok.support.errors import InputError
 
 _DETECTION_LINES = 200  # that show whether a file is gold
 _FAMILY_LINES = 400  # that show which family a gold file is of
+_MIN_ANALYSIS_SHARE = 1 / 3  # of the lines; every other one may be the sentence itself
 _MIN_LABELLED_SHARE = 2 / 3  # of the rows
 
 _JSON_START = re.compile(r'[\s\[]*\{\s*"')
@@ -68,8 +69,8 @@ def _mark_labelled_rows(top_lines: Sequence[str]) -> list[bool]:
     if not has_tagged_korean and not any(map(_CELL_OF_TAGS.search, tabbed_lines)):
         return []
 
-    layout = labelled_rows.find_layout(top_lines, "\t")
-    columns = layout.columns if layout else None
+    table = labelled_rows.find_table_format(top_lines, "\t")
+    columns = table.columns if table else None
     if columns is None or (columns.is_tagged and not has_tagged_korean):
         return []
     # Reading any other table as gold would leave its other texts out.
@@ -101,15 +102,15 @@ def _is_json(name: str, top_lines: Sequence[str]) -> bool:
     return _JSON_START.match("".join(top_lines[:_JSON_START_LINES])) is not None
 
 
-def _refuse(name: str, line: tuple[int, str], expected: str, fix: str) -> InputError:
+def _make_line_error(name: str, line: tuple[int, str], expected: str, fix: str) -> InputError:
     number, text = line
     return InputError(
         f"{name}, line {number}: expected {expected}, but saw {quote_line(text)}. {fix}"
     )
 
 
-def _refuse_as_gold(name: str, line: tuple[int, str]) -> InputError:
-    return _refuse(
+def _make_not_gold_error(name: str, line: tuple[int, str]) -> InputError:
+    return _make_line_error(
         name,
         line,
         "text beside its morphemes",
@@ -124,9 +125,9 @@ def _read_lines_of_morphemes(
     """Read a file that is no table and no JSON. `top` has its first lines that are not blank."""
     rows = [(number, line) for number, line in top if line.strip() != "EOS"]
     morpheme_rows = [row for row in rows if labelled_lines.is_morpheme_row(row[1])]
-    if 2 * len(morpheme_rows) > len(rows):
+    if len(morpheme_rows) > len(rows) / 2:
         if not is_output:
-            raise _refuse_as_gold(name, morpheme_rows[0])
+            raise _make_not_gold_error(name, morpheme_rows[0])
         return labelled_lines.read_morpheme_rows(lines, name, reading)
 
     analyses = [
@@ -135,26 +136,30 @@ def _read_lines_of_morphemes(
         if labelled_cells.parse_printed_pairs(line)
         or (_KOREAN_WITH_TAG.search(line) and labelled_lines.parse_analysis_line(line))
     ]
-    if 3 * len(analyses) > len(top):
+    if len(analyses) > _MIN_ANALYSIS_SHARE * len(top):
         first_forms = [labelled_lines.parse_analysis_line(line)[:1] for _, line in analyses]
         with_text = [groups for groups in first_forms if groups and " " in groups[0].morphemes[0]]
-        if 2 * len(with_text) > len(analyses):
+        if len(with_text) > len(analyses) / 2:
             fix = f"Write each row like this: {_ROW_EXAMPLE}"
-            raise _refuse(name, analyses[0], "a tab between the text and its morphemes", fix)
+            raise _make_line_error(
+                name, analyses[0], "a tab between the text and its morphemes", fix
+            )
         if labelled_lines.has_text_lines([line for _, line in top]):
             return labelled_lines.read_text_and_analysis_lines(lines)
         if not is_output:
-            raise _refuse_as_gold(name, analyses[0])
+            raise _make_not_gold_error(name, analyses[0])
         return labelled_lines.read_analysis_lines(lines)
 
     tabbed = [(number, line) for number, line in top if "\t" in line.strip()]
     rows_seen = [row for row in tabbed if labelled_rows.split_rows([row[1]])]
     if name.endswith(".conllu") and top:
         fix = "If it is of another format, change its ending."
-        raise _refuse(name, (rows_seen or top)[0], "CoNLL-U's 10 columns", fix)
+        raise _make_line_error(name, (rows_seen or top)[0], "CoNLL-U's 10 columns", fix)
     if rows_seen:
         expected = "a column of text and a column of its morphemes"
-        raise _refuse(name, rows_seen[0], expected, f"A row should be like this: {_ROW_EXAMPLE}")
+        raise _make_line_error(
+            name, rows_seen[0], expected, f"A row should be like this: {_ROW_EXAMPLE}"
+        )
     return labelled_lines.read_plus_marked(lines)
 
 
@@ -181,9 +186,9 @@ def read_sentences(
     # A spreadsheet may have saved the table with commas or semicolons.
     delimiters = "\t" if any("\t" in line for line in filled_lines) else ",;"
     for delimiter in delimiters:
-        if layout := labelled_rows.find_layout([line for _, line in top], delimiter):
+        if table := labelled_rows.find_table_format([line for _, line in top], delimiter):
             return labelled_rows.read_row_sentences(
-                lines, name, reading, layout, is_output=is_output
+                lines, name, reading, table, is_output=is_output
             )
     sentences = _read_lines_of_morphemes(lines, name, reading, filled_top, is_output=is_output)
     return sentences if is_output else (words for words in sentences if words != [])

@@ -25,6 +25,7 @@ from korean_tok.corpus.formats.labelled_word import (
 )
 
 Row = list[str]
+MIN_CUT_SHARE = 0.25  # of the rows; a true analysis cuts more of them than this
 _ROWS_TRIED = 40
 _COLUMNS_TRIED = 30
 
@@ -136,7 +137,7 @@ def _measure_fit(rows: Sequence[Row], columns: Columns) -> float:
     if not columns.is_tagged:
         # A copy of the text, or a correction of it, is no analysis: it cuts few words.
         cut_rows = sum(len(morphemes) > len(text.split()) for text, morphemes in parsed)
-        if 4 * cut_rows < len(parsed):
+        if cut_rows < MIN_CUT_SHARE * len(parsed):
             return 0
     return sum(measure_likeness(text, morphemes) for text, morphemes in parsed) / len(parsed)
 

@@ -31,7 +31,7 @@ _TAG_LINE_CHARACTERS = 300  # how much of a line is searched for a closing tag
 _StartTest = Callable[[Row, Row], bool]
 
 
-class Layout(NamedTuple):
+class TableFormat(NamedTuple):
     """How the rows of one file are read."""
 
     delimiter: str
@@ -156,30 +156,30 @@ def _choose_start_test(rows: Sequence[Row], columns: Columns, has_blank_lines: b
     return lambda row, previous: False
 
 
-def _has_plain_labels(rows: Sequence[Row], columns: Columns) -> bool:
+def _has_explicit_labels(rows: Sequence[Row], columns: Columns) -> bool:
     """Whether the morphemes have tags, or pluses that the text has not."""
     if columns.is_tagged or columns.tags is not None:
         return True
     marked = sum(
         "+" in get_cell(row, columns.morphemes) and "+" not in columns.get_text(row) for row in rows
     )
-    return 4 * marked >= len(rows)
+    return marked >= len(rows) * labelled_columns.MIN_CUT_SHARE
 
 
-def find_layout(top_lines: Sequence[str], delimiter: str) -> Layout | None:
+def find_table_format(top_lines: Sequence[str], delimiter: str) -> TableFormat | None:
     """Return how to read a file that starts with these lines, if it is a labelled table."""
     rows = split_rows(top_lines, delimiter)
     table_rows = [row for row in rows if len(row) > 1]
     if not table_rows:
         return None
     if labelled_conllu.is_conllu(table_rows):
-        return Layout(delimiter, None, labelled_conllu.starts_sentence)
+        return TableFormat(delimiter, None, labelled_conllu.starts_sentence)
     if delimiter != "\t" and 2 * len(table_rows) < len(rows):  # the commas are part of the text
         return None
 
     ways = labelled_columns.find_columns(table_rows)
     if delimiter != "\t":  # prose, and printed lists, have commas too
-        ways = [way for way in ways if _has_plain_labels(table_rows, way)]
+        ways = [way for way in ways if _has_explicit_labels(table_rows, way)]
     elif not ways:
         # Such a file is still read, so that the check of its labels can say what is wrong.
         usual = labelled_columns.find_usual_columns(table_rows)
@@ -191,7 +191,7 @@ def find_layout(top_lines: Sequence[str], delimiter: str) -> Layout | None:
     labelled_rows = [row for row in rows if best.is_labelled(row)]
     has_blank_lines = _has_blank_lines(top_lines, delimiter, best)
     start_test = _choose_start_test(labelled_rows, best, has_blank_lines)
-    return Layout(delimiter, best, start_test, sorted(others - {best.morphemes}))
+    return TableFormat(delimiter, best, start_test, sorted(others - {best.morphemes}))
 
 
 # From rows to sentences.
@@ -222,31 +222,33 @@ def _is_valid(row: Row, columns: Columns | None) -> bool:
 
 
 def _read_valid_rows(
-    lines: Lines, name: str, reading: Reading, layout: Layout, *, keeps_titles: bool
+    lines: Lines, name: str, reading: Reading, table: TableFormat, *, keeps_titles: bool
 ) -> Iterator[Row | None]:
     """Yield each row that is a word or a sentence, and None where a line ends a sentence."""
-    columns = layout.columns
+    columns = table.columns
     headers: list[Row] = []
     is_at_top = True
     for number, line in lines:
-        row = _split_row(line, layout.delimiter)
+        row = _split_row(line, table.delimiter)
         if row is None:
             yield None
         if not row:
             continue
         is_at_top = is_at_top and len(headers) < _MAX_HEADER_ROWS and _is_header(row, columns)
         if is_at_top and keeps_titles and columns and columns.get_text(row):
+            # It may be a text that the analyser failed on, so it is kept, without the other cells.
             yield row[: columns.text + 1] if columns.morphemes > columns.text else row
-        elif is_at_top or row in headers:  # files that were joined repeat their header
+        elif is_at_top:
+            headers.append(row)
             reading.skipped["header row"] += 1
-            if is_at_top:
-                headers.append(row)
-            if is_at_top and columns and not get_cell(row, columns.morphemes):
+            if columns and not get_cell(row, columns.morphemes):
                 reading.warn(
                     "a title above labelled rows",
                     f"{name}, line {number}: {quote_line(line)} has no morphemes, so it is taken "
                     "for a title, and left out.",
                 )
+        elif row in headers:  # files that were joined repeat their header
+            reading.skipped["header row"] += 1
         elif _is_valid(row, columns):
             yield row
         else:
@@ -265,30 +267,30 @@ def _parse_sentence(rows: list[Row], columns: Columns | None) -> list[Word]:
 
 
 def read_row_sentences(
-    lines: Lines, name: str, reading: Reading, layout: Layout, *, is_output: bool
+    lines: Lines, name: str, reading: Reading, table: TableFormat, *, is_output: bool
 ) -> Sentences:
     """Yield the sentences of a labelled table.
 
     In an analyser's output, a first row with no morphemes may be a title or a text that it failed
     on. Only the gold can tell, so with `is_output` such a row is kept, as are spare blank lines.
     """
-    if layout.columns and layout.other_columns:
+    if table.columns and table.other_columns:
         reading.warn(
             "several columns of morphemes",
-            f"{name} has morphemes in column {layout.columns.morphemes + 1}, which is read, and in "
-            f"column {layout.other_columns[0] + 1}. To have that one read, remove the other.",
+            f"{name} has morphemes in column {table.columns.morphemes + 1}, which is read, and in "
+            f"column {table.other_columns[0] + 1}. To have that one read, remove the other.",
         )
     rows: list[Row] = []  # of the sentence so far
-    for row in _read_valid_rows(lines, name, reading, layout, keeps_titles=is_output):
+    for row in _read_valid_rows(lines, name, reading, table, keeps_titles=is_output):
         if row is None and not rows:
             if is_output:
                 yield []
             continue
         is_full = len(rows) >= _MAX_SENTENCE_ROWS
-        if rows and (row is None or is_full or layout.starts_sentence(row, rows[-1])):
-            yield _parse_sentence(rows, layout.columns)
+        if rows and (row is None or is_full or table.starts_sentence(row, rows[-1])):
+            yield _parse_sentence(rows, table.columns)
             rows = []
         if row is not None:
             rows.append(row)
     if rows:
-        yield _parse_sentence(rows, layout.columns)
+        yield _parse_sentence(rows, table.columns)

@@ -5,9 +5,9 @@ from contextlib import contextmanager
 from itertools import chain
 from typing import IO, TYPE_CHECKING, Any
 
-from korean_tok.corpus.formats.field_coverage import Coverage
 from korean_tok.corpus.formats.field_paths import make_record, normalize_name
 from korean_tok.corpus.formats.fields import Paths, Records, extract_texts
+from korean_tok.corpus.formats.korean_by_field import KoreanByField
 from korean_tok.corpus.reading import Reading
 from korean_tok.corpus.unpacking import Member, make_damage_error, open_seekable
 from korean_tok.support.errors import InputError
@@ -115,12 +115,14 @@ def read_row_records(file: "pq.ParquetFile", name: str, reading: Reading) -> Rec
         yield f"{name}, row {number}", record
 
 
-def report_coverage(file: "pq.ParquetFile", paths: Paths, name: str, reading: Reading) -> None:
+def check_korean_by_field(
+    file: "pq.ParquetFile", paths: Paths, name: str, reading: Reading
+) -> None:
     """Measure the Korean in every column, where a reader fetches only those that it needs.
 
     It samples the first megabytes of a few row groups, from all over the file.
     """
-    coverage = Coverage()
+    korean_by_field = KoreanByField()
     groups = range(file.num_row_groups)
     for group in groups[:: len(groups) // _SAMPLED_GROUPS + 1]:
         sampled_bytes = 0
@@ -128,18 +130,18 @@ def report_coverage(file: "pq.ParquetFile", paths: Paths, name: str, reading: Re
             step = len(batch) // _SAMPLES_PER_BATCH + 1
             for row in range(0, len(batch), step):
                 (record,) = _to_records(batch.slice(row, 1))
-                coverage.add(record, paths, step)
+                korean_by_field.add(record, paths, step)
             sampled_bytes += batch.nbytes
             if sampled_bytes > _BATCH_BYTES:
                 break
-    coverage.report(name, reading)
+    korean_by_field.report(name, reading)
 
 
 def read_open_parquet(file: "pq.ParquetFile", name: str, reading: Reading) -> Iterator[str]:
     """Yield the texts of an open Parquet file."""
     yield from extract_texts(name, read_row_records(file, name, reading), reading)
     if reading.options.fields:  # then the records had no other columns
-        report_coverage(file, reading.options.fields, name, reading)
+        check_korean_by_field(file, reading.options.fields, name, reading)
 
 
 def read_parquet_texts(member: Member, reading: Reading) -> Iterator[str]:

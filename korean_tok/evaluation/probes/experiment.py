@@ -16,7 +16,7 @@ from korean_tok.evaluation.probes.probe_options import ProbeOptions, Transformer
 from korean_tok.evaluation.probes.results import EncodedSystem
 from korean_tok.evaluation.probes.score import Score
 from korean_tok.evaluation.probes.split import Split
-from korean_tok.evaluation.systems import System
+from korean_tok.evaluation.system_loading import System
 from korean_tok.jobs.shard_store import open_store
 from korean_tok.modeling.streams import Stream, count_bytes, find_lossy_texts
 from korean_tok.support import progress

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from korean_tok.corpus.formats.field_paths import normalize_path, sample_strings
-from korean_tok.corpus.formats.field_survey import count_korean, format_field_flags
+from korean_tok.corpus.formats.field_survey import count_korean_at_start, format_field_flags
 from korean_tok.corpus.reading import LITTLE_KOREAN, Reading, is_next_to_none
 
 # A file's first records are all measured. After those, one in so many is, and stands for them all.
@@ -20,7 +20,7 @@ def _is_restatement(key: str, keys_read: Sequence[str]) -> bool:
 
 
 @dataclass
-class Coverage:
+class KoreanByField:
     """An estimate of the Korean characters at each path of one file, read and not read."""
 
     read: Counter[str] = field(default_factory=Counter)
@@ -33,7 +33,7 @@ class Coverage:
         prefixes = tuple(f"{key}." for key in keys_read)
         for path, text, weight in sample_strings(record):
             key = normalize_path(path)
-            korean = round(records * weight * count_korean(text))
+            korean = round(records * weight * count_korean_at_start(text))
             if f"{key}.".startswith(prefixes):
                 self.read[path] += korean
             else:
@@ -45,10 +45,6 @@ class Coverage:
             self.add(record, paths_read)
         elif index % SAMPLING_INTERVAL == 0:
             self.add(record, paths_read, SAMPLING_INTERVAL)
-
-    def update(self, other: "Coverage") -> None:
-        self.read.update(other.read)
-        self.left.update(other.left)
 
     def report(self, name: str, reading: Reading) -> None:
         """List the fields that were left, and warn if too much of the file's Korean is in them.
