@@ -3,6 +3,7 @@
 import gzip
 import json
 import os
+import time
 from dataclasses import replace
 from pathlib import Path
 
@@ -165,3 +166,17 @@ def test_another_machine_may_have_a_copy_with_other_times(tmp_path):
     grow(path)
     with pytest.raises(kt.InputError, match=CHANGED):
         found_elsewhere.read_head(3)
+
+
+def test_one_more_hard_link_is_no_change(tmp_path):
+    path = write(tmp_path / "a.txt", "학교에 간다")
+    os.link(path, tmp_path / "cached")
+
+    def link_and_split(text):
+        if not (tmp_path / "installed").exists():
+            time.sleep(0.02)  # so that the link has a later time
+            os.link(path, tmp_path / "installed")
+        return text.split()
+
+    assert kt.count(path, segmenter=link_and_split, workers=1).texts == 1
+    assert path.stat().st_nlink == 3

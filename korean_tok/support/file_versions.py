@@ -21,6 +21,8 @@ def read_version(path: Path) -> str | None:
     """Return a text that changes whenever a file does, or None if there is no regular file.
 
     A tool can set the time of modification back, but not the time of the last change of status.
+    That time is not heeded in a file with several hard links, since each new link changes it too.
+    Installers such as uv link one copy of a package's files into every environment.
     """
     try:
         status = path.stat()
@@ -28,6 +30,8 @@ def read_version(path: Path) -> str | None:
         return None
     if not stat.S_ISREG(status.st_mode):
         return None
+    if status.st_nlink > 1:
+        return f"{status.st_size} {status.st_mtime_ns} inode {status.st_ino}"
     return f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
 
 
