@@ -29,6 +29,13 @@ def test_a_count_into_its_own_corpus_is_the_same_each_time(cli, tmp_path):
     assert "may count twice" in cli("count", "p", "-o", "elsewhere").err
 
 
+def test_counts_that_a_folder_brings_with_its_text_are_named(cli, tmp_path):
+    write(tmp_path / "corpus/a.txt", "학교에 간다")
+    cli("count", "corpus/a.txt", "-o", "corpus/a.parquet")
+    assert "a.parquet holds counts" in cli("count", "corpus", "-o", "all").err
+    assert "holds counts" not in cli("count", "corpus/a.parquet", "corpus/a.txt", "-o", "all").err
+
+
 def test_tokenizers_and_unfinished_work_are_never_corpus(cli, tmp_path):
     write(tmp_path / "corpus/a.txt", "\n".join(SAMPLE))
     write(tmp_path / "corpus/c.parquet.partial/korean-tok-shards/0123", b"\xff\x00")

@@ -20,6 +20,7 @@ from korean_tok.analysis.restoring import (
 )
 from korean_tok.analysis.tags import ANY_SET
 from korean_tok.corpus.formats.labelled import Word
+from korean_tok.corpus.formats.labelled_word import are_too_long
 from korean_tok.support import hangul
 from korean_tok.support.errors import InputError
 
@@ -28,7 +29,7 @@ Segmenter = Callable[[str], Iterable[Any]]
 CUSTOM_PREFIX = "custom:"  # before a function's name, in its identity
 
 _WHITESPACE = re.compile(r"\s")
-_WORDPIECE_PREFIX = re.compile("^##(?=.)")  # a piece that is only ## is text, and not a prefix
+_JOINING_MARK = re.compile("^##(?=.)|(?<=.)@@$")  # a piece that is only ## or @@ is text
 _CONJOINING_INITIAL = re.compile("[\u1100-\u1112]")
 _CONSTANT_TYPES = (str, bytes, int, float, type(None), re.Pattern)
 _DESCRIPTION_DEPTH = 4  # enough for a closure's constants, and a limit where one refers to itself
@@ -66,7 +67,7 @@ class FunctionAnalyser(RestoringAnalyser):
             return [Slice(piece, tag) for piece, tag in pairs]
 
         # The pieces are subword tokens with their marks, or restored forms, or they lose text.
-        pairs = [(_remove_subword_marks(piece), tag) for piece, tag in pairs]
+        pairs = [(remove_subword_marks(piece), tag) for piece, tag in pairs]
         if _has_restored_forms([piece for piece, _ in pairs], text):
             words = _give_to_words(text, pairs, [getattr(item, "start", None) for item in items])
             plausible_count = sum(1 for word in words if alignment.is_plausible(word))
@@ -110,18 +111,19 @@ def _give_to_words(
     return alignment.align_to_words(text, pairs)
 
 
-def _remove_subword_marks(piece: str) -> str:
-    """Drop WordPiece's `##`, and turn SentencePiece's `▁` back into a space."""
-    return _WORDPIECE_PREFIX.sub("", piece).replace("▁", " ")
+def remove_subword_marks(piece: str) -> str:
+    """Drop WordPiece's `##` and subword-nmt's `@@`, and make SentencePiece's `▁` a space again."""
+    return _JOINING_MARK.sub("", piece).replace("▁", " ")
 
 
 def _has_restored_forms(pieces: Sequence[str], text: str) -> bool:
     """Return whether the pieces hold Korean that the text lacks, as 하 + 았 do for 했.
 
-    Pieces that only lose some of the text do not. Nor do pieces that a normalizer has put in NFD.
+    Pieces that only lose some of the text do not. Nor do pieces that a normalizer has put in NFD,
+    or that come to far more than the text.
     """
     joined = "".join(pieces)
-    if _CONJOINING_INITIAL.search(joined):
+    if _CONJOINING_INITIAL.search(joined) or are_too_long(text, pieces):
         return False
     # `in` consumes the iterator up to the match, so the characters must also come in order.
     remaining_text = iter(hangul.compose(text))

@@ -25,6 +25,8 @@ from korean_tok.support import hangul
 from korean_tok.support.errors import InputError
 
 UNTAGGED = "X"
+# An analyser may leave out a vowel that only links two morphemes, and give 먹 + 면 for 먹으면.
+_LINKING_VOWELS = ("으", "이")
 
 
 class Slice(NamedTuple):
@@ -34,7 +36,7 @@ class Slice(NamedTuple):
     tag: str  # a contraction has its tags joined by +
     parts: tuple[Part, ...] = ()
     has_morphemes: bool = True  # False for text that none of its word's morphemes stands for
-    is_lost: bool = False  # whether such text was dropped, and is not only glue, as in 먹|으|면
+    is_lost: bool = False  # whether such text was dropped, and is not only a linking vowel
 
 
 class RestoringAnalyser(Analyser):
@@ -124,7 +126,8 @@ def slice_sentence(text: str, words: Iterable[Word]) -> list[Slice]:
         for number, (piece, indexes) in enumerate(pieces):
             parts = tuple(Part(word.morphemes[index], tags[index] or UNTAGGED) for index in indexes)
             tag = "+".join(tags[index] for index in indexes).strip("+")
-            is_lost = not parts and number in (0, len(pieces) - 1)
+            is_link = piece in _LINKING_VOWELS and 0 < number < len(pieces) - 1
+            is_lost = not parts and not is_link
             slices.append(Slice(space + piece, tag or UNTAGGED, parts, bool(parts), is_lost))
             space = ""
         space = word.after

@@ -135,7 +135,7 @@ class Counts:
         Args:
             path: A new file, or a counts file, which is then replaced. Any other file raises
                 `InputError`, and is left as it is.
-            overwrite: Replace the file whatever it holds.
+            overwrite: Replace the file whatever it holds, even if that is the corpus.
         """
         if os.path.realpath(path) == self._source.path:  # it is there already
             self._source.check_unchanged()

@@ -28,6 +28,7 @@ _MARK_BAD_BYTES = "korean_tok.mark"
 codecs.register_error(_MARK_BAD_BYTES, lambda error: ("\udcff", getattr(error, "end", 0)))
 
 _ASCII = bytes(range(0x80))
+_ZIP_START = b"PK\x03\x04"
 _LINE_END = re.compile("\r\n?|\n")
 
 
@@ -172,6 +173,11 @@ def read_file_lines(path: Path, encoding: str | None = None) -> Iterator[tuple[i
         raise InputError(f"{path} is not a file. Check the path.")
     guard.check_input(path)
     with path.open("rb") as stream:
+        if stream.peek().startswith(_ZIP_START):
+            raise InputError(
+                f"{path}: expected text, but saw a workbook or a zip archive. Save the sheet as "
+                "CSV, or unpack the archive."
+            )
         yield from read_stream_lines(stream, str(path), encoding)
 
 

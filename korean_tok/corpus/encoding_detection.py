@@ -110,7 +110,7 @@ def check_user_encoding(encoding: str, sample: bytes, name: str, warn: Warn) -> 
 
     if guess not in _KOREAN_ENCODINGS or codec.startswith(guess):
         return codec
-    if hangul.count_korean(sample.decode(guess, "ignore")):
+    if hangul.count_korean(_decode_sample(sample, guess) or ""):
         warn(f"{name} reads as Korean in {guess.upper()}. Check --encoding {encoding}.")
     return codec
 

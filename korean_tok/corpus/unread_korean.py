@@ -1,7 +1,7 @@
-"""Check the outcome of reading a file of lines: that the Korean which it holds came through.
+"""Check the outcome of reading a file: that the Korean which it holds came through.
 
-A wrong --format may drop it, and escapes may hide it. For records, `formats/korean_by_field.py`
-makes the same check.
+A wrong --format may drop it, and escapes may hide it. Records may also have it in a field that is
+not read, which `formats/korean_by_field.py` looks for.
 """
 
 import re
@@ -19,6 +19,7 @@ _DISGUISED = re.compile(
     r"|&#(?:x[a-dA-D][0-9a-fA-F]{3}|[45][0-9]{4});"  # in HTML: &#54617;
     r"|(?:%|\\x)[eE][a-dA-D](?:(?:%|\\x)[89abAB][0-9a-fA-F]){2}"  # in a URL or bytes: %ED%95%99
     r"|[êëìí][\x80-\xbf\u0152-\u2122]{2}"  # in UTF-8 that was once read as Latin-1: í•™
+    r"|[\xb0-\xc8][\xa1-\xfe]"  # in CP949 that was: ÇÐ
     r"){2}"
 )
 

@@ -14,7 +14,7 @@ import pyarrow as pa
 
 from korean_tok.corpus import counts_file
 from korean_tok.corpus.corpus import make_no_text_error
-from korean_tok.corpus.counts_file import Counts, CountsMetadata, get_metadata
+from korean_tok.corpus.counts_file import Counts, CountsMetadata, get_metadata, get_source
 from korean_tok.corpus.source import describe_local_file
 from korean_tok.counting import selection, shard_flag
 from korean_tok.counting.fast_analysis import Mode
@@ -41,6 +41,7 @@ def count(
     if len(corpus.counts) == 1 and not corpus.has_text and not output:
         return corpus.counts[0]
     is_deduped = _check_dedupe(plan)
+    _warn_of_counts_among_text(plan)
 
     # 1. Counts files in the corpus become shards as they are.
     total = ShardSum(plan.setup, executor, store)
@@ -98,6 +99,17 @@ def _check_dedupe(plan: CountPlan) -> bool:
             len(deduped),
         )
     return all(deduped)
+
+
+def _warn_of_counts_among_text(plan: CountPlan) -> None:
+    """A folder or a glob may bring the counts of a file along with that file."""
+    found = [file for file in map(get_source, plan.corpus.counts) if not file.is_named]
+    if found and plan.corpus.files:
+        progress.log.warning(
+            "%s holds counts, which are added to those of the text. If it was counted from that "
+            "text, move it elsewhere, or the text counts twice.",
+            found[0].name,
+        )
 
 
 def _warn_of_long_run(plan: CountPlan, executor: Executor) -> None:

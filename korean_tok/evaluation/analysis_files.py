@@ -5,6 +5,7 @@ gold format.
 """
 
 import re
+import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -12,6 +13,7 @@ from pathlib import Path
 
 from korean_tok.analysis import alignment
 from korean_tok.analysis.analyser import Identity
+from korean_tok.analysis.function import remove_subword_marks
 from korean_tok.analysis.restoring import RestoringAnalyser, Slice, slice_sentence
 from korean_tok.analysis.tags import ANY_SET
 from korean_tok.analysis.treebank import GOLD, compose_word, normalize_sentence
@@ -19,6 +21,7 @@ from korean_tok.corpus import decoding
 from korean_tok.corpus.formats import labelled
 from korean_tok.corpus.formats.labelled import Word
 from korean_tok.corpus.formats.labelled_cells import parse_printed_pairs
+from korean_tok.corpus.formats.labelled_word import are_too_long, merge_groups
 from korean_tok.corpus.reading import Reading
 from korean_tok.evaluation import sentence_matching
 from korean_tok.evaluation.gold import GoldSet
@@ -28,7 +31,9 @@ from korean_tok.support.errors import InputError
 
 _HEAD_CHARACTERS = 1 << 16  # how much of a file is looked at to tell what it is
 _JSON_START = re.compile(r'[\s\[]*\{\s*"')  # an object and its first key, perhaps inside lists
-_MORPHEME_KEY = re.compile(r'"(word_id|morp)"', re.IGNORECASE)  # Modu's, and ETRI's
+_NESTED_LIST_START = re.compile(r'\s*\[\s*\[[\s\[]*"')  # no tokenizer's JSON starts so
+_MORPHEME_KEY = re.compile(r'"(word_id|morp|tag|pos)"\s*:', re.IGNORECASE)  # Modu's, and others'
+_MIN_MARKED_SHARE = 0.1  # of a file's pieces; fewer are taken for text, as in ##맛집
 
 # The analyses of each text. Gold may have a sentence several times, with other morphemes each time.
 _AnalysesByText = Mapping[str, Sequence[Sequence[Word]]]
@@ -71,11 +76,29 @@ def is_analysis_file(path: Path) -> bool:
     except (InputError, OSError):
         return False
     head = first_block[:_HEAD_CHARACTERS]
-    if parse_printed_pairs(head):
+    if parse_printed_pairs(head) or _NESTED_LIST_START.match(head):
         return True
     if _JSON_START.match(head):
         return bool(_MORPHEME_KEY.search(head))
     return "\0" not in head and hangul.count_korean(head) > 0
+
+
+def _is_bare(word: Word) -> bool:
+    """Whether it is only a piece that stood between spaces."""
+    return not word.tags and list(word.morphemes) == [word.surface]
+
+
+def _remove_marks(parsed: list[list[Word] | None]) -> list[list[Word] | None]:
+    """Return a file of subword tokens, such as `학교 ##에`, as plain pieces. Leave any other."""
+    words = [word for sentence in parsed for word in sentence or ()]
+    marked = sum(remove_subword_marks(word.surface) != word.surface for word in words)
+    if marked < _MIN_MARKED_SHARE * len(words) or not all(map(_is_bare, words)):
+        return parsed
+    sentences: list[list[Word] | None] = []
+    for sentence in parsed:
+        text = " ".join(remove_subword_marks(word.surface) for word in sentence or ())
+        sentences.append([Word(piece, [piece], []) for piece in text.split()])
+    return sentences
 
 
 def _match(parsed: Sequence[list[Word] | None], expected: Sequence[Expected]) -> Matches | Mismatch:
@@ -89,8 +112,7 @@ def _match(parsed: Sequence[list[Word] | None], expected: Sequence[Expected]) ->
             [normalize_sentence(sentence) for sentence in analyses], expected, blanks
         )
         # Bare pieces between spaces, such as `가 ㄴ다`, may be restored forms and not the text.
-        are_bare = all(not word.tags and list(word.morphemes) == [word.surface] for word in words)
-        if not isinstance(result, Mismatch) or not are_bare:
+        if not isinstance(result, Mismatch) or not all(map(_is_bare, words)):
             return result
         mismatch = result
 
@@ -101,6 +123,31 @@ def _match(parsed: Sequence[list[Word] | None], expected: Sequence[Expected]) ->
     if mismatch and isinstance(result, Mismatch):
         return mismatch
     return result
+
+
+def _list_characters(text: str) -> set[str]:
+    return set(unicodedata.normalize("NFKC", text).casefold())
+
+
+def _holds_more_than_its_text(sentence: Word) -> bool:
+    """Undoing a contraction adds a few Korean letters to a text, and never anything else."""
+    added = _list_characters("".join(sentence.morphemes)) - _list_characters(sentence.surface)
+    if any(not hangul.count_korean(char) for char in added):
+        return True
+    return are_too_long(sentence.surface, sentence.morphemes)
+
+
+def _check_morphemes(path: Path, matches: Matches) -> None:
+    """Refuse a file in a notation that we do not know, whose tags or marks were taken for text."""
+    sentences = [merge_groups(labelled.join_words(words), words) for words in matches if words]
+    misread = list(filter(_holds_more_than_its_text, sentences))
+    if 2 * len(misread) > len(sentences):
+        example = misread[0]
+        raise InputError(
+            f"{path}: expected the morphemes of {example.surface[:40]!r}, but saw more than that "
+            f"text has, as in {' '.join(example.morphemes)[:40]!r}. Give each morpheme once, "
+            "between spaces, with any tag after a slash: 학교/NNG 에/JKB"
+        )
 
 
 def _build_analyser(golds: Sequence[GoldSet], matches: Matches) -> AnalysisFile:
@@ -130,6 +177,7 @@ def read_analyses(path: Path, golds: Sequence[GoldSet], encoding: str | None) ->
         )
     lines = decoding.read_file_lines(path, encoding)
     parsed = list(labelled.read_sentences(lines, str(path), Reading(strict=True), is_output=True))
+    parsed = _remove_marks(parsed)
 
     choices: list[Sequence[GoldSet]] = [[gold] for gold in golds]
     if len(golds) > 1:
@@ -148,7 +196,9 @@ def read_analyses(path: Path, golds: Sequence[GoldSet], encoding: str | None) ->
         else:
             found.append((chosen, result))
     if found:
-        return _build_analyser(*min(found, key=lambda choice: choice[1].count(None)))
+        chosen, matches = min(found, key=lambda choice: choice[1].count(None))
+        _check_morphemes(path, matches)
+        return _build_analyser(chosen, matches)
     # The gold that matched furthest is most likely the one that the user meant.
     closest = max(mismatches, key=lambda mismatch: mismatch.matching_sentences)
     raise InputError(

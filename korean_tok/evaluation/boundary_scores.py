@@ -119,7 +119,10 @@ class BoundaryScorer:
                     self._kinds[offset + position] = kind
             for span in sentence.unlabelled_spans:
                 self._is_labelled[offset + span.start : offset + span.stop] = False
-        unlabelled_words = [len(sentence.unlabelled_spans) for sentence in gold.sentences]
+        unlabelled_words = [  # a row of gold may hold several
+            sum(len(sentence.text[span].split()) for span in sentence.unlabelled_spans)
+            for sentence in gold.sentences
+        ]
         self._labelled_words = np.maximum(self.batch.word_counts - np.array(unlabelled_words), 0)
 
         follows_syllable = np.roll(is_syllable, 1)

@@ -67,6 +67,8 @@ def _download_gold(name: str, *, offline: bool) -> Path:
 
 def read_gold(name: str, *, offline: bool = False, encoding: str | None = None) -> GoldSet:
     """Read the gold file at the path `name`, or the public set `kaist` or `klue`."""
+    if "://" in name:
+        raise InputError(f"{name}: gold is not read from a URL. Download it, and give its path.")
     path = Path(os.path.expanduser(name))  # noqa: PTH111 - pathlib refuses an unknown ~user
     if name in _PUBLIC_SETS:
         path = _download_gold(name, offline=offline)

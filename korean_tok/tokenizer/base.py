@@ -213,7 +213,7 @@ class Tokenizer(ABC):
         Args:
             path: A new or empty folder, or a tokenizer as korean-tok wrote it, which is then
                 replaced. Any other folder raises `InputError`, and is left as it is.
-            overwrite: Replace the folder whatever it holds.
+            overwrite: Replace the folder whatever it holds, even if that is the corpus.
 
         Example:
             >>> tokenizer = kt.train(texts=["학교에 간다"], vocab_size=275)

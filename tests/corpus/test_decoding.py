@@ -142,6 +142,7 @@ def test_an_encoding_that_looks_wrong_gets_a_warning(tmp_path, caplog):
     read(write(tmp_path / "a", "학교에"), encoding="utf-8")
     read(write(tmp_path / "a", "학교에"), encoding="utf-8-sig")
     read(write(tmp_path / "a", "café"), encoding="latin-1")
+    read(write(tmp_path / "a", "\n".join(SAMPLE[:9]).encode("johab", "ignore")), encoding="johab")
     assert not caplog.text
     for encoding in ("utf-8", "cp949", "utf-16-le"):
         read(write(tmp_path / "a", "아침마다 학교에 간다\n" * 3, encoding), encoding="latin-1")

@@ -119,13 +119,26 @@ def test_with_no_obvious_field_the_error_lists_them(read_records, skip_bad):
             "as in --field q --field a.",
         ),
         ({"id": "1", "long one": "no Korean"}, "as in --field 'long one'."),
-        ({"id": 1}, "and none holds only text. Check the file."),
     ],
 )
 def test_the_error_suggests_every_field_with_korean(read_records, record, advice):
     with pytest.raises(kt.InputError) as caught:
         read_records(record)
     assert str(caught.value).endswith(advice)
+
+
+@pytest.mark.parametrize(
+    ("record", "seen"),
+    [
+        ({"id": 1}, "none holds only text"),
+        ({"columns": ["id", "body"], "data": [[1, "학교"]]}, "lists that mix text with numbers"),
+        ({"a": dict.fromkeys(range(300), "학교")}, "in 300 fields, such as a.0"),
+    ],
+)
+def test_the_error_suggests_no_field_where_none_would_do(read_records, record, seen):
+    with pytest.raises(kt.InputError, match=f"{seen}. Save it with a string") as caught:
+        read_records(record)
+    assert "--field" not in str(caught.value)
 
 
 def test_a_field_with_nine_tenths_of_the_korean_is_read_with_a_warning(read_records, caplog):

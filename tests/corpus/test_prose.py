@@ -118,16 +118,27 @@ def test_a_corpus_tagged_by_character_is_named_with_no_hint(tmp_path, caplog, co
     assert "--field" not in f"{caught.value} {caplog.text}"
 
 
-@pytest.mark.parametrize(
-    "disguise",
-    [
-        json.dumps,
-        urllib.parse.quote,
-        lambda text: text.encode("ascii", "xmlcharrefreplace").decode(),
-        lambda text: str(text.encode()),
-        lambda text: text.encode().decode("latin-1"),
-    ],
-)
+DISGUISES = [
+    json.dumps,
+    urllib.parse.quote,
+    lambda text: text.encode("ascii", "xmlcharrefreplace").decode(),
+    lambda text: str(text.encode()),
+    lambda text: text.encode().decode("latin-1"),
+    lambda text: text.encode("cp949", "replace").decode("latin-1"),
+]
+
+
+@pytest.mark.parametrize("disguise", DISGUISES)
+@pytest.mark.parametrize("fields", [(), ("text",)])
+def test_korean_that_a_field_spells_in_other_characters_is_named(
+    tmp_path, caplog, disguise, fields
+):
+    records = [json.dumps({"text": disguise(text)}) for text in SAMPLE[:4]]
+    read(write(tmp_path / "a.jsonl", "\n".join(records)), fields=fields)
+    assert "next to no Korean is read from it as records. Its Korean is spelt" in caplog.text
+
+
+@pytest.mark.parametrize("disguise", DISGUISES)
 @pytest.mark.parametrize("file_format", [None, "text"])
 def test_korean_that_is_spelt_in_other_characters_is_named(tmp_path, caplog, disguise, file_format):
     read(write(tmp_path / "a.txt", "\n".join(map(disguise, SAMPLE[:4]))), format=file_format)

@@ -103,6 +103,8 @@ WITH_TEXT = {
     "klue": write_rows("{number}|{word}|{spaced}|{tags}|0|NP"),
     "conllu": write_rows("{number}|{word}|{plus}|X|{tags}|_|0|_|_|_"),
     "mseg": write_rows("{number}|{word}|_|X|{tags}|_|0|_|_|MSeg={hyphens}"),
+    "text above": lambda words: f"{' '.join(words)}\n" + write_rows("{word}|{tagged}")(words),
+    "treebank": lambda words: f"; {' '.join(words)}\n" + write_rows("{word}|{tagged}")(words),
     "sentence": lambda words: f"{' '.join(words)}\t{write_tagged(words)}\n\n",
     "grouped": lambda words: f"{' '.join(words)}\t{write_tagged(words, '+')}\t긍정\n\n",
     "cells": lambda words: " ".join(words) + "\t" + write_tagged(words, "\t", "\t") + "\n\n",
@@ -173,6 +175,14 @@ def test_a_morpheme_a_row_may_have_a_header_but_no_other_stray_row(gold, score, 
     assert score(write(tmp_path / "mine.txt", rows), gold=gold)["gold"]["gold"]["tagged_f1"] == 1
     with pytest.raises(kt.InputError, match=r"line 4: expected a morpheme, .* saw '집<TAB>명사'"):
         score(write(tmp_path / "mine.txt", rows.replace("집\tNNG", "집\t명사")), gold=gold)
+
+
+def test_lists_in_a_list_are_a_files_sentences_or_a_lines_words(gold, score, tmp_path):
+    one_list = str([list_pairs(*words) for words in SENTENCES])
+    by_word = "\n".join(str([list_pairs(word) for word in words]) for words in SENTENCES)
+    for content in (one_list, by_word):
+        figures = score(write(tmp_path / "mine.txt", content), gold=gold)["gold"]["gold"]
+        assert figures["word_accuracy"] == 1
 
 
 def test_a_tag_may_hold_a_space(gold, score, tmp_path):
@@ -284,6 +294,44 @@ def test_restored_forms_between_spaces_are_scored(gold, score, tmp_path):
     lines = [" ".join(form for form, _ in list_pairs(*words)) for words in SENTENCES]
     figures = score(write(tmp_path / "mine.txt", "\n".join(lines)), gold=gold)["gold"]["gold"]
     assert (figures["morpheme_f1"], figures["tagged_f1"]) == (1, None)
+
+
+@pytest.mark.parametrize(
+    "line", ["학교 ##에 간 ##다", "▁학교 에 ▁간 다", "▁ 학교 에 ▁간 다", "학교@@ 에 간@@ 다"]
+)
+def test_subword_marks_change_no_figure(write_gold, score, tmp_path, line):
+    gold = write_gold("학교+에 간+다")
+    plain = score(write(tmp_path / "mine.txt", "학교 에 간 다"), gold=gold)
+    assert plain["gold"]["gold"]["morpheme_f1"] == 1
+    assert score(write(tmp_path / "mine.txt", line), gold=gold) == plain
+
+
+@pytest.mark.parametrize(
+    "line", ["학교_N 에_J 간 다", "학교(N) 에(J) 간다", "학교|에|간|다", "학교 에 간 다 " * 3]
+)
+def test_morphemes_that_hold_more_than_the_text_are_refused(write_gold, score, tmp_path, line):
+    with pytest.raises(kt.InputError, match="morphemes of '학교에 간다', but saw more than that"):
+        score(write(tmp_path / "mine.txt", line), gold=write_gold("학교+에 간+다"))
+
+
+@pytest.mark.parametrize(
+    ("text", "line", "share"),
+    [("인정+했+다+.", "인정 했 .", 1 / 5), ("먹+으면", "먹/VV 면/EC", 0)],
+)
+def test_a_morpheme_that_is_dropped_inside_a_word_is_lost(
+    write_gold, score, tmp_path, text, line, share
+):
+    entry = score(write(tmp_path / "mine.txt", line), gold=write_gold(text))
+    assert entry["lost_share"]["gold"]["gold"] == share
+
+
+@pytest.mark.parametrize(
+    "content",
+    [json.dumps([[["학교", "NNG"]]], indent=2), json.dumps([{"form": "학교", "tag": "NNG"}])],
+)
+def test_other_json_is_not_taken_for_a_damaged_tokenizer(gold, score, tmp_path, content):
+    with pytest.raises(kt.InputError, match="Other JSON is not read for morphemes"):
+        score(write(tmp_path / "mine.json", content), gold=gold)
 
 
 @pytest.mark.parametrize("name", ["klue-dp-v1.1_dev.tsv", "ko_kaist-ud-dev.conllu"])

@@ -74,6 +74,7 @@ def test_a_change_of_case_or_spacing_loses_nothing(make_bpe, score):
         lambda text: [word.encode().decode("latin-1") for word in text.split()],
         lambda text: [f"<0x{byte:02X}>" for byte in text.encode()],
         lambda text: [f"{word}/NNG" for word in text.split()],
+        lambda text: text.split() * 2,
         lambda text: ["input_ids", "attention_mask"],
     ],
 )

@@ -211,3 +211,26 @@ def test_fuzzed_gold_is_read_or_named(tmp_path_factory, suffix, fragments):
 def test_the_real_sets_are_whole_and_raise_no_doubt(data, caplog, name):
     assert not any(sentence.unlabelled_spans for sentence in read_gold(name).sentences)
     assert not caplog.text
+
+
+def test_a_row_of_several_words_with_no_morphemes_is_in_no_figure(write_gold, score):
+    row = "학교에\t학교/NNG + 에/JKB\n"
+    entry = score(list, gold=write_gold(row * 3 + "어제 온 비\n" + row))
+    assert entry["gold"]["gold"]["wrong_cuts_per_100_words"] == 100  # 학|교, in each labelled word
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "message"),
+    [
+        ("a.xlsx", b"PK\x03\x04\x14\x00", "saw a workbook or a zip archive"),
+        ("a.jsonl", '{"text": "책을", "pos": [["책", "NNG"], ["을", "JKO"]]}', "Other JSON"),
+    ],
+)
+def test_gold_in_a_format_that_is_not_read_is_named_as_that(tmp_path, name, content, message):
+    with pytest.raises(kt.InputError, match=message):
+        read_gold(str(write(tmp_path / name, content)))
+
+
+def test_gold_at_a_url_is_refused_before_any_request():
+    with pytest.raises(kt.InputError, match="gold is not read from a URL"):
+        read_gold("http://127.0.0.1/gold.txt")

@@ -80,6 +80,12 @@ def sample_strings(record: Any) -> Iterator[tuple[str, str, int]]:
             yield path, leaf, weight
 
 
+def holds_korean(record: Any) -> bool:
+    """Whether a record has Korean in any string, even one that `sample_strings` leaves out."""
+    leaves = (leaf for _, leaf, _ in _sample_leaves(record))
+    return any(isinstance(leaf, str) and hangul.count_korean(leaf) for leaf in leaves)
+
+
 def make_record(names: Sequence[str], cells: Sequence[Any]) -> dict[str, Any]:
     """Pair a row's cells with their names. If a name repeats, each name gets a list of cells."""
     record: dict[str, Any] = dict(zip(names, cells, strict=False))

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from korean_tok.corpus.formats.field_paths import sample_strings
+from korean_tok.corpus.formats.field_paths import holds_korean, sample_strings
 from korean_tok.support import hangul
 from korean_tok.support.errors import InputError
 
@@ -14,6 +14,8 @@ _DOMINANT_SHARE = 0.9  # of the Korean; a field with so much is read, whatever i
 _SINGLE_CHARACTER_SHARE = 0.4  # such a corpus may also have each sentence once, as a comment
 _MIN_SINGLE_CHARACTERS = 4  # fewer may be short texts, such as 네
 _LISTED_FIELDS = 30  # in an error
+_MAX_SUGGESTED_FIELDS = 100  # with more, each is likely to be one row of a table
+_SAVE_AS_RECORDS = 'Save it with a string in a named field for each text, as in {"text": "안녕"}'
 
 SINGLE_CHARACTERS = "one character in each row, as in a corpus that is tagged by character"
 JOIN_CHARACTERS = "Join them into sentences first"
@@ -30,11 +32,13 @@ class Survey:
     def __init__(self, records: Iterable[Any] = ()) -> None:
         self.characters: Counter[str] = Counter()
         self.korean: Counter[str] = Counter()  # characters
+        self.has_korean = False  # in a field, or where --field cannot read it
         self._single_characters = 0  # the Korean in strings of one syllable
         for record in records:
             self.add(record)
 
     def add(self, record: Any) -> None:
+        self.has_korean = self.has_korean or holds_korean(record)
         for path, text, weight in sample_strings(record):
             korean = count_korean_at_start(text)
             self.characters[path] += weight * len(text)
@@ -83,7 +87,15 @@ def make_no_field_error(place: str, missing: Sequence[str], survey: Survey) -> I
         problem = f"there is no field {', '.join(missing)}"
     suggested_paths = survey.suggest_fields()
     if not suggested_paths:
-        return InputError(f"{place}: {problem}, and none holds only text. Check the file.")
+        return InputError(f"{place}: {problem}, and none holds only text. {_SAVE_AS_RECORDS}.")
+    if survey.has_korean and not survey.korean.total():
+        seen = "Its Korean is in lists that mix text with numbers"
+        return InputError(f"{place}: {problem}. {seen}. {_SAVE_AS_RECORDS}.")
+    if len(suggested_paths) > _MAX_SUGGESTED_FIELDS:
+        seen = (
+            f"Its Korean is in {len(suggested_paths):,} fields, such as {suggested_paths[0][:40]}"
+        )
+        return InputError(f"{place}: {problem}. {seen}. {_SAVE_AS_RECORDS}.")
     if survey.has_single_characters():
         return InputError(f"{place}: {problem}. It has {SINGLE_CHARACTERS}. {JOIN_CHARACTERS}.")
 

@@ -13,7 +13,7 @@ from contextlib import suppress
 from itertools import chain, islice
 from typing import Any
 
-from korean_tok.corpus import prose
+from korean_tok.corpus import prose, unread_korean
 from korean_tok.corpus.decoding import BAD_BYTES, BAD_BYTES_FIX, is_damaged
 from korean_tok.corpus.formats.field_paths import (
     find_values,
@@ -26,6 +26,7 @@ from korean_tok.corpus.formats.field_survey import Survey, format_field_flags, m
 from korean_tok.corpus.formats.korean_by_field import KoreanByField
 from korean_tok.corpus.formats.record_shapes import find_text_paths
 from korean_tok.corpus.reading import Reading
+from korean_tok.support import hangul
 from korean_tok.support.errors import InputError
 
 # Each record comes after its place in the file, as in ("a.jsonl, line 3", {"text": "안녕"}).
@@ -36,7 +37,7 @@ Paths = Sequence[str]
 SURVEYED_RECORDS = 100
 _SURVEYED_CHARACTERS = 1_000_000
 _RECORDS_FOR_A_HINT = 20_000  # an error looks so far for fields to suggest
-_HTML_CHECK_CHARACTERS = 2000  # of each text
+_CHECKED_CHARACTERS = 2000  # of each text, for HTML and escapes
 
 
 class Outermost(dict[str, Any]):
@@ -115,10 +116,19 @@ def _guess_paths(name: str, survey: Survey, reading: Reading) -> Paths:
     return [path]
 
 
-def _warn_of_html(name: str, records: Iterable[Any], paths: Paths, reading: Reading) -> None:
+def _sample_texts(records: Iterable[Any], paths: Paths) -> list[str]:
     values = (value for record in records for value in _collect_values(record, paths))
-    texts = [value[:_HTML_CHECK_CHARACTERS] for value in values if isinstance(value, str)]
-    if example := prose.find_html_example(texts):
+    return [value[:_CHECKED_CHARACTERS] for value in values if isinstance(value, str)]
+
+
+def _warn_of_disguise(name: str, records: Iterable[Any], paths: Paths, reading: Reading) -> None:
+    """Warn if the texts have their Korean only in escapes, or garbled."""
+    head = "\n".join(_sample_texts(records, paths))
+    unread_korean.check(head, hangul.count_korean(head), "records", name, reading)
+
+
+def _warn_of_html(name: str, records: Iterable[Any], paths: Paths, reading: Reading) -> None:
+    if example := prose.find_html_example(_sample_texts(records, paths)):
         flags = format_field_flags(path for path in paths if path)
         reading.warn(
             "HTML in their text",
@@ -144,6 +154,7 @@ def choose_paths(name: str, records: Records, reading: Reading) -> tuple[Paths, 
         is_found = any(has_value(record, path) for record in candidates for path in paths)
         if not is_found and not reading.options.skip_bad and not isinstance(first_record, Part):
             raise _make_unknown_text_error(first_place, paths, survey, records)
+        _warn_of_disguise(name, samples, paths, reading)
         return paths, chain(first_records, records)
 
     detected = (
@@ -153,6 +164,7 @@ def choose_paths(name: str, records: Records, reading: Reading) -> tuple[Paths, 
     )
     if not detected:
         raise _make_unknown_text_error(first_place, (), survey, records)
+    _warn_of_disguise(name, samples, detected, reading)
     _warn_of_html(name, samples, detected, reading)
     return detected, chain(first_records, records)
 

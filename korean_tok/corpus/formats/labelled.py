@@ -96,10 +96,12 @@ def is_labelled(lines: Sequence[str], *, allow_title: bool) -> bool:
 # Reading.
 
 
-def _is_json(name: str, top_lines: Sequence[str]) -> bool:
-    if name.lower().endswith((".json", ".jsonl")):
-        return True
+def _starts_with_object(top_lines: Sequence[str]) -> bool:
     return _JSON_START.match("".join(top_lines[:_JSON_START_LINES])) is not None
+
+
+def _is_json(name: str, top_lines: Sequence[str]) -> bool:
+    return name.lower().endswith((".json", ".jsonl")) or _starts_with_object(top_lines)
 
 
 def _make_line_error(name: str, line: tuple[int, str], expected: str, fix: str) -> InputError:
@@ -181,7 +183,11 @@ def read_sentences(
 
     has_printed_pairs = any(map(labelled_cells.parse_printed_pairs, filled_lines))
     has_word_ids = any("word_id" in line.lower() for line in filled_lines)
-    if _is_json(name, filled_lines) and (has_word_ids or not has_printed_pairs):
+    # Lists of pairs are valid JSON too. As output they are read by line, inside objects or not.
+    is_read_by_line = has_printed_pairs and not has_word_ids
+    if is_read_by_line and not is_output:
+        is_read_by_line = not _starts_with_object(filled_lines)
+    if _is_json(name, filled_lines) and not is_read_by_line:
         return read_modu_sentences(lines, name)
     # A spreadsheet may have saved the table with commas or semicolons.
     delimiters = "\t" if any("\t" in line for line in filled_lines) else ",;"

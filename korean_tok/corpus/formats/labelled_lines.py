@@ -103,20 +103,28 @@ def read_text_and_analysis_lines(lines: Lines) -> Sentences:
 
 
 def _join_printed_lines(lines: Lines) -> Iterator[str]:
-    """Yield each sentence's line. `pprint` spreads one list over lines that end in a comma."""
+    """Yield each printed list whole. `pprint` spreads one over lines that end in a comma."""
     pending: list[str] = []
     for _, line in lines:
         pending.append(line.strip(" "))
         if not (line.endswith(",") and labelled_cells.parse_printed_pairs(line)):
-            yield from _BETWEEN_PRINTED_LISTS.split(" ".join(pending))
+            yield " ".join(pending)
             pending = []
     if pending:
-        yield from _BETWEEN_PRINTED_LISTS.split(" ".join(pending))
+        yield " ".join(pending)
 
 
 def read_analysis_lines(lines: Lines) -> Sentences:
-    """Yield a sentence for each line, whose words have no surface."""
-    return map(parse_analysis_line, _join_printed_lines(lines))
+    """Yield a sentence for each line, whose words have no surface.
+
+    If the whole file is one list of lists, those are its sentences. If each line is, they are the
+    line's words, as from KoNLPy's `flatten=False`.
+    """
+    sentences = list(_join_printed_lines(lines))
+    filled = [line for line in sentences if line]
+    if len(filled) == 1 and _BETWEEN_PRINTED_LISTS.search(filled[0]):
+        sentences = _BETWEEN_PRINTED_LISTS.split(filled[0])
+    return map(parse_analysis_line, sentences)
 
 
 # A morpheme on each line.

@@ -260,10 +260,20 @@ def _read_valid_rows(
             )
 
 
+def _starts_with_its_text(words: Sequence[Word]) -> bool:
+    """Whether the first row is no word, but the whole sentence, which the other rows then spell."""
+    if len(words) < 2 or words[0].morphemes:
+        return False
+    first = "".join(words[0].surface.split())
+    rest = "".join("".join(word.surface for word in words[1:]).split())
+    return first in (rest, f";{rest}")  # Sejong's treebank has a semicolon before it
+
+
 def _parse_sentence(rows: list[Row], columns: Columns | None) -> list[Word]:
     if columns is None:
         return labelled_conllu.parse_sentence(rows)
-    return [word for row in rows for word in columns.parse_words(row)]
+    words = [word for row in rows for word in columns.parse_words(row)]
+    return words[1:] if _starts_with_its_text(words) else words
 
 
 def read_row_sentences(

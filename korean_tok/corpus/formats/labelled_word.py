@@ -17,6 +17,9 @@ _VOWEL_PARTS = "ㅘㅗㅏ ㅙㅗㅐ ㅚㅗㅣ ㅝㅜㅓ ㅞㅜㅔ ㅟㅜㅣ ㅢ�
 _DOUBLE_VOWELS = str.maketrans({vowels[0]: vowels[1:] for vowels in _VOWEL_PARTS.split()})
 _LETTERS_COMPARED = 400  # the time that a comparison takes grows with the square of this
 MIN_LIKENESS = 0.5  # of a text and its own morphemes; two unrelated sentences have about 0.3
+# Restored forms have a few more letters than their text, as 하 + 였 + 다 has than 했다.
+_MAX_GROWTH = 1.5
+_SPARE_LETTERS = 10  # for a text of a word or two
 
 
 class Word(NamedTuple):
@@ -48,6 +51,11 @@ def measure_likeness(text: str, morphemes: Iterable[str]) -> float:
     if letters == other_letters:
         return 1
     return SequenceMatcher(None, letters, other_letters, autojunk=False).ratio()
+
+
+def are_too_long(text: str, morphemes: Iterable[str]) -> bool:
+    """Whether morphemes have more letters than undoing the text's contractions could explain."""
+    return len(spell_out("".join(morphemes))) > _MAX_GROWTH * len(spell_out(text)) + _SPARE_LETTERS
 
 
 def have_same_start(surface: str, morpheme: str) -> bool:
