@@ -1,6 +1,7 @@
 """`vocab`: list a vocabulary in readable Korean."""
 
 from collections.abc import Iterable, Iterator
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from korean_tok.analysis.analysers import AnalyserOptions
@@ -11,8 +12,11 @@ from korean_tok.api.keywords import accepts
 from korean_tok.corpus.read_options import ReadOptions
 from korean_tok.report.tables import BOM, format_tsv_line
 from korean_tok.support import files, guard, output_kinds
+from korean_tok.support.progress import log
 from korean_tok.tokenizer.base import Tokenizer, protect_files
 from korean_tok.vocabulary.listing import COLUMNS, list_tokens
+
+_SUFFIXES_OF_OTHER_FORMATS = (".csv", ".json", ".jsonl", ".ods", ".parquet", ".xls", ".xlsx")
 
 
 class VocabRow(NamedTuple):
@@ -69,6 +73,8 @@ def vocab(
         if output:
             lines = format_tsv(rows, has_counts=usage is not None)
             guard.write_output(output, output_kinds.VOCAB_LISTING, BOM + "".join(lines))
+            if Path(output).suffix.lower() in _SUFFIXES_OF_OTHER_FORMATS:
+                log.warning(f"{output} is written as TSV, whatever its name. End it in .tsv.")
     return rows
 
 

@@ -21,12 +21,31 @@ _DISGUISED = re.compile(
     r"|[êëìí][\x80-\xbf\u0152-\u2122]{2}"  # in UTF-8 that was once read as Latin-1: í•™
     r"|[\xb0-\xc8][\xa1-\xfe]"  # in CP949 that was: ÇÐ
     r"){2}"
+    r"|\x0e(?:[0-H][!-~]){2}"  # in ISO-2022-KR, where a control character starts each word
 )
+# What is left of a word that was once decoded in the wrong encoding. A lost quote is shorter.
+_DESTROYED = re.compile("\ufffd{4,}")
+
+
+def _is_destroyed(head: str) -> bool:
+    """Whether a file's start has more replacement characters in place of words than Korean."""
+    destroyed = sum(map(len, _DESTROYED.findall(head, 0, HEAD_CHARACTERS)))
+    if destroyed < _MIN_KOREAN_TO_JUDGE:
+        return False
+    return destroyed > hangul.count_korean(head[:HEAD_CHARACTERS])
 
 
 def check(head: str, korean_read: int, file_format: str, name: str, reading: Reading) -> None:
     """Warn if the Korean that was read is next to none of what a file's `head` alone holds."""
     head = head[:HEAD_CHARACTERS]
+    if _is_destroyed(head):
+        reading.warn(
+            LITTLE_KOREAN,
+            f"{name}: it has \ufffd in place of words, so it was once decoded in the wrong "
+            "encoding. Make it again from its source.",
+        )
+        return
+
     disguised = _DISGUISED.findall(head)
     korean_held = hangul.count_korean(head) + 2 * len(disguised)
     if korean_held < _MIN_KOREAN_TO_JUDGE or not is_next_to_none(korean_read, korean_held):
@@ -50,5 +69,5 @@ def watch(
             korean_read += hangul.count_korean(text)
             is_in_doubt = is_next_to_none(korean_read, min(len(head), HEAD_CHARACTERS))
         yield text
-    if is_in_doubt:
+    if is_in_doubt or _is_destroyed(head):
         check(head, korean_read, file_format, name, reading)

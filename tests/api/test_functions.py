@@ -47,6 +47,13 @@ def test_vocab_writes_what_the_command_prints(cli, small, tmp_path):
     assert cli("vocab", "t", "--search", "없는 말").out == f"{BOM}{HEADER}\n"
 
 
+def test_vocab_warns_of_a_name_that_promises_another_format(small, tmp_path, caplog):
+    kt.vocab(small, output=tmp_path / "a.tsv")
+    assert not caplog.text
+    kt.vocab(small, output=tmp_path / "a.XLSX")
+    assert "a.XLSX is written as TSV" in caplog.text
+
+
 @pytest.mark.parametrize("algorithm", ["bpe", "wordpiece", "unigram"])
 def test_explain_returns_what_the_command_prints(cli, algorithm):
     printed = json.loads(cli("explain", algorithm, "학교에:5", "학교", "--steps", 1, "--json").out)

@@ -125,6 +125,7 @@ DISGUISES = [
     lambda text: str(text.encode()),
     lambda text: text.encode().decode("latin-1"),
     lambda text: text.encode("cp949", "replace").decode("latin-1"),
+    lambda text: text.encode("iso2022_kr", "replace").decode(),
 ]
 
 
@@ -143,6 +144,20 @@ def test_korean_that_a_field_spells_in_other_characters_is_named(
 def test_korean_that_is_spelt_in_other_characters_is_named(tmp_path, caplog, disguise, file_format):
     read(write(tmp_path / "a.txt", "\n".join(map(disguise, SAMPLE[:4]))), format=file_format)
     assert "a.txt: next to no Korean is read from it as text. Its Korean is spelt" in caplog.text
+
+
+@pytest.mark.parametrize(("encoding", "taken_for"), [("cp949", "utf-8"), ("utf-8", "ascii")])
+def test_korean_that_a_wrong_decoding_destroyed_is_named(tmp_path, caplog, encoding, taken_for):
+    text = "\n".join(SAMPLE[:4]).encode(encoding, "replace").decode(taken_for, "replace")
+    # Some bytes make a syllable by chance, and a long file has many of those.
+    read(write(tmp_path / "a.txt", f"{text} 츮\n" * 2_000))
+    assert "a.txt: it has \ufffd in place of words" in caplog.text
+
+
+def test_english_with_damaged_quotes_is_not_taken_for_korean(tmp_path, caplog):
+    text = "It’s late, and we’re off.\n".encode().decode("ascii", "replace")
+    read(write(tmp_path / "a.txt", text * 30))
+    assert not caplog.text
 
 
 def test_a_format_that_drops_the_korean_is_named(tmp_path, caplog):
