@@ -15,6 +15,7 @@ from korean_tok.corpus.encoding_detection import SAMPLE_BYTES as SAMPLE_BYTES
 from korean_tok.corpus.encoding_detection import EncodingError as EncodingError
 from korean_tok.corpus.encoding_detection import Warn
 from korean_tok.corpus.reading import MAX_RECORD, make_too_long_error
+from korean_tok.corpus.unpacking import ZIP_START
 from korean_tok.support import guard
 from korean_tok.support.errors import InputError
 from korean_tok.support.progress import log
@@ -28,7 +29,6 @@ _MARK_BAD_BYTES = "korean_tok.mark"
 codecs.register_error(_MARK_BAD_BYTES, lambda error: ("\udcff", getattr(error, "end", 0)))
 
 _ASCII = bytes(range(0x80))
-_ZIP_START = b"PK\x03\x04"
 _LINE_END = re.compile("\r\n?|\n")
 
 
@@ -173,7 +173,7 @@ def read_file_lines(path: Path, encoding: str | None = None) -> Iterator[tuple[i
         raise InputError(f"{path} is not a file. Check the path.")
     guard.check_input(path)
     with path.open("rb") as stream:
-        if stream.peek().startswith(_ZIP_START):
+        if stream.peek().startswith(ZIP_START):
             raise InputError(
                 f"{path}: expected text, but saw a workbook or a zip archive. Save the sheet as "
                 "CSV, or unpack the archive."

@@ -30,7 +30,6 @@ from korean_tok.support import hangul
 from korean_tok.support.errors import InputError
 
 _HEAD_CHARACTERS = 1 << 16  # how much of a file is looked at to tell what it is
-_JSON_START = re.compile(r'[\s\[]*\{\s*"')  # an object and its first key, perhaps inside lists
 _NESTED_LIST_START = re.compile(r'\s*\[\s*\[[\s\[]*"')  # no tokenizer's JSON starts so
 _MORPHEME_KEY = re.compile(r'"(word_id|morp|tag|pos)"\s*:', re.IGNORECASE)  # Modu's, and others'
 _MIN_MARKED_SHARE = 0.1  # of a file's pieces; fewer are taken for text, as in ##맛집
@@ -78,7 +77,7 @@ def is_analysis_file(path: Path) -> bool:
     head = first_block[:_HEAD_CHARACTERS]
     if parse_printed_pairs(head) or _NESTED_LIST_START.match(head):
         return True
-    if _JSON_START.match(head):
+    if labelled.JSON_START.match(head):
         return bool(_MORPHEME_KEY.search(head))
     return "\0" not in head and hangul.count_korean(head) > 0
 
@@ -91,8 +90,10 @@ def _is_bare(word: Word) -> bool:
 def _remove_marks(parsed: list[list[Word] | None]) -> list[list[Word] | None]:
     """Return a file of subword tokens, such as `학교 ##에`, as plain pieces. Leave any other."""
     words = [word for sentence in parsed for word in sentence or ()]
+    if not all(map(_is_bare, words)):
+        return parsed
     marked = sum(remove_subword_marks(word.surface) != word.surface for word in words)
-    if marked < _MIN_MARKED_SHARE * len(words) or not all(map(_is_bare, words)):
+    if marked < _MIN_MARKED_SHARE * len(words):
         return parsed
     sentences: list[list[Word] | None] = []
     for sentence in parsed:

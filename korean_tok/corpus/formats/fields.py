@@ -121,14 +121,14 @@ def _sample_texts(records: Iterable[Any], paths: Paths) -> list[str]:
     return [value[:_CHECKED_CHARACTERS] for value in values if isinstance(value, str)]
 
 
-def _warn_of_disguise(name: str, records: Iterable[Any], paths: Paths, reading: Reading) -> None:
+def _warn_of_disguise(name: str, texts: list[str], reading: Reading) -> None:
     """Warn if the texts have their Korean only in escapes, or garbled."""
-    head = "\n".join(_sample_texts(records, paths))
+    head = "\n".join(texts)
     unread_korean.check(head, hangul.count_korean(head), "records", name, reading)
 
 
-def _warn_of_html(name: str, records: Iterable[Any], paths: Paths, reading: Reading) -> None:
-    if example := prose.find_html_example(_sample_texts(records, paths)):
+def _warn_of_html(name: str, texts: list[str], paths: Paths, reading: Reading) -> None:
+    if example := prose.find_html_example(texts):
         flags = format_field_flags(path for path in paths if path)
         reading.warn(
             "HTML in their text",
@@ -154,7 +154,7 @@ def choose_paths(name: str, records: Records, reading: Reading) -> tuple[Paths, 
         is_found = any(has_value(record, path) for record in candidates for path in paths)
         if not is_found and not reading.options.skip_bad and not isinstance(first_record, Part):
             raise _make_unknown_text_error(first_place, paths, survey, records)
-        _warn_of_disguise(name, samples, paths, reading)
+        _warn_of_disguise(name, _sample_texts(samples, paths), reading)
         return paths, chain(first_records, records)
 
     detected = (
@@ -164,8 +164,9 @@ def choose_paths(name: str, records: Records, reading: Reading) -> tuple[Paths, 
     )
     if not detected:
         raise _make_unknown_text_error(first_place, (), survey, records)
-    _warn_of_disguise(name, samples, detected, reading)
-    _warn_of_html(name, samples, detected, reading)
+    texts = _sample_texts(samples, detected)
+    _warn_of_disguise(name, texts, reading)
+    _warn_of_html(name, texts, detected, reading)
     return detected, chain(first_records, records)
 
 

@@ -31,7 +31,7 @@ _FAMILY_LINES = 400  # that show which family a gold file is of
 _MIN_ANALYSIS_SHARE = 1 / 3  # of the lines; every other one may be the sentence itself
 _MIN_LABELLED_SHARE = 2 / 3  # of the rows
 
-_JSON_START = re.compile(r'[\s\[]*\{\s*"')
+JSON_START = re.compile(r'[\s\[]*\{\s*"')  # an object and its first key, perhaps inside lists
 _JSON_START_LINES = 3  # indented JSON has `[`, `{` and its first key on a line each
 _KOREAN_WITH_TAG = re.compile(r"[가-힣ㄱ-ㅣ\u1100-\u11ff](__\d+)?/[A-Za-z]+")  # 책/NNG, 배__01/NNG
 _CELL_OF_TAGS = re.compile(r"(^|\t) *[A-Za-z]+\+[A-Za-z]")  # NNG+JKO
@@ -97,7 +97,7 @@ def is_labelled(lines: Sequence[str], *, allow_title: bool) -> bool:
 
 
 def _starts_with_object(top_lines: Sequence[str]) -> bool:
-    return _JSON_START.match("".join(top_lines[:_JSON_START_LINES])) is not None
+    return JSON_START.match("".join(top_lines[:_JSON_START_LINES])) is not None
 
 
 def _is_json(name: str, top_lines: Sequence[str]) -> bool:
