@@ -6,11 +6,11 @@ from itertools import compress
 import numpy as np
 
 from korean_tok.corpus import sampling
+from korean_tok.support import hangul
 from korean_tok.support.arrays import FloatArray
 from korean_tok.support.progress import log
 from korean_tok.tokenizer.base import Tokenizer
 from korean_tok.training.text_rows import TextRows
-from korean_tok.training.token_rules import JAMO
 
 _MAX_WORDS = 100_000  # a corpus with more distinct words is estimated from a sample of so many
 
@@ -34,12 +34,13 @@ def _count_tokens(tokenizer: Tokenizer, words: list[str], counts: FloatArray) ->
 
 def _suggest_jamo(extended: Tokenizer, words: TextRows, total_tokens: int) -> None:
     # The zeros give a count to letters beyond the corpus's last character.
-    character_counts = np.append(words.count_characters(), np.zeros(ord(JAMO[-1]) + 1))
-    letter_counts = {letter: character_counts[ord(letter)] for letter in JAMO}
+    letters = hangul.list_lone_jamo()
+    character_counts = np.append(words.count_characters(), np.zeros(ord(letters[-1]) + 1))
+    letter_counts = {letter: character_counts[ord(letter)] for letter in letters}
     letter_tokens = sum(
         len(extended.continuing(letter)) * count for letter, count in letter_counts.items()
     )
-    run = max(JAMO, key=lambda letter: letter_counts[letter]) * _JAMO_RUN_LENGTH
+    run = max(letters, key=lambda letter: letter_counts[letter]) * _JAMO_RUN_LENGTH
     run_tokens = len(extended.continuing(run))
     if letter_tokens > _MIN_JAMO_SHARE * total_tokens and run_tokens > _MAX_JAMO_RUN_TOKENS:
         log.info(

@@ -1,6 +1,7 @@
 """`encode_corpus`: turn a corpus into the ids that a model is trained on."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -9,7 +10,7 @@ from korean_tok.api.keywords import accepts
 from korean_tok.corpus.corpus import open_corpus
 from korean_tok.runtimes import corpus_ids
 from korean_tok.runtimes.encode_options import EncodeOptions
-from korean_tok.support import guard, output_kinds
+from korean_tok.support import guard, output_kinds, progress
 from korean_tok.support.files import PathLike, Paths
 from korean_tok.support.options import parse_options
 from korean_tok.tokenizer import loader
@@ -27,6 +28,8 @@ def encode_corpus(
     **options: Any,
 ) -> dict[str, Any]:
     """Write the ids of every text in a corpus, each text ending in EOS, to train a model on.
+
+    A tokenizer of the preset "llm2" sets the default of `document` to what it was trained with.
 
     Args:
         tokenizer: A tokenizer, or a name that `load` takes.
@@ -51,5 +54,8 @@ def encode_corpus(
         tokenizer = loader.load(
             tokenizer, settings.mecab.build_analyser(), offline=read_options.offline
         )
+        if not options.get("document") and (document := tokenizer.record.get("document")):
+            progress.log.info("Reading with --document %s, as the tokenizer did.", document)
+            read_options = replace(read_options, document=document)
         opened_corpus = open_corpus(corpus, read_options, texts)
         return corpus_ids.write_ids(tokenizer, opened_corpus, Path(output), settings)

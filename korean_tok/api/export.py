@@ -6,8 +6,9 @@ from korean_tok.analysis.analysers import build_default_analyser
 from korean_tok.api.job_options import ExportOptions, OutputOptions
 from korean_tok.api.keywords import accepts
 from korean_tok.corpus.read_options import OFFLINE
-from korean_tok.runtimes import exporters
+from korean_tok.runtimes import exporters, gguf_model
 from korean_tok.support import guard
+from korean_tok.support.errors import InputError
 from korean_tok.support.files import PathLike
 from korean_tok.tokenizer import loader
 from korean_tok.tokenizer.base import Tokenizer, protect_files
@@ -19,6 +20,7 @@ def export(
     output: PathLike,
     *,
     format: str,
+    converter: PathLike | None = None,
     overwrite: bool = False,
     offline: bool = False,
 ) -> list[Path]:
@@ -42,8 +44,13 @@ def export(
         ['ko.tiktoken', 'ko.tiktoken.json']
     """
     outputs = exporters.list_export_files(format, Path(output))
+    if converter and (format != "gguf" or isinstance(tokenizer, Tokenizer)):
+        raise InputError("--converter needs --format gguf, and the path of a model's folder.")
     with guard.lock_outputs(*outputs, overwrite=overwrite):
         protect_files(tokenizer)
-        tokenizer = loader.load(tokenizer, build_default_analyser(), offline=offline)
-        exporters.export(tokenizer, Path(output), format)
+        loaded = loader.load(tokenizer, build_default_analyser(), offline=offline)
+        if converter and not isinstance(tokenizer, Tokenizer):
+            gguf_model.export(loaded, Path(tokenizer), Path(output), Path(converter))
+        else:
+            exporters.export(loaded, Path(output), format)
     return [path for path, _ in outputs]

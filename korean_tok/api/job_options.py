@@ -78,3 +78,9 @@ class ExportOptions:
         "The runtime's format: tiktoken, or gguf for llama.cpp. Each needs the extra of its name.",
         choices=("tiktoken", "gguf"),
     )
+    converter: str | None = option(
+        None,
+        "FILE",
+        "The path of llama.cpp's convert_hf_to_gguf.py. With it, a folder that holds a model and "
+        "its tokenizer is exported whole, as a GGUF that llama.cpp can generate with.",
+    )

@@ -248,7 +248,7 @@ def count(
     Counting:
         unit (Literal["word", "phrase"], optional):
             word, the default, counts words. phrase also keeps a sample of whole texts,
-            which the phrase method needs.
+            which the phrase method needs, and so does grammar unless the analysis is fast.
         analysis (Literal["exact", "fast"], optional):
             exact, the default, analyses every text. fast analyses a sample of the texts in
             context, and every other word alone.
@@ -464,6 +464,8 @@ def encode_corpus(
 ) -> dict[str, Any]:
     """Write the ids of every text in a corpus, each text ending in EOS, to train a model on.
 
+    A tokenizer of the preset "llm2" sets the default of `document` to what it was trained with.
+
     Args:
         tokenizer (Tokenizer | str | PathLike[str]):
             A tokenizer, or a name that `load` takes.
@@ -583,6 +585,7 @@ def export(
     output: str | PathLike[str],
     *,
     format: Literal["tiktoken", "gguf"],
+    converter: str | PathLike[str] | None = None,
     overwrite: bool = False,
     offline: bool = False,
 ) -> list[Path]:
@@ -598,6 +601,10 @@ def export(
         format (Literal["tiktoken", "gguf"]):
             The runtime's format: tiktoken, or gguf for llama.cpp. Each needs the extra of
             its name.
+        converter (str | PathLike[str], optional):
+            The path of llama.cpp's convert_hf_to_gguf.py. With it, a folder that holds a
+            model and its tokenizer is exported whole, as a GGUF that llama.cpp can generate
+            with.
         overwrite (bool, default False):
             Replace whatever is at the output's place, but never an input. Otherwise only an
             earlier output of the same kind is replaced, and only if you have not changed
@@ -639,7 +646,7 @@ def extend(
     bos: str | None = None,
     eos: str | None = None,
     pad: str | None = None,
-    chat_template: Literal["chatml", "chatml-bos"] | str | PathLike[str] | None = None,
+    chat_template: Literal["chatml", "chatml-bos", "chatml-tools"] | str | PathLike[str] | None = None,
     analysis: Literal["exact", "fast"] | None = None,
     segmenter: Literal["mecab", "kiwi", "gold"] | Callable[[str], Iterable[Any]] | None = None,
     special_tokens: str | Iterable[str] | None = None,
@@ -705,14 +712,17 @@ def extend(
             space.
         exclude_kind (str | Iterable[str], optional):
             Keep out the tokens that inspect would flag as these kinds: personal (names,
-            phone numbers and the like) or list (the items of a list, joined).
+            phone numbers and the like), contact (the same, but for names), list (the items
+            of a list, joined), spam or abuse.
         require (str | Iterable[str], optional):
             A token that must be learnt.
         require_file (str | PathLike[str], optional):
             A file of tokens that must be learnt, one a line. Spaces are part of a token.
         require_set (str | Iterable[str], optional):
             Sets of tokens that must be learnt: whitespace (runs of it), syllables (the
-            2,350 common ones) or jamo (lone letters).
+            2,350 common ones), all-syllables (all 11,172), jamo (lone letters), digits
+            (every two and three), symbols (such as ₩ and ℃), hanja (the 1,800 basic ones)
+            or emoji.
 
     Tokens that are not learnt:
         added_tokens (str | Iterable[str], optional):
@@ -728,9 +738,11 @@ def extend(
             The special token that ends a text.
         pad (str, optional):
             The special token that pads a batch.
-        chat_template (Literal["chatml", "chatml-bos"] | str | PathLike[str], optional):
+        chat_template (Literal["chatml", "chatml-bos", "chatml-tools"] | str |
+                PathLike[str], optional):
             The template for transformers' apply_chat_template: chatml, chatml-bos (which
-            opens with BOS), or the path of a Jinja file.
+            opens with BOS), chatml-tools (which adds tool calls and reasoning), or the path
+            of a Jinja file.
 
     Counting:
         analysis (Literal["exact", "fast"], optional):
@@ -1082,7 +1094,8 @@ def prune(
             space.
         exclude_kind (str | Iterable[str], optional):
             Keep out the tokens that inspect would flag as these kinds: personal (names,
-            phone numbers and the like) or list (the items of a list, joined).
+            phone numbers and the like), contact (the same, but for names), list (the items
+            of a list, joined), spam or abuse.
 
     Reading files:
         field (str | Iterable[str], optional):
@@ -1303,12 +1316,12 @@ def segment(
 @overload
 def train(
     corpus: str | PathLike[str] | Counts | Iterable[str | PathLike[str] | Counts] | None = None,
-    method: Literal["polyglot", "mecab-vocab", "aligned", "compact", "phrase", "fitted", "bpe", "jamo-bpe", "wordpiece", "unigram", "sentencepiece-bpe", "jamo", "syllable", "word"] | None = None,
+    method: Literal["polyglot", "mecab-vocab", "aligned", "compact", "phrase", "grammar", "fitted", "bpe", "jamo-bpe", "wordpiece", "unigram", "sentencepiece-bpe", "jamo", "syllable", "word"] | None = None,
     vocab_size: int | str | None = None,
     *,
     texts: Iterable[str] | None = None,
     mix: Mapping[str, float] | Mapping[Path, float] | str | Iterable[str] | None = None,
-    preset: Literal["llm"] | None = None,
+    preset: Literal["llm", "llm2"] | None = None,
     alpha: float | None = None,
     lambda_: float | None = None,
     exclude: str | Iterable[str] | None = None,
@@ -1333,7 +1346,7 @@ def train(
     bos: str | None = None,
     eos: str | None = None,
     pad: str | None = None,
-    chat_template: Literal["chatml", "chatml-bos"] | str | PathLike[str] | None = None,
+    chat_template: Literal["chatml", "chatml-bos", "chatml-tools"] | str | PathLike[str] | None = None,
     analysis: Literal["exact", "fast"] | None = None,
     segmenter: Literal["mecab", "kiwi", "gold"] | Callable[[str], Iterable[Any]] | None = None,
     special_tokens: str | Iterable[str] | None = None,
@@ -1373,21 +1386,22 @@ def train(
             Download nothing: use only what is on this machine, and refuse URLs.
 
     What to train:
-        method (Literal["polyglot", "mecab-vocab", "aligned", "compact", "phrase", "fitted",
-                "bpe", "jamo-bpe", "wordpiece", "unigram", "sentencepiece-bpe", "jamo",
-                "syllable", "word"], default "polyglot"):
+        method (Literal["polyglot", "mecab-vocab", "aligned", "compact", "phrase",
+                "grammar", "fitted", "bpe", "jamo-bpe", "wordpiece", "unigram",
+                "sentencepiece-bpe", "jamo", "syllable", "word"], default "polyglot"):
             How the vocabulary is learnt. "polyglot" is byte-level BPE inside MeCab's
-            morphemes. "compact" needs fewer tokens, as it may join whole morphemes, and
-            "aligned" follows them most closely. docs/methods.md describes them all.
+            morphemes. "grammar" is the one that we recommend for a new model.
+            docs/methods.md describes them all.
         vocab_size (int | str | Iterable[int | str], optional):
             The exact number of tokens; by default, 30,003. A list of sizes gives a list of
             tokenizers from one run. The methods "mecab-vocab" and "word" also take "all".
         mix (Mapping[str, float] | Mapping[Path, float] | str | Iterable[str], optional):
             More sources, each weighed to its share of the bytes, as in `{"code": 0.2}`.
             `corpus` and `texts` take the rest. No text is dropped.
-        preset (Literal["llm"], optional):
-            llm sets the options for an LLM's vocabulary of Korean, English and code, and
-            reports them. Any that you give yourself wins.
+        preset (Literal["llm", "llm2"], optional):
+            llm2 sets the options for an LLM's vocabulary of Korean, English and code, and
+            reports them. Any that you give yourself wins. llm is its forerunner, kept to
+            repeat old runs.
 
     Learning (a method refuses those that it would ignore):
         alpha (float, optional):
@@ -1404,14 +1418,17 @@ def train(
             space.
         exclude_kind (str | Iterable[str], optional):
             Keep out the tokens that inspect would flag as these kinds: personal (names,
-            phone numbers and the like) or list (the items of a list, joined).
+            phone numbers and the like), contact (the same, but for names), list (the items
+            of a list, joined), spam or abuse.
         require (str | Iterable[str], optional):
             A token that must be learnt.
         require_file (str | PathLike[str], optional):
             A file of tokens that must be learnt, one a line. Spaces are part of a token.
         require_set (str | Iterable[str], optional):
             Sets of tokens that must be learnt: whitespace (runs of it), syllables (the
-            2,350 common ones) or jamo (lone letters).
+            2,350 common ones), all-syllables (all 11,172), jamo (lone letters), digits
+            (every two and three), symbols (such as ₩ and ℃), hanja (the 1,800 basic ones)
+            or emoji.
         pattern (str, optional):
             The pre-tokenizer's split pattern, which no token crosses: gpt2 (the default),
             llama3, qwen2 or your own regular expression.
@@ -1421,11 +1438,12 @@ def train(
             The longest token, in UTF-8 bytes. A syllable is three. Required tokens may be
             longer.
         max_token_words (int, optional):
-            For the phrase method: the most words in a token.
+            For grammar and phrase: the most words in a token; by default, 4 in grammar.
         min_count (int, optional):
             Learn only tokens that are seen at least this often.
         wrong_cost (float, optional):
-            For the fitted method: what a wrong cut costs, in tokens; by default, 4.5.
+            What a wrong cut costs, in tokens; by default, 2.25 in grammar and 4.5 in
+            fitted.
         missed_cost (float, optional):
             For the fitted method: what a missed boundary costs, in tokens; by default, 0.
         nfc (bool, default False):
@@ -1452,9 +1470,11 @@ def train(
             The special token that ends a text.
         pad (str, optional):
             The special token that pads a batch.
-        chat_template (Literal["chatml", "chatml-bos"] | str | PathLike[str], optional):
+        chat_template (Literal["chatml", "chatml-bos", "chatml-tools"] | str |
+                PathLike[str], optional):
             The template for transformers' apply_chat_template: chatml, chatml-bos (which
-            opens with BOS), or the path of a Jinja file.
+            opens with BOS), chatml-tools (which adds tool calls and reasoning), or the path
+            of a Jinja file.
 
     Counting:
         analysis (Literal["exact", "fast"], optional):
@@ -1543,12 +1563,12 @@ def train(
 @overload
 def train(
     corpus: str | PathLike[str] | Counts | Iterable[str | PathLike[str] | Counts] | None = None,
-    method: Literal["polyglot", "mecab-vocab", "aligned", "compact", "phrase", "fitted", "bpe", "jamo-bpe", "wordpiece", "unigram", "sentencepiece-bpe", "jamo", "syllable", "word"] | None = None,
+    method: Literal["polyglot", "mecab-vocab", "aligned", "compact", "phrase", "grammar", "fitted", "bpe", "jamo-bpe", "wordpiece", "unigram", "sentencepiece-bpe", "jamo", "syllable", "word"] | None = None,
     vocab_size: Iterable[int | str] = ...,
     *,
     texts: Iterable[str] | None = None,
     mix: Mapping[str, float] | Mapping[Path, float] | str | Iterable[str] | None = None,
-    preset: Literal["llm"] | None = None,
+    preset: Literal["llm", "llm2"] | None = None,
     alpha: float | None = None,
     lambda_: float | None = None,
     exclude: str | Iterable[str] | None = None,
@@ -1573,7 +1593,7 @@ def train(
     bos: str | None = None,
     eos: str | None = None,
     pad: str | None = None,
-    chat_template: Literal["chatml", "chatml-bos"] | str | PathLike[str] | None = None,
+    chat_template: Literal["chatml", "chatml-bos", "chatml-tools"] | str | PathLike[str] | None = None,
     analysis: Literal["exact", "fast"] | None = None,
     segmenter: Literal["mecab", "kiwi", "gold"] | Callable[[str], Iterable[Any]] | None = None,
     special_tokens: str | Iterable[str] | None = None,
@@ -1613,21 +1633,22 @@ def train(
             Download nothing: use only what is on this machine, and refuse URLs.
 
     What to train:
-        method (Literal["polyglot", "mecab-vocab", "aligned", "compact", "phrase", "fitted",
-                "bpe", "jamo-bpe", "wordpiece", "unigram", "sentencepiece-bpe", "jamo",
-                "syllable", "word"], default "polyglot"):
+        method (Literal["polyglot", "mecab-vocab", "aligned", "compact", "phrase",
+                "grammar", "fitted", "bpe", "jamo-bpe", "wordpiece", "unigram",
+                "sentencepiece-bpe", "jamo", "syllable", "word"], default "polyglot"):
             How the vocabulary is learnt. "polyglot" is byte-level BPE inside MeCab's
-            morphemes. "compact" needs fewer tokens, as it may join whole morphemes, and
-            "aligned" follows them most closely. docs/methods.md describes them all.
+            morphemes. "grammar" is the one that we recommend for a new model.
+            docs/methods.md describes them all.
         vocab_size (int | str | Iterable[int | str], optional):
             The exact number of tokens; by default, 30,003. A list of sizes gives a list of
             tokenizers from one run. The methods "mecab-vocab" and "word" also take "all".
         mix (Mapping[str, float] | Mapping[Path, float] | str | Iterable[str], optional):
             More sources, each weighed to its share of the bytes, as in `{"code": 0.2}`.
             `corpus` and `texts` take the rest. No text is dropped.
-        preset (Literal["llm"], optional):
-            llm sets the options for an LLM's vocabulary of Korean, English and code, and
-            reports them. Any that you give yourself wins.
+        preset (Literal["llm", "llm2"], optional):
+            llm2 sets the options for an LLM's vocabulary of Korean, English and code, and
+            reports them. Any that you give yourself wins. llm is its forerunner, kept to
+            repeat old runs.
 
     Learning (a method refuses those that it would ignore):
         alpha (float, optional):
@@ -1644,14 +1665,17 @@ def train(
             space.
         exclude_kind (str | Iterable[str], optional):
             Keep out the tokens that inspect would flag as these kinds: personal (names,
-            phone numbers and the like) or list (the items of a list, joined).
+            phone numbers and the like), contact (the same, but for names), list (the items
+            of a list, joined), spam or abuse.
         require (str | Iterable[str], optional):
             A token that must be learnt.
         require_file (str | PathLike[str], optional):
             A file of tokens that must be learnt, one a line. Spaces are part of a token.
         require_set (str | Iterable[str], optional):
             Sets of tokens that must be learnt: whitespace (runs of it), syllables (the
-            2,350 common ones) or jamo (lone letters).
+            2,350 common ones), all-syllables (all 11,172), jamo (lone letters), digits
+            (every two and three), symbols (such as ₩ and ℃), hanja (the 1,800 basic ones)
+            or emoji.
         pattern (str, optional):
             The pre-tokenizer's split pattern, which no token crosses: gpt2 (the default),
             llama3, qwen2 or your own regular expression.
@@ -1661,11 +1685,12 @@ def train(
             The longest token, in UTF-8 bytes. A syllable is three. Required tokens may be
             longer.
         max_token_words (int, optional):
-            For the phrase method: the most words in a token.
+            For grammar and phrase: the most words in a token; by default, 4 in grammar.
         min_count (int, optional):
             Learn only tokens that are seen at least this often.
         wrong_cost (float, optional):
-            For the fitted method: what a wrong cut costs, in tokens; by default, 4.5.
+            What a wrong cut costs, in tokens; by default, 2.25 in grammar and 4.5 in
+            fitted.
         missed_cost (float, optional):
             For the fitted method: what a missed boundary costs, in tokens; by default, 0.
         nfc (bool, default False):
@@ -1692,9 +1717,11 @@ def train(
             The special token that ends a text.
         pad (str, optional):
             The special token that pads a batch.
-        chat_template (Literal["chatml", "chatml-bos"] | str | PathLike[str], optional):
+        chat_template (Literal["chatml", "chatml-bos", "chatml-tools"] | str |
+                PathLike[str], optional):
             The template for transformers' apply_chat_template: chatml, chatml-bos (which
-            opens with BOS), or the path of a Jinja file.
+            opens with BOS), chatml-tools (which adds tool calls and reasoning), or the path
+            of a Jinja file.
 
     Counting:
         analysis (Literal["exact", "fast"], optional):

@@ -51,6 +51,8 @@ def train(
     # Each tokenizer records the command that makes it alone, with its own size.
     for tokenizer, size in zip(tokenizers, settings.vocab_size or [None], strict=True):
         recorded = keywords | {"method": settings.method, "vocab_size": size, "texts": texts}
+        if settings.preset == "llm2":  # so that `encode-corpus` reads a corpus in the same way
+            tokenizer.record["document"] = settings.counting.read_options.document
         commands.record_command(tokenizer, "train", TrainOptions, recorded, sources)
 
     is_list_of_sizes = isinstance(vocab_size, Iterable) and not isinstance(vocab_size, str)

@@ -8,13 +8,13 @@ from korean_tok.cli import arguments, flags, terminal
 from korean_tok.corpus.read_options import OFFLINE
 from korean_tok.support.options import get_own_options
 
-_FORMAT = get_own_options(ExportOptions)["format"]
+_OPTIONS = get_own_options(ExportOptions)
 
 
-@flags.add_flags(OutputOptions, OFFLINE)
+@flags.add_flags(_OPTIONS["converter"], OutputOptions, OFFLINE)
 def command(
     name: arguments.TokenizerName,
-    format: Annotated[str, flags.make_flag(_FORMAT)],
+    format: Annotated[str, flags.make_flag(_OPTIONS["format"])],
     output: arguments.OutputFile,
     **options: Any,
 ) -> None:

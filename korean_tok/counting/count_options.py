@@ -97,6 +97,6 @@ class UnitOptions:
         None,
         None,
         "word, the default, counts words. phrase also keeps a sample of whole texts, which the "
-        "phrase method needs.",
+        "phrase method needs, and so does grammar unless the analysis is fast.",
         choices=("word", "phrase"),
     )

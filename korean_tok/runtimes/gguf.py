@@ -7,6 +7,8 @@ here: `gpt2` for a byte-level BPE, and `llama` for a SentencePiece BPE.
 from pathlib import Path
 from typing import Any
 
+import regex
+
 from korean_tok.runtimes.limits import USE_TOKENIZER_JSON, check_plain_byte_level_bpe, make_refusal
 from korean_tok.support import guard, output_kinds
 from korean_tok.support.errors import KoreanTokError
@@ -26,7 +28,13 @@ Fields = dict[str, Any]  # GGUF metadata, in the order in which it is written
 
 _RUNTIME = "llama.cpp"
 # llama.cpp knows split patterns only by name.
-_PATTERN_NAMES = {patterns.GPT2: "gpt-2", patterns.LLAMA3: "llama-bpe", patterns.QWEN2: "qwen2"}
+_PATTERN_NAMES = {
+    patterns.GPT2: "gpt-2",
+    patterns.LLAMA3: "llama-bpe",
+    patterns.QWEN2: "qwen2",
+    patterns.GRAMMAR: "superbpe",  # not the same pattern: see `_check_cuts_change_nothing`
+}
+_NUMERAL = regex.compile(r"\p{N}")
 _ROLE_FIELDS = {
     "bos": "bos_token_id",
     "eos": "eos_token_id",
@@ -43,12 +51,35 @@ def _is_every_token_merged(stock: StockTokenizer) -> bool:
     return all(result == [index] for index, result in zip(ids, results, strict=True))
 
 
+def _check_cuts_change_nothing(stock: StockTokenizer) -> None:
+    """Refuse a token across a cut that only one of `superbpe` and the `grammar` pattern makes.
+
+    Both cut ASCII digits into groups of three. Only ours cuts elsewhere in ASCII text, and only
+    llama.cpp cuts around other numerals, such as ①. A merge across a cut would make a token that
+    spans it, so if there is no such token, the cut changes no id. Our pattern never cuts a piece of
+    text in context that it leaves whole alone, so it is enough to try each token alone.
+    """
+    chunk = regex.compile(patterns.GRAMMAR)
+    for index in stock.ids_of_kind("text"):
+        token = stock.tokens[index]
+        text = token.surface.decode(errors="replace")
+        holds_numeral = len(text) > 1 and not text.isascii() and _NUMERAL.search(text)
+        if holds_numeral or len(chunk.findall(text)) > 1:
+            reason = f"the two would not both make the token {token.shown}"
+            raise make_refusal(stock, _RUNTIME, reason, USE_TOKENIZER_JSON)
+
+
 def _make_byte_level_fields(tokenizer: Tokenizer) -> Fields:
     stock, pattern = check_plain_byte_level_bpe(tokenizer, _RUNTIME)
     if pattern not in _PATTERN_NAMES:
         reason = "it runs only the split patterns that it knows by name, and this is another"
-        fix = "Train with --pattern gpt2, llama3 or qwen2, without --digits or --method phrase"
+        fix = (
+            "Train with --pattern gpt2, llama3 or qwen2, without --digits. For tokens that span "
+            "words, use --method grammar"
+        )
         raise make_refusal(tokenizer, _RUNTIME, reason, fix)
+    if pattern == patterns.GRAMMAR:
+        _check_cuts_change_nothing(stock)
 
     # With `ignore_merges`, a chunk that is itself a token skips the merges. llama.cpp does that
     # for Llama 3's pattern and for no other. It matters only where the merges give something else.
@@ -135,7 +166,7 @@ def _make_shared_fields(tokenizer: Tokenizer) -> Fields:
     return {"bos_token_id": eos_id, "eos_token_id": eos_id} | fields
 
 
-def _make_fields(tokenizer: Tokenizer) -> Fields:
+def make_fields(tokenizer: Tokenizer) -> Fields:
     if sentencepiece_model := convert_to_sentencepiece_bpe(tokenizer):
         ggml_fields = _make_sentencepiece_fields(sentencepiece_model)
     else:
@@ -165,8 +196,8 @@ def _write_fields(gguf: Any, path: Path, name: str, fields: Fields) -> None:
     writer.close()
 
 
-def _read_fields(gguf: Any, path: Path, keys: list[str]) -> Fields:
-    reader = gguf.GGUFReader(path)
+def read_fields(path: Path, keys: list[str]) -> Fields:
+    reader = require("gguf", "gguf").GGUFReader(path)
     return {key: reader.fields[key].contents() for key in keys if key in reader.fields}
 
 
@@ -176,9 +207,9 @@ def list_files(path: Path) -> list[tuple[Path, output_kinds.FileKind]]:
 
 def export(tokenizer: Tokenizer, path: Path) -> None:
     """Write the file, and keep it only if it reads back as it was written."""
-    fields = _make_fields(tokenizer)
+    fields = make_fields(tokenizer)
     gguf = require("gguf", "gguf")
     with guard.replace_file(path, output_kinds.GGUF) as scratch:
         _write_fields(gguf, scratch, path.stem, fields)
-        if _read_fields(gguf, scratch, list(fields)) != fields:
+        if read_fields(scratch, list(fields)) != fields:
             raise KoreanTokError(f"{path} did not read back as written, so it was not kept.")

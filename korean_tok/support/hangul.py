@@ -51,6 +51,11 @@ def list_common_syllables() -> list[str]:
     return [syllable for syllable in list_syllables() if len(syllable.encode("euc_kr")) == 2]
 
 
+def list_lone_jamo() -> list[str]:
+    """List the 51 letters as they are typed alone, as in ㅋㅋ."""
+    return [chr(code) for code in range(ord("ㄱ"), ord("ㅣ") + 1)]
+
+
 def is_syllable(char: str) -> bool:
     return "가" <= char <= "힣"
 

@@ -8,5 +8,9 @@ SAMPLE = _DATA / "sample.txt"
 MORPHEME_TABLE = _DATA / "morphemes.parquet"
 
 
+def read_data_file(name: str) -> str:
+    return (_DATA / name).read_text(encoding="utf-8")
+
+
 def read_sample_lines() -> list[str]:
     return SAMPLE.read_text(encoding="utf-8").splitlines()

@@ -44,4 +44,19 @@ O200K = "|".join(
     ]
 )
 
+# The `grammar` method's pattern. llama.cpp runs that method under the name `superbpe`, which cuts
+# only at numbers. The other cuts here are for speed: they change no id, as no token spans them.
+_DIGIT_GROUP = (
+    r"(?<![0-9])[0-9]{1,2}(?=(?:[0-9]{3})*+(?![0-9]))"  # the 1 of 1234567, and then
+    r"|[0-9]{3}"  # its 234 and 567
+)
+_ALL_BUT_DIGITS = (
+    r"(?=[^0-9])"  # a chunk is never empty, though each of its four parts may be:
+    r"[\t -/:-@\[-`{-~]*"  # blanks and ASCII punctuation,
+    r"[A-Za-z]*"  # ASCII letters,
+    r"(?:[^\t\r\n -~][^0-9\r\n]*)?"  # from any other character on, all up to a digit or a line end,
+    r"[\r\n]*"  # and line ends
+)
+GRAMMAR = f"{_DIGIT_GROUP}|{_ALL_BUT_DIGITS}"
+
 PRESETS = {"gpt2": GPT2, "llama3": LLAMA3, "qwen2": QWEN2}  # the names that --pattern takes

@@ -11,7 +11,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from korean_tok.support.arrays import ByteArray, FloatArray, IntArray
+from korean_tok.support.arrays import BoolArray, ByteArray, FloatArray, IntArray
 from korean_tok.support.jit import inlined, jit
 
 CODE_POINT_COUNT = 0x110000  # in all of Unicode
@@ -63,3 +63,12 @@ def is_syllable_at(data: ByteArray, at: int) -> bool:
         return False
     three_bytes = np.int64(data[at]) << 16 | np.int64(data[at + 1]) << 8 | data[at + 2]
     return bool(0xEAB080 <= three_bytes <= 0xED9EA3)  # 가 to 힣
+
+
+@jit
+def find_syllables(data: ByteArray) -> BoolArray:
+    """Return, for each byte of valid UTF-8, whether a Hangul syllable starts there."""
+    opens_syllable = np.zeros(len(data), np.bool_)
+    for at in range(len(data)):
+        opens_syllable[at] = is_syllable_at(data, at)
+    return opens_syllable

@@ -21,7 +21,14 @@ from korean_tok.tokenizer import bytelevel, folder, tokenizer_json
 from korean_tok.tokenizer.formats.stock import StockTokenizer
 from korean_tok.tokenizer.settings import END_OF_TEXT, PLAIN_CONFIG
 from korean_tok.tokenizer.token import BYTE_PIECE
-from korean_tok.training.train_options import CHATML_TOKENS, TEMPLATES, TokenOptions
+from korean_tok.training.chat_templates import (
+    BOS_PREFIX,
+    CHATML_TOKENS,
+    CHATML_TOOLS,
+    TEMPLATES,
+    TOOL_TOKENS,
+)
+from korean_tok.training.train_options import TokenOptions
 
 _POLYGLOT_HEAD_LENGTH = 4
 
@@ -66,21 +73,29 @@ class Layout:
         needs_bos = options.chat_template == TEMPLATES["chatml-bos"]
         if needs_bos and not options.bos and not has_bos:
             raise InputError("--chat-template chatml-bos needs a BOS token. Name one with --bos.")
+
+        template = options.chat_template
+        added = options.added_tokens
+        if template == CHATML_TOOLS:
+            added += tuple(token for token in TOOL_TOKENS if token not in (*specials, *added))
+            if options.bos or has_bos:
+                template = BOS_PREFIX + template
+
         roles = {"bos": options.bos, "eos": options.eos, "pad": options.pad}
         return cls(
             specials=specials,
-            added=options.added_tokens,
+            added=added,
             reserved=options.reserved,
             pad_to_multiple=options.pad_to_multiple,
             roles={role: token for role, token in roles.items() if token is not None},
-            chat_template=options.chat_template,
+            chat_template=template,
         )
 
     @property
     def named(self) -> tuple[str, ...]:
         """The fixed tokens but for the reserved slots: those that a corpus may hold."""
         implied = list(self.roles.values())
-        if self.chat_template in TEMPLATES.values():
+        if self.chat_template and self.chat_template.removeprefix(BOS_PREFIX) in TEMPLATES.values():
             implied += CHATML_TOKENS
         listed = (*self.specials, *self.added)
         unlisted = [token for token in dict.fromkeys(implied) if token not in listed]

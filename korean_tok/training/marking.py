@@ -12,6 +12,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from korean_tok.analysis import boundaries, notation
+from korean_tok.analysis.tag_sets import to_common_tag
 from korean_tok.analysis.tags import TagClass, TagMap
 from korean_tok.corpus.compiled_steps import IS_SPACE, measure_space, mix_hash
 from korean_tok.counting.rows import to_integers
@@ -28,6 +29,11 @@ from korean_tok.training.flat_arrays import (
 # The classes of morpheme that the methods tell apart. A contraction is several morphemes with no
 # boundary between syllables, as 했 is 하 + 았.
 NOUN, PROPER_NOUN, MODIFIER, OTHER, CONTRACTION = range(1, 6)
+# The `grammar` method tells these apart from OTHER too.
+BOUND_NOUN = 6  # it cannot stand alone, as 수, 것 and 때문
+VERB_STEM = 7  # of an adjective or an auxiliary too, as 있 and 않
+INFLECTED_VERB = 8  # a stem and an ending in one, as 할 and 대한
+PARTICLE_OR_ENDING = 9
 _CLASSES = {
     TagClass.COMMON_NOUN: NOUN,
     TagClass.PROPER_NOUN: PROPER_NOUN,
@@ -49,11 +55,13 @@ class Marking:
             keeps as many boundaries as there are particles, but not where the particles are.
         seed: It decides those random places.
         contractions: Whether contractions get a class of their own.
+        grammar: Whether the morphemes of grammar get classes of their own.
     """
 
     kinds: Sequence[str] | None = None
     seed: int = 0
     contractions: bool = False
+    grammar: bool = False
 
     @property
     def is_random(self) -> bool:
@@ -63,7 +71,10 @@ class Marking:
         """Return the mark for a morpheme with this tag."""
         if self.contractions and "+" in tag:
             return CONTRACTION
-        return _CLASSES.get(tags.classify_whole(tag), OTHER)
+        mark = _CLASSES.get(tags.classify_whole(tag), OTHER)
+        if self.grammar and mark == OTHER:
+            return _classify_grammar(tag, tags)
+        return mark
 
     def select_boundaries(self, tags: Sequence[str], morphemes: IntArray) -> BoolArray:
         """Return whether the boundary before each morpheme is kept.
@@ -81,6 +92,15 @@ class Marking:
             kind = boundaries.classify_boundary(tags[left], tags[right])
             is_kept.append(boundaries.FLAG_NAMES[kind] in self.kinds)
         return np.array(is_kept, bool)[pair_numbers]
+
+
+def _classify_grammar(tag: str, tags: TagMap) -> int:
+    if to_common_tag(tag).startswith("NNB"):
+        return BOUND_NOUN
+    is_closed = tags.classify_last(tag) in (TagClass.PARTICLE, TagClass.ENDING)
+    if tags.classify_first(tag) is TagClass.VERB:
+        return INFLECTED_VERB if is_closed else VERB_STEM
+    return PARTICLE_OR_ENDING if is_closed else OTHER
 
 
 def mark_morphemes(

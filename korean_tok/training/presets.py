@@ -1,30 +1,54 @@
-"""`--preset llm`: the options for a vocabulary of Korean, English and code that can ship."""
+"""`--preset`: the options for a vocabulary of Korean, English and code that can ship.
+
+A preset must keep learning the same tokenizer, so a better one gets a new name.
+"""
 
 import shlex
-from typing import Any
+from typing import Any, NamedTuple
 
 from korean_tok.support.errors import check_choice
 from korean_tok.support.options import format_flags, get_own_options
 from korean_tok.support.progress import log
+from korean_tok.training.chat_templates import CHATML_TOKENS, TEMPLATES
 from korean_tok.training.methods.catalogue import METHODS, MethodOptions
-from korean_tok.training.train_options import CHATML_TOKENS, TEMPLATES, TrainOptions
+from korean_tok.training.train_options import TrainOptions
 
-_LLM: dict[str, Any] = {
-    # Of the methods that run in transformers, tiktoken and llama.cpp, it needs the fewest tokens
-    # among those that gave the better model.
-    "method": "compact",
-    "vocab_size": 32_000,
-    "pattern": "llama3",
-    "require_set": "whitespace,syllables,jamo",
-    "exclude_kind": "personal,list",
-    "dedupe": True,
-    "document": "auto",
-    "bos": "<|bos|>",
-    "eos": "<|endoftext|>",
-    "pad": "<|pad|>",
-    "chat_template": "chatml-bos",
-    "pad_to_multiple": 128,
-}
+
+class _Preset(NamedTuple):
+    options: dict[str, Any]  # keyword arguments of `train`
+    more_special_tokens: tuple[str, ...] = ()  # beside those of the roles and the chat template
+
+
+_LLM = _Preset(
+    {
+        "method": "compact",
+        "vocab_size": 32_000,
+        "pattern": "llama3",
+        "require_set": "whitespace,syllables,jamo",
+        "exclude_kind": "personal,list",
+        "dedupe": True,
+        "document": "auto",
+        "bos": "<|bos|>",
+        "eos": "<|endoftext|>",
+        "pad": "<|pad|>",
+        "chat_template": "chatml-bos",
+        "pad_to_multiple": 128,
+    }
+)
+_LLM2 = _Preset(
+    _LLM.options
+    | {
+        "method": "grammar",
+        "require_set": "whitespace,syllables,jamo,digits,symbols",
+        "exclude_kind": "contact,list,spam,abuse",
+        "chat_template": "chatml-tools",
+        "max_token_length": 32,
+        "reserved": 64,
+    },
+    # For fill-in-the-middle. llama.cpp knows them by these names, which are Qwen's.
+    ("<|fim_prefix|>", "<|fim_middle|>", "<|fim_suffix|>", "<|repo_name|>", "<|file_sep|>"),
+)
+_PRESETS = {"llm": _LLM, "llm2": _LLM2}
 _ROLES = ("bos", "eos", "pad")
 
 
@@ -33,19 +57,24 @@ def apply_preset(keywords: dict[str, Any]) -> dict[str, Any]:
 
     What the user gave wins. For a role or the chat template, the value `none` drops it.
     """
-    if not keywords.get("preset"):
+    name = keywords.get("preset")
+    if not name:
         return keywords
-    check_choice("--preset", keywords["preset"], ["llm"])
+    preset = _PRESETS[check_choice("--preset", name, _PRESETS)]
     given = {key: value for key, value in keywords.items() if value is not None and value != []}
 
     # The user may choose another method, which would refuse some of the preset's options.
-    method = METHODS[check_choice("--method", given.get("method", _LLM["method"]), METHODS)]
-    refused = set(get_own_options(MethodOptions)) - set(method.takes)
+    method_name = check_choice("--method", given.get("method", preset.options["method"]), METHODS)
+    method = METHODS[method_name]
+    left_out = set(get_own_options(MethodOptions)) - set(method.takes)
     if not method.exact_size:
-        refused.add("vocab_size")
-    added = {key: value for key, value in _LLM.items() if key not in refused and key not in given}
+        left_out.add("vocab_size")
+    if method_name == "grammar":  # it has a pattern of its own
+        left_out.add("pattern")
+    left_out.update(given)
+    added = {key: value for key, value in preset.options.items() if key not in left_out}
 
-    if given.get("bos") == "none" and "chat_template" in added:
+    if given.get("bos") == "none" and added.get("chat_template") == "chatml-bos":
         added["chat_template"] = "chatml"  # the same, but it opens with no BOS
     for key in (*_ROLES, "chat_template"):
         if given.get(key) == "none":
@@ -56,7 +85,9 @@ def apply_preset(keywords: dict[str, Any]) -> dict[str, Any]:
         specials = [combined[role] for role in _ROLES if role in combined]
         if combined.get("chat_template") in TEMPLATES:
             specials += CHATML_TOKENS
-        added["special_tokens"] = list(dict.fromkeys(specials))
+        added["special_tokens"] = list(dict.fromkeys([*specials, *preset.more_special_tokens]))
 
-    log.info("--preset llm chose: %s", shlex.join(format_flags(TrainOptions, added)))
+    log.info("--preset %s chose: %s", name, shlex.join(format_flags(TrainOptions, added)))
+    if preset is _LLM:
+        log.info("For a new model we recommend --preset llm2, which needs fewer tokens.")
     return added | given

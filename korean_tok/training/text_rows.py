@@ -6,6 +6,7 @@ rows further, at morphemes or by a split pattern, and add up the rows that have 
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -14,7 +15,13 @@ from korean_tok.analysis.tags import ANY_SET, TagMap
 from korean_tok.corpus.column_bytes import flatten, unflatten
 from korean_tok.counting.rows import to_integers
 from korean_tok.support.arrays import BoolArray, ByteArray, FloatArray, IntArray
-from korean_tok.training.flat_arrays import gather_rows, number_distinct, sum_by_number, to_offsets
+from korean_tok.training.flat_arrays import (
+    SYLLABLE_BYTES,
+    gather_rows,
+    number_distinct,
+    sum_by_number,
+    to_offsets,
+)
 from korean_tok.training.marking import Marking, mark_morphemes
 
 _GRID = 64.0
@@ -28,6 +35,15 @@ def round_to_grid(values: FloatArray) -> FloatArray:
     steps = np.maximum(np.round(np.abs(values) * _GRID), 1)
     rounded: FloatArray = np.sign(values) * steps / _GRID
     return rounded
+
+
+class Morphemes(NamedTuple):
+    """The morphemes of some rows, in order. One that opens a word starts at its space."""
+
+    starts: IntArray  # in bytes
+    classes: ByteArray  # such as NOUN
+    opens_word: BoolArray
+    is_short: BoolArray  # at most three bytes, which is one syllable
 
 
 @dataclass(frozen=True)
@@ -123,6 +139,17 @@ class TextRows:
         numbers, _ = number_distinct(unflatten(self.data, self.offsets))
         return numbers
 
+    def compute_damping(self, power: float) -> FloatArray:
+        """Return a factor for each row's count, by which a text seen n times weighs n to `power`.
+
+        A text that MeCab cut in several ways, as 길이 and 길|이, has a row for each. The power
+        applies to their total count.
+        """
+        text_numbers = self.number_texts()
+        totals = np.maximum(sum_by_number(text_numbers, self.counts), 1)
+        factors: FloatArray = totals[text_numbers] ** (power - 1)
+        return factors
+
     def sum_duplicates(self) -> "TextRows":
         """Add up the rows that have the same text and marks, and drop those that come to 0."""
         groups = self.number_texts()
@@ -143,6 +170,12 @@ class TextRows:
         is_start: BoolArray = self.marks != 0
         is_start[self.offsets[:-1]] = True
         return np.flatnonzero(is_start)
+
+    def find_morphemes(self) -> Morphemes:
+        starts = self.find_morpheme_starts()
+        opens_word = self.data[starts] == ord(" ")
+        sizes = np.diff(starts, append=len(self.data)) - opens_word
+        return Morphemes(starts, self.marks[starts], opens_word, sizes <= SYLLABLE_BYTES)
 
     def cut_at(self, starts: IntArray) -> "TextRows":
         """Return rows that start at these bytes, each with the count of the row that it was in.

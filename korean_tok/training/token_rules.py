@@ -17,29 +17,11 @@ from korean_tok.support.visible import format_token
 from korean_tok.training import splitting
 from korean_tok.training.methods.catalogue import Exclusions, VocabularyOptions
 from korean_tok.training.text_rows import TextRows
-from korean_tok.vocabulary import appearance
+from korean_tok.training.token_sets import SETS
+from korean_tok.vocabulary import appearance, unwanted_words
 
-# The letters as they are typed alone, as in ㅋㅋ. Those inside syllables have other code points.
-JAMO = [chr(code) for code in range(ord("ㄱ"), ord("ㅣ") + 1)]
-_LONGEST_RUNS = {" ": 32, "\t": 8, "\n": 4}
-_LINE_ENDS = ("\r\n", "\r\n\r\n", " \n", ".\n", ".\n\n", ":\n")
 _DIGEST_LENGTH = 16  # hexadecimal digits
 _TEXTS_PER_PATTERN = 500
-
-
-def _list_whitespace() -> list[str]:
-    runs = []
-    for blank, longest in _LONGEST_RUNS.items():
-        runs += [blank * length for length in range(2, longest + 1)]
-    return [*runs, *_LINE_ENDS]
-
-
-# The values of --require-set, each with a function that lists its tokens.
-_SETS: dict[str, Callable[[], list[str]]] = {
-    "whitespace": _list_whitespace,
-    "syllables": hangul.list_common_syllables,
-    "jamo": lambda: JAMO,
-}
 
 
 class TokenExcluder:
@@ -56,6 +38,12 @@ class TokenExcluder:
             self._tests.append(compile_any_of(options.exclude_file).search)
         if "list" in options.exclude_kind:
             self._tests.append(appearance.is_list)
+        if "contact" in options.exclude_kind:
+            self._tests.append(appearance.classify_contact_data)
+        if "spam" in options.exclude_kind:
+            self._tests.append(unwanted_words.is_spam)
+        if "abuse" in options.exclude_kind:
+            self._tests.append(unwanted_words.is_abuse)
         if "personal" in options.exclude_kind:
             analyser = build_default_analyser()
             self._tests.append(lambda text: appearance.classify_personal_data(text, analyser))
@@ -118,8 +106,9 @@ def warn_of_unmatched(options: Exclusions, columns: Iterable[pa.Array], noun: st
 def make_no_room_error() -> InputError:
     """Return the error for required tokens that do not fit in the vocabulary."""
     return InputError(
-        "the required tokens do not fit. Ask for more tokens, or require fewer. The common "
-        "syllables of --preset llm take about 2,600, which --require-set whitespace,jamo frees."
+        "the required tokens do not fit. Ask for more tokens, or require fewer. The sets that a "
+        "preset requires take thousands of slots, most of which --require-set whitespace,jamo "
+        "frees."
     )
 
 
@@ -143,7 +132,7 @@ def list_required_texts(options: VocabularyOptions, patterns: list[str]) -> list
 
     from_sets = []
     for name in options.require_set:
-        from_sets += _SETS[name]()
+        from_sets += SETS[name]()
     if from_sets:
         uncut = set(_pre_tokenize_texts(from_sets, patterns))
         from_sets = [

@@ -7,64 +7,15 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
-from korean_tok.corpus.decoding import read_file_text
 from korean_tok.counting.count_options import CountOptions
 from korean_tok.support.errors import InputError
 from korean_tok.support.files import PathLike
 from korean_tok.support.options import option
+from korean_tok.training.chat_templates import load_chat_template
 from korean_tok.training.methods.catalogue import DEFAULT_SIZE, MAX_SIZE, METHODS, MethodOptions
 
-CHATML_TOKENS = ("<|im_start|>", "<|im_end|>")
-# ChatML has a place only for a turn's role and text. It refuses a chat that has more, since a
-# trainer would otherwise learn, say, an empty turn in place of a tool call.
-_REFUSE_OTHER_CONTENT = (
-    "{% if tools or documents %}"
-    "{{ raise_exception('This chat template has no place for tools or documents.') }}"
-    "{% endif %}"
-    "{% for message in messages %}"
-    "{% for key in ['tool_calls', 'function_call', 'tool_responses', 'tools', 'reasoning', "
-    "'reasoning_content', 'thinking', 'refusal', 'audio', 'images'] %}"
-    "{% if key in message and message[key] %}"
-    "{{ raise_exception('This chat template has no place for ' + key + '. Put it in content.') }}"
-    "{% endif %}"
-    "{% endfor %}"
-    "{% if message['content'] is not string %}"
-    "{{ raise_exception('This chat template takes only a string as content.') }}"
-    "{% endif %}"
-    "{% endfor %}"
-)
-# transformers marks what lies between the generation tags in its assistant masks.
-CHATML = _REFUSE_OTHER_CONTENT + (
-    "{% for message in messages %}"
-    "{{ '<|im_start|>' + message['role'] + '\\n' }}"
-    "{% if message['role'] == 'assistant' %}"
-    "{% generation %}{{ message['content'] + '<|im_end|>' }}{% endgeneration %}"
-    "{% else %}{{ message['content'] + '<|im_end|>' }}{% endif %}"
-    "{{ '\\n' }}"
-    "{% endfor %}"
-    "{% if add_generation_prompt %}{{ '<|im_start|>assistant\\n' }}{% endif %}"
-)
-TEMPLATES = {"chatml": CHATML, "chatml-bos": "{{ bos_token }}" + CHATML}
 Shares = tuple[tuple[str, float], ...]  # each source of --mix, with its share
 _NUMBER_WITH_COMMAS = re.compile(r"\d{1,3}(,\d{3})+")  # in groups of three, as in 30,003
-
-
-def _load_chat_template(source: PathLike) -> str:
-    """Return a template by its name, or from a file whose syntax is then checked."""
-    if isinstance(source, str) and source in TEMPLATES:
-        return TEMPLATES[source]
-    import jinja2
-
-    template = read_file_text(Path(source))
-    # transformers adds a `generation` tag, which plain Jinja would refuse. `with` parses alike.
-    plain = template.replace("endgeneration", "endwith").replace(" generation ", " with ")
-    try:
-        jinja2.Environment(extensions=["jinja2.ext.loopcontrols"]).parse(plain)
-    except jinja2.TemplateSyntaxError as error:
-        raise InputError(
-            f"{source}, line {error.lineno}: {error.message} Fix the template."
-        ) from error
-    return template
 
 
 def _parse_share_flags(flags: Iterable[str]) -> dict[str, float]:
@@ -142,11 +93,11 @@ class TokenOptions:
     pad: str | None = option(None, "TOKEN", "The special token that pads a batch.")
     chat_template: str | None = option(
         None,
-        "chatml|chatml-bos|FILE",
+        "chatml|chatml-bos|chatml-tools|FILE",
         "The template for transformers' apply_chat_template: chatml, chatml-bos (which opens with "
-        "BOS), or the path of a Jinja file.",
-        parse=_load_chat_template,
-        python_type=Literal["chatml", "chatml-bos"] | PathLike,
+        "BOS), chatml-tools (which adds tool calls and reasoning), or the path of a Jinja file.",
+        parse=load_chat_template,
+        python_type=Literal["chatml", "chatml-bos", "chatml-tools"] | PathLike,
     )
 
 
@@ -175,9 +126,9 @@ class TrainOptions(MixOptions):
     preset: str | None = option(
         None,
         None,
-        "llm sets the options for an LLM's vocabulary of Korean, English and code, and reports "
-        "them. Any that you give yourself wins.",
-        choices=("llm",),
+        "llm2 sets the options for an LLM's vocabulary of Korean, English and code, and reports "
+        "them. Any that you give yourself wins. llm is its forerunner, kept to repeat old runs.",
+        choices=("llm", "llm2"),
     )
     method: str = option(
         "polyglot",
@@ -185,8 +136,8 @@ class TrainOptions(MixOptions):
         f"How the vocabulary is learnt: {', '.join(METHODS)}.",
         choices=METHODS,
         python_help='How the vocabulary is learnt. "polyglot" is byte-level BPE inside MeCab\'s '
-        'morphemes. "compact" needs fewer tokens, as it may join whole morphemes, and "aligned" '
-        "follows them most closely. docs/methods.md describes them all.",
+        'morphemes. "grammar" is the one that we recommend for a new model. docs/methods.md '
+        "describes them all.",
     )
     vocab_size: tuple[int | str, ...] = option(
         (),

@@ -16,6 +16,7 @@ from korean_tok.analysis.function import CUSTOM_PREFIX
 from korean_tok.analysis.restoring import UNTAGGED
 from korean_tok.analysis.tags import TagClass
 from korean_tok.corpus.counts_file import (
+    CONTEXT_SAMPLE,
     PHRASE_SAMPLE,
     Counts,
     get_metadata,
@@ -25,6 +26,7 @@ from korean_tok.corpus.counts_file import (
 from korean_tok.corpus.sampling import HoldOut
 from korean_tok.counting import counter, fast_analysis, rows
 from korean_tok.counting.count_options import CountOptions
+from korean_tok.counting.fast_analysis import Mode
 from korean_tok.counting.plan import CountPlan, make_plan
 from korean_tok.counting.recipe import check_same_recipe
 from korean_tok.jobs.executors import Executor
@@ -99,7 +101,8 @@ def load_training_data(
             # 3. Load the counts, each scaled to its share of the mix and cut to fit in memory.
             scales = mixing.compute_scales(portions, all_counts)
             room = memory_limit.compute_room(budget.learning_memory) // len(portions)
-            marking = Marking(request.boundaries, options.seed, request.needs.contractions)
+            needs = request.needs
+            marking = Marking(request.boundaries, options.seed, needs.contractions, needs.grammar)
             with progress.track_stage("Preparing"):
                 loaded = [
                     _load_portion(counts, scale, room, request, marking, executor)
@@ -120,11 +123,20 @@ def load_training_data(
 # Step 1.
 
 
+def _list_units(needs: Needs, *, is_bounded: bool) -> tuple[str, ...]:
+    """Return the units of counts that serve, cheapest first.
+
+    Counts have whole texts if their unit is `phrase`. Bounded fast counts always have a few.
+    """
+    if needs.passages and not (needs.few_passages and is_bounded):
+        return ("phrase",)
+    return needs.units
+
+
 def _plan_portion(
     portion: Portion, options: CountOptions, request: DataRequest, *, may_skip_dedupe: bool
 ) -> CountPlan:
     corpus = portion.corpus
-    units = request.needs.units
 
     if options.dedupe and may_skip_dedupe and not corpus.has_text:
         not_deduped = [counts for counts in corpus.counts if not get_metadata(counts).is_deduped]
@@ -138,13 +150,15 @@ def _plan_portion(
 
     for counts in corpus.counts:
         unit = get_metadata(counts).recipe.unit
+        units = _list_units(request.needs, is_bounded=get_metadata(counts).is_bounded)
         if unit not in units:
             raise InputError(
                 f"{get_name(counts)} has the unit {unit}, which {request.learner} cannot use. "
                 f"Count its text again: korean-tok count TEXT --unit {units[0]} -o FILE"
             )
 
-    cheapest_unit: str | None = units[0]
+    mode = fast_analysis.choose_mode(options.analysis or "exact", options, (), has_text=True)
+    cheapest_unit: str | None = _list_units(request.needs, is_bounded=mode is Mode.BOUNDED)[0]
     if corpus.counts:
         # They keep their own unit and special tokens. Other tokens are cut out as they are loaded.
         cheapest_unit = None
@@ -215,6 +229,13 @@ class _LoadedPortion(NamedTuple):
     dropped_bytes: float
 
 
+def _choose_sample(counts: Counts) -> tuple[int, float]:
+    """Return the kind of row of the counts' largest sample, and its share of the texts."""
+    if get_metadata(counts).recipe.unit == "phrase":
+        return PHRASE_SAMPLE, rows.compute_phrase_share(counts.bytes)
+    return CONTEXT_SAMPLE, fast_analysis.compute_context_share(Mode.BOUNDED, counts.bytes)
+
+
 def _load_portion(
     counts: Counts,
     scale: float,
@@ -233,15 +254,14 @@ def _load_portion(
         text_rows = TextRows.from_table(table, factor, find_tag_map(recipe.analyser), marking)
         return splitting.cut_out(text_rows, uncut_tokens)
 
-    # The phrase sample may take up to half of the room.
+    # The sample of whole texts may take up to half of the room.
     sample = rows.concatenate([])
     sample_share = 0.0
     if request.needs.passages:
-        sample_share = min(
-            rows.compute_phrase_share(counts.bytes), room / (2 * _SAMPLE_COST) / counts.bytes
-        )
+        kind, stored_share = _choose_sample(counts)
+        sample_share = min(stored_share, room / (2 * _SAMPLE_COST) / counts.bytes)
         room -= int(sample_share * counts.bytes * _SAMPLE_COST)
-        tables = [rows.select_kind(batch, PHRASE_SAMPLE) for batch in read_batches(counts)]
+        tables = [rows.select_kind(batch, kind) for batch in read_batches(counts)]
         sample = rows.shrink_sample(rows.concatenate(tables), sample_share)
 
     # Bounded fast analysis may have left the rare words for now.

@@ -38,14 +38,21 @@ _LIST = re.compile(
 )
 
 
-def classify_personal_data(text: str, analyser: Analyser) -> str | None:
-    """Say what kind of personal data the text looks like, such as "a phone number", if any."""
+def classify_contact_data(text: str) -> str | None:
+    """Say what kind of personal data other than a name the text looks like, if any."""
     for kind, pattern in _PATTERN_BY_KIND.items():
         if pattern.search(text):
             return kind
     for number in _LONG_NUMBER.findall(text):
         if len(set(number.rstrip("0"))) > _MAX_DISTINCT_DIGITS:
             return "an account or id number"
+    return None
+
+
+def classify_personal_data(text: str, analyser: Analyser) -> str | None:
+    """Say what kind of personal data the text looks like, such as "a phone number", if any."""
+    if kind := classify_contact_data(text):
+        return kind
     for match in _POSSIBLE_NAME.finditer(text):
         if analyser.is_personal_name(match["name"]):
             return PERSONAL_NAME
@@ -55,3 +62,8 @@ def classify_personal_data(text: str, analyser: Analyser) -> str | None:
 def is_list(text: str) -> bool:
     """Return whether the text joins the items of a list, as `시ㆍ도` does."""
     return _LIST.search(text) is not None
+
+
+def opens_list_item(text: str) -> bool:
+    """Return whether the text is the rest of a list, as `ㆍ도지사` is."""
+    return len(text) > 1 and text.startswith("ㆍ") and text[1].isalpha()

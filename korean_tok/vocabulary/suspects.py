@@ -11,12 +11,14 @@ from korean_tok.analysis.analyser import Analyser
 from korean_tok.support import hangul
 from korean_tok.tokenizer.base import Tokenizer
 from korean_tok.tokenizer.token import Token
-from korean_tok.vocabulary import appearance
+from korean_tok.vocabulary import appearance, unwanted_words
 from korean_tok.vocabulary.usage import RARE_BELOW, Usage, can_be_rare
 
 # How bad each kind of finding is. A lower rank is worse.
 _RANK_BY_KIND = {
     "personal": 0,
+    "spam": 0.6,
+    "abuse": 0.7,
     "repeated": 1,
     "list": 2,
     "unreachable": 3,
@@ -98,6 +100,11 @@ def _check_text(token: Token, analyser: Analyser) -> Iterator[_Finding]:
         weight = _NAME_WEIGHT if is_name else _OTHER_DATA_WEIGHT
         yield _Finding("personal", weight, f"looks like {data_kind}", is_name)
 
+    if unwanted_words.is_spam(text):
+        yield _Finding("spam", len(text), "holds a word of spam for gambling, sex or loans")
+    if unwanted_words.is_abuse(text):
+        yield _Finding("abuse", len(text), "holds a swear word or a slur")
+
     word_count = len(text.split())
     if word_count >= _TEMPLATE_WORDS:
         reason = f"holds {word_count} words, as a template's text does"
@@ -105,6 +112,8 @@ def _check_text(token: Token, analyser: Analyser) -> Iterator[_Finding]:
 
     if appearance.is_list(text):
         yield _Finding("list", len(text), "joins the items of a list")
+    elif appearance.opens_list_item(text):
+        yield _Finding("list", 0, "joins a list's separator to an item")
 
 
 def _check_repeats(

@@ -3,6 +3,7 @@
 A token that is used often, but always between the same neighbours, was learnt from boilerplate.
 """
 
+import re
 from collections.abc import Iterable, Mapping
 from itertools import chain
 from typing import Any
@@ -25,6 +26,7 @@ from korean_tok.tokenizer.token import Token
 
 _CHARACTERS_PER_BATCH = 200_000
 _WORDS_PER_BATCH = 20_000
+_INNER_SPACE = re.compile(rb"\S (\S|\Z)")  # counts are of words, which are cut at such a space
 _NEIGHBOURS = 3  # tokens on either side that make a context
 
 # Contexts are too many to keep. Each is hashed to one of a token's bits, and the share of bits that
@@ -104,7 +106,7 @@ class Usage:
         """Add the uses in a counts file, by encoding each of its words once."""
         tokenizer = self._tokenizer
         spans_words = any(
-            token.kind == "text" and len(token.surface.split()) > 1
+            token.kind == "text" and _INNER_SPACE.search(token.surface)
             for token in tokenizer.tokens.values()
         )
         if spans_words or tokenizer.needs_mecab or get_metadata(counts).recipe.unit == "morpheme":

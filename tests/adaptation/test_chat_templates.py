@@ -6,7 +6,7 @@ import pytest
 from support import SAMPLE, write
 
 import korean_tok as kt
-from korean_tok.training.train_options import CHATML
+from korean_tok.training.chat_templates import CHATML
 
 TOOL_USE = "additional_chat_templates/tool_use.jinja"
 

@@ -43,6 +43,8 @@ TRAINED = {
     },
     "phrase": {"vocab_size": 1500},
     "phrase, two words": {"vocab_size": 1500, "max_token_words": 2, "pattern": "llama3"},
+    "grammar": {"vocab_size": 1500},
+    "grammar, one word": {"vocab_size": 1200, "max_token_words": 1, "wrong_cost": 4, "digits": 1},
     "fitted": {"vocab_size": 1500},
     "fitted, with costs": {"vocab_size": 900, "wrong_cost": 3, "missed_cost": 2, "min_count": 2},
     "bpe": {"vocab_size": 1500},
@@ -89,8 +91,9 @@ def test_a_method_learns_what_it_did(check, case):
     check(case, kt.train(texts=TEXTS, method=method, **TRAINED[case]))
 
 
-def test_the_llm_preset_learns_what_it_did(check):
-    check("preset llm", kt.train(texts=TEXTS, preset="llm", vocab_size=4096))
+@pytest.mark.parametrize(("preset", "size"), [("llm", 4096), ("llm2", 5120)])
+def test_a_preset_learns_what_it_did(check, preset, size):
+    check(f"preset {preset}", kt.train(texts=TEXTS, preset=preset, vocab_size=size))
 
 
 @pytest.mark.parametrize("method", ["bpe", "sentencepiece-bpe"])

@@ -112,7 +112,7 @@ def test_the_ways_to_write_a_size():
     ("method", "options", "message"),
     [
         ("bpe", {"alpha": 1}, "--alpha does not apply to bpe"),
-        ("polyglot", {"max_token_words": 2}, r"It is for: phrase\."),
+        ("polyglot", {"max_token_words": 2}, r"It is for: phrase, grammar\."),
         ("mecab-vocab", {"boundaries": "particle"}, "fitted, others with --morphemes"),
         ("polyglot", {"min_count": 20}, "lower --min-count"),
         ("fitted", {"min_count": 20}, "lower --min-count"),

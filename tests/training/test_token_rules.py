@@ -8,9 +8,9 @@ from support import learnt_texts, write
 
 import korean_tok as kt
 from korean_tok.training import token_files, token_rules
+from korean_tok.training.chat_templates import CHATML, TEMPLATES
 from korean_tok.training.layout import Layout
 from korean_tok.training.methods.catalogue import Exclusions, VocabularyOptions
-from korean_tok.training.train_options import CHATML, TEMPLATES
 
 
 def test_fixed_tokens_surround_the_learnt_ones():
@@ -199,7 +199,7 @@ def render_chat(template, turn, **variables):
     )
 
 
-@pytest.mark.parametrize("template", TEMPLATES.values(), ids=TEMPLATES)
+@pytest.mark.parametrize("name", ["chatml", "chatml-bos"])
 @pytest.mark.parametrize(
     ("turn", "variables", "message"),
     [
@@ -210,9 +210,9 @@ def render_chat(template, turn, **variables):
         ({"content": [{"type": "text", "text": "네"}]}, {}, "only a string"),
     ],
 )
-def test_chatml_refuses_what_it_would_drop(template, turn, variables, message):
+def test_chatml_refuses_what_it_would_drop(name, turn, variables, message):
     with pytest.raises(jinja2.TemplateError, match=message):
-        render_chat(template, turn, **variables)
+        render_chat(TEMPLATES[name], turn, **variables)
 
 
 def test_chatml_takes_the_empty_columns_and_the_metadata_of_a_dataset():

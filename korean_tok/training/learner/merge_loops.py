@@ -294,3 +294,19 @@ def count_tokens(
         while cells[cell, TOKEN] >= 0:
             cell += token_lengths[cells[cell, TOKEN]]
             counts[index] += 1
+
+
+@jit
+def find_token_starts(cells: IntArray, token_lengths: IntArray) -> IntArray:
+    """Return where each token now starts, as an index into the initial symbols."""
+    starts = np.empty(len(cells), np.int32)
+    start_count = 0
+    cell = 0
+    while cell < len(cells):
+        if cells[cell, TOKEN] < 0:
+            cell += 1
+            continue
+        starts[start_count] = cell - cells[cell, SEQUENCE] - 1  # less the separators before it
+        start_count += 1
+        cell += token_lengths[cells[cell, TOKEN]]
+    return starts[:start_count]

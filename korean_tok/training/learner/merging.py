@@ -30,7 +30,7 @@ same merges, but counts only once. It then keeps three things up to date:
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -159,6 +159,10 @@ class MergeLearner:
             self._drop(pair)
         return None
 
+    def count_best_pair(self) -> float:
+        """Return how often the best pair occurs. While `is_allowed` runs, that is its pair."""
+        return self._describe(int(self._heap[0])).occurrences
+
     def merge_first_pair(self, sequence: int) -> ScoredPair:
         """Merge a sequence's first two tokens, here and everywhere else, whatever they score."""
         cell = self._find_first_cell(sequence)
@@ -187,6 +191,20 @@ class MergeLearner:
             first_cells = self._offsets[sequences] + sequences + 1
             loops.count_tokens(self._cells, self._token_lengths, first_cells, counts)
         return counts
+
+    def apply_merges(self, sequences: Sequences) -> Sequences:
+        """Return `sequences` in the tokens learnt so far, for another learner to go on from.
+
+        They must have the same text as this learner's, but may be scored in another way.
+        """
+        first_symbols = loops.find_token_starts(self._cells, self._token_lengths)
+        sequence_numbers = np.searchsorted(self._offsets, first_symbols, side="right") - 1
+        return replace(
+            sequences,
+            symbols=self._cells[first_symbols + sequence_numbers + 1, loops.TOKEN],
+            offsets=np.searchsorted(first_symbols, self._offsets),
+            edges=None if sequences.edges is None else sequences.edges[first_symbols],
+        )
 
     def _merge(self, pair: int) -> ScoredPair:
         """Step 3: replace the pair everywhere, and rank again the pairs whose totals changed."""

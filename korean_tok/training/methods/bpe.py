@@ -73,11 +73,8 @@ def train_on_chunks(
         chunks = TextRows.concatenate([chunks, required])
     sequences = to_sequences(chunks)
 
-    max_length = options.max_token_length or np.inf
     excluder = token_rules.TokenExcluder(options)
-
-    def is_allowed(token: bytes) -> bool:
-        return len(token) <= max_length and rule(token) and not excluder.excludes(token)
+    is_allowed = add_user_limits(rule, options, excluder)
 
     tokenizers = {}
     merges: list[Merge] = []
@@ -97,10 +94,26 @@ def train_on_chunks(
         if has_required:
             excluder.check(left + right for left, right in merges)
         if len(merges) < merge_count:
-            advice = "lower --min-count" if options.min_count else "add more text"
-            raise VocabSizeError(size, size - merge_count + len(merges), advice)
-        tokenizers[size] = _build_tokenizer(merges[:merge_count], pattern, layout, options.nfc)
+            raise make_size_error(size, size - merge_count + len(merges), options)
+        tokenizers[size] = build_tokenizer(merges[:merge_count], pattern, layout, options.nfc)
     return [tokenizers[size] for size in sizes]
+
+
+def add_user_limits(
+    rule: TokenRule, options: MethodOptions, excluder: token_rules.TokenExcluder
+) -> TokenRule:
+    """Return a method's rule, with `--max-token-length` and the exclusions added to it."""
+    max_length = options.max_token_length or np.inf
+
+    def is_allowed(token: bytes) -> bool:
+        return len(token) <= max_length and rule(token) and not excluder.excludes(token)
+
+    return is_allowed
+
+
+def make_size_error(asked: int, possible: int, options: MethodOptions) -> VocabSizeError:
+    advice = "lower --min-count" if options.min_count else "add more text"
+    return VocabSizeError(asked, possible, advice)
 
 
 def learn_merges(
@@ -112,7 +125,7 @@ def learn_merges(
     min_count: float = 0,
     required: Sequence[int] = (),
 ) -> list[Merge]:
-    """Run BPE's main loop, and return the merges in order. They are fewer if the pairs run out.
+    """Run BPE, and return the merges in order. They are fewer if the pairs run out.
 
     Args:
         sequences: The text, as ids of `tokens`.
@@ -122,10 +135,21 @@ def learn_merges(
         min_count: A pair that occurs fewer times is not merged.
         required: The numbers of sequences that must each end up as one token.
     """
-    tokens = list(tokens)
     learner = MergeLearner(sequences, len(tokens), merge_count, min_count=min_count)
+    return list(run_learner(learner, tokens, merge_count, rule, required))
+
+
+def run_learner(
+    learner: MergeLearner,
+    tokens: Sequence[bytes],
+    merge_count: int,
+    rule: TokenRule,
+    required: Sequence[int] = (),
+) -> dict[Merge, float]:
+    """Do the work of `learn_merges` on a given learner. Each merge comes with its score."""
+    tokens = list(tokens)
     required_rows = np.array(required, np.int64)
-    merges: list[Merge] = []
+    merges: dict[Merge, float] = {}
 
     def is_allowed(left: int, right: int) -> bool:
         return rule(tokens[left] + tokens[right])
@@ -150,7 +174,7 @@ def learn_merges(
 
             left = tokens[pair.left]
             right = tokens[pair.right]
-            merges.append((left, right))
+            merges[left, right] = pair.score
             tokens.append(left + right)
             advance(1)
     if _count_missing_merges(learner, required_rows):
@@ -163,7 +187,7 @@ def _count_missing_merges(learner: MergeLearner, sequences: IntArray) -> int:
     return int((learner.count_tokens(sequences) - 1).sum())
 
 
-def _build_tokenizer(merges: Sequence[Merge], pattern: str, layout: Layout, nfc: bool) -> Tokenizer:
+def build_tokenizer(merges: Sequence[Merge], pattern: str, layout: Layout, nfc: bool) -> Tokenizer:
     # The file writes each byte as one printable character, so that ␣바다 reads Ġë°Ķëĭ¤.
     tokens = BYTE_TOKENS + [left + right for left, right in merges]
     vocab = layout.build_vocab([bytelevel.encode_bytes(token) for token in tokens])
@@ -186,10 +210,15 @@ def build_pattern(options: MethodOptions, after_letters: str = "") -> str:
     return pattern
 
 
+def list_required_texts(options: MethodOptions, patterns: list[str], layout: Layout) -> list[str]:
+    """Return the tokens that must be learnt. A special or an added token need not be."""
+    not_fixed = tuple(token for token in options.require if token not in layout.fixed)
+    return token_rules.list_required_texts(replace(options, require=not_fixed), patterns)
+
+
 def load_required_tokens(options: MethodOptions, pattern: str, layout: Layout) -> TextRows:
     """Return the tokens that must be learnt, as rows with a count of 0."""
-    not_fixed = tuple(token for token in options.require if token not in layout.fixed)
-    texts = token_rules.list_required_texts(replace(options, require=not_fixed), [pattern])
+    texts = list_required_texts(options, [pattern], layout)
     return TextRows.from_texts(texts, [0] * len(texts))
 
 

@@ -14,6 +14,7 @@ from korean_tok.analysis.boundaries import FLAG_NAMES as BOUNDARIES
 from korean_tok.support.errors import InputError, check_choice
 from korean_tok.support.options import get_given_values, get_own_options, option
 from korean_tok.training.token_files import read_excluded_texts, read_required_tokens
+from korean_tok.training.token_sets import SETS
 
 DEFAULT_SIZE = 30_003
 MAX_SIZE = 2_000_000
@@ -98,8 +99,9 @@ class Exclusions:
         (),
         "KIND,…",
         "Keep out the tokens that inspect would flag as these kinds: personal (names, phone "
-        "numbers and the like) or list (the items of a list, joined).",
-        parse=_make_names_parser("--exclude-kind", "personal", "list"),
+        "numbers and the like), contact (the same, but for names), list (the items of a list, "
+        "joined), spam or abuse.",
+        parse=_make_names_parser("--exclude-kind", "personal", "contact", "list", "spam", "abuse"),
     )
 
 
@@ -121,8 +123,9 @@ class VocabularyOptions(Exclusions, ScoreOptions):
         (),
         "SET,…",
         "Sets of tokens that must be learnt: whitespace (runs of it), syllables (the 2,350 common "
-        "ones) or jamo (lone letters).",
-        parse=_make_names_parser("--require-set", "whitespace", "syllables", "jamo"),
+        "ones), all-syllables (all 11,172), jamo (lone letters), digits (every two and three), "
+        "symbols (such as ₩ and ℃), hanja (the 1,800 basic ones) or emoji.",
+        parse=_make_names_parser("--require-set", *SETS),
     )
 
 
@@ -144,7 +147,10 @@ class MethodOptions(VocabularyOptions):
         least=1,
     )
     max_token_words: int | None = option(
-        None, "N", "For the phrase method: the most words in a token.", least=1
+        None,
+        "N",
+        "For grammar and phrase: the most words in a token; by default, 4 in grammar.",
+        least=1,
     )
     min_count: int | None = option(
         None, "N", "Learn only tokens that are seen at least this often.", least=1
@@ -152,7 +158,7 @@ class MethodOptions(VocabularyOptions):
     wrong_cost: float | None = option(
         None,
         "W",
-        "For the fitted method: what a wrong cut costs, in tokens; by default, 4.5.",
+        "What a wrong cut costs, in tokens; by default, 2.25 in grammar and 4.5 in fitted.",
         least=0,
         most=100,
     )
@@ -186,8 +192,10 @@ class Needs:
     morphemes: bool = False  # a morpheme analysis, even without --morphemes
     units: tuple[str, ...] = ("word", "phrase")  # the units of counts that serve, cheapest first
     passages: bool = False  # the sample of whole texts
+    few_passages: bool = False  # whether the small sample that fast counts keep will do for that
     tags: bool = False  # tags that tell nouns from other morphemes
     contractions: bool = False  # marks on the morphemes that are several in one, such as 했
+    grammar: bool = False  # marks on particles, endings, verbs and bound nouns
     lexicon: bool = False  # the dictionary of the analyser that made the counts
 
 
@@ -275,7 +283,13 @@ METHODS = {
         trainer="scored_bpe.train_phrase",
         check="scored_bpe.check_phrase_options",
         takes=(*_SCORED_OPTIONS, "max_token_words"),
-        needs=Needs(morphemes=True, units=("phrase",), passages=True, tags=True),
+        needs=Needs(morphemes=True, passages=True, tags=True),
+    ),
+    "grammar": Method(
+        trainer="grammar.train_grammar",
+        check="grammar.check_options",
+        takes=(*_BYTE_LEVEL_OPTIONS, "max_token_words", "wrong_cost"),
+        needs=Needs(morphemes=True, passages=True, few_passages=True, tags=True, grammar=True),
     ),
     "fitted": Method(
         trainer="fitted.train_fitted",

@@ -46,7 +46,6 @@ import pyarrow.compute as pc
 from korean_tok.support.arrays import BoolArray, ByteArray, FloatArray
 from korean_tok.tokenizer.base import Tokenizer
 from korean_tok.training import splitting
-from korean_tok.training.flat_arrays import SYLLABLE_BYTES, sum_by_number
 from korean_tok.training.layout import Layout
 from korean_tok.training.learner.merging import Sequences
 from korean_tok.training.marking import MODIFIER, NOUN, PROPER_NOUN
@@ -181,11 +180,7 @@ def to_scored_sequences(chunks: TextRows, scoring: Scoring) -> Sequences:
     is_korean = has_hangul(chunks)
     weights = chunks.counts * np.where(is_korean, 1, scoring.non_korean_weight)
     if scoring.count_power != 1:
-        # A text that MeCab cut in several ways, as 길이 and 길|이, has a row for each. Rows of one
-        # text share a number, and the power applies to their total count.
-        text_numbers = chunks.number_texts()
-        totals = np.maximum(sum_by_number(text_numbers, chunks.counts), 1)
-        weights *= totals[text_numbers] ** (scoring.count_power - 1)
+        weights *= chunks.compute_damping(scoring.count_power)
     return replace(
         bpe.to_byte_sequences(chunks),
         weights=round_to_grid(weights),  # to multiples of 1/64, which add up exactly
@@ -211,14 +206,9 @@ def classify_edges(chunks: TextRows, is_korean: BoolArray) -> ByteArray:
     Short means at most three bytes, which is one syllable.
     In a chunk with no Hangul, MeCab's boundaries are ignored.
     """
-    # These arrays have an entry for each morpheme, and describe the boundary before it. `marks` has
-    # the morpheme's class, such as NOUN, at its first byte.
-    starts = chunks.find_morpheme_starts()
-    right_class = chunks.marks[starts]
+    # These arrays have an entry for each morpheme, and describe the boundary before it.
+    starts, right_class, opens_word, right_is_short = chunks.find_morphemes()
     left_class = np.roll(right_class, 1)
-    opens_word = chunks.data[starts] == ord(" ")
-    sizes = np.diff(starts, append=len(chunks.data)) - opens_word
-    right_is_short = sizes <= SYLLABLE_BYTES
     either_is_short = right_is_short | np.roll(right_is_short, 1)
     either_is_name = (left_class == PROPER_NOUN) | (right_class == PROPER_NOUN)
     left_is_noun = np.isin(left_class, (NOUN, PROPER_NOUN))
