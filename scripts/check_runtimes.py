@@ -1,14 +1,18 @@
 """Check our files in the runtimes that CI does not have.
 
-    python scripts/check_runtimes.py COUNTS --llama-tokenize PATH --python OLDEST --python NEWEST
+    python scripts/check_runtimes.py COUNTS --llama-tokenize PATH --converter PATH \
+        --python OLDEST --python NEWEST
 
 It covers llama.cpp, transformers 4 and 5, a tiny GPT-NeoX, extending Llama, GPT-2, Qwen and
-Llama 3, and other Pythons. COUNTS is a counts file of the training text. Everything is compared
-on all of the dev text.
+Llama 3, and other Pythons. COUNTS is a counts file of the training text, with --unit phrase.
+Everything is compared on all of the dev text, and on code and numbers. With llama.cpp's converter,
+the manual's tiny model must generate in llama.cpp what it does in transformers.
 """
 
 import argparse
 import json
+import re
+import sys
 import tempfile
 from pathlib import Path
 
@@ -20,10 +24,13 @@ from korean_tok.vocabulary.reachability import find_tokens_not_produced
 
 HELPER = ROOT / "scripts/in_transformers.py"
 FOREIGN = [(ROOT / "LICENSE").read_text("utf-8"), Path(json.__file__).read_text("utf-8")]
+NUMBERS = [" ".join(f"{7**power}원, ①{power}１２" for power in range(60))]
 TRAINED = {
     "polyglot": {"pad_to_multiple": 128},
     "llama3": {"pattern": "llama3", "chat_template": "chatml", "bos": "<|bos|>"},
     "preset": {"preset": "llm"},
+    "preset2": {"preset": "llm2"},
+    "grammar": {"method": "grammar"},
     "qwen2": {"pattern": "qwen2"},
     "sentencepiece": {"method": "sentencepiece-bpe", "morphemes": True},
 }
@@ -66,6 +73,27 @@ def llama_cpp(program, names, texts, work):
         )
         assert found == kt.load(work / name).encode(text), name
     print(f"llama.cpp: the same ids for {', '.join(names)}", flush=True)
+
+
+def whole_model(llama_tokenize, converter, work):
+    """Train the tiny Llama of docs/models.md, convert it, and compare the greedy continuations."""
+    from transformers import pipeline
+
+    kt.train(data_folder() / "dev", preset="llm2", vocab_size=8000).save(work / "llm")
+    kt.encode_corpus(work / "llm", data_folder() / "dev", work / "ids", add_special_tokens=True)
+    page = (ROOT / "docs/models.md").read_text("utf-8")
+    run(sys.executable, "-c", re.search(r"(?s)```python notest\n(.*?)```", page)[1], cwd=work)
+    export(work / "model", work / "model.gguf", format="gguf", converter=converter)
+
+    prompt = "이 영화는"
+    (expected,) = pipeline("text-generation", work / "model")(
+        prompt, max_new_tokens=8, do_sample=False
+    )
+    flags = "-p", prompt, "-n", 8, "--temp", 0, "-no-cnv"
+    program = llama_tokenize.with_name("llama-completion")
+    generated = output_of(program, "-m", work / "model.gguf", *flags)
+    assert generated.strip().startswith(expected["generated_text"].strip()), (generated, expected)
+    print(f"llama.cpp generates as transformers does: {generated.strip()}", flush=True)
 
 
 def in_transformers(expected, work):
@@ -114,6 +142,7 @@ def main(work):
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("counts")
     parser.add_argument("--llama-tokenize", default="llama-tokenize")
+    parser.add_argument("--converter")
     parser.add_argument("--python", action="append", default=[])
     arguments = parser.parse_args()
     files = sorted(data_folder().glob("dev/*.txt"))
@@ -121,7 +150,10 @@ def main(work):
     for name, options in TRAINED.items():
         kt.train(arguments.counts, **options).save(work / name)
     names = [*TRAINED, *extensions(arguments.counts, texts, work)]
+    texts += FOREIGN + NUMBERS
     llama_cpp(arguments.llama_tokenize, names, texts, work)
+    if arguments.converter:
+        whole_model(Path(arguments.llama_tokenize), arguments.converter, work)
     ids = {str(work / name): kt.load(work / name).encode_many(texts) for name in names}
     (work / "expected.json").write_text(json.dumps({"texts": texts, "ids": ids}))
     in_transformers(work / "expected.json", work)

@@ -1,8 +1,9 @@
 """The method `grammar` beside plain BPE, `compact`, `phrase` and a SuperBPE.
 
-    python -m scripts.benchmarks.grammar WORK_FOLDER [quality] [training] [encoding]
+    python -m scripts.benchmarks.grammar WORK_FOLDER [quality] [training] [encoding] [models]
 
-Run quality first, as it trains the tokenizers. training needs 2 GB of disk.
+Run quality first, as it trains the tokenizers. training needs 2 GB of disk, and models takes
+half an hour.
 """
 
 import re
@@ -23,7 +24,7 @@ from korean_tok.training.methods import bpe
 from korean_tok.training.methods.catalogue import DEFAULT_SIZE
 from scripts.benchmarks import peers, scale
 from scripts.benchmarks.measuring import KOREAN_TOK, measure
-from scripts.scratch import data_folder
+from scripts.scratch import data_folder, run
 
 TRAIN = data_folder() / "train"
 OURS = {
@@ -134,7 +135,13 @@ def encoding(work):
         print(f"{library}: {time_best(plain[library]) / time_best(encode):.2f}× the speed of bpe")
 
 
+def models(work):
+    systems = "bpe", "grammar", "grammar-one-word", "superbpe-0.8"
+    texts = "--train", TRAIN.resolve(), "--text", (data_folder() / "dev").resolve()
+    run(*KOREAN_TOK, "probe", *systems, "--model", "transformer", *texts, cwd=work)
+
+
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (quality, training, encoding)}
+    parts = {part.__name__: part for part in (quality, training, encoding, models)}
     for part_name in sys.argv[2:] or parts:
         parts[part_name](Path(sys.argv[1]).resolve())

@@ -1,6 +1,6 @@
 """The preset at 128,000 tokens beside released vocabularies, and encode-corpus beside tokenizers.
 
-    python -m scripts.benchmarks.preset WORK_FOLDER quality TEXT_FOLDER | ids
+    python -m scripts.benchmarks.preset WORK_FOLDER quality TEXT_FOLDER | sets TEXT_FOLDER | ids
 
 TEXT_FOLDER has train/en, train/code, dev/en and dev/code. Run quality first.
 """
@@ -12,6 +12,8 @@ from pathlib import Path
 import korean_tok as kt
 from korean_tok.corpus.corpus import open_corpus
 from korean_tok.corpus.read_options import ReadOptions
+from korean_tok.training.token_sets import SETS
+from scripts.benchmarks import peers
 from scripts.benchmarks.measuring import KOREAN_TOK, measure
 from scripts.scratch import UV, data_folder, run
 
@@ -35,7 +37,7 @@ def quality(work, texts):
     mix = [
         f"--mix={texts / 'train' / part}={share}" for part, share in (("en", 0.3), ("code", 0.2))
     ]
-    flags = "--preset", "llm", "--vocab-size", 128_000, *mix
+    flags = "--preset", "llm2", "--vocab-size", 128_000, "--analysis", "fast", *mix
     print("trained in", measure(*KOREAN_TOK, "train", data / "train", "-o", work / "llm", *flags))
     if not (work / "files").exists():
         packages = "llama-models", "qwen-agent", "litellm"
@@ -54,6 +56,31 @@ def quality(work, texts):
         print(*row, *(f"{g['wrong_cuts_per_100_words']:.1f}" for g in entry["gold"].values()))
 
 
+def sets(work, texts):
+    """How many more tokens the Korean dev text needs when each set is required."""
+    data = data_folder()
+    options = {"analysis": "fast", "dedupe": True, "document": "auto"}
+    korean = kt.count(data / "train", **options)
+    mix = {}
+    for part, share in (("en", 0.3), ("code", 0.2)):
+        kt.count(Path(texts, "train", part), **options).save(work / f"{part}.parquet")
+        mix[work / f"{part}.parquet"] = share
+    lines = list(peers.lines(data / "dev"))
+
+    def count_tokens(name):
+        trained = kt.train(
+            korean, "grammar", [32_000, 128_000], preset="llm2", mix=mix, require_set=name
+        )
+        return [sum(map(len, tokenizer.encode_batch(lines))) for tokenizer in trained]
+
+    plain = count_tokens("none")
+    for name in SETS:
+        changes = (
+            f"{new / old - 1:+.2%}" for new, old in zip(count_tokens(name), plain, strict=True)
+        )
+        print(name, *changes, flush=True)
+
+
 def ids(work):
     train, tokenizer = data_folder() / "train", work / "llm"
     print("tokenizers:", measure(sys.executable, "-c", STOCK, tokenizer / "tokenizer.json", train))
@@ -66,4 +93,4 @@ def ids(work):
 
 if __name__ == "__main__":
     folder, part, *more = sys.argv[1:]
-    {"quality": quality, "ids": ids}[part](Path(folder), *more)
+    {"quality": quality, "sets": sets, "ids": ids}[part](Path(folder), *more)
