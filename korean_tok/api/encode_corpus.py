@@ -55,7 +55,7 @@ def encode_corpus(
             tokenizer, settings.mecab.build_analyser(), offline=read_options.offline
         )
         if not options.get("document") and (document := tokenizer.record.get("document")):
-            progress.log.info("Reading with --document %s, as the tokenizer did.", document)
+            progress.log.info("Reading with --document %s, as in training.", document)
             read_options = replace(read_options, document=document)
         opened_corpus = open_corpus(corpus, read_options, texts)
         return corpus_ids.write_ids(tokenizer, opened_corpus, Path(output), settings)

@@ -44,13 +44,14 @@ def export(
         ['ko.tiktoken', 'ko.tiktoken.json']
     """
     outputs = exporters.list_export_files(format, Path(output))
-    if converter and (format != "gguf" or isinstance(tokenizer, Tokenizer)):
-        raise InputError("--converter needs --format gguf, and the path of a model's folder.")
+    model = None if isinstance(tokenizer, Tokenizer) else Path(tokenizer)
     with guard.lock_outputs(*outputs, overwrite=overwrite):
         protect_files(tokenizer)
-        loaded = loader.load(tokenizer, build_default_analyser(), offline=offline)
-        if converter and not isinstance(tokenizer, Tokenizer):
-            gguf_model.export(loaded, Path(tokenizer), Path(output), Path(converter))
+        tokenizer = loader.load(tokenizer, build_default_analyser(), offline=offline)
+        if not converter:
+            exporters.export(tokenizer, Path(output), format)
+        elif model and format == "gguf":
+            gguf_model.export(tokenizer, model, Path(output), Path(converter))
         else:
-            exporters.export(loaded, Path(output), format)
+            raise InputError("--converter needs --format gguf, and the path of a model's folder.")
     return [path for path, _ in outputs]

@@ -711,9 +711,9 @@ def extend(
             A file of texts, one a line, that no token may hold. In it, ␣ stands for a
             space.
         exclude_kind (str | Iterable[str], optional):
-            Keep out the tokens that inspect would flag as these kinds: personal (names,
-            phone numbers and the like), contact (the same, but for names), list (the items
-            of a list, joined), spam or abuse.
+            Keep out tokens of these kinds: personal (names, phone numbers and the like),
+            contact (the same, but for names), list (the items of a list, joined), spam or
+            abuse.
         require (str | Iterable[str], optional):
             A token that must be learnt.
         require_file (str | PathLike[str], optional):
@@ -1093,9 +1093,9 @@ def prune(
             A file of texts, one a line, that no token may hold. In it, ␣ stands for a
             space.
         exclude_kind (str | Iterable[str], optional):
-            Keep out the tokens that inspect would flag as these kinds: personal (names,
-            phone numbers and the like), contact (the same, but for names), list (the items
-            of a list, joined), spam or abuse.
+            Keep out tokens of these kinds: personal (names, phone numbers and the like),
+            contact (the same, but for names), list (the items of a list, joined), spam or
+            abuse.
 
     Reading files:
         field (str | Iterable[str], optional):
@@ -1417,9 +1417,9 @@ def train(
             A file of texts, one a line, that no token may hold. In it, ␣ stands for a
             space.
         exclude_kind (str | Iterable[str], optional):
-            Keep out the tokens that inspect would flag as these kinds: personal (names,
-            phone numbers and the like), contact (the same, but for names), list (the items
-            of a list, joined), spam or abuse.
+            Keep out tokens of these kinds: personal (names, phone numbers and the like),
+            contact (the same, but for names), list (the items of a list, joined), spam or
+            abuse.
         require (str | Iterable[str], optional):
             A token that must be learnt.
         require_file (str | PathLike[str], optional):
@@ -1664,9 +1664,9 @@ def train(
             A file of texts, one a line, that no token may hold. In it, ␣ stands for a
             space.
         exclude_kind (str | Iterable[str], optional):
-            Keep out the tokens that inspect would flag as these kinds: personal (names,
-            phone numbers and the like), contact (the same, but for names), list (the items
-            of a list, joined), spam or abuse.
+            Keep out tokens of these kinds: personal (names, phone numbers and the like),
+            contact (the same, but for names), list (the items of a list, joined), spam or
+            abuse.
         require (str | Iterable[str], optional):
             A token that must be learnt.
         require_file (str | PathLike[str], optional):

@@ -51,8 +51,11 @@ def train(
     # Each tokenizer records the command that makes it alone, with its own size.
     for tokenizer, size in zip(tokenizers, settings.vocab_size or [None], strict=True):
         recorded = keywords | {"method": settings.method, "vocab_size": size, "texts": texts}
-        if settings.preset == "llm2":  # so that `encode-corpus` reads a corpus in the same way
-            tokenizer.record["document"] = settings.counting.read_options.document
+        if settings.preset and len(tokenizers) > 1:  # the preset's sets depend on all the sizes
+            recorded["require_set"] = settings.method_options.require_set or keywords.get(
+                "require_set"
+            )
+        tokenizer.record |= presets.make_record(settings)
         commands.record_command(tokenizer, "train", TrainOptions, recorded, sources)
 
     is_list_of_sizes = isinstance(vocab_size, Iterable) and not isinstance(vocab_size, str)

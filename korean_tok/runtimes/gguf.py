@@ -56,8 +56,8 @@ def _check_cuts_change_nothing(stock: StockTokenizer) -> None:
 
     Both cut ASCII digits into groups of three. Only ours cuts elsewhere in ASCII text, and only
     llama.cpp cuts around other numerals, such as ①. A merge across a cut would make a token that
-    spans it, so if there is no such token, the cut changes no id. Our pattern never cuts a piece of
-    text in context that it leaves whole alone, so it is enough to try each token alone.
+    spans it, so if there is no such token, the cut changes no id. If our pattern leaves a token
+    whole by itself, it does so in any text, so each token is tested alone.
     """
     chunk = regex.compile(patterns.GRAMMAR)
     for index in stock.ids_of_kind("text"):
@@ -65,7 +65,7 @@ def _check_cuts_change_nothing(stock: StockTokenizer) -> None:
         text = token.surface.decode(errors="replace")
         holds_numeral = len(text) > 1 and not text.isascii() and _NUMERAL.search(text)
         if holds_numeral or len(chunk.findall(text)) > 1:
-            reason = f"the two would not both make the token {token.shown}"
+            reason = f"it would cut the token {token.shown} differently"
             raise make_refusal(stock, _RUNTIME, reason, USE_TOKENIZER_JSON)
 
 

@@ -4,19 +4,24 @@ A preset must keep learning the same tokenizer, so a better one gets a new name.
 """
 
 import shlex
+from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from korean_tok.support.errors import check_choice
-from korean_tok.support.options import format_flags, get_own_options
+from korean_tok.support.options import as_list, format_flags, get_own_options
 from korean_tok.support.progress import log
 from korean_tok.training.chat_templates import CHATML_TOKENS, TEMPLATES
 from korean_tok.training.methods.catalogue import METHODS, MethodOptions
-from korean_tok.training.train_options import TrainOptions
+from korean_tok.training.train_options import TrainOptions, list_size_names
+
+_LARGE_SIZE = 100_000
 
 
 class _Preset(NamedTuple):
     options: dict[str, Any]  # keyword arguments of `train`
-    more_special_tokens: tuple[str, ...] = ()  # beside those of the roles and the chat template
+    more_special_tokens: tuple[str, ...] = ()  # these stay, whichever others the user names
+    large_options: Mapping[str, Any] = {}  # they win where every size is `_LARGE_SIZE` or more
+    records_document: bool = False  # whether `encode-corpus` is to read by the same --document
 
 
 _LLM = _Preset(
@@ -42,14 +47,29 @@ _LLM2 = _Preset(
         "require_set": "whitespace,syllables,jamo,digits,symbols",
         "exclude_kind": "contact,list,spam,abuse",
         "chat_template": "chatml-tools",
+        "require": ["system", "user", "assistant"],  # one of these opens each turn of a chat
         "max_token_length": 32,
         "reserved": 64,
     },
     # For fill-in-the-middle. llama.cpp knows them by these names, which are Qwen's.
     ("<|fim_prefix|>", "<|fim_middle|>", "<|fim_suffix|>", "<|repo_name|>", "<|file_sep|>"),
+    large_options={"require_set": "whitespace,syllables,jamo,digits,symbols,hanja,emoji"},
+    records_document=True,
 )
 _PRESETS = {"llm": _LLM, "llm2": _LLM2}
 _ROLES = ("bos", "eos", "pad")
+
+
+def _is_large(sizes: object) -> bool:
+    names = [name.replace("_", "") for name in list_size_names(as_list(sizes))]
+    return bool(names) and all(name.isdecimal() and float(name) >= _LARGE_SIZE for name in names)
+
+
+def make_record(options: TrainOptions) -> dict[str, Any]:
+    """Return what the preset of a run adds to its tokenizer's record."""
+    if options.preset and _PRESETS[options.preset].records_document:
+        return {"document": options.counting.read_options.document}
+    return {}
 
 
 def apply_preset(keywords: dict[str, Any]) -> dict[str, Any]:
@@ -72,7 +92,10 @@ def apply_preset(keywords: dict[str, Any]) -> dict[str, Any]:
     if method_name == "grammar":  # it has a pattern of its own
         left_out.add("pattern")
     left_out.update(given)
-    added = {key: value for key, value in preset.options.items() if key not in left_out}
+    options = dict(preset.options)
+    if _is_large(given.get("vocab_size")):
+        options |= preset.large_options
+    added = {key: value for key, value in options.items() if key not in left_out}
 
     if given.get("bos") == "none" and added.get("chat_template") == "chatml-bos":
         added["chat_template"] = "chatml"  # the same, but it opens with no BOS
@@ -86,6 +109,8 @@ def apply_preset(keywords: dict[str, Any]) -> dict[str, Any]:
         if combined.get("chat_template") in TEMPLATES:
             specials += CHATML_TOKENS
         added["special_tokens"] = list(dict.fromkeys([*specials, *preset.more_special_tokens]))
+    elif preset.more_special_tokens:
+        given["special_tokens"] = [*as_list(given["special_tokens"]), *preset.more_special_tokens]
 
     log.info("--preset %s chose: %s", name, shlex.join(format_flags(TrainOptions, added)))
     if preset is _LLM:

@@ -22,7 +22,7 @@ from korean_tok.training.flat_arrays import (
     sum_by_number,
     to_offsets,
 )
-from korean_tok.training.marking import Marking, mark_morphemes
+from korean_tok.training.marking import NOUN, PROPER_NOUN, Marking, mark_morphemes
 
 _GRID = 64.0
 
@@ -44,6 +44,11 @@ class Morphemes(NamedTuple):
     classes: ByteArray  # such as NOUN
     opens_word: BoolArray
     is_short: BoolArray  # at most three bytes, which is one syllable
+
+    @property
+    def is_noun(self) -> BoolArray:
+        """Which are common nouns or names."""
+        return np.isin(self.classes, (NOUN, PROPER_NOUN))
 
 
 @dataclass(frozen=True)

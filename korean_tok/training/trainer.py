@@ -120,13 +120,14 @@ def _choose_special_tokens(portions: Sequence[Portion], options: TrainOptions) -
 def _combine_needs(methods: Sequence[str], options: MethodOptions) -> Needs:
     """Return what a corpus must give so that it serves all the methods."""
     each = [METHODS[method].needs for method in methods]
-    if options.max_token_words == 1:  # `phrase` learns from its sample even then
+    # `grammar` needs no sample if no token may span words. `phrase` still learns from its own.
+    if options.max_token_words == 1:
         each = [replace(needs, passages=False) if needs.grammar else needs for needs in each]
     return Needs(
         morphemes=options.morphemes or any(needs.morphemes for needs in each),
         units=tuple(unit for unit in each[0].units if all(unit in needs.units for needs in each)),
         passages=any(needs.passages for needs in each),
-        few_passages=all(needs.few_passages for needs in each if needs.passages),
+        accepts_small_sample=all(needs.accepts_small_sample for needs in each if needs.passages),
         tags=any(needs.tags for needs in each),
         contractions=any(needs.contractions for needs in each),
         grammar=any(needs.grammar for needs in each),

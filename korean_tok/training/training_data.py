@@ -128,7 +128,7 @@ def _list_units(needs: Needs, *, is_bounded: bool) -> tuple[str, ...]:
 
     Counts have whole texts if their unit is `phrase`. Bounded fast counts always have a few.
     """
-    if needs.passages and not (needs.few_passages and is_bounded):
+    if needs.passages and not (needs.accepts_small_sample and is_bounded):
         return ("phrase",)
     return needs.units
 

@@ -21,6 +21,7 @@ _RANK_BY_KIND = {
     "abuse": 0.7,
     "repeated": 1,
     "list": 2,
+    "separator": 2.5,
     "unreachable": 3,
     "not found": 4,
     "rare": 5,
@@ -113,7 +114,7 @@ def _check_text(token: Token, analyser: Analyser) -> Iterator[_Finding]:
     if appearance.is_list(text):
         yield _Finding("list", len(text), "joins the items of a list")
     elif appearance.opens_list_item(text):
-        yield _Finding("list", 0, "joins a list's separator to an item")
+        yield _Finding("separator", 0, "joins a list's separator to an item")
 
 
 def _check_repeats(

@@ -37,16 +37,16 @@ OURS = {
 }
 SUPERBPE_SHARES = (0.6, 0.8, 0.9)  # of the slots, for its first stage
 SUPERBPE_PATTERN = r"\p{N}{1,3}(?=(?:\p{N}{3})*(?!\p{N}))|\P{N}+"
-INSIDE_TOKEN = re.compile(rb"\S ")  # the end of a word
+WORD_END = re.compile(rb"\S ")
 
 
 def train_superbpe(first_share):
     """Plain BPE inside words, and then plain BPE across them, of at most four words a token."""
     first_size = int(first_share * DEFAULT_SIZE)
     first = kt.train(TRAIN, "bpe", first_size, pattern="llama3")
-    parts = first.merges().values()
-    merges = [(first.tokens[left].surface, first.tokens[right].surface) for left, right in parts][
-        ::-1
+    merges = [
+        (first.tokens[left].surface, first.tokens[right].surface)
+        for _, (left, right) in sorted(first.merges().items())
     ]
     unsplit = bpe.build_tokenizer(merges, SUPERBPE_PATTERN, Layout(), nfc=False)
 
@@ -74,12 +74,12 @@ def quality(work):
 
     dev = data_folder() / "dev"
     lines = list(peers.lines(dev))
-    word_ends = sum(len(INSIDE_TOKEN.findall(line.encode())) for line in lines)
+    word_ends = sum(len(WORD_END.findall(line.encode())) for line in lines)
     comparison = kt.compare({name: work / name for name in names}, dev, ["klue", "kaist"])
     for system in comparison.to_dict()["systems"]:
         tokenizer = kt.load(work / system["name"])
         ids = chain.from_iterable(tokenizer.encode_batch(lines))
-        inside = sum(len(INSIDE_TOKEN.findall(tokenizer.tokens[index].surface)) for index in ids)
+        inside = sum(len(WORD_END.findall(tokenizer.tokens[index].surface)) for index in ids)
         gold = system["gold"].values()
         print(
             f"{system['name']}: {system['text']['bytes_per_token']:.3f} bytes a token; wrong cuts",

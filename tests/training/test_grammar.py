@@ -109,7 +109,7 @@ def test_it_exports_to_both_runtimes(grammar, tmp_path):
 @pytest.mark.parametrize("merges", [[(b"a", b".")], [(b"\xc2", b"\xb2"), (b"m", "²".encode())]])
 def test_a_token_that_llama_cpp_would_treat_otherwise_is_refused(merges, tmp_path):
     tokenizer = bpe.build_tokenizer(merges, patterns.GRAMMAR, Layout(), nfc=False)
-    with pytest.raises(kt.InputError, match="would not both make the token"):
+    with pytest.raises(kt.InputError, match="would cut the token"):
         kt.export(tokenizer, tmp_path / "a.gguf", format="gguf")
 
 
@@ -142,6 +142,13 @@ def test_the_options_for_an_llm(counts):
         assert len(text.encode()) <= 9 or any(text in token for token in required)
     with pytest.raises(kt.InputError, match="Use 1, 2 or 3"):
         kt.train(counts, "grammar", 1500, digits=4)
+
+
+def test_min_count_is_of_the_corpus_though_stage_3_reads_a_part(counts, monkeypatch):
+    monkeypatch.setattr(leftover_spaces, "_SAMPLE_BYTES", 5000)  # about half of the text
+    with pytest.raises(VocabSizeError) as raised:
+        kt.train(counts, "grammar", 5000, min_count=15)
+    assert "년 " in learnt_texts(kt.train(counts, "grammar", raised.value.largest, min_count=15))
 
 
 def test_the_size_that_an_error_advises_can_be_made(counts):

@@ -62,7 +62,7 @@ def test_the_preset_learns_no_spam_and_has_what_the_corpus_lacks(preset_folder):
     assert not {"<|unused0|>", "<|rrn|>"} & set(tokenizer.matched_whole())
     # It keeps out neither abuse nor a token that opens with ㆍ, as llm2 does.
     for suspect in kt.inspect(tokenizer)["suspects"]:
-        assert suspect["kind"] == "abuse" or suspect["token"].startswith("ㆍ")
+        assert suspect["kind"] in ("abuse", "separator")
 
 
 @pytest.mark.torch

@@ -4,6 +4,7 @@ import pytest
 from support import SAMPLE, learnt_texts, write
 
 import korean_tok as kt
+from korean_tok.training.presets import apply_preset
 from korean_tok.training.token_sets import SETS
 from korean_tok.vocabulary import unwanted_words
 
@@ -45,6 +46,19 @@ def test_it_has_the_tokens_that_a_chat_or_code_model_needs(preset):
     assert [len(preset.encode(symbol)) for symbol in "₩℃①"] == [1, 1, 1]
 
 
+def test_a_special_token_of_the_users_is_added_to_the_presets():
+    keywords = apply_preset({"preset": "llm2", "special_tokens": "<|image|>"})
+    assert {"<|image|>", "<|fim_prefix|>"} <= set(keywords["special_tokens"])
+
+
+@pytest.mark.parametrize(
+    ("sizes", "is_large"), [([], False), (["128,000"], True), ([128_000, 32_000], False)]
+)
+def test_only_a_large_vocabulary_gets_emoji(sizes, is_large):
+    sets = apply_preset({"preset": "llm2", "vocab_size": sizes})["require_set"]
+    assert ("emoji" in sets) == is_large
+
+
 def test_the_old_preset_points_to_the_new(cli, tmp_path):
     corpus = write(tmp_path / "a.txt", "\n".join(SAMPLE))
     log = cli("train", corpus, "-o", "t", "--preset", "llm", "--vocab-size", 4000).err
@@ -80,11 +94,16 @@ def test_each_token_of_a_set_is_made(name, size, examples):
 def test_inspect_finds_spam_abuse_and_the_rest_of_a_list():
     tokenizer = kt.train(texts=SAMPLE, vocab_size=700, require=["출장안마", " 씨발", "ㆍ운영"])
     kinds = {entry["token"]: entry["kind"] for entry in kt.inspect(tokenizer)["suspects"]}
-    assert [kinds[token] for token in ("출장안마", "␣씨발", "ㆍ운영")] == ["spam", "abuse", "list"]
+    assert [kinds[token] for token in ("출장안마", "␣씨발", "ㆍ운영")] == [
+        "spam",
+        "abuse",
+        "separator",
+    ]
 
 
 @pytest.mark.parametrize(
-    "word", ["출장", "마사지", "카지노", "시발점", "감염병", "5개년", "shiitake"]
+    "word",
+    ["출장", "마사지", "카지노", "시발점", "감염병", "5개년", "질병신고", "날씨발표", "shiitake"],
 )
 def test_an_ordinary_word_is_neither_spam_nor_abuse(word):
     assert not unwanted_words.is_spam(word)

@@ -98,8 +98,8 @@ class Exclusions:
     exclude_kind: tuple[str, ...] = option(
         (),
         "KIND,…",
-        "Keep out the tokens that inspect would flag as these kinds: personal (names, phone "
-        "numbers and the like), contact (the same, but for names), list (the items of a list, "
+        "Keep out tokens of these kinds: personal (names, phone numbers and the like), "
+        "contact (the same, but for names), list (the items of a list, "
         "joined), spam or abuse.",
         parse=_make_names_parser("--exclude-kind", "personal", "contact", "list", "spam", "abuse"),
     )
@@ -192,7 +192,7 @@ class Needs:
     morphemes: bool = False  # a morpheme analysis, even without --morphemes
     units: tuple[str, ...] = ("word", "phrase")  # the units of counts that serve, cheapest first
     passages: bool = False  # the sample of whole texts
-    few_passages: bool = False  # whether the small sample that fast counts keep will do for that
+    accepts_small_sample: bool = False  # whether the one that bounded fast counts keep will do
     tags: bool = False  # tags that tell nouns from other morphemes
     contractions: bool = False  # marks on the morphemes that are several in one, such as 했
     grammar: bool = False  # marks on particles, endings, verbs and bound nouns
@@ -289,7 +289,9 @@ METHODS = {
         trainer="grammar.train_grammar",
         check="grammar.check_options",
         takes=(*_BYTE_LEVEL_OPTIONS, "max_token_words", "wrong_cost"),
-        needs=Needs(morphemes=True, passages=True, few_passages=True, tags=True, grammar=True),
+        needs=Needs(
+            morphemes=True, passages=True, accepts_small_sample=True, tags=True, grammar=True
+        ),
     ),
     "fitted": Method(
         trainer="fitted.train_fitted",

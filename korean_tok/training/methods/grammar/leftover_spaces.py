@@ -18,7 +18,6 @@ import numpy as np
 from korean_tok.support.arrays import BoolArray
 from korean_tok.tokenizer.base import Tokenizer
 from korean_tok.training.flat_arrays import sum_by_number, to_offsets
-from korean_tok.training.marking import NOUN, PROPER_NOUN
 from korean_tok.training.methods.bpe import Merge, TokenRule
 from korean_tok.training.text_rows import TextRows
 
@@ -26,11 +25,12 @@ _SAMPLE_BYTES = 4_000_000
 
 
 def score_merges(
-    tokenizer: Tokenizer, passages: TextRows, rule: TokenRule, min_count: float
+    tokenizer: Tokenizer, passages: TextRows, rule: TokenRule, min_sightings: int, min_count: float
 ) -> dict[Merge, float]:
     """Return the merges of a token and a lone space, best first, with their counts in the corpus.
 
-    A token that holds a noun is left out, as in `constructions`.
+    A merge must be seen `min_sightings` times in the passages that are read, and its count must
+    be at least `min_count`. A token that holds a noun is left out, as in `constructions`.
     """
     step = max(round(len(passages.data) / _SAMPLE_BYTES), 1)
     sample = passages.take(np.arange(0, len(passages), step))
@@ -45,20 +45,19 @@ def score_merges(
     is_before_space = np.roll(ids == surfaces.index(b" "), -1)
 
     is_counted = is_before_space & ~holds_noun
-    counts = sum_by_number(ids[is_counted], weights[is_counted])
+    sightings = np.bincount(ids[is_counted])
+    counts = step * sum_by_number(ids[is_counted], weights[is_counted])
     scores = {}
     for token in np.argsort(-counts, kind="stable"):
-        if counts[token] == 0 or counts[token] < min_count:
-            break
-        if not surfaces[token].isspace() and rule(surfaces[token] + b" "):
-            scores[surfaces[token], b" "] = step * float(counts[token])
+        is_common = sightings[token] >= min_sightings and counts[token] >= min_count
+        if is_common and not surfaces[token].isspace() and rule(surfaces[token] + b" "):
+            scores[surfaces[token], b" "] = float(counts[token])
     return scores
 
 
 def _find_noun_bytes(rows: TextRows) -> BoolArray:
     morphemes = rows.find_morphemes()
-    is_noun = np.isin(morphemes.classes, (NOUN, PROPER_NOUN))
-    return np.repeat(is_noun, np.diff(morphemes.starts, append=len(rows.data)))
+    return np.repeat(morphemes.is_noun, np.diff(morphemes.starts, append=len(rows.data)))
 
 
 def make_room(
@@ -75,7 +74,9 @@ def make_room(
     uses = Counter(token for merge in merges for token in merge)
     uses.update(required)
     kept = dict(merges)
-    weakest_first = reversed(merges)
+    # The latest merges score least, but for required ones. A token is learnt after its parts, so
+    # one pass backward, which goes on where it stopped, meets each token after all that use it.
+    latest_first = reversed(merges)
     dropped: set[bytes] = set()
     added: list[Merge] = []
     for space_merge, score in space_merges.items():
@@ -84,7 +85,7 @@ def make_room(
             continue
         uses[left] += 1
         if len(kept) + len(added) == merge_count:
-            spare = next((merge for merge in weakest_first if not uses[b"".join(merge)]), None)
+            spare = next((merge for merge in latest_first if not uses[b"".join(merge)]), None)
             if spare is None or merges[spare] >= score:
                 break
             del kept[spare]

@@ -17,6 +17,7 @@ costs. So an occurrence of a pair gains:
 
 Joins after a noun gain less because they cost a language model most: it has to learn the noun again
 in each such token. The last row loses because the cut that it leaves can seldom be removed later.
+The numbers were chosen on the KLUE gold set and on held-out text, and confirmed on Kaist.
 """
 
 import numpy as np
@@ -29,7 +30,7 @@ from korean_tok.training.text_rows import TextRows, round_to_grid
 
 # The kinds of edge between two bytes, from the weakest to the strongest.
 FOREIGN = 0  # inside a word that is not Korean, or in a run of symbols
-WRONG = 1  # inside a Korean morpheme
+IN_MORPHEME = 1  # inside a Korean morpheme
 AFTER_SPACE = 2  # between a space and the Korean word that it opens
 WEAK = 3  # a morpheme boundary that may well be MeCab's mistake
 # A noun or a name here is one of two or more syllables.
@@ -41,6 +42,7 @@ _EDGE_KINDS = 7
 # How much of a wrong cut's cost is saved, where that is not all of it.
 _WHOLE_MORPHEME_SHARE = 1.15  # a whole morpheme is of use in more new text than a part of one
 _WEAK_SHARE = 0.6
+_WEAK_PARTIAL_SHARE = 0.3
 _FOREIGN_SHARE = 0.4
 
 _JOIN_GAINS = {WEAK: 1, AFTER_NAME: 0, AFTER_NOUN: 0.75, BOUNDARY: 1}
@@ -54,7 +56,7 @@ def classify_edges(rows: TextRows) -> ByteArray:
 
     morphemes = rows.find_morphemes()
     starts = morphemes.starts
-    is_noun = np.isin(morphemes.classes, (NOUN, PROPER_NOUN)) & ~morphemes.is_short
+    is_noun = morphemes.is_noun & ~morphemes.is_short
     follows_noun = np.roll(is_noun, 1) & ~morphemes.opens_word
     edges[starts[follows_noun & (edges[starts] == BOUNDARY)]] = AFTER_NOUN
     follows_name = follows_noun & (np.roll(morphemes.classes, 1) == PROPER_NOUN)
@@ -64,7 +66,7 @@ def classify_edges(rows: TextRows) -> ByteArray:
     opens_syllable = find_syllables(rows.data)
     is_inside_syllable = np.roll(opens_syllable, 1) | np.roll(opens_syllable, 2)
     is_between_syllables = opens_syllable & np.roll(opens_syllable, SYLLABLE_BYTES)
-    edges[(is_inside_syllable | is_between_syllables) & (edges == FOREIGN)] = WRONG
+    edges[(is_inside_syllable | is_between_syllables) & (edges == FOREIGN)] = IN_MORPHEME
     edges[opens_syllable & np.roll(rows.data == ord(" "), 1)] = AFTER_SPACE
     return edges
 
@@ -76,16 +78,19 @@ def build_gain_table(wrong_cost: float, *, with_joins: bool) -> FloatArray:
     """
 
     def compute_gain(before: int, inside: int, joint: int, after: int) -> float:
-        is_partial = before <= WRONG or after <= WRONG
-        if joint == FOREIGN:
-            return 1 + wrong_cost * _FOREIGN_SHARE
-        if joint == WRONG:
+        """Take the kinds of the edge `before` the pair, of the strongest `inside` either of its
+        tokens, of the `joint` between them, and of the edge `after` it."""
+        is_partial = not {before, after}.isdisjoint({FOREIGN, IN_MORPHEME})
+        if joint == IN_MORPHEME:  # 학 + 교
             is_whole = not is_partial and WEAK not in (before, after)
             return 1 + wrong_cost * (_WHOLE_MORPHEME_SHARE if is_whole else 1)
-        if joint == AFTER_SPACE:
+        if joint == WEAK and inside <= WEAK:  # 숙 + 소, with no sure boundary in either
+            return 1 + wrong_cost * (_WEAK_PARTIAL_SHARE if is_partial else _WEAK_SHARE)
+        if joint == FOREIGN:  # re + turn
+            return 1 + wrong_cost * _FOREIGN_SHARE
+        if joint == AFTER_SPACE:  # ␣ + 학교
             return 1
-        if joint == WEAK and inside <= WEAK:
-            return 1 + wrong_cost * (_WEAK_SHARE / 2 if is_partial else _WEAK_SHARE)
+        # What is left crosses a boundary.
         if is_partial:
             return _PARTIAL_JOIN_GAIN
         return _JOIN_GAINS[joint] if with_joins else 0

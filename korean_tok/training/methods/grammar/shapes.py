@@ -18,20 +18,21 @@ _CLOSING_MARKS = r"""[.,?!~()\]'"’”」』》…:]*"""  # as in 했다."
 _OPENING = r"""[ ()\]'"`*%’”」』》]?"""  # a space, or the mark before a particle, as in )는
 _KOREAN = r"[가-힣ㄱ-ㅣ]+"
 # Unicode makes ㆍ a letter. But it parts the items of a list, so it joins nothing.
-_LETTERS = r"[^\P{L}가-힣ㄱ-ㅣㆍ][\p{M}[^\P{L}가-힣ㄱ-ㅣㆍ]]*"
+_OTHER_LETTER = r"[\p{L}--[가-힣ㄱ-ㅣㆍ]]"
+_OTHER_WORD = rf"{_OTHER_LETTER}(?:{_OTHER_LETTER}|\p{{M}})*"  # with any accents
 
 _SHAPE = regex.compile(
     "|".join(
         [
-            f"{_OPENING}{_KOREAN}(?: {_KOREAN})*{_CLOSING_MARKS} ?",
-            rf"(?:[ \t]| ?{_SYMBOL})?{_LETTERS}",  # a word of another script, as in .append
-            rf" ?{_SYMBOL}+[\r\n]*",
-            r"[.,?!)]+ ",
-            r"[ \t]*[\r\n]*",
-            r".",
+            f"{_OPENING}{_KOREAN}(?: {_KOREAN})*{_CLOSING_MARKS} ?",  # ␣수␣있다. and 년␣
+            rf"(?:[ \t]| ?{_SYMBOL})?{_OTHER_WORD}",  # ␣return and .append
+            rf" ?{_SYMBOL}+[\r\n]*",  # ); with its line end
+            r"[.,?!)]+ ",  # ,␣
+            r"[ \t]*[\r\n]*",  # indentation and empty lines
+            r".",  # any character alone
         ]
     ),
-    regex.VERSION1,  # for a set inside a set
+    regex.VERSION1,  # for the difference of two sets
 )
 _TOO_LONG = regex.compile(f"[가-힣]{{{_MAX_SYLLABLES + 1}}}")
 

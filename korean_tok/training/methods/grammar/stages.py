@@ -1,12 +1,12 @@
 """The method `grammar`: boundary-scored BPE, learnt in three stages.
 
 BPE applies its merges in the order in which they were learnt, so an early merge can block a later
-one. The stages put first what matters most. Take 숙소에 대한 (about the lodging):
+one. The stages put first what matters most. Take 근처의 숙소에 대한 (about lodging nearby):
 
-    the stage    what it learns                      the text is then
-    1. stems     morphemes, with no space            ␣ 숙소 에 ␣ 대한
-    2. joins     spaces, whole words, and grammar    ␣ 숙소 에␣대한
-    3. spaces    a home for a space that is left     의␣ 숙소 에␣대한, after the word 근처의
+    the stage    what it learns                         the text is then
+    1. stems     morphemes, with no space               근처 의 ␣ 숙소 에 ␣ 대한
+    2. joins     spaces, whole words, and grammar       근처 의 ␣ 숙소 에␣대한
+    3. spaces    a lone space joins the token before    근처 의␣ 숙소 에␣대한
 
 Other BPEs need two tokens for a stem, ␣숙소 and 숙소, and for a rare one they can afford only the
 first. After a quotation mark or in a compound it is then cut wrongly. Here it has one token, which
@@ -42,9 +42,11 @@ _STEM_SHARE = 0.5  # of the slots; more gives fewer wrong cuts, and more spaces 
 # different words over one source's favourite word.
 _COUNT_POWER = 0.85
 _MIN_SIGHTINGS = 3  # in the sample, for a token that goes past the end of a word
-# What stage 1 leaves for later: a space before Korean, and runs of spaces. Were those runs learnt
-# first, indentation would take the space from the word after it.
-_LATER_SPACE = re.compile(rb" [ \xea-\xed]|[^ ] ")
+_SPACE_LEFT_FOR_LATER = re.compile(
+    rb" [\xea-\xed]"  # before the first byte of a Hangul syllable
+    rb"|[^ ] "  # after a word
+    rb"|  "  # in a run, or else indentation would take the space from the word after it
+)
 
 
 @dataclass(frozen=True)
@@ -65,6 +67,9 @@ class _Settings:
                 f"of {shapes.MAX_DIGITS} as llama.cpp does. Use 1, 2 or 3."
             )
         max_words = options.max_token_words or DEFAULT_MAX_WORDS
+
+        # A pattern that the user names always limits what is learnt. It is stored only if no token
+        # spans words, since it would cut those that do.
         word_patterns = [patterns.GRAMMAR]
         stored_pattern = patterns.GRAMMAR
         if options.pattern and max_words == 1:
@@ -112,8 +117,7 @@ class _Trainer:
         self._settings = settings = _Settings.from_options(options)
         # The sample of whole texts. It is empty if no token may span words.
         self._passages = data.passages.take(np.flatnonzero(scored_bpe.has_hangul(data.passages)))
-        sample_weight = float(np.median(self._passages.counts)) if len(self._passages) else 0
-        self._min_sample_count = max(_MIN_SIGHTINGS * sample_weight, options.min_count or 0)
+        self._min_count = options.min_count or 0
         self._excluder = token_rules.TokenExcluder(options)
         self._is_allowed = bpe.add_user_limits(
             lambda token: shapes.has_allowed_shape(token, settings.max_words, settings.max_digits),
@@ -139,7 +143,8 @@ class _Trainer:
         merge_count = self._layout.count_free_slots(size, len(BYTE_TOKENS))
         merges = self._learn(merge_count)
         if len(merges) < merge_count:
-            # The stages divide a smaller size otherwise, so the size to advise must be tried.
+            # The error names a size that can be made. A smaller size gives stage 1 fewer slots,
+            # and so may yield fewer merges still. So try again until one is filled.
             possible = merge_count
             while len(merges) < possible:
                 possible = len(merges)
@@ -157,6 +162,7 @@ class _Trainer:
 
     def _learn(self, merge_count: int) -> list[Merge]:
         """Run the three stages. The merges are fewer than asked for if the pairs run out."""
+        # Stage 2 makes the required tokens, so their slots are set aside before the division.
         free_slots = max(merge_count - _count_prefixes(self._required), 0)
         stems, text = self._learn_stems(int(_STEM_SHARE * free_slots))
         joins = self._learn_joins(text, stems, merge_count - len(stems))
@@ -164,7 +170,7 @@ class _Trainer:
 
         tokenizer = self._build_tokenizer([*stems, *joins])
         spaces = leftover_spaces.score_merges(
-            tokenizer, self._passages, self._is_allowed, self._min_sample_count
+            tokenizer, self._passages, self._is_allowed, _MIN_SIGHTINGS, self._min_count
         )
         required = [text.encode() for text in self._required]
         return stems + leftover_spaces.make_room(joins, spaces, merge_count - len(stems), required)
@@ -176,7 +182,7 @@ class _Trainer:
         learner = self._start_learner(text, BYTE_TOKENS, merge_count)
 
         def is_allowed(token: bytes) -> bool:
-            return not _LATER_SPACE.search(token) and self._is_allowed(token)
+            return not _SPACE_LEFT_FOR_LATER.search(token) and self._is_allowed(token)
 
         merges = bpe.run_learner(learner, BYTE_TOKENS, merge_count, is_allowed)
         return list(merges), learner.apply_merges(self._text)
@@ -188,11 +194,14 @@ class _Trainer:
         gains = scoring.build_gain_table(self._settings.wrong_cost, with_joins=True)
         tokens = BYTE_TOKENS + [left + right for left, right in stems]
         learner = self._start_learner(replace(text, gains=gains), tokens, merge_count)
+        # Each text of the sample stands for about this many in the corpus.
+        sample_weight = float(np.median(self._passages.counts)) if len(self._passages) else 0
+        min_spanning_count = _MIN_SIGHTINGS * sample_weight
 
         def is_allowed(token: bytes) -> bool:
             if token.endswith(b" ") and not token.isspace():  # it is for stage 3
                 return False
-            if len(token.split()) > 1 and learner.count_best_pair() < self._min_sample_count:
+            if len(token.split()) > 1 and learner.count_best_pair() < min_spanning_count:
                 return False
             return self._is_allowed(token)
 
@@ -201,7 +210,7 @@ class _Trainer:
     def _start_learner(
         self, text: Sequences, tokens: Sequence[bytes], merge_count: int
     ) -> MergeLearner:
-        return MergeLearner(text, len(tokens), merge_count, min_count=self._options.min_count or 0)
+        return MergeLearner(text, len(tokens), merge_count, min_count=self._min_count)
 
     def _build_tokenizer(self, merges: Sequence[Merge]) -> Tokenizer:
         pattern = self._settings.stored_pattern
