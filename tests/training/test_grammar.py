@@ -145,10 +145,10 @@ def test_the_options_for_an_llm(counts):
 
 
 def test_min_count_is_of_the_corpus_though_stage_3_reads_a_part(counts, monkeypatch):
-    monkeypatch.setattr(leftover_spaces, "_SAMPLE_BYTES", 5000)  # about half of the text
+    monkeypatch.setattr(leftover_spaces, "_SAMPLE_BYTES", 1500)  # a small part of the text
     with pytest.raises(VocabSizeError) as raised:
-        kt.train(counts, "grammar", 5000, min_count=15)
-    assert "년 " in learnt_texts(kt.train(counts, "grammar", raised.value.largest, min_count=15))
+        kt.train(counts, "grammar", 5000, min_count=12)
+    assert "년 " in learnt_texts(kt.train(counts, "grammar", raised.value.largest, min_count=12))
 
 
 def test_the_size_that_an_error_advises_can_be_made(counts):
