@@ -15,7 +15,16 @@ ROOT = Path(__file__).parent.parent
 FOLDERS = (".", "docs", "dictionaries", "korean_tok/data")
 PAGES = sorted(page for folder in FOLDERS for page in (ROOT / folder).glob("*.md"))
 # An example that names one of these needs real text, a download or a large library.
-OUTSIDE = ("corpus", "koalpaca", "polyglot-ko", "kaist", "klue", "HuggingFaceTB", "transformers")
+OUTSIDE = (
+    "corpus",
+    "tasks",
+    "koalpaca",
+    "polyglot-ko",
+    "kaist",
+    "klue",
+    "HuggingFaceTB",
+    "transformers",
+)
 
 
 def examples(page):
@@ -102,6 +111,7 @@ def test_examples_that_need_no_outside_data(page, cli):
 @each([page for page in ENGLISH_PAGES if self_contained_steps(page) != steps(page)])
 def test_a_whole_page_on_real_text(page, cli, data):
     shutil.copytree(data / "dev", "corpus", copy_function=shutil.copyfile)
+    shutil.copytree(data / "tasks", "tasks", copy_function=shutil.copyfile)
     run_steps(steps(page), cli)
 
 

@@ -241,3 +241,8 @@ def _split_into_pieces(analyser: Analyser, text: str) -> tuple[str, ...]:
 
 # A comparison gives the same lines to several systems that each need MeCab.
 _split_into_pieces_cached = functools.lru_cache(maxsize=8192)(_split_into_pieces)
+
+
+def clear_cached_pieces() -> None:
+    """Call this before timing a system, which would otherwise gain from an earlier one's work."""
+    _split_into_pieces_cached.cache_clear()

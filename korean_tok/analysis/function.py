@@ -75,6 +75,13 @@ class FunctionAnalyser(RestoringAnalyser):
                 return slice_sentence(text, words)
         return [Slice(piece, tag) for piece, tag in pairs]
 
+    def list_tagged_pieces(self, text: str) -> list[tuple[str, str]]:
+        """Return the function's own pieces and their tags, which need not spell the text."""
+        pairs = [self._parse_item(item) for item in self._call_segmenter(text)]
+        if is_spelled_by(text, (piece for piece, _ in pairs)):
+            return pairs
+        return [(remove_subword_marks(piece), tag) for piece, tag in pairs]
+
     def _call_segmenter(self, text: str) -> list[Any]:
         result = self.segmenter(text)
         # A string or a dict can be iterated too, but its characters or its keys are not pieces.

@@ -216,6 +216,11 @@ def _list_if_many(tag_counts: Counter[str], known_tags: Container[str]) -> list[
     return []
 
 
+def list_unknown_tags(tag_counts: Counter[str]) -> list[str]:
+    """Return the tags that `to_common_tag` does not know, if they are too many to let pass."""
+    return _list_if_many(tag_counts, _TO_COMMON)
+
+
 def _identify_sets(tag_counts: Counter[str]) -> set[str]:
     """Name the sets that cover the most uses of these tags."""
     coverage = {
@@ -231,7 +236,7 @@ def choose_comparisons(gold: Counter[str], systems: Sequence[Counter[str]]) -> l
     The systems' figures stand in one column, so all that are compared are compared in one way. A
     side that has no tags has empty counts.
     """
-    unknown_in_gold = _list_if_many(gold, _TO_COMMON)
+    unknown_in_gold = list_unknown_tags(gold)
     # Gold of an unknown set can still be compared with a system that has the gold's own tags.
     known_tags = gold if unknown_in_gold else _TO_COMMON
     refusals: list[TagComparison | None] = []

@@ -40,8 +40,10 @@ class ReproduceOptions(CompareOptions):
 
 @dataclass(frozen=True)
 class ProbeTextOptions:
+    HEADING = "The language model"
+
     train: tuple[str, ...] = option(
-        REQUIRED, "CORPUS", "Files, folders, globs or URLs of the text to train on. May repeat."
+        (), "CORPUS", "Files, folders, globs or URLs of the text to train on. May repeat."
     )
     text: tuple[str, ...] = option(
         (), "CORPUS", "The text to test on; by default, some of --train is held out. May repeat."

@@ -1,4 +1,4 @@
-"""`probe`: train the same small language model under each tokenizer."""
+"""`probe`: judge tokenizers by a language model, by search, or by a classifier."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -10,35 +10,119 @@ from korean_tok.corpus.corpus import open_corpora
 from korean_tok.evaluation.probes import experiment, saving
 from korean_tok.evaluation.probes.probe_options import ProbeOptions
 from korean_tok.evaluation.probes.split import split_texts
-from korean_tok.evaluation.system_loading import list_system_names, load_systems
+from korean_tok.evaluation.system_loading import System, list_system_names, load_systems
+from korean_tok.evaluation.tasks.classify import run_classify
+from korean_tok.evaluation.tasks.classify_data import read_labelled_set
+from korean_tok.evaluation.tasks.search import run_search
+from korean_tok.evaluation.tasks.search_data import read_search_set
+from korean_tok.evaluation.tasks.task_options import TaskOptions
 from korean_tok.report.probe_result import Probe
 from korean_tok.support import guard, output_kinds
+from korean_tok.support.errors import InputError
 from korean_tok.support.files import Paths
-from korean_tok.support.options import as_list, parse_options
+from korean_tok.support.options import as_list, collect_options, get_own_options, parse_options
 from korean_tok.tokenizer.base import protect_files
 
+_LM_KEYWORDS = [
+    declared.keyword
+    for group in (ProbeTextOptions, ProbeOptions)
+    for declared in get_own_options(group).values()
+]
+# The options that only some tasks take.
+_KEYWORDS_BY_TASK = {
+    "lm": [*_LM_KEYWORDS, "field", "document"],
+    "search": ["data", "query_field", "passage_field", "content_morphemes"],
+    "classify": ["data", "test_data", "field", "label_field", "content_morphemes"],
+}
 
-@accepts(ProbeTextOptions, OutputOptions, ProbeOptions)
+
+def _refuse_other_tasks_options(task: str, keywords: Mapping[str, Any]) -> None:
+    for keyword, declared in collect_options(TaskOptions, ProbeTextOptions, ProbeOptions).items():
+        tasks = [name for name, own in _KEYWORDS_BY_TASK.items() if keyword in own]
+        value = keywords.get(keyword)
+        is_given = value is not None and not (value is False and declared.default is False)
+        if is_given and tasks and task not in tasks:
+            raise InputError(
+                f"{declared.on_flag} does not apply to --task {task}. Leave it out, or pass --task "
+                f"{' or --task '.join(tasks)}."
+            )
+
+
+def _load_systems(tokenizers: SystemsArgument, settings: ProbeOptions) -> list[System]:
+    for given in as_list(tokenizers.values() if isinstance(tokenizers, Mapping) else tokenizers):
+        protect_files(given)
+    return load_systems(tokenizers, settings.mecab, settings.read_options)
+
+
+def _probe_language_model(
+    tokenizers: SystemsArgument,
+    train: Paths | None,
+    text: Paths | None,
+    settings: ProbeOptions,
+    overwrite: bool,
+) -> dict[str, Any]:
+    train_paths = as_list(train)
+    test_paths = as_list(text)
+    if not train_paths:
+        raise InputError(
+            "a language model needs text to train on. Name some with --train, or choose another "
+            "--task."
+        )
+    model_folders = []
+    if settings.save_model:
+        model_folders = saving.choose_model_folders(
+            list_system_names(tokenizers), settings.save_model
+        )
+
+    outputs = [(path, output_kinds.MODEL) for path in model_folders]
+    with guard.lock_outputs(*outputs, overwrite=overwrite):
+        systems = _load_systems(tokenizers, settings)
+        experiment.check_systems(systems, settings)
+
+        test_corpus, train_corpus = open_corpora([test_paths, train_paths], settings.read_options)
+        test_texts = test_corpus.read_by_file("Reading the test text") if test_paths else None
+        texts = split_texts(train_corpus.read_by_file("Reading"), test_texts, settings.text_limit)
+        return experiment.run_probe(systems, texts, settings, model_folders)
+
+
+def _probe_task(
+    tokenizers: SystemsArgument, task: TaskOptions, settings: ProbeOptions, overwrite: bool
+) -> dict[str, Any]:
+    if not task.data:
+        raise InputError(f"--task {task.task} needs labelled data. Name a file with --data.")
+    with guard.lock_outputs(overwrite=overwrite):  # a task writes nothing, so this refuses it
+        systems = _load_systems(tokenizers, settings)
+        data, test_data = open_corpora([task.data, task.test_data], settings.read_options)
+        if task.task == "search":
+            queries = read_search_set(data, task)
+            return run_search(systems, queries, content_morphemes=task.content_morphemes)
+        examples = read_labelled_set(data, test_data, task)
+        return run_classify(systems, examples, content_morphemes=task.content_morphemes)
+
+
+@accepts(TaskOptions, ProbeTextOptions, OutputOptions, ProbeOptions)
 def probe(
     tokenizers: SystemsArgument,
-    train: Paths,
+    train: Paths | None = None,
     text: Paths | None = None,
     *,
     overwrite: bool = False,
     **options: Any,
 ) -> Probe:
-    """Find which tokenizer makes the better language model.
+    """Find which tokenizer does best in a language model, in search, or in a classifier.
 
-    The same small model is trained under each, and scored in bits per byte on other text. Lower
-    is better.
+    By default, the same small language model is trained under each, and scored in bits per byte on
+    other text. `task="search"` ranks the passages of `data` by BM25 instead, and `task="classify"`
+    trains a linear classifier on its labelled texts.
 
     Args:
         tokenizers: Tokenizers, or names that `load` takes. Each is tested against the first. The
-            keys of a dict name them. An analyser or a function has no vocabulary, and is refused.
+            keys of a dict name them. Search and classification also take "mecab", "kiwi", and a
+            function from a text to its pieces.
 
     Returns:
         A `Probe`, which shows as a table in a notebook. `to_dict()` has every figure, and
-        `to_text()` and `to_html()` render them.
+        `to_text()`, `to_markdown()`, `to_latex()`, `to_csv()` and `to_html()` render them.
 
     Example:
         >>> import korean_tok as kt
@@ -50,24 +134,9 @@ def probe(
         >>> [(row["name"], row["bits_per_byte"] > 0) for row in result.to_dict()["systems"]]
         [('polyglot-270', True), ('polyglot-290', True)]
     """
+    task = parse_options(TaskOptions, options)
+    _refuse_other_tasks_options(task.task, options | {"train": train, "text": text})
     settings = parse_options(ProbeOptions, options)
-    test_paths = as_list(text)
-    model_folders = []
-    if settings.save_model:
-        model_folders = saving.choose_model_folders(
-            list_system_names(tokenizers), settings.save_model
-        )
-
-    outputs = [(path, output_kinds.MODEL) for path in model_folders]
-    with guard.lock_outputs(*outputs, overwrite=overwrite):
-        for given in as_list(
-            tokenizers.values() if isinstance(tokenizers, Mapping) else tokenizers
-        ):
-            protect_files(given)
-        systems = load_systems(tokenizers, settings.mecab, settings.read_options)
-        experiment.check_systems(systems, settings)
-
-        test_corpus, train_corpus = open_corpora([test_paths, train], settings.read_options)
-        test_texts = test_corpus.read_by_file("Reading the test text") if test_paths else None
-        texts = split_texts(train_corpus.read_by_file("Reading"), test_texts, settings.text_limit)
-        return Probe(experiment.run_probe(systems, texts, settings, model_folders))
+    if task.task == "lm":
+        return Probe(_probe_language_model(tokenizers, train, text, settings, overwrite))
+    return Probe(_probe_task(tokenizers, task, settings, overwrite))

@@ -937,15 +937,25 @@ def load(
 
 def probe(
     tokenizers: Tokenizer | str | PathLike[str] | Callable[[str], Iterable[Any]] | Iterable[Tokenizer | str | PathLike[str] | Callable[[str], Iterable[Any]]] | Mapping[str, Tokenizer | str | PathLike[str] | Callable[[str], Iterable[Any]]],
-    train: str | PathLike[str] | Iterable[str | PathLike[str]],
+    train: str | PathLike[str] | Iterable[str | PathLike[str]] | None = None,
     text: str | PathLike[str] | Iterable[str | PathLike[str]] | None = None,
     *,
     overwrite: bool = False,
+    task: Literal["lm", "search", "classify"] = "lm",
+    data: str | PathLike[str] | Iterable[str | PathLike[str]] | None = None,
+    test_data: str | PathLike[str] | Iterable[str | PathLike[str]] | None = None,
+    query_field: str | None = None,
+    passage_field: str | None = None,
+    label_field: str | None = None,
+    content_morphemes: bool = False,
     model: Literal["ngram", "transformer"] = "ngram",
     model_size: Literal["tiny", "small", "medium", "large"] | None = None,
     train_size: int | float | str | None = None,
     budget: Literal["text", "tokens"] = "text",
     seeds: int = 1,
+    control: bool | None = None,
+    device: str | None = None,
+    batch_tokens: int | None = None,
     save_model: str | PathLike[str] | None = None,
     work_dir: str | PathLike[str] | None = None,
     field: str | Iterable[str] | None = None,
@@ -960,10 +970,11 @@ def probe(
     binding: Literal["python-mecab-ko", "mecab-ko", "mecab-python3"] | None = None,
     dictionary: str | PathLike[str] | None = None,
 ) -> Probe:
-    """Find which tokenizer makes the better language model.
+    """Find which tokenizer does best in a language model, in search, or in a classifier.
 
-    The same small model is trained under each, and scored in bits per byte on other text. Lower
-    is better.
+    By default, the same small language model is trained under each, and scored in bits per byte on
+    other text. `task="search"` ranks the passages of `data` by BM25 instead, and `task="classify"`
+    trains a linear classifier on its labelled texts.
 
     Args:
         tokenizers (Tokenizer | str | PathLike[str] | Callable[[str], Iterable[Any]] |
@@ -971,20 +982,23 @@ def probe(
                 Mapping[str, Tokenizer | str | PathLike[str] | Callable[[str],
                 Iterable[Any]]]):
             Tokenizers, or names that `load` takes. Each is tested against the first. The
-            keys of a dict name them. An analyser or a function has no vocabulary, and is
-            refused.
-        train (str | PathLike[str] | Iterable[str | PathLike[str]]):
-            Files, folders, globs or URLs of the text to train on.
-        text (str | PathLike[str] | Iterable[str | PathLike[str]], optional):
-            The text to test on; by default, some of `train` is held out.
+            keys of a dict name them. Search and classification also take "mecab", "kiwi",
+            and a function from a text to its pieces.
         overwrite (bool, default False):
             Replace whatever is at the output's place, but never an input. Otherwise only an
             earlier output of the same kind is replaced, and only if you have not changed
             it.
+        task (Literal["lm", "search", "classify"], default "lm"):
+            What to judge the systems by: a language model, BM25 search, or a linear
+            classifier.
         offline (bool, default False):
             Download nothing: use only what is on this machine, and refuse URLs.
 
-    The experiment:
+    The language model:
+        train (str | PathLike[str] | Iterable[str | PathLike[str]], optional):
+            Files, folders, globs or URLs of the text to train on.
+        text (str | PathLike[str] | Iterable[str | PathLike[str]], optional):
+            The text to test on; by default, some of `train` is held out.
         model (Literal["ngram", "transformer"], default "ngram"):
             The language model: a Kneser-Ney 5-gram, or a transformer, which needs the torch
             extra.
@@ -998,12 +1012,38 @@ def probe(
             What every model reads the same amount of: text, or tokens.
         seeds (int, default 1):
             How many times to train each model, each with another seed.
+        control (bool, optional):
+            Train each tokenizer's control too: a plain BPE with as many tokens in the
+            training text. It doubles the time, and is on by default only for the n-gram.
+        device (str, optional):
+            Where the transformer runs: cpu, cuda, cuda:1 or mps. By default, a GPU if there
+            is one.
+        batch_tokens (int, optional):
+            How many tokens the transformer reads at once; by default 8192. Fewer take less
+            memory, and give the same result.
         save_model (str | PathLike[str], optional):
             A folder to write the first seed's transformer to, for transformers to load.
             With several tokenizers, each gets a folder inside it.
         work_dir (str | PathLike[str], optional):
             Where the transformer's checkpoints are kept until the end, so that a stopped
             run resumes; by default, in the cache.
+
+    Search and classification:
+        data (str | PathLike[str] | Iterable[str | PathLike[str]], optional):
+            For search: a KorQuAD-shaped file, a BEIR folder, or records with a query and a
+            passage. For classify: records with a text and a label.
+        test_data (str | PathLike[str] | Iterable[str | PathLike[str]], optional):
+            For classify: the records to test on. By default, a fifth of `data` is held out.
+        query_field (str, optional):
+            The field or column of the query, if it has no usual name such as question.
+        passage_field (str, optional):
+            The field or column of the passage, if it has no usual name such as context.
+        label_field (str, optional):
+            The field or column of the label, if it has no usual name such as label. `field`
+            names the text.
+        content_morphemes (bool, default False):
+            Add a row for each analyser, with only its content morphemes: no particles,
+            endings, affixes or punctuation.
 
     Reading files:
         field (str | Iterable[str], optional):
@@ -1038,7 +1078,7 @@ def probe(
 
     Returns:
         A `Probe`, which shows as a table in a notebook. `to_dict()` has every figure, and
-        `to_text()` and `to_html()` render them.
+        `to_text()`, `to_markdown()`, `to_latex()`, `to_csv()` and `to_html()` render them.
 
     Example:
         >>> import korean_tok as kt

@@ -1,6 +1,5 @@
 """`korean-tok compare`."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any
@@ -11,21 +10,14 @@ import korean_tok as kt
 from korean_tok.analysis.analysers import AnalyserOptions
 from korean_tok.api.job_options import CompareOptions, OutputOptions
 from korean_tok.cli import arguments, flags, printing
+from korean_tok.cli.report_files import ReportFiles, render_report
 from korean_tok.corpus.read_options import ReadOptions
 from korean_tok.support import guard, output_kinds
 from korean_tok.support.options import get_own_options, option
 
 
 @dataclass(frozen=True)
-class _ReportFiles:
-    """These are flags alone. In Python, a `Comparison` has a method for each."""
-
-    HEADING = "Files to write"
-
-    html: Path | None = option(None, "FILE", "Write a self-contained page.")
-    markdown: Path | None = option(None, "FILE", "Write the tables as Markdown.")
-    csv: Path | None = option(None, "FILE", "Write every figure as CSV.")
-    latex: Path | None = option(None, "FILE", "Write the main tables for LaTeX, with booktabs.")
+class _ReportFiles(ReportFiles):
     details: Path | None = option(None, "FILE", "Write each gold word's tokens and tags as JSONL.")
 
 
@@ -79,10 +71,4 @@ def _render(result: "kt.Comparison", kind: str) -> str:
     """Return the content of the file for one field of `_ReportFiles`."""
     if kind == "details":
         return "".join(printing.format_json(word) + "\n" for word in result.details())
-    renderers: dict[str, Callable[[], str]] = {
-        "html": result.to_html,
-        "markdown": result.to_markdown,
-        "csv": result.to_csv,
-        "latex": result.to_latex,
-    }
-    return renderers[kind]()
+    return render_report(result, kind)

@@ -87,7 +87,7 @@ def check_file_texts(texts: Iterable[str], name: str, reading: Reading) -> Itera
         yield text
 
 
-def _check_nfd(texts: Iterable[str], name: str, reading: Reading) -> Iterator[str]:
+def check_nfd(texts: Iterable[str], name: str, reading: Reading) -> Iterator[str]:
     """Pass texts on, composed if --compose is set. Those in NFD are reported either way."""
     for text in texts:
         composed = hangul.compose(text)
@@ -108,7 +108,7 @@ def check_python_texts(texts: Iterable[str], reading: Reading) -> Iterator[str]:
         elif decoding.is_damaged(text):
             reading.reject_record(f"text {number}", "it holds half a surrogate pair", "Repair it")
         else:
-            yield from _check_nfd(tally_texts([text], reading), "texts=", reading)
+            yield from check_nfd(tally_texts([text], reading), "texts=", reading)
 
 
 def read_member(member: Member, reading: Reading) -> Iterator[str]:
@@ -148,4 +148,4 @@ def read_each_member(
 def read(source: Source, reading: Reading, advance: Advance = lambda amount: None) -> Iterator[str]:
     """Yield the texts of one source."""
     texts = read_each_member(source, reading, advance, read_member, _TEXTS_PER_PROGRESS_STEP)
-    return _check_nfd(texts, source.display_name, reading)
+    return check_nfd(texts, source.display_name, reading)

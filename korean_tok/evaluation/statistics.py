@@ -6,7 +6,7 @@ resamples shows how far it would move on another sample of the same kind of text
 """
 
 import functools
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -17,6 +17,7 @@ from korean_tok.support.arrays import ByteArray, FloatArray
 CountArray = NDArray[Any]  # of counts: integers for one sentence, and floats once they are summed
 RESAMPLES = 1000
 CONFIDENCE_LEVEL = 0.95
+SIGNIFICANCE_LEVEL = 0.05  # a gap with a lower p-value is taken to be real
 _SEED = 0
 _RESAMPLES_AT_ONCE = 100  # bounds the memory that resampling takes
 _MAX_GROUPS = 10_000  # rows to resample, however many lines there are
@@ -63,6 +64,25 @@ class Estimate(NamedTuple):
 
 
 NOT_APPLICABLE = Estimate(np.nan, np.full(RESAMPLES, np.nan))
+
+
+def find_leaders(
+    estimates: Sequence[Estimate], *, lower_is_better: bool = False, margin: float = 0
+) -> list[int]:
+    """Return the index of the best estimate, and then of each that cannot be told from it.
+
+    An estimate is told from the best if the paired test sees their gap, and that is over `margin`.
+    """
+    applicable = [index for index, estimate in enumerate(estimates) if np.isfinite(estimate.value)]
+    ranked = sorted(applicable, key=lambda i: estimates[i].value, reverse=not lower_is_better)
+    best = estimates[ranked[0]]
+    leaders = []
+    for index in ranked:
+        p_value = estimates[index].compute_p_value(best)
+        is_by_chance = p_value is None or p_value >= SIGNIFICANCE_LEVEL
+        if is_by_chance or abs(estimates[index].value - best.value) <= margin:
+            leaders.append(index)
+    return leaders
 
 
 @functools.lru_cache(maxsize=16)

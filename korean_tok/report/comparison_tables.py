@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from korean_tok.evaluation import boundary_scores, morpheme_scores, text_scores
 from korean_tok.evaluation.comparison import FIGURES
+from korean_tok.evaluation.statistics import SIGNIFICANCE_LEVEL
 from korean_tok.report.comparison_cells import (
     HEADINGS_WITHOUT_GOLD,
     Data,
@@ -18,7 +19,7 @@ from korean_tok.report.comparison_cells import (
     get_measurement,
     list_references,
 )
-from korean_tok.report.tables import DASH, SIGNIFICANCE_LEVEL, Table
+from korean_tok.report.tables import DASH, Table
 
 _DISAGREEMENTS_SHOWN = 10
 _UNKNOWN_TAGS_SHOWN = 3

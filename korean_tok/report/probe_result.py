@@ -1,131 +1,37 @@
-"""`Probe`, the public result of `probe`, with its tables and plots."""
+"""`Probe`, the public result of `probe`."""
 
 import copy
-from collections.abc import Mapping
 from typing import Any
 
-from korean_tok.evaluation.labels import make_labels
 from korean_tok.report.pages import render
-from korean_tok.report.plot import Plot, Point, lay_out_plot
+from korean_tok.report.probes import classify, language_model, search
+from korean_tok.report.probes.contents import CsvRow, Report
 from korean_tok.report.tables import (
-    DASH,
-    SIGNIFICANCE_LEVEL,
     Table,
+    format_csv,
+    format_latex,
+    format_markdown,
     format_text,
-    is_significant,
     make_paragraph,
 )
+from korean_tok.support.output_kinds import (
+    PROBE_LATEX_COMMENT,
+    PROBE_MARKDOWN_COMMENT,
+    add_checksum,
+)
 
-Data = Mapping[str, Any]  # what `probe --json` prints, or a part of it
-
-
-def _list_lossless(data: Data) -> list[Data]:
-    """Return the systems that have a model. One that loses text gets none."""
-    return [system for system in data["systems"] if not system["lossy_texts"]]
-
-
-def _format_or_dash(value: float | None, number_format: str) -> str:
-    return DASH if value is None else format(value, number_format)
-
-
-def _format_cells(system: Data, *, with_seed_spread: bool) -> dict[str, str]:
-    """Return one system's row of the main table, by heading."""
-    bits = "loses text" if system["lossy_texts"] else f"{system['bits_per_byte']:.4f}"
-    if system["interval"]:
-        low, high = system["interval"]
-        bits += " ±" + f"{(high - low) / 2:.4f}".removeprefix("0")
-    change = _format_or_dash(system["change"], "+.2%")
-    if is_significant(system["p_value"]):
-        change += "*"
-
-    cells = {
-        "system": system["name"],
-        "vocab": f"{system['vocab_size']:,}",
-        "bits per byte": bits,
-        "change": change,
-    }
-    if with_seed_spread:
-        cells["seed spread"] = _format_or_dash(system["seed_spread"], ".4f")
-    cells["bytes per token"] = f"{system['bytes_per_token']:.3f}"
-    cells["training tokens"] = _format_or_dash(system["train_tokens"], ",")
-    cells["parameters"] = _format_or_dash(system["parameters"], ",")
-    return cells
-
-
-def _build_main_table(data: Data) -> Table:
-    test = data["test"]
-    model = f"A {data['model_size']} transformer" if data["model_size"] else "A 5-gram"
-    texts = "held-out texts" if test["held_out"] else "texts"
-    title = (
-        f"{model}, at equal {data['budget']} from {data['train']['bytes']:,} bytes, tested on "
-        f"{test['texts']:,} {texts}"
-    )
-    note = (
-        f"Lower is better. ± is half the {data['confidence']:.0%} bootstrap interval over test "
-        f"texts. * differs from the first system (paired bootstrap, p < {SIGNIFICANCE_LEVEL}), a "
-        "test that sees far smaller gaps than the intervals suggest."
-    )
-    if test["left_out"]:
-        note += f" Test texts left out as they are in the training text: {test['left_out']:,}."
-    rows = [_format_cells(system, with_seed_spread=data["seeds"] > 1) for system in data["systems"]]
-    return Table(title, list(rows[0]), [list(row.values()) for row in rows], note)
-
-
-def _build_tables(data: Data) -> list[Table]:
-    """Return the main table, and one by file if there are several test files."""
-    tables = [_build_main_table(data)]
-    systems = _list_lossless(data)
-    if systems and len(systems[0]["by_file"]) > 1:
-        header = ["file"] + [system["name"] for system in systems]
-        rows = []
-        for file_name in systems[0]["by_file"]:
-            cells = [f"{system['by_file'][file_name]:.4f}" for system in systems]
-            rows.append([file_name, *cells])
-        tables.append(Table("Bits per byte by file", header, rows))
-    return tables
-
-
-def _build_plots(data: Data) -> list[Plot]:
-    systems = _list_lossless(data)
-    if not systems:
-        return []
-    labels = make_labels([system["name"] for system in systems])
-    budget = "tokens" if data["budget"] == "tokens" else "bytes"
-    final_points = []
-    curves = []
-    for label, system in zip(labels, systems, strict=True):
-        final_points.append((label, [Point(system["test_tokens"] / 1000, system["bits_per_byte"])]))
-        curve = [Point(step[budget] / 1e6, step["bits_per_byte"]) for step in system["curve"]]
-        curves.append((label, curve))
-
-    if data["model_size"]:
-        curve_caption = "The first seed, during its one pass, on a part of the test text."
-    else:
-        curve_caption = "Each point is a model of its own."
-    return [
-        lay_out_plot(
-            final_points,
-            title="Bits against tokens",
-            x_title="thousand tokens in the test text",
-            y_title="bits per byte",
-            caption="Lower is a better model, and further left a cheaper one to run.",
-        ),
-        lay_out_plot(
-            curves,
-            title="Learning curves",
-            x_title=f"million {budget} trained on",
-            y_title="bits per byte",
-            caption=curve_caption,
-        ),
-    ]
+_REPORT_BUILDERS = {
+    "lm": language_model.build_report,
+    "search": search.build_report,
+    "classify": classify.build_report,
+}
 
 
 class Probe:
-    """The result of `probe`: how well one language model does under each tokenizer.
+    """The result of `probe`: how well each system does in a language model, or in a task.
 
-    The main figure is bits per byte on the test text, where lower is better. A probe prints as a
-    table, and shows as one in a notebook. Its methods return it in other forms, and none of them
-    writes a file.
+    A probe prints as tables, and shows as one in a notebook. Its methods return it in other forms,
+    and none of them writes a file.
 
     Example:
         probe = korean_tok.probe(["polyglot-ko", "my-tokenizer"], train="corpus/")
@@ -135,36 +41,71 @@ class Probe:
 
     def __init__(self, data: dict[str, Any]) -> None:
         self._data = data
+        self._task = data.get("task", "lm")  # an earlier release's probes had only that task
 
     def to_dict(self) -> dict[str, Any]:
         """Return every figure as plain data: a fresh copy of what `probe --json` prints.
 
-        `systems` has an entry for each tokenizer, in order, with its `bits_per_byte` and that
-        figure's `interval`. Its `change` and `p_value` are against the first: a change of -0.03
-        is 3% fewer bits. These are None for a tokenizer that loses text.
+        `systems` has an entry for each system, in order. Its figures depend on the task:
+
+        - `lm`: `bits_per_byte` and its `interval`. `change` and `p_value` are against the first
+          system, and a change of -0.03 is 3% fewer bits. `control` has the figures of a plain BPE
+          with as many tokens, and the system's `change` against that. These are None for a
+          tokenizer that loses text.
+        - `search`: `ndcg_at_10`, `recall_at_1`, `recall_at_10`, and the size of the `index`.
+        - `classify`: `accuracy`, `macro_f1`, and the learning `curve`.
+
+        In the last two, each entry has `intervals` and `p_values`, and `baselines` has the entries
+        of words and of syllable pairs.
         """
         return copy.deepcopy(self._data)
 
+    def _build_report(self) -> Report:
+        return _REPORT_BUILDERS[self._task](self._data)
+
+    def _build_tables(self) -> list[Table]:
+        report = self._build_report()
+        return [
+            *map(make_paragraph, report.findings),
+            *report.tables,
+            *report.examples,
+            *map(make_paragraph, self._data["notes"]),
+            make_paragraph(f"Signature: {self._data['signature']}"),
+        ]
+
     def to_text(self, *, width: int = 200) -> str:
-        """Return what `probe` prints: the tables, notes on how to read them, and the signature.
+        """Return what `probe` prints: the findings, the tables, notes on them, and the signature.
 
         Args:
             width: The terminal's width in columns. A wider table goes on in a second block.
         """
-        tables = _build_tables(self._data)
-        tables += [make_paragraph(note) for note in self._data["notes"]]
-        tables.append(make_paragraph(f"Signature: {self._data['signature']}"))
-        return format_text(tables, width)
+        return format_text(self._build_tables(), width)
+
+    def to_markdown(self) -> str:
+        """Return all that `to_text` has, as Markdown."""
+        return add_checksum(f"{PROBE_MARKDOWN_COMMENT}\n\n{format_markdown(self._build_tables())}")
+
+    def to_latex(self) -> str:
+        """Return the tables of figures as LaTeX, which needs booktabs, and kotex for any Korean."""
+        return add_checksum(f"{PROBE_LATEX_COMMENT}\n{format_latex(self._build_report().tables)}")
+
+    def to_csv(self) -> str:
+        """Return CSV with a row for each figure of each system, unrounded.
+
+        The columns are `task`, `system`, `section`, `at`, `figure`, `value`, `low`, `high`,
+        `p_value` and `signature`. `at` is a test file, a seed, or the amount of training text at a
+        point of the curve. The text starts with a byte order mark, so that Excel reads it as UTF-8.
+        """
+        header = ("task", *CsvRow._fields, "signature")
+        signature = self._data["signature"]
+        rows = [(self._task, *row, signature) for row in self._build_report().csv_rows]
+        return format_csv([header, *rows])
 
     def to_html(self) -> str:
-        """Return one HTML page that needs no other file and no network.
-
-        It has the tables and notes, a plot of bits against tokens, and the learning curves.
-        """
+        """Return one HTML page with the findings, tables and plots. It needs no other file."""
         return render(
             "probe.html",
-            tables=_build_tables(self._data),
-            plots=_build_plots(self._data),
+            report=self._build_report(),
             notes=self._data["notes"],
             signature=self._data["signature"],
         )
@@ -173,4 +114,4 @@ class Probe:
         return self.to_text()
 
     def _repr_html_(self) -> str:
-        return render("probe.html", tables=_build_tables(self._data), fragment=True)
+        return render("probe.html", report=self._build_report(), fragment=True)

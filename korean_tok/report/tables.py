@@ -12,6 +12,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
+from korean_tok.evaluation.statistics import SIGNIFICANCE_LEVEL
 from korean_tok.support.visible import make_printable
 
 if TYPE_CHECKING:
@@ -19,7 +20,6 @@ if TYPE_CHECKING:
 
 BOM = "\ufeff"  # without it, Excel takes UTF-8 for the local code page
 DASH = "–"  # stands for a figure that does not apply
-SIGNIFICANCE_LEVEL = 0.05  # a figure with a lower p-value gets a star
 
 _COLUMN_GAP = 2  # in a terminal
 _MARKDOWN_SPECIAL = re.compile(r"[\\`*_\[\]|~$#!]")

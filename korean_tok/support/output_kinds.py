@@ -87,7 +87,7 @@ def add_checksum(content: str) -> str:
     return f"{first_line}{checksum.decode()}\n{body}"
 
 
-def _is_edited(path: Path, released_form: str) -> bool:
+def _is_edited(path: Path, released_form: str = "") -> bool:
     """Check a file by its checksum. Earlier releases wrote none, so theirs must fit a pattern."""
     content = path.read_bytes()
     first_line, _, body = content.partition(b"\n")
@@ -97,6 +97,8 @@ def _is_edited(path: Path, released_form: str) -> bool:
 
 
 MARKDOWN_COMMENT = "[//]: #"  # Markdown shows nothing of such a line
+PROBE_MARKDOWN_COMMENT = "[probe]: #"
+PROBE_LATEX_COMMENT = "% The tables of korean-tok probe"
 _RELEASED_FINDING = r"(A token of .* holds|.* needs? the fewest tokens|On .*, .* wrong cuts)"
 _RELEASED_MARKDOWN = rf"{_RELEASED_FINDING}.*\n((?!##? ).*\n)*Signature: metrics:1.*\n"
 _RELEASED_LATEX = r"(?s).*\\end\{table\*\}\n"
@@ -124,7 +126,15 @@ GGUF = FileKind(
     rb".{8}general\.name.{12}[^\0]*\0{7}tokenizer\.ggml\.model",
 )
 COMPARISON_PAGE = FileKind("a comparison page", _PAGE_UP_TO_TITLE + b"Tokenizer comparison<")
-PROBE_PAGE = FileKind("a probe page", _PAGE_UP_TO_TITLE + b"Tokenizers under a language model<")
+PROBE_PAGE = FileKind(
+    "a probe page",
+    _PAGE_UP_TO_TITLE + b"Tokenizers (under a language model|in search|in a classifier)<",
+)
+PROBE_CSV = FileKind("a probe's CSV", _BOM + b"task,system,section,at,figure,value,low,high,")
+PROBE_LATEX = FileKind("a probe's LaTeX", PROBE_LATEX_COMMENT.encode(), is_edited=_is_edited)
+PROBE_MARKDOWN = FileKind(
+    "a probe's Markdown", re.escape(PROBE_MARKDOWN_COMMENT).encode(), is_edited=_is_edited
+)
 COMPARISON_JSON = FileKind("a JSON report", rb'\{\n "format": \d+,\n "signature": "metrics:')
 COMPARISON_CSV = FileKind(
     "a CSV report", _BOM + rb"system,section,set,figure,value,low,high,p_value,signature[a-z_,]*\n"
@@ -151,6 +161,9 @@ _FILE_KINDS = [
         GGUF,
         COMPARISON_PAGE,
         PROBE_PAGE,
+        PROBE_CSV,
+        PROBE_LATEX,
+        PROBE_MARKDOWN,
         COMPARISON_JSON,
         COMPARISON_CSV,
         COMPARISON_LATEX,

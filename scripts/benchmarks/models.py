@@ -1,55 +1,89 @@
-"""Train the tokenizers of docs/choosing.md, and probe them. It takes over an hour on two cores.
+"""Train the tokenizers of docs/choosing.md and docs/research.md, and probe them.
 
-    python -m scripts.benchmarks.models WORK_FOLDER
+    python -m scripts.benchmarks.models WORK_FOLDER [PROBE ...]
 
-Tokenizers that are already in the folder are kept, and a transformer that was stopped resumes.
+A PROBE is a key of `PROBES`. All of them take about four hours on two cores. Each result is kept
+in the folder as PROBE.json, as are the tokenizers, and a transformer that was stopped resumes.
 """
 
+import json
 import sys
 from pathlib import Path
 
+import korean_tok as kt
 from scripts.benchmarks.measuring import KOREAN_TOK
-from scripts.scratch import data_folder, run
+from scripts.scratch import data_folder, output_of, run
 
-METHODS = {name: name for name in ("bpe", "polyglot", "mecab-vocab", "compact", "phrase", "fitted")}
-METHODS["strict"] = "fitted --wrong-cost 3 --missed-cost 2"
-PROBES = [
-    "bpe polyglot mecab+polyglot mecab-vocab koalpaca compact phrase fitted strict",
-    "bpe fitted --model transformer --seeds 2",
-    "polyglot phrase strict --model transformer",
-    "bpe fitted strict --model transformer --train-size 4MB",
-]
+COUNTS = {  # the flags of `count` for each counts file
+    "mecab.parquet": "",
+    "kiwi.parquet": "--segmenter kiwi",
+    "phrase.parquet": "--unit phrase",
+}
+TOKENIZERS = {  # the arguments of `train` for each tokenizer
+    **{
+        method: f"mecab.parquet --method {method}"
+        for method in ("bpe", "polyglot", "mecab-vocab", "compact", "word", "syllable", "jamo")
+    },
+    **{
+        kinds: f"mecab.parquet --boundaries {kinds}"
+        for kinds in ("none", "ending", "random", "particle", "all")
+    },
+    "kiwi-taught": "kiwi.parquet",
+    "phrase": "phrase.parquet --method phrase",
+    "fitted": "phrase.parquet --method fitted",
+    "strict": "phrase.parquet --method fitted --wrong-cost 3 --missed-cost 2",
+    "grammar": "{data}/train --method grammar --analysis fast",
+}
+
+SYSTEMS = "bpe grammar polyglot mecab+polyglot mecab-vocab koalpaca jamo syllable word"
+BOUNDARIES = "none ending random particle all"
+LM = "--train {data}/train --text {data}/dev"
+TRANSFORMER = f"{LM} --model transformer"
+PROBES = {  # the arguments of `probe`
+    "search": f"{SYSTEMS} mecab kiwi --task search --data {{data}}/tasks/klue-nli-v1.1_dev.json "
+    "--query-field hypothesis --passage-field premise --content-morphemes",
+    "classify": f"{SYSTEMS} mecab kiwi --task classify --data {{data}}/tasks/nsmc-sentiment.tsv "
+    "--content-morphemes",
+    "ngram": f"{SYSTEMS} {LM}",
+    "ngram-boundaries": f"{BOUNDARIES} kiwi-taught {LM}",
+    "ngram-methods": f"bpe compact phrase fitted strict {LM}",
+    "transformer-boundaries": f"{BOUNDARIES} grammar {TRANSFORMER} --control",
+    "transformer-kiwi": f"kiwi-taught {TRANSFORMER} --control",
+    "transformer-systems": f"mecab-vocab koalpaca mecab+polyglot {TRANSFORMER}",
+    "transformer-letters": f"syllable jamo {TRANSFORMER}",
+    "transformer-seeds": f"bpe fitted {TRANSFORMER} --seeds 2",
+    "transformer-methods": f"phrase strict {TRANSFORMER}",
+    "transformer-4MB": f"bpe fitted strict {TRANSFORMER} --train-size 4MB",
+}
 
 
-def main(work):
+def split_arguments(arguments, data):
+    return [word.format(data=data) for word in arguments.split()]
+
+
+def train_if_missing(name, work, data):
+    if (work / name).exists():
+        return
+    source, *flags = split_arguments(TOKENIZERS[name], data)
+    if source in COUNTS and not (work / source).exists():
+        run(*KOREAN_TOK, "count", data / "train", *COUNTS[source].split(), "-o", source, cwd=work)
+    run(*KOREAN_TOK, "train", source, *flags, "-o", name, cwd=work)
+
+
+def main(work, probes):
     data = data_folder().resolve()
     work.mkdir(parents=True, exist_ok=True)
-    if not (work / "counts.parquet").exists():
-        run(*KOREAN_TOK, "count", data / "train", "--unit", "phrase", "-o", work / "counts.parquet")
-    for name, method in METHODS.items():
-        if not (work / name).exists():
-            run(
-                *KOREAN_TOK,
-                "train",
-                "counts.parquet",
-                "--method",
-                *method.split(),
-                "-o",
-                name,
-                cwd=work,
-            )
-    for probe in PROBES:
-        run(
-            *KOREAN_TOK,
-            "probe",
-            *probe.split(),
-            "--train",
-            data / "train",
-            "--text",
-            data / "dev",
-            cwd=work,
-        )
+    for probe in probes:
+        result = work / f"{probe}.json"
+        if not result.exists():
+            arguments = split_arguments(PROBES[probe], data)
+            for word in arguments:
+                if (name := word.removeprefix("mecab+")) in TOKENIZERS:
+                    train_if_missing(name, work, data)
+            printed = output_of(*KOREAN_TOK, "probe", *arguments, "--json", cwd=work)
+            result.write_text(printed, "utf-8")
+        print(f"# {probe}\n\n{kt.Probe(json.loads(result.read_bytes()))}", flush=True)
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]))
+    main(Path(sys.argv[1]), sys.argv[2:] or PROBES)

@@ -140,7 +140,7 @@ def test_the_command_holds_text_out_and_takes_what_compare_takes(cli, small, cor
     assert all(list(system["by_file"]) == ["train.txt"] for system in result["systems"])
 
     page = (tmp_path / "p.html").read_text("utf-8")
-    assert page.count("<polyline") == 2
+    assert page.count("<polyline") == 3  # two learning curves, and the controls
     assert "<t>" not in page
     assert "&lt;t&gt;" in page
 
@@ -160,6 +160,9 @@ def test_the_ngram_never_imports_torch(cli, small, corpus, tmp_path):
         ("t --train a.txt --train-size 3", "no text to train on"),
         ("mecab --train a.txt", "no vocabulary"),
         ("t --train a.txt --save-model m", "--model transformer"),
+        ("t --train a.txt --device cpu", "--model transformer"),
+        ("t --train a.txt --model transformer --batch-tokens 100", "Use 128 or more"),
+        ("t", "Name some with --train"),
         ("t --train a.txt --train-size lots", "--train-size"),
         ("t --train a.txt --html a.txt", "overwritten"),
         ("t --train a.txt --model transformer --save-model t", "overwritten"),

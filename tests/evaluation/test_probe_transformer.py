@@ -8,8 +8,11 @@ from support import SAMPLE, varied_lines, write
 from transformers import AutoModelForCausalLM, AutoTokenizer
 
 import korean_tok as kt
-from korean_tok.evaluation.probes import transformer_run
+from korean_tok.evaluation.probes import experiment, transformer_run
+from korean_tok.evaluation.probes.network import Network
+from korean_tok.evaluation.probes.probe_options import SHAPES
 from korean_tok.evaluation.probes.transformer_run import TransformerRun
+from korean_tok.modeling import devices
 from korean_tok.support import hangul
 
 pytestmark = pytest.mark.torch
@@ -85,3 +88,93 @@ def test_the_larger_sizes_train(small, corpus, tmp_path, size, millions):
     (figures,) = probe.to_dict()["systems"]
     assert math.isfinite(figures["bits_per_byte"])
     assert round((figures["parameters"] - figures["embedding_parameters"]) / 1e6) == millions
+
+
+@pytest.mark.parametrize("negative_samples", [1024, 0])
+def test_smaller_batches_give_the_same_result(small, corpus, monkeypatch, negative_samples):
+    # Three steps of about 9,000 tokens, so that each has more than one batch of the largest size.
+    shape = SHAPES["tiny"]._replace(step_bytes=30_000, negative_samples=negative_samples)
+    monkeypatch.setitem(SHAPES, "tiny", shape)
+    monkeypatch.setattr(experiment, "_MIN_STEPS", 3)
+    largest_batches = []
+    forward = Network.forward
+
+    def watch_batches(network, embeddings):
+        largest_batches[-1] = max(largest_batches[-1], embeddings.shape[:2].numel())
+        return forward(network, embeddings)
+
+    def probe(**options):
+        largest_batches.append(0)
+        result = kt.probe(small, *corpus, model="transformer", device="cpu", **options)
+        return result.to_dict()["systems"][0]
+
+    monkeypatch.setattr(Network, "forward", watch_batches)
+    usual, smaller = probe(), probe(batch_tokens=400)
+    assert largest_batches == [8192, 384]
+    assert usual["train_tokens"] > 3 * 8192
+    assert smaller["bits_per_byte"] == pytest.approx(usual["bits_per_byte"], rel=2e-6)
+
+
+@pytest.mark.parametrize(
+    ("owner", "name", "message"),
+    [(torch, "load", "is kept"), (TransformerRun, "_take_step", "a lower --batch-tokens")],
+    ids=["on resuming", "in training"],
+)
+def test_running_out_of_memory_keeps_the_checkpoint(
+    small, corpus, tmp_path, monkeypatch, owner, name, message
+):
+    def probe():
+        kt.probe(small, *corpus, model="transformer", train_size="6KB", work_dir=tmp_path / "w")
+
+    def stop(run, sample):
+        if run._steps_done > 2:
+            raise KeyboardInterrupt
+
+    def run_out_of_memory(*arguments, **keywords):
+        raise torch.OutOfMemoryError("CUDA out of memory")
+
+    monkeypatch.setattr(transformer_run, "CHECKPOINT_SECONDS", -1)
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(TransformerRun, "_add_curve_point", stop)
+        probe()
+    (checkpoint,) = (tmp_path / "w").glob("*/*")
+    saved = checkpoint.read_bytes()
+
+    monkeypatch.setattr(owner, name, run_out_of_memory)
+    with pytest.raises(kt.KoreanTokError, match=message):
+        probe()
+    assert checkpoint.read_bytes() == saved
+
+
+def test_a_control_is_trained_only_if_asked_for(small, corpus):
+    def probe(**options):
+        return kt.probe(small, *corpus, model="transformer", train_size="6KB", **options).to_dict()
+
+    without, with_control = probe(), probe(control=True)
+    assert without["systems"][0].pop("control") is None
+    control = with_control["systems"][0].pop("control")
+    assert with_control["systems"] == without["systems"]
+    assert control["train_tokens"] == pytest.approx(without["systems"][0]["train_tokens"], rel=0.01)
+    assert any("fewer parameters" in note for note in with_control["notes"])
+
+
+def test_the_device_is_the_one_named_or_else_the_fastest(small, monkeypatch):
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: True)
+    monkeypatch.setattr(torch.cuda, "device_count", lambda: 2)
+    chosen = [str(devices.choose_device(name)) for name in (None, "cuda:1", "cpu")]
+    assert chosen == ["cuda", "cuda:1", "cpu"]
+    with pytest.raises(kt.InputError, match=r"--device cuda:2 .* cuda:1 or"):
+        kt.probe(small, "no such file", model="transformer", device="cuda:2")
+
+
+def test_emulated_bfloat16_gives_torchs_own_products():
+    generator = torch.Generator().manual_seed(0)
+    left, right = torch.randn(2, 64, 64, generator=generator).bfloat16()
+
+    def multiply():
+        return torch.stack([left @ right, torch.addmm(left, left, right, beta=2, alpha=3)])
+
+    with devices.EmulateBfloat16():
+        emulated = multiply()
+    assert emulated.dtype == torch.bfloat16
+    assert (emulated == multiply()).float().mean() > 0.99  # the order of a sum may tip a rounding

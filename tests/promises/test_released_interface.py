@@ -152,6 +152,18 @@ def test_json_keys(cli, check, tmp_path):
     check("json", found)
 
 
+def test_json_keys_of_tasks(cli, check, tmp_path):
+    rows = [f"{text}\t{text.split()[0]}에\t{len(text) % 2}" for text in SAMPLE]
+    write(tmp_path / "a.tsv", "\n".join(["text\tquery\tlabel", *rows]))
+    found = {
+        f"probe --task {task}": keys_in(
+            cli("probe", "mecab", "--task", task, "--data", "a.tsv", "--json").out
+        )
+        for task in ("search", "classify")
+    }
+    check("json of tasks", found)
+
+
 def test_json_keys_of_reproduce(cli, check, tmp_path):
     write(tmp_path / "gold.txt", GOLD)
     cli("reproduce", "--offline", "--vocab-size", 600, "--gold", "gold.txt")

@@ -6,6 +6,7 @@ import pytest
 
 from korean_tok.report.pages import render
 from korean_tok.report.plot import Axis, Label, Point, lay_out_plot
+from korean_tok.report.probes.contents import Report
 from korean_tok.report.tables import Table
 
 
@@ -14,7 +15,7 @@ def lay_out(series):
 
 
 def draw(plot):
-    page = render("probe.html", tables=[Table("", [], [])], plots=[plot], notes=[])
+    page = render("probe.html", report=Report("", "", [], [Table("", [], [])], [plot], []))
     start = page.index("<svg")
     end = page.index("</svg>") + len("</svg>")
     return ElementTree.fromstring(page[start:end])

@@ -67,6 +67,11 @@ def _sample_leaves(value: Any, path: str = "", weight: int = 1) -> Iterator[tupl
         yield path, "" if value is None else value, weight
 
 
+def list_paths(record: Any) -> list[str]:
+    """Return the path of each field in a record, whatever it holds. Some may repeat."""
+    return [path for path, _, _ in _sample_leaves(record)]
+
+
 def sample_strings(record: Any) -> Iterator[tuple[str, str, int]]:
     """Yield the path and text of each string in a record, and how many strings it stands for.
 

@@ -18,7 +18,7 @@ _SHAPES = (
     ("data[].paragraphs[].context",),  # KorQuAD, and AI Hub's reading comprehension
 )
 # These are tried next. `text` wins over the others, but any two of the others leave a doubt.
-_USUAL_NAMES = ("text", "content", "document", "body", "sentence", "본문", "내용", "문장", "텍스트")
+USUAL_NAMES = ("text", "content", "document", "body", "sentence", "본문", "내용", "문장", "텍스트")
 
 
 class _LaterShape(NamedTuple):
@@ -40,7 +40,7 @@ _LATER_SHAPES = (
 
 _KNOWN_PATHS = {
     *(normalize_path(paths[0]) for paths in _SHAPES),
-    *_USUAL_NAMES,
+    *USUAL_NAMES,
     *(normalize_path(shape.path) for shape in _LATER_SHAPES),
 }
 _MAX_KNOWN_PATH_CHARACTERS = 49  # a longer cell is none of the known paths
@@ -70,7 +70,7 @@ def find_text_paths(record: Any) -> Sequence[str]:
         if has_text(record, paths[0]):
             return paths
 
-    usual_names = [name for name in _USUAL_NAMES if has_text(record, name)]
+    usual_names = [name for name in USUAL_NAMES if has_text(record, name)]
     if "text" in usual_names:
         return ["text"]
     if usual_names:

@@ -57,15 +57,14 @@ def _guess_header(rows: _Sheet, reading: Reading) -> headers.Header:
 
 def _read_sheet(
     place: str, rows: _Sheet, header: headers.Header, reading: Reading
-) -> Iterator[str]:
+) -> fields.Records:
     numbered_rows = enumerate(rows[header.index :], start=header.index + 1)
     placed_rows = ((f"{place}, row {number}", row) for number, row in numbered_rows)
-    records = headers.read_records(header, placed_rows, reading, fix="Repair it")
-    return fields.extract_texts(place, records, reading)
+    return headers.read_records(header, placed_rows, reading, fix="Repair it")
 
 
-def read_workbook_texts(member: Member, reading: Reading) -> Iterator[str]:
-    """Yield the texts of a workbook's sheets.
+def read_sheets(member: Member, reading: Reading) -> Iterator[tuple[str, fields.Records]]:
+    """Yield the place and the records of each sheet.
 
     If some sheets name a text column, the others are taken for notes, and are left out.
     """
@@ -78,8 +77,13 @@ def read_workbook_texts(member: Member, reading: Reading) -> Iterator[str]:
     for name, rows in sheets.items():
         place = f"{member.name}, sheet {name}"
         if name in header_by_sheet:
-            yield from _read_sheet(place, rows, header_by_sheet[name], reading)
+            yield place, _read_sheet(place, rows, header_by_sheet[name], reading)
         elif header_by_sheet:
             _skip_sheet(place, rows, reading)
         else:
-            yield from _read_sheet(place, rows, _guess_header(rows, reading), reading)
+            yield place, _read_sheet(place, rows, _guess_header(rows, reading), reading)
+
+
+def read_workbook_texts(member: Member, reading: Reading) -> Iterator[str]:
+    for place, records in read_sheets(member, reading):
+        yield from fields.extract_texts(place, records, reading)

@@ -12,8 +12,13 @@ import numpy as np
 from korean_tok.corpus.sampling import hash_texts
 from korean_tok.evaluation import statistics
 from korean_tok.evaluation.probes import ngram, results, saving
-from korean_tok.evaluation.probes.probe_options import ProbeOptions, TransformerShape
-from korean_tok.evaluation.probes.results import EncodedSystem
+from korean_tok.evaluation.probes.control import ControlTrainer
+from korean_tok.evaluation.probes.probe_options import (
+    MAX_BATCH_TOKENS,
+    ProbeOptions,
+    TransformerShape,
+)
+from korean_tok.evaluation.probes.results import EncodedSystem, SystemResult
 from korean_tok.evaluation.probes.score import Score
 from korean_tok.evaluation.probes.split import Split
 from korean_tok.evaluation.system_loading import System
@@ -49,6 +54,9 @@ def check_systems(systems: Sequence[System], options: ProbeOptions) -> None:
         torch = require("torch", "torch")
         if not hasattr(torch.optim, "Muon"):
             raise InputError('this needs torch 2.9 or later. Run: pip install --upgrade ".[torch]"')
+        from korean_tok.modeling.devices import choose_device
+
+        choose_device(options.device)
 
 
 def _encode_texts(system: System, texts: Split) -> EncodedSystem:
@@ -107,6 +115,7 @@ class _Experiment:
 
     def __init__(self, systems: Sequence[System], texts: Split, options: ProbeOptions) -> None:
         self._options = options
+        self._texts = texts
         self.systems = [_encode_texts(system, texts) for system in systems]
         self.train_bytes = sum(count_bytes(text) for text in texts.train)
 
@@ -127,7 +136,8 @@ class _Experiment:
             token_counts = np.round(shares * self._token_budget)
         else:
             token_counts = train.convert_bytes_to_tokens(shares * self.train_bytes)
-        return np.unique(np.maximum(token_counts, 1).astype(np.int64))
+        # A control may have a few tokens less than the budget.
+        return np.unique(np.clip(token_counts, 1, len(train.ids)).astype(np.int64))
 
     def _shuffle_for_each_seed(self, system: EncodedSystem) -> Iterator[tuple[int, Stream, str]]:
         """Yield each seed, its training stream and its title. A lossy system has none."""
@@ -139,35 +149,76 @@ class _Experiment:
                 title += f", seed {seed + 1}"
             yield seed, results.shuffle_texts(system.train, seed), title
 
-    def score_ngrams(self, system: EncodedSystem) -> list[Score]:
+    def _score_ngrams(self, system: EncodedSystem, curve_shares: FloatArray) -> list[Score]:
         """Train an n-gram for each seed, and return their scores."""
         scores = []
         for _, train, title in self._shuffle_for_each_seed(system):
-            token_counts = self._convert_shares_to_tokens(_NGRAM_CURVE_SHARES, train)
+            token_counts = self._convert_shares_to_tokens(curve_shares, train)
             with progress.track_stage(title):
                 scores.append(ngram.train_and_score(train, token_counts, system.test))
         return scores
 
-    def score_transformers(
-        self,
-        system: EncodedSystem,
-        shape: TransformerShape,
-        checkpoints: Path,
-        model_folder: Path | None,
+    def _score_transformers(
+        self, system: EncodedSystem, checkpoints: Path, model_folder: Path | None
     ) -> list[Score]:
         """Train a transformer for each seed, save the first if asked to, and return the scores."""
-        from korean_tok.evaluation.probes.transformer_run import TransformerRun
+        from korean_tok.evaluation.probes.transformer_run import TransformerRun, explain_memory
 
-        shares = _choose_step_shares(shape, self.train_bytes)
+        options = self._options
+        assert options.shape is not None
+        shares = _choose_step_shares(options.shape, self.train_bytes)
         scores = []
         for seed, train, title in self._shuffle_for_each_seed(system):
-            step_ends = self._convert_shares_to_tokens(shares, train)
-            checkpoint = checkpoints / self._name_checkpoint(train, seed)
-            training = TransformerRun(shape, train, step_ends, seed, checkpoint)
-            scores.append(training.train_and_score(system.test, title))
+            with explain_memory():
+                training = TransformerRun(
+                    options.shape,
+                    train,
+                    self._convert_shares_to_tokens(shares, train),
+                    seed,
+                    checkpoints / self._name_checkpoint(train, seed),
+                    device=options.device,
+                    batch_tokens=options.batch_tokens or MAX_BATCH_TOKENS,
+                )
+                scores.append(training.train_and_score(system.test, title))
             if model_folder is not None and seed == 0:
                 saving.save_model(training.network, system.tokenizer, model_folder, self.signature)
+            del training  # so that two models are never in a GPU's memory at once
         return scores
+
+    def score(
+        self,
+        system: EncodedSystem,
+        checkpoints: Path | None,
+        model_folder: Path | None = None,
+        curve_shares: FloatArray = _NGRAM_CURVE_SHARES,
+    ) -> SystemResult:
+        """Train the probe's model under a system. `checkpoints` is None for the n-gram."""
+        if checkpoints is None:
+            scores = self._score_ngrams(system, curve_shares)
+        else:
+            scores = self._score_transformers(system, checkpoints, model_folder)
+        return results.summarise_scores(system, scores, self._texts.test_files)
+
+    def score_controls(self, checkpoints: Path | None) -> list[SystemResult | None]:
+        """Return the result of each system's control, or None for a system that has none."""
+        lengths = [system.train_length for system in self.systems if system.train is not None]
+        if not lengths or not self._options.wants_controls:
+            return [None] * len(self.systems)
+
+        trainer = ControlTrainer(self._texts.train, min(lengths))
+        result_by_size: dict[int, SystemResult] = {}  # systems of one length share a control
+        controls: list[SystemResult | None] = []
+        for system in self.systems:
+            tokenizer = None if system.train is None else trainer.build_control(system.train_length)
+            if tokenizer is None:
+                controls.append(None)
+                continue
+            if tokenizer.vocab_size not in result_by_size:
+                control = _encode_texts(System(tokenizer.name, tokenizer), self._texts)
+                result = self.score(control, checkpoints, curve_shares=_NGRAM_CURVE_SHARES[-1:])
+                result_by_size[tokenizer.vocab_size] = result
+            controls.append(result_by_size[tokenizer.vocab_size])
+        return controls
 
     def _name_checkpoint(self, train: Stream, seed: int) -> str:
         """Return a file name that changes whenever the trained model would."""
@@ -175,8 +226,11 @@ class _Experiment:
         return hashlib.sha256(settings.encode() + train.ids.tobytes()).hexdigest()[:32]
 
     @contextmanager
-    def open_checkpoint_folder(self) -> Iterator[Path]:
+    def open_checkpoint_folder(self) -> Iterator[Path | None]:
         """Hold the folder for checkpoints. The same command gets the same one, and so resumes."""
+        if self._options.shape is None:  # the n-gram keeps none
+            yield None
+            return
         path = self._options.work_dir
         if path is None:
             command = ascii([self.signature, *(system.name for system in self.systems)])
@@ -193,24 +247,25 @@ def run_probe(
     `model_folders` has a folder to save each system's transformer in, or is empty.
     """
     experiment = _Experiment(systems, texts, options)
-    system_results = []
-    if options.shape is None:
-        for system in experiment.systems:
-            scores = experiment.score_ngrams(system)
-            system_results.append(results.summarise_scores(system, scores, texts.test_files))
-    else:
-        with experiment.open_checkpoint_folder() as checkpoints:
-            for system, folder in zip_longest(experiment.systems, model_folders):
-                scores = experiment.score_transformers(system, options.shape, checkpoints, folder)
-                system_results.append(results.summarise_scores(system, scores, texts.test_files))
+    with experiment.open_checkpoint_folder() as checkpoints:
+        system_results = [
+            experiment.score(system, checkpoints, folder)
+            for system, folder in zip_longest(experiment.systems, model_folders)
+        ]
+        controls = experiment.score_controls(checkpoints)
 
+    entries = results.compare_with_first(system_results)
+    for entry, result, control in zip(entries, system_results, controls, strict=True):
+        entry["control"] = results.compare_with_control(result, control)
     return {
         "format": FORMAT,
         "signature": experiment.signature,
+        "task": "lm",
         "model": options.model,
         "model_size": _get_model_size(options),
         "budget": options.budget,
         "seeds": options.seeds,
+        "controls": options.wants_controls,
         "train": {"texts": len(texts.train), "bytes": experiment.train_bytes},
         "test": {
             "texts": len(texts.test),
@@ -219,6 +274,7 @@ def run_probe(
             "left_out": texts.leaked_count,
         },
         "confidence": statistics.CONFIDENCE_LEVEL,
-        "systems": results.compare_with_first(system_results),
-        "notes": results.list_notes(experiment.systems, texts, options),
+        "systems": entries,
+        "leaders": results.find_leaders(experiment.systems, system_results),
+        "notes": results.list_notes(experiment.systems, entries, texts, options),
     }

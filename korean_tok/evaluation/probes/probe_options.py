@@ -11,7 +11,8 @@ from korean_tok.support.errors import InputError
 from korean_tok.support.options import get_own_options, option
 
 _NGRAM_TRAIN_BYTES = 100_000_000  # unless --train-size is given
-_TRANSFORMER_ONLY = ("model_size", "save_model", "work_dir")
+MAX_BATCH_TOKENS = 8192
+_TRANSFORMER_ONLY = ("model_size", "device", "batch_tokens", "save_model", "work_dir")
 
 
 class TransformerShape(NamedTuple):
@@ -74,7 +75,7 @@ def _parse_train_size(size: str | int) -> int:
 class ProbeOptions:
     """Which language model is trained under each tokenizer, and on how much text."""
 
-    HEADING = "The experiment"
+    HEADING = "The language model"
 
     model: str = option(
         "ngram",
@@ -106,6 +107,26 @@ class ProbeOptions:
     seeds: int = option(
         1, "N", "How many times to train each model, each with another seed.", least=1, most=100
     )
+    control: bool | None = option(
+        None,
+        None,
+        "Train each tokenizer's control too: a plain BPE with as many tokens in the training text. "
+        "It doubles the time, and is on by default only for the n-gram.",
+        flag="--control/--no-control",
+    )
+    device: str | None = option(
+        None,
+        "NAME",
+        "Where the transformer runs: cpu, cuda, cuda:1 or mps. By default, a GPU if there is one.",
+    )
+    batch_tokens: int | None = option(
+        None,
+        "N",
+        f"How many tokens the transformer reads at once; by default {MAX_BATCH_TOKENS}. Fewer take "
+        "less memory, and give the same result.",
+        least=1,
+        most=MAX_BATCH_TOKENS,
+    )
     save_model: Path | None = option(
         None,
         "DIR",
@@ -124,7 +145,12 @@ class ProbeOptions:
     mecab: AnalyserOptions
 
     def __post_init__(self) -> None:
-        if self.shape:
+        if shape := self.shape:
+            if self.batch_tokens and self.batch_tokens < shape.context:
+                raise InputError(
+                    f"--batch-tokens cannot be less than this model's context. Use {shape.context} "
+                    "or more, or a smaller --model-size."
+                )
             return
         for name in _TRANSFORMER_ONLY:
             if getattr(self, name):
@@ -137,6 +163,12 @@ class ProbeOptions:
         if self.model != "transformer":
             return None
         return SHAPES[self.model_size or "tiny"]
+
+    @property
+    def wants_controls(self) -> bool:
+        if self.control is None:
+            return self.shape is None
+        return self.control
 
     @property
     def text_limit(self) -> int:

@@ -6,9 +6,8 @@ from typing import NamedTuple
 
 from korean_tok.corpus.corpus import TextsByFile
 from korean_tok.corpus.sampling import HoldOut, sample_to_size
-from korean_tok.support import hangul
+from korean_tok.evaluation.leaks import drop_leaked
 from korean_tok.support.errors import InputError
-from korean_tok.support.progress import log
 
 
 @dataclass(frozen=True)
@@ -23,14 +22,6 @@ class Split:
 class _TestText(NamedTuple):
     file: str
     text: str
-
-
-def _normalise(text: str) -> str:
-    """Return the form in which texts are compared for leaks.
-
-    Neither its whitespace nor how its Hangul is stored (NFC or NFD) makes a text a new one.
-    """
-    return " ".join(hangul.compose(text).split())
 
 
 def _sample_with_hold_out(corpus: TextsByFile, max_bytes: int) -> tuple[list[str], list[_TestText]]:
@@ -51,13 +42,6 @@ def _sample_with_hold_out(corpus: TextsByFile, max_bytes: int) -> tuple[list[str
     return sample, sorted(_TestText(file_by_text[text], text) for text in hold_out.texts)
 
 
-def _drop_leaked(test_texts: list[_TestText], train_texts: list[str]) -> list[_TestText]:
-    # Only the test texts go into a set, since the training texts are far more.
-    test_forms = {_normalise(entry.text) for entry in test_texts}
-    leaked_forms = test_forms.intersection(map(_normalise, train_texts))
-    return [entry for entry in test_texts if _normalise(entry.text) not in leaked_forms]
-
-
 def split_texts(train: TextsByFile, test: TextsByFile | None, max_bytes: int) -> Split:
     """Return up to `max_bytes` of `train`, and the test texts that are not among them.
 
@@ -74,7 +58,7 @@ def split_texts(train: TextsByFile, test: TextsByFile | None, max_bytes: int) ->
             "and that size."
         )
 
-    unseen = _drop_leaked(candidates, sample)
+    unseen = drop_leaked(candidates, sample)
     if not unseen:
         if candidates and test is not None:
             raise InputError(
@@ -85,13 +69,10 @@ def split_texts(train: TextsByFile, test: TextsByFile | None, max_bytes: int) ->
             "there is no text to test on. Name some with --text, or give more --train texts."
         )
 
-    leaked_count = len(candidates) - len(unseen)
-    if leaked_count:
-        log.warning("Test texts left out, as they are also in the training text: %d.", leaked_count)
     return Split(
         train=sample,
         test=[entry.text for entry in unseen],
         test_files=[entry.file for entry in unseen],
         is_held_out=test is None,
-        leaked_count=leaked_count,
+        leaked_count=len(candidates) - len(unseen),
     )

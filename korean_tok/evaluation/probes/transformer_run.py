@@ -4,7 +4,9 @@ import io
 import math
 import time
 from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import torch
@@ -12,21 +14,21 @@ from torch import Tensor
 from torch.nn import functional
 
 from korean_tok.evaluation.probes.network import Network
-from korean_tok.evaluation.probes.probe_options import TransformerShape
+from korean_tok.evaluation.probes.probe_options import MAX_BATCH_TOKENS, TransformerShape
 from korean_tok.evaluation.probes.score import Curve, Score
 from korean_tok.modeling.batches import Batch, make_batches
-from korean_tok.modeling.devices import choose_device, use_mixed_precision
+from korean_tok.modeling.devices import EmulateBfloat16, choose_device, use_mixed_precision
 from korean_tok.modeling.streams import Stream
 from korean_tok.modeling.training_loop import ScheduledOptimizer, train_step
 from korean_tok.support import progress
 from korean_tok.support.arrays import FloatArray, IntArray
+from korean_tok.support.errors import InputError, KoreanTokError
 from korean_tok.support.files import write_file
 
 CHECKPOINT_SECONDS = 30
 
 _ADAM_RATE = 0.006  # for the embedding table
 _MUON_RATE = 0.01  # for every other matrix
-_TRAINING_BATCH_TOKENS = 8192
 _SCORING_BATCH_TOKENS = 1024
 _CURVE_POINTS = 8
 _CURVE_BYTES = 40_000  # about how much of the test text each point of the curve is measured on
@@ -44,18 +46,29 @@ def _compute_full_losses(network: Network, batch: Batch) -> Tensor:
     return functional.cross_entropy(network.compute_logits(states), batch.targets, reduction="none")
 
 
-def _compute_sampled_losses(network: Network, batch: Batch, generator: torch.Generator) -> Tensor:
+def _compute_draw_probabilities(network: Network) -> Tensor:
+    return (_NEGATIVE_POWER * network.bias).softmax(0)
+
+
+def _draw_negatives(network: Network, generator: torch.Generator) -> Tensor | None:
+    """Return the ids of some negative samples, or None if the network trains without them."""
+    count = network.shape.negative_samples
+    if not count:
+        return None
+    probabilities = _compute_draw_probabilities(network).cpu()
+    negatives = torch.multinomial(probabilities, count, replacement=True, generator=generator)
+    return negatives.to(network.table.device)
+
+
+def _compute_sampled_losses(network: Network, batch: Batch, negatives: Tensor) -> Tensor:
     """Return an estimate of each target's cross-entropy, by a sampled softmax.
 
     Scoring the whole vocabulary is most of a small model's work. So each target competes only
     with a few negative samples, which the whole batch shares.
     """
     inputs, targets = batch
-    negative_count = network.shape.negative_samples
-    draw_probabilities = (_NEGATIVE_POWER * network.bias).softmax(0)
-    negatives = torch.multinomial(
-        draw_probabilities.cpu(), negative_count, replacement=True, generator=generator
-    ).to(targets.device)
+    negative_count = len(negatives)
+    draw_probabilities = _compute_draw_probabilities(network)
 
     # One look-up serves all three, so that the table's gradient is built only once.
     rows = functional.embedding(torch.cat([inputs.flatten(), targets, negatives]), network.table)
@@ -76,13 +89,37 @@ def _compute_sampled_losses(network: Network, batch: Batch, generator: torch.Gen
 
 
 @torch.no_grad()
-def _measure_token_bits(network: Network, stream: Stream) -> FloatArray:
+def _measure_token_bits(network: Network, stream: Stream, batch_tokens: int) -> FloatArray:
     """Return each token's loss in bits. Scoring always uses the full softmax."""
     span = range(len(stream.ids))
     device = network.table.device
-    batches = make_batches(stream, span, network.shape.context, _SCORING_BATCH_TOKENS, device)
+    batch_tokens = min(batch_tokens, _SCORING_BATCH_TOKENS)
+    batches = make_batches(stream, span, network.shape.context, batch_tokens, device)
     nats = torch.cat([_compute_full_losses(network, batch) for batch in batches])
     return nats.cpu().numpy().astype(np.float64) / math.log(2)
+
+
+@contextmanager
+def explain_memory() -> Iterator[None]:
+    """Turn torch's errors for a full device into one that says what to do."""
+    try:
+        yield
+    except RuntimeError as error:
+        # Only CUDA has an error of its own for this. The others say so in their message.
+        if not any(words in str(error) for words in ("out of memory", "can't allocate memory")):
+            raise
+        raise KoreanTokError(
+            "the transformer ran out of memory. Run the command again with a lower --batch-tokens, "
+            "such as 1024. It goes on from its last checkpoint, to the same result."
+        ) from error
+
+
+class _Muon(torch.optim.Muon):
+    """torch's Muon, made quick on a CPU."""
+
+    def step(self, closure: Any = None) -> Any:
+        with EmulateBfloat16():
+            return super().step(closure)  # type: ignore[no-untyped-call]
 
 
 class TransformerRun:
@@ -91,6 +128,9 @@ class TransformerRun:
     Args:
         step_ends: How many tokens of `train` have been read by the end of each step.
         checkpoint: The file to keep its progress in.
+        device: The name of the device, or None for the fastest.
+        batch_tokens: How many tokens go through the network at once. A step adds up the gradients
+            of its batches, so this changes the memory that is needed, and not the result.
     """
 
     def __init__(
@@ -100,12 +140,16 @@ class TransformerRun:
         step_ends: IntArray,
         seed: int,
         checkpoint: Path,
+        *,
+        device: str | None,
+        batch_tokens: int,
     ) -> None:
         self._train = train
         self._step_ends = step_ends
         self._seed = seed
         self._checkpoint = checkpoint
-        self._device = choose_device()
+        self._device = choose_device(device)
+        self._batch_tokens = batch_tokens
         self._steps_done = 0
         self._curve: Curve = []
 
@@ -116,7 +160,7 @@ class TransformerRun:
             self.network = Network(shape, smoothed_counts).to(self._device)
 
         adam = torch.optim.Adam([self.network.table], betas=(0.9, 0.99), eps=1e-10, fused=True)
-        muon = torch.optim.Muon(self.network.list_hidden_matrices(), weight_decay=0)
+        muon = _Muon(self.network.list_hidden_matrices(), weight_decay=0)
         self._optimizers = [
             ScheduledOptimizer(adam, [_ADAM_RATE]),
             ScheduledOptimizer(muon, [_MUON_RATE]),
@@ -146,7 +190,7 @@ class TransformerRun:
                 advance(1)
 
         return Score(
-            token_bits=_measure_token_bits(self.network, test),
+            token_bits=_measure_token_bits(self.network, test, self._batch_tokens),
             curve=self._curve,
             parameters=sum(parameter.numel() for parameter in self.network.parameters()),
             embedding_parameters=self.network.table.numel(),
@@ -169,21 +213,23 @@ class TransformerRun:
 
     def _compute_training_losses(self, span: range, generator: torch.Generator) -> Iterator[Tensor]:
         """Yield the losses of this span of the training stream, a batch at a time."""
-        shape = self.network.shape
-        batches = make_batches(
-            self._train, span, shape.context, _TRAINING_BATCH_TOKENS, self._device
-        )
-        for batch in batches:
-            with use_mixed_precision(self._device):
-                if shape.negative_samples:
-                    losses = _compute_sampled_losses(self.network, batch, generator)
-                else:
-                    losses = _compute_full_losses(self.network, batch)
-            yield losses  # outside the `with`, which must not cover the backward pass
+        context = self.network.shape.context
+        # Negatives are drawn once for each batch of the largest size. Smaller batches share that
+        # draw, so that their size does not change the result.
+        for start in range(span.start, span.stop, MAX_BATCH_TOKENS):
+            negatives = _draw_negatives(self.network, generator)
+            part = range(start, min(start + MAX_BATCH_TOKENS, span.stop))
+            for batch in make_batches(self._train, part, context, self._batch_tokens, self._device):
+                with use_mixed_precision(self._device):
+                    if negatives is None:
+                        losses = _compute_full_losses(self.network, batch)
+                    else:
+                        losses = _compute_sampled_losses(self.network, batch, negatives)
+                yield losses  # outside the `with`, which must not cover the backward pass
 
     def _add_curve_point(self, sample: Stream) -> None:
-        bits_per_byte = _measure_token_bits(self.network, sample).sum() / sample.total_bytes
-        self._curve.append((self._tokens_done, float(bits_per_byte)))
+        bits = _measure_token_bits(self.network, sample, self._batch_tokens).sum()
+        self._curve.append((self._tokens_done, float(bits / sample.total_bytes)))
 
     def _save_checkpoint(self) -> None:
         states = [part.state_dict() for part in self._stateful_parts]
@@ -192,12 +238,16 @@ class TransformerRun:
         write_file(self._checkpoint, buffer.getvalue())
 
     def _load_checkpoint(self) -> None:
-        try:
-            steps_done, curve, states = torch.load(
-                self._checkpoint, self._device, weights_only=True
-            )
-        except Exception:  # there is none, or it is damaged, which torch reports in many ways
+        if not self._checkpoint.exists():
             return
+        try:
+            steps_done, curve, states = torch.load(self._checkpoint, "cpu", weights_only=True)
+        except Exception as error:  # torch reports damage, and a lack of memory, in many ways
+            raise InputError(
+                f"{self._checkpoint}: this checkpoint could not be loaded ({error!r:.100}), and "
+                "is kept. Free some memory and run the command again or, if the file is damaged, "
+                "delete it to train that model anew."
+            ) from error
         for part, state in zip(self._stateful_parts, states, strict=True):
             part.load_state_dict(state)
         self._steps_done = steps_done

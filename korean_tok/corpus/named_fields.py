@@ -1,0 +1,159 @@
+"""Finding the fields that a task needs in a file of records, and reading them together.
+
+A field is known by the user's flag, or else by its usual name. The fields may lie deep inside a
+record. In KorQuAD, the paths are `data[].paragraphs[].qas[].question` and
+`data[].paragraphs[].context`. So what belongs together is found in each item of the innermost list
+that holds all the fields, which there is a paragraph.
+"""
+
+from collections.abc import Iterator, Sequence
+from itertools import chain, islice
+from typing import Any, NamedTuple
+
+from korean_tok.corpus import texts
+from korean_tok.corpus.decoding import BAD_BYTES, BAD_BYTES_FIX, is_damaged
+from korean_tok.corpus.formats.field_paths import find_values, list_paths, normalize_path
+from korean_tok.corpus.formats.field_survey import Survey
+from korean_tok.corpus.formats.fields import SURVEYED_RECORDS, Part
+from korean_tok.corpus.reading import Reading
+from korean_tok.corpus.records import read_records
+from korean_tok.corpus.source import Source
+from korean_tok.support.errors import InputError
+
+_LISTED_FIELDS = 30  # in an error
+_LIST_ITEM = "[]."  # in a path
+
+
+class Field(NamedTuple):
+    """A field to look for."""
+
+    role: str  # what it holds, such as "query"
+    usual_names: Sequence[str]  # the likeliest first
+    flag: str | None = None  # the flag that names it, if there is one
+    given: str | None = None  # that flag's value
+    is_text: bool = True  # if not, it is a label or an id, and may be a number
+    is_optional: bool = False
+    may_guess: bool = False  # whether the field with nearly all the Korean will do
+
+
+class Item(NamedTuple):
+    place: str
+    values: list[list[str]]  # for each field, its values that are not empty
+
+
+def _find_named(name: str, paths: Sequence[str]) -> list[str]:
+    """Return the path of this name or, if there is none, those that end with it."""
+    key = normalize_path(name)
+    exact = [path for path in paths if normalize_path(path) == key]
+    return exact[:1] or [path for path in paths if normalize_path(path).endswith(f".{key}")]
+
+
+def _choose_path(
+    field: Field, first_records: Sequence[Any], name: str, reading: Reading
+) -> str | None:
+    """Return a field's path in a file. It is None only for an optional field."""
+    paths = list(dict.fromkeys(path for record in first_records for path in list_paths(record)))
+    matches: list[str] = []
+    for candidate in [field.given] if field.given else field.usual_names:
+        if matches := _find_named(candidate, paths):
+            break
+    if len(matches) == 1:
+        return matches[0]
+    if field.is_optional:
+        return None
+
+    may_guess = field.may_guess and not field.given
+    if may_guess and (path := Survey(first_records).find_dominant_field()):
+        reading.warn(
+            "a text field that was chosen by its Korean",
+            f"{name}: {path[:80]} is taken for the {field.role}, since it holds nearly all of the "
+            f"Korean. Pass {field.flag} to confirm it, or to name another.",
+        )
+        return path
+
+    problem = f"no field is plainly the {field.role}"
+    if field.given and not matches:
+        problem = f"there is no field {field.given}"
+    listing = ", ".join(path[:60] for path in paths[:_LISTED_FIELDS]) or "none"
+    fix = f"Name the {field.role} with {field.flag}"
+    if field.flag is None:
+        fix = f"Call it {field.usual_names[0]}"
+    raise InputError(f"{name}: {problem}. Its fields are: {listing}. {fix}.")
+
+
+def _find_shared_list(paths: Sequence[str]) -> str:
+    """Return the start of the paths, up to the innermost list that they all lead into."""
+    shared = ""
+    for list_name in paths[0].split(_LIST_ITEM)[:-1]:
+        longer = shared + list_name + _LIST_ITEM
+        if not all(path.startswith(longer) for path in paths):
+            break
+        shared = longer
+    return shared
+
+
+def _format_label(value: Any) -> str:
+    """Spell a label or an id alike in every format: JSON's 1 and a table's `1` both give `1`."""
+    if isinstance(value, float) and value.is_integer():
+        value = int(value)
+    return str(value).strip()
+
+
+def _read_values(
+    item: Any, path: str, field: Field, place: str, reading: Reading
+) -> list[str] | None:
+    """Return the values of one field, or None if they make this a bad record."""
+    # A missing value is null in JSON, and often NaN in Parquet. Only NaN differs from itself.
+    values = [value for value in find_values(item, path) if value is not None and value == value]
+    allowed_types = (str,) if field.is_text else (str, int, float)
+    if not all(isinstance(value, allowed_types) for value in values):
+        kind = "text" if field.is_text else "a word or a number"
+        reading.reject_record(place, f"its {field.role}, {path}, is not {kind}", "Repair it")
+        return None
+    strings = values if field.is_text else list(map(_format_label, values))
+    if any(map(is_damaged, strings)):
+        reading.reject_record(place, f"{BAD_BYTES}, or half a surrogate pair", BAD_BYTES_FIX)
+        return None
+    return [string for string in strings if string.strip()]
+
+
+def read_items(source: Source, fields: Sequence[Field], reading: Reading) -> Iterator[Item]:
+    """Yield the values of these fields, for each record of a file or each item inside one."""
+    name = source.display_name
+    records = read_records(source, reading, [field.given for field in fields if field.given])
+    first = list(islice(records, SURVEYED_RECORDS))
+    if not first:
+        return
+    first_records = [record for _, record in first]
+    paths = [_choose_path(field, first_records, name, reading) for field in fields]
+    found_paths = [path for path in paths if path is not None]
+    if len(set(found_paths)) < len(found_paths):
+        repeated = max(found_paths, key=found_paths.count)
+        flags = " and ".join(dict.fromkeys(str(field.flag) for field in fields))
+        raise InputError(f"{name}: {repeated} cannot serve twice. Give {flags} different fields.")
+    reading.fields_read.update(found_paths)
+    shared_list = _find_shared_list(found_paths)
+
+    def read_item(item: Any, place: str) -> Item | None:
+        all_values = []
+        for field, path in zip(fields, paths, strict=True):
+            values: list[str] | None = []
+            if path is not None:
+                values = _read_values(item, path.removeprefix(shared_list), field, place, reading)
+            if values is None:
+                return None
+            if field.is_text:
+                values = list(texts.tally_texts(values, reading))
+            all_values.append(list(texts.check_nfd(values, name, reading)))
+        return Item(place, all_values)
+
+    for place, record in chain(first, records):
+        items = [record]
+        if shared_list:
+            items = list(find_values(record, shared_list.removesuffix(_LIST_ITEM)))
+        if not items and not isinstance(record, Part):  # a part may be a file's closing fields
+            reading.reject_record(place, f"it has no {found_paths[0]}", "Repair the record")
+        for number, item in enumerate(items, 1):
+            item_place = f"{place} (item {number})" if shared_list else place
+            if result := read_item(item, item_place):
+                yield result

@@ -1,0 +1,126 @@
+"""The report of `probe --task classify`."""
+
+from collections.abc import Iterator
+
+from korean_tok.report.plot import Plot, Point, lay_out_plot
+from korean_tok.report.probes import task_rows
+from korean_tok.report.probes.contents import (
+    CsvRow,
+    Data,
+    Report,
+    format_cell,
+    make_csv_row,
+    make_table,
+)
+from korean_tok.report.tables import Table
+
+
+def _has_curve(data: Data) -> bool:
+    return len(data["systems"][0]["curve"]) > 1
+
+
+def _build_main_table(data: Data) -> Table:
+    test = data["test"]
+    texts = "held-out texts" if test["held_out"] else "texts"
+    title = (
+        f"A linear classifier of {len(data['labels']):,} labels, trained on "
+        f"{data['train']['texts']:,} texts and tested on {test['texts']:,} {texts}"
+    )
+    note = task_rows.explain_marks(data, "test texts")
+    note += (
+        f" Always giving the commonest label has an accuracy of {data['majority_accuracy']:.3f}."
+    )
+    if test["left_out"]:
+        note += f" Test texts left out as they are in the training set: {test['left_out']:,}."
+    rows = [
+        {
+            "system": row["label"],
+            "accuracy": task_rows.format_figure(row, "accuracy"),
+            "macro F1": task_rows.format_figure(row, "macro_f1"),
+            "distinct terms": f"{row['terms']:,}",
+        }
+        for row in task_rows.list_rows(data)
+    ]
+    return make_table(title, rows, note)
+
+
+def _build_curve_table(data: Data) -> Table:
+    rows = []
+    for row in task_rows.list_rows(data):
+        cells = {"system": row["label"]}
+        for point in row["curve"]:
+            cell = format_cell(point["accuracy"], ".3f", p_value=point["p_value"])
+            cells[f"{point['train_texts']:,}"] = cell
+        rows.append(cells)
+    note = (
+        "Each is the mean over up to five disjoint training sets. * differs from the first system."
+    )
+    return make_table("Accuracy by the number of training texts", rows, note)
+
+
+def _describe_curve(data: Data) -> str:
+    """Say at which training size the systems are furthest apart."""
+    systems = task_rows.list_rows(data)[: len(data["systems"])]
+    gaps = []
+    for points in zip(*(system["curve"] for system in systems), strict=True):
+        accuracies = [point["accuracy"] for point in points]
+        gaps.append((max(accuracies) - min(accuracies), points[0]["train_texts"]))
+    first_gap, first_size = gaps[0]
+    last_gap, last_size = gaps[-1]
+    return (
+        f"The best and the worst system are {100 * first_gap:.1f} points of accuracy apart with "
+        f"{first_size:,} training texts, and {100 * last_gap:.1f} with {last_size:,}."
+    )
+
+
+def _build_plots(data: Data) -> list[Plot]:
+    curves = []
+    gaps = []
+    first_curve = data["systems"][0]["curve"]
+    for row in task_rows.list_rows(data):
+        curve = []
+        gap = []
+        for point, first in zip(row["curve"], first_curve, strict=True):
+            curve.append(Point(point["train_texts"], point["accuracy"]))
+            gap.append(Point(point["train_texts"], 100 * (point["accuracy"] - first["accuracy"])))
+        curves.append((row["label"], curve))
+        gaps.append((row["label"], gap))
+    return [
+        lay_out_plot(curves, title="Learning curves", x_title="training texts", y_title="accuracy"),
+        lay_out_plot(
+            gaps,
+            title="The same, against the first system",
+            x_title="training texts",
+            y_title="points of accuracy gained",
+        ),
+    ]
+
+
+def _list_csv_rows(row: Data) -> Iterator[CsvRow]:
+    yield from task_rows.list_figure_rows(row)
+    yield CsvRow(row["name"], row["section"], None, "terms", row["terms"])
+    for point in row["curve"]:
+        for key, interval in point["intervals"].items():
+            p_value = point["p_value"] if key == "accuracy" else None
+            size = point["train_texts"]
+            yield make_csv_row(row["name"], "curve", size, key, point[key], interval, p_value)
+
+
+def build_report(data: Data) -> Report:
+    findings = list(task_rows.list_findings(data, "accuracy", "accuracy"))
+    tables = [_build_main_table(data)]
+    if _has_curve(data):
+        tables.append(_build_curve_table(data))
+        if len(data["systems"]) > 1:
+            findings.append(_describe_curve(data))
+    return Report(
+        title="Tokenizers in a classifier",
+        introduction=(
+            "The same linear classifier was trained on each system's tokens. Accuracy is the share "
+            "of test texts that get their label. Macro F1 weighs every label alike, however rare."
+        ),
+        findings=findings,
+        tables=tables,
+        plots=_build_plots(data) if _has_curve(data) else [],
+        csv_rows=[cells for row in task_rows.list_rows(data) for cells in _list_csv_rows(row)],
+    )

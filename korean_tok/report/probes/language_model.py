@@ -1,0 +1,254 @@
+"""The report of `probe --task lm`.
+
+A probe that an earlier release stored has no `control`, `controls` or `leaders`.
+"""
+
+from collections.abc import Iterator
+
+from korean_tok.evaluation.labels import make_labels
+from korean_tok.evaluation.statistics import SIGNIFICANCE_LEVEL
+from korean_tok.report.plot import Plot, Point, lay_out_plot
+from korean_tok.report.probes.contents import (
+    CsvRow,
+    Data,
+    Report,
+    format_cell,
+    join_names,
+    make_csv_row,
+    make_table,
+)
+from korean_tok.report.tables import Table, is_significant
+
+_CSV_SIZES = ("vocab_size", "bytes_per_token", "train_tokens", "test_tokens", "parameters")
+
+
+def _add_labels(data: Data) -> list[Data]:
+    labels = make_labels([system["name"] for system in data["systems"]])
+    return [
+        {**system, "label": label} for system, label in zip(data["systems"], labels, strict=True)
+    ]
+
+
+def _list_lossless(data: Data) -> list[Data]:
+    """Return the systems that have a model. One that loses text gets none."""
+    return [system for system in _add_labels(data) if not system["lossy_texts"]]
+
+
+# Findings.
+
+
+def _describe_gains(systems: list[Data]) -> str:
+    """Say what each of these systems gains over its control, the largest gain first."""
+    gains = []
+    level = []
+    losses = []
+    for system in sorted(systems, key=lambda system: system["control"]["change"]):
+        change = system["control"]["change"]
+        if not is_significant(system["control"]["p_value"]):
+            level.append(system["label"])
+        elif change < 0:
+            gains.append(f"{-change:.1%} for {system['label']}")
+        else:
+            losses.append(f"{change:.1%} for {system['label']}")
+
+    sentences = [
+        "A control is a plain BPE with as many tokens, so a gain over it is not from length."
+    ]
+    if gains:
+        sentences.append(f"The gain over the control, in bits per byte, is {join_names(gains)}.")
+    if level:
+        sentences.append(f"There is no measurable gain over the control for {join_names(level)}.")
+    if losses:
+        sentences.append(f"The control is the better, by {join_names(losses)}.")
+    return " ".join(sentences)
+
+
+def _name_winner(data: Data, systems: list[Data]) -> str:
+    """Say which of several systems is the best, or why that cannot be said."""
+    label_by_name = {system["name"]: system["label"] for system in systems}
+    leaders = [label_by_name[name] for name in data.get("leaders", ())]
+    if len(leaders) == 1:
+        return f"The tokenizers are of one length, and {leaders[0]} needs the fewest bits per byte."
+    if leaders:
+        return f"The tokenizers are of one length, and {join_names(leaders)} are level in the lead."
+
+    lengths = [system["bytes_per_token"] for system in systems]
+    difference = (
+        f"The tokenizers differ in length ({min(lengths):.2f} to {max(lengths):.2f} bytes per "
+        "token), which moves bits per byte by itself"
+    )
+    if all(system.get("control") for system in systems):
+        return (
+            f"{difference}. So judge their cuts by the gain over the control, and not by the bits."
+        )
+    if data.get("controls"):
+        return f"{difference}, and not all have a control. So no winner is named."
+    return f"{difference}, and they have no control. So no winner is named. Add --control."
+
+
+def _list_findings(data: Data) -> Iterator[str]:
+    systems = _list_lossless(data)
+    if len(systems) > 1 and "leaders" in data:
+        yield _name_winner(data, systems)
+    if with_control := [system for system in systems if system.get("control")]:
+        yield _describe_gains(with_control)
+    unmatched = [system["label"] for system in systems if not system.get("control")]
+    if unmatched and data.get("controls"):
+        yield (
+            f"No control can match {join_names(unmatched)}: at no size does a plain BPE cut the "
+            "training text into as many tokens."
+        )
+
+
+# Tables.
+
+
+def _format_main_row(system: Data, *, with_seed_spread: bool) -> dict[str, str]:
+    bits = format_cell(system["bits_per_byte"], ".4f", system["interval"])
+    cells = {
+        "system": system["label"],
+        "vocab": f"{system['vocab_size']:,}",
+        "bits per byte": "loses text" if system["lossy_texts"] else bits,
+        "change": format_cell(system["change"], "+.2%", p_value=system["p_value"]),
+    }
+    if with_seed_spread:
+        cells["seed spread"] = format_cell(system["seed_spread"], ".4f")
+    cells["bytes per token"] = f"{system['bytes_per_token']:.3f}"
+    cells["training tokens"] = format_cell(system["train_tokens"], ",")
+    cells["parameters"] = format_cell(system["parameters"], ",")
+    return cells
+
+
+def _build_main_table(data: Data) -> Table:
+    test = data["test"]
+    model = f"A {data['model_size']} transformer" if data["model_size"] else "A 5-gram"
+    texts = "held-out texts" if test["held_out"] else "texts"
+    title = (
+        f"{model}, at equal {data['budget']} from {data['train']['bytes']:,} bytes, tested on "
+        f"{test['texts']:,} {texts}"
+    )
+    note = (
+        f"Lower is better. ± is half the {data['confidence']:.0%} bootstrap interval over test "
+        f"texts. * differs from the first system (paired bootstrap, p < {SIGNIFICANCE_LEVEL}), a "
+        "test that sees far smaller gaps than the intervals suggest."
+    )
+    if test["left_out"]:
+        note += f" Test texts left out as they are in the training text: {test['left_out']:,}."
+    rows = [
+        _format_main_row(system, with_seed_spread=data["seeds"] > 1) for system in _add_labels(data)
+    ]
+    return make_table(title, rows, note)
+
+
+def _format_control_row(system: Data) -> dict[str, str]:
+    control = system["control"]
+    change = format_cell(control["change"], "+.2%", p_value=control["p_value"])
+    return {
+        "system": system["label"],
+        "against its control": change,
+        "control's vocab": f"{control['vocab_size']:,}",
+        "bits per byte": f"{control['bits_per_byte']:.4f}",
+        "bytes per token": f"{control['bytes_per_token']:.3f}",
+        "training tokens": f"{control['train_tokens']:,}",
+    }
+
+
+def _build_tables(data: Data) -> Iterator[Table]:
+    yield _build_main_table(data)
+    systems = _list_lossless(data)
+    if rows := [_format_control_row(system) for system in systems if system.get("control")]:
+        note = (
+            "Below zero, the system is the better. * differs from its control. The last four "
+            "columns are the control's."
+        )
+        yield make_table("The controls: plain BPEs with as many training tokens", rows, note)
+    if systems and len(systems[0]["by_file"]) > 1:
+        header = ["file"] + [system["label"] for system in systems]
+        file_rows = []
+        for file_name in systems[0]["by_file"]:
+            cells = [f"{system['by_file'][file_name]:.4f}" for system in systems]
+            file_rows.append([file_name, *cells])
+        yield Table("Bits per byte by file", header, file_rows)
+
+
+# Plots.
+
+
+def _to_point(figures: Data) -> Point:
+    return Point(figures["test_tokens"] / 1000, figures["bits_per_byte"])
+
+
+def _plot_bits_against_tokens(systems: list[Data]) -> Plot:
+    series = [(system["label"], [_to_point(system)]) for system in systems]
+    caption = "Lower is a better model, and further left a cheaper one to run."
+    if controls := {_to_point(system["control"]) for system in systems if system.get("control")}:
+        series.append(("controls", sorted(controls)))
+        caption += " A system below the controls beats plain BPE at its length."
+    return lay_out_plot(
+        series,
+        title="Bits against tokens",
+        x_title="thousand tokens in the test text",
+        y_title="bits per byte",
+        caption=caption,
+    )
+
+
+def _plot_curves(data: Data, systems: list[Data]) -> Plot:
+    budget = "tokens" if data["budget"] == "tokens" else "bytes"
+    curves = []
+    for system in systems:
+        curve = [Point(step[budget] / 1e6, step["bits_per_byte"]) for step in system["curve"]]
+        curves.append((system["label"], curve))
+    if data["model_size"]:
+        caption = "The first seed, during its one pass, on a part of the test text."
+    else:
+        caption = "Each point is a model of its own."
+    return lay_out_plot(
+        curves,
+        title="Learning curves",
+        x_title=f"million {budget} trained on",
+        y_title="bits per byte",
+        caption=caption,
+    )
+
+
+# CSV.
+
+
+def _list_model_rows(name: str, section: str, figures: Data) -> Iterator[CsvRow]:
+    """Yield the figures that a system and its control both have."""
+    bits = figures["bits_per_byte"]
+    yield make_csv_row(name, section, None, "bits_per_byte", bits, figures["interval"])
+    change = figures["change"]
+    interval = figures.get("change_interval")
+    yield make_csv_row(name, section, None, "change", change, interval, figures["p_value"])
+    for key in ("seed_spread", *_CSV_SIZES):
+        yield CsvRow(name, section, None, key, figures[key])
+
+
+def _list_csv_rows(system: Data) -> Iterator[CsvRow]:
+    name = system["name"]
+    yield from _list_model_rows(name, "system", system)
+    if system.get("control"):
+        yield from _list_model_rows(name, "control", system["control"])
+    for seed, bits in enumerate(system.get("by_seed", ()), 1):
+        yield CsvRow(name, "by_seed", seed, "bits_per_byte", bits)
+    for file_name, bits in system["by_file"].items():
+        yield CsvRow(name, "by_file", file_name, "bits_per_byte", bits)
+    for step in system["curve"]:
+        yield CsvRow(name, "curve", step["bytes"], "bits_per_byte", step["bits_per_byte"])
+
+
+def build_report(data: Data) -> Report:
+    systems = _list_lossless(data)
+    return Report(
+        title="Tokenizers under a language model",
+        introduction=(
+            "The same model was trained under each tokenizer. Bits per byte is how well it "
+            "predicts text that it has not seen: lower is better."
+        ),
+        findings=list(_list_findings(data)),
+        tables=list(_build_tables(data)),
+        plots=[_plot_bits_against_tokens(systems), _plot_curves(data, systems)] if systems else [],
+        csv_rows=[row for system in data["systems"] for row in _list_csv_rows(system)],
+    )

@@ -1,0 +1,126 @@
+"""The report of `probe --task search`."""
+
+from collections.abc import Iterator
+
+from korean_tok.report.plot import Plot, Point, lay_out_plot
+from korean_tok.report.probes import task_rows
+from korean_tok.report.probes.contents import CsvRow, Data, Report, make_table
+from korean_tok.report.tables import DASH, Table, make_paragraph
+from korean_tok.support.visible import format_token
+
+_SHOWN_CHARACTERS = 300  # of a query, a passage, or a list of terms
+
+
+def _build_tables(data: Data) -> list[Table]:
+    figures = []
+    indexes = []
+    for row in task_rows.list_rows(data):
+        figures.append(
+            {
+                "system": row["label"],
+                "nDCG@10": task_rows.format_figure(row, "ndcg_at_10"),
+                "recall@1": task_rows.format_figure(row, "recall_at_1"),
+                "recall@10": task_rows.format_figure(row, "recall_at_10"),
+            }
+        )
+        index = row["index"]
+        indexes.append(
+            {
+                "system": row["label"],
+                "terms": f"{index['terms']:,}",
+                "postings": f"{index['postings']:,}",
+                "MB": f"{index['bytes'] / 1e6:,.2f}",
+                "seconds to build": f"{index['seconds']:.2f}",
+                "ms per query": f"{1000 * row['query_seconds'] / data['queries']:.2f}",
+            }
+        )
+    title = f"BM25 search, with {data['queries']:,} queries for {data['passages']:,} passages"
+    index_note = (
+        "A posting is one distinct term of one passage. The size is uncompressed. The times "
+        "include cutting the text, and vary from run to run."
+    )
+    return [
+        make_table(title, figures, task_rows.explain_marks(data, "queries")),
+        make_table("The indexes", indexes, index_note),
+    ]
+
+
+def _shorten(text: str) -> str:
+    text = " ".join(text.split())
+    return text if len(text) <= _SHOWN_CHARACTERS else f"{text[:_SHOWN_CHARACTERS]}…"
+
+
+def _join_terms(terms: list[str]) -> str:
+    # A token may span words, and its own spaces must not look like cuts.
+    return _shorten(" ".join(format_token(term.encode()) for term in terms)) or DASH
+
+
+def _build_examples(data: Data) -> Iterator[Table]:
+    """Yield the queries on which the two systems of `differences` differ most."""
+    differences = data["differences"]
+    rows = task_rows.list_rows(data)
+    first = rows[0]["label"]
+    second = (rows[1] if len(data["systems"]) > 1 else rows[-1])["label"]
+    first_wins, second_wins = differences["wins"]
+    if not differences["queries"]:
+        yield make_paragraph(f"{first} and {second} do equally well on every query.")
+        return
+    yield make_paragraph(
+        f"{first} does better than {second} on {first_wins:,} of the queries, and worse on "
+        f"{second_wins:,}. These have the widest gaps each way. The rank is the right passage's."
+    )
+    for example in differences["queries"]:
+        cells = []
+        for label, system in zip((first, second), example["systems"], strict=True):
+            cells += [
+                [f"{label}, rank {system['rank']:,}", "query", _join_terms(system["query_terms"])],
+                ["", "passage", _join_terms(system["excerpt_terms"])],
+                ["", "in both", _join_terms(system["shared_terms"])],
+            ]
+        is_whole = example["excerpt"].split() == example["passage"].split()
+        passage = example["excerpt"] if is_whole else f"… {example['excerpt']} …"
+        yield Table(
+            f"Query: {_shorten(example['query'])}",
+            ["", "", ""],
+            cells,
+            note=f"Passage: {_shorten(passage)}",
+            numeric=False,
+        )
+
+
+def _plot_quality_against_size(data: Data) -> Plot:
+    series = []
+    for row in task_rows.list_rows(data):
+        interval = row["intervals"]["ndcg_at_10"]
+        point = Point(row["index"]["bytes"] / 1e6, row["ndcg_at_10"], y_interval=interval)
+        series.append((row["label"], [point]))
+    return lay_out_plot(
+        series,
+        title="Ranking against the index's size",
+        x_title="MB in the index",
+        y_title="nDCG@10",
+        caption="Higher is a better ranking, and further left a smaller index.",
+    )
+
+
+def _list_csv_rows(row: Data) -> Iterator[CsvRow]:
+    yield from task_rows.list_figure_rows(row)
+    for key, value in row["index"].items():
+        yield CsvRow(row["name"], row["section"], None, f"index_{key}", value)
+    yield CsvRow(row["name"], row["section"], None, "query_seconds", row["query_seconds"])
+
+
+def build_report(data: Data) -> Report:
+    return Report(
+        title="Tokenizers in search",
+        introduction=(
+            "The passages were ranked by BM25 on each system's tokens. nDCG@10 is 1 if the right "
+            "passage always comes first, and 0 if it is never among the first ten. Recall is the "
+            "share of right passages that come first, or among the first ten."
+        ),
+        findings=list(task_rows.list_findings(data, "ndcg_at_10", "nDCG@10")),
+        tables=_build_tables(data),
+        plots=[_plot_quality_against_size(data)],
+        csv_rows=[cells for row in task_rows.list_rows(data) for cells in _list_csv_rows(row)],
+        examples=list(_build_examples(data)),
+    )

@@ -1,0 +1,70 @@
+"""What the reports of search and classification share: their rows, findings and notes."""
+
+from collections.abc import Iterator
+
+from korean_tok.evaluation.labels import make_labels
+from korean_tok.evaluation.statistics import SIGNIFICANCE_LEVEL
+from korean_tok.evaluation.tasks.terms import SYLLABLE_PAIRS
+from korean_tok.report.probes.contents import CsvRow, Data, format_cell, join_names, make_csv_row
+from korean_tok.report.tables import is_significant
+
+
+def list_rows(data: Data) -> list[Data]:
+    """Return the systems and then the baselines, each with a `label` and its CSV `section`."""
+    labels = make_labels([system["name"] for system in data["systems"]])
+    rows: list[Data] = []
+    for system, label in zip(data["systems"], labels, strict=True):
+        rows.append({**system, "label": label, "section": "system"})
+    for baseline in data["baselines"]:
+        rows.append({**baseline, "label": f"{baseline['name']} (baseline)", "section": "baseline"})
+    return rows
+
+
+def _get_p_value(row: Data, key: str) -> float | None:
+    return row["p_values"][key] if row["p_values"] else None  # the first system has none
+
+
+def format_figure(row: Data, key: str) -> str:
+    return format_cell(row[key], ".3f", row["intervals"][key], _get_p_value(row, key))
+
+
+def explain_marks(data: Data, resampled: str) -> str:
+    return (
+        f"Higher is better. ± is half the {data['confidence']:.0%} bootstrap interval over "
+        f"{resampled}. * differs from the first system (paired bootstrap, "
+        f"p < {SIGNIFICANCE_LEVEL})."
+    )
+
+
+def list_findings(data: Data, key: str, figure_name: str) -> Iterator[str]:
+    """Say which systems lead in the figure `key`, and how they stand against syllable pairs."""
+    systems = list_rows(data)[: len(data["systems"])]
+    system_by_name = {system["name"]: system for system in systems}
+    best, *level = [system_by_name[name] for name in data["leaders"]]
+    if len(systems) > 1:
+        finding = f"Of the systems, {best['label']} has the highest {figure_name}, {best[key]:.3f}"
+        if level:
+            names = join_names([system["label"] for system in level])
+            finding += f", but a paired test cannot tell it from {names}"
+        yield f"{finding}."
+
+    pairs = next(row for row in data["baselines"] if row["name"] == SYLLABLE_PAIRS.name)
+    different = [system for system in systems if is_significant(system["p_value_against_pairs"])]
+    better = [system["label"] for system in different if system[key] > pairs[key]]
+    if better:
+        verdict = f"They are beaten by {join_names(better)}."
+    elif len(different) == len(systems):
+        verdict = "They beat every system."
+    else:
+        same = [system["label"] for system in systems if system not in different]
+        verdict = (
+            f"No system beats them, and a paired test cannot tell them from {join_names(same)}."
+        )
+    yield f"Syllable pairs, which need no vocabulary, reach {pairs[key]:.3f}. {verdict}"
+
+
+def list_figure_rows(row: Data) -> Iterator[CsvRow]:
+    """Yield a row of CSV for each figure that has an interval."""
+    for key, interval in row["intervals"].items():
+        p_value = _get_p_value(row, key)
+        yield make_csv_row(row["name"], row["section"], None, key, row[key], interval, p_value)
