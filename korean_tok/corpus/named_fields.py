@@ -6,6 +6,7 @@ record. In KorQuAD, the paths are `data[].paragraphs[].qas[].question` and
 that holds all the fields, which there is a paragraph.
 """
 
+import re
 from collections.abc import Iterator, Sequence
 from itertools import chain, islice
 from typing import Any, NamedTuple
@@ -22,6 +23,7 @@ from korean_tok.support.errors import InputError
 
 _LISTED_FIELDS = 30  # in an error
 _LIST_ITEM = "[]."  # in a path
+_WHOLE_NUMBER = re.compile(r"(-?\d+)\.0+")  # as in 1.0
 
 
 class Field(NamedTuple):
@@ -93,10 +95,10 @@ def _find_shared_list(paths: Sequence[str]) -> str:
 
 
 def _format_label(value: Any) -> str:
-    """Spell a label or an id alike in every format: JSON's 1 and a table's `1` both give `1`."""
-    if isinstance(value, float) and value.is_integer():
-        value = int(value)
-    return str(value).strip()
+    """Spell a label or an id alike in every format: 1, 1.0 and "1" all give `1`."""
+    text = str(value).strip()
+    whole_number = _WHOLE_NUMBER.fullmatch(text)
+    return whole_number[1] if whole_number else text
 
 
 def _read_values(
@@ -114,7 +116,7 @@ def _read_values(
     if any(map(is_damaged, strings)):
         reading.reject_record(place, f"{BAD_BYTES}, or half a surrogate pair", BAD_BYTES_FIX)
         return None
-    return [string for string in strings if string.strip()]
+    return [string.strip() for string in strings if string.strip()]
 
 
 def read_items(source: Source, fields: Sequence[Field], reading: Reading) -> Iterator[Item]:

@@ -4,7 +4,8 @@ Positions are in pixels. As in SVG, y grows downwards.
 """
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 from korean_tok.support import hangul
@@ -73,7 +74,7 @@ class Axis:
         """Return round numbers that cover the axis, and perhaps run past it."""
         extent = self._high - self._low
         if self.logarithmic:
-            factors = (1, 2, 5) if extent > _WIDE_LOG_RANGE else (1, 1.5, 2, 3, 4, 5, 7)
+            factors = (1, 3) if extent > _WIDE_LOG_RANGE else (1, 1.5, 2, 3, 4, 5, 7)
             return [factor * 10.0**power for power in range(-4, 7) for factor in factors]
         smallest_step = extent / _MAX_STEPS
         power_of_ten = 10.0 ** math.floor(math.log10(smallest_step))
@@ -167,13 +168,13 @@ def _drop_outliers(points: list[Point]) -> list[Point]:
     return inliers or points
 
 
-def _fit_axes(points: Sequence[Point]) -> tuple[Axis, Axis]:
+def _fit_axes(points: Sequence[Point], frame: Frame) -> tuple[Axis, Axis]:
     x_values: list[float] = []
     y_values: list[float] = []
     for point in points:
         x_values += [point.x, *(point.x_interval or ())]
         y_values += [point.y, *(point.y_interval or ())]
-    return Axis(x_values, _FRAME.left, _FRAME.right), Axis(y_values, _FRAME.bottom, _FRAME.top)
+    return Axis(x_values, frame.left, frame.right), Axis(y_values, frame.bottom, frame.top)
 
 
 def _to_pixels(point: Point, x_axis: Axis, y_axis: Axis) -> Point:
@@ -189,6 +190,24 @@ def _measure_point(point: Point) -> _Box:
     """Return the room that a point takes, with its horizontal bar."""
     edges = [point.x - _MARKER_RADIUS, point.x + _MARKER_RADIUS, *(point.x_interval or ())]
     return _Box(min(edges), max(edges), point.y + _BASELINE_DROP)
+
+
+def _measure_line(points: Sequence[Point]) -> Iterator[_Box]:
+    """Yield boxes that cover the line through these points."""
+    for start, end in pairwise(points):
+        steps = math.ceil(math.dist(start[:2], end[:2]) / _LINE_HEIGHT)
+        for step in range(1, steps):
+            x = start.x + (end.x - start.x) * step / steps
+            y = start.y + (end.y - start.y) * step / steps
+            yield _measure_point(Point(x, y))
+
+
+def _measure_text(text: str) -> float:
+    return _CHARACTER_WIDTH * len(text) + _HANGUL_EXTRA_WIDTH * hangul.count_korean(text)
+
+
+def _shorten(name: str) -> str:
+    return name if len(name) <= _MAX_LABEL_LENGTH else f"…{name[-_MAX_LABEL_LENGTH:]}"
 
 
 def _is_in_frame(left: float, width: float, baseline: float) -> bool:
@@ -208,7 +227,7 @@ def _choose_box(candidates: Sequence[_Box], width: float, taken: Sequence[_Box])
 
 def _place_label(text: str, point: Point, taken: list[_Box]) -> Label:
     """Put a label in the nearest free place beside its point, and add that place to `taken`."""
-    width = _CHARACTER_WIDTH * len(text) + _HANGUL_EXTRA_WIDTH * hangul.count_korean(text)
+    width = _measure_text(text)
     marker = _measure_point(point)
     right_anchor = marker.right + _LABEL_GAP
     left_anchor = marker.left - _LABEL_GAP
@@ -231,6 +250,22 @@ def _place_label(text: str, point: Point, taken: list[_Box]) -> Label:
     )
 
 
+def _stack_labels(texts: Sequence[str], ends: Sequence[Point]) -> list[Label]:
+    """Put the labels of some lines in one column on their right, in the order of their ends."""
+    x = max(end.x for end in ends) + _MARKER_RADIUS + 3 * _LABEL_GAP
+    from_top = sorted(range(len(ends)), key=lambda index: ends[index].y)
+    labels = {}
+    highest_free = 0.0
+    for position, index in enumerate(from_top):
+        level = ends[index].y + _BASELINE_DROP
+        # A label moves down past the one above it, and up to leave room for those below.
+        lowest = _FRAME.bottom - (len(ends) - 1 - position) * _LINE_HEIGHT
+        baseline = min(max(level, highest_free), lowest)
+        labels[index] = Label(texts[index], x, round(baseline, 1), side=1, has_leader=True)
+        highest_free = baseline + _LINE_HEIGHT
+    return [labels[index] for index in range(len(ends))]
+
+
 def lay_out_plot(
     series: Sequence[tuple[str, Sequence[Point]]],
     *,
@@ -250,23 +285,36 @@ def lay_out_plot(
         inliers = _drop_outliers(all_points)
     if len(inliers) < len(all_points):
         caption += " A triangle lies beyond the edge, at the values given."
-    x_axis, y_axis = _fit_axes(inliers)
 
-    # Every point is placed before any label is, so that no label covers one.
+    # Lines leave no room among them, so a plot of lines has a margin on the right for its labels.
+    frame = _FRAME
+    are_all_lines = all(len(points) > 1 for _, points in series)
+    if are_all_lines:
+        widest = max(_measure_text(_shorten(name)) for name, _ in series)
+        frame = frame._replace(right=max(frame.right - round(widest), frame.width // 2))
+    x_axis, y_axis = _fit_axes(inliers, frame)
+
     pixel_series = []
     for _, points in series:
         if points[0] not in inliers:
             points = [Point(point.x, point.y) for point in points]  # an outlier gets no bars
         pixel_series.append([_to_pixels(point, x_axis, y_axis) for point in points])
-    taken = [_measure_point(point) for pixels in pixel_series for point in pixels]
+
+    texts = []
+    for name, points in series:
+        values = "" if points[0] in inliers else f" ({points[0].x:.3g}, {points[0].y:.3g})"
+        texts.append(_shorten(name) + values)
+    ends = [pixels[-1] for pixels in pixel_series]
+    if are_all_lines:
+        labels = _stack_labels(texts, ends)
+    else:
+        # Every point and line takes its room first, so that no label covers one.
+        taken = [_measure_point(point) for pixels in pixel_series for point in pixels]
+        taken += [box for pixels in pixel_series for box in _measure_line(pixels)]
+        labels = [_place_label(text, end, taken) for text, end in zip(texts, ends, strict=True)]
 
     traces = []
-    for index, (name, points) in enumerate(series):
-        text = name if len(name) <= _MAX_LABEL_LENGTH else f"…{name[-_MAX_LABEL_LENGTH:]}"
-        is_outlier = points[0] not in inliers
-        if is_outlier:
-            text += f" ({points[0].x:.3g}, {points[0].y:.3g})"
-        pixels = pixel_series[index]
-        label = _place_label(text, pixels[-1], taken)
-        traces.append(Trace(pixels, label, _COLOURS[index % len(_COLOURS)], is_outlier))
-    return Plot(title, x_title, y_title, caption.strip(), x_axis, y_axis, traces)
+    for index, (_, points) in enumerate(series):
+        colour = _COLOURS[index % len(_COLOURS)]
+        traces.append(Trace(pixel_series[index], labels[index], colour, points[0] not in inliers))
+    return Plot(title, x_title, y_title, caption.strip(), x_axis, y_axis, traces, frame)

@@ -68,6 +68,7 @@ def read_answers(path, skip_bad=False, **options):
         ("a.tsv", to_tsv(REVIEWS).replace("\n", "\r\n").encode("cp949")),
         ("a.jsonl.gz", gzip.compress(to_jsonl(REVIEWS).encode())),
         ("a.json", json.dumps({"version": 1, "data": REVIEWS})),
+        ("a.txt", to_tsv([review | {"label": f" {review['label']:.1f}"} for review in REVIEWS])),
         ("a.parquet", to_parquet(REVIEWS)),
         ("a.xlsx", to_workbook(REVIEWS)),
     ],
@@ -147,9 +148,10 @@ def test_a_beir_folder(tmp_path, caplog):
 
 
 def test_bad_records_can_be_skipped_and_counted(tmp_path, caplog):
-    path = write(tmp_path / "a.csv", "query,passage\n가,하나\n나,\n다,둘\n")
-    assert read_answers(path, skip_bad=True)[1] == {"가": {"하나": 1}, "다": {"둘": 1}}
-    assert "Skipped 1 bad record" in caplog.text
+    path = write(tmp_path / "a.csv", "query,passage\n가,하나\n나,\n다, 하나 \n,둘\n")
+    answers = {"가": {"하나": 1}, "다": {"하나": 1}}
+    assert read_answers(path, skip_bad=True) == (["하나", "둘"], answers)
+    assert "Skipped 1 bad record, 1 empty query field" in caplog.text
 
 
 LABELLED = to_jsonl(REVIEWS)

@@ -32,7 +32,7 @@ def test_a_linear_axis():
 def test_a_logarithmic_axis():
     axis = Axis([1, 100], start=0, end=120)
     assert [axis.to_pixel(value) for value in (0, 1, 10, 100)] == [0, 10, 60, 110]
-    assert [text for text, _ in axis.ticks] == ["1", "2", "5", "10", "20", "50", "100"]
+    assert [text for text, _ in axis.ticks] == ["1", "3", "10", "30", "100"]
     assert [text for text, _ in Axis([1, 3], 0, 120).ticks] == ["1", "1.5", "2", "3"]
     assert not Axis([0, 100], 0, 120).logarithmic
 
@@ -80,6 +80,28 @@ def test_labels_cover_nothing_and_a_far_point_squeezes_nothing():
 def test_what_makes_an_outlier(values, has_outlier):
     plot = lay_out([("a", [Point(1, value)]) for value in values])
     assert plot.traces[-1].is_outlier == has_outlier
+
+
+def test_the_labels_of_lines_that_end_together_stand_in_the_margin():
+    names = ["a", "a much longer name", "학교", "b"]
+    plot = lay_out([(name, [Point(1, n), Point(2, 5)]) for n, name in enumerate(names)])
+    assert all(trace.label.x > trace.points[-1].x for trace in plot.traces)
+    assert all(
+        trace.label.x + 7 * len(trace.label.text) < plot.frame.width for trace in plot.traces
+    )
+    assert [trace.label.y - plot.traces[0].label.y for trace in plot.traces] == pytest.approx(
+        [0, 13, 26, 39]
+    )
+
+
+def test_a_points_label_keeps_off_a_line():
+    plot = lay_out(
+        [
+            ("point", [Point(1.4, 1)]),
+            ("line", [Point(1.5, 0), Point(1.5, 2), Point(1, 2), Point(2, 2)]),
+        ]
+    )
+    assert plot.traces[0].label.side == -1
 
 
 def test_a_line_is_drawn_whole_with_its_bars():

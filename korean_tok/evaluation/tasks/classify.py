@@ -186,6 +186,10 @@ def run_classify(
         notes.append(
             f"Test texts whose label no training text has, so none gets right: {unseen:,}."
         )
+    if untested := [label for label in label_names if label not in test_labels]:
+        notes.append(
+            f"Labels that no test text has: {len(untested):,}, such as {untested[0][:30]!r}."
+        )
     commonest_label = max(label_names, key=train_labels.__getitem__)
     return {
         "format": rows.FORMAT,

@@ -70,7 +70,8 @@ def _read_pairs(files: Sequence[Source], options: TaskOptions, reading: Reading)
         elif not passages:
             reading.skipped["empty record"] += 1
         else:
-            # A passage with no query stays in the collection, as a wrong answer to the others.
+            if not queries:  # its passage still stays in the collection, as a wrong answer
+                reading.skipped["empty query field"] += 1
             for number in map(found.add_passage, passages):
                 for query in queries:
                     found.add_answer(query, number)
