@@ -234,6 +234,6 @@ def list_notes(
     if texts.is_held_out:
         notes.append(
             "The test text was held out of --train. A tokenizer that was learnt from the same "
-            "corpus has seen it, though its model has not."
+            "corpus has seen it, though its model and its control have not."
         )
     return notes
