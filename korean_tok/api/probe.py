@@ -31,7 +31,14 @@ _LM_KEYWORDS = [
 # The options that only some tasks take.
 _KEYWORDS_BY_TASK = {
     "lm": [*_LM_KEYWORDS, "field", "document"],
-    "search": ["data", "query_field", "passage_field", "content_morphemes"],
+    "search": [
+        "data",
+        "query_field",
+        "passage_field",
+        "negative_field",
+        "label_field",
+        "content_morphemes",
+    ],
     "classify": ["data", "test_data", "field", "label_field", "content_morphemes"],
 }
 
@@ -40,7 +47,8 @@ def _refuse_other_tasks_options(task: str, keywords: Mapping[str, Any]) -> None:
     for keyword, declared in collect_options(TaskOptions, ProbeTextOptions, ProbeOptions).items():
         tasks = [name for name, own in _KEYWORDS_BY_TASK.items() if keyword in own]
         value = keywords.get(keyword)
-        is_given = value is not None and not (value is False and declared.default is False)
+        is_switch_left_off = value is False and declared.default is False
+        is_given = value is not None and not is_switch_left_off
         if is_given and tasks and task not in tasks:
             raise InputError(
                 f"{declared.on_flag} does not apply to --task {task}. Leave it out, or pass --task "
@@ -85,12 +93,13 @@ def _probe_language_model(
         return experiment.run_probe(systems, texts, settings, model_folders)
 
 
-def _probe_task(
+def _probe_search_or_classify(
     tokenizers: SystemsArgument, task: TaskOptions, settings: ProbeOptions, overwrite: bool
 ) -> dict[str, Any]:
     if not task.data:
         raise InputError(f"--task {task.task} needs labelled data. Name a file with --data.")
-    with guard.lock_outputs(overwrite=overwrite):  # a task writes nothing, so this refuses it
+    # With no outputs, this only refuses --overwrite and watches that no input changes.
+    with guard.lock_outputs(overwrite=overwrite):
         systems = _load_systems(tokenizers, settings)
         data, test_data = open_corpora([task.data, task.test_data], settings.read_options)
         if task.task == "search":
@@ -139,4 +148,4 @@ def probe(
     settings = parse_options(ProbeOptions, options)
     if task.task == "lm":
         return Probe(_probe_language_model(tokenizers, train, text, settings, overwrite))
-    return Probe(_probe_task(tokenizers, task, settings, overwrite))
+    return Probe(_probe_search_or_classify(tokenizers, task, settings, overwrite))

@@ -946,6 +946,7 @@ def probe(
     test_data: str | PathLike[str] | Iterable[str | PathLike[str]] | None = None,
     query_field: str | None = None,
     passage_field: str | None = None,
+    negative_field: str | None = None,
     label_field: str | None = None,
     content_morphemes: bool = False,
     model: Literal["ngram", "transformer"] = "ngram",
@@ -1038,9 +1039,12 @@ def probe(
             The field or column of the query, if it has no usual name such as question.
         passage_field (str, optional):
             The field or column of the passage, if it has no usual name such as context.
+        negative_field (str, optional):
+            For search: a field of passages that are not relevant, to add to the others.
         label_field (str, optional):
-            The field or column of the label, if it has no usual name such as label. `field`
-            names the text.
+            For classify: the field or column of the label, if it has no usual name; `field`
+            names the text. For search: that of the passage's relevance, where 0 is not
+            relevant.
         content_morphemes (bool, default False):
             Add a row for each analyser, with only its content morphemes: no particles,
             endings, affixes or punctuation.

@@ -16,6 +16,7 @@ from korean_tok.corpus.decoding import BAD_BYTES, BAD_BYTES_FIX, is_damaged
 from korean_tok.corpus.formats.field_paths import find_values, list_paths, normalize_path
 from korean_tok.corpus.formats.field_survey import Survey
 from korean_tok.corpus.formats.fields import SURVEYED_RECORDS, Part
+from korean_tok.corpus.formats.headers import NoHeaderError
 from korean_tok.corpus.reading import Reading
 from korean_tok.corpus.records import read_records
 from korean_tok.corpus.source import Source
@@ -36,6 +37,9 @@ class Field(NamedTuple):
     is_text: bool = True  # if not, it is a label or an id, and may be a number
     is_optional: bool = False
     may_guess: bool = False  # whether the field with nearly all the Korean will do
+    # If this is set, the field is read only when its flag names it. A usual name then only brings a
+    # warning, which says in these words what follows from leaving it unread.
+    if_unread: str | None = None
 
 
 class Item(NamedTuple):
@@ -43,22 +47,34 @@ class Item(NamedTuple):
     values: list[list[str]]  # for each field, its values that are not empty
 
 
-def _find_named(name: str, paths: Sequence[str]) -> list[str]:
+def _find_named(name: str, paths: Sequence[str], *, may_be_nested: bool) -> list[str]:
     """Return the path of this name or, if there is none, those that end with it."""
     key = normalize_path(name)
     exact = [path for path in paths if normalize_path(path) == key]
-    return exact[:1] or [path for path in paths if normalize_path(path).endswith(f".{key}")]
+    if exact or not may_be_nested:
+        return exact[:1]
+    return [path for path in paths if normalize_path(path).endswith(f".{key}")]
 
 
 def _choose_path(
     field: Field, first_records: Sequence[Any], name: str, reading: Reading
 ) -> str | None:
-    """Return a field's path in a file. It is None only for an optional field."""
+    """Return a field's path in a file. It is None for a field that need not be read."""
     paths = list(dict.fromkeys(path for record in first_records for path in list_paths(record)))
     matches: list[str] = []
     for candidate in [field.given] if field.given else field.usual_names:
-        if matches := _find_named(candidate, paths):
+        # Inside a record, any small thing may be called `text`, such as KorQuAD's answers.
+        may_be_nested = bool(field.given) or candidate != "text"
+        if matches := _find_named(candidate, paths, may_be_nested=may_be_nested):
             break
+    if field.if_unread and not field.given:
+        if matches:
+            reading.warn(
+                f"an unread {field.role}",
+                f"{name}: {matches[0][:80]} is not read, so {field.if_unread}. If it is the "
+                f"{field.role}, name it with {field.flag}.",
+            )
+        return None
     if len(matches) == 1:
         return matches[0]
     if field.is_optional:
@@ -119,11 +135,23 @@ def _read_values(
     return [string.strip() for string in strings if string.strip()]
 
 
+def _make_no_header_error(name: str, fields: Sequence[Field]) -> InputError:
+    needed = [field for field in fields if not field.is_optional and not field.if_unread]
+    fix = f"Add one, with the columns {', '.join(field.usual_names[0] for field in needed)}"
+    if needed[0].flag:
+        flags = [f"{field.flag} column{number}" for number, field in enumerate(needed, 1)]
+        fix += f", or give the columns' numbers, as in {' '.join(flags)}"
+    return InputError(f"{name}: its first row does not look like a header. {fix}.")
+
+
 def read_items(source: Source, fields: Sequence[Field], reading: Reading) -> Iterator[Item]:
     """Yield the values of these fields, for each record of a file or each item inside one."""
     name = source.display_name
     records = read_records(source, reading, [field.given for field in fields if field.given])
-    first = list(islice(records, SURVEYED_RECORDS))
+    try:
+        first = list(islice(records, SURVEYED_RECORDS))
+    except NoHeaderError as error:
+        raise _make_no_header_error(name, fields) from error
     if not first:
         return
     first_records = [record for _, record in first]
@@ -131,7 +159,9 @@ def read_items(source: Source, fields: Sequence[Field], reading: Reading) -> Ite
     found_paths = [path for path in paths if path is not None]
     if len(set(found_paths)) < len(found_paths):
         repeated = max(found_paths, key=found_paths.count)
-        flags = " and ".join(dict.fromkeys(str(field.flag) for field in fields))
+        flags = " and ".join(
+            str(f.flag) for f, path in zip(fields, paths, strict=True) if path == repeated
+        )
         raise InputError(f"{name}: {repeated} cannot serve twice. Give {flags} different fields.")
     reading.fields_read.update(found_paths)
     shared_list = _find_shared_list(found_paths)

@@ -121,6 +121,11 @@ def add_to_groups(groups: FloatArray, seen: int, rows: CountArray) -> FloatArray
     return groups
 
 
+def group_rows(rows: CountArray) -> FloatArray:
+    """Do what `add_to_groups` does, for rows that are all at hand."""
+    return add_to_groups(np.zeros((0, rows.shape[1])), 0, rows)
+
+
 def estimate(
     counts: CountArray, formulas: Callable[[FloatArray], Mapping[str, FloatArray]]
 ) -> dict[str, Estimate]:

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 from korean_tok.evaluation.comparison import FIGURES, MECAB_REFERENCE
 from korean_tok.evaluation.figures import Figure
-from korean_tok.report.tables import DASH, Table, is_significant
+from korean_tok.report.tables import DASH, Table, format_number
 
 Data = Mapping[str, Any]  # what `compare --json` prints, or a part of it
 KeyPath = tuple[str, ...]
@@ -66,19 +66,13 @@ def list_references(data: Data, gold_name: str) -> Iterator[Reference]:
 
 
 def format_measurement(figure: Figure[Any], measurement: Measurement) -> str:
-    """Return a cell such as `0.864 ±.004*`: the value, half its interval, and a star."""
+    """Return a figure's cell, in its own scale. A whole number is shown with no interval."""
     value, interval, p_value = measurement
     if value is None:
         return DASH
     scale = 100 if figure.percent else 1
-    number_format = f",.{figure.places}f"
-    cell = format(value * scale, number_format)
-    if figure.places > 0 and interval and interval[0] != interval[1]:
-        half_width = (interval[1] - interval[0]) / 2
-        cell += " ±" + format(half_width * scale, number_format).removeprefix("0")
-    if is_significant(p_value):
-        cell += "*"
-    return cell
+    scaled_interval = [scale * end for end in interval] if interval and figure.places > 0 else None
+    return format_number(value * scale, f",.{figure.places}f", scaled_interval, p_value)
 
 
 def format_cell(system: Data, path: KeyPath) -> str:

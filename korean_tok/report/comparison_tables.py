@@ -6,7 +6,6 @@ from dataclasses import replace
 
 from korean_tok.evaluation import boundary_scores, morpheme_scores, text_scores
 from korean_tok.evaluation.comparison import FIGURES
-from korean_tok.evaluation.statistics import SIGNIFICANCE_LEVEL
 from korean_tok.report.comparison_cells import (
     HEADINGS_WITHOUT_GOLD,
     Data,
@@ -19,7 +18,7 @@ from korean_tok.report.comparison_cells import (
     get_measurement,
     list_references,
 )
-from korean_tok.report.tables import DASH, Table
+from korean_tok.report.tables import DASH, MARKS_NOTE, Table
 
 _DISAGREEMENTS_SHOWN = 10
 _UNKNOWN_TAGS_SHOWN = 3
@@ -41,10 +40,7 @@ _CSV_HEADER = (
 
 def _build_text_table(data: Data) -> Table:
     title = f"Text: {data['text']['lines']:,} lines, {data['text']['bytes']:,} bytes"
-    note = (
-        f"± is half the {data['confidence']:.0%} bootstrap interval. * differs from the first "
-        f"system (paired bootstrap, p < {SIGNIFICANCE_LEVEL})."
-    )
+    note = MARKS_NOTE
     needing_mecab = [system["label"] for system in data["systems"] if system["needs_mecab"]]
     if needing_mecab:
         note += f" MeCab is needed to encode with: {', '.join(needing_mecab)}."

@@ -1,11 +1,12 @@
 """`Probe`, the public result of `probe`."""
 
 import copy
+from collections.abc import Sequence
 from typing import Any
 
 from korean_tok.report.pages import render
 from korean_tok.report.probes import classify, language_model, search
-from korean_tok.report.probes.contents import CsvRow, Report
+from korean_tok.report.probes.contents import Report
 from korean_tok.report.tables import (
     Table,
     format_csv,
@@ -20,6 +21,18 @@ from korean_tok.support.output_kinds import (
     add_checksum,
 )
 
+_CSV_HEADER = (
+    "task",
+    "system",
+    "section",
+    "at",
+    "figure",
+    "value",
+    "low",
+    "high",
+    "p_value",
+    "signature",
+)
 _REPORT_BUILDERS = {
     "lm": language_model.build_report,
     "search": search.build_report,
@@ -28,7 +41,7 @@ _REPORT_BUILDERS = {
 
 
 class Probe:
-    """The result of `probe`: how well each system does in a language model, or in a task.
+    """The result of `probe`: how well each system does in a language model, search or a classifier.
 
     A probe prints as tables, and shows as one in a notebook. Its methods return it in other forms,
     and none of them writes a file.
@@ -68,6 +81,7 @@ class Probe:
         return [
             *map(make_paragraph, report.findings),
             *report.tables,
+            *report.breakdowns,
             *report.examples,
             *map(make_paragraph, self._data["notes"]),
             make_paragraph(f"Signature: {self._data['signature']}"),
@@ -86,7 +100,7 @@ class Probe:
         return add_checksum(f"{PROBE_MARKDOWN_COMMENT}\n\n{format_markdown(self._build_tables())}")
 
     def to_latex(self) -> str:
-        """Return the tables of figures as LaTeX, which needs booktabs, and kotex for any Korean."""
+        """Return the main tables as LaTeX, which needs booktabs, and kotex for any Korean."""
         return add_checksum(f"{PROBE_LATEX_COMMENT}\n{format_latex(self._build_report().tables)}")
 
     def to_csv(self) -> str:
@@ -96,10 +110,12 @@ class Probe:
         `p_value` and `signature`. `at` is a test file, a seed, or the amount of training text at a
         point of the curve. The text starts with a byte order mark, so that Excel reads it as UTF-8.
         """
-        header = ("task", *CsvRow._fields, "signature")
-        signature = self._data["signature"]
-        rows = [(self._task, *row, signature) for row in self._build_report().csv_rows]
-        return format_csv([header, *rows])
+        rows: list[Sequence[object]] = [_CSV_HEADER]
+        for row in self._build_report().csv_rows:
+            low, high = row.interval or (None, None)
+            cells = [row.system, row.section, row.at, row.figure, row.value]
+            rows.append([self._task, *cells, low, high, row.p_value, self._data["signature"]])
+        return format_csv(rows)
 
     def to_html(self) -> str:
         """Return one HTML page with the findings, tables and plots. It needs no other file."""

@@ -12,7 +12,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from korean_tok.evaluation.statistics import SIGNIFICANCE_LEVEL
+from korean_tok.evaluation.statistics import CONFIDENCE_LEVEL, SIGNIFICANCE_LEVEL
 from korean_tok.support.visible import make_printable
 
 if TYPE_CHECKING:
@@ -20,6 +20,11 @@ if TYPE_CHECKING:
 
 BOM = "\ufeff"  # without it, Excel takes UTF-8 for the local code page
 DASH = "–"  # stands for a figure that does not apply
+
+MARKS_NOTE = (
+    f"± is half the {CONFIDENCE_LEVEL:.0%} bootstrap interval. * differs from the first system "
+    f"(paired bootstrap, p < {SIGNIFICANCE_LEVEL})."
+)
 
 _COLUMN_GAP = 2  # in a terminal
 _MARKDOWN_SPECIAL = re.compile(r"[\\`*_\[\]|~$#!]")
@@ -62,6 +67,23 @@ def make_paragraph(text: str) -> Table:
 
 def is_significant(p_value: float | None) -> bool:
     return p_value is not None and p_value < SIGNIFICANCE_LEVEL
+
+
+def format_number(
+    value: float | None,
+    number_format: str,
+    interval: Sequence[float] | None = None,
+    p_value: float | None = None,
+) -> str:
+    """Return a cell such as `0.864 ±.004*`: the value, half its interval, and a star."""
+    if value is None:
+        return DASH
+    cell = format(value, number_format)
+    if interval and interval[0] != interval[1]:
+        cell += " ±" + format((interval[1] - interval[0]) / 2, number_format).removeprefix("0")
+    if is_significant(p_value):
+        cell += "*"
+    return cell
 
 
 def _measure_widest(texts: Iterable[str]) -> int:

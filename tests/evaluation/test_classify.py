@@ -37,7 +37,7 @@ def read(path):
     return read_labelled_set(*open_corpora([path, None], ReadOptions()), TaskOptions())
 
 
-def test_the_figures_equal_the_usual_scikit_learn_script(tmp_path):
+def test_the_figures_equal_the_usual_scikit_learn_script(tmp_path, caplog):
     train, test = draw_rows(300, seed=0), draw_rows(1200, seed=1)
     test.append(("말1 말2", "unseen"))
     files = {"data": save(tmp_path / "a.tsv", train), "test_data": save(tmp_path / "b.tsv", test)}
@@ -53,14 +53,10 @@ def test_the_figures_equal_the_usual_scikit_learn_script(tmp_path):
     assert system["macro_f1"] == pytest.approx(f1_score(test_labels, predictions, average="macro"))
     assert system["terms"] == len(vectorizer.vocabulary_)
     low, high = system["intervals"]["accuracy"]
-    assert (
-        result["majority_accuracy"]
-        == test_labels.count("가") / 1201
-        < low
-        < system["accuracy"]
-        < high
-    )
-    assert result["notes"][0].endswith("none gets right: 1.")
+    assert low < system["accuracy"] < high
+    assert result["majority_accuracy"] == test_labels.count("가") / 1201
+    assert (result["labels"], result["test"]["unknown_labels"]) == (["가", "나", "다"], 1)
+    assert "such as 'unseen'" in caplog.text
 
     curve = [(point["train_texts"], point["draws"]) for point in system["curve"]]
     assert curve == [(10, 5), (30, 5), (100, 3), (300, 1)]
@@ -80,10 +76,15 @@ def test_a_fifth_of_each_label_is_held_out_whatever_the_order_of_the_file(tmp_pa
 def test_test_texts_that_are_also_training_texts_are_left_out_and_counted(tmp_path, caplog):
     train = draw_rows(30, seed=0)
     text, label = train[0]
-    copies = [(text, label), (unicodedata.normalize("NFD", text), label), (f" {text} ", "나")]
+    copies = [
+        (text, label),
+        (unicodedata.normalize("NFD", text), label),
+        (text.replace(" ", "  "), "나"),
+    ]
     test = save(tmp_path / "b.tsv", [*copies, *draw_rows(7, seed=1)])
     probe = kt.probe(list, task="classify", data=save(tmp_path / "a.tsv", train), test_data=test)
-    assert probe.to_dict()["test"] == {"texts": 7, "held_out": False, "left_out": 3}
+    tested = probe.to_dict()["test"]
+    assert (tested["texts"], tested["held_out"], tested["left_out"]) == (7, False, 3)
     assert "also in the training text: 3." in caplog.text
     assert "in the training set: 3." in probe.to_text(width=999)
 
@@ -96,6 +97,8 @@ def test_a_small_training_set_with_one_label_predicts_that_label(tmp_path):
     rows = [(f"글 {number}", "흔함" if number >= 5 else "드묾") for number in range(300)]
     probe = kt.probe(list, task="classify", data=save(tmp_path / "a.tsv", rows))
     assert probe.to_dict()["systems"][0]["curve"][0]["accuracy"] == pytest.approx(59 / 60)
+    assert probe.to_text().startswith("No system is significantly more accurate than always")
+    assert "few test texts (60)" in probe.to_text()
 
 
 @pytest.mark.parametrize(

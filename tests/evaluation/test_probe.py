@@ -140,7 +140,7 @@ def test_the_command_holds_text_out_and_takes_what_compare_takes(cli, small, cor
     assert all(list(system["by_file"]) == ["train.txt"] for system in result["systems"])
 
     page = (tmp_path / "p.html").read_text("utf-8")
-    assert page.count("<polyline") == 3  # two learning curves, and the controls
+    assert page.count("<polyline") == 2
     assert "<t>" not in page
     assert "&lt;t&gt;" in page
 
@@ -161,7 +161,10 @@ def test_the_ngram_never_imports_torch(cli, small, corpus, tmp_path):
         ("mecab --train a.txt", "no vocabulary"),
         ("t --train a.txt --save-model m", "--model transformer"),
         ("t --train a.txt --device cpu", "--model transformer"),
-        ("t --train a.txt --model transformer --batch-tokens 100", "Use 128 or more"),
+        (
+            "t --train a.txt --model transformer --model-size large --batch-tokens 999",
+            "Use 1024 or more",
+        ),
         ("t", "Name some with --train"),
         ("t --train a.txt --train-size lots", "--train-size"),
         ("t --train a.txt --html a.txt", "overwritten"),

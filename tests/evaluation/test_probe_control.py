@@ -62,12 +62,21 @@ def test_a_controls_figure_is_that_of_a_bpe_trained_at_its_size(small, corpus):
     assert system["bits_per_byte"] == control["bits_per_byte"]
 
 
-def test_tokenizers_of_other_lengths_have_no_winner_by_their_bits(small, syllable, corpus):
-    with_controls = kt.probe([small, syllable], *corpus)
-    without = kt.probe([small, syllable], *corpus, control=False)
+def test_tokenizers_of_other_lengths_have_no_winner_by_their_bits(plain, syllable, corpus):
+    with_controls = kt.probe([plain, syllable], *corpus)
+    without = kt.probe([plain, syllable], *corpus, control=False)
     assert with_controls.to_dict()["leaders"] == without.to_dict()["leaders"] == []
-    assert "judge their cuts by the gain over the control" in with_controls.to_text(width=999)
-    assert "they have no control. So no winner is named" in without.to_text(width=999)
+    assert ">controls</text>" in with_controls.to_html()
+    assert "judge the cuts by the gain over the control" in with_controls.to_text(width=999)
+    assert "there is no control. So no winner is named" in without.to_text(width=999)
+
+
+def test_a_gain_over_a_control_that_overfits_is_not_claimed(plain, syllable, corpus):
+    probe = kt.probe([plain, syllable], *corpus, train_size="2KB")
+    assert probe.to_dict()["systems"][0]["control"]["overfitted"]
+    text = probe.to_text(width=999)
+    assert "no winner is named" in text and "Do not trust the gain over the control of" in text
+    assert "unreliable" in probe.to_latex()
 
 
 def test_no_control_can_match_fewer_tokens_than_there_are_words(small, tmp_path):

@@ -97,21 +97,31 @@ def test_smaller_batches_give_the_same_result(small, corpus, monkeypatch, negati
     monkeypatch.setitem(SHAPES, "tiny", shape)
     monkeypatch.setattr(experiment, "_MIN_STEPS", 3)
     largest_batches = []
+    token_losses = []
     forward = Network.forward
+    train_step = transformer_run.train_step
 
     def watch_batches(network, embeddings):
         largest_batches[-1] = max(largest_batches[-1], embeddings.shape[:2].numel())
         return forward(network, embeddings)
 
+    def watch_losses(batch_losses, *arguments):
+        batch_losses = list(batch_losses)
+        token_losses[-1].append(torch.cat(batch_losses).detach())
+        train_step(batch_losses, *arguments)
+
     def probe(**options):
         largest_batches.append(0)
+        token_losses.append([])
         result = kt.probe(small, *corpus, model="transformer", device="cpu", **options)
         return result.to_dict()["systems"][0]
 
     monkeypatch.setattr(Network, "forward", watch_batches)
+    monkeypatch.setattr(transformer_run, "train_step", watch_losses)
     usual, smaller = probe(), probe(batch_tokens=400)
     assert largest_batches == [8192, 384]
     assert usual["train_tokens"] > 3 * 8192
+    torch.testing.assert_close(*token_losses, rtol=0, atol=1e-4)
     assert smaller["bits_per_byte"] == pytest.approx(usual["bits_per_byte"], rel=2e-6)
 
 
@@ -178,3 +188,12 @@ def test_emulated_bfloat16_gives_torchs_own_products():
         emulated = multiply()
     assert emulated.dtype == torch.bfloat16
     assert (emulated == multiply()).float().mean() > 0.99  # the order of a sum may tip a rounding
+
+
+def test_muon_multiplies_in_float32_on_a_cpu():
+    matrix = torch.nn.Parameter(torch.ones(4, 4))
+    matrix.grad = torch.eye(4)
+    with torch.profiler.profile(record_shapes=True) as profile:
+        transformer_run._Muon([matrix]).step()
+    products = [event for event in profile.events() if event.name in ("aten::mm", "aten::addmm")]
+    assert {event.input_dtypes[0] for event in products} == {"float"}

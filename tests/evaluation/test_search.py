@@ -25,8 +25,8 @@ def cut(system, text, **options):
     """The terms of a text, under each row that a system gives."""
     settings = parse_options(ProbeOptions, {})
     systems = load_systems(system, settings.mecab, settings.read_options)
-    cutters = terms.make_cutters(systems, [text], **{"content_morphemes": False} | options)
-    return [next(cutter.cut_all([text])) for cutter in cutters]
+    extractors = terms.make_extractors(systems, [text], **{"content_morphemes": False} | options)
+    return [next(extractor.extract_all([text])) for extractor in extractors]
 
 
 PASSAGES = ["학교 학교 친구", "학교", "친구 바다", "바다 하늘"]
@@ -64,7 +64,7 @@ def test_figures_worked_by_hand(tmp_path):
 def test_several_right_passages_of_graded_relevance():
     scores = np.array([5, 5, 5, 9, *[1] * 8, 0])
     answers = {0: 2, 1: 1, 12: 1}
-    ranked = search._rank_answers(scores, answers)
+    ranked = search._rank_relevant(scores, answers)
     assert ranked == [(1, 3), (0, 4), (12, 13)]
     ideal = 2 + 1 / math.log2(3) + 1 / 2
     expected = [(1 / 2 + 2 / math.log2(5)) / ideal, 0, 2 / 3]
@@ -99,6 +99,8 @@ def test_the_figures_equal_a_plain_bm25s_in_any_order(tmp_path):
 
     results = [probe({"letters": list}, order, tmp_path) for order in (pairs, pairs[::-1])]
     assert results[0]["signature"] == results[1]["signature"]
+    intervals = [result["systems"][0]["intervals"]["ndcg_at_10"] for result in results]
+    assert intervals[0] == pytest.approx(intervals[1])
     for result in results:
         assert result["systems"][0]["ndcg_at_10"] == pytest.approx(ndcg)
         assert result["systems"][0]["recall_at_10"] == np.mean(np.array(ranks) <= 10)
@@ -107,11 +109,10 @@ def test_the_figures_equal_a_plain_bm25s_in_any_order(tmp_path):
 def test_the_queries_of_one_passage_are_resampled_together(tmp_path):
     def measure_interval(copies):
         pairs = [
-            (f"{text if number % 2 else '?'}{' ' * copy}", text)
+            (f"{text if number % 2 else '?'} {number}x{copy}", text)
             for number, text in enumerate(SAMPLE)
             for copy in range(copies)
         ]
-        pairs = [(f"{query} {number}x", text) for number, (query, text) in enumerate(pairs)]
         return probe(str.split, pairs, tmp_path)["systems"][0]["intervals"]["ndcg_at_10"]
 
     assert measure_interval(5) == pytest.approx(measure_interval(1))
@@ -129,7 +130,7 @@ def test_a_term_has_no_whitespace_and_part_of_a_character_matches_only_itself():
 def test_a_function_may_return_any_pieces():
     assert cut(lambda text: ["가다", "학교", "학교"], "학교에 갔다") == [["가다", "학교", "학교"]]
     assert cut(lambda text: ["▁학교", "##에"], "학교에") == [["학교", "에"]]
-    assert list(terms.SYLLABLE_PAIRS.cut(["학교에 가"])) == [["학교", "교에", "가"]]
+    assert list(terms.SYLLABLE_PAIRS.extract(["학교에 가"])) == [["학교", "교에", "가"]]
 
 
 def test_content_morphemes_are_a_row_of_their_own():

@@ -16,6 +16,7 @@ from korean_tok.corpus.read_options import ReadOptions
 from korean_tok.evaluation.tasks.classify_data import read_labelled_set
 from korean_tok.evaluation.tasks.search_data import read_search_set
 from korean_tok.evaluation.tasks.task_options import TaskOptions
+from korean_tok.support.errors import InputError
 
 REVIEWS = [{"id": n, "document": f'"좋은" 영화, {n}편', "label": n % 2} for n in range(10)]
 
@@ -51,7 +52,7 @@ def read_examples(path, label_field=None, **options):
 
 
 def read_answers(path, skip_bad=False, **options):
-    """The passages, and the relevance of each right passage for each query."""
+    """The passages, and the relevance of each relevant passage for each query."""
     corpus = open_corpus(path, ReadOptions(skip_bad=skip_bad))
     found = read_search_set(corpus, TaskOptions(**options))
     passages = list(found.passages)
@@ -121,6 +122,19 @@ def test_a_query_may_have_several_passages(tmp_path):
     assert answers == {"가": {"하나": 1, "둘": 1, "셋": 1}}
 
 
+def test_relevance_and_negatives_are_read_if_named_and_warned_of_if_not(tmp_path, caplog):
+    records = [
+        {"query": "가", "passage": "하나", "label": 2, "negative_passages": [{"text": "셋"}]},
+        {"query": "가", "passage": "둘", "label": False, "negative_passages": []},
+    ]
+    path = write(tmp_path / "a.jsonl", to_jsonl(records))
+    named = read_answers(path, label_field="label", negative_field="negative_passages.text")
+    assert named == (["하나", "셋", "둘"], {"가": {"하나": 2}})
+    assert not caplog.text
+    assert read_answers(path) == (["하나", "둘"], {"가": {"하나": 1, "둘": 1}})
+    assert "--label-field" in caplog.text and "--negative-field" in caplog.text
+
+
 def write_beir(folder, judgements):
     corpus = [
         {"_id": "d1", "title": "바다", "text": "파도"},
@@ -138,13 +152,26 @@ def write_beir(folder, judgements):
 
 
 def test_a_beir_folder(tmp_path, caplog):
-    caplog.set_level("INFO")
     folder = write_beir(tmp_path / "beir", "q1\td1\t2\nq1\t3\t1\nq1\td4\t0\nq2\td2\t1\n")
     assert read_answers(folder) == (
         ["바다 파도", "숲", "섬"],
         {"질문1": {"바다 파도": 2, "숲": 1}, "질문2": {"숲": 1}},
     )
-    assert "Skipped 1 unjudged question" in caplog.text
+    assert "no passage is relevant to them: 1." in caplog.text
+
+
+def test_of_a_beir_folders_splits_only_one_is_used(tmp_path):
+    folder = write_beir(tmp_path / "beir", "q1\td1\t1\n")
+    (folder / "qrels/test.tsv").rename(folder / "qrels/validation.tsv")
+    assert list(read_answers(folder)[1]) == ["질문1"]
+    (folder / "qrels/validation.tsv").rename(folder / "qrels/latest.tsv")
+    with pytest.raises(InputError, match="several files of judgements"):
+        read_answers(folder)
+
+
+def test_a_file_with_one_of_beirs_names_is_not_a_beir_folder(tmp_path):
+    path = write(tmp_path / "corpus/queries.csv", "query,passage\n가,하나\n나,둘\n")
+    assert read_answers(path)[0] == ["하나", "둘"]
 
 
 def test_bad_records_can_be_skipped_and_counted(tmp_path, caplog):
@@ -164,11 +191,13 @@ BAD_DATA = [
     ),
     ("search", "query,passage\n가,하나\n나,하나\n", "only one passage"),
     ("search", "query,passage\n,하나\n,둘\n", "no query with a passage"),
+    ("search", "비가 오나요?,비가 온다.\n", "as in --query-field column1 --passage-field column2"),
     ("search", "", "no query with a passage"),
     ("search", '{"query": ["가", "나"], "passage": ["하나", "둘"]}', "cannot be paired"),
     ("search", '{"query": "가", "passage": 1}', "its passage, passage, is not text"),
+    ("search", '{"question": "가", "p": "글", "answers": [{"text": "답"}]}', "plainly the passage"),
     ("search", LABELLED, "fields are: id, document, label. Name the query with --query-field"),
-    ("search --query-field document", LABELLED, "document cannot serve twice"),
+    ("search --query-field document", '{"document": "글"}', "document cannot serve twice"),
     ("search --field document", LABELLED, "--field does not apply to --task search"),
     ("search --train a.csv", LABELLED, "--train does not apply to --task search"),
     ("search --test-data a.csv", LABELLED, "pass --task classify"),

@@ -37,14 +37,13 @@ def test_every_format_has_the_figures_and_keeps_text_as_text(task, cli, inputs, 
         assert written == getattr(kt.Probe(result), f"to_{name}")()
         assert (key if name == "csv" else heading) in written
 
-    result["systems"][0]["name"] = result["leaders"][0] = HOSTILE
+    result = json.loads(json.dumps(result).replace('"t"', json.dumps(HOSTILE)))  # rename the system
     probe = kt.Probe(result)
     rows = list(csv.DictReader(io.StringIO(probe.to_csv().removeprefix("\ufeff"))))
     row = next(row for row in rows if row["figure"] == key)
     assert (row["task"], row["signature"]) == (task, result["signature"])
-    assert (
-        float(row["low"]) <= float(row["value"]) == result["systems"][0][key] <= float(row["high"])
-    )
+    assert float(row["value"]) == result["systems"][0][key]
+    assert float(row["low"]) <= float(row["value"]) <= float(row["high"])
     assert row["system"].startswith("'=1")
     for page in (probe.to_html(), probe.to_markdown(), probe._repr_html_()):
         assert not any(tag in page for tag in ("<script>", "<b>", "<i>"))
@@ -77,7 +76,7 @@ def test_an_edited_table_is_kept(cli, inputs, tmp_path):
     [
         ([(0.9, 0.01), (0.7, 0.01)], "a", "a has the highest F, 0.900.", "are beaten by a."),
         ([(0.6, 0.01), (0.7, 0.01)], "ba", "cannot tell it from a.", "They beat every system."),
-        ([(0.9, 0.5), (0.7, 0.01)], "a", "0.900.", "cannot tell them from a."),
+        ([(0.9, 0.5), (0.7, 0.01)], "a", "0.900.", "they tie with a."),
     ],
 )
 def test_the_findings_claim_only_what_a_paired_test_shows(figures, leaders, first, verdict):

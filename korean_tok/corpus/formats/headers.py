@@ -37,6 +37,10 @@ _DATA_CELL = re.compile(
 )
 
 
+class NoHeaderError(InputError):
+    """A table's first row is data, and the user has not asked for columns by number."""
+
+
 @dataclass(frozen=True)
 class Header:
     """Where a table starts."""
@@ -193,7 +197,7 @@ def _make_no_header_error(
 ) -> InputError:
     survey = Survey(make_record(names, row) for row in sample)
     error = make_no_field_error(place, user_fields, survey)
-    return InputError(
+    return NoHeaderError(
         f"{error} They are numbered because this first row does not look like a header. "
         "To read whole lines, pass --format text."
     )

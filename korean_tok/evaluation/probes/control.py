@@ -22,12 +22,12 @@ from korean_tok.training.learner.merging import MergeLearner
 from korean_tok.training.methods import bpe
 from korean_tok.training.text_rows import TextRows
 
-LENGTH_TOLERANCE = 0.02  # token counts that differ by less than this share count as equal
+_EQUAL_COUNTS_RATIO = 1.02  # token counts within this ratio are taken to be equal
 _MAX_MERGES = 1_000_000
 
 
-def are_same_length(token_counts: Sequence[int]) -> bool:
-    return max(token_counts) <= (1 + LENGTH_TOLERANCE) * min(token_counts)
+def are_about_equal(token_counts: Sequence[int]) -> bool:
+    return max(token_counts) <= _EQUAL_COUNTS_RATIO * min(token_counts)
 
 
 def _count_chunks(texts: Sequence[str]) -> TextRows:
@@ -63,7 +63,7 @@ class ControlTrainer:
     def build_control(self, token_count: int) -> Tokenizer | None:
         """Return the BPE that cuts the texts into so many tokens, or None if no size does."""
         merge_count = int(np.abs(np.array(self._lengths) - token_count).argmin())
-        if not are_same_length([self._lengths[merge_count], token_count]):
+        if not are_about_equal([self._lengths[merge_count], token_count]):
             return None
         tokenizer = bpe.build_tokenizer(self._merges[:merge_count], GPT2, Layout(), nfc=False)
         tokenizer.name = f"the control of {tokenizer.vocab_size:,} tokens"

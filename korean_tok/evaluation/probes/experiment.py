@@ -193,15 +193,16 @@ class _Experiment:
         curve_shares: FloatArray = _NGRAM_CURVE_SHARES,
     ) -> SystemResult:
         """Train the probe's model under a system. `checkpoints` is None for the n-gram."""
-        if checkpoints is None:
+        if self._options.shape is None:
             scores = self._score_ngrams(system, curve_shares)
         else:
+            assert checkpoints is not None
             scores = self._score_transformers(system, checkpoints, model_folder)
         return results.summarise_scores(system, scores, self._texts.test_files)
 
     def score_controls(self, checkpoints: Path | None) -> list[SystemResult | None]:
         """Return the result of each system's control, or None for a system that has none."""
-        lengths = [system.train_length for system in self.systems if system.train is not None]
+        lengths = [system.train_token_count for system in self.systems if system.train is not None]
         if not lengths or not self._options.wants_controls:
             return [None] * len(self.systems)
 
@@ -209,7 +210,9 @@ class _Experiment:
         result_by_size: dict[int, SystemResult] = {}  # systems of one length share a control
         controls: list[SystemResult | None] = []
         for system in self.systems:
-            tokenizer = None if system.train is None else trainer.build_control(system.train_length)
+            tokenizer = (
+                None if system.train is None else trainer.build_control(system.train_token_count)
+            )
             if tokenizer is None:
                 controls.append(None)
                 continue
@@ -276,5 +279,5 @@ def run_probe(
         "confidence": statistics.CONFIDENCE_LEVEL,
         "systems": entries,
         "leaders": results.find_leaders(experiment.systems, system_results),
-        "notes": results.list_notes(experiment.systems, entries, texts, options),
+        "notes": results.list_notes(experiment.systems, texts, options),
     }

@@ -124,7 +124,7 @@ class ProbeOptions:
         "N",
         f"How many tokens the transformer reads at once; by default {MAX_BATCH_TOKENS}. Fewer take "
         "less memory, and give the same result.",
-        least=1,
+        least=SHAPES["tiny"].context,
         most=MAX_BATCH_TOKENS,
     )
     save_model: Path | None = option(
@@ -149,7 +149,7 @@ class ProbeOptions:
             if self.batch_tokens and self.batch_tokens < shape.context:
                 raise InputError(
                     f"--batch-tokens cannot be less than this model's context. Use {shape.context} "
-                    "or more, or a smaller --model-size."
+                    "or more."
                 )
             return
         for name in _TRANSFORMER_ONLY:

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from korean_tok.evaluation import statistics
-from korean_tok.evaluation.probes.control import are_same_length
+from korean_tok.evaluation.probes.control import are_about_equal
 from korean_tok.evaluation.probes.probe_options import ProbeOptions
 from korean_tok.evaluation.probes.score import Score
 from korean_tok.evaluation.probes.split import Split
@@ -17,8 +17,8 @@ from korean_tok.support.arrays import FloatArray, IntArray
 from korean_tok.tokenizer.base import Tokenizer
 
 _SAME_SIZE_RATIO = 1.02  # vocabularies within this ratio count as one size
-# A control with this many times its tokenizer's test tokens has fitted the training text only.
-_OVERFITTED_RATIO = 1.05
+# A control with this many times its tokenizer's test tokens had too little text to learn from.
+_OVERFITTED_RATIO = 1.03
 _CONTROL_KEYS = (
     "vocab_size",
     "train_tokens",
@@ -43,7 +43,7 @@ class EncodedSystem:
     train: Stream | None  # None if it has lossy texts, since no model is then trained
 
     @property
-    def train_length(self) -> int:
+    def train_token_count(self) -> int:
         """The number of tokens in the training texts, without their end-of-text tokens."""
         assert self.train is not None
         return len(self.train.ids) - self.train.text_count
@@ -66,8 +66,7 @@ def _estimate_bits_per_byte(text_bits: FloatArray, text_bytes: IntArray) -> Esti
         return {"bits_per_byte": sums[:, 0] / sums[:, 1]}
 
     rows = np.stack([text_bits, text_bytes], axis=1)
-    groups = statistics.add_to_groups(np.zeros((0, 2)), 0, rows)
-    return statistics.estimate(groups, divide)["bits_per_byte"]
+    return statistics.estimate(statistics.group_rows(rows), divide)["bits_per_byte"]
 
 
 def _compute_by_file(
@@ -163,21 +162,23 @@ def compare_with_control(
         return None
     own = result.bits_per_byte
     other = control.bits_per_byte
+    test_token_ratio = control.figures["test_tokens"] / result.figures["test_tokens"]
     change = Estimate(own.value / other.value - 1, own.resampled / other.resampled - 1)
     return {key: control.figures[key] for key in _CONTROL_KEYS} | {
         "change": change.value,
         "change_interval": change.compute_interval(),
         "p_value": own.compute_p_value(other),
+        "overfitted": test_token_ratio > _OVERFITTED_RATIO,
     }
 
 
 def find_leaders(systems: Sequence[EncodedSystem], results: Sequence[SystemResult]) -> list[str]:
     """Return the names of the best system and of those level with it.
 
-    There are none if the systems differ in length, since their bits then reflect that too.
+    There are none if their token counts differ, since their bits then reflect that too.
     """
-    lengths = [system.train_length for system in systems if system.train is not None]
-    if not lengths or not are_same_length(lengths):
+    lengths = [system.train_token_count for system in systems if system.train is not None]
+    if not lengths or not are_about_equal(lengths):
         return []
     estimates = [result.bits_per_byte for result in results]
     spread = max(result.figures["seed_spread"] or 0 for result in results)
@@ -185,35 +186,8 @@ def find_leaders(systems: Sequence[EncodedSystem], results: Sequence[SystemResul
     return [systems[index].name for index in leaders]
 
 
-def _list_control_notes(entries: Sequence[dict[str, Any]], *, is_ngram: bool) -> list[str]:
-    with_control = [entry for entry in entries if entry["control"]]
-    notes = []
-    if with_control and not is_ngram:
-        notes.append(
-            "A control with a smaller vocabulary has fewer parameters, which adds to the gain over "
-            "it. Probe a plain BPE of the same size too, and trust a gain that shows against both."
-        )
-    overfitted = [
-        entry["name"]
-        for entry in with_control
-        if entry["control"]["test_tokens"] > _OVERFITTED_RATIO * entry["test_tokens"]
-    ]
-    if overfitted:
-        notes.append(
-            f"For {', '.join(overfitted)}, the control has as many tokens in the training text, "
-            f"but over {_OVERFITTED_RATIO - 1:.0%} more in the test text, so it is a rough match. "
-            "More training text makes a closer one."
-        )
-    return notes
-
-
-def list_notes(
-    systems: Sequence[EncodedSystem],
-    entries: Sequence[dict[str, Any]],
-    texts: Split,
-    options: ProbeOptions,
-) -> list[str]:
-    """Return what a reader should know before trusting the figures, which are in `entries`."""
+def list_notes(systems: Sequence[EncodedSystem], texts: Split, options: ProbeOptions) -> list[str]:
+    """Return what a reader should know before trusting these figures."""
     is_ngram = options.shape is None
     notes = []
 
@@ -230,7 +204,11 @@ def list_notes(
         notes.append(
             "Another seed would move these figures, which no interval shows. Try --seeds 2."
         )
-    notes += _list_control_notes(entries, is_ngram=is_ngram)
+    if options.wants_controls and not is_ngram:
+        notes.append(
+            "A control with a smaller vocabulary has fewer parameters, which adds to the gain over "
+            "it. Probe a plain BPE of the same size too, and trust a gain that shows against both."
+        )
     if texts.is_held_out:
         notes.append(
             "The test text was held out of --train. A tokenizer that was learnt from the same "

@@ -14,7 +14,7 @@ from korean_tok.evaluation.system import System
 from korean_tok.evaluation.tasks import rows, terms
 from korean_tok.evaluation.tasks.classify_data import Example, LabelledSet
 from korean_tok.evaluation.tasks.rows import Row
-from korean_tok.evaluation.tasks.terms import Cutter
+from korean_tok.evaluation.tasks.terms import TermExtractor
 from korean_tok.support import progress
 from korean_tok.support.arrays import FloatArray, IntArray
 
@@ -39,15 +39,15 @@ def _choose_curve_sizes(train_count: int, label_count: int) -> list[int]:
     return [*sizes, train_count]
 
 
-def _count_terms(cutter: Cutter, texts: Sequence[str]) -> SparseMatrix:
+def _count_terms(extractor: TermExtractor, texts: Sequence[str]) -> SparseMatrix:
     from sklearn.feature_extraction.text import CountVectorizer
 
-    all_terms = cutter.cut_all(texts)
+    all_terms = extractor.extract_all(texts)
     try:
         return CountVectorizer(analyzer=list).fit_transform(all_terms)
     except ValueError as error:
         if "empty vocabulary" in str(error):
-            raise terms.make_no_terms_error(cutter) from error
+            raise terms.make_no_terms_error(extractor) from error
         raise
 
 
@@ -145,7 +145,7 @@ def _describe_point(point: _CurvePoint, first: _CurvePoint) -> dict[str, Any]:
 
 
 def _classify(
-    cutters: Sequence[Cutter], data: LabelledSet, label_names: Sequence[str]
+    extractors: Sequence[TermExtractor], data: LabelledSet, label_names: Sequence[str]
 ) -> Iterator[Row]:
     examples = data.train + data.test
     texts = [example.text for example in examples]
@@ -154,16 +154,16 @@ def _classify(
     train_count = len(data.train)
 
     first_curve: list[_CurvePoint] = []
-    for cutter in cutters:
-        counts = _count_terms(cutter, texts)
-        with progress.track_stage(f"Training under {cutter.name}"):
+    for extractor in extractors:
+        counts = _count_terms(extractor, texts)
+        with progress.track_stage(f"Training under {extractor.name}"):
             curve = list(_learn_curve(counts, labels, train_count, len(label_names)))
         first_curve = first_curve or curve
         details = {
             "terms": int(np.count_nonzero(counts[:train_count].getnnz(axis=0))),
             "curve": list(map(_describe_point, curve, first_curve)),
         }
-        yield Row(cutter, curve[-1].estimates, details)
+        yield Row(extractor, curve[-1].estimates, details)
 
 
 def _hash_examples(examples: Sequence[Example]) -> str:
@@ -175,21 +175,15 @@ def run_classify(
 ) -> dict[str, Any]:
     """Train and test under each system and baseline, and return what `probe --json` prints."""
     sample = [example.text for example in data.train[: rows.SAMPLE_TEXTS]]
-    cutters = terms.make_cutters(systems, sample, content_morphemes=content_morphemes)
+    extractors = terms.make_extractors(systems, sample, content_morphemes=content_morphemes)
     train_labels = Counter(example.label for example in data.train)
     test_labels = Counter(example.label for example in data.test)
     label_names = sorted(train_labels | test_labels)
-    results = list(_classify([*cutters, *terms.BASELINES], data, label_names))
+    results = list(_classify([*extractors, *terms.BASELINES], data, label_names))
 
-    notes = []
-    if unseen := sum(count for label, count in test_labels.items() if label not in train_labels):
-        notes.append(
-            f"Test texts whose label no training text has, so none gets right: {unseen:,}."
-        )
+    notes = rows.note_if_few(len(data.test), "test texts")
     if untested := [label for label in label_names if label not in test_labels]:
-        notes.append(
-            f"Labels that no test text has: {len(untested):,}, such as {untested[0][:30]!r}."
-        )
+        notes.append(f"No test text has some of the labels, such as {untested[0][:30]!r}.")
     commonest_label = max(label_names, key=train_labels.__getitem__)
     return {
         "format": rows.FORMAT,
@@ -197,12 +191,13 @@ def run_classify(
             f"classify:{VERSION}|train:{_hash_examples(data.train)}|test:{_hash_examples(data.test)}"
         ),
         "task": "classify",
-        "labels": label_names,
+        "labels": sorted(train_labels),
         "train": {"texts": len(data.train)},
         "test": {
             "texts": len(data.test),
             "held_out": data.is_held_out,
             "left_out": data.leaked_count,
+            "unknown_labels": sum(example.label not in train_labels for example in data.test),
         },
         "majority_accuracy": test_labels[commonest_label] / len(data.test),
         **rows.describe_rows(results),

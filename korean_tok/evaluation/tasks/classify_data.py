@@ -13,6 +13,7 @@ from korean_tok.corpus.named_fields import Field, read_items
 from korean_tok.evaluation.leaks import drop_leaked
 from korean_tok.evaluation.tasks.task_options import TaskOptions
 from korean_tok.support.errors import InputError
+from korean_tok.support.progress import log
 
 _LABEL_NAMES = (
     *("label", "labels", "gold_label", "sentiment", "category", "class", "target"),
@@ -121,10 +122,21 @@ def read_labelled_set(data: Corpus, test_data: Corpus, options: TaskOptions) -> 
             f"{name} has too few texts to hold some out: no label has {_HELD_OUT_ONE_IN}. Add "
             "more, or name others to test on with --test-data."
         )
-    if {example.label for example in train}.isdisjoint(example.label for example in candidates):
+    train_labels = {example.label for example in train}
+    unknown = [example for example in candidates if example.label not in train_labels]
+    test_name = ", ".join(test_data.arguments)
+    if len(unknown) == len(candidates):
         raise InputError(
-            f"{', '.join(test_data.arguments)} has the labels {_list_labels(candidates)}, but "
-            f"{name} has {_list_labels(train)}. Give both the same labels."
+            f"{test_name} has the labels {_list_labels(candidates)}, but {name} has "
+            f"{_list_labels(train)}. Give both the same labels."
+        )
+    if unknown:
+        log.warning(
+            "%s has labels that %s lacks, such as %s. Their %d texts all count as errors.",
+            test_name,
+            name,
+            _list_labels(unknown),
+            len(unknown),
         )
     test = drop_leaked(candidates, [example.text for example in train])
     if not test:

@@ -5,14 +5,22 @@ from typing import Any, NamedTuple
 
 from korean_tok.evaluation import statistics
 from korean_tok.evaluation.statistics import Estimate
-from korean_tok.evaluation.tasks.terms import BASELINES, SYLLABLE_PAIRS, Cutter
+from korean_tok.evaluation.tasks.terms import BASELINES, SYLLABLE_PAIRS, TermExtractor
 
 FORMAT = 1
-SAMPLE_TEXTS = 100  # each system is first tried on so many
+SAMPLE_TEXTS = 100  # each system is first tried on this many texts
+_FEW_TEST_CASES = 100
+
+
+def note_if_few(count: int, noun: str) -> list[str]:
+    """Return a note if there are too few test cases for the bootstrap to be trusted."""
+    if count >= _FEW_TEST_CASES:
+        return []
+    return [f"There are few {noun} ({count}), so the figures and their intervals are rough."]
 
 
 class Row(NamedTuple):
-    cutter: Cutter
+    extractor: TermExtractor
     estimates: Mapping[str, Estimate]  # by the figure's key; the main figure is first
     details: Mapping[str, Any]  # further keys of its entry
 
@@ -22,7 +30,7 @@ class Row(NamedTuple):
 
 
 def _describe(row: Row, first: Row, syllable_pairs: Row) -> dict[str, Any]:
-    entry: dict[str, Any] = {"name": row.cutter.name, "vocab_size": row.cutter.vocab_size}
+    entry: dict[str, Any] = {"name": row.extractor.name, "vocab_size": row.extractor.vocab_size}
     intervals = {}
     p_values = {}
     for key, estimate in row.estimates.items():
@@ -39,13 +47,13 @@ def _describe(row: Row, first: Row, syllable_pairs: Row) -> dict[str, Any]:
 
 def describe_rows(rows: Sequence[Row]) -> dict[str, Any]:
     """Return the keys of `probe --json` that come from the rows."""
-    systems = [row for row in rows if row.cutter not in BASELINES]
-    baselines = [row for row in rows if row.cutter in BASELINES]
-    syllable_pairs = next(row for row in baselines if row.cutter is SYLLABLE_PAIRS)
+    systems = [row for row in rows if row.extractor not in BASELINES]
+    baselines = [row for row in rows if row.extractor in BASELINES]
+    syllable_pairs = next(row for row in baselines if row.extractor is SYLLABLE_PAIRS)
     leaders = statistics.find_leaders([row.main for row in systems])
     return {
         "confidence": statistics.CONFIDENCE_LEVEL,
         "systems": [_describe(row, systems[0], syllable_pairs) for row in systems],
         "baselines": [_describe(row, systems[0], syllable_pairs) for row in baselines],
-        "leaders": [systems[index].cutter.name for index in leaders],
+        "leaders": [systems[index].extractor.name for index in leaders],
     }

@@ -1,8 +1,8 @@
-"""The search task: rank the passages by BM25 for each query, and see where the right ones come.
+"""The search task: rank the passages by BM25 for each query, and see where the relevant ones come.
 
 The scores are Lucene's BM25, from the bm25s library. The ranks are worked out here, because a
 library breaks ties by the passages' order, which would make the figures depend on that order. Here
-a wrong passage that ties with a right one ranks above it.
+a passage that ties with a relevant one ranks above it.
 """
 
 import time
@@ -19,8 +19,8 @@ from korean_tok.evaluation.system import System
 from korean_tok.evaluation.tasks import rows, terms
 from korean_tok.evaluation.tasks.rows import Row
 from korean_tok.evaluation.tasks.search_data import SearchSet
-from korean_tok.evaluation.tasks.search_differences import Answer, Ranking, find_differences
-from korean_tok.evaluation.tasks.terms import Cutter
+from korean_tok.evaluation.tasks.search_differences import RankedPassage, Ranking, find_differences
+from korean_tok.evaluation.tasks.terms import TermExtractor
 from korean_tok.support.arrays import FloatArray, IntArray
 
 VERSION = 1  # raised when a change would move a figure
@@ -34,7 +34,7 @@ _CUTOFF = 10
 class _Index:
     """A BM25 index of the passages under one system."""
 
-    def __init__(self, cutter: Cutter, passages: Sequence[str]) -> None:
+    def __init__(self, extractor: TermExtractor, passages: Sequence[str]) -> None:
         import bm25s
 
         clear_cached_pieces()
@@ -43,10 +43,10 @@ class _Index:
         ids: dict[str, int] = {}
         passage_ids = [
             array("i", [ids.setdefault(term, len(ids)) for term in passage_terms])
-            for passage_terms in cutter.cut_all(passages)
+            for passage_terms in extractor.extract_all(passages)
         ]
         if not ids:
-            raise terms.make_no_terms_error(cutter)
+            raise terms.make_no_terms_error(extractor)
         self._term_ids = ids
         self._bm25 = bm25s.BM25(k1=_K1, b=_B, method="lucene", csc_backend="scipy")
         self._bm25.index((passage_ids, ids), create_empty_token=False, show_progress=False)
@@ -69,15 +69,15 @@ class _Index:
         }
 
 
-def _rank_answers(scores: FloatArray, answers: Mapping[int, float]) -> list[Answer]:
-    """Return each right passage with its rank, from the top."""
-    wrong_scores = np.delete(scores, list(answers))
-    # Of two right passages that tie, the less relevant comes first.
-    in_order = sorted(answers, key=lambda passage: (-scores[passage], answers[passage]))
+def _rank_relevant(scores: FloatArray, judgements: Mapping[int, float]) -> list[RankedPassage]:
+    """Return each relevant passage with its rank, from the top."""
+    other_scores = np.delete(scores, list(judgements))
+    # Of two relevant passages that tie, the less relevant comes first.
+    in_order = sorted(judgements, key=lambda passage: (-scores[passage], judgements[passage]))
     ranked = []
-    for right_ones_above, passage in enumerate(in_order):
-        wrong_ones_above = int(np.count_nonzero(wrong_scores >= _TIE_RATIO * scores[passage]))
-        ranked.append(Answer(passage, 1 + right_ones_above + wrong_ones_above))
+    for relevant_above, passage in enumerate(in_order):
+        others_above = int(np.count_nonzero(other_scores >= _TIE_RATIO * scores[passage]))
+        ranked.append(RankedPassage(passage, 1 + relevant_above + others_above))
     return ranked
 
 
@@ -86,9 +86,9 @@ def _compute_dcg(relevances: FloatArray, ranks: IntArray) -> float:
     return float((relevances / np.log2(1 + ranks))[ranks <= _CUTOFF].sum())
 
 
-def _score_query(ranked: Sequence[Answer], answers: Mapping[int, float]) -> list[float]:
+def _score_query(ranked: Sequence[RankedPassage], judgements: Mapping[int, float]) -> list[float]:
     """Return one query's figures, in the order of `_FIGURES`."""
-    relevances = np.array([answers[passage] for passage, _ in ranked])
+    relevances = np.array([judgements[passage] for passage, _ in ranked])
     ranks = np.array([rank for _, rank in ranked])
     ideal_dcg = _compute_dcg(np.sort(relevances)[::-1], np.arange(1, len(ranks) + 1))
     ndcg = _compute_dcg(relevances, ranks) / ideal_dcg
@@ -101,42 +101,45 @@ def _estimate_means(figures: FloatArray, data: SearchSet) -> dict[str, statistic
     The queries that were written for one passage succeed and fail together. So they form a cluster,
     which a resample draws whole. Otherwise the intervals would be too narrow.
     """
-    clusters = np.unique([min(answers) for answers in data.queries.values()], return_inverse=True)[
-        1
-    ]
+    # Clusters are in the order of their passages' texts, so that the file's order does not matter.
+    passages = list(data.passages)
+    query_passages = [min(passages[n] for n in judgements) for judgements in data.queries.values()]
+    cluster_by_passage = {text: number for number, text in enumerate(sorted(set(query_passages)))}
+    clusters = [cluster_by_passage[text] for text in query_passages]
+
     # Each cluster has the sum of each figure, and then its number of queries.
-    sums = np.zeros((clusters.max() + 1, len(_FIGURES) + 1))
+    sums = np.zeros((len(cluster_by_passage), len(_FIGURES) + 1))
     np.add.at(sums, clusters, np.column_stack([figures, np.ones(len(figures))]))
 
     def divide(totals: FloatArray) -> dict[str, FloatArray]:
         return {key: totals[:, column] / totals[:, -1] for column, key in enumerate(_FIGURES)}
 
-    return statistics.estimate(statistics.add_to_groups(sums[:0], 0, sums), divide)
+    return statistics.estimate(statistics.group_rows(sums), divide)
 
 
-def _search(cutter: Cutter, data: SearchSet) -> tuple[Row, Ranking]:
-    index = _Index(cutter, list(data.passages))
+def _search(extractor: TermExtractor, data: SearchSet) -> tuple[Row, Ranking]:
+    index = _Index(extractor, list(data.passages))
     figures = []
-    top_answers = []
+    top_passages = []
     started = time.perf_counter()
-    all_terms = cutter.cut_all(list(data.queries))
-    for query_terms, answers in zip(all_terms, data.queries.values(), strict=True):
-        ranked = _rank_answers(index.score_passages(query_terms), answers)
-        figures.append(_score_query(ranked, answers))
-        top_answers.append(ranked[0])
+    all_terms = extractor.extract_all(list(data.queries))
+    for query_terms, judgements in zip(all_terms, data.queries.values(), strict=True):
+        ranked = _rank_relevant(index.score_passages(query_terms), judgements)
+        figures.append(_score_query(ranked, judgements))
+        top_passages.append(ranked[0])
     details = {"index": index.describe(), "query_seconds": time.perf_counter() - started}
 
     by_query = np.array(figures)
-    row = Row(cutter, _estimate_means(by_query, data), details)
-    return row, Ranking(cutter, by_query[:, 0], top_answers)
+    row = Row(extractor, _estimate_means(by_query, data), details)
+    return row, Ranking(extractor, by_query[:, 0], top_passages)
 
 
 def _make_signature(data: SearchSet) -> str:
     passages = list(data.passages)
     judgements = (
         f"{query}\t{passages[number]}\t{relevance:g}"
-        for query, answers in data.queries.items()
-        for number, relevance in answers.items()
+        for query, judgements in data.queries.items()
+        for number, relevance in judgements.items()
     )
     return f"search:{VERSION}|passages:{hash_texts(passages)}|queries:{hash_texts(judgements)}"
 
@@ -146,12 +149,13 @@ def run_search(
 ) -> dict[str, Any]:
     """Search under each system and baseline, and return what `probe --json` prints."""
     sample = list(data.passages)[: rows.SAMPLE_TEXTS]
-    cutters = terms.make_cutters(systems, sample, content_morphemes=content_morphemes)
-    runs = [_search(cutter, data) for cutter in [*cutters, *terms.BASELINES]]
+    extractors = terms.make_extractors(systems, sample, content_morphemes=content_morphemes)
+    runs = [_search(extractor, data) for extractor in [*extractors, *terms.BASELINES]]
     rankings = [ranking for _, ranking in runs]
-    rival = rankings[1] if len(cutters) > 1 else rankings[-1]  # a lone system meets syllable pairs
+    # A lone system is set against the last baseline, which is syllable pairs.
+    rival = rankings[1] if len(extractors) > 1 else rankings[-1]
 
-    notes = []
+    notes = rows.note_if_few(len(data.queries), "queries")
     if len(data.passages) <= _CUTOFF:
         notes.append(f"With {len(data.passages)} passages, every one is among the first {_CUTOFF}.")
     return {

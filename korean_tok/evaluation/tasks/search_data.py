@@ -1,8 +1,10 @@
 """Reading queries and passages: from records that have both, or from a BEIR folder."""
 
 import math
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import product
 from pathlib import PurePath
 
 from korean_tok.corpus.corpus import Corpus
@@ -15,10 +17,15 @@ from korean_tok.support.progress import log
 
 _QUERY_NAMES = ("query", "question", "anchor", "질문", "질의")
 _PASSAGE_NAMES = (
-    *("passage", "context", "positive", "pos", "positive_passages.text", "지문"),
+    *("passage", "context", "paragraph", "positive", "pos", "positive_passages.text", "지문"),
     *("document", "본문", "text"),
 )
 
+_NEGATIVE_NAMES = ("negative", "negatives", "neg", "negative_passages.text", "hard_negatives")
+_RELEVANCE_NAMES = ("score", "relevance", "label")
+_TRUTH_VALUES = {"true": 1, "false": 0}
+
+_SPLITS = ("test", "dev", "validation")  # of a BEIR folder; the first that it has is used
 # The fields of a BEIR folder's three parts.
 _ID = Field("id", ("_id", "id"), is_text=False)
 _TEXT = Field("text", ("text",))
@@ -26,25 +33,27 @@ _TITLE = Field("title", ("title",), is_optional=True)
 _JUDGEMENT_FIELDS = (
     Field("query's id", ("query-id", "query_id"), is_text=False),
     Field("passage's id", ("corpus-id", "corpus_id", "doc_id"), is_text=False),
-    Field("relevance", ("score", "relevance"), is_text=False),
+    Field("relevance", _RELEVANCE_NAMES, is_text=False),
 )
 
 
 @dataclass
 class SearchSet:
-    """A collection of distinct passages, and distinct queries with their right passages."""
+    """A collection of distinct passages, and distinct queries with their relevant passages."""
 
     passages: dict[str, int] = field(default_factory=dict)  # each one's number, by its text
-    # For each query, the relevance of each of its right passages, by that passage's number.
+    # For each query, the relevance of each of its relevant passages, by that passage's number.
     queries: dict[str, dict[int, float]] = field(default_factory=dict)
 
-    def add_passage(self, text: str) -> int:
-        """Return a passage's number, which is a new one unless the same text came before."""
-        return self.passages.setdefault(text, len(self.passages))
+    def add_passage(self, text: str) -> None:
+        self.passages.setdefault(text, len(self.passages))
 
-    def add_answer(self, query: str, passage: int, relevance: float = 1) -> None:
-        answers = self.queries.setdefault(query, {})
-        answers[passage] = max(relevance, answers.get(passage, 0))
+    def add_judgement(self, query: str, passage: str, relevance: float) -> None:
+        """Add a query and one of the passages. At zero or less, the passage is not relevant."""
+        judgements = self.queries.setdefault(query, {})
+        number = self.passages[passage]
+        if relevance > judgements.get(number, 0):
+            judgements[number] = relevance
 
 
 def _read_files(
@@ -54,43 +63,92 @@ def _read_files(
         yield from read_items(file, fields, reading)
 
 
-def _read_pairs(files: Sequence[Source], options: TaskOptions, reading: Reading) -> SearchSet:
-    """Read records that each have a passage and its queries, or a query and its passages."""
-    fields = [
+def _parse_relevance(values: Sequence[str], place: str, reading: Reading) -> float | None:
+    """Return a relevance, or None if the record is bad. Zero or less means not relevant."""
+    text = " ".join(values)
+    try:
+        relevance = _TRUTH_VALUES[text.lower()] if text.lower() in _TRUTH_VALUES else float(text)
+    except ValueError:
+        relevance = math.nan
+    if not math.isfinite(relevance):
+        reading.reject_record(place, f"its relevance, {text[:40]!r}, is no number", "Repair it")
+        return None
+    return relevance
+
+
+def _list_pair_fields(options: TaskOptions) -> list[Field]:
+    return [
         Field("query", _QUERY_NAMES, "--query-field", options.query_field),
         Field("passage", _PASSAGE_NAMES, "--passage-field", options.passage_field),
+        Field(
+            "negative passage",
+            _NEGATIVE_NAMES,
+            "--negative-field",
+            options.negative_field,
+            if_unread="its texts are not in the collection",
+        ),
+        Field(
+            "relevance",
+            _RELEVANCE_NAMES,
+            "--label-field",
+            options.label_field,
+            is_text=False,
+            if_unread="every passage counts as relevant to its query",
+        ),
     ]
+
+
+def _read_pairs(files: Sequence[Source], options: TaskOptions, reading: Reading) -> SearchSet:
+    """Read records that each have a passage and its queries, or a query and its passages."""
     found = SearchSet()
-    for place, (queries, passages) in _read_files(files, fields, reading):
+    for place, values in _read_files(files, _list_pair_fields(options), reading):
+        queries, passages, negatives, labels = values
+        relevance = _parse_relevance(labels, place, reading) if options.label_field else 1
+        if relevance is None:
+            continue
         if queries and not passages:
             reading.reject_record(place, f"the query {queries[0][:40]!r} has no passage", "Add it")
-        elif len(queries) > 1 and len(passages) > 1:
+            continue
+        if len(queries) > 1 and len(passages) > 1:
             problem = "it has several queries and several passages, which cannot be paired"
             reading.reject_record(place, problem, "Give each pair a record")
-        elif not passages:
-            reading.skipped["empty record"] += 1
-        else:
-            if not queries:  # its passage still stays in the collection, as a wrong answer
-                reading.skipped["empty query field"] += 1
-            for number in map(found.add_passage, passages):
-                for query in queries:
-                    found.add_answer(query, number)
+            continue
+
+        # A passage joins the collection even if it is relevant to no query.
+        for text in passages + negatives:
+            found.add_passage(text)
+        if not queries:
+            reading.skipped["empty query field"] += 1
+        for query, passage in product(queries, passages):
+            found.add_judgement(query, passage, relevance)
     return found
 
 
+def _find_named(files: Sequence[Source], name: str) -> list[Source]:
+    """Return the files whose name opens with this word, as in `test.tsv` or `test-00.parquet`."""
+    return [file for file in files if re.match(rf"{name}(?![a-z])", PurePath(file.name).name)]
+
+
 def _find_part(files: Sequence[Source], part: str) -> list[Source]:
-    """Return the files of one part of a BEIR folder, as `corpus.jsonl` or `corpus/0.parquet` is."""
-    return [
-        file
-        for file in files
-        if PurePath(file.name).name.startswith(part) or PurePath(file.name).parent.name == part
-    ]
+    """Return one part of a BEIR folder: a file such as `corpus.jsonl`, or else a folder's files."""
+    return _find_named(files, part) or [f for f in files if PurePath(f.name).parent.name == part]
+
+
+def _is_beir(files: Sequence[Source]) -> bool:
+    passage_files = _find_part(files, "corpus")
+    query_files = _find_part(files, "queries")
+    return bool(passage_files and query_files) and not set(query_files) <= set(passage_files)
 
 
 def _choose_split(judgement_files: Sequence[Source]) -> Sequence[Source]:
-    for split in ("test", "dev"):
-        if chosen := [file for file in judgement_files if split in PurePath(file.name).name]:
+    for split in _SPLITS:
+        if chosen := _find_named(judgement_files, split):
             return chosen
+    if len(judgement_files) > 1:
+        raise InputError(
+            f"{PurePath(judgement_files[0].name).parent} has several files of judgements. Name the "
+            "one to use test.tsv."
+        )
     return judgement_files
 
 
@@ -107,67 +165,63 @@ def _read_texts_by_id(
     return text_by_id
 
 
-def _parse_relevance(text: str) -> float | None:
-    try:
-        relevance = float(text)
-    except ValueError:
-        return None
-    return relevance if math.isfinite(relevance) else None
-
-
 def _read_beir(files: Sequence[Source], reading: Reading) -> SearchSet:
     judgement_files = _choose_split(_find_part(files, "qrels"))
-    log.info("The right passages are those of %s.", ", ".join(f.name for f in judgement_files))
+    log.info("The relevant passages are those of %s.", ", ".join(f.name for f in judgement_files))
     passages = _read_texts_by_id(_find_part(files, "corpus"), [_TITLE, _TEXT], reading)
     queries = _read_texts_by_id(_find_part(files, "queries"), [_TEXT], reading)
 
     found = SearchSet()
     for text in filter(None, passages.values()):
         found.add_passage(text)
-    answered_ids = set()
-    for place, values in _read_files(judgement_files, _JUDGEMENT_FIELDS, reading):
-        query_id, passage_id, score = (" ".join(cell) for cell in values)
-        relevance = _parse_relevance(score)
-        if relevance is None:
-            reading.reject_record(place, f"its relevance, {score!r}, is no number", "Repair it")
-        elif relevance <= 0:  # the passage was judged, and is wrong
+    for text in filter(None, queries.values()):
+        found.queries[text] = {}
+    for place, (query_ids, passage_ids, scores) in _read_files(
+        judgement_files, _JUDGEMENT_FIELDS, reading
+    ):
+        query_id = " ".join(query_ids)
+        passage_id = " ".join(passage_ids)
+        relevance = _parse_relevance(scores, place, reading)
+        if relevance is None or relevance <= 0:
             continue
-        elif not queries.get(query_id):
+        if not queries.get(query_id):
             reading.reject_record(place, f"there is no query {query_id}", "Add it to the queries")
         elif not passages.get(passage_id):
             problem = f"the query {query_id} has no passage: the corpus has no text {passage_id}"
             reading.reject_record(place, problem, "Add it")
         else:
-            found.add_answer(queries[query_id], found.add_passage(passages[passage_id]), relevance)
-            answered_ids.add(query_id)
-
-    # BEIR keeps the queries of all its splits in one file, so this is no error.
-    if unanswered := len(queries) - len(answered_ids):
-        reading.skipped["unjudged question"] += unanswered
+            found.add_judgement(queries[query_id], passages[passage_id], relevance)
     return found
 
 
 def read_search_set(corpus: Corpus, options: TaskOptions) -> SearchSet:
     """Read --data, and refuse it if nothing could be ranked."""
     name = ", ".join(corpus.arguments)
-    if _find_part(corpus.files, "corpus") and _find_part(corpus.files, "queries"):
+    if _is_beir(corpus.files):
         if not _find_part(corpus.files, "qrels"):
             raise InputError(
-                f"{name} has a corpus and queries, but does not say which passages are right. Add "
-                "qrels/test.tsv, with the columns query-id, corpus-id and score."
+                f"{name} has a corpus and queries, but does not say which passages are relevant. "
+                "Add qrels/test.tsv, with the columns query-id, corpus-id and score."
             )
-        if options.query_field or options.passage_field:
+        if any(wanted.given for wanted in _list_pair_fields(options)):
             raise InputError(
-                f"{name} is a BEIR folder, whose fields are fixed. Leave out --query-field and "
-                "--passage-field."
+                f"{name} is a BEIR folder, whose fields are fixed. Leave out the flags that name "
+                "fields."
             )
         found = _read_beir(corpus.files, corpus.reading)
     else:
         found = _read_pairs(corpus.files, options, corpus.reading)
 
+    # A query may have been judged only against passages that are not relevant. And BEIR keeps the
+    # queries of all its splits in one file. So these are no error.
+    unanswered = [query for query, judgements in found.queries.items() if not judgements]
+    for query in unanswered:
+        del found.queries[query]
     if not found.queries:
         raise InputError(f"{name} has no query with a passage. Check the file, and its fields.")
     if len(found.passages) < 2:
         raise InputError(f"{name} has only one passage, so there is nothing to rank. Add more.")
+    if unanswered:
+        log.warning("Queries left out, as no passage is relevant to them: %d.", len(unanswered))
     corpus.reading.log_summary()
     return found

@@ -6,15 +6,15 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from korean_tok.evaluation.tasks.search_data import SearchSet
-from korean_tok.evaluation.tasks.terms import SYLLABLE_PAIRS, Cutter
+from korean_tok.evaluation.tasks.terms import SYLLABLE_PAIRS, TermExtractor
 from korean_tok.support.arrays import FloatArray
 
 _EXAMPLES_EACH_WAY = 3
 _EXCERPT_WORDS = 16
 
 
-class Answer(NamedTuple):
-    """A right passage, and where a search put it."""
+class RankedPassage(NamedTuple):
+    """A relevant passage, and where a search put it."""
 
     passage: int  # its number
     rank: int  # from 1
@@ -23,9 +23,9 @@ class Answer(NamedTuple):
 class Ranking(NamedTuple):
     """How one system did on each query."""
 
-    cutter: Cutter
+    extractor: TermExtractor
     ndcgs: FloatArray
-    top_answers: Sequence[Answer]
+    top_passages: Sequence[RankedPassage]
 
 
 def _choose_excerpt(passage: str, query: str) -> str:
@@ -33,7 +33,7 @@ def _choose_excerpt(passage: str, query: str) -> str:
     words = passage.split()
     starts = range(max(len(words) - _EXCERPT_WORDS, 0) + 1)
     excerpts = [" ".join(words[start : start + _EXCERPT_WORDS]) for start in starts]
-    query_pairs, *excerpt_pairs = map(set, SYLLABLE_PAIRS.cut([query, *excerpts]))
+    query_pairs, *excerpt_pairs = map(set, SYLLABLE_PAIRS.extract([query, *excerpts]))
     return excerpts[np.argmax([len(query_pairs & pairs) for pairs in excerpt_pairs])]
 
 
@@ -45,11 +45,13 @@ def _describe_query(
     excerpt = _choose_excerpt(passage, query)
     systems = []
     for ranking in rankings:
-        query_terms, passage_terms, excerpt_terms = ranking.cutter.cut([query, passage, excerpt])
+        query_terms, passage_terms, excerpt_terms = ranking.extractor.extract(
+            [query, passage, excerpt]
+        )
         shared_terms = [term for term in dict.fromkeys(query_terms) if term in passage_terms]
         systems.append(
             {
-                "rank": ranking.top_answers[number].rank,
+                "rank": ranking.top_passages[number].rank,
                 "query_terms": [term.strip() for term in query_terms],
                 "excerpt_terms": [term.strip() for term in excerpt_terms],
                 "shared_terms": [term.strip() for term in shared_terms],
@@ -63,7 +65,7 @@ def _list_wins(better: Ranking, worse: Ranking) -> list[int]:
     gaps = better.ndcgs - worse.ndcgs
     wins: list[int] = np.flatnonzero(gaps > 0).tolist()
     # nDCG is 0 at every rank past the tenth, so the rank itself settles a tie.
-    return sorted(wins, key=lambda number: (-gaps[number], -worse.top_answers[number].rank))
+    return sorted(wins, key=lambda number: (-gaps[number], -worse.top_passages[number].rank))
 
 
 def find_differences(first: Ranking, second: Ranking, data: SearchSet) -> dict[str, Any]:
@@ -75,11 +77,11 @@ def find_differences(first: Ranking, second: Ranking, data: SearchSet) -> dict[s
         win_counts.append(len(wins))
         query_by_passage: dict[int, int] = {}  # a second query for a passage would say the same
         for number in wins:
-            query_by_passage.setdefault(better.top_answers[number].passage, number)
+            query_by_passage.setdefault(better.top_passages[number].passage, number)
         for passage, number in list(query_by_passage.items())[:_EXAMPLES_EACH_WAY]:
             queries.append(_describe_query(number, passage, [first, second], data))
     return {
-        "names": [first.cutter.name, second.cutter.name],
+        "names": [first.extractor.name, second.extractor.name],
         "wins": win_counts,
         "queries": queries,
     }

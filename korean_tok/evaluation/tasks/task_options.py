@@ -33,11 +33,14 @@ class TaskOptions:
     passage_field: str | None = option(
         None, "PATH", "The field or column of the passage, if it has no usual name such as context."
     )
+    negative_field: str | None = option(
+        None, "PATH", "For search: a field of passages that are not relevant, to add to the others."
+    )
     label_field: str | None = option(
         None,
         "PATH",
-        "The field or column of the label, if it has no usual name such as label. --field names "
-        "the text.",
+        "For classify: the field or column of the label, if it has no usual name; --field names "
+        "the text. For search: that of the passage's relevance, where 0 is not relevant.",
     )
     content_morphemes: bool = option(
         False,

@@ -25,21 +25,21 @@ _BATCH_CHARACTERS = 100_000
 # words, and what could not be analysed. A root counts as a noun there.
 _CONTENT_TAGS = {"NNG", "NNP", "NNB", "NR", "NP", "VV", "VA", "MM", "MAG", "SL", "NA"}
 
-CutTexts = Callable[[Sequence[str]], Iterable[list[str]]]  # gives the terms of each text
+Extract = Callable[[Sequence[str]], Iterable[list[str]]]  # gives the terms of each text
 
 
-class Cutter(NamedTuple):
-    """One row of a task's results: a name, and a way to cut texts into terms."""
+class TermExtractor(NamedTuple):
+    """One row of a task's results: a name, and a way to turn texts into terms."""
 
     name: str
-    cut: CutTexts
+    extract: Extract
     vocab_size: int | None = None  # a tokenizer's
 
-    def cut_all(self, texts: Sequence[str]) -> Iterator[list[str]]:
+    def extract_all(self, texts: Sequence[str]) -> Iterator[list[str]]:
         """Yield the terms of each text, in little memory and under a progress bar."""
-        with progress.track_stage(f"Cutting with {self.name}", len(texts)) as advance:
+        with progress.track_stage(f"Tokenizing with {self.name}", len(texts)) as advance:
             for batch in batched(texts, _BATCH_CHARACTERS):
-                yield from self.cut(batch)
+                yield from self.extract(batch)
                 advance(len(batch))
 
 
@@ -48,31 +48,31 @@ def _cut_into_words(texts: Sequence[str]) -> list[list[str]]:
 
 
 def _cut_into_syllable_pairs(texts: Sequence[str]) -> Iterator[list[str]]:
-    """`학교에 가` gives 학교, 교에 and 가. Any other character is treated as a syllable is."""
+    """Yield the character bigrams inside each word: `학교에 가` gives 학교, 교에 and 가."""
     for text in texts:
         yield [word[at : at + 2] for word in text.split() for at in range(max(len(word) - 1, 1))]
 
 
-SYLLABLE_PAIRS = Cutter("syllable pairs", _cut_into_syllable_pairs)
-BASELINES = (Cutter("words", _cut_into_words), SYLLABLE_PAIRS)
+SYLLABLE_PAIRS = TermExtractor("syllable pairs", _cut_into_syllable_pairs)
+BASELINES = (TermExtractor("words", _cut_into_words), SYLLABLE_PAIRS)
 
 
 def _make_term(token: Token) -> str:
     if token.kind == "unknown" or token.text is None:
-        # This token stands for no whole characters, so it must match only itself. No other term
-        # starts with a space.
+        # This token spells no whole characters, so its term must equal no text. The space before it
+        # sees to that, since every other term is stripped.
         return f" {token.shown}"
     return token.text.strip()
 
 
-def _cut_with_tokenizer(tokenizer: Tokenizer) -> CutTexts:
+def _extract_with_tokenizer(tokenizer: Tokenizer) -> Extract:
     term_by_id = {index: _make_term(token) for index, token in tokenizer.tokens.items()}
 
-    def cut(texts: Sequence[str]) -> Iterator[list[str]]:
+    def extract(texts: Sequence[str]) -> Iterator[list[str]]:
         for ids in long_text.encode_texts(tokenizer, texts):
             yield [term for index in ids if (term := term_by_id[index])]
 
-    return cut
+    return extract
 
 
 def _list_pieces(analyser: Analyser, text: str) -> Sequence[str]:
@@ -94,8 +94,8 @@ def _is_content(tag: str) -> bool:
     return tag_sets.to_common_tag(tag.partition("+")[0]) in _CONTENT_TAGS
 
 
-def _cut_with_analyser(analyser: Analyser, *, content_only: bool) -> CutTexts:
-    def cut(texts: Sequence[str]) -> Iterator[list[str]]:
+def _extract_with_analyser(analyser: Analyser, *, content_only: bool) -> Extract:
+    def extract(texts: Sequence[str]) -> Iterator[list[str]]:
         for text in texts:
             pieces: Sequence[str]
             if content_only:
@@ -106,7 +106,7 @@ def _cut_with_analyser(analyser: Analyser, *, content_only: bool) -> CutTexts:
                 pieces = _list_pieces(analyser, text)
             yield [term for piece in pieces if (term := piece.strip())]
 
-    return cut
+    return extract
 
 
 def _has_tags(system: System, sample: Sequence[str]) -> bool:
@@ -127,37 +127,38 @@ def _has_tags(system: System, sample: Sequence[str]) -> bool:
     return True
 
 
-def make_cutters(
+def make_extractors(
     systems: Sequence[System], sample: Sequence[str], *, content_morphemes: bool
-) -> list[Cutter]:
-    """Return a cutter for each system and, if asked, one more for each system that has tags.
+) -> list[TermExtractor]:
+    """Return an extractor for each system and, if asked, one more for each system that has tags.
 
     Each is tried on the texts of `sample`. That finds a fault early, and loads any dictionary
     before the clock runs.
     """
-    cutters = []
+    extractors = []
     for system in systems:
         if system.tokenizer is not None:
-            cut = _cut_with_tokenizer(system.tokenizer)
-            cutters.append(Cutter(system.name, cut, system.tokenizer.vocab_size))
+            extract = _extract_with_tokenizer(system.tokenizer)
+            extractors.append(TermExtractor(system.name, extract, system.tokenizer.vocab_size))
             continue
         assert system.analyser is not None
-        cutters.append(Cutter(system.name, _cut_with_analyser(system.analyser, content_only=False)))
+        extract = _extract_with_analyser(system.analyser, content_only=False)
+        extractors.append(TermExtractor(system.name, extract))
         if content_morphemes and _has_tags(system, sample):
-            cut = _cut_with_analyser(system.analyser, content_only=True)
-            cutters.append(Cutter(f"{system.name} (content)", cut))
-    if content_morphemes and len(cutters) == len(systems):
+            extract = _extract_with_analyser(system.analyser, content_only=True)
+            extractors.append(TermExtractor(f"{system.name} (content)", extract))
+    if content_morphemes and len(extractors) == len(systems):
         raise InputError(
             "--content-morphemes needs a system that gives tags. Add mecab or kiwi, or leave the "
             "flag out."
         )
-    for cutter in cutters:
-        list(cutter.cut(sample))
-    return cutters
+    for extractor in extractors:
+        list(extractor.extract(sample))
+    return extractors
 
 
-def make_no_terms_error(cutter: Cutter) -> InputError:
+def make_no_terms_error(extractor: TermExtractor) -> InputError:
     return InputError(
-        f"{cutter.name} gives no terms for any text. Check that it returns the pieces of a text, "
-        "and that the right fields are read."
+        f"{extractor.name} gives no terms for any text. Check that it returns the pieces of a "
+        "text, and that the right fields are read."
     )

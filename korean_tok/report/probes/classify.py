@@ -8,11 +8,9 @@ from korean_tok.report.probes.contents import (
     CsvRow,
     Data,
     Report,
-    format_cell,
-    make_csv_row,
     make_table,
 )
-from korean_tok.report.tables import Table
+from korean_tok.report.tables import MARKS_NOTE, Table, format_number
 
 
 def _has_curve(data: Data) -> bool:
@@ -26,12 +24,14 @@ def _build_main_table(data: Data) -> Table:
         f"A linear classifier of {len(data['labels']):,} labels, trained on "
         f"{data['train']['texts']:,} texts and tested on {test['texts']:,} {texts}"
     )
-    note = task_rows.explain_marks(data, "test texts")
+    note = f"Higher is better. {MARKS_NOTE}"
     note += (
         f" Always giving the commonest label has an accuracy of {data['majority_accuracy']:.3f}."
     )
     if test["left_out"]:
         note += f" Test texts left out as they are in the training set: {test['left_out']:,}."
+    if test["unknown_labels"]:
+        note += f" Test texts with a label that was never trained on: {test['unknown_labels']:,}."
     rows = [
         {
             "system": row["label"],
@@ -49,7 +49,7 @@ def _build_curve_table(data: Data) -> Table:
     for row in task_rows.list_rows(data):
         cells = {"system": row["label"]}
         for point in row["curve"]:
-            cell = format_cell(point["accuracy"], ".3f", p_value=point["p_value"])
+            cell = format_number(point["accuracy"], ".3f", p_value=point["p_value"])
             cells[f"{point['train_texts']:,}"] = cell
         rows.append(cells)
     note = (
@@ -59,7 +59,7 @@ def _build_curve_table(data: Data) -> Table:
 
 
 def _describe_curve(data: Data) -> str:
-    """Say at which training size the systems are furthest apart."""
+    """Say how far apart the systems are with the fewest training texts, and with all of them."""
     systems = task_rows.list_rows(data)[: len(data["systems"])]
     gaps = []
     for points in zip(*(system["curve"] for system in systems), strict=True):
@@ -71,6 +71,20 @@ def _describe_curve(data: Data) -> str:
         f"The best and the worst system are {100 * first_gap:.1f} points of accuracy apart with "
         f"{first_size:,} training texts, and {100 * last_gap:.1f} with {last_size:,}."
     )
+
+
+def _list_findings(data: Data) -> Iterator[str]:
+    majority = data["majority_accuracy"]
+    intervals = [row["intervals"]["accuracy"] for row in task_rows.list_rows(data)]
+    if not any(interval and interval[0] > majority for interval in intervals):
+        yield (
+            "No system is significantly more accurate than always giving the commonest label, "
+            f"which scores {majority:.3f}. So accuracy cannot rank them on this data."
+        )
+        return
+    yield from task_rows.list_findings(data, "accuracy", "accuracy")
+    if _has_curve(data) and len(data["systems"]) > 1:
+        yield _describe_curve(data)
 
 
 def _build_plots(data: Data) -> list[Plot]:
@@ -103,24 +117,26 @@ def _list_csv_rows(row: Data) -> Iterator[CsvRow]:
         for key, interval in point["intervals"].items():
             p_value = point["p_value"] if key == "accuracy" else None
             size = point["train_texts"]
-            yield make_csv_row(row["name"], "curve", size, key, point[key], interval, p_value)
+            yield CsvRow(
+                row["name"], f"{row['section']}_curve", size, key, point[key], interval, p_value
+            )
 
 
 def build_report(data: Data) -> Report:
-    findings = list(task_rows.list_findings(data, "accuracy", "accuracy"))
     tables = [_build_main_table(data)]
     if _has_curve(data):
         tables.append(_build_curve_table(data))
-        if len(data["systems"]) > 1:
-            findings.append(_describe_curve(data))
+    csv_rows = [cells for row in task_rows.list_rows(data) for cells in _list_csv_rows(row)]
+    majority = data["majority_accuracy"]
+    csv_rows.append(CsvRow("commonest label", "baseline", None, "accuracy", majority))
     return Report(
         title="Tokenizers in a classifier",
         introduction=(
             "The same linear classifier was trained on each system's tokens. Accuracy is the share "
             "of test texts that get their label. Macro F1 weighs every label alike, however rare."
         ),
-        findings=findings,
+        findings=list(_list_findings(data)),
         tables=tables,
         plots=_build_plots(data) if _has_curve(data) else [],
-        csv_rows=[cells for row in task_rows.list_rows(data) for cells in _list_csv_rows(row)],
+        csv_rows=csv_rows,
     )

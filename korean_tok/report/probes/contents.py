@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 from korean_tok.report.plot import Plot
-from korean_tok.report.tables import DASH, Table, is_significant
+from korean_tok.report.tables import Table
 
 Data = Mapping[str, Any]  # what `probe --json` prints, or a part of it
 
@@ -17,8 +17,7 @@ class CsvRow(NamedTuple):
     at: str | int | None  # the file, the seed or the training size, if the section has several
     figure: str
     value: float | None
-    low: float | None = None
-    high: float | None = None
+    interval: Sequence[float] | None = None
     p_value: float | None = None
 
 
@@ -29,38 +28,8 @@ class Report(NamedTuple):
     tables: Sequence[Table]  # of figures; the first is the main one
     plots: Sequence[Plot]
     csv_rows: Sequence[CsvRow]
+    breakdowns: Sequence[Table] = ()  # these and the examples are left out of the LaTeX
     examples: Sequence[Table] = ()
-
-
-def make_csv_row(
-    system: str,
-    section: str,
-    at: str | int | None,
-    figure: str,
-    value: float | None,
-    interval: Sequence[float] | None = None,
-    p_value: float | None = None,
-) -> CsvRow:
-    low, high = interval or (None, None)
-    return CsvRow(system, section, at, figure, value, low, high, p_value)
-
-
-def format_cell(
-    value: float | None,
-    number_format: str,
-    interval: Sequence[float] | None = None,
-    p_value: float | None = None,
-) -> str:
-    """Return a cell such as `0.936 ±.008*`: the value, half its interval, and a star."""
-    if value is None:
-        return DASH
-    cell = format(value, number_format)
-    if interval:
-        low, high = interval
-        cell += " ±" + format((high - low) / 2, number_format).removeprefix("0")
-    if is_significant(p_value):
-        cell += "*"
-    return cell
 
 
 def make_table(title: str, rows: Sequence[Mapping[str, str]], note: str = "") -> Table:

@@ -6,18 +6,15 @@ A probe that an earlier release stored has no `control`, `controls` or `leaders`
 from collections.abc import Iterator
 
 from korean_tok.evaluation.labels import make_labels
-from korean_tok.evaluation.statistics import SIGNIFICANCE_LEVEL
 from korean_tok.report.plot import Plot, Point, lay_out_plot
 from korean_tok.report.probes.contents import (
     CsvRow,
     Data,
     Report,
-    format_cell,
     join_names,
-    make_csv_row,
     make_table,
 )
-from korean_tok.report.tables import Table, is_significant
+from korean_tok.report.tables import MARKS_NOTE, Table, format_number, is_significant
 
 _CSV_SIZES = ("vocab_size", "bytes_per_token", "train_tokens", "test_tokens", "parameters")
 
@@ -32,6 +29,10 @@ def _add_labels(data: Data) -> list[Data]:
 def _list_lossless(data: Data) -> list[Data]:
     """Return the systems that have a model. One that loses text gets none."""
     return [system for system in _add_labels(data) if not system["lossy_texts"]]
+
+
+def _has_fair_control(system: Data) -> bool:
+    return bool(system.get("control")) and not system["control"]["overfitted"]
 
 
 # Findings.
@@ -63,35 +64,44 @@ def _describe_gains(systems: list[Data]) -> str:
     return " ".join(sentences)
 
 
+def _describe_overfitting(systems: list[Data]) -> str:
+    gains = [f"{-system['control']['change']:.1%} for {system['label']}" for system in systems]
+    excess = max(system["control"]["test_tokens"] / system["test_tokens"] - 1 for system in systems)
+    return (
+        f"Do not trust the gain over the control of {join_names(gains)}. There the control had too "
+        f"little text to learn from, and needs up to {excess:.0%} more tokens for the test text. "
+        "Give more --train text, or train the tokenizers on that text alone."
+    )
+
+
 def _name_winner(data: Data, systems: list[Data]) -> str:
     """Say which of several systems is the best, or why that cannot be said."""
     label_by_name = {system["name"]: system["label"] for system in systems}
     leaders = [label_by_name[name] for name in data.get("leaders", ())]
-    if len(leaders) == 1:
-        return f"The tokenizers are of one length, and {leaders[0]} needs the fewest bits per byte."
     if leaders:
-        return f"The tokenizers are of one length, and {join_names(leaders)} are level in the lead."
+        verdict = "needs the fewest bits per byte" if len(leaders) == 1 else "tie for first"
+        return f"The tokenizers give about as many tokens, and {join_names(leaders)} {verdict}."
 
     lengths = [system["bytes_per_token"] for system in systems]
     difference = (
-        f"The tokenizers differ in length ({min(lengths):.2f} to {max(lengths):.2f} bytes per "
-        "token), which moves bits per byte by itself"
+        f"The tokens differ in length ({min(lengths):.2f} to {max(lengths):.2f} bytes), which by "
+        "itself moves bits per byte"
     )
-    if all(system.get("control") for system in systems):
-        return (
-            f"{difference}. So judge their cuts by the gain over the control, and not by the bits."
-        )
+    if all(map(_has_fair_control, systems)):
+        return f"{difference}. So judge the cuts by the gain over the control, and not by the bits."
     if data.get("controls"):
-        return f"{difference}, and not all have a control. So no winner is named."
-    return f"{difference}, and they have no control. So no winner is named. Add --control."
+        return f"{difference}, and not every system has a fair control. So no winner is named."
+    return f"{difference}, and there is no control. So no winner is named. Add --control."
 
 
 def _list_findings(data: Data) -> Iterator[str]:
     systems = _list_lossless(data)
     if len(systems) > 1 and "leaders" in data:
         yield _name_winner(data, systems)
-    if with_control := [system for system in systems if system.get("control")]:
-        yield _describe_gains(with_control)
+    if fair := list(filter(_has_fair_control, systems)):
+        yield _describe_gains(fair)
+    if overfitted := [system for system in systems if system.get("control") and system not in fair]:
+        yield _describe_overfitting(overfitted)
     unmatched = [system["label"] for system in systems if not system.get("control")]
     if unmatched and data.get("controls"):
         yield (
@@ -103,19 +113,20 @@ def _list_findings(data: Data) -> Iterator[str]:
 # Tables.
 
 
-def _format_main_row(system: Data, *, with_seed_spread: bool) -> dict[str, str]:
-    bits = format_cell(system["bits_per_byte"], ".4f", system["interval"])
+def _format_main_row(system: Data, data: Data) -> dict[str, str]:
+    bits = format_number(system["bits_per_byte"], ".4f", system["interval"])
     cells = {
         "system": system["label"],
         "vocab": f"{system['vocab_size']:,}",
         "bits per byte": "loses text" if system["lossy_texts"] else bits,
-        "change": format_cell(system["change"], "+.2%", p_value=system["p_value"]),
+        "change": format_number(system["change"], "+.2%", p_value=system["p_value"]),
     }
-    if with_seed_spread:
-        cells["seed spread"] = format_cell(system["seed_spread"], ".4f")
+    if data["seeds"] > 1:
+        cells["seed spread"] = format_number(system["seed_spread"], ".4f")
     cells["bytes per token"] = f"{system['bytes_per_token']:.3f}"
-    cells["training tokens"] = format_cell(system["train_tokens"], ",")
-    cells["parameters"] = format_cell(system["parameters"], ",")
+    cells["training tokens"] = format_number(system["train_tokens"], ",")
+    size_heading = "parameters" if data["model_size"] else "n-grams"
+    cells[size_heading] = format_number(system["parameters"], ",")
     return cells
 
 
@@ -128,28 +139,25 @@ def _build_main_table(data: Data) -> Table:
         f"{test['texts']:,} {texts}"
     )
     note = (
-        f"Lower is better. ± is half the {data['confidence']:.0%} bootstrap interval over test "
-        f"texts. * differs from the first system (paired bootstrap, p < {SIGNIFICANCE_LEVEL}), a "
-        "test that sees far smaller gaps than the intervals suggest."
+        f"Lower is better. {MARKS_NOTE} That test sees far smaller gaps than the intervals suggest."
     )
     if test["left_out"]:
         note += f" Test texts left out as they are in the training text: {test['left_out']:,}."
-    rows = [
-        _format_main_row(system, with_seed_spread=data["seeds"] > 1) for system in _add_labels(data)
-    ]
+    rows = [_format_main_row(system, data) for system in _add_labels(data)]
     return make_table(title, rows, note)
 
 
 def _format_control_row(system: Data) -> dict[str, str]:
     control = system["control"]
-    change = format_cell(control["change"], "+.2%", p_value=control["p_value"])
+    change = format_number(control["change"], "+.2%", p_value=control["p_value"])
+    if control["overfitted"]:
+        change = f"({control['change']:+.2%})"
     return {
         "system": system["label"],
         "against its control": change,
         "control's vocab": f"{control['vocab_size']:,}",
-        "bits per byte": f"{control['bits_per_byte']:.4f}",
-        "bytes per token": f"{control['bytes_per_token']:.3f}",
-        "training tokens": f"{control['train_tokens']:,}",
+        "control's bits": f"{control['bits_per_byte']:.4f}",
+        "control's tokens": f"{control['train_tokens']:,}",
     }
 
 
@@ -158,10 +166,14 @@ def _build_tables(data: Data) -> Iterator[Table]:
     systems = _list_lossless(data)
     if rows := [_format_control_row(system) for system in systems if system.get("control")]:
         note = (
-            "Below zero, the system is the better. * differs from its control. The last four "
-            "columns are the control's."
+            "Below zero, the system needs fewer bits per byte than its control. * marks a real gap."
         )
+        if any(system["control"]["overfitted"] for system in systems if system.get("control")):
+            note += " A figure in brackets is unreliable: its control overfits the training text."
         yield make_table("The controls: plain BPEs with as many training tokens", rows, note)
+
+
+def _build_breakdown(systems: list[Data]) -> Iterator[Table]:
     if systems and len(systems[0]["by_file"]) > 1:
         header = ["file"] + [system["label"] for system in systems]
         file_rows = []
@@ -181,7 +193,9 @@ def _to_point(figures: Data) -> Point:
 def _plot_bits_against_tokens(systems: list[Data]) -> Plot:
     series = [(system["label"], [_to_point(system)]) for system in systems]
     caption = "Lower is a better model, and further left a cheaper one to run."
-    if controls := {_to_point(system["control"]) for system in systems if system.get("control")}:
+    if controls := {
+        _to_point(system["control"]) for system in systems if _has_fair_control(system)
+    }:
         series.append(("controls", sorted(controls)))
         caption += " A system below the controls beats plain BPE at its length."
     return lay_out_plot(
@@ -217,11 +231,9 @@ def _plot_curves(data: Data, systems: list[Data]) -> Plot:
 
 def _list_model_rows(name: str, section: str, figures: Data) -> Iterator[CsvRow]:
     """Yield the figures that a system and its control both have."""
-    bits = figures["bits_per_byte"]
-    yield make_csv_row(name, section, None, "bits_per_byte", bits, figures["interval"])
-    change = figures["change"]
-    interval = figures.get("change_interval")
-    yield make_csv_row(name, section, None, "change", change, interval, figures["p_value"])
+    yield CsvRow(
+        name, section, None, "bits_per_byte", figures["bits_per_byte"], figures["interval"]
+    )
     for key in ("seed_spread", *_CSV_SIZES):
         yield CsvRow(name, section, None, key, figures[key])
 
@@ -229,8 +241,11 @@ def _list_model_rows(name: str, section: str, figures: Data) -> Iterator[CsvRow]
 def _list_csv_rows(system: Data) -> Iterator[CsvRow]:
     name = system["name"]
     yield from _list_model_rows(name, "system", system)
-    if system.get("control"):
-        yield from _list_model_rows(name, "control", system["control"])
+    yield CsvRow(name, "system", None, "change", system["change"], p_value=system["p_value"])
+    if control := system.get("control"):
+        measurement = control["change"], control["change_interval"], control["p_value"]
+        yield CsvRow(name, "system", None, "change_against_control", *measurement)
+        yield from _list_model_rows(name, "control", control)
     for seed, bits in enumerate(system.get("by_seed", ()), 1):
         yield CsvRow(name, "by_seed", seed, "bits_per_byte", bits)
     for file_name, bits in system["by_file"].items():
@@ -250,5 +265,6 @@ def build_report(data: Data) -> Report:
         findings=list(_list_findings(data)),
         tables=list(_build_tables(data)),
         plots=[_plot_bits_against_tokens(systems), _plot_curves(data, systems)] if systems else [],
+        breakdowns=list(_build_breakdown(systems)),
         csv_rows=[row for system in data["systems"] for row in _list_csv_rows(system)],
     )

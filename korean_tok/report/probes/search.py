@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from korean_tok.report.plot import Plot, Point, lay_out_plot
 from korean_tok.report.probes import task_rows
 from korean_tok.report.probes.contents import CsvRow, Data, Report, make_table
-from korean_tok.report.tables import DASH, Table, make_paragraph
-from korean_tok.support.visible import format_token
+from korean_tok.report.tables import DASH, MARKS_NOTE, Table, make_paragraph
+from korean_tok.support.visible import VISIBLE_SPACE
 
 _SHOWN_CHARACTERS = 300  # of a query, a passage, or a list of terms
 
@@ -35,12 +35,13 @@ def _build_tables(data: Data) -> list[Table]:
             }
         )
     title = f"BM25 search, with {data['queries']:,} queries for {data['passages']:,} passages"
+    note = f"Higher is better. {MARKS_NOTE} A resample draws the queries of a passage together."
     index_note = (
         "A posting is one distinct term of one passage. The size is uncompressed. The times "
         "include cutting the text, and vary from run to run."
     )
     return [
-        make_table(title, figures, task_rows.explain_marks(data, "queries")),
+        make_table(title, figures, note),
         make_table("The indexes", indexes, index_note),
     ]
 
@@ -52,22 +53,21 @@ def _shorten(text: str) -> str:
 
 def _join_terms(terms: list[str]) -> str:
     # A token may span words, and its own spaces must not look like cuts.
-    return _shorten(" ".join(format_token(term.encode()) for term in terms)) or DASH
+    return _shorten(" ".join(term.replace(" ", VISIBLE_SPACE) for term in terms)) or DASH
 
 
 def _build_examples(data: Data) -> Iterator[Table]:
     """Yield the queries on which the two systems of `differences` differ most."""
     differences = data["differences"]
-    rows = task_rows.list_rows(data)
-    first = rows[0]["label"]
-    second = (rows[1] if len(data["systems"]) > 1 else rows[-1])["label"]
+    label_by_name = {row["name"]: row["label"] for row in task_rows.list_rows(data)}
+    first, second = (label_by_name[name] for name in differences["names"])
     first_wins, second_wins = differences["wins"]
     if not differences["queries"]:
         yield make_paragraph(f"{first} and {second} do equally well on every query.")
         return
     yield make_paragraph(
         f"{first} does better than {second} on {first_wins:,} of the queries, and worse on "
-        f"{second_wins:,}. These have the widest gaps each way. The rank is the right passage's."
+        f"{second_wins:,}. These have the widest gaps each way. The rank is the relevant passage's."
     )
     for example in differences["queries"]:
         cells = []
@@ -114,9 +114,9 @@ def build_report(data: Data) -> Report:
     return Report(
         title="Tokenizers in search",
         introduction=(
-            "The passages were ranked by BM25 on each system's tokens. nDCG@10 is 1 if the right "
-            "passage always comes first, and 0 if it is never among the first ten. Recall is the "
-            "share of right passages that come first, or among the first ten."
+            "The passages were ranked by BM25 on each system's tokens. nDCG@10 is 1 if a "
+            "relevant passage always comes first, and 0 if none is ever among the first ten. "
+            "Recall is the share of relevant passages that come first, or among the first ten."
         ),
         findings=list(task_rows.list_findings(data, "ndcg_at_10", "nDCG@10")),
         tables=_build_tables(data),

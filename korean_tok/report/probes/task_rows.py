@@ -3,10 +3,9 @@
 from collections.abc import Iterator
 
 from korean_tok.evaluation.labels import make_labels
-from korean_tok.evaluation.statistics import SIGNIFICANCE_LEVEL
 from korean_tok.evaluation.tasks.terms import SYLLABLE_PAIRS
-from korean_tok.report.probes.contents import CsvRow, Data, format_cell, join_names, make_csv_row
-from korean_tok.report.tables import is_significant
+from korean_tok.report.probes.contents import CsvRow, Data, join_names
+from korean_tok.report.tables import format_number, is_significant
 
 
 def list_rows(data: Data) -> list[Data]:
@@ -25,15 +24,7 @@ def _get_p_value(row: Data, key: str) -> float | None:
 
 
 def format_figure(row: Data, key: str) -> str:
-    return format_cell(row[key], ".3f", row["intervals"][key], _get_p_value(row, key))
-
-
-def explain_marks(data: Data, resampled: str) -> str:
-    return (
-        f"Higher is better. ± is half the {data['confidence']:.0%} bootstrap interval over "
-        f"{resampled}. * differs from the first system (paired bootstrap, "
-        f"p < {SIGNIFICANCE_LEVEL})."
-    )
+    return format_number(row[key], ".3f", row["intervals"][key], _get_p_value(row, key))
 
 
 def list_findings(data: Data, key: str, figure_name: str) -> Iterator[str]:
@@ -57,14 +48,15 @@ def list_findings(data: Data, key: str, figure_name: str) -> Iterator[str]:
         verdict = "They beat every system."
     else:
         same = [system["label"] for system in systems if system not in different]
-        verdict = (
-            f"No system beats them, and a paired test cannot tell them from {join_names(same)}."
-        )
+        verdict = f"No system is significantly better, and they tie with {join_names(same)}."
     yield f"Syllable pairs, which need no vocabulary, reach {pairs[key]:.3f}. {verdict}"
 
 
 def list_figure_rows(row: Data) -> Iterator[CsvRow]:
-    """Yield a row of CSV for each figure that has an interval."""
+    """Yield the rows of CSV that both tasks have."""
+    name = row["name"]
+    section = row["section"]
     for key, interval in row["intervals"].items():
-        p_value = _get_p_value(row, key)
-        yield make_csv_row(row["name"], row["section"], None, key, row[key], interval, p_value)
+        yield CsvRow(name, section, None, key, row[key], interval, _get_p_value(row, key))
+    for key in ("p_value_against_pairs", "vocab_size"):
+        yield CsvRow(name, section, None, key, row[key])
