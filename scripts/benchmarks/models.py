@@ -2,7 +2,7 @@
 
     python -m scripts.benchmarks.models WORK_FOLDER [PROBE ...]
 
-A PROBE is a key of `PROBES`. All of them take about four hours on two cores. Each result is kept
+A PROBE is a key of `PROBES`. All of them take several hours on two cores. Each result is kept
 in the folder as PROBE.json, as are the tokenizers, and a transformer that was stopped resumes.
 """
 
@@ -28,6 +28,7 @@ TOKENIZERS = {  # the arguments of `train` for each tokenizer
         kinds: f"mecab.parquet --boundaries {kinds}"
         for kinds in ("none", "ending", "random", "particle", "all")
     },
+    "small-bpe": "mecab.parquet --method bpe --vocab-size 9597",  # as many tokens as polyglot
     "kiwi-taught": "kiwi.parquet",
     "phrase": "phrase.parquet --method phrase",
     "fitted": "phrase.parquet --method fitted",
@@ -36,14 +37,14 @@ TOKENIZERS = {  # the arguments of `train` for each tokenizer
 }
 
 SYSTEMS = "bpe grammar polyglot mecab+polyglot mecab-vocab koalpaca jamo syllable word"
+TASK_SYSTEMS = f"{SYSTEMS} small-bpe mecab kiwi --content-morphemes"
 BOUNDARIES = "none ending random particle all"
 LM = "--train {data}/train --text {data}/dev"
 TRANSFORMER = f"{LM} --model transformer"
 PROBES = {  # the arguments of `probe`
-    "search": f"{SYSTEMS} mecab kiwi --task search --data {{data}}/tasks/klue-nli-v1.1_dev.json "
-    "--query-field hypothesis --passage-field premise --content-morphemes",
-    "classify": f"{SYSTEMS} mecab kiwi --task classify --data {{data}}/tasks/nsmc-sentiment.tsv "
-    "--content-morphemes",
+    "search": f"{TASK_SYSTEMS} --task search --data {{data}}/tasks/klue-nli-v1.1_dev.json "
+    "--query-field hypothesis --passage-field premise",
+    "classify": f"{TASK_SYSTEMS} --task classify --data {{data}}/tasks/nsmc-sentiment.tsv",
     "ngram": f"{SYSTEMS} {LM}",
     "ngram-boundaries": f"{BOUNDARIES} kiwi-taught {LM}",
     "ngram-methods": f"bpe compact phrase fitted strict {LM}",

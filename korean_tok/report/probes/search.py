@@ -30,8 +30,8 @@ def _build_tables(data: Data) -> list[Table]:
                 "terms": f"{index['terms']:,}",
                 "postings": f"{index['postings']:,}",
                 "MB": f"{index['bytes'] / 1e6:,.2f}",
-                "seconds to build": f"{index['seconds']:.2f}",
-                "ms per query": f"{1000 * row['query_seconds'] / data['queries']:.2f}",
+                "build (s)": f"{index['seconds']:.2f}",
+                "query (ms)": f"{1000 * row['query_seconds'] / data['queries']:.2f}",
             }
         )
     title = f"BM25 search, with {data['queries']:,} queries for {data['passages']:,} passages"
