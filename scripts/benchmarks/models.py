@@ -48,6 +48,8 @@ PROBES = {  # the arguments of `probe`
     "ngram": f"{SYSTEMS} {LM}",
     "ngram-boundaries": f"{BOUNDARIES} kiwi-taught {LM}",
     "ngram-methods": f"bpe compact phrase fitted strict {LM}",
+    "ngram-6MB": f"bpe fitted strict polyglot {LM} --train-size 6MB",
+    "ngram-24MB": f"bpe fitted strict polyglot {LM} --train-size 24MB",
     "transformer-boundaries": f"{BOUNDARIES} grammar {TRANSFORMER} --control",
     "transformer-kiwi": f"kiwi-taught {TRANSFORMER} --control",
     "transformer-systems": f"mecab-vocab koalpaca mecab+polyglot {TRANSFORMER}",

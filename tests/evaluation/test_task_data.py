@@ -3,6 +3,7 @@
 import gzip
 import io
 import json
+import shutil
 
 import openpyxl
 import pyarrow as pa
@@ -167,6 +168,13 @@ def test_of_a_beir_folders_splits_only_one_is_used(tmp_path):
     (folder / "qrels/validation.tsv").rename(folder / "qrels/latest.tsv")
     with pytest.raises(InputError, match="several files of judgements"):
         read_answers(folder)
+
+
+def test_a_zipped_beir_folder_is_refused_with_the_fix(tmp_path):
+    write_beir(tmp_path / "beir", "q1\td1\t1\n")
+    archive = shutil.make_archive(tmp_path / "beir", "zip", tmp_path, "beir")
+    with pytest.raises(InputError, match=r"beir\.zip holds a BEIR folder\. Unzip it"):
+        read_answers(archive)
 
 
 def test_a_file_with_one_of_beirs_names_is_not_a_beir_folder(tmp_path):

@@ -193,7 +193,10 @@ def list_notes(systems: Sequence[EncodedSystem], texts: Split, options: ProbeOpt
 
     sizes = [system.tokenizer.vocab_size for system in systems if system.train is not None]
     if sizes and max(sizes) > _SAME_SIZE_RATIO * min(sizes):
-        favoured = "a small one" if is_ngram else "a large one, which is most of its parameters"
+        if is_ngram:
+            favoured = "a small one, unless its tokens are shorter than a syllable"
+        else:
+            favoured = "a large one, which is most of its parameters"
         notes.append(
             f"The vocabularies differ in size ({min(sizes):,} to {max(sizes):,}), and this "
             f"probe has a bias: it favours {favoured}. Compare tokenizers of one size."

@@ -2,7 +2,9 @@
 
 import math
 import re
+import zipfile
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import product
 from pathlib import PurePath
@@ -11,6 +13,7 @@ from korean_tok.corpus.corpus import Corpus
 from korean_tok.corpus.named_fields import Field, Item, read_items
 from korean_tok.corpus.reading import Reading
 from korean_tok.corpus.source import Source
+from korean_tok.corpus.unpacking import DAMAGE_ERRORS
 from korean_tok.evaluation.tasks.task_options import TaskOptions
 from korean_tok.support.errors import InputError
 from korean_tok.support.progress import log
@@ -140,6 +143,16 @@ def _is_beir(files: Sequence[Source]) -> bool:
     return bool(passage_files and query_files) and not set(query_files) <= set(passage_files)
 
 
+def _refuse_zipped_beir(file: Source) -> None:
+    """BEIR's sets are published as zips, but we tell their parts apart only in a folder."""
+    if not file.path:
+        return
+    # A file that is no zip, or a damaged one, is left to its reader.
+    with suppress(*DAMAGE_ERRORS), zipfile.ZipFile(file.path) as archive:
+        if any(PurePath(name).parent.name == "qrels" for name in archive.namelist()):
+            raise InputError(f"{file.name} holds a BEIR folder. Unzip it, and give the folder.")
+
+
 def _choose_split(judgement_files: Sequence[Source]) -> Sequence[Source]:
     for split in _SPLITS:
         if chosen := _find_named(judgement_files, split):
@@ -210,6 +223,8 @@ def read_search_set(corpus: Corpus, options: TaskOptions) -> SearchSet:
             )
         found = _read_beir(corpus.files, corpus.reading)
     else:
+        for file in corpus.files:
+            _refuse_zipped_beir(file)
         found = _read_pairs(corpus.files, options, corpus.reading)
 
     # A query may have been judged only against passages that are not relevant. And BEIR keeps the

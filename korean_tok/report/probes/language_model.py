@@ -180,7 +180,8 @@ def _build_breakdown(systems: list[Data]) -> Iterator[Table]:
         for file_name in systems[0]["by_file"]:
             cells = [f"{system['by_file'][file_name]:.4f}" for system in systems]
             file_rows.append([file_name, *cells])
-        yield Table("Bits per byte by file", header, file_rows)
+        note = "Only the files that gave a test text are listed."
+        yield Table("Bits per byte by file", header, file_rows, note)
 
 
 # Plots.
