@@ -1,9 +1,10 @@
 """The files that `compare` and `probe` write: a page, Markdown, CSV and LaTeX."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
+import korean_tok as kt
 from korean_tok.support.options import option
 
 
@@ -19,7 +20,12 @@ class ReportFiles:
     latex: Path | None = option(None, "FILE", "Write the main tables for LaTeX, with booktabs.")
 
 
-def render_report(result: Any, name: str) -> str:
-    """Return the content of the file for one field of `ReportFiles`: `to_csv()` for `csv`."""
-    content: str = getattr(result, f"to_{name}")()
-    return content
+def render_report(result: "kt.Comparison | kt.Probe", name: str) -> str:
+    """Return the content of the file for one field of `ReportFiles`."""
+    renderers: dict[str, Callable[[], str]] = {
+        "html": result.to_html,
+        "markdown": result.to_markdown,
+        "csv": result.to_csv,
+        "latex": result.to_latex,
+    }
+    return renderers[name]()

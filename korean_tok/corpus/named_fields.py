@@ -47,7 +47,7 @@ class Item(NamedTuple):
     values: list[list[str]]  # for each field, its values that are not empty
 
 
-def _find_named(name: str, paths: Sequence[str], *, may_be_nested: bool) -> list[str]:
+def _match_paths(name: str, paths: Sequence[str], *, may_be_nested: bool) -> list[str]:
     """Return the path of this name or, if there is none, those that end with it."""
     key = normalize_path(name)
     exact = [path for path in paths if normalize_path(path) == key]
@@ -65,7 +65,7 @@ def _choose_path(
     for candidate in [field.given] if field.given else field.usual_names:
         # Inside a record, any small thing may be called `text`, such as KorQuAD's answers.
         may_be_nested = bool(field.given) or candidate != "text"
-        if matches := _find_named(candidate, paths, may_be_nested=may_be_nested):
+        if matches := _match_paths(candidate, paths, may_be_nested=may_be_nested):
             break
     if field.if_unread and not field.given:
         if matches:

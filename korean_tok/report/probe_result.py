@@ -63,8 +63,8 @@ class Probe:
 
         - `lm`: `bits_per_byte` and its `interval`. `change` and `p_value` are against the first
           system, and a change of -0.03 is 3% fewer bits. `control` has the figures of a plain BPE
-          with as many tokens, and the system's `change` against that. These are None for a
-          tokenizer that loses text.
+          that cuts the training text into as many tokens, and the system's `change` against that.
+          These are None for a tokenizer that loses text.
         - `search`: `ndcg_at_10`, `recall_at_1`, `recall_at_10`, and the size of the `index`.
         - `classify`: `accuracy`, `macro_f1`, and the learning `curve`.
 

@@ -101,6 +101,13 @@ def test_a_small_training_set_with_one_label_predicts_that_label(tmp_path):
     assert "few test texts (60)" in probe.to_text()
 
 
+def test_a_baseline_that_learns_does_not_hide_that_no_system_does(tmp_path):
+    data = save(tmp_path / "a.tsv", draw_rows(1000, seed=0))
+    text = kt.probe({"blind": lambda text: ["말"]}, task="classify", data=data).to_text(width=999)
+    assert text.startswith("No system is significantly more accurate than always")
+    assert "They beat every system." in text
+
+
 @pytest.mark.parametrize(
     ("texts", "labels", "sizes"),
     [(8, 2, [8]), (24_000, 2, [100, 300, 1000, 3000, 10_000, 24_000]), (900, 60, [300, 900])],

@@ -75,8 +75,23 @@ def test_a_gain_over_a_control_that_overfits_is_not_claimed(plain, syllable, cor
     probe = kt.probe([plain, syllable], *corpus, train_size="2KB")
     assert probe.to_dict()["systems"][0]["control"]["overfitted"]
     text = probe.to_text(width=999)
-    assert "no winner is named" in text and "Do not trust the gain over the control of" in text
+    assert "no winner is named" in text and "the control is unreliable for bpe" in text
     assert "unreliable" in probe.to_latex()
+
+
+def test_a_gain_within_the_spread_of_the_seeds_is_not_claimed(plain, corpus):
+    data = kt.probe(plain, *corpus).to_dict()
+    (system,) = data["systems"]
+    system["control"] |= {"bits_per_byte": system["bits_per_byte"] + 0.02, "change": -0.01}
+    system["control"]["p_value"] = 0.001
+    assert "is 1.0% for bpe" in kt.Probe(data).to_text(width=999)
+    system["seed_spread"] = 0.03
+    assert "no measurable gain over the control for bpe" in kt.Probe(data).to_text(width=999)
+
+
+def test_under_the_transformer_the_control_is_not_the_only_judge(plain, syllable, corpus):
+    data = kt.probe([plain, syllable], *corpus).to_dict() | {"model_size": "tiny"}
+    assert "only if it shows both against the control" in kt.Probe(data).to_text(width=999)
 
 
 def test_no_control_can_match_fewer_tokens_than_there_are_words(small, tmp_path):

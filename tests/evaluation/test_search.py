@@ -174,6 +174,30 @@ def test_the_widest_gaps_are_shown_with_their_terms(tmp_path):
     assert "친구가" in split["excerpt_terms"] and len(split["excerpt_terms"]) == 16
 
 
+def test_an_example_gives_the_ranks_of_the_passage_that_it_shows(tmp_path):
+    pairs = [("바다", "바다"), ("바다", "바다가 푸르다"), ("", "산"), ("", "섬")]
+    (example,) = probe({"letters": list, "split": str.split}, pairs, tmp_path)["differences"][
+        "queries"
+    ]
+    assert example["passage"] == "바다가 푸르다"  # both rank the other relevant passage first
+    assert [system["rank"] for system in example["systems"]] == [2, 4]
+
+
+@pytest.mark.parametrize(
+    ("systems", "rival"),
+    [({"mecab": "mecab"}, "syllable pairs"), ({"mecab": "mecab", "words": str.split}, "words")],
+)
+def test_the_examples_pass_over_the_row_of_content_morphemes(systems, rival, tmp_path):
+    result = probe(systems, [(text, text) for text in SAMPLE], tmp_path, content_morphemes=True)
+    assert result["differences"]["names"] == ["mecab", rival]
+    assert "words (baseline) do equally well" not in kt.Probe(result).to_text(width=999)
+
+
+def test_many_queries_for_few_passages_are_few_test_cases(tmp_path):
+    pairs = [(f"질문 {number}", SAMPLE[number % 20]) for number in range(150)]
+    assert "few passages that have a query (20)" in probe(str.split, pairs, tmp_path)["notes"][0]
+
+
 def test_the_figures_on_klue_nli(data):
     result = kt.probe(
         ["koalpaca", "mecab"],

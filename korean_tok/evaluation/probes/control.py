@@ -66,5 +66,5 @@ class ControlTrainer:
         if not are_about_equal([self._lengths[merge_count], token_count]):
             return None
         tokenizer = bpe.build_tokenizer(self._merges[:merge_count], GPT2, Layout(), nfc=False)
-        tokenizer.name = f"the control of {tokenizer.vocab_size:,} tokens"
+        tokenizer.name = f"the control with a vocabulary of {tokenizer.vocab_size:,}"
         return tokenizer

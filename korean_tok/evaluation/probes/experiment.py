@@ -149,11 +149,12 @@ class _Experiment:
                 title += f", seed {seed + 1}"
             yield seed, results.shuffle_texts(system.train, seed), title
 
-    def _score_ngrams(self, system: EncodedSystem, curve_shares: FloatArray) -> list[Score]:
+    def _score_ngrams(self, system: EncodedSystem, *, with_curve: bool) -> list[Score]:
         """Train an n-gram for each seed, and return their scores."""
+        shares = _NGRAM_CURVE_SHARES if with_curve else np.array([1.0])
         scores = []
         for _, train, title in self._shuffle_for_each_seed(system):
-            token_counts = self._convert_shares_to_tokens(curve_shares, train)
+            token_counts = self._convert_shares_to_tokens(shares, train)
             with progress.track_stage(title):
                 scores.append(ngram.train_and_score(train, token_counts, system.test))
         return scores
@@ -162,15 +163,15 @@ class _Experiment:
         self, system: EncodedSystem, checkpoints: Path, model_folder: Path | None
     ) -> list[Score]:
         """Train a transformer for each seed, save the first if asked to, and return the scores."""
-        from korean_tok.evaluation.probes.transformer_run import TransformerRun, explain_memory
+        from korean_tok.evaluation.probes import transformer_run
 
         options = self._options
         assert options.shape is not None
         shares = _choose_step_shares(options.shape, self.train_bytes)
         scores = []
         for seed, train, title in self._shuffle_for_each_seed(system):
-            with explain_memory():
-                training = TransformerRun(
+            with transformer_run.explain_out_of_memory():
+                training = transformer_run.TransformerRun(
                     options.shape,
                     train,
                     self._convert_shares_to_tokens(shares, train),
@@ -190,11 +191,15 @@ class _Experiment:
         system: EncodedSystem,
         checkpoints: Path | None,
         model_folder: Path | None = None,
-        curve_shares: FloatArray = _NGRAM_CURVE_SHARES,
+        *,
+        with_curve: bool = True,
     ) -> SystemResult:
-        """Train the probe's model under a system. `checkpoints` is None for the n-gram."""
+        """Train the probe's model under a system. `checkpoints` is None for the n-gram.
+
+        Each point of an n-gram's learning curve costs a model, so a control goes without the curve.
+        """
         if self._options.shape is None:
-            scores = self._score_ngrams(system, curve_shares)
+            scores = self._score_ngrams(system, with_curve=with_curve)
         else:
             assert checkpoints is not None
             scores = self._score_transformers(system, checkpoints, model_folder)
@@ -210,15 +215,15 @@ class _Experiment:
         result_by_size: dict[int, SystemResult] = {}  # systems of one length share a control
         controls: list[SystemResult | None] = []
         for system in self.systems:
-            tokenizer = (
-                None if system.train is None else trainer.build_control(system.train_token_count)
-            )
-            if tokenizer is None:
+            tokenizer = None
+            if system.train is not None:
+                tokenizer = trainer.build_control(system.train_token_count)
+            if tokenizer is None:  # the system loses text, or no BPE can match it
                 controls.append(None)
                 continue
             if tokenizer.vocab_size not in result_by_size:
                 control = _encode_texts(System(tokenizer.name, tokenizer), self._texts)
-                result = self.score(control, checkpoints, curve_shares=_NGRAM_CURVE_SHARES[-1:])
+                result = self.score(control, checkpoints, with_curve=False)
                 result_by_size[tokenizer.vocab_size] = result
             controls.append(result_by_size[tokenizer.vocab_size])
         return controls

@@ -100,7 +100,7 @@ def _measure_token_bits(network: Network, stream: Stream, batch_tokens: int) -> 
 
 
 @contextmanager
-def explain_memory() -> Iterator[None]:
+def explain_out_of_memory() -> Iterator[None]:
     """Turn torch's errors for a full device into one that says what to do."""
     try:
         yield

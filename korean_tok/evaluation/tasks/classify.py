@@ -25,7 +25,7 @@ _MAX_ITERATIONS = 1000
 _CURVE_SIZES = (10, 30, 100, 300, 1000, 3000, 10_000, 30_000, 100_000)
 # A few examples may be lucky ones, so a point is the mean of up to so many disjoint training sets.
 _MAX_DRAWS = 5
-_ROWS_AT_ONCE = 1000
+_ROWS_AT_ONCE = 1000  # of one-hot labels, which would fill memory if there were many labels
 
 SparseMatrix = Any  # scipy's, with a row for each text and a column for each term
 

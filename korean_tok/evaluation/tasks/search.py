@@ -95,20 +95,24 @@ def _score_query(ranked: Sequence[RankedPassage], judgements: Mapping[int, float
     return [ndcg, float(np.mean(ranks <= 1)), float(np.mean(ranks <= _CUTOFF))]
 
 
-def _estimate_means(figures: FloatArray, data: SearchSet) -> dict[str, statistics.Estimate]:
-    """Return the mean of each figure over the queries.
+def _assign_clusters(data: SearchSet) -> list[int]:
+    """Return the number of each query's cluster, which a resample draws whole.
 
-    The queries that were written for one passage succeed and fail together. So they form a cluster,
-    which a resample draws whole. Otherwise the intervals would be too narrow.
+    The queries that were written for one passage succeed and fail together, so they form a cluster.
+    Otherwise the intervals would be too narrow. A query with several relevant passages joins the
+    one whose text sorts first. Clusters are numbered in that order too, so that the file's order
+    does not matter.
     """
-    # Clusters are in the order of their passages' texts, so that the file's order does not matter.
     passages = list(data.passages)
     query_passages = [min(passages[n] for n in judgements) for judgements in data.queries.values()]
     cluster_by_passage = {text: number for number, text in enumerate(sorted(set(query_passages)))}
-    clusters = [cluster_by_passage[text] for text in query_passages]
+    return [cluster_by_passage[text] for text in query_passages]
 
+
+def _estimate_means(figures: FloatArray, clusters: Sequence[int]) -> dict[str, statistics.Estimate]:
+    """Return the mean of each figure over the queries."""
     # Each cluster has the sum of each figure, and then its number of queries.
-    sums = np.zeros((len(cluster_by_passage), len(_FIGURES) + 1))
+    sums = np.zeros((max(clusters) + 1, len(_FIGURES) + 1))
     np.add.at(sums, clusters, np.column_stack([figures, np.ones(len(figures))]))
 
     def divide(totals: FloatArray) -> dict[str, FloatArray]:
@@ -117,31 +121,33 @@ def _estimate_means(figures: FloatArray, data: SearchSet) -> dict[str, statistic
     return statistics.estimate(statistics.group_rows(sums), divide)
 
 
-def _search(extractor: TermExtractor, data: SearchSet) -> tuple[Row, Ranking]:
+def _search(
+    extractor: TermExtractor, data: SearchSet, clusters: Sequence[int]
+) -> tuple[Row, Ranking]:
     index = _Index(extractor, list(data.passages))
     figures = []
-    top_passages = []
+    ranked_by_query = []
     started = time.perf_counter()
     all_terms = extractor.extract_all(list(data.queries))
     for query_terms, judgements in zip(all_terms, data.queries.values(), strict=True):
         ranked = _rank_relevant(index.score_passages(query_terms), judgements)
         figures.append(_score_query(ranked, judgements))
-        top_passages.append(ranked[0])
+        ranked_by_query.append(ranked)
     details = {"index": index.describe(), "query_seconds": time.perf_counter() - started}
 
     by_query = np.array(figures)
-    row = Row(extractor, _estimate_means(by_query, data), details)
-    return row, Ranking(extractor, by_query[:, 0], top_passages)
+    row = Row(extractor, _estimate_means(by_query, clusters), details)
+    return row, Ranking(extractor, by_query[:, 0], ranked_by_query)
 
 
 def _make_signature(data: SearchSet) -> str:
     passages = list(data.passages)
-    judgements = (
+    lines = (
         f"{query}\t{passages[number]}\t{relevance:g}"
         for query, judgements in data.queries.items()
         for number, relevance in judgements.items()
     )
-    return f"search:{VERSION}|passages:{hash_texts(passages)}|queries:{hash_texts(judgements)}"
+    return f"search:{VERSION}|passages:{hash_texts(passages)}|queries:{hash_texts(lines)}"
 
 
 def run_search(
@@ -150,12 +156,17 @@ def run_search(
     """Search under each system and baseline, and return what `probe --json` prints."""
     sample = list(data.passages)[: rows.SAMPLE_TEXTS]
     extractors = terms.make_extractors(systems, sample, content_morphemes=content_morphemes)
-    runs = [_search(extractor, data) for extractor in [*extractors, *terms.BASELINES]]
-    rankings = [ranking for _, ranking in runs]
-    # A lone system is set against the last baseline, which is syllable pairs.
-    rival = rankings[1] if len(extractors) > 1 else rankings[-1]
+    clusters = _assign_clusters(data)
+    runs = [_search(extractor, data, clusters) for extractor in [*extractors, *terms.BASELINES]]
 
-    notes = rows.note_if_few(len(data.queries), "queries")
+    # The examples set the first system against the second, or a lone one against syllable pairs.
+    rankings = [ranking for _, ranking in runs]
+    if len(systems) > 1:
+        rival = next(r for r in rankings[1:] if r.extractor.name == systems[1].name)
+    else:
+        rival = next(r for r in rankings if r.extractor is terms.SYLLABLE_PAIRS)
+
+    notes = rows.note_if_few(len(set(clusters)), "passages that have a query")
     if len(data.passages) <= _CUTOFF:
         notes.append(f"With {len(data.passages)} passages, every one is among the first {_CUTOFF}.")
     return {

@@ -127,14 +127,16 @@ def _read_pairs(files: Sequence[Source], options: TaskOptions, reading: Reading)
     return found
 
 
-def _find_named(files: Sequence[Source], name: str) -> list[Source]:
+def _find_files_starting_with(files: Sequence[Source], name: str) -> list[Source]:
     """Return the files whose name opens with this word, as in `test.tsv` or `test-00.parquet`."""
     return [file for file in files if re.match(rf"{name}(?![a-z])", PurePath(file.name).name)]
 
 
 def _find_part(files: Sequence[Source], part: str) -> list[Source]:
     """Return one part of a BEIR folder: a file such as `corpus.jsonl`, or else a folder's files."""
-    return _find_named(files, part) or [f for f in files if PurePath(f.name).parent.name == part]
+    if named_files := _find_files_starting_with(files, part):
+        return named_files
+    return [file for file in files if PurePath(file.name).parent.name == part]
 
 
 def _is_beir(files: Sequence[Source]) -> bool:
@@ -155,7 +157,7 @@ def _refuse_zipped_beir(file: Source) -> None:
 
 def _choose_split(judgement_files: Sequence[Source]) -> Sequence[Source]:
     for split in _SPLITS:
-        if chosen := _find_named(judgement_files, split):
+        if chosen := _find_files_starting_with(judgement_files, split):
             return chosen
     if len(judgement_files) > 1:
         raise InputError(

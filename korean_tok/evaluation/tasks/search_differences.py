@@ -25,7 +25,7 @@ class Ranking(NamedTuple):
 
     extractor: TermExtractor
     ndcgs: FloatArray
-    top_passages: Sequence[RankedPassage]
+    relevant: Sequence[Sequence[RankedPassage]]  # each query's relevant passages, from the top
 
 
 def _choose_excerpt(passage: str, query: str) -> str:
@@ -49,9 +49,10 @@ def _describe_query(
             [query, passage, excerpt]
         )
         shared_terms = [term for term in dict.fromkeys(query_terms) if term in passage_terms]
+        rank_by_passage = dict(ranking.relevant[number])
         systems.append(
             {
-                "rank": ranking.top_passages[number].rank,
+                "rank": rank_by_passage[passage_number],
                 "query_terms": [term.strip() for term in query_terms],
                 "excerpt_terms": [term.strip() for term in excerpt_terms],
                 "shared_terms": [term.strip() for term in shared_terms],
@@ -65,7 +66,14 @@ def _list_wins(better: Ranking, worse: Ranking) -> list[int]:
     gaps = better.ndcgs - worse.ndcgs
     wins: list[int] = np.flatnonzero(gaps > 0).tolist()
     # nDCG is 0 at every rank past the tenth, so the rank itself settles a tie.
-    return sorted(wins, key=lambda number: (-gaps[number], -worse.top_passages[number].rank))
+    return sorted(wins, key=lambda number: (-gaps[number], -worse.relevant[number][0].rank))
+
+
+def _choose_passage(better: Ranking, worse: Ranking, number: int) -> int:
+    """Return the highest of a query's relevant passages that `better` ranks above `worse`."""
+    rank_in_worse = dict(worse.relevant[number])
+    ranked = better.relevant[number]
+    return next(passage for passage, rank in ranked if rank < rank_in_worse[passage])
 
 
 def find_differences(first: Ranking, second: Ranking, data: SearchSet) -> dict[str, Any]:
@@ -77,7 +85,7 @@ def find_differences(first: Ranking, second: Ranking, data: SearchSet) -> dict[s
         win_counts.append(len(wins))
         query_by_passage: dict[int, int] = {}  # a second query for a passage would say the same
         for number in wins:
-            query_by_passage.setdefault(better.top_passages[number].passage, number)
+            query_by_passage.setdefault(_choose_passage(better, worse, number), number)
         for passage, number in list(query_by_passage.items())[:_EXAMPLES_EACH_WAY]:
             queries.append(_describe_query(number, passage, [first, second], data))
     return {

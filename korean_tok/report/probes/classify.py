@@ -60,7 +60,7 @@ def _build_curve_table(data: Data) -> Table:
 
 def _describe_curve(data: Data) -> str:
     """Say how far apart the systems are with the fewest training texts, and with all of them."""
-    systems = task_rows.list_rows(data)[: len(data["systems"])]
+    systems = task_rows.list_systems(data)
     gaps = []
     for points in zip(*(system["curve"] for system in systems), strict=True):
         accuracies = [point["accuracy"] for point in points]
@@ -75,12 +75,13 @@ def _describe_curve(data: Data) -> str:
 
 def _list_findings(data: Data) -> Iterator[str]:
     majority = data["majority_accuracy"]
-    intervals = [row["intervals"]["accuracy"] for row in task_rows.list_rows(data)]
+    intervals = [row["intervals"]["accuracy"] for row in data["systems"]]
     if not any(interval and interval[0] > majority for interval in intervals):
         yield (
             "No system is significantly more accurate than always giving the commonest label, "
             f"which scores {majority:.3f}. So accuracy cannot rank them on this data."
         )
+        yield task_rows.compare_with_pairs(data, "accuracy")
         return
     yield from task_rows.list_findings(data, "accuracy", "accuracy")
     if _has_curve(data) and len(data["systems"]) > 1:

@@ -35,6 +35,14 @@ def _has_fair_control(system: Data) -> bool:
     return bool(system.get("control")) and not system["control"]["overfitted"]
 
 
+def _differs_from_control(system: Data) -> bool:
+    """The gap must pass the paired test, and be wider than the spread between seeds."""
+    control = system["control"]
+    gap = abs(system["bits_per_byte"] - control["bits_per_byte"])
+    spread = max(system["seed_spread"] or 0, control["seed_spread"] or 0)
+    return is_significant(control["p_value"]) and bool(gap > spread)
+
+
 # Findings.
 
 
@@ -45,7 +53,7 @@ def _describe_gains(systems: list[Data]) -> str:
     losses = []
     for system in sorted(systems, key=lambda system: system["control"]["change"]):
         change = system["control"]["change"]
-        if not is_significant(system["control"]["p_value"]):
+        if not _differs_from_control(system):
             level.append(system["label"])
         elif change < 0:
             gains.append(f"{-change:.1%} for {system['label']}")
@@ -53,7 +61,8 @@ def _describe_gains(systems: list[Data]) -> str:
             losses.append(f"{change:.1%} for {system['label']}")
 
     sentences = [
-        "A control is a plain BPE with as many tokens, so a gain over it is not from length."
+        "A system's control is a plain BPE that cuts the training text into the same number of "
+        "tokens, so a gain over it does not come from shorter tokens."
     ]
     if gains:
         sentences.append(f"The gain over the control, in bits per byte, is {join_names(gains)}.")
@@ -65,10 +74,10 @@ def _describe_gains(systems: list[Data]) -> str:
 
 
 def _describe_overfitting(systems: list[Data]) -> str:
-    gains = [f"{-system['control']['change']:.1%} for {system['label']}" for system in systems]
+    names = join_names([system["label"] for system in systems])
     excess = max(system["control"]["test_tokens"] / system["test_tokens"] - 1 for system in systems)
     return (
-        f"Do not trust the gain over the control of {join_names(gains)}. There the control had too "
+        f"The comparison with the control is unreliable for {names}. The control had too "
         f"little text to learn from, and needs up to {excess:.0%} more tokens for the test text. "
         "Give more --train text, or train the tokenizers on that text alone."
     )
@@ -80,7 +89,7 @@ def _name_winner(data: Data, systems: list[Data]) -> str:
     leaders = [label_by_name[name] for name in data.get("leaders", ())]
     if leaders:
         verdict = "needs the fewest bits per byte" if len(leaders) == 1 else "tie for first"
-        return f"The tokenizers give about as many tokens, and {join_names(leaders)} {verdict}."
+        return f"The tokens are about equal in length, and {join_names(leaders)} {verdict}."
 
     lengths = [system["bytes_per_token"] for system in systems]
     difference = (
@@ -88,6 +97,11 @@ def _name_winner(data: Data, systems: list[Data]) -> str:
         "itself moves bits per byte"
     )
     if all(map(_has_fair_control, systems)):
+        if data["model_size"]:
+            return (
+                f"{difference}. So trust a gain only if it shows both against the control and "
+                "against a plain BPE with a vocabulary of the same size."
+            )
         return f"{difference}. So judge the cuts by the gain over the control, and not by the bits."
     if data.get("controls"):
         return f"{difference}, and not every system has a fair control. So no winner is named."
@@ -166,7 +180,8 @@ def _build_tables(data: Data) -> Iterator[Table]:
     systems = _list_lossless(data)
     if rows := [_format_control_row(system) for system in systems if system.get("control")]:
         note = (
-            "Below zero, the system needs fewer bits per byte than its control. * marks a real gap."
+            "Below zero, the system needs fewer bits per byte than its control. * differs from it "
+            "on these test texts, by the same paired test."
         )
         if any(system["control"]["overfitted"] for system in systems if system.get("control")):
             note += " A figure in brackets is unreliable: its control overfits the training text."

@@ -59,7 +59,8 @@ def _join_terms(terms: list[str]) -> str:
 def _build_examples(data: Data) -> Iterator[Table]:
     """Yield the queries on which the two systems of `differences` differ most."""
     differences = data["differences"]
-    label_by_name = {row["name"]: row["label"] for row in task_rows.list_rows(data)}
+    # In reverse, so that a system keeps its label if it has the name of a baseline.
+    label_by_name = {row["name"]: row["label"] for row in reversed(task_rows.list_rows(data))}
     first, second = (label_by_name[name] for name in differences["names"])
     first_wins, second_wins = differences["wins"]
     if not differences["queries"]:
@@ -67,7 +68,7 @@ def _build_examples(data: Data) -> Iterator[Table]:
         return
     yield make_paragraph(
         f"{first} does better than {second} on {first_wins:,} of the queries, and worse on "
-        f"{second_wins:,}. These have the widest gaps each way. The rank is the relevant passage's."
+        f"{second_wins:,}. These have the widest gaps each way. Each shows one relevant passage."
     )
     for example in differences["queries"]:
         cells = []

@@ -19,6 +19,11 @@ def list_rows(data: Data) -> list[Data]:
     return rows
 
 
+def list_systems(data: Data) -> list[Data]:
+    """Return the rows without the baselines."""
+    return [row for row in list_rows(data) if row["section"] == "system"]
+
+
 def _get_p_value(row: Data, key: str) -> float | None:
     return row["p_values"][key] if row["p_values"] else None  # the first system has none
 
@@ -29,7 +34,7 @@ def format_figure(row: Data, key: str) -> str:
 
 def list_findings(data: Data, key: str, figure_name: str) -> Iterator[str]:
     """Say which systems lead in the figure `key`, and how they stand against syllable pairs."""
-    systems = list_rows(data)[: len(data["systems"])]
+    systems = list_systems(data)
     system_by_name = {system["name"]: system for system in systems}
     best, *level = [system_by_name[name] for name in data["leaders"]]
     if len(systems) > 1:
@@ -38,7 +43,12 @@ def list_findings(data: Data, key: str, figure_name: str) -> Iterator[str]:
             names = join_names([system["label"] for system in level])
             finding += f", but a paired test cannot tell it from {names}"
         yield f"{finding}."
+    yield compare_with_pairs(data, key)
 
+
+def compare_with_pairs(data: Data, key: str) -> str:
+    """Say how the systems stand against syllable pairs in the figure `key`."""
+    systems = list_systems(data)
     pairs = next(row for row in data["baselines"] if row["name"] == SYLLABLE_PAIRS.name)
     different = [system for system in systems if is_significant(system["p_value_against_pairs"])]
     better = [system["label"] for system in different if system[key] > pairs[key]]
@@ -49,7 +59,7 @@ def list_findings(data: Data, key: str, figure_name: str) -> Iterator[str]:
     else:
         same = [system["label"] for system in systems if system not in different]
         verdict = f"No system is significantly better, and they tie with {join_names(same)}."
-    yield f"Syllable pairs, which need no vocabulary, reach {pairs[key]:.3f}. {verdict}"
+    return f"Syllable pairs, which need no vocabulary, reach {pairs[key]:.3f}. {verdict}"
 
 
 def list_figure_rows(row: Data) -> Iterator[CsvRow]:
