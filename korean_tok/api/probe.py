@@ -13,6 +13,7 @@ from korean_tok.evaluation.probes.split import split_texts
 from korean_tok.evaluation.system_loading import System, list_system_names, load_systems
 from korean_tok.evaluation.tasks.classify import run_classify
 from korean_tok.evaluation.tasks.classify_data import read_labelled_set
+from korean_tok.evaluation.tasks.rows import note_reading
 from korean_tok.evaluation.tasks.search import run_search
 from korean_tok.evaluation.tasks.search_data import read_search_set
 from korean_tok.evaluation.tasks.task_options import TaskOptions
@@ -28,6 +29,7 @@ _LM_KEYWORDS = [
     for group in (ProbeTextOptions, ProbeOptions)
     for declared in get_own_options(group).values()
 ]
+_TERM_KEYWORDS = ["content_morphemes", "prefix_space"]
 # The options that only some tasks take.
 _KEYWORDS_BY_TASK = {
     "lm": [*_LM_KEYWORDS, "field", "document"],
@@ -37,9 +39,9 @@ _KEYWORDS_BY_TASK = {
         "passage_field",
         "negative_field",
         "label_field",
-        "content_morphemes",
+        *_TERM_KEYWORDS,
     ],
-    "classify": ["data", "test_data", "field", "label_field", "content_morphemes"],
+    "classify": ["data", "test_data", "field", "label_field", *_TERM_KEYWORDS],
 }
 
 
@@ -103,10 +105,11 @@ def _probe_search_or_classify(
         systems = _load_systems(tokenizers, settings)
         data, test_data = open_corpora([task.data, task.test_data], settings.read_options)
         if task.task == "search":
-            queries = read_search_set(data, task)
-            return run_search(systems, queries, content_morphemes=task.content_morphemes)
-        examples = read_labelled_set(data, test_data, task)
-        return run_classify(systems, examples, content_morphemes=task.content_morphemes)
+            result = run_search(systems, read_search_set(data, task), task)
+        else:
+            result = run_classify(systems, read_labelled_set(data, test_data, task), task)
+        result["notes"] += note_reading(data.reading) + note_reading(test_data.reading)
+        return result
 
 
 @accepts(TaskOptions, ProbeTextOptions, OutputOptions, ProbeOptions)

@@ -949,6 +949,7 @@ def probe(
     negative_field: str | None = None,
     label_field: str | None = None,
     content_morphemes: bool = False,
+    prefix_space: bool = False,
     model: Literal["ngram", "transformer"] = "ngram",
     model_size: Literal["tiny", "small", "medium", "large"] | None = None,
     train_size: int | float | str | None = None,
@@ -1048,6 +1049,9 @@ def probe(
         content_morphemes (bool, default False):
             Add a row for each analyser, with only its content morphemes: no particles,
             endings, affixes or punctuation.
+        prefix_space (bool, default False):
+            Add a row for each tokenizer, with a space put before each text, so that a
+            text's first word is cut like any other.
 
     Reading files:
         field (str | Iterable[str], optional):

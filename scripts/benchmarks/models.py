@@ -24,44 +24,57 @@ TOKENIZERS = {  # the arguments of `train` for each tokenizer
         method: f"mecab.parquet --method {method}"
         for method in ("bpe", "polyglot", "mecab-vocab", "compact", "word", "syllable", "jamo")
     },
+    # `none` is the same tokenizer as `bpe`, and `all` the same as `polyglot`.
     **{
         kinds: f"mecab.parquet --boundaries {kinds}"
         for kinds in ("none", "ending", "random", "particle", "all")
     },
-    "small-bpe": "mecab.parquet --method bpe --vocab-size 9597",  # as many tokens as polyglot
+    "small-bpe": "mecab.parquet --method bpe --vocab-size 9597",  # cuts as often as polyglot
     "kiwi-taught": "kiwi.parquet",
     "phrase": "phrase.parquet --method phrase",
     "fitted": "phrase.parquet --method fitted",
     "strict": "phrase.parquet --method fitted --wrong-cost 3 --missed-cost 2",
-    "grammar": "{data}/train --method grammar --analysis fast",
+    "grammar": "DATA/train --method grammar --analysis fast",
+    "small-grammar": "DATA/dev --method grammar --vocab-size 4000",
 }
 
 SYSTEMS = "bpe grammar polyglot mecab+polyglot mecab-vocab koalpaca jamo syllable word"
-TASK_SYSTEMS = f"{SYSTEMS} small-bpe mecab kiwi --content-morphemes"
+TASK_SYSTEMS = f"{SYSTEMS} small-bpe mecab kiwi --content-morphemes --prefix-space"
 BOUNDARIES = "none ending random particle all"
-LM = "--train {data}/train --text {data}/dev"
+LM = "--train DATA/train --text DATA/dev"
 TRANSFORMER = f"{LM} --model transformer"
-PROBES = {  # the arguments of `probe`
-    "search": f"{TASK_SYSTEMS} --task search --data {{data}}/tasks/klue-nli-v1.1_dev.json "
-    "--query-field hypothesis --passage-field premise",
-    "classify": f"{TASK_SYSTEMS} --task classify --data {{data}}/tasks/nsmc-sentiment.tsv",
+SEARCH = (
+    "--task search --data DATA/tasks/klue-nli-v1.1_dev.json "
+    "--query-field hypothesis --passage-field premise"
+)
+# The arguments of `probe`. The transformer's runs are split so that each is short. Their bits per
+# byte can still be set side by side, since the texts and the seed are the same.
+PROBES = {
+    # choosing.md, "On three tasks". The transformer's other rows come from the study of boundaries.
+    "search": f"{TASK_SYSTEMS} {SEARCH}",
+    "search-small": f"small-grammar {SEARCH}",
+    "classify": f"{TASK_SYSTEMS} --task classify --data DATA/tasks/nsmc-sentiment.tsv",
     "ngram": f"{SYSTEMS} {LM}",
-    "ngram-boundaries": f"{BOUNDARIES} kiwi-taught {LM}",
-    "ngram-methods": f"bpe compact phrase fitted strict {LM}",
-    "ngram-6MB": f"bpe fitted strict polyglot {LM} --train-size 6MB",
-    "ngram-24MB": f"bpe fitted strict polyglot {LM} --train-size 24MB",
-    "transformer-boundaries": f"{BOUNDARIES} grammar {TRANSFORMER} --control",
-    "transformer-kiwi": f"kiwi-taught {TRANSFORMER} --control",
     "transformer-systems": f"mecab-vocab koalpaca mecab+polyglot {TRANSFORMER}",
     "transformer-letters": f"syllable jamo {TRANSFORMER}",
+    # research.md, "A worked study".
+    "ngram-boundaries": f"{BOUNDARIES} kiwi-taught {LM}",
+    "transformer-boundaries": f"{BOUNDARIES} grammar {TRANSFORMER} --control",
+    "transformer-kiwi": f"kiwi-taught {TRANSFORMER} --control",
+    # choosing.md, "Other methods".
+    "ngram-methods": f"bpe compact phrase fitted strict {LM}",
     "transformer-seeds": f"bpe fitted {TRANSFORMER} --seeds 2",
     "transformer-methods": f"phrase strict {TRANSFORMER}",
+    # choosing.md, "With more text".
+    "ngram-6MB": f"bpe fitted strict polyglot {LM} --train-size 6MB",
+    "ngram-24MB": f"bpe fitted strict polyglot {LM} --train-size 24MB",
     "transformer-4MB": f"bpe fitted strict {TRANSFORMER} --train-size 4MB",
 }
 
 
 def split_arguments(arguments, data):
-    return [word.format(data=data) for word in arguments.split()]
+    """`DATA/` stands for the folder that KOREAN_TOK_DATA names."""
+    return [word.replace("DATA/", f"{data}/") for word in arguments.split()]
 
 
 def train_if_missing(name, work, data):

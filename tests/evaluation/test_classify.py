@@ -13,6 +13,7 @@ from support import write
 import korean_tok as kt
 from korean_tok.corpus.corpus import open_corpora
 from korean_tok.corpus.read_options import ReadOptions
+from korean_tok.evaluation.statistics import RESAMPLES, Estimate
 from korean_tok.evaluation.tasks import classify
 from korean_tok.evaluation.tasks.classify_data import read_labelled_set
 from korean_tok.evaluation.tasks.task_options import TaskOptions
@@ -101,11 +102,24 @@ def test_a_small_training_set_with_one_label_predicts_that_label(tmp_path):
     assert "few test texts (60)" in probe.to_text()
 
 
+def test_a_gap_that_changes_sign_between_training_sets_is_not_significant():
+    def average(accuracies):  # of a test set so large that resampling it changes nothing
+        draws = [{"accuracy": Estimate(value, np.full(RESAMPLES, value))} for value in accuracies]
+        return classify._average(draws)["accuracy"]
+
+    first = average([0.5, 0.6, 0.7, 0.6, 0.5])
+    assert average([0.53, 0.57, 0.72, 0.59, 0.52]).compute_p_value(first) > 0.3
+    assert average([0.51, 0.61, 0.71, 0.61, 0.51]).compute_p_value(first) < 0.01
+    standard_error = np.std([0.5, 0.6, 0.7, 0.6, 0.5], ddof=1) / np.sqrt(5)
+    assert first.resampled.std() == pytest.approx(standard_error, rel=0.05)
+
+
 def test_a_baseline_that_learns_does_not_hide_that_no_system_does(tmp_path):
     data = save(tmp_path / "a.tsv", draw_rows(1000, seed=0))
     text = kt.probe({"blind": lambda text: ["말"]}, task="classify", data=data).to_text(width=999)
     assert text.startswith("No system is significantly more accurate than always")
     assert "They beat every system." in text
+    assert "The labels are 가, 나 and 다." in text
 
 
 @pytest.mark.parametrize(

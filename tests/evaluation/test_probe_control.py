@@ -77,6 +77,12 @@ def test_a_gain_over_a_control_that_overfits_is_not_claimed(plain, syllable, cor
     text = probe.to_text(width=999)
     assert "no winner is named" in text and "the control is unreliable for bpe" in text
     assert "unreliable" in probe.to_latex()
+    assert "bpe,control,,overfitted,1," in probe.to_csv()
+
+
+def test_a_held_out_test_text_is_said_to_inflate_the_gain(plain, corpus):
+    assert "inflates its gain" in kt.probe(plain, corpus[0]).to_latex()
+    assert "inflates its gain" not in kt.probe(plain, *corpus).to_latex()
 
 
 def test_a_gain_within_the_spread_of_the_seeds_is_not_claimed(plain, corpus):

@@ -2,6 +2,7 @@
 
 import json
 import math
+import unicodedata
 from collections import Counter
 
 import numpy as np
@@ -12,6 +13,7 @@ import korean_tok as kt
 from korean_tok.evaluation.probes.probe_options import ProbeOptions
 from korean_tok.evaluation.system_loading import load_systems
 from korean_tok.evaluation.tasks import search, terms
+from korean_tok.evaluation.tasks.task_options import TaskOptions
 from korean_tok.support.options import parse_options
 
 
@@ -25,7 +27,7 @@ def cut(system, text, **options):
     """The terms of a text, under each row that a system gives."""
     settings = parse_options(ProbeOptions, {})
     systems = load_systems(system, settings.mecab, settings.read_options)
-    extractors = terms.make_extractors(systems, [text], **{"content_morphemes": False} | options)
+    extractors = terms.make_extractors(systems, [text], TaskOptions(**options))
     return [next(extractor.extract_all([text])) for extractor in extractors]
 
 
@@ -127,6 +129,15 @@ def test_a_term_has_no_whitespace_and_part_of_a_character_matches_only_itself():
     assert "<0xEB>" not in parts
 
 
+def test_with_a_prefix_space_the_first_word_is_cut_like_the_others():
+    tokenizer = kt.train(texts=["가 학교 학교 학교"], method="bpe", vocab_size=269)
+    plain, spaced = cut(tokenizer, "학교 학교", prefix_space=True)
+    assert len(plain) > 2
+    assert spaced == ["학교", "학교"]
+    with pytest.raises(kt.InputError, match="applies only to tokenizers"):
+        cut("mecab", "학교", prefix_space=True)
+
+
 def test_a_function_may_return_any_pieces():
     assert cut(lambda text: ["가다", "학교", "학교"], "학교에 갔다") == [["가다", "학교", "학교"]]
     assert cut(lambda text: ["▁학교", "##에"], "학교에") == [["학교", "에"]]
@@ -196,6 +207,16 @@ def test_the_examples_pass_over_the_row_of_content_morphemes(systems, rival, tmp
 def test_many_queries_for_few_passages_are_few_test_cases(tmp_path):
     pairs = [(f"질문 {number}", SAMPLE[number % 20]) for number in range(150)]
     assert "few passages that have a query (20)" in probe(str.split, pairs, tmp_path)["notes"][0]
+
+
+def test_the_notes_say_what_was_left_out_of_the_data(tmp_path):
+    rows = ["학교,학교,1", "바다,바다,0", "하늘,,1", f"{unicodedata.normalize('NFD', '산')},산,1"]
+    data = write(tmp_path / "a.csv", "\n".join(["query,passage,score", *rows]))
+    result = kt.probe(str.split, task="search", data=data, label_field="score", skip_bad=True)
+    notes = " ".join(result.to_dict()["notes"])
+    assert "no passage is relevant to them: 1." in notes
+    assert "Skipped 1 bad record" in notes
+    assert "The data has Hangul in NFD" in notes
 
 
 def test_the_figures_on_klue_nli(data):

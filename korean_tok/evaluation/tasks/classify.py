@@ -14,6 +14,7 @@ from korean_tok.evaluation.system import System
 from korean_tok.evaluation.tasks import rows, terms
 from korean_tok.evaluation.tasks.classify_data import Example, LabelledSet
 from korean_tok.evaluation.tasks.rows import Row
+from korean_tok.evaluation.tasks.task_options import TaskOptions
 from korean_tok.evaluation.tasks.terms import TermExtractor
 from korean_tok.support import progress
 from korean_tok.support.arrays import FloatArray, IntArray
@@ -100,13 +101,24 @@ def _estimate_figures(
 
 
 def _average(draws: Sequence[dict[str, Estimate]]) -> dict[str, Estimate]:
-    return {
-        key: Estimate(
-            float(np.mean([draw[key].value for draw in draws])),
-            np.mean([draw[key].resampled for draw in draws], axis=0),
-        )
-        for key in draws[0]
-    }
+    """Return the mean of each figure over the training sets of one size.
+
+    With few examples, which ones were drawn matters more than which texts are tested. So each
+    resample of the test texts also picks its training sets anew. It picks one fewer than there are,
+    or else so few sets would give too narrow an interval (Rao and Wu, 1988). The seed is fixed, so
+    that every system gets the same picks and the tests stay paired.
+    """
+    pick_count = max(len(draws) - 1, 1)
+    generator = np.random.default_rng(0)
+    picks = generator.integers(len(draws), size=(pick_count, statistics.RESAMPLES))
+
+    means = {}
+    for key in draws[0]:
+        values = [draw[key].value for draw in draws]
+        resampled = np.array([draw[key].resampled for draw in draws])  # a row for each set
+        picked = np.take_along_axis(resampled, picks, axis=0)
+        means[key] = Estimate(float(np.mean(values)), picked.mean(axis=0))
+    return means
 
 
 class _CurvePoint(NamedTuple):
@@ -171,11 +183,11 @@ def _hash_examples(examples: Sequence[Example]) -> str:
 
 
 def run_classify(
-    systems: Sequence[System], data: LabelledSet, *, content_morphemes: bool
+    systems: Sequence[System], data: LabelledSet, options: TaskOptions
 ) -> dict[str, Any]:
     """Train and test under each system and baseline, and return what `probe --json` prints."""
     sample = [example.text for example in data.train[: rows.SAMPLE_TEXTS]]
-    extractors = terms.make_extractors(systems, sample, content_morphemes=content_morphemes)
+    extractors = terms.make_extractors(systems, sample, options)
     train_labels = Counter(example.label for example in data.train)
     test_labels = Counter(example.label for example in data.test)
     label_names = sorted(train_labels | test_labels)

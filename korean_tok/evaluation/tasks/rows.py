@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
+from korean_tok.corpus.reading import Reading
 from korean_tok.evaluation import statistics
 from korean_tok.evaluation.statistics import Estimate
 from korean_tok.evaluation.tasks.terms import BASELINES, SYLLABLE_PAIRS, TermExtractor
@@ -17,6 +18,16 @@ def note_if_few(count: int, noun: str) -> list[str]:
     if count >= _FEW_TEST_CASES:
         return []
     return [f"There are few {noun} ({count}), so the figures and their intervals are rough."]
+
+
+def note_reading(reading: Reading) -> list[str]:
+    """Return what the run warned of in the data, so that a saved report says it too."""
+    notes = []
+    if reading.first_bad:
+        notes.append(reading.format_summary())
+    for kind in reading.warnings_by_kind:
+        notes.append(f"The data has {kind}, which may move these figures.")
+    return notes
 
 
 class Row(NamedTuple):

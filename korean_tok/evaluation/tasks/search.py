@@ -20,6 +20,7 @@ from korean_tok.evaluation.tasks import rows, terms
 from korean_tok.evaluation.tasks.rows import Row
 from korean_tok.evaluation.tasks.search_data import SearchSet
 from korean_tok.evaluation.tasks.search_differences import RankedPassage, Ranking, find_differences
+from korean_tok.evaluation.tasks.task_options import TaskOptions
 from korean_tok.evaluation.tasks.terms import TermExtractor
 from korean_tok.support.arrays import FloatArray, IntArray
 
@@ -150,12 +151,10 @@ def _make_signature(data: SearchSet) -> str:
     return f"search:{VERSION}|passages:{hash_texts(passages)}|queries:{hash_texts(lines)}"
 
 
-def run_search(
-    systems: Sequence[System], data: SearchSet, *, content_morphemes: bool
-) -> dict[str, Any]:
+def run_search(systems: Sequence[System], data: SearchSet, options: TaskOptions) -> dict[str, Any]:
     """Search under each system and baseline, and return what `probe --json` prints."""
     sample = list(data.passages)[: rows.SAMPLE_TEXTS]
-    extractors = terms.make_extractors(systems, sample, content_morphemes=content_morphemes)
+    extractors = terms.make_extractors(systems, sample, options)
     clusters = _assign_clusters(data)
     runs = [_search(extractor, data, clusters) for extractor in [*extractors, *terms.BASELINES]]
 
@@ -167,6 +166,10 @@ def run_search(
         rival = next(r for r in rankings if r.extractor is terms.SYLLABLE_PAIRS)
 
     notes = rows.note_if_few(len(set(clusters)), "passages that have a query")
+    if data.unanswered_count:
+        notes.append(
+            f"Queries left out, as no passage is relevant to them: {data.unanswered_count:,}."
+        )
     if len(data.passages) <= _CUTOFF:
         notes.append(f"With {len(data.passages)} passages, every one is among the first {_CUTOFF}.")
     return {

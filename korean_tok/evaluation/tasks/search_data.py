@@ -47,6 +47,7 @@ class SearchSet:
     passages: dict[str, int] = field(default_factory=dict)  # each one's number, by its text
     # For each query, the relevance of each of its relevant passages, by that passage's number.
     queries: dict[str, dict[int, float]] = field(default_factory=dict)
+    unanswered_count: int = 0  # the queries that were left out for want of a relevant passage
 
     def add_passage(self, text: str) -> None:
         self.passages.setdefault(text, len(self.passages))
@@ -173,8 +174,11 @@ def _read_texts_by_id(
     """Read BEIR's passages or queries. A passage's title goes before its text."""
     text_by_id: dict[str, str] = {}
     for place, (ids, *parts) in _read_files(files, [_ID, *fields], reading):
-        if len(ids) != 1 or ids[0] in text_by_id:
+        if len(ids) != 1:
             reading.reject_record(place, "it has no id of its own", "Give it one")
+        elif ids[0] in text_by_id:
+            problem = f"its id, {ids[0][:40]}, is also an earlier record's"
+            reading.reject_record(place, problem, "Give it another")
         else:
             text_by_id[ids[0]] = " ".join(text for part in parts for text in part)
     return text_by_id
@@ -234,6 +238,7 @@ def read_search_set(corpus: Corpus, options: TaskOptions) -> SearchSet:
     unanswered = [query for query, judgements in found.queries.items() if not judgements]
     for query in unanswered:
         del found.queries[query]
+    found.unanswered_count = len(unanswered)
     if not found.queries:
         raise InputError(f"{name} has no query with a passage. Check the file, and its fields.")
     if len(found.passages) < 2:

@@ -48,3 +48,9 @@ class TaskOptions:
         "Add a row for each analyser, with only its content morphemes: no particles, endings, "
         "affixes or punctuation.",
     )
+    prefix_space: bool = option(
+        False,
+        None,
+        "Add a row for each tokenizer, with a space put before each text, so that a text's first "
+        "word is cut like any other.",
+    )

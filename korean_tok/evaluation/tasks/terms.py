@@ -13,6 +13,7 @@ from korean_tok.analysis.analyser import Analyser
 from korean_tok.analysis.function import FunctionAnalyser
 from korean_tok.analysis.restoring import UNTAGGED
 from korean_tok.evaluation.system import System
+from korean_tok.evaluation.tasks.task_options import TaskOptions
 from korean_tok.support import progress
 from korean_tok.support.batching import batched
 from korean_tok.support.errors import InputError
@@ -65,11 +66,11 @@ def _make_term(token: Token) -> str:
     return token.text.strip()
 
 
-def _extract_with_tokenizer(tokenizer: Tokenizer) -> Extract:
+def _extract_with_tokenizer(tokenizer: Tokenizer, prefix: str = "") -> Extract:
     term_by_id = {index: _make_term(token) for index, token in tokenizer.tokens.items()}
 
     def extract(texts: Sequence[str]) -> Iterator[list[str]]:
-        for ids in long_text.encode_texts(tokenizer, texts):
+        for ids in long_text.encode_texts(tokenizer, [prefix + text for text in texts]):
             yield [term for index in ids if (term := term_by_id[index])]
 
     return extract
@@ -127,27 +128,39 @@ def _has_tags(system: System, sample: Sequence[str]) -> bool:
     return True
 
 
+def _make_tokenizer_extractors(
+    name: str, tokenizer: Tokenizer, options: TaskOptions
+) -> Iterator[TermExtractor]:
+    yield TermExtractor(name, _extract_with_tokenizer(tokenizer), tokenizer.vocab_size)
+    if options.prefix_space:
+        extract = _extract_with_tokenizer(tokenizer, prefix=" ")
+        yield TermExtractor(f"{name} (prefix space)", extract, tokenizer.vocab_size)
+
+
 def make_extractors(
-    systems: Sequence[System], sample: Sequence[str], *, content_morphemes: bool
+    systems: Sequence[System], sample: Sequence[str], options: TaskOptions
 ) -> list[TermExtractor]:
-    """Return an extractor for each system and, if asked, one more for each system that has tags.
+    """Return an extractor for each system, each followed by any that the options add for it.
 
     Each is tried on the texts of `sample`. That finds a fault early, and loads any dictionary
     before the clock runs.
     """
-    extractors = []
+    if options.prefix_space and all(system.tokenizer is None for system in systems):
+        raise InputError("--prefix-space applies only to tokenizers. Add one, or leave it out.")
+    extractors: list[TermExtractor] = []
+    has_content_row = False
     for system in systems:
         if system.tokenizer is not None:
-            extract = _extract_with_tokenizer(system.tokenizer)
-            extractors.append(TermExtractor(system.name, extract, system.tokenizer.vocab_size))
+            extractors += _make_tokenizer_extractors(system.name, system.tokenizer, options)
             continue
         assert system.analyser is not None
         extract = _extract_with_analyser(system.analyser, content_only=False)
         extractors.append(TermExtractor(system.name, extract))
-        if content_morphemes and _has_tags(system, sample):
+        if options.content_morphemes and _has_tags(system, sample):
             extract = _extract_with_analyser(system.analyser, content_only=True)
             extractors.append(TermExtractor(f"{system.name} (content)", extract))
-    if content_morphemes and len(extractors) == len(systems):
+            has_content_row = True
+    if options.content_morphemes and not has_content_row:
         raise InputError(
             "--content-morphemes needs a system that gives tags. Add mecab or kiwi, or leave the "
             "flag out."

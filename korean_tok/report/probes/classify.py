@@ -8,9 +8,12 @@ from korean_tok.report.probes.contents import (
     CsvRow,
     Data,
     Report,
+    join_names,
     make_table,
 )
 from korean_tok.report.tables import MARKS_NOTE, Table, format_number
+
+_LISTED_LABELS = 10
 
 
 def _has_curve(data: Data) -> bool:
@@ -28,6 +31,8 @@ def _build_main_table(data: Data) -> Table:
     note += (
         f" Always giving the commonest label has an accuracy of {data['majority_accuracy']:.3f}."
     )
+    if len(data["labels"]) <= _LISTED_LABELS:
+        note += f" The labels are {join_names(data['labels'])}."
     if test["left_out"]:
         note += f" Test texts left out as they are in the training set: {test['left_out']:,}."
     if test["unknown_labels"]:
@@ -53,7 +58,8 @@ def _build_curve_table(data: Data) -> Table:
             cells[f"{point['train_texts']:,}"] = cell
         rows.append(cells)
     note = (
-        "Each is the mean over up to five disjoint training sets. * differs from the first system."
+        "Each is the mean over up to five disjoint training sets. * differs from the first system, "
+        "by a paired test that resamples those sets and the test texts."
     )
     return make_table("Accuracy by the number of training texts", rows, note)
 
@@ -73,15 +79,20 @@ def _describe_curve(data: Data) -> str:
     )
 
 
+def _beats(row: Data, accuracy: float) -> bool:
+    interval = row["intervals"]["accuracy"]
+    return bool(interval and interval[0] > accuracy)
+
+
 def _list_findings(data: Data) -> Iterator[str]:
     majority = data["majority_accuracy"]
-    intervals = [row["intervals"]["accuracy"] for row in data["systems"]]
-    if not any(interval and interval[0] > majority for interval in intervals):
+    if not any(_beats(row, majority) for row in data["systems"]):
         yield (
             "No system is significantly more accurate than always giving the commonest label, "
             f"which scores {majority:.3f}. So accuracy cannot rank them on this data."
         )
-        yield task_rows.compare_with_pairs(data, "accuracy")
+        if _beats(task_rows.get_pairs(data), majority):
+            yield task_rows.compare_with_pairs(data, "accuracy")
         return
     yield from task_rows.list_findings(data, "accuracy", "accuracy")
     if _has_curve(data) and len(data["systems"]) > 1:

@@ -79,7 +79,8 @@ def _describe_overfitting(systems: list[Data]) -> str:
     return (
         f"The comparison with the control is unreliable for {names}. The control had too "
         f"little text to learn from, and needs up to {excess:.0%} more tokens for the test text. "
-        "Give more --train text, or train the tokenizers on that text alone."
+        "Give more --train text, or train the tokenizers on that text alone and test on a separate "
+        "--text."
     )
 
 
@@ -185,6 +186,11 @@ def _build_tables(data: Data) -> Iterator[Table]:
         )
         if any(system["control"]["overfitted"] for system in systems if system.get("control")):
             note += " A figure in brackets is unreliable: its control overfits the training text."
+        if data["test"]["held_out"]:
+            note += (
+                " A tokenizer that was learnt from the whole corpus has seen the test texts, and "
+                "its control has not, which inflates its gain. Test on other text with --text."
+            )
         yield make_table("The controls: plain BPEs with as many training tokens", rows, note)
 
 
@@ -261,6 +267,7 @@ def _list_csv_rows(system: Data) -> Iterator[CsvRow]:
     if control := system.get("control"):
         measurement = control["change"], control["change_interval"], control["p_value"]
         yield CsvRow(name, "system", None, "change_against_control", *measurement)
+        yield CsvRow(name, "control", None, "overfitted", int(control["overfitted"]))
         yield from _list_model_rows(name, "control", control)
     for seed, bits in enumerate(system.get("by_seed", ()), 1):
         yield CsvRow(name, "by_seed", seed, "bits_per_byte", bits)

@@ -73,8 +73,9 @@ def _build_examples(data: Data) -> Iterator[Table]:
     for example in differences["queries"]:
         cells = []
         for label, system in zip((first, second), example["systems"], strict=True):
+            place = f"rank {system['rank']:,}" if system["shared_terms"] else "no match"
             cells += [
-                [f"{label}, rank {system['rank']:,}", "query", _join_terms(system["query_terms"])],
+                [f"{label}, {place}", "query", _join_terms(system["query_terms"])],
                 ["", "passage", _join_terms(system["excerpt_terms"])],
                 ["", "in both", _join_terms(system["shared_terms"])],
             ]

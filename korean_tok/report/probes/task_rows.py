@@ -24,6 +24,12 @@ def list_systems(data: Data) -> list[Data]:
     return [row for row in list_rows(data) if row["section"] == "system"]
 
 
+def get_pairs(data: Data) -> Data:
+    """Return the baseline of syllable pairs."""
+    baselines: list[Data] = data["baselines"]
+    return next(row for row in baselines if row["name"] == SYLLABLE_PAIRS.name)
+
+
 def _get_p_value(row: Data, key: str) -> float | None:
     return row["p_values"][key] if row["p_values"] else None  # the first system has none
 
@@ -49,7 +55,7 @@ def list_findings(data: Data, key: str, figure_name: str) -> Iterator[str]:
 def compare_with_pairs(data: Data, key: str) -> str:
     """Say how the systems stand against syllable pairs in the figure `key`."""
     systems = list_systems(data)
-    pairs = next(row for row in data["baselines"] if row["name"] == SYLLABLE_PAIRS.name)
+    pairs = get_pairs(data)
     different = [system for system in systems if is_significant(system["p_value_against_pairs"])]
     better = [system["label"] for system in different if system[key] > pairs[key]]
     if better:
