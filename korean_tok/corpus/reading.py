@@ -57,6 +57,7 @@ class Reading:
     fields_read: set[str] = field(default_factory=set)
     fields_left: set[str] = field(default_factory=set)  # fields with text that were not read
     warnings_by_kind: Counter[str] = field(default_factory=Counter)
+    first_warnings: dict[str, str] = field(default_factory=dict)  # each kind's first message
     last_warning: tuple[str, str] | None = None
     # Where this is a list, warnings are put in it with their kinds, and are not logged. A worker
     # passes them to the driver in this way, and a trial read keeps quiet.
@@ -71,6 +72,7 @@ class Reading:
             self.deferred_warnings.append((kind, message))
             return
         self.warnings_by_kind[kind] += 1
+        self.first_warnings.setdefault(kind, message)
         if self.warnings_by_kind[kind] <= _MAX_WARNINGS:
             log.warning("%s", message)
 

@@ -92,7 +92,9 @@ def test_a_gain_within_the_spread_of_the_seeds_is_not_claimed(plain, corpus):
     system["control"]["p_value"] = 0.001
     assert "is 1.0% for bpe" in kt.Probe(data).to_text(width=999)
     system["seed_spread"] = 0.03
-    assert "no measurable gain over the control for bpe" in kt.Probe(data).to_text(width=999)
+    text = kt.Probe(data).to_text(width=999)
+    assert "no measurable gain over the control for bpe" in text
+    assert "within the spread between seeds" in text
 
 
 def test_under_the_transformer_the_control_is_not_the_only_judge(plain, syllable, corpus):

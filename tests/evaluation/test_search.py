@@ -214,9 +214,9 @@ def test_the_notes_say_what_was_left_out_of_the_data(tmp_path):
     data = write(tmp_path / "a.csv", "\n".join(["query,passage,score", *rows]))
     result = kt.probe(str.split, task="search", data=data, label_field="score", skip_bad=True)
     notes = " ".join(result.to_dict()["notes"])
-    assert "no passage is relevant to them: 1." in notes
+    assert "no passage is judged relevant to them: 1." in notes
     assert "Skipped 1 bad record" in notes
-    assert "The data has Hangul in NFD" in notes
+    assert "a.csv has Hangul that is stored as separate letters" in notes
 
 
 def test_the_figures_on_klue_nli(data):

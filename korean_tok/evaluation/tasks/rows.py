@@ -22,11 +22,9 @@ def note_if_few(count: int, noun: str) -> list[str]:
 
 def note_reading(reading: Reading) -> list[str]:
     """Return what the run warned of in the data, so that a saved report says it too."""
-    notes = []
+    notes = list(reading.first_warnings.values())
     if reading.first_bad:
         notes.append(reading.format_summary())
-    for kind in reading.warnings_by_kind:
-        notes.append(f"The data has {kind}, which may move these figures.")
     return notes
 
 

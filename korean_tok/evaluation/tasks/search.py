@@ -168,7 +168,8 @@ def run_search(systems: Sequence[System], data: SearchSet, options: TaskOptions)
     notes = rows.note_if_few(len(set(clusters)), "passages that have a query")
     if data.unanswered_count:
         notes.append(
-            f"Queries left out, as no passage is relevant to them: {data.unanswered_count:,}."
+            "Queries left out, as no passage is judged relevant to them: "
+            f"{data.unanswered_count:,}. In a BEIR folder, they may belong to another split."
         )
     if len(data.passages) <= _CUTOFF:
         notes.append(f"With {len(data.passages)} passages, every one is among the first {_CUTOFF}.")

@@ -68,6 +68,8 @@ def _describe_gains(systems: list[Data]) -> str:
         sentences.append(f"The gain over the control, in bits per byte, is {join_names(gains)}.")
     if level:
         sentences.append(f"There is no measurable gain over the control for {join_names(level)}.")
+    if level and systems[0]["seed_spread"] is not None:
+        sentences.append("A gap that is within the spread between seeds does not count as one.")
     if losses:
         sentences.append(f"The control is the better, by {join_names(losses)}.")
     return " ".join(sentences)
