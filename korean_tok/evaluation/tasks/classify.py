@@ -105,8 +105,8 @@ def _average(draws: Sequence[dict[str, Estimate]]) -> dict[str, Estimate]:
 
     With few examples, which ones were drawn matters more than which texts are tested. So each
     resample of the test texts also picks its training sets anew. It picks one fewer than there are,
-    or else so few sets would give too narrow an interval (Rao and Wu, 1988). The seed is fixed, so
-    that every system gets the same picks and the tests stay paired.
+    which gives their mean the variance s²/n; picking all n would understate it. The seed is fixed,
+    so that every system gets the same picks and the tests stay paired.
     """
     pick_count = max(len(draws) - 1, 1)
     generator = np.random.default_rng(0)

@@ -159,11 +159,9 @@ def run_search(systems: Sequence[System], data: SearchSet, options: TaskOptions)
     runs = [_search(extractor, data, clusters) for extractor in [*extractors, *terms.BASELINES]]
 
     # The examples set the first system against the second, or a lone one against syllable pairs.
-    rankings = [ranking for _, ranking in runs]
-    if len(systems) > 1:
-        rival = next(r for r in rankings[1:] if r.extractor.name == systems[1].name)
-    else:
-        rival = next(r for r in rankings if r.extractor is terms.SYLLABLE_PAIRS)
+    first, *others = [ranking for _, ranking in runs]
+    rival_name = systems[1].name if len(systems) > 1 else terms.SYLLABLE_PAIRS.name
+    rival = next(ranking for ranking in others if ranking.extractor.name == rival_name)
 
     notes = rows.note_if_few(len(set(clusters)), "passages that have a query")
     if data.unanswered_count:
@@ -180,6 +178,6 @@ def run_search(systems: Sequence[System], data: SearchSet, options: TaskOptions)
         "passages": len(data.passages),
         "queries": len(data.queries),
         **rows.describe_rows([row for row, _ in runs]),
-        "differences": find_differences(rankings[0], rival, data),
+        "differences": find_differences(first, rival, data),
         "notes": notes,
     }
