@@ -5,7 +5,7 @@ Only `--text` and `--tune` run the model, so the modules that need torch are imp
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from korean_tok.adaptation import config_ids, model_writer
 from korean_tok.adaptation.adapt_options import TUNE_RATE, TUNE_SIZE, AdaptOptions
@@ -14,7 +14,7 @@ from korean_tok.adaptation.companions import collect_companions
 from korean_tok.adaptation.id_map import IdMap
 from korean_tok.analysis.analysers import build_default_analyser
 from korean_tok.corpus import sampling
-from korean_tok.corpus.corpus import open_corpora
+from korean_tok.corpus.corpus import Corpus
 from korean_tok.corpus.read_options import ReadOptions
 from korean_tok.modeling.streams import Stream
 from korean_tok.support import output_kinds
@@ -27,14 +27,19 @@ from korean_tok.tokenizer.base import Tokenizer
 from korean_tok.tokenizer.formats.llama_style import convert_for_transformers
 
 
-def _check_options(options: AdaptOptions, id_map: IdMap) -> None:
+class AdaptCorpora(NamedTuple):
+    test: Corpus  # of --text
+    tune: Corpus
+
+
+def _check_options(options: AdaptOptions, corpora: AdaptCorpora, id_map: IdMap) -> None:
     """Refuse options that would have no effect."""
-    if not options.tune and (options.tune_size is not None or options.tune_rate):
+    if not corpora.tune.is_given and (options.tune_size is not None or options.tune_rate):
         raise InputError("--tune-size and --tune-rate are for --tune. Give that its corpus.")
     has_reading_options = options.read_options != ReadOptions(offline=options.read_options.offline)
-    if has_reading_options and not options.text and not options.tune:
+    if has_reading_options and not corpora.test.is_given and not corpora.tune.is_given:
         raise InputError("the reading options are for --text and --tune. Leave them out.")
-    if options.tune and not id_map.pieces:
+    if corpora.tune.is_given and not id_map.pieces:
         raise InputError("--tune trains the new rows, and there are none. Leave it out.")
 
 
@@ -52,24 +57,20 @@ def _check_runnable(model: Checkpoint, tokenizers: Sequence[Tokenizer]) -> None:
             )
 
 
-def _read_texts(options: AdaptOptions) -> tuple[list[str], list[str]]:
+def _read_texts(corpora: AdaptCorpora, options: AdaptOptions) -> tuple[list[str], list[str]]:
     """Return the texts to score, and a sample to tune on that holds none of them."""
     test_texts: list[str] = []
     tune_texts: list[str] = []
-    if not options.text and not options.tune:
-        return test_texts, tune_texts
-
-    test_corpus, tune_corpus = open_corpora([options.text, options.tune], options.read_options)
-    if options.text:
-        test_texts = list(test_corpus.read_texts("Reading"))
-    if options.tune:
+    if corpora.test.is_given:
+        test_texts = list(corpora.test.read_texts("Reading"))
+    if corpora.tune.is_given:
         test_set = set(test_texts)
-        unseen = (text for text in tune_corpus.read_texts("Reading") if text not in test_set)
+        unseen = (text for text in corpora.tune.read_texts("Reading") if text not in test_set)
         tune_texts = sampling.sample_to_size(unseen, options.tune_size or TUNE_SIZE)
 
-    if options.text and not test_texts:
+    if corpora.test.is_given and not test_texts:
         raise InputError("--text holds no text. Check the files, and --field.")
-    if options.tune and not tune_texts:
+    if corpora.tune.is_given and not tune_texts:
         raise InputError(
             "--tune holds no text that fits --tune-size and is not also in --text. Give other text."
         )
@@ -77,7 +78,11 @@ def _read_texts(options: AdaptOptions) -> tuple[list[str], list[str]]:
 
 
 def adapt(
-    model: Checkpoint, tokenizer: Tokenizer, output: Path, options: AdaptOptions
+    model: Checkpoint,
+    tokenizer: Tokenizer,
+    output: Path,
+    corpora: AdaptCorpora,
+    options: AdaptOptions,
 ) -> dict[str, Any]:
     """Write `model` with `tokenizer` into the folder `output`, and return that folder's record."""
     old = auto_tokenizer.load_folder(model.folder, model.name, build_default_analyser())
@@ -93,16 +98,16 @@ def adapt(
     old_vocab_size = max(old.tokens) + 1
     row_count = model_writer.choose_row_count(model.row_count, old_vocab_size, max(new.tokens) + 1)
     configs = config_ids.update_configs(model, id_map, old, new, row_count)
-    _check_options(options, id_map)
-    if options.text:
+    _check_options(options, corpora, id_map)
+    if corpora.test.is_given:
         _check_runnable(model, [old, new])
-    elif options.tune:
+    elif corpora.tune.is_given:
         _check_runnable(model, [new])
     if old.settings().chat_template and not new.settings().chat_template:
         log.warning(
             "%s has a chat template, and %s has none, so it is lost.", model.name, tokenizer.name
         )
-    test_texts, tune_texts = _read_texts(options)
+    test_texts, tune_texts = _read_texts(corpora, options)
 
     record: dict[str, Any] = {
         "method": "adapt",

@@ -11,6 +11,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import groupby, pairwise, repeat
 from typing import Any, ClassVar, NamedTuple
 
+from korean_tok.analysis import tag_sets
 from korean_tok.analysis.notation import parse_analysis
 from korean_tok.analysis.tags import TagMap
 from korean_tok.corpus.formats.labelled import Word
@@ -111,6 +112,21 @@ class Analyser(ABC):
     def covers(self, texts: Sequence[str]) -> bool:
         """Return whether it can analyse all these. A file of analyses has only its own texts."""
         return True
+
+    def run_bare(self, text: str) -> None:
+        """Do only the analyser's own work on a text, with no cache, so that it can be timed."""
+        self.analyse(text)
+
+    # Its tags.
+
+    @property
+    def has_coarse_tags(self) -> bool:
+        """Whether its tags tell little more than a morpheme's word class."""
+        return False
+
+    def to_common_tag(self, tag: str) -> str:
+        """Return the tag of the common set that comes nearest to one of its own."""
+        return tag_sets.to_common_tag(tag)
 
     # The same analysis, in other shapes.
 

@@ -1,5 +1,6 @@
 """The analysers that have names, and the options that choose one and set it up."""
 
+import functools
 import os
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -9,6 +10,7 @@ from korean_tok.analysis import tag_sets
 from korean_tok.analysis.analyser import Analyser, Morpheme
 from korean_tok.analysis.function import FunctionAnalyser, Segmenter
 from korean_tok.analysis.kiwi import Kiwi
+from korean_tok.analysis.konlpy import tagger as konlpy
 from korean_tok.analysis.mecab.bindings import BINDINGS
 from korean_tok.analysis.mecab.tagger import Mecab
 from korean_tok.analysis.tags import TagMap
@@ -16,9 +18,12 @@ from korean_tok.analysis.treebank import GOLD, TreebankAnalyser
 from korean_tok.analysis.word_lists import read_user_words
 from korean_tok.support.errors import InputError, check_choice
 from korean_tok.support.files import PathLike
+from korean_tok.support.keyword_values import KeywordError
 from korean_tok.support.options import option
 
 DEFAULT_ANALYSER = "mecab"
+OTHER_ANALYSERS = ("kiwi", *konlpy.NAMES)
+ANALYSER_CHOICES = "|".join([DEFAULT_ANALYSER, *OTHER_ANALYSERS])  # for --help
 
 
 def _parse_user_dict(paths: Sequence[PathLike]) -> tuple[str, ...] | None:
@@ -34,15 +39,8 @@ def _parse_dictionary(path: PathLike) -> str | None:
 
 
 def _parse_tags(values: tuple[str, ...]) -> tuple[str, ...]:
-    """Split the values of --tags at commas, and refuse one that no tag starts with."""
-    known_tags = tag_sets.MECAB_TAGS | tag_sets.KIWI_TAGS
-    prefixes = tuple(item.strip().upper() for value in values for item in value.split(","))
-    for prefix in prefixes:
-        if not prefix or not any(tag.startswith(prefix) for tag in known_tags):
-            raise InputError(
-                f"--tags cannot hold {prefix!r}. Give tags or their starts, as in NN,VV."
-            )
-    return prefixes
+    """Split the values of --tags at commas. Tags are matched in upper case."""
+    return tuple(item.strip().upper() for value in values for item in value.split(","))
 
 
 @dataclass(frozen=True)
@@ -86,7 +84,7 @@ class SegmentOptions:
 
     segmenter: str | Segmenter = option(
         DEFAULT_ANALYSER,
-        "mecab|kiwi",
+        ANALYSER_CHOICES,
         "The analyser that finds the morphemes.",
         python_help="The analyser that finds the morphemes. A function takes a text, and returns "
         "its pieces or (piece, tag) pairs.",
@@ -100,9 +98,22 @@ class SegmentOptions:
     )
     mecab: AnalyserOptions
 
+    def __post_init__(self) -> None:
+        known_tags = tag_sets.KONLPY_TAGS.get(str(self.segmenter))
+        known_tags = known_tags or tag_sets.MECAB_TAGS | tag_sets.KIWI_TAGS
+        for prefix in self.tags:
+            if not prefix or not any(tag.upper().startswith(prefix) for tag in known_tags):
+                raise KeywordError(
+                    f"--tags cannot hold {prefix!r}. Give tags or their starts, from: "
+                    f"{' '.join(sorted(known_tags))}.",
+                    "tags",
+                )
+
     def build_analyser(self) -> Analyser:
         if self.segmenter == GOLD:
-            raise InputError("--segmenter gold analyses no new text. Choose mecab or kiwi.")
+            raise InputError(
+                "--segmenter gold analyses no new text. Choose another, such as mecab."
+            )
         return choose_analyser(self.mecab, self.segmenter)
 
     def filter_by_tags(self, morphemes: Iterable[Morpheme]) -> Iterator[Morpheme]:
@@ -111,16 +122,21 @@ class SegmentOptions:
             yield from morphemes
             return
         for morpheme in morphemes:
-            parts = tuple(part for part in morpheme.parts if part.tag.startswith(self.tags))
+            parts = tuple(part for part in morpheme.parts if part.tag.upper().startswith(self.tags))
             if parts:
                 morpheme.parts = parts
                 yield morpheme
+
+
+def _build_konlpy(name: str, options: AnalyserOptions) -> Analyser:
+    return konlpy.Konlpy(name)
 
 
 # Each name, with a function that builds its analyser. An analyser's identity starts with its name.
 ANALYSERS: dict[str, Callable[[AnalyserOptions], Analyser]] = {
     "mecab": lambda options: Mecab(options.binding, options.dictionary, options.user_words or ()),
     "kiwi": lambda options: Kiwi(),
+    **{name: functools.partial(_build_konlpy, name) for name in konlpy.NAMES},
 }
 
 

@@ -58,6 +58,9 @@ class FunctionAnalyser(RestoringAnalyser):
             CUSTOM_PREFIX + self.name, hashlib.sha256(description.encode()).hexdigest()[:16]
         )
 
+    def run_bare(self, text: str) -> None:
+        self._call_segmenter(text)
+
     def _slice_text(self, text: str) -> list[Slice]:
         items = self._call_segmenter(text)
         pairs = [self._parse_item(item) for item in items]

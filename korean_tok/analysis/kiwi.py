@@ -37,6 +37,9 @@ class Kiwi(RestoringAnalyser):
     def check(self) -> None:
         require("kiwipiepy", "kiwi")
 
+    def run_bare(self, text: str) -> None:
+        load_kiwi().tokenize(text)
+
     def _slice_text(self, text: str) -> list[Slice]:
         placed_forms = [(token.form, token.tag, token.start) for token in _tokenize(text)]
         return slice_sentence(text, alignment.place_in_words(text, placed_forms))

@@ -5,6 +5,7 @@ which two different sets are scored against each other, and the MeCab tag that a
 its list was written for another analyser.
 """
 
+import functools
 from collections import Counter
 from collections.abc import Callable, Container, Iterable, Sequence
 from typing import NamedTuple
@@ -145,6 +146,66 @@ _NOT_FOR_USER_WORDS = (
     "MD MAC JKM JKI EPH EPT EPP EFN EFQ EFO EFA EFI EFR ECE ECD ECS ETD XPV XSO EMO OH ON UV UE"
 )
 
+# Two sets are coarser than the common one, so each of their tags goes to the nearest common tag.
+# They stand apart from the table because Hannanum's JC and SL mean other things in Sejong.
+COARSE_SETS = {
+    "okt": {
+        **dict.fromkeys(("Noun", "Unknown"), "NNG"),
+        "ProperNoun": "NNP",
+        "Number": "NR",
+        "Verb": "VV+EC",  # Okt leaves the endings on a verb or an adjective
+        "Adjective": "VA+EC",
+        **dict.fromkeys(("Determiner", "Modifier"), "MM"),
+        "Adverb": "MAG",
+        "Conjunction": "MAJ",
+        **dict.fromkeys(("Exclamation", "KoreanParticle"), "IC"),  # the second is for ㅋㅋ
+        "Josa": "JX",
+        "PreEomi": "EP",
+        "Eomi": "EC",
+        "VerbPrefix": "XPN",
+        "Suffix": "XSN",
+        **dict.fromkeys(("Alpha", "Foreign"), "SL"),
+        **dict.fromkeys(("Punctuation", "URL", "Email", "Hashtag", "ScreenName", "CashTag"), "S"),
+    },
+    "hannanum": {
+        "NC": "NNG",
+        "NQ": "NNP",
+        "NB": "NNB",
+        "NN": "NR",
+        "NP": "NP",
+        "PV": "VV",
+        "PA": "VA",
+        "PX": "VX",
+        "MM": "MM",
+        "MA": "MAG",
+        "II": "IC",
+        "JC": "JKB",
+        "JX": "JX",
+        "JP": "VCP",
+        "EP": "EP",
+        "EC": "EC",
+        "ET": "ETM",
+        "EF": "EF",
+        "XP": "XPN",
+        "XS": "XSN",
+        "F": "SL",
+        **dict.fromkeys(("SF", "SP", "SL", "SR", "SD", "SE", "SU", "SY"), "S"),
+    },
+}
+# The nine word classes at the top of Kaist's set, which every analyser's tags tell apart. Each has
+# the starts of its common tags, and the first class that fits is taken.
+_TAG_STARTS_BY_CLASS = {
+    "noun": ("N",),
+    "particle": ("J", "VCP"),
+    "predicate": ("V",),
+    "modifier": ("M",),
+    "interjection": ("I",),
+    "ending": ("E",),
+    "affix": ("X",),
+    "foreign": ("SL",),
+    "symbol": ("S",),
+}
+
 _SEJONG_FAMILY = ("mecab", "sejong", "klue", "kiwi", "khaiii", "kkma")
 _SCORED_SETS = (*_SEJONG_FAMILY, "kaist")
 _ALL_SETS = (*_SCORED_SETS, "okt")  # Okt's tags are too coarse to score, but word lists use them
@@ -176,6 +237,7 @@ _TO_MECAB = {
 
 MECAB_TAGS = _TAGS_BY_SET["mecab"]
 KIWI_TAGS = _TAGS_BY_SET["kiwi"]
+KONLPY_TAGS = {"komoran": _TAGS_BY_SET["sejong"], "kkma": _TAGS_BY_SET["kkma"], **COARSE_SETS}
 # The tags that MeCab can give a user word, in the table's order.
 USER_WORD_TAGS = tuple(dict.fromkeys(row.tag for row in _TABLE))
 
@@ -195,9 +257,22 @@ def to_mecab_tag(tag: str) -> str | None:
     return None
 
 
-def to_common_tag(tag: str) -> str:
-    """Map a tag to the common set: `pvg+ep` gives `VV+EP`. An unknown tag stays as it is."""
-    return "+".join(_TO_COMMON.get(part, part) for part in tag.split("+"))
+def to_common_tag(tag: str, analyser_name: str = "") -> str:
+    """Map a tag to the common set: `pvg+ep` gives `VV+EP`. An unknown tag stays as it is.
+
+    The analyser's name is needed only for one of `COARSE_SETS`.
+    """
+    common_tags = COARSE_SETS.get(analyser_name, _TO_COMMON)
+    return "+".join(common_tags.get(part, part) for part in tag.split("+"))
+
+
+@functools.cache
+def to_word_class(common_tag: str) -> str:
+    """Return the word class of a common tag, by its first part: `VV+EP` gives `predicate`."""
+    for word_class, starts in _TAG_STARTS_BY_CLASS.items():
+        if common_tag.startswith(starts):
+            return word_class
+    return common_tag
 
 
 class TagComparison(NamedTuple):
@@ -218,7 +293,7 @@ def _list_if_many(tag_counts: Counter[str], known_tags: Container[str]) -> list[
 
 def list_unknown_tags(tag_counts: Counter[str]) -> list[str]:
     """Return the tags that `to_common_tag` does not know, if they are too many to let pass."""
-    return _list_if_many(tag_counts, _TO_COMMON)
+    return _list_if_many(tag_counts, {*_TO_COMMON, *_TO_COMMON.values()})
 
 
 def _identify_sets(tag_counts: Counter[str]) -> set[str]:

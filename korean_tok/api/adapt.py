@@ -1,6 +1,7 @@
 """`adapt`: write a model with another vocabulary."""
 
 import os
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
@@ -10,19 +11,23 @@ from korean_tok.adaptation.checkpoint import Checkpoint
 from korean_tok.analysis.analysers import build_default_analyser
 from korean_tok.api.job_options import OutputOptions
 from korean_tok.api.keywords import accepts
+from korean_tok.corpus.corpus import open_corpora
 from korean_tok.support import guard, output_kinds
 from korean_tok.support.files import PathLike
 from korean_tok.support.options import parse_options
 from korean_tok.tokenizer import loader
-from korean_tok.tokenizer.base import Tokenizer, protect_files
+from korean_tok.tokenizer.base import protect_files
+from korean_tok.tokenizer.loader import TokenizerArgument
 
 
 @accepts(OutputOptions, AdaptOptions)
 def adapt(
     model: PathLike,
-    tokenizer: Tokenizer | PathLike,
+    tokenizer: TokenizerArgument,
     output: PathLike,
     *,
+    texts: Iterable[str] | None = None,
+    tune_texts: Iterable[str] | None = None,
     overwrite: bool = False,
     **options: Any,
 ) -> dict[str, Any]:
@@ -33,9 +38,11 @@ def adapt(
 
     Args:
         model: The model's folder, or its hub id.
-        tokenizer: The new tokenizer, or a name that `load` takes. It may be extended, pruned or
-            trained from nothing.
+        tokenizer: The new tokenizer, or anything else that `load` takes. It may be extended,
+            pruned or trained from nothing.
         output: The folder to write.
+        texts: Strings to measure on, beside or in place of the files of `text`.
+        tune_texts: Strings to tune on, beside or in place of the files of `tune`.
 
     Returns:
         The record of the folder. It has the `rows` that were kept and that are new, the
@@ -60,4 +67,6 @@ def adapt(
         offline = settings.read_options.offline
         new_tokenizer = loader.load(tokenizer, build_default_analyser(), offline=offline)
         checkpoint = Checkpoint.open(os.fspath(model), offline=offline)
-        return adaptation.adapt(checkpoint, new_tokenizer, Path(output), settings)
+        test, tune = open_corpora([settings.text, settings.tune], settings.read_options, texts)
+        corpora = adaptation.AdaptCorpora(test, tune.add_texts(tune_texts))
+        return adaptation.adapt(checkpoint, new_tokenizer, Path(output), corpora, settings)

@@ -14,12 +14,13 @@ from korean_tok.support import guard, output_kinds, progress
 from korean_tok.support.files import PathLike, Paths
 from korean_tok.support.options import parse_options
 from korean_tok.tokenizer import loader
-from korean_tok.tokenizer.base import Tokenizer, protect_files
+from korean_tok.tokenizer.base import protect_files
+from korean_tok.tokenizer.loader import TokenizerArgument
 
 
 @accepts(OutputOptions, EncodeOptions)
 def encode_corpus(
-    tokenizer: Tokenizer | PathLike,
+    tokenizer: TokenizerArgument,
     corpus: Paths | None = None,
     output: PathLike = "ids",
     *,
@@ -32,7 +33,7 @@ def encode_corpus(
     A tokenizer of the preset "llm2" sets the default of `document` to what it was trained with.
 
     Args:
-        tokenizer: A tokenizer, or a name that `load` takes.
+        tokenizer: A tokenizer, or anything else that `load` takes.
         corpus: Files, folders, globs or URLs of text.
         output: The folder to write.
         texts: Strings to encode, beside or in place of `corpus`. They are read as a stream.

@@ -1,5 +1,6 @@
 """`export`: write a tokenizer in another runtime's format."""
 
+import os
 from pathlib import Path
 
 from korean_tok.analysis.analysers import build_default_analyser
@@ -11,12 +12,13 @@ from korean_tok.support import guard
 from korean_tok.support.errors import InputError
 from korean_tok.support.files import PathLike
 from korean_tok.tokenizer import loader
-from korean_tok.tokenizer.base import Tokenizer, protect_files
+from korean_tok.tokenizer.base import protect_files
+from korean_tok.tokenizer.loader import TokenizerArgument
 
 
 @accepts(ExportOptions, OutputOptions, OFFLINE)
 def export(
-    tokenizer: Tokenizer | PathLike,
+    tokenizer: TokenizerArgument,
     output: PathLike,
     *,
     format: str,
@@ -29,7 +31,7 @@ def export(
     If that runtime would not give the same ids, nothing is written, and an InputError says why.
 
     Args:
-        tokenizer: A tokenizer, or a name that `load` takes.
+        tokenizer: A tokenizer, or anything else that `load` takes.
         output: The file to write.
 
     Returns:
@@ -44,7 +46,7 @@ def export(
         ['ko.tiktoken', 'ko.tiktoken.json']
     """
     outputs = exporters.list_export_files(format, Path(output))
-    model = None if isinstance(tokenizer, Tokenizer) else Path(tokenizer)
+    model = Path(tokenizer) if isinstance(tokenizer, str | os.PathLike) else None
     with guard.lock_outputs(*outputs, overwrite=overwrite):
         protect_files(tokenizer)
         tokenizer = loader.load(tokenizer, build_default_analyser(), offline=offline)

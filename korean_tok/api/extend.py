@@ -7,17 +7,17 @@ from korean_tok.adaptation import extension
 from korean_tok.adaptation.adapt_options import ExtendOptions
 from korean_tok.api.argument_types import CorpusArgument
 from korean_tok.api.keywords import accepts
-from korean_tok.support.files import PathLike
 from korean_tok.support.options import as_list, parse_options
 from korean_tok.tokenizer import loader
 from korean_tok.tokenizer.base import Tokenizer
+from korean_tok.tokenizer.loader import TokenizerArgument
 from korean_tok.training import commands
 from korean_tok.training.mixing import open_portions
 
 
 @accepts(ExtendOptions)
 def extend(
-    base: Tokenizer | PathLike,
+    base: TokenizerArgument,
     corpus: CorpusArgument | None = None,
     *,
     add: int,
@@ -30,7 +30,7 @@ def extend(
     with no Korean keeps its ids.
 
     Args:
-        base: A byte-level or SentencePiece BPE tokenizer, or a name that `load` takes.
+        base: A byte-level or SentencePiece BPE tokenizer, or anything else that `load` takes.
         corpus: Files, folders, globs or URLs of text, or counts.
         texts: Strings to learn from, beside or in place of `corpus`. They are read as a stream.
 

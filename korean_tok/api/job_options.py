@@ -31,6 +31,43 @@ class CompareOptions:
     )
 
 
+NOISE_RATE = 0.2
+
+
+@dataclass(frozen=True)
+class ExtraOptions:
+    HEADING = "More to compare"
+
+    vocabulary: bool = option(
+        False, None, "Set the vocabularies side by side: how much Korean each holds, and shares."
+    )
+    parallel: tuple[str, ...] = option(
+        (),
+        "FILE",
+        "Korean with its English, to show what Korean costs against it: a table or records with "
+        "both, or two text files whose lines match. May repeat.",
+    )
+    korean_field: str | None = option(
+        None, "PATH", "The field or column of --parallel that has the Korean, if it is not ko."
+    )
+    english_field: str | None = option(
+        None, "PATH", "The field or column of --parallel that has the English, if it is not en."
+    )
+    noise: bool = option(
+        False,
+        None,
+        "Show how each system stands up to spaces left out or added, to typos, and to NFD.",
+    )
+    noise_rate: float | None = option(
+        None,
+        "SHARE",
+        f"The chance that --noise changes a word; by default, {NOISE_RATE}.",
+        least=0.001,
+        most=1,
+    )
+    noise_seed: int | None = option(None, "N", "The seed of --noise; by default, 0.", least=0)
+
+
 @dataclass(frozen=True)
 class ReproduceOptions(CompareOptions):
     vocab_size: int = option(

@@ -37,8 +37,8 @@ def accepts(*declarations: type | Option) -> Callable[[_Function], _Function]:
         hidden = {name: _list_hidden_types(p, options.get(name)) for name, p in parameters.items()}
 
         def check(name: str, value: Any) -> Any:
-            if name == "texts":
-                return _check_texts(value)
+            if name.endswith(("texts", "records")):
+                return _check_stream(name, value)
             value = convert_keyword(name, value, parameters[name].annotation, *hidden[name])
             if value is None and name not in options:  # an option finds its own default
                 return parameters[name].default
@@ -121,8 +121,8 @@ def _check_names(function_name: str, names: Iterable[str], known: Mapping[str, A
         nearest = difflib.get_close_matches(
             re.sub(r"^(bos|eos|pad)_token$", r"\1", name), known, n=1
         )
-        if name == "texts":
-            message += ". It reads only files, so save the strings as one."
+        if name == "texts" and (in_memory := [key for key in known if key.endswith("_texts")]):
+            message += f". Strings go in {' or '.join(in_memory)}."
         elif nearest == ["texts"]:
             message += ". Did you mean 'texts', for strings? Files go in 'corpus'."
         elif nearest:
@@ -132,14 +132,15 @@ def _check_names(function_name: str, names: Iterable[str], known: Mapping[str, A
         raise TypeError(message)
 
 
-def _check_texts(texts: Any) -> Any:
-    """`texts` may be a stream that is larger than memory, so each is checked only when read."""
-    can_iterate = isinstance(texts, Iterable) or hasattr(texts, "__getitem__")
-    if texts is not None and not can_iterate:
-        raise InputError(f"texts cannot be {texts!r}. Give a list of strings, or another iterable.")
-    if isinstance(texts, str) and os.path.isfile(texts):  # noqa: PTH113 - Path fails on a long text
-        log.warning("texts is the text itself, so the file %s is not read.", texts)
-    return texts
+def _check_stream(name: str, items: Any) -> Any:
+    """Texts may be a stream that is larger than memory, so each is checked only when read."""
+    can_iterate = isinstance(items, Iterable) or hasattr(items, "__getitem__")
+    if items is not None and not can_iterate:
+        kind = "dictionaries" if name.endswith("records") else "strings"
+        raise InputError(f"{name} cannot be {items!r}. Give a list of {kind}, or another iterable.")
+    if isinstance(items, str) and os.path.isfile(items):  # noqa: PTH113 - Path fails on a long text
+        log.warning("%s is the text itself, so the file %s is not read.", name, items)
+    return items
 
 
 def _note_keywords(error: InputError, options: Iterable[Option]) -> None:

@@ -6,20 +6,21 @@ from korean_tok.analysis.analysers import AnalyserOptions
 from korean_tok.api.keywords import accepts
 from korean_tok.corpus.read_options import OFFLINE
 from korean_tok.support import file_versions
-from korean_tok.support.files import PathLike
 from korean_tok.support.options import parse_options
 from korean_tok.tokenizer import loader
 from korean_tok.tokenizer.base import Tokenizer, remember_files
+from korean_tok.tokenizer.loader import TokenizerArgument
 
 
 @accepts(OFFLINE, AnalyserOptions)
-def load(name: Tokenizer | PathLike, *, offline: bool = False, **options: Any) -> Tokenizer:
+def load(name: TokenizerArgument, *, offline: bool = False, **options: Any) -> Tokenizer:
     """Open a tokenizer, whether korean-tok made it or not.
 
     Args:
-        name: A folder, a file, a hub id, "koalpaca" or "polyglot-ko". With "mecab+" before any of
-            those, MeCab runs when encoding, so that no token crosses a morpheme boundary. A
-            tokenizer that is already open is returned as it is.
+        name: A folder, a file, a hub id, "koalpaca", "polyglot-ko", or one of tiktoken's names,
+            such as "gpt-4o". With "mecab+" before any of those, MeCab runs when encoding, so that
+            no token crosses a morpheme boundary. It may also be a tokenizer that transformers,
+            tokenizers, tiktoken or SentencePiece has loaded. One of ours is returned as it is.
 
     Returns:
         The `Tokenizer`, with `encode`, `encode_batch`, `decode`, `tokenize` and `save`.

@@ -1,6 +1,6 @@
 """`probe`: judge tokenizers by a language model, by search, or by a classifier."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from korean_tok.api.argument_types import SystemsArgument
@@ -10,6 +10,7 @@ from korean_tok.corpus.corpus import open_corpora
 from korean_tok.evaluation.probes import experiment, saving
 from korean_tok.evaluation.probes.probe_options import ProbeOptions
 from korean_tok.evaluation.probes.split import split_texts
+from korean_tok.evaluation.system import list_typed_labels
 from korean_tok.evaluation.system_loading import System, list_system_names, load_systems
 from korean_tok.evaluation.tasks.classify import run_classify
 from korean_tok.evaluation.tasks.classify_data import read_labelled_set
@@ -17,7 +18,8 @@ from korean_tok.evaluation.tasks.rows import note_reading
 from korean_tok.evaluation.tasks.search import run_search
 from korean_tok.evaluation.tasks.search_data import read_search_set
 from korean_tok.evaluation.tasks.task_options import TaskOptions
-from korean_tok.report.probe_result import Probe
+from korean_tok.report.layout_options import LayoutOptions
+from korean_tok.report.probe_result import Probe, list_figure_names
 from korean_tok.support import guard, output_kinds
 from korean_tok.support.errors import InputError
 from korean_tok.support.files import Paths
@@ -32,29 +34,39 @@ _LM_KEYWORDS = [
 _TERM_KEYWORDS = ["content_morphemes", "prefix_space"]
 # The options that only some tasks take.
 _KEYWORDS_BY_TASK = {
-    "lm": [*_LM_KEYWORDS, "field", "document"],
+    "lm": [*_LM_KEYWORDS, "train_texts", "test_texts", "field", "document"],
     "search": [
         "data",
+        "records",
         "query_field",
         "passage_field",
         "negative_field",
         "label_field",
         *_TERM_KEYWORDS,
     ],
-    "classify": ["data", "test_data", "field", "label_field", *_TERM_KEYWORDS],
+    "classify": [
+        "data",
+        "test_data",
+        "records",
+        "test_records",
+        "field",
+        "label_field",
+        *_TERM_KEYWORDS,
+    ],
 }
 
 
 def _refuse_other_tasks_options(task: str, keywords: Mapping[str, Any]) -> None:
-    for keyword, declared in collect_options(TaskOptions, ProbeTextOptions, ProbeOptions).items():
+    options = collect_options(TaskOptions, ProbeTextOptions, ProbeOptions)
+    for keyword, value in keywords.items():
+        declared = options.get(keyword)  # data in memory has a keyword, but no flag
         tasks = [name for name, own in _KEYWORDS_BY_TASK.items() if keyword in own]
-        value = keywords.get(keyword)
-        is_switch_left_off = value is False and declared.default is False
+        is_switch_left_off = value is False and declared and declared.default is False
         is_given = value is not None and not is_switch_left_off
         if is_given and tasks and task not in tasks:
             raise InputError(
-                f"{declared.on_flag} does not apply to --task {task}. Leave it out, or pass --task "
-                f"{' or --task '.join(tasks)}."
+                f"{declared.on_flag if declared else keyword} does not apply to --task {task}. "
+                f"Leave it out, or pass --task {' or --task '.join(tasks)}."
             )
 
 
@@ -64,16 +76,16 @@ def _load_systems(tokenizers: SystemsArgument, settings: ProbeOptions) -> list[S
     return load_systems(tokenizers, settings.mecab, settings.read_options)
 
 
+def _add_typed_labels(result: dict[str, Any], systems: Sequence[System]) -> dict[str, Any]:
+    """The report shortens names that look like paths, so it must know which are labels."""
+    return result | {"typed_labels": list_typed_labels(systems)}
+
+
 def _probe_language_model(
-    tokenizers: SystemsArgument,
-    train: Paths | None,
-    text: Paths | None,
-    settings: ProbeOptions,
-    overwrite: bool,
+    tokenizers: SystemsArgument, inputs: Mapping[str, Any], settings: ProbeOptions, overwrite: bool
 ) -> dict[str, Any]:
-    train_paths = as_list(train)
-    test_paths = as_list(text)
-    if not train_paths:
+    """`inputs` has the arguments that give the text, by name."""
+    if not inputs["train"] and inputs["train_texts"] is None:
         raise InputError(
             "a language model needs text to train on. Name some with --train, or choose another "
             "--task."
@@ -83,41 +95,52 @@ def _probe_language_model(
         model_folders = saving.choose_model_folders(
             list_system_names(tokenizers), settings.save_model
         )
-
     outputs = [(path, output_kinds.MODEL) for path in model_folders]
     with guard.lock_outputs(*outputs, overwrite=overwrite):
         systems = _load_systems(tokenizers, settings)
         experiment.check_systems(systems, settings)
-
-        test_corpus, train_corpus = open_corpora([test_paths, train_paths], settings.read_options)
-        test_texts = test_corpus.read_by_file("Reading the test text") if test_paths else None
-        texts = split_texts(train_corpus.read_by_file("Reading"), test_texts, settings.text_limit)
-        return experiment.run_probe(systems, texts, settings, model_folders)
+        test, train = open_corpora([inputs["text"], inputs["train"]], settings.read_options)
+        test = test.add_texts(inputs["test_texts"])
+        train = train.add_texts(inputs["train_texts"])
+        test_texts = test.read_by_file("Reading the test text") if test.is_given else None
+        texts = split_texts(train.read_by_file("Reading"), test_texts, settings.text_limit)
+        result = experiment.run_probe(systems, texts, settings, model_folders)
+        return _add_typed_labels(result, systems)
 
 
 def _probe_search_or_classify(
-    tokenizers: SystemsArgument, task: TaskOptions, settings: ProbeOptions, overwrite: bool
+    tokenizers: SystemsArgument,
+    inputs: Mapping[str, Any],
+    task: TaskOptions,
+    settings: ProbeOptions,
+    overwrite: bool,
 ) -> dict[str, Any]:
-    if not task.data:
+    if not task.data and inputs["records"] is None:
         raise InputError(f"--task {task.task} needs labelled data. Name a file with --data.")
     # With no outputs, this only refuses --overwrite and watches that no input changes.
     with guard.lock_outputs(overwrite=overwrite):
         systems = _load_systems(tokenizers, settings)
         data, test_data = open_corpora([task.data, task.test_data], settings.read_options)
+        data = data.add_records(inputs["records"])
+        test_data = test_data.add_records(inputs["test_records"])
         if task.task == "search":
             result = run_search(systems, read_search_set(data, task), task)
         else:
             result = run_classify(systems, read_labelled_set(data, test_data, task), task)
         result["notes"] += note_reading(data.reading) + note_reading(test_data.reading)
-        return result
+        return _add_typed_labels(result, systems)
 
 
-@accepts(TaskOptions, ProbeTextOptions, OutputOptions, ProbeOptions)
+@accepts(TaskOptions, ProbeTextOptions, OutputOptions, LayoutOptions, ProbeOptions)
 def probe(
     tokenizers: SystemsArgument,
     train: Paths | None = None,
     text: Paths | None = None,
     *,
+    train_texts: Iterable[str] | None = None,
+    test_texts: Iterable[str] | None = None,
+    records: Iterable[Any] | None = None,
+    test_records: Iterable[Any] | None = None,
     overwrite: bool = False,
     **options: Any,
 ) -> Probe:
@@ -128,13 +151,17 @@ def probe(
     trains a linear classifier on its labelled texts.
 
     Args:
-        tokenizers: Tokenizers, or names that `load` takes. Each is tested against the first. The
-            keys of a dict name them. Search and classification also take "mecab", "kiwi", and a
-            function from a text to its pieces.
+        tokenizers: Anything that `load` takes. Each is tested against the first. The keys of a dict
+            name them, and so does the label in "LABEL=SYSTEM". Search and classification also take
+            an analyser's name, such as "mecab" or "okt", and a function from a text to its pieces.
+        train_texts: Strings to train on, beside or in place of the files of `train`.
+        test_texts: Strings to test on, beside or in place of the files of `text`.
+        records: Dictionaries or a DataFrame, beside or in place of the files of `data`.
+        test_records: The same, for `test_data`.
 
     Returns:
-        A `Probe`, which shows as a table in a notebook. `to_dict()` has every figure, and
-        `to_text()`, `to_markdown()`, `to_latex()`, `to_csv()` and `to_html()` render them.
+        A `Probe`, which shows as a table in a notebook. `to_dict()` and `to_pandas()` have the
+        figures, and methods such as `to_latex()` and `to_html()` render and save them.
 
     Example:
         >>> import korean_tok as kt
@@ -147,8 +174,20 @@ def probe(
         [('polyglot-270', True), ('polyglot-290', True)]
     """
     task = parse_options(TaskOptions, options)
-    _refuse_other_tasks_options(task.task, options | {"train": train, "text": text})
+    inputs = {
+        "train": train,
+        "text": text,
+        "train_texts": train_texts,
+        "test_texts": test_texts,
+        "records": records,
+        "test_records": test_records,
+    }
+    _refuse_other_tasks_options(task.task, options | inputs)
     settings = parse_options(ProbeOptions, options)
+    layout = parse_options(LayoutOptions, options)
+    layout.check_names(list_figure_names(task.task))
     if task.task == "lm":
-        return Probe(_probe_language_model(tokenizers, train, text, settings, overwrite))
-    return Probe(_probe_search_or_classify(tokenizers, task, settings, overwrite))
+        result = _probe_language_model(tokenizers, inputs, settings, overwrite)
+    else:
+        result = _probe_search_or_classify(tokenizers, inputs, task, settings, overwrite)
+    return Probe(result).arrange(sort=layout.sort, columns=layout.columns)

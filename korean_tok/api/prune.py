@@ -9,16 +9,16 @@ from korean_tok.analysis.analysers import build_default_analyser
 from korean_tok.api.argument_types import CorpusArgument
 from korean_tok.api.keywords import accepts
 from korean_tok.corpus.corpus import open_corpus
-from korean_tok.support.files import PathLike
 from korean_tok.support.options import as_list, parse_options
 from korean_tok.tokenizer import loader
 from korean_tok.tokenizer.base import Tokenizer
+from korean_tok.tokenizer.loader import TokenizerArgument
 from korean_tok.training import commands
 
 
 @accepts(PruneOptions)
 def prune(
-    base: Tokenizer | PathLike,
+    base: TokenizerArgument,
     corpus: CorpusArgument | None = None,
     *,
     texts: Iterable[str] | None = None,
@@ -27,7 +27,7 @@ def prune(
     """Drop the tokens that a corpus does not need, or the least used down to `vocab_size`.
 
     Args:
-        base: A BPE, Unigram or WordPiece tokenizer, or a name that `load` takes.
+        base: A BPE, Unigram or WordPiece tokenizer, or anything else that `load` takes.
         corpus: Files, folders, globs or URLs of text, or counts. Put in every language that the
             model must keep.
         texts: Strings, beside or in place of `corpus`. They are read as a stream.

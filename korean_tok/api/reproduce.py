@@ -1,6 +1,6 @@
 """`reproduce`, the main job: train polyglot-ko's recipe, and compare it with the released one."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -52,6 +52,8 @@ def reproduce(
     *,
     text: files.Paths | None = None,
     gold: files.Paths | None = None,
+    corpus_texts: Iterable[str] | None = None,
+    test_texts: Iterable[str] | None = None,
     vocab_size: int | str = DEFAULT_SIZE,
     overwrite: bool = False,
     **options: Any,
@@ -67,6 +69,8 @@ def reproduce(
             table that ships with the package.
         output: The folder to write. It gets the tokenizers `polyglot` and `mecab-vocab`, and the
             files `comparison.json` and `comparison.html`.
+        corpus_texts: Strings to train on, beside or in place of `corpus`.
+        test_texts: Strings to compare on, beside or in place of the files of `text`.
 
     Returns:
         The `Comparison`, as from `compare`. Its `to_dict()` also has the `findings` in words.
@@ -85,27 +89,37 @@ def reproduce(
     page = (output / _HTML_FILE, output_kinds.COMPARISON_PAGE)
     with guard.lock_outputs(*folders, json_report, page, overwrite=overwrite):
         keywords = options | {"vocab_size": vocab_size, "text": as_list(text)}
-        result = _train_and_compare(as_list(corpus), output, gold, keywords)
+        result = _train_and_compare(
+            as_list(corpus), corpus_texts, test_texts, output, gold, keywords
+        )
         guard.write_output(*json_report, files.dump_json(result.to_dict()))
         guard.write_output(*page, result.to_html())
     return result
 
 
 def _train_and_compare(
-    sources: list[Any], output: Path, gold: files.Paths | None, keywords: Mapping[str, Any]
+    sources: list[Any],
+    corpus_texts: Iterable[str] | None,
+    test_texts: Iterable[str] | None,
+    output: Path,
+    gold: files.Paths | None,
+    keywords: Mapping[str, Any],
 ) -> Comparison:
     settings = parse_options(TrainOptions, keywords)
     if len(settings.vocab_size) > 1:
         raise InputError(f"vocab_size cannot be {keywords['vocab_size']!r}. Give one size.")
     read_options = settings.counting.read_options
-    test_paths = keywords["text"]
 
     # Find everything first, so that a wrong path is reported before the training.
-    if not sources:
+    has_corpus = bool(sources) or corpus_texts is not None
+    if not has_corpus:
         log.info("No corpus was given, so the morpheme table in the package is the corpus.")
     corpus, test_corpus = open_corpora(
-        [sources or shipped.MORPHEME_TABLE, test_paths], read_options
+        [sources if has_corpus else shipped.MORPHEME_TABLE, keywords["text"]],
+        read_options,
+        corpus_texts,
     )
+    test_corpus = test_corpus.add_texts(test_texts)
     gold_sets = read_gold_sets(gold, offline=read_options.offline, encoding=read_options.encoding)
     analyser = settings.counting.mecab.build_analyser()
     released, gold_sets = references.fetch_references(
@@ -113,13 +127,14 @@ def _train_and_compare(
     )
 
     # Nothing is held out beside counts: a line held out of the text could still be in them.
-    hold_out = None if test_paths or corpus.counts else HoldOut()
+    hold_out = None if test_corpus.is_given or corpus.counts else HoldOut()
     trained = trainer.train([Portion(corpus)], _METHODS, settings, hold_out)
+    keywords = {**keywords, "texts": test_texts if corpus_texts is None else corpus_texts}
     for tokenizer in trained:
         commands.record_command(tokenizer, "reproduce", _RecordedOptions, keywords, sources)
         tokenizer.save(output / tokenizer.name)
 
-    if test_paths:
+    if test_corpus.is_given:
         texts = test_corpus.read_by_file("Scoring the text")
     elif hold_out and hold_out.texts:
         log.info("Comparing on %d lines held out of the corpus.", len(hold_out.texts))

@@ -13,7 +13,8 @@ from korean_tok.corpus.read_options import ReadOptions
 from korean_tok.report.tables import BOM, format_tsv_line
 from korean_tok.support import files, guard, output_kinds
 from korean_tok.support.progress import log
-from korean_tok.tokenizer.base import Tokenizer, protect_files
+from korean_tok.tokenizer.base import protect_files
+from korean_tok.tokenizer.loader import TokenizerArgument
 from korean_tok.vocabulary.listing import COLUMNS, list_tokens
 
 _SUFFIXES_OF_OTHER_FORMATS = (".csv", ".json", ".jsonl", ".ods", ".parquet", ".xls", ".xlsx")
@@ -36,10 +37,11 @@ class VocabRow(NamedTuple):
 
 @accepts(VocabOptions, OutputOptions, ReadOptions, AnalyserOptions)
 def vocab(
-    tokenizer: Tokenizer | files.PathLike,
+    tokenizer: TokenizerArgument,
     *,
     search: str = "",
     text: CorpusArgument | None = None,
+    texts: Iterable[str] | None = None,
     output: files.PathLike | None = None,
     overwrite: bool = False,
     **options: Any,
@@ -47,8 +49,9 @@ def vocab(
     """List a tokenizer's vocabulary in readable Korean.
 
     Args:
-        tokenizer: A tokenizer, or a name that `load` takes.
+        tokenizer: A tokenizer, or anything else that `load` takes.
         text: Files of text, or counts, to count each token's uses in.
+        texts: Strings to count them in, beside or in place of `text`.
         output: A file to write the rows to as well, as TSV for a spreadsheet.
 
     Returns:
@@ -68,7 +71,7 @@ def vocab(
     """
     with guard.lock_outputs((output, output_kinds.VOCAB_LISTING), overwrite=overwrite):
         protect_files(tokenizer)
-        tokenizer, analyser, usage = load_with_usage(tokenizer, text, options)
+        tokenizer, analyser, usage = load_with_usage(tokenizer, text, texts, options)
         rows = [_make_row(cells) for cells in list_tokens(tokenizer, analyser, search or "", usage)]
         if output:
             lines = format_tsv(rows, has_counts=usage is not None)

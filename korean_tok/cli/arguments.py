@@ -16,7 +16,8 @@ TokenizerName = Annotated[
     str,
     typer.Argument(
         metavar="TOKENIZER",
-        help="A folder, a file, a hub id, koalpaca or polyglot-ko; with mecab+, MeCab runs too.",
+        help="A folder, a file, a hub id, koalpaca, polyglot-ko, or one of tiktoken's names such "
+        "as gpt-4o. With mecab+ before it, MeCab runs too.",
     ),
 ]
 Corpus = Annotated[list[str], typer.Argument(metavar="CORPUS...", help=_CORPUS_HELP)]

@@ -6,27 +6,28 @@ import typer
 
 import korean_tok as kt
 from korean_tok.api.job_options import OutputOptions, ProbeTextOptions
-from korean_tok.cli import arguments, flags, printing
-from korean_tok.cli.report_files import ReportFiles, render_report
+from korean_tok.cli import arguments, flags, printing, report_files
 from korean_tok.evaluation.probes.probe_options import ProbeOptions
 from korean_tok.evaluation.tasks.task_options import TaskOptions
+from korean_tok.report.layout_options import LayoutOptions
 from korean_tok.support import guard, output_kinds
 
-_OUTPUT_KINDS = {  # for each field of `ReportFiles`
-    "html": output_kinds.PROBE_PAGE,
-    "markdown": output_kinds.PROBE_MARKDOWN,
-    "csv": output_kinds.PROBE_CSV,
-    "latex": output_kinds.PROBE_LATEX,
-}
 
-
-@flags.add_flags(TaskOptions, ProbeTextOptions, OutputOptions, ProbeOptions, ReportFiles)
+@flags.add_flags(
+    TaskOptions,
+    ProbeTextOptions,
+    OutputOptions,
+    ProbeOptions,
+    LayoutOptions,
+    report_files.ReportFiles,
+)
 def command(
     tokenizers: Annotated[
         list[str],
         typer.Argument(
             metavar="TOKENIZER...",
-            help="Each is tested against the first. Search and classify also take mecab and kiwi.",
+            help="Each is tested against the first. LABEL=SYSTEM names a row. Search and "
+            "classify also take analysers, such as mecab and okt.",
         ),
     ],
     as_json: arguments.Json = False,
@@ -38,17 +39,16 @@ def command(
     other text. --task search ranks passages by BM25, and --task classify trains a linear
     classifier.
     """
-    report_paths = {name: options.pop(name) for name in _OUTPUT_KINDS if name in options}
+    report_paths = report_files.pop_report_paths(options)
     # --overwrite is for the reports, which are written here, and for the models of `kt.probe`.
     overwrite_reports = bool(report_paths and options.get("overwrite"))
     if report_paths and not options.get("save_model"):
         options.pop("overwrite", None)
 
-    outputs = [(path, _OUTPUT_KINDS[name]) for name, path in report_paths.items()]
+    outputs = report_files.list_outputs(report_paths, output_kinds.PROBE_REPORT)
     with guard.lock_outputs(*outputs, overwrite=overwrite_reports):
         result = kt.probe(tokenizers, **options)
-        for name, path in report_paths.items():
-            guard.write_output(path, _OUTPUT_KINDS[name], render_report(result, name))
+        report_files.write_reports(result, report_paths)
 
     if as_json:
         printing.write_json(result.to_dict())

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any, cast
 
 from korean_tok.corpus import columns, sources, texts
 from korean_tok.corpus.columns import Column
@@ -32,6 +33,17 @@ class Corpus:
     counts: list[Counts]  # text that was counted earlier
     arguments: list[str]  # the paths and globs, as the user wrote them
     reading: Reading  # the options, and the report of what has been read so far
+    records: Sequence[Any] = ()  # dictionaries that were passed from Python, for named fields
+
+    @property
+    def name(self) -> str:
+        """What to call it in a message."""
+        return ", ".join(self.arguments) or "the data"
+
+    @property
+    def is_given(self) -> bool:
+        """Whether the user gave anything for it. It may still turn out to be empty."""
+        return bool(self.arguments or self.counts or self.records) or self.texts is not None
 
     @property
     def has_text(self) -> bool:
@@ -85,6 +97,18 @@ class Corpus:
             yield from columns.read_columns(file, self.reading, advance)
         if self.texts is not None:
             yield from columns.to_columns(texts.check_python_texts(self.texts, self.reading))
+
+    def add_texts(self, texts: Iterable[str] | None) -> "Corpus":
+        """Return the corpus with texts from Python, beside any files."""
+        return replace(self, texts=texts)
+
+    def add_records(self, records: Iterable[Any] | None) -> "Corpus":
+        """Return the corpus with records from Python: dictionaries, or a pandas DataFrame."""
+        if records is None:
+            return self
+        if hasattr(records, "iterrows"):
+            records = cast(Any, records).to_dict("records")
+        return replace(self, records=list(records))
 
     def sort_files(self) -> "Corpus":
         """Return the corpus with its files in order of name, whatever order they were given in."""
@@ -158,7 +182,7 @@ def open_corpora(
     """
     corpora = [_find(corpus, options) for corpus in given]
     sources.check_overrides(options, [file for corpus in corpora for file in corpus.files])
-    corpora[0] = replace(corpora[0], texts=texts)
+    corpora[0] = corpora[0].add_texts(texts)
     return corpora
 
 

@@ -7,11 +7,12 @@ that holds all the fields, which there is a paragraph.
 """
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import chain, islice
 from typing import Any, NamedTuple
 
 from korean_tok.corpus import texts
+from korean_tok.corpus.corpus import Corpus
 from korean_tok.corpus.decoding import BAD_BYTES, BAD_BYTES_FIX, is_damaged
 from korean_tok.corpus.formats.field_paths import find_values, list_paths, normalize_path
 from korean_tok.corpus.formats.field_survey import Survey
@@ -146,8 +147,26 @@ def _make_no_header_error(name: str, fields: Sequence[Field]) -> InputError:
 
 def read_items(source: Source, fields: Sequence[Field], reading: Reading) -> Iterator[Item]:
     """Yield the values of these fields, for each record of a file or each item inside one."""
-    name = source.display_name
     records = read_records(source, reading, [field.given for field in fields if field.given])
+    return _find_items(records, source.display_name, fields, reading)
+
+
+def read_corpus_items(corpus: Corpus, fields: Sequence[Field]) -> Iterator[Item]:
+    """Do what `read_items` does for each file, and then for the records passed from Python."""
+    for file in corpus.files:
+        yield from read_items(file, fields, corpus.reading)
+    for number, record in enumerate(corpus.records, 1):
+        if not isinstance(record, Mapping):
+            raise InputError(
+                f"record {number} is a {type(record).__name__}. Give dictionaries, or a DataFrame."
+            )
+    records = ((f"record {n}", dict(record)) for n, record in enumerate(corpus.records, 1))
+    yield from _find_items(records, "the records", fields, corpus.reading)
+
+
+def _find_items(
+    records: Iterator[tuple[str, Any]], name: str, fields: Sequence[Field], reading: Reading
+) -> Iterator[Item]:
     try:
         first = list(islice(records, SURVEYED_RECORDS))
     except NoHeaderError as error:

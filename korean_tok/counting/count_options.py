@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from korean_tok.analysis.analysers import AnalyserOptions
+from korean_tok.analysis.analysers import ANALYSER_CHOICES, AnalyserOptions
 from korean_tok.analysis.function import Segmenter
 from korean_tok.corpus.read_options import ReadOptions
 from korean_tok.counting import shard_flag
@@ -43,7 +43,7 @@ class CountOptions:
     )
     segmenter: str | Segmenter | None = option(
         None,
-        "mecab|kiwi|gold",
+        f"{ANALYSER_CHOICES}|gold",
         "The analyser that finds the morphemes; by default, mecab. gold takes the labels of a "
         "treebank.",
         flag_type=str,

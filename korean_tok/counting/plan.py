@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 
 from korean_tok.analysis.analyser import Analyser
-from korean_tok.analysis.analysers import AnalyserOptions, choose_analyser
+from korean_tok.analysis.analysers import OTHER_ANALYSERS, AnalyserOptions, choose_analyser
 from korean_tok.analysis.treebank import GOLD, load_treebank
 from korean_tok.corpus.corpus import Corpus
 from korean_tok.corpus.counts_file import Recipe, get_metadata, get_name
@@ -75,7 +75,7 @@ def _choose_analyser(corpus: Corpus, options: CountOptions) -> Analyser:
     user_words = options.mecab.user_words
     if corpus.counts:
         earlier = get_metadata(corpus.counts[0])
-        if not segmenter and earlier.recipe.analyser in ("kiwi", GOLD):
+        if not segmenter and earlier.recipe.analyser in (*OTHER_ANALYSERS, GOLD):
             segmenter = earlier.recipe.analyser
         if user_words is None:
             user_words = earlier.user_words

@@ -6,6 +6,7 @@ import shlex
 from collections.abc import Iterable
 
 from korean_tok.analysis.analyser import NONE
+from korean_tok.analysis.analysers import OTHER_ANALYSERS
 from korean_tok.analysis.function import CUSTOM_PREFIX
 from korean_tok.corpus.counts_file import Recipe
 from korean_tok.support.errors import InputError
@@ -41,7 +42,7 @@ def _format_as_flags(recipe: Recipe) -> str:
     flags = ["--analysis", recipe.analysis, "--unit", unit]
     if recipe.analyser == "mecab":  # stock MeCab; the default is mecab-ko
         flags += ["--binding", "mecab-python3"]
-    if recipe.analyser in ("kiwi", "gold"):
+    if recipe.analyser in (*OTHER_ANALYSERS, "gold"):
         flags += ["--segmenter", recipe.analyser]
     if recipe.user_words != NONE:
         flags += ["--user-dict", "WORDS"]

@@ -66,6 +66,7 @@ class Tokenization:
     # These have an item for each text.
     token_counts: IntArray
     is_lossy: BoolArray  # whether the tokens fail to give the text back
+    has_failed: BoolArray  # whether an analyser has no result for it
     # Where each character starts that is in no token, or only in an unknown one.
     lost_bytes: IntArray
 

@@ -21,7 +21,13 @@ from korean_tok.analysis import alignment
 from korean_tok.analysis.boundaries import KINDS
 from korean_tok.evaluation import morpheme_scores
 from korean_tok.evaluation.batch import Batch, Tokenization
-from korean_tok.evaluation.figures import Figure, estimate_figures, mark_not_applicable
+from korean_tok.evaluation.figures import (
+    HIGHER,
+    LOWER,
+    Figure,
+    estimate_figures,
+    mark_not_applicable,
+)
 from korean_tok.evaluation.gold import GoldSet
 from korean_tok.evaluation.morpheme_scores import MorphemeScore
 from korean_tok.evaluation.statistics import NOT_APPLICABLE, CountArray, Estimate, estimate
@@ -55,28 +61,47 @@ class HiddenCutCounts(NamedTuple):
 
 FIGURES: tuple[Figure[CutCounts], ...] = (
     # Fertility, on the gold's sentences.
-    Figure("tokens_per_word", "tokens per word", lambda total: total.tokens / total.words),
+    Figure(
+        "tokens_per_word", "tokens per word", lambda total: total.tokens / total.words, better=LOWER
+    ),
     # The share of cuts that are at a boundary.
-    Figure("precision", "precision", lambda total: total.right_cuts / total.cuts),
+    Figure("precision", "precision", lambda total: total.right_cuts / total.cuts, better=HIGHER),
     # The share of boundaries that are cut.
-    Figure("recall", "recall", lambda total: total.right_cuts / total.boundaries),
+    Figure("recall", "recall", lambda total: total.right_cuts / total.boundaries, better=HIGHER),
     # The harmonic mean of precision and recall.
-    Figure("f1", "F1", lambda total: 2 * total.right_cuts / (total.cuts + total.boundaries)),
+    Figure(
+        "f1",
+        "F1",
+        lambda total: 2 * total.right_cuts / (total.cuts + total.boundaries),
+        better=HIGHER,
+    ),
     # How often a morpheme is cut apart. Unlike F1, it does not mind a boundary that is left uncut.
     Figure(
         "wrong_cuts_per_100_words",
         "wrong cuts per 100 words",
         lambda total: 100 * (total.cuts - total.right_cuts) / total.labelled_words,
         places=1,
+        better=LOWER,
     ),
-    # Whether a stem gets the same tokens whatever follows it. See stem_consistency.py.
+    # Whether a stem gets the same tokens whatever follows it. See stem_consistency.py. No default
+    # table has it, since cutting at every syllable would win.
     Figure("stem_consistency", "stem consistency", main=False),
 )
 HIDDEN_FIGURES: tuple[Figure[HiddenCutCounts], ...] = (
     # The share of cuts inside syllables that are at a boundary between two jamo.
-    Figure("hidden_precision", "hidden precision", lambda total: total.right_cuts / total.cuts),
+    Figure(
+        "hidden_precision",
+        "hidden precision",
+        lambda total: total.right_cuts / total.cuts,
+        better=HIGHER,
+    ),
     # The share of boundaries between two jamo of a syllable that are cut.
-    Figure("hidden_recall", "hidden recall", lambda total: total.right_cuts / total.boundaries),
+    Figure(
+        "hidden_recall",
+        "hidden recall",
+        lambda total: total.right_cuts / total.boundaries,
+        better=HIGHER,
+    ),
 )
 
 
@@ -112,13 +137,13 @@ class BoundaryScorer:
 
         is_syllable = self.batch.is_syllable
         self._kinds = np.full(len(is_syllable), _NO_BOUNDARY)
-        self._is_labelled = np.ones(len(is_syllable), bool)
+        self.is_labelled = np.ones(len(is_syllable), bool)
         for offset, sentence in zip(self._sentence_starts, gold.sentences, strict=True):
             for position, kind in sentence.boundaries.items():
                 if position < len(sentence.text):
                     self._kinds[offset + position] = kind
             for span in sentence.unlabelled_spans:
-                self._is_labelled[offset + span.start : offset + span.stop] = False
+                self.is_labelled[offset + span.start : offset + span.stop] = False
         unlabelled_words = [  # a row of gold may hold several
             sum(len(sentence.text[span].split()) for span in sentence.unlabelled_spans)
             for sentence in gold.sentences
@@ -127,8 +152,8 @@ class BoundaryScorer:
 
         follows_syllable = np.roll(is_syllable, 1)
         follows_syllable[self.batch.char_bounds] = False  # no word runs on into the next sentence
-        self._is_junction = is_syllable & follows_syllable & self._is_labelled
-        self._kinds[~self._is_junction] = _NO_BOUNDARY
+        self.is_junction = is_syllable & follows_syllable & self.is_labelled
+        self._kinds[~self.is_junction] = _NO_BOUNDARY
         self.is_boundary: BoolArray = self._kinds != _NO_BOUNDARY
 
     @property
@@ -202,7 +227,7 @@ class BoundaryScorer:
     def _find_contexts(self, marks: BoolArray | IntArray) -> Iterator[tuple[str, str]]:
         """Yield the run of syllables around each marked character, split just before it."""
         positions = np.flatnonzero(marks)
-        run_edges = np.flatnonzero(~self._is_junction)
+        run_edges = np.flatnonzero(~self.is_junction)
         next_edges = np.searchsorted(run_edges, positions, side="right")
         starts = np.maximum(run_edges[next_edges - 1], positions - _MAX_CONTEXT)
         ends = np.minimum(run_edges[next_edges], positions + _MAX_CONTEXT)
@@ -242,9 +267,9 @@ class BoundaryScorer:
             return self._make_empty_score()
         tokens = system.tokenize(batch)
         is_token_end = tokens.mark_token_ends(batch)
-        is_cut = is_token_end[batch.char_to_byte] & self._is_junction
+        is_cut = is_token_end[batch.char_to_byte] & self.is_junction
         inner_cuts = self._count_by_character(is_token_end & ~batch.starts_char)
-        inner_cuts[~(batch.is_syllable & self._is_labelled)] = 0
+        inner_cuts[~(batch.is_syllable & self.is_labelled)] = 0
 
         figures = self._estimate_cut_figures(tokens, is_cut, inner_cuts)
         if system.tokenizer and system.tokenizer.cuts_jamo:

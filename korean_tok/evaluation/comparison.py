@@ -7,40 +7,50 @@ import math
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from korean_tok.analysis.analyser import NONE, Analyser
-from korean_tok.analysis.kiwi import Kiwi
-from korean_tok.analysis.tag_sets import IN_COMMON_SET
-from korean_tok.analysis.treebank import GOLD
+from korean_tok.analysis.analyser import Analyser
 from korean_tok.corpus.corpus import TextsByFile
 from korean_tok.evaluation import (
     agreement,
     boundary_scores,
     morpheme_scores,
+    noise_scores,
+    parallel_text,
+    speed,
     statistics,
     text_scores,
+    vocabulary_figures,
 )
 from korean_tok.evaluation.boundary_scores import BoundaryScore, BoundaryScorer
 from korean_tok.evaluation.examples import make_examples
+from korean_tok.evaluation.extras import NO_EXTRAS, Extras
 from korean_tok.evaluation.figures import Figure
 from korean_tok.evaluation.gold import GoldSet, build_sentence_from_analysis
 from korean_tok.evaluation.labels import make_labels
 from korean_tok.evaluation.morpheme_scores import MorphemeScore, score_morphemes
+from korean_tok.evaluation.noise_scores import NoiseScorer
 from korean_tok.evaluation.results import Results, ScoredGold
+from korean_tok.evaluation.signature import make_signature
 from korean_tok.evaluation.statistics import Estimate
-from korean_tok.evaluation.system import System, make_syllable_system
+from korean_tok.evaluation.system import System, list_typed_labels, make_syllable_system
 from korean_tok.evaluation.text_pass import TextPass
 from korean_tok.evaluation.text_scores import RENYI_ALPHA
 from korean_tok.support import progress, shipped
+from korean_tok.support.errors import InputError
+from korean_tok.vocabulary.summary import summarise_vocabularies
 
 FORMAT = 1  # of the JSON
-METRICS_VERSION = 2  # raise it when the definition of a figure changes
 MECAB_REFERENCE = "MeCab itself"  # the name of its row among the references
-_MECAB_GOLD = "mecab"  # the key of the gold set that MeCab's analysis stands in for
+MECAB_GOLD = "mecab"  # the key of the gold set that MeCab's analysis stands in for
 _ALL_FIGURES: list[Figure[Any]] = [
     *text_scores.FIGURES,
     *boundary_scores.FIGURES,
     *boundary_scores.HIDDEN_FIGURES,
     *morpheme_scores.FIGURES,
+    speed.FIGURE,
+    *vocabulary_figures.FIGURES,
+    *parallel_text.FIGURES,
+    *noise_scores.TEXT_FIGURES,
+    *noise_scores.GOLD_FIGURES,
 ]
 FIGURES = {figure.key: figure for figure in _ALL_FIGURES}
 _WHOLE_NUMBERS = {figure.key for figure in _ALL_FIGURES if figure.places == 0}
@@ -123,6 +133,7 @@ def _describe_system(system: System, label: str) -> dict[str, Any]:
         "series": system.series,
         "vocab_size": tokenizer.vocab_size if tokenizer else None,
         "needs_mecab": system.needs_mecab,
+        "has_coarse_tags": bool(system.analyser and system.analyser.has_coarse_tags),
     }
 
 
@@ -157,7 +168,7 @@ def _build_system_entries(
     systems: Sequence[System], text: TextPass, scored_golds: Sequence[ScoredGold]
 ) -> list[dict[str, Any]]:
     """Return the JSON's `systems`. Each but the first has p-values against the first."""
-    labels = make_labels([system.name for system in systems])
+    labels = make_labels([system.name for system in systems], list_typed_labels(systems))
     entries = []
     trees = []
     for index, system in enumerate(systems):
@@ -179,6 +190,17 @@ def _build_system_entries(
         entries.append(entry | _describe_errors(scores))
     _add_figures_by_file(entries, text)
     return entries
+
+
+def _add_section(
+    entries: Sequence[dict[str, Any]], key: str, trees: Sequence[EstimateTree]
+) -> None:
+    """Give each system's entry one more tree of figures, with its intervals and p-values."""
+    for entry, tree in zip(entries, trees, strict=True):
+        entry[key] = _collect_values(tree)
+        entry["intervals"][key] = _collect_intervals(tree)
+        if entry["p_values"] is not None:
+            entry["p_values"][key] = _collect_p_values(tree, trees[0])
 
 
 def _describe_gold_set(scored: ScoredGold, mecab: Analyser) -> dict[str, Any]:
@@ -204,46 +226,12 @@ def _describe_gold_set(scored: ScoredGold, mecab: Analyser) -> dict[str, Any]:
     return description
 
 
-def _name_other_segmenter(system: System) -> str | None:
-    """Return `kiwi-VERSION` or `gold` if the system is that analyser, or was trained with it."""
-    identity = None
-    if isinstance(system.analyser, Kiwi):
-        identity = system.analyser.identity()._asdict()
-    elif system.tokenizer:
-        identity = system.tokenizer.record.get("corpus")
-    if not isinstance(identity, dict) or identity.get("analyser") not in ("kiwi", GOLD):
-        return None
-    return f"{identity['analyser']}-{identity.get('dictionary')}".removesuffix(f"-{NONE}")
-
-
-def _make_signature(
-    text: TextPass, scored_golds: Sequence[ScoredGold], mecab: Analyser, systems: Sequence[System]
-) -> str:
-    """Return a line that names what the figures rest on. Figures that share it can be compared."""
-    parts = {
-        "metrics": METRICS_VERSION,
-        "text": text.text_hash,
-        "gold": "+".join(scored.scorer.gold.hash_content() for scored in scored_golds),
-        **mecab.identity()._asdict(),
-        "resamples": statistics.RESAMPLES,
-        "renyi": RENYI_ALPHA,
-    }
-    # Which tags are compared depends on all the systems, so a system's figure may too.
-    in_common_set = [
-        scored.scorer.gold.name
-        for scored in scored_golds
-        if any(score.morphemes.tags_compared == IN_COMMON_SET for score in scored.scores)
-    ]
-    if in_common_set:
-        parts["common-tags"] = "+".join(in_common_set)
-    segmenters = {name for name in map(_name_other_segmenter, systems) if name}
-    if segmenters:
-        parts["segmenters"] = "+".join(sorted(segmenters))
-    return "|".join(f"{key}:{value}" for key, value in parts.items())
-
-
 def compare(
-    systems: Sequence[System], files: TextsByFile, golds: Sequence[GoldSet], mecab: Analyser
+    systems: Sequence[System],
+    files: TextsByFile,
+    golds: Sequence[GoldSet],
+    mecab: Analyser,
+    extras: Extras = NO_EXTRAS,
 ) -> Results:
     """Score every system on the text and on each gold set.
 
@@ -252,16 +240,17 @@ def compare(
         files: The text, which is read once.
         golds: With none, MeCab's analysis of a sample of the text stands in for one.
         mecab: The analyser for that, and for the reference row beside real gold.
+        extras: What else to measure.
     """
     text = TextPass(systems)
     text.read(files)
     if not golds and text.sample:
         sentences = [build_sentence_from_analysis(mecab.segment(line)) for line in text.sample]
-        golds = [GoldSet(_MECAB_GOLD, sentences, by_mecab=True)]
+        golds = [GoldSet(MECAB_GOLD, sentences, by_mecab=True)]
     scored_golds = _score_gold_sets(golds, systems)
-    data = {
+    data: dict[str, Any] = {
         "format": FORMAT,
-        "signature": _make_signature(text, scored_golds, mecab, systems),
+        "signature": make_signature(text, scored_golds, mecab, systems, extras),
         "systems": _build_system_entries(systems, text, scored_golds),
         "text": {"lines": text.line_count, "bytes": text.byte_count},
         "gold_sets": {
@@ -271,4 +260,22 @@ def compare(
         "confidence": statistics.CONFIDENCE_LEVEL,
         "examples": make_examples(text.sample, systems),
     }
+    entries = data["systems"]
+    for entry, rate in zip(entries, speed.measure_speeds(systems, text.sample), strict=True):
+        entry["speed"] = {speed.FIGURE.key: rate}
+    if extras.vocabulary:
+        summaries = summarise_vocabularies([system.tokenizer for system in systems], mecab)
+        for entry, summary in zip(entries, summaries, strict=True):
+            entry["vocabulary"] = summary
+    if extras.pairs:
+        data["parallel"] = {"pairs": len(extras.pairs)}
+        trees = [parallel_text.score_pairs(system, extras.pairs) for system in systems]
+        _add_section(entries, "parallel", trees)
+    if extras.noise:
+        if not text.sample:
+            raise InputError("the text is blank, so --noise has nothing to change. Check --text.")
+        scorers = [scored.scorer for scored in scored_golds if not scored.scorer.gold.by_mecab]
+        noise_scorer = NoiseScorer(text.sample, scorers, extras.noise)
+        data["noise"] = noise_scorer.describe()
+        _add_section(entries, "noise", noise_scorer.score_all(systems))
     return Results(data, scored_golds, systems)

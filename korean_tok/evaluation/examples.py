@@ -33,11 +33,15 @@ def _format_tokens(system: System, text: str) -> list[str]:
     return [format_token(batch.content[start:end]) for start, end in spans]
 
 
+def choose_example_lines(lines: Sequence[str]) -> list[str]:
+    """Return the few lines that are easiest to read."""
+    return [line[:_MAX_LENGTH] for line in sorted(lines, key=_rank_line)[:_EXAMPLE_COUNT]]
+
+
 def make_examples(lines: Sequence[str], systems: Sequence[System]) -> list[dict[str, Any]]:
-    """Return the lines that are easiest to read, each with every system's tokens."""
+    """Return a few of the lines, each with every system's tokens."""
     examples = []
-    for line in sorted(lines, key=_rank_line)[:_EXAMPLE_COUNT]:
-        text = line[:_MAX_LENGTH]
+    for text in choose_example_lines(lines):
         tokens = [_format_tokens(system, text) for system in systems]
         examples.append({"text": text, "tokens": tokens})
     return examples

@@ -10,6 +10,11 @@ from korean_tok.support.arrays import FloatArray
 # A scorer's named tuple of columns, such as `TextCounts`.
 Columns = TypeVar("Columns")
 
+# Which way a figure is better. Tables show the best value in bold, and sort from it.
+HIGHER = 1
+LOWER = -1
+NEITHER = 0
+
 
 @dataclass(frozen=True)
 class Figure(Generic[Columns]):
@@ -22,7 +27,8 @@ class Figure(Generic[Columns]):
     _: KW_ONLY
     places: int = 3  # decimal places to show; 0 marks a whole number
     percent: bool = False  # whether tables and plots show it multiplied by 100
-    main: bool = True  # whether it is in the main table, or else in the breakdown
+    better: int = NEITHER
+    main: bool = True  # whether it is in a main table
     needs_vocabulary: bool = False  # whether it applies only to tokenizers
 
 

@@ -30,9 +30,16 @@ def _make_label(name: str, other_names: set[str]) -> str:
     return name
 
 
-def make_labels(names: Sequence[str]) -> list[str]:
+def make_labels(names: Sequence[str], typed_labels: Sequence[str] = ()) -> list[str]:
     """Return the end of each path, with as few folders as tell it apart from the others.
 
-    `/a/x/tok`, `/a/y/tok` and `org/gpt2` become `x/tok`, `y/tok` and `gpt2`.
+    `/a/x/tok`, `/a/y/tok` and `org/gpt2` become `x/tok`, `y/tok` and `gpt2`. A name is kept whole
+    if it is one of `typed_labels`, or one of those before a remark such as ` (content)`.
     """
-    return [_make_label(name, set(names) - {name}) for name in names]
+    labels = []
+    for name in names:
+        if name in typed_labels or name.rpartition(" (")[0] in typed_labels:
+            labels.append(name)
+        else:
+            labels.append(_make_label(name, set(names) - {name}))
+    return labels

@@ -12,13 +12,15 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from korean_tok.analysis import tag_sets
+from korean_tok.analysis.analyser import Analyser
 from korean_tok.analysis.restoring import UNTAGGED
 from korean_tok.corpus.formats.labelled import Word
-from korean_tok.evaluation.figures import Figure, estimate_figures, mark_not_applicable
+from korean_tok.evaluation.figures import HIGHER, Figure, estimate_figures, mark_not_applicable
 from korean_tok.evaluation.gold import GoldSet, Sentence
 from korean_tok.evaluation.statistics import CountArray, Estimate
 from korean_tok.evaluation.system import System
 from korean_tok.support import hangul
+from korean_tok.support.arrays import FloatArray
 from korean_tok.support.progress import log
 
 _NO_TAG = ("", "_")
@@ -48,21 +50,35 @@ _FORM_FIGURES: tuple[Figure[MorphemeCounts], ...] = (
         "morpheme_f1",
         "morpheme F1",
         lambda total: 2 * total.right_forms / (total.gold_morphemes + total.system_morphemes),
+        better=HIGHER,
     ),
+)
+
+
+def _compute_tagged_f1(total: MorphemeCounts) -> FloatArray:
+    f1: FloatArray = 2 * total.right_tagged / (total.gold_morphemes + total.system_morphemes)
+    return f1
+
+
+_CLASS_FIGURES: tuple[Figure[MorphemeCounts], ...] = (
+    # The same as tagged F1, counted with each tag's word class in place of the tag.
+    Figure("word_class_f1", "word class F1", _compute_tagged_f1, better=HIGHER),
 )
 _TAG_FIGURES: tuple[Figure[MorphemeCounts], ...] = (
     # F1 where a morpheme is right only if its tag is right too.
-    Figure(
-        "tagged_f1",
-        "tagged F1",
-        lambda total: 2 * total.right_tagged / (total.gold_morphemes + total.system_morphemes),
-    ),
+    Figure("tagged_f1", "tagged F1", _compute_tagged_f1, better=HIGHER),
     # The share of words that are analysed exactly as in the gold.
-    Figure("word_accuracy", "word accuracy", lambda total: total.right_words / total.words),
+    Figure(
+        "word_accuracy",
+        "word accuracy",
+        lambda total: total.right_words / total.words,
+        better=HIGHER,
+    ),
 )
-FIGURES = _FORM_FIGURES + _TAG_FIGURES
+FIGURES = _FORM_FIGURES + _CLASS_FIGURES + _TAG_FIGURES
 
 Analysis = list[tuple[str, str]]  # of one word: each morpheme's form and tag
+TagConverter = Callable[[str], str]
 
 
 class _WordPair(NamedTuple):
@@ -133,9 +149,9 @@ def _count_tags(analyses: Sequence[Analysis]) -> Counter[str]:
     return tags if untagged <= tags.total() else Counter()
 
 
-def _convert_tags(pair: _WordPair, convert: Callable[[str], str]) -> _WordPair:
-    gold = [(form, convert(tag)) for form, tag in pair.gold]
-    system = [(form, convert(tag)) for form, tag in pair.system]
+def _convert_tags(pair: _WordPair, of_gold: TagConverter, of_system: TagConverter) -> _WordPair:
+    gold = [(form, of_gold(tag)) for form, tag in pair.gold]
+    system = [(form, of_system(tag)) for form, tag in pair.system]
     return _WordPair(pair.sentence_index, gold, system)
 
 
@@ -187,12 +203,30 @@ def _analyse_gold(gold: GoldSet, system: System) -> list[list[Word]] | None:
     return [analyser.analyse_words(text) for text in texts]
 
 
+def _estimate_class_figures(
+    analyser: Analyser, pairs: Sequence[_WordPair], sentence_count: int
+) -> dict[str, Estimate]:
+    """Score the word classes, if both sides have tags that we know."""
+    pairs = [_convert_tags(pair, tag_sets.to_common_tag, analyser.to_common_tag) for pair in pairs]
+    for analyses in ([pair.gold for pair in pairs], [pair.system for pair in pairs]):
+        tag_counts = _count_tags(analyses)
+        if not tag_counts or tag_sets.list_unknown_tags(tag_counts):
+            return mark_not_applicable(_CLASS_FIGURES)
+    pairs = [_convert_tags(pair, tag_sets.to_word_class, tag_sets.to_word_class) for pair in pairs]
+    rows = np.stack(_count_matches(pairs, sentence_count), axis=1)
+    return estimate_figures(rows, MorphemeCounts, _CLASS_FIGURES)
+
+
 def _score_system(
-    system_words: Sequence[Sequence[Word]], pairs: Sequence[_WordPair], tags: tag_sets.TagComparison
+    analyser: Analyser,
+    system_words: Sequence[Sequence[Word]],
+    pairs: Sequence[_WordPair],
+    tags: tag_sets.TagComparison,
 ) -> MorphemeScore:
-    pairs = [_convert_tags(pair, tags.convert) for pair in pairs]
+    class_figures = _estimate_class_figures(analyser, pairs, len(system_words))
+    pairs = [_convert_tags(pair, tags.convert, tags.convert) for pair in pairs]
     rows = np.stack(_count_matches(pairs, len(system_words)), axis=1)
-    figures = estimate_figures(rows, MorphemeCounts, FIGURES)
+    figures = estimate_figures(rows, MorphemeCounts, _FORM_FIGURES + _TAG_FIGURES) | class_figures
     if not tags.description:
         figures |= mark_not_applicable(_TAG_FIGURES)
     return MorphemeScore(
@@ -246,12 +280,15 @@ def score_morphemes(gold: GoldSet, systems: Sequence[System]) -> list[MorphemeSc
     scores = [MorphemeScore() for _ in systems]
     if not pairs_by_system:
         return scores
-    all_pairs = list(pairs_by_system.values())
-    comparisons = tag_sets.choose_comparisons(
-        _count_tags([pair.gold for pair in all_pairs[0]]),
-        [_count_tags([pair.system for pair in pairs]) for pairs in all_pairs],
-    )
+    analysers = {index: system.analyser for index, system in enumerate(systems) if system.analyser}
+    system_tags = [
+        # Coarse tags are scored only by word class, and must not coarsen the others' comparison.
+        Counter() if analysers[index].has_coarse_tags else _count_tags([p.system for p in pairs])
+        for index, pairs in pairs_by_system.items()
+    ]
+    gold_tags = _count_tags([pair.gold for pair in next(iter(pairs_by_system.values()))])
+    comparisons = tag_sets.choose_comparisons(gold_tags, system_tags)
     for (index, pairs), comparison in zip(pairs_by_system.items(), comparisons, strict=True):
-        scores[index] = _score_system(words_by_system[index], pairs, comparison)
+        scores[index] = _score_system(analysers[index], words_by_system[index], pairs, comparison)
         _warn_of_gaps(gold, systems[index], scores[index])
     return scores

@@ -85,6 +85,20 @@ def find_leaders(
     return leaders
 
 
+def find_significance_limit(p_values: Sequence[float]) -> float:
+    """Return the highest of these p-values that is significant among so many tests, or else 0.
+
+    This is Hochberg's step-up procedure, which bounds the chance of even one false finding. The
+    highest p-value is held to the usual level, the second to half of it, the third to a third, and
+    so on. The first that passes takes all the lower ones with it. Holm's would not do here: among
+    over fifty tests it would ask for a lower p-value than `RESAMPLES` can give.
+    """
+    for rank, p_value in enumerate(sorted(p_values, reverse=True), 1):
+        if p_value < SIGNIFICANCE_LEVEL / rank:
+            return p_value
+    return 0
+
+
 @functools.lru_cache(maxsize=16)
 def _draw_resamples(row_count: int) -> list[ByteArray]:
     """Return blocks of resamples, in which `block[i, j]` is how often resample i draws row j.

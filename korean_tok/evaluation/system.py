@@ -7,6 +7,7 @@ all analysers, and their morphemes stand in for tokens.
 import re
 from collections.abc import Iterable, Sequence
 from itertools import chain
+from typing import NamedTuple
 
 import numpy as np
 
@@ -36,8 +37,21 @@ def _join_lists(lists: Iterable[Sequence[int]]) -> IntArray:
     return np.fromiter(chain.from_iterable(lists), np.int64)
 
 
-def _place_pieces(text: str, pieces: Sequence[tuple[str, bool]]) -> tuple[Coverage, bool]:
-    """Return where an analyser's pieces lie, and whether they fail to give the text back.
+def has_failed(pieces: Sequence[tuple[str, bool]]) -> bool:
+    """Return whether an analyser left out the whole of a text, as it does if it crashes."""
+    return bool(pieces) and all(is_lost for _, is_lost in pieces)
+
+
+class _Placement(NamedTuple):
+    """Where the tokens of one text lie."""
+
+    coverage: Coverage
+    is_lossy: bool  # whether they fail to give the text back
+    has_failed: bool = False
+
+
+def _place_pieces(text: str, pieces: Sequence[tuple[str, bool]]) -> _Placement:
+    """Return where an analyser's pieces lie.
 
     Each piece comes with whether the analyser left it out. An analyser may drop whitespace.
     """
@@ -48,9 +62,9 @@ def _place_pieces(text: str, pieces: Sequence[tuple[str, bool]]) -> tuple[Covera
         tokens.append(Token(piece, piece.encode(), "unknown" if is_unknown else "text"))
     spans = offsets.locate_tokens(text, [0] * len(tokens), tokens)
     if not is_spelled:
-        return check_coverage(text, spans, tokens), True
+        return _Placement(check_coverage(text, spans, tokens), is_lossy=True)
     left_out = [index for index, (_, is_lost) in enumerate(pieces) if is_lost]
-    return mark_lost_tokens(text, spans, left_out), bool(left_out)
+    return _Placement(mark_lost_tokens(text, spans, left_out), bool(left_out), has_failed(pieces))
 
 
 class System:
@@ -63,6 +77,7 @@ class System:
         self.tokenizer = source if isinstance(source, Tokenizer) else None
         self.analyser = None if isinstance(source, Tokenizer) else source
         self.series: str | None = None  # the folder of several sizes that it is one of
+        self.is_labelled = False  # whether its name is a LABEL=, which tables do not shorten
         self._piece_count = 0
         self._foreign_count = 0
 
@@ -95,32 +110,27 @@ class System:
                     "itself in place of a function that calls it."
                 )
 
-    def _place_tokens(self, texts: Sequence[str]) -> tuple[list[Coverage], list[bool]]:
-        """Return where each text's tokens lie, and whether they fail to give that text back."""
+    def _place_tokens(self, texts: Sequence[str]) -> list[_Placement]:
         source = self._source
-        coverages = []
-        are_lossy = []
-        if isinstance(source, Tokenizer):
-            for text, spans in zip(texts, source.place_many(texts), strict=True):
-                is_lossy = source.decode(spans.ids) != text
-                coverage = Coverage(spans)
-                if is_lossy:
-                    tokens = [source.tokens[token_id] for token_id in spans.ids]
-                    coverage = check_coverage(text, spans, tokens)
-                coverages.append(coverage)
-                are_lossy.append(is_lossy)
-            return coverages, are_lossy
+        if not isinstance(source, Tokenizer):
+            placements = [_place_pieces(text, source.find_pieces(text)) for text in texts]
+            self._check_pieces(texts, [placement.coverage for placement in placements])
+            return placements
 
-        for text in texts:
-            coverage, is_lossy = _place_pieces(text, source.find_pieces(text))
-            coverages.append(coverage)
-            are_lossy.append(is_lossy)
-        self._check_pieces(texts, coverages)
-        return coverages, are_lossy
+        placements = []
+        for text, spans in zip(texts, source.place_many(texts), strict=True):
+            is_lossy = source.decode(spans.ids) != text
+            coverage = Coverage(spans)
+            if is_lossy:
+                tokens = [source.tokens[token_id] for token_id in spans.ids]
+                coverage = check_coverage(text, spans, tokens)
+            placements.append(_Placement(coverage, is_lossy))
+        return placements
 
     def _tokenize_texts(self, texts: Sequence[str], text_starts: IntArray) -> Tokenization:
         """Return the tokens of a few texts, which start at these bytes of their batch."""
-        coverages, are_lossy = self._place_tokens(texts)
+        placements = self._place_tokens(texts)
+        coverages = [placement.coverage for placement in placements]
         all_spans = [coverage.spans for coverage in coverages]
         token_counts = np.array([len(spans.ids) for spans in all_spans], np.int64)
         token_offsets = np.repeat(text_starts, token_counts)
@@ -131,7 +141,8 @@ class System:
             ends=_join_lists(spans.ends for spans in all_spans) + token_offsets,
             is_fallback=_join_lists(spans.fallback for spans in all_spans) > 0,
             token_counts=token_counts,
-            is_lossy=np.array(are_lossy),
+            is_lossy=np.array([placement.is_lossy for placement in placements]),
+            has_failed=np.array([placement.has_failed for placement in placements]),
             lost_bytes=_join_lists(lost_bytes) + np.repeat(text_starts, list(map(len, lost_bytes))),
         )
 
@@ -149,8 +160,14 @@ class System:
             is_fallback=np.concatenate([part.is_fallback for part in parts]),
             token_counts=np.concatenate([part.token_counts for part in parts]),
             is_lossy=np.concatenate([part.is_lossy for part in parts]),
+            has_failed=np.concatenate([part.has_failed for part in parts]),
             lost_bytes=np.concatenate([part.lost_bytes for part in parts]),
         )
+
+
+def list_typed_labels(systems: Iterable[System]) -> list[str]:
+    """Return the names that the user gave as `LABEL=SYSTEM`."""
+    return [system.name for system in systems if system.is_labelled]
 
 
 def make_syllable_system() -> System:

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from korean_tok.analysis.analysers import ANALYSERS, AnalyserOptions
 from korean_tok.analysis.function import FunctionAnalyser, Segmenter
+from korean_tok.analysis.konlpy import tagger as konlpy
 from korean_tok.corpus.read_options import ReadOptions
 from korean_tok.evaluation import analysis_files
 from korean_tok.evaluation.gold import GoldSet
@@ -16,11 +17,11 @@ from korean_tok.support.errors import InputError
 from korean_tok.support.files import RECORD, PathLike
 from korean_tok.support.options import as_list
 from korean_tok.tokenizer import auto_tokenizer, live_objects, loader
-from korean_tok.tokenizer.base import Tokenizer
-from korean_tok.tokenizer.live_objects import LiveTokenizer
+from korean_tok.tokenizer.formats.with_mecab import MECAB_PREFIX
+from korean_tok.tokenizer.loader import TokenizerArgument
 
 # What a user may give for one system, and for several.
-Comparable = Tokenizer | LiveTokenizer | PathLike | Segmenter
+Comparable = TokenizerArgument | Segmenter
 Comparables = Iterable[Comparable] | Mapping[str, Comparable] | Comparable
 
 
@@ -28,8 +29,9 @@ class _Request(NamedTuple):
     """One system that the user asked for, before it is loaded."""
 
     source: Comparable
-    name: str | None  # from the key of a mapping
+    name: str | None  # from the key of a mapping, or from LABEL=SYSTEM
     series: str | None
+    is_labelled: bool  # whether it is from the second
 
 
 def _expand_home(path: PathLike) -> Path:
@@ -54,23 +56,45 @@ def _find_size_folders(source: Comparable) -> list[Path]:
     return sorted(folders, key=lambda path: (path.name == "all", len(path.name), path.name))
 
 
+def _exists(path: str) -> bool:
+    return os.path.exists(_expand_home(path))  # noqa: PTH110 - pathlib refuses too long a name
+
+
+def _split_label(source: Comparable) -> tuple[str | None, Comparable]:
+    """Split `LABEL=SYSTEM`. The path of something that exists is left whole, such as `lr=3/tok`."""
+    if not isinstance(source, str) or _exists(source.removeprefix(MECAB_PREFIX)) or _exists(source):
+        return None, source
+    label, _, system = source.partition("=")
+    if label.strip() and system:
+        return label.strip(), system
+    return None, source
+
+
 def _list_requests(sources: Comparables) -> Iterator[_Request]:
     """Yield a request for each system. A folder of several sizes gives one for each size."""
     named_sources: Iterable[tuple[str | None, Comparable]]
     if isinstance(sources, Mapping):
         named_sources = sources.items()
     else:
-        named_sources = [(None, source) for source in as_list(sources)]
+        named_sources = map(_split_label, as_list(sources))
 
     for name, source in named_sources:
+        is_labelled = name is not None and not isinstance(sources, Mapping)
         folders = _find_size_folders(source)
         if not folders:
-            yield _Request(source, name, series=None)
+            yield _Request(source, name, None, is_labelled)
         for folder in folders:
             if name:
-                yield _Request(folder, f"{name}/{folder.name}", series=name)
+                yield _Request(folder, f"{name}/{folder.name}", name, is_labelled)
             else:
-                yield _Request(folder, name, series=str(folder.parent))
+                yield _Request(folder, name, str(folder.parent), is_labelled)
+
+
+def _names_analyser(source: Comparable) -> bool:
+    if not isinstance(source, str) or source not in ANALYSERS:
+        return False
+    # KoNLPy's names came later, when a file of Okt's output could already be called okt.
+    return source not in konlpy.NAMES or not _exists(source)
 
 
 def _load_system(
@@ -87,16 +111,15 @@ def _load_system(
         function = FunctionAnalyser(source)
         return System(function.name, function)
     if not isinstance(source, str | os.PathLike):
-        raise InputError(
-            "expected a tokenizer of transformers, tokenizers, tiktoken or SentencePiece, but saw "
-            f"{source!r:.60}. Give its files, or a function that returns a text's pieces."
-        )
-    if isinstance(source, str) and source in ANALYSERS:
-        analyser = options.build_analyser(source)
+        raise live_objects.make_unknown_object_error(source)
+    if _names_analyser(source):
+        analyser = options.build_analyser(str(source))
         analyser.check()
-        return System(source, analyser)
+        return System(str(source), analyser)
     try:
         tokenizer = loader.load(source, options.build_analyser(), offline=read_options.offline)
+    except loader.UnknownNameError as error:
+        raise InputError(f"{error} The analysers are {', '.join(ANALYSERS)}.") from error
     except InputError:
         # What is no tokenizer may be an analyser's output. If not, the loader's error stands.
         path = _expand_home(source)
@@ -104,6 +127,13 @@ def _load_system(
             raise
         return System(str(path), analysis_files.read_analyses(path, golds, read_options.encoding))
     return System(tokenizer.name, tokenizer)
+
+
+def _check_labels(systems: Sequence[System]) -> None:
+    name_counts = Counter(system.name for system in systems)
+    for system in systems:
+        if system.is_labelled and name_counts[system.name] > 1:
+            raise InputError(f"two rows would be called {system.name}. Give each its own label.")
 
 
 def _tell_apart(systems: Sequence[System]) -> None:
@@ -129,7 +159,8 @@ def load_systems(
     """Load the systems that the user named, and return them in order.
 
     Args:
-        sources: One system or several. A mapping's keys replace the systems' own names.
+        sources: One system or several. A mapping's keys replace the systems' own names, and so does
+            the label in `LABEL=SYSTEM`.
         options: For the analysers, and for tokenizers that run MeCab.
         read_options: Says whether downloads are allowed, and how a file of analyses is encoded.
         golds: The gold sets, whose sentences a file of analyses must have.
@@ -143,10 +174,12 @@ def load_systems(
         elif not isinstance(request.source, str | os.PathLike):
             self_named.append(system)
         system.series = request.series
+        system.is_labelled = request.is_labelled
         systems.append(system)
     if not systems:
         raise InputError("there is nothing to compare. Name at least one tokenizer.")
     _tell_apart(self_named)
+    _check_labels(systems)
     return systems
 
 

@@ -8,7 +8,13 @@ from typing import NamedTuple
 import numpy as np
 
 from korean_tok.evaluation.batch import Batch, Tokenization
-from korean_tok.evaluation.figures import Figure, estimate_figures, mark_not_applicable
+from korean_tok.evaluation.figures import (
+    HIGHER,
+    LOWER,
+    Figure,
+    estimate_figures,
+    mark_not_applicable,
+)
 from korean_tok.evaluation.statistics import CountArray, Estimate, add_to_groups, estimate
 from korean_tok.evaluation.system import System
 from korean_tok.support.arrays import BoolArray, FloatArray, IntArray
@@ -30,15 +36,24 @@ class TextCounts(NamedTuple):
     syllables: CountArray
     broken_syllables: CountArray  # those of them that are cut apart, into bytes or into jamo
     lossy_lines: CountArray  # 1 if the tokens do not give the line back
+    failed_lines: CountArray
+    whole_oov_characters: CountArray  # the OOV characters that are not merely cut into bytes
 
 
 _LINE_FIGURES: tuple[Figure[TextCounts], ...] = (
     # The length of the text in tokens, with no special token added.
-    Figure("tokens", "tokens", lambda total: total.tokens, places=0),
+    Figure("tokens", "tokens", lambda total: total.tokens, places=0, better=LOWER),
     # Compression: how much text the average token holds. Higher means fewer tokens.
-    Figure("bytes_per_token", "bytes per token", lambda total: total.utf8_bytes / total.tokens),
+    Figure(
+        "bytes_per_token",
+        "bytes per token",
+        lambda total: total.utf8_bytes / total.tokens,
+        better=HIGHER,
+    ),
     # Fertility: how many tokens the average word takes.
-    Figure("tokens_per_word", "tokens per word", lambda total: total.tokens / total.words),
+    Figure(
+        "tokens_per_word", "tokens per word", lambda total: total.tokens / total.words, better=LOWER
+    ),
     # The share of characters, other than whitespace, that are out of the vocabulary.
     Figure(
         "oov_rate",
@@ -46,6 +61,18 @@ _LINE_FIGURES: tuple[Figure[TextCounts], ...] = (
         lambda total: total.oov_characters / total.characters,
         places=2,
         percent=True,
+        better=LOWER,
+        needs_vocabulary=True,
+    ),
+    # The part of that which is not cut into bytes. With none, OOV repeats the next figure.
+    Figure(
+        "whole_oov_rate",
+        "OOV beyond bytes %",
+        lambda total: total.whole_oov_characters / total.characters,
+        places=2,
+        percent=True,
+        better=LOWER,
+        main=False,
         needs_vocabulary=True,
     ),
     # The share of Hangul syllables that are split between tokens.
@@ -55,10 +82,13 @@ _LINE_FIGURES: tuple[Figure[TextCounts], ...] = (
         lambda total: total.broken_syllables / total.syllables,
         places=2,
         percent=True,
+        better=LOWER,
         needs_vocabulary=True,
     ),
     # The number of lines that do not decode to themselves.
-    Figure("lossy_lines", "lossy lines", lambda total: total.lossy_lines, places=0),
+    Figure("lossy_lines", "lossy lines", lambda total: total.lossy_lines, places=0, better=LOWER),
+    # The number of lines for which an analyser has no result, as when it crashes.
+    Figure("failed_lines", "failed lines", lambda total: total.failed_lines, places=0),
 )
 # These come from how often each token is used. `_measure_vocabulary` has their formulas.
 _VOCABULARY_FIGURES: tuple[Figure[TextCounts], ...] = (
@@ -140,6 +170,8 @@ class TextScorer:
             syllables=batch.sum_by_text(batch.is_syllable),
             broken_syllables=batch.sum_by_text(is_broken & batch.is_syllable),
             lossy_lines=tokens.is_lossy,
+            failed_lines=tokens.has_failed,
+            whole_oov_characters=batch.sum_by_text(is_oov & ~is_broken & batch.is_non_space),
         )
 
     def add(self, batch: Batch, file_names: Sequence[str]) -> None:

@@ -2,47 +2,39 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 
-from korean_tok.evaluation import boundary_scores, text_scores
 from korean_tok.evaluation.comparison import FIGURES
-from korean_tok.report.comparison_cells import (
-    Data,
-    KeyPath,
-    build_system_table,
-    drop_empty,
-    format_cell,
-    get_labels,
-)
+from korean_tok.report.columns import KeyPath
+from korean_tok.report.comparison_columns import Data, build_system_table, make_column
 from korean_tok.report.tables import Table
 
-_FIGURES_BY_FILE = ("bytes_per_token", "oov_rate")
+_MAX_SIZE_RATIO = 1.01  # vocabularies within this count as one size, as 32,000 and 32,001 do
+_FIGURES_BY_FILE = ("bytes_per_token", "broken_syllable_rate")
 _CUTS_SHOWN = 10
 _GOLD_TAGS_SHOWN = 12
 _MISTAKES_SHOWN = 6  # for each gold tag
 
 
 def _build_vocabulary_table(data: Data) -> Table:
-    """Return the table of the figures that the main tables leave out."""
-    columns: dict[str, KeyPath] = {
-        figure.heading: ("text", figure.key) for figure in text_scores.FIGURES if not figure.main
-    }
-    for gold_name in data["gold_sets"]:
-        for figure in boundary_scores.FIGURES:
-            if not figure.main:
-                columns[f"{figure.heading}: {gold_name}"] = ("gold", gold_name, figure.key)
-    note = f"Rényi efficiency is at α = {data['renyi_alpha']}, relative to each vocabulary's size."
-    return drop_empty(build_system_table(data, "Use of the vocabulary", columns, note))
+    """Return how the vocabularies are used. Rényi efficiency is comparable only at one size."""
+    columns = [make_column(data, ("text", "vocabulary_use"))]
+    note = ""
+    sizes = [system["vocab_size"] for system in data["systems"] if system["vocab_size"]]
+    if sizes and max(sizes) <= _MAX_SIZE_RATIO * min(sizes):
+        columns.append(make_column(data, ("text", "renyi_efficiency")))
+        note = f"Rényi efficiency is at α = {data['renyi_alpha']}."
+    return build_system_table(data, "Use of the vocabulary", columns, note)
 
 
 def _build_transposed_table(
     data: Data, title: str, heading: str, paths: Mapping[str, KeyPath]
 ) -> Table:
     """Return a table with a column for each system. `paths` maps each row's name to its figure."""
-    rows = []
-    for name, path in paths.items():
-        cells = [format_cell(system, path) for system in data["systems"]]
-        rows.append([name, *cells])
-    return drop_empty(Table(title, [heading, *get_labels(data)], rows))
+    columns = [make_column(data, path, name) for name, path in paths.items()]
+    table = build_system_table(data, title, columns)
+    (_, *labels), *rows = map(list, zip(table.header, *table.rows, strict=True))
+    return replace(table, header=[heading, *labels], rows=rows)
 
 
 def _build_error_table(data: Data, gold_name: str, error: str) -> Table:
@@ -86,8 +78,7 @@ def _build_gold_breakdown(data: Data, gold_name: str) -> Iterator[Table]:
             yield _build_confusion_table(system, gold_name)
 
 
-def build_breakdown_tables(data: Data) -> Iterator[Table]:
-    """Yield the tables on the vocabulary, on each file if there are several, and on each gold."""
+def _build_all_tables(data: Data) -> Iterator[Table]:
     yield _build_vocabulary_table(data)
     file_names = list(data["systems"][0]["by_file"])
     if len(file_names) > 1:
@@ -96,3 +87,8 @@ def build_breakdown_tables(data: Data) -> Iterator[Table]:
             yield _build_transposed_table(data, f"By file: {FIGURES[key].heading}", "file", paths)
     for gold_name in data["gold_sets"]:
         yield from _build_gold_breakdown(data, gold_name)
+
+
+def build_breakdown_tables(data: Data) -> list[Table]:
+    """Return the tables on the vocabulary, on each file if there are several, and on each gold."""
+    return [table for table in _build_all_tables(data) if table.rows]

@@ -1,16 +1,21 @@
-"""A comparison's plots: tokens against wrong cuts, and each figure against the vocabulary size."""
+"""A comparison's plots: tokens against wrong cuts, accuracy against speed, and figures by size."""
 
 from collections import defaultdict
 
 from korean_tok.evaluation.comparison import FIGURES, MECAB_REFERENCE
 from korean_tok.evaluation.labels import make_labels
-from korean_tok.report.comparison_cells import (
+from korean_tok.report.columns import get_at
+from korean_tok.report.comparison_columns import (
     HEADINGS_WITHOUT_GOLD,
+    SPEED,
     Data,
     get_measurement,
+    has_tokenizers,
+    list_real_golds,
     list_references,
 )
-from korean_tok.report.plot import Plot, Point, lay_out_plot
+from korean_tok.report.comparison_tables import is_worth_showing
+from korean_tok.report.plot import Plot, Point
 
 # The two costs that a tokenizer trades against each other.
 _X_FIGURE = "tokens_per_word"
@@ -37,19 +42,39 @@ def plot_trade_off(data: Data, gold_name: str) -> Plot | None:
         return None
 
     if data["gold_sets"][gold_name]["by_mecab"]:
-        return lay_out_plot(
+        return Plot(
             series,
             title="Tokens against cuts that MeCab does not make",
             x_title=HEADINGS_WITHOUT_GOLD[_X_FIGURE],
             y_title=HEADINGS_WITHOUT_GOLD[_Y_FIGURE],
             caption="Bars are 95% intervals.",
+            may_have_outliers=True,
         )
-    return lay_out_plot(
+    return Plot(
         series,
         title=f"Tokens against wrong cuts: {gold_name}",
         x_title=FIGURES[_X_FIGURE].heading,
         y_title=FIGURES[_Y_FIGURE].heading,
         caption="Lower and further left is better. Bars are 95% intervals.",
+        may_have_outliers=True,
+    )
+
+
+def _plot_accuracy_against_speed(data: Data, gold_name: str) -> Plot | None:
+    series = []
+    for system in data["systems"]:
+        speed = get_at(system, SPEED)
+        f1, interval, _ = get_measurement(system, ("gold", gold_name, "morpheme_f1"))
+        if speed is not None and f1 is not None:
+            series.append((system["label"], [Point(speed, f1, y_interval=interval)]))
+    if len(series) < 2:
+        return None
+    return Plot(
+        series,
+        title=f"Accuracy against speed: {gold_name}",
+        x_title=FIGURES[SPEED[-1]].heading,
+        y_title=FIGURES["morpheme_f1"].heading,
+        caption="Higher and further right is better. Bars are 95% intervals.",
     )
 
 
@@ -81,17 +106,18 @@ def _plot_by_size(data: Data, key: str, gold_name: str | None = None) -> Plot | 
     if gold_name:
         title += f": {gold_name}"
     series = list(zip(make_labels(list(lines)), lines.values(), strict=True))
-    return lay_out_plot(series, title=title, x_title="vocabulary size", y_title=heading)
+    return Plot(series, title=title, x_title="vocabulary size", y_title=heading)
 
 
 def build_plots(data: Data) -> list[Plot]:
     """Return every plot that has something to show."""
     first_system = data["systems"][0]
-    plots = [plot_trade_off(data, gold_name) for gold_name in data["gold_sets"]]
+    plots = [_plot_accuracy_against_speed(data, name) for name in list_real_golds(data)]
+    if has_tokenizers(data) or not any(plots):
+        plots = [*(plot_trade_off(data, gold_name) for gold_name in data["gold_sets"]), *plots]
     for key in first_system["text"]:
-        if FIGURES[key].places > 0:  # plain totals are not plotted
+        if FIGURES[key].places > 0 and is_worth_showing(data, key):  # totals are not plotted
             plots.append(_plot_by_size(data, key))
     for gold_name, figures in first_system["gold"].items():
-        for key in figures:
-            plots.append(_plot_by_size(data, key, gold_name))
+        plots += [_plot_by_size(data, key, gold_name) for key in figures if FIGURES[key].main]
     return [plot for plot in plots if plot is not None]

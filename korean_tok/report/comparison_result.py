@@ -1,12 +1,12 @@
 """`Comparison`, the public result of `compare` and `reproduce`."""
 
-import copy
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 from korean_tok.evaluation.results import Results, ScoredSentence
 from korean_tok.report.breakdown_tables import build_breakdown_tables
-from korean_tok.report.comparison_cells import get_labels
+from korean_tok.report.columns import Column
+from korean_tok.report.comparison_columns import get_labels, list_all_columns
 from korean_tok.report.comparison_plots import build_plots
 from korean_tok.report.comparison_tables import (
     build_csv_rows,
@@ -15,16 +15,12 @@ from korean_tok.report.comparison_tables import (
 )
 from korean_tok.report.findings import summarise
 from korean_tok.report.pages import render
-from korean_tok.report.tables import (
-    Table,
-    format_csv,
-    format_latex,
-    format_markdown,
-    format_text,
-    make_paragraph,
-)
+from korean_tok.report.plot import Plot
+from korean_tok.report.result import Result
+from korean_tok.report.tables import Table, make_paragraph
 from korean_tok.report.word_details import describe_words
-from korean_tok.support.output_kinds import MARKDOWN_COMMENT, add_checksum
+from korean_tok.support.files import PathLike
+from korean_tok.support.output_kinds import COMPARISON_REPORT
 
 
 def _describe_sentence(sentence: ScoredSentence) -> dict[str, Any]:
@@ -40,83 +36,90 @@ def _describe_sentence(sentence: ScoredSentence) -> dict[str, Any]:
     }
 
 
-class Comparison:
+class Comparison(Result):
     """The result of `compare` or `reproduce`: each system's figures on the same text and gold.
 
-    It prints as tables, and shows as tables in a notebook. Its methods return it in other forms,
-    and none of them writes a file.
+    It prints as tables, and shows as tables in a notebook. Each `to_…` method returns another form
+    of it. Given a path, the method also writes that file, which replaces only an earlier one of its
+    kind unless `overwrite` is true.
+
+    In `to_dict()`, `systems` has an entry for each system, in order. Its figures are under `text`,
+    `gold`, `recall_by_kind`, `by_file` and `speed` and, if they were asked for, `vocabulary`,
+    `parallel` and `noise`. Its `intervals` and `p_values` have the same shape, for the figures that
+    have them. The first system is the baseline, whose `p_values` is None. A figure that does not
+    apply is None.
+
+    The CSV's columns are `system`, `section`, `set` (the gold set, the file or the kind of noise),
+    `figure`, `value`, `low`, `high`, `p_value`, `signature`, `method` and `size`.
 
     Example:
         comparison = korean_tok.compare(["polyglot-ko", "mecab"], gold="kaist")
         print(comparison)
         f1 = comparison.to_dict()["systems"][0]["gold"]["kaist"]["f1"]
+        comparison.arrange(sort="f1", columns="bytes_per_token,f1").to_latex("table.tex")
     """
 
+    _KINDS = COMPARISON_REPORT
+    _LATEX_NAME = "comparison"
+
     def __init__(self, results: Results) -> None:
+        super().__init__(results.data)
         self._results = results
-        self._data = results.data
 
-    def to_dict(self) -> dict[str, Any]:
-        """Return every figure as plain data: a fresh copy of what `compare --json` prints.
+    def _get_labels(self) -> list[str]:
+        return get_labels(self._data)
 
-        `systems` has an entry for each system, in order. Its figures are under `text`, `gold`,
-        `recall_by_kind` and `by_file`. Its `intervals` and `p_values` have those four keys again,
-        except that the first system is the baseline, whose `p_values` is None. A figure that does
-        not apply is None.
-        """
-        return copy.deepcopy(self._data)
+    def _list_columns(self) -> list[Column]:
+        return list_all_columns(self._data)
 
-    def _build_tables(self, *, breakdown: bool) -> list[Table]:
+    def _build_default_tables(self) -> list[Table]:
+        return build_main_tables(self._data)
+
+    def _build_plots(self) -> Sequence[Plot]:
+        return build_plots(self._data)
+
+    def _build_csv_rows(self) -> Iterable[Sequence[object]]:
+        return build_csv_rows(self._data)
+
+    def _build_full_report(self, *, breakdown: bool = True) -> list[Table]:
         tables = [make_paragraph(finding) for finding in summarise(self._data)]
-        tables += build_main_tables(self._data)
+        tables += self._build_main_tables()
         if breakdown:
-            tables += build_breakdown_tables(self._data)
-        tables += build_example_tables(self._data)
+            tables += self._sort(build_breakdown_tables(self._data))
+        tables += self._sort(build_example_tables(self._data))
         tables.append(make_paragraph(f"Signature: {self._data['signature']}"))
         return tables
 
-    def to_text(self, *, breakdown: bool = False, width: int = 200) -> str:
+    def to_text(
+        self,
+        path: PathLike | None = None,
+        *,
+        breakdown: bool = False,
+        width: int = 200,
+        overwrite: bool = False,
+    ) -> str:
         """Return what `compare` prints: the findings, the main tables and a few cut sentences.
 
         Args:
+            path: A file to write it to as well.
             breakdown: Whether to add the use of the vocabulary, the figures by file and by kind
                 of boundary, and the commonest errors.
             width: The terminal's width in columns. A wider table goes on in a second block.
+            overwrite: Replace the file, whatever it holds.
         """
-        return format_text(self._build_tables(breakdown=breakdown), width)
+        return self._save_text(self._build_full_report(breakdown=breakdown), width, path, overwrite)
 
-    def to_markdown(self) -> str:
-        """Return the findings and every table, with the breakdown, as Markdown."""
-        markdown = format_markdown(self._build_tables(breakdown=True))
-        return add_checksum(f"{MARKDOWN_COMMENT}\n\n{markdown}")
-
-    def to_latex(self) -> str:
-        """Return the main tables as LaTeX, which needs booktabs, and kotex for any Korean."""
-        return add_checksum(format_latex(build_main_tables(self._data)))
-
-    def to_csv(self) -> str:
-        """Return CSV with a row for each figure of each system, unrounded.
-
-        The columns are `system`, `section`, `set` (the gold set or file), `figure`, `value`,
-        `low`, `high`, `p_value`, `signature`, `method` and `size`. The text starts with a byte
-        order mark, so that Excel reads it as UTF-8.
-        """
-        return format_csv(build_csv_rows(self._data))
-
-    def to_html(self) -> str:
-        """Return one HTML page that needs no other file and no network.
-
-        It has the findings, tables and plots, and every gold sentence as each system cuts it.
-        """
+    def _render_page(self) -> str:
+        """The page also has every gold sentence, as each system cuts it."""
         data = self._data
         has_gold = not any(gold_set["by_mecab"] for gold_set in data["gold_sets"].values())
         sentences = [_describe_sentence(sentence) for sentence in self._results.iter_sentences()]
         return render(
             "page.html",
             findings=summarise(data),
-            main_tables=build_main_tables(data),
-            plots=build_plots(data),
-            breakdown_tables=list(build_breakdown_tables(data)),
+            main_tables=self._build_main_tables(),
+            plots=self._build_plots(),
+            breakdown_tables=self._sort(build_breakdown_tables(data)),
             has_gold=has_gold,
             signature=data["signature"],
             script_data={"systems": get_labels(data), "sentences": sentences, "scored": has_gold},
@@ -142,4 +145,4 @@ class Comparison:
         return self.to_text()
 
     def _repr_html_(self) -> str:
-        return render("page.html", main_tables=build_main_tables(self._data), fragment=True)
+        return render("page.html", main_tables=self._build_main_tables(), fragment=True)

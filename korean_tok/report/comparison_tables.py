@@ -1,28 +1,40 @@
 """A comparison's main tables and its examples, and the rows of its CSV."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from korean_tok.evaluation import boundary_scores, morpheme_scores, text_scores
 from korean_tok.evaluation.comparison import FIGURES
-from korean_tok.report.comparison_cells import (
+from korean_tok.report.columns import Column, KeyPath, get_at
+from korean_tok.report.comparison_columns import (
     HEADINGS_WITHOUT_GOLD,
+    MAX_LOST_SHARE,
+    SPEED,
+    VOCAB_SIZE,
     Data,
-    KeyPath,
     Measurement,
     build_system_table,
-    drop_empty,
     format_measurement,
     get_labels,
+    get_lost_share,
     get_measurement,
+    get_qualifiers,
+    has_tokenizers,
+    list_paths_in,
+    list_real_golds,
     list_references,
+    make_column,
 )
-from korean_tok.report.tables import DASH, MARKS_NOTE, Table
+from korean_tok.report.noise_tables import build_noise_examples, build_noise_tables
+from korean_tok.report.tables import Table
+from korean_tok.report.vocabulary_tables import build_vocabulary_tables
 
 _DISAGREEMENTS_SHOWN = 10
 _UNKNOWN_TAGS_SHOWN = 3
-_MIN_LOSS_SHOWN = 0.001
+# With less than this out of the vocabulary in any other way than as bytes, OOV is not shown.
+_MIN_WHOLE_OOV_RATE = 0.0005
+_SPEED_NOTE = "Speed is on one core once the analyser has loaded, and varies from run to run."
 _CSV_HEADER = (
     "system",
     "section",
@@ -38,45 +50,59 @@ _CSV_HEADER = (
 )
 
 
-def _build_text_table(data: Data) -> Table:
+def is_worth_showing(data: Data, key: str) -> bool:
+    """Return whether a figure of the text tells something about these systems."""
+    all_figures = [system["text"] for system in data["systems"]]
+    if key == "oov_rate":  # for a tokenizer that falls back to bytes, it repeats broken syllables
+        return any(
+            (figures["whole_oov_rate"] or 0) >= _MIN_WHOLE_OOV_RATE for figures in all_figures
+        )
+    if key in ("lossy_lines", "failed_lines"):
+        return any(figures[key] for figures in all_figures)
+    return FIGURES[key].main
+
+
+def _build_text_table(data: Data, *, with_speed: bool) -> Table:
     title = f"Text: {data['text']['lines']:,} lines, {data['text']['bytes']:,} bytes"
-    note = MARKS_NOTE
-    needing_mecab = [system["label"] for system in data["systems"] if system["needs_mecab"]]
-    if needing_mecab:
-        note += f" MeCab is needed to encode with: {', '.join(needing_mecab)}."
+    keys = [figure.key for figure in text_scores.FIGURES if is_worth_showing(data, figure.key)]
+    columns = [make_column(data, path) for path in [VOCAB_SIZE, *(("text", key) for key in keys)]]
+
+    notes = []
+    speeds = make_column(data, SPEED)
+    if with_speed and not speeds.is_empty:
+        columns.insert(len(columns) if has_tokenizers(data) else 0, speeds)
+        notes.append(_SPEED_NOTE)
+    if needing := [s["label"] for s in data["systems"] if s["needs_mecab"] and s["vocab_size"]]:
+        notes.append(f"MeCab is needed to encode with: {', '.join(needing)}.")
     losses = [
-        f"{system['label']} {share:.1%}"
+        f"{system['label']} {get_lost_share(system):.1%}"
         for system in data["systems"]
-        if (share := system["lost_share"]["text"] or 0) >= _MIN_LOSS_SHOWN
+        if get_lost_share(system) > MAX_LOST_SHARE
     ]
     if losses:
-        note += f" Characters lost, which lowers the tokens: {', '.join(losses)}."
+        notes.append(f"Characters lost, which lowers the tokens: {', '.join(losses)}.")
+    return build_system_table(data, title, columns, " ".join(notes), "text")
 
-    columns = {
-        figure.heading: ("text", figure.key) for figure in text_scores.FIGURES if figure.main
-    }
-    figures = build_system_table(data, title, columns)
-    rows = []
-    for system, (label, *cells) in zip(data["systems"], figures.rows, strict=True):
-        vocab_size = DASH if system["vocab_size"] is None else f"{system['vocab_size']:,}"
-        rows.append([label, vocab_size, *cells])
-    return Table(title, ["system", "vocab", *columns], rows, note)
+
+def _make_gold_columns(data: Data, gold_name: str, keys: Sequence[str]) -> list[Column]:
+    return [make_column(data, ("gold", gold_name, key)) for key in keys]
 
 
 def _build_boundary_table(
-    data: Data, gold_name: str, title: str, headings: Mapping[str, str], note: str
+    data: Data, gold_name: str, title: str, keys: Sequence[str], note: str
 ) -> Table:
-    """Return the systems' rows, then the references' in brackets. `headings` is by figure key."""
-    columns = {heading: ("gold", gold_name, key) for key, heading in headings.items()}
-    table = build_system_table(data, title, columns, note)
+    """Return the systems' rows, and then the references' in brackets."""
+    keys = [key for key in keys if not make_column(data, ("gold", gold_name, key)).is_empty]
+    columns = _make_gold_columns(data, gold_name, keys)
+    table = build_system_table(data, title, columns, note, f"boundaries-{gold_name}")
     rows = list(table.rows)
     for reference in list_references(data, gold_name):
         row = [f"({reference.name})"]
-        for key in headings:
+        for key in keys:
             measurement = Measurement(reference.values[key], reference.intervals[key])
             row.append(format_measurement(FIGURES[key], measurement))
         rows.append(row)
-    return replace(table, rows=rows)
+    return replace(table, rows=rows if keys else [])
 
 
 def _build_agreement_tables(data: Data, gold_name: str) -> Iterator[Table]:
@@ -87,7 +113,7 @@ def _build_agreement_tables(data: Data, gold_name: str) -> Iterator[Table]:
         "There is no gold set, so no cut is right or wrong, and this table favours the MeCab "
         "systems. Pass --gold to have the cuts scored."
     )
-    yield _build_boundary_table(data, gold_name, title, HEADINGS_WITHOUT_GOLD, note)
+    yield _build_boundary_table(data, gold_name, title, list(HEADINGS_WITHOUT_GOLD), note)
 
     labels = get_labels(data)
     if len(labels) < 2:
@@ -96,7 +122,7 @@ def _build_agreement_tables(data: Data, gold_name: str) -> Iterator[Table]:
     for label, shares in zip(labels, gold_set["agreement"], strict=True):
         rows.append([label] + [f"{share:.3f}" for share in shares])
     note = "The share of two systems' cuts between syllables that both make."
-    yield Table("Agreement with each other", ["system", *labels], rows, note)
+    yield Table("Agreement with each other", ["system", *labels], rows, note, key="agreement")
 
     rows = [
         [entry["word"], f"{entry['count']:,}", *entry["cuts"]]
@@ -115,6 +141,8 @@ def _describe_tag_comparisons(data: Data, gold_name: str) -> str:
         unknown_tags = system["unknown_tags"][gold_name][:_UNKNOWN_TAGS_SHOWN]
         if how:
             manner = f"compared {how}"
+        elif system["has_coarse_tags"]:
+            manner = "too coarse for more than word classes"
         elif unknown_tags:
             manner = f"of an unknown set ({', '.join(unknown_tags)})"
         else:
@@ -125,42 +153,65 @@ def _describe_tag_comparisons(data: Data, gold_name: str) -> str:
     )
 
 
-def _build_gold_tables(data: Data, gold_name: str) -> Iterator[Table]:
+def _build_cut_tables(data: Data, gold_name: str) -> Iterator[Table]:
     gold_set = data["gold_sets"][gold_name]
     title = f"Boundaries against {gold_name}: {gold_set['sentences']:,} gold sentences"
     note = (
-        f"{gold_set['hidden_boundary_share'] or 0:.1%} of the gold boundaries are hidden in "
-        "contractions (했 = 하 + 았), and are not in F1."
+        f"{gold_set['hidden_boundary_share'] or 0:.1%} of the gold boundaries are hidden inside "
+        "contracted syllables, and are not in F1."
     )
     if unaligned := gold_set["unaligned_sentences"]:
         note += f" Sentences left out as they cannot be aligned: {unaligned:,}."
-    headings = {figure.key: figure.heading for figure in boundary_scores.FIGURES if figure.main}
-    yield _build_boundary_table(data, gold_name, title, headings, note)
+    keys = [figure.key for figure in boundary_scores.FIGURES if figure.main]
+    yield _build_boundary_table(data, gold_name, title, keys, note)
 
-    columns = {
-        figure.heading: ("gold", gold_name, figure.key) for figure in boundary_scores.HIDDEN_FIGURES
-    }
-    yield build_system_table(data, f"Cuts inside syllables against {gold_name}", columns)
+    keys = [figure.key for figure in boundary_scores.HIDDEN_FIGURES]
+    columns = _make_gold_columns(data, gold_name, keys)
+    title = f"Cuts inside syllables against {gold_name}"
+    yield build_system_table(data, title, columns, key=f"hidden-{gold_name}")
 
-    columns = {
-        figure.heading: ("gold", gold_name, figure.key) for figure in morpheme_scores.FIGURES
-    }
+
+def _build_morpheme_table(data: Data, gold_name: str, *, leads: bool) -> Table:
+    """Return the analysers' accuracy. If it leads the report, it has boundary F1 and speed too."""
+    keys = [figure.key for figure in morpheme_scores.FIGURES]
     note = _describe_tag_comparisons(data, gold_name)
+    if not any(system["has_coarse_tags"] for system in data["systems"]):
+        keys.remove("word_class_f1")  # tagged F1 says more
     for system in data["systems"]:
         if missed := system["missed_sentences"][gold_name]:
             note += f" Sentences for which {system['label']} has no morphemes: {missed:,}."
-    yield build_system_table(data, f"Restored morphemes against {gold_name}", columns, note)
+
+    columns = _make_gold_columns(data, gold_name, keys)
+    if leads:
+        columns.insert(0, make_column(data, ("gold", gold_name, "f1"), "boundary F1"))
+        columns.append(make_column(data, SPEED))
+        if not columns[-1].is_empty:
+            note += f" {_SPEED_NOTE}"
+    sentence_count = data["gold_sets"][gold_name]["sentences"]
+    title = f"Morphemes against {gold_name}: {sentence_count:,} gold sentences"
+    return build_system_table(data, title, columns, note, f"morphemes-{gold_name}")
 
 
 def build_main_tables(data: Data) -> list[Table]:
-    """Return the table for the text and those for each gold set, less any that has no figure."""
-    tables = [_build_text_table(data)]
-    for gold_name, gold_set in data["gold_sets"].items():
-        if gold_set["by_mecab"]:
-            tables += _build_agreement_tables(data, gold_name)
-        else:
-            tables += _build_gold_tables(data, gold_name)
-    return [table for table in map(drop_empty, tables) if table.rows]
+    """Return the main tables. Tokenizers lead with the text, and analysers with their accuracy."""
+    tables = []
+    if list_real_golds(data) and not has_tokenizers(data):
+        tables += [_build_morpheme_table(data, name, leads=True) for name in data["gold_sets"]]
+        for gold_name in data["gold_sets"]:
+            tables += _build_cut_tables(data, gold_name)
+        tables.append(_build_text_table(data, with_speed=False))
+    else:
+        tables.append(_build_text_table(data, with_speed=True))
+        for gold_name, gold_set in data["gold_sets"].items():
+            if gold_set["by_mecab"]:
+                tables += _build_agreement_tables(data, gold_name)
+            else:
+                tables += _build_cut_tables(data, gold_name)
+                tables.append(_build_morpheme_table(data, gold_name, leads=False))
+    tables += build_vocabulary_tables(data)
+    tables += build_noise_tables(data)
+    tables += build_noise_examples(data)
+    return [table for table in tables if table.rows]
 
 
 def build_example_tables(data: Data) -> Iterator[Table]:
@@ -173,28 +224,31 @@ def build_example_tables(data: Data) -> Iterator[Table]:
         yield Table(example["text"], ["", "", ""], rows, numeric=False)
 
 
-def _list_figure_paths(system: Data) -> Iterator[KeyPath]:
+def _list_figure_paths(data: Data, system: Data) -> Iterator[KeyPath]:
     for key in system["text"]:
         yield "text", key
     for section in ("gold", "recall_by_kind", "by_file"):
         for set_name, figures in system[section].items():
             for key in figures:
                 yield section, set_name, key
+    for path in list_paths_in(data):
+        if path[0] in ("vocabulary", "parallel", "noise") or (
+            path == SPEED and get_at(system, path)
+        ):
+            yield path
 
 
 def build_csv_rows(data: Data) -> Iterator[Sequence[object]]:
     """Yield a header, and then every figure of every system on a row of its own, unrounded."""
     yield _CSV_HEADER
     for system in data["systems"]:
-        for path in _list_figure_paths(system):
-            section = path[0]
-            set_name = "" if section == "text" else path[1]
+        for path in _list_figure_paths(data, system):
             value, interval, p_value = get_measurement(system, path)
             low, high = interval or (None, None)
             yield (
                 system["name"],
-                section,
-                set_name,
+                path[0],
+                ".".join(get_qualifiers(path)),
                 path[-1],
                 value,
                 low,

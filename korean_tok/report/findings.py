@@ -4,18 +4,31 @@ from collections.abc import Iterator, Sequence
 from itertools import combinations
 from typing import NamedTuple
 
+from korean_tok.evaluation import noise
 from korean_tok.evaluation.references import KOALPACA, POLYGLOT_KO
-from korean_tok.report.comparison_cells import Data, KeyPath, get_at, get_labels
+from korean_tok.report.columns import KeyPath, get_at
+from korean_tok.report.comparison_columns import (
+    MAX_LOST_SHARE,
+    NOISE_HEADINGS,
+    SPEED,
+    Data,
+    get_labels,
+    get_lost_share,
+    has_tokenizers,
+    list_real_golds,
+)
 
 # The names of the systems that `reproduce` trains.
 POLYGLOT = "polyglot"
 WITH_MECAB = "mecab+polyglot"
 MECAB_VOCAB = "mecab-vocab"
 
-# A system that loses more of the text than this is not ranked, since the loss flatters its figures.
-_MAX_LOST_SHARE = 0.001
-
 _CAVEAT = "These figures describe how text is cut. They do not measure a model's quality."
+_ANALYSERS_CAVEAT = (
+    "Analysers differ in what they take a morpheme to be, so these figures also measure how near "
+    "each one's conventions are to the gold's."
+)
+_MORPHEME_SUBJECTS = {"morpheme_f1": "morphemes", "tagged_f1": "morphemes with their tags"}
 
 
 def summarise_reproduction(data: Data) -> list[str]:
@@ -80,35 +93,29 @@ def _rank(systems: Sequence[Data], path: KeyPath) -> list[_Ranked]:
     return sorted(ranking, key=lambda ranked: ranked.value)
 
 
-def _get_lost_share(system: Data, gold_name: str | None = None) -> float:
-    """Return the share that a system loses of a gold set or, with no name, of the text."""
-    lost_share = system["lost_share"]
-    return (lost_share["gold"][gold_name] if gold_name else lost_share["text"]) or 0
-
-
 def _keep_whole(systems: Sequence[Data], gold_name: str | None = None) -> list[Data]:
-    return [system for system in systems if _get_lost_share(system, gold_name) <= _MAX_LOST_SHARE]
+    return [system for system in systems if get_lost_share(system, gold_name) <= MAX_LOST_SHARE]
 
 
 def _describe_losses(systems: Sequence[Data], gold_name: str | None = None) -> Iterator[str]:
     for system in systems:
-        share = _get_lost_share(system, gold_name)
-        if share <= _MAX_LOST_SHARE:
+        share = get_lost_share(system, gold_name)
+        if share <= MAX_LOST_SHARE:
             continue
         if gold_name is None:
             yield (
                 f"{system['label']} loses {share:.1%} of the text's characters, which it drops or "
                 "encodes as unknown. That flatters its figures, so it is not ranked."
             )
-        elif share != _get_lost_share(system):  # otherwise the gold is the text, and it was said
+        elif share != get_lost_share(system):  # otherwise the gold is the text, and it was said
             yield f"{system['label']} loses {share:.1%} of {gold_name}, so it is not ranked there."
 
 
 def _describe_text(all_systems: Sequence[Data]) -> Iterator[str]:
     systems = _keep_whole(all_systems)
-    # An analyser has no vocabulary to fit into, so it is ranked only if there is no tokenizer.
+    # An analyser has no vocabulary to fit into, so it is not ranked by its tokens.
     tokenizers = [system for system in systems if system["vocab_size"]]
-    ranking = _rank(tokenizers or systems, ("text", "bytes_per_token"))
+    ranking = _rank(tokenizers, ("text", "bytes_per_token"))
     if ranking:
         worst = ranking[0]
         best = ranking[-1]
@@ -148,14 +155,58 @@ def _describe_cuts(systems: Sequence[Data], gold_name: str) -> Iterator[str]:
         )
 
 
-def _describe_tags(systems: Sequence[Data], gold_name: str) -> Iterator[str]:
-    ranking = _rank(systems, ("gold", gold_name, "tagged_f1"))
-    if not ranking:
-        return
-    scores = f"{ranking[-1].value:.3f} for {ranking[-1].label}"
+def _describe_morphemes(systems: Sequence[Data], gold_name: str) -> Iterator[str]:
+    """An analyser that loses text is ranked too, since what it loses is scored as missed."""
+    for key, subject in _MORPHEME_SUBJECTS.items():
+        ranking = _rank(systems, ("gold", gold_name, key))
+        if len(ranking) == 1:
+            (only,) = ranking
+            yield f"On {gold_name}, F1 for {subject} is {only.value:.3f} for {only.label}."
+        elif ranking:
+            best, worst = ranking[-1], ranking[0]
+            yield (
+                f"On {gold_name}, F1 for {subject} runs from {best.value:.3f} for {best.label} to "
+                f"{worst.value:.3f} for {worst.label}."
+            )
+
+
+def _describe_speed(systems: Sequence[Data]) -> Iterator[str]:
+    ranking = _rank(systems, SPEED)
     if len(ranking) > 1:
-        scores += f" and {ranking[0].value:.3f} for {ranking[0].label}"
-    yield f"With restored forms and their tags, F1 on {gold_name} is {scores}."
+        fastest, slowest = ranking[-1], ranking[0]
+        yield (
+            f"{fastest.label} is the fastest analyser here, at {fastest.value:,.0f} KB a second, "
+            f"and {slowest.label} the slowest, at {slowest.value:,.0f}."
+        )
+
+
+def _describe_failures(systems: Sequence[Data]) -> Iterator[str]:
+    for system in systems:
+        if failed := get_at(system, ("text", "failed_lines")):
+            yield f"{system['label']} gives no result for {failed:,} of the text's lines."
+
+
+def _describe_range(systems: Sequence[Data], path: KeyPath, number_format: str) -> str | None:
+    """Return `from 3 (a) to 5 (b)`, or `3` if all agree, or None if none has the figure."""
+    ranking = _rank(systems, path)
+    if not ranking:
+        return None
+    low = format(ranking[0].value, number_format)
+    high = format(ranking[-1].value, number_format)
+    if low == high:
+        return low
+    return f"from {low} ({ranking[0].label}) to {high} ({ranking[-1].label})"
+
+
+def _describe_extras(systems: Sequence[Data]) -> Iterator[str]:
+    if counts := _describe_range(systems, ("vocabulary", "hangul_tokens"), ","):
+        yield f"Hangul tokens number {counts}."
+    if ratios := _describe_range(systems, ("parallel", "korean_per_english"), ".2f"):
+        yield f"Korean takes {ratios} times the tokens of the same text in English."
+    tokenizers = [system for system in systems if system["vocab_size"]]
+    for kind in ("typos", noise.NFD):
+        if extra := _describe_range(tokenizers, ("noise", "text", kind, "extra_tokens"), ".1%"):
+            yield f"With {NOISE_HEADINGS[kind]}, the tokens grow by {extra.removeprefix('from ')}."
 
 
 def _describe_agreement(labels: Sequence[str], agreement: Sequence[Sequence[float]]) -> str:
@@ -167,19 +218,38 @@ def _describe_agreement(labels: Sequence[str], agreement: Sequence[Sequence[floa
     )
 
 
+def _summarise_analysers(data: Data) -> Iterator[str]:
+    systems = data["systems"]
+    for gold_name in list_real_golds(data):
+        yield " ".join(_describe_morphemes(systems, gold_name))
+    yield from _describe_speed(systems)
+    yield from _describe_failures(systems)
+    if list_real_golds(data):
+        yield _ANALYSERS_CAVEAT
+    else:
+        yield from _describe_losses(systems)
+        yield "To have their accuracy scored, pass a gold set, as in --gold klue."
+
+
+def _summarise_tokenizers(data: Data) -> Iterator[str]:
+    systems = data["systems"]
+    yield from _describe_text(systems)
+    yield from _describe_failures(systems)
+    for gold_name in list_real_golds(data):
+        yield from _describe_cuts(_keep_whole(systems, gold_name), gold_name)
+        yield " ".join(_describe_morphemes(systems, gold_name))
+        yield from _describe_losses(systems, gold_name)
+    yield " ".join(_describe_extras(systems))
+    yield _CAVEAT
+
+
 def summarise(data: Data) -> list[str]:
     """Return the findings of any comparison: those that `reproduce` stored, or general ones."""
     if data.get("findings"):
         return list(data["findings"])
-    systems = data["systems"]
-    sentences = list(_describe_text(systems))
-    for gold_name, gold_set in data["gold_sets"].items():
-        if not gold_set["by_mecab"]:
-            ranked = _keep_whole(systems, gold_name)
-            sentences += _describe_cuts(ranked, gold_name)
-            sentences += _describe_tags(ranked, gold_name)
-            sentences += _describe_losses(systems, gold_name)
-        elif len(systems) > 1:
+    describe = _summarise_tokenizers if has_tokenizers(data) else _summarise_analysers
+    *sentences, closing = filter(None, describe(data))
+    for gold_set in data["gold_sets"].values():
+        if gold_set["by_mecab"] and len(data["systems"]) > 1:
             sentences.append(_describe_agreement(get_labels(data), gold_set["agreement"]))
-    sentences.append(_CAVEAT)
-    return sentences
+    return [*sentences, closing]

@@ -2,7 +2,15 @@
 
 from typing import Any
 
+from korean_tok.report.plot import Plot
+from korean_tok.report.tables import BestCell, split_cell
 from korean_tok.support.visible import make_printable
+
+
+def _draw_svg(plot: Plot) -> str:
+    from korean_tok.report.drawing import draw_svg  # matplotlib is slow to import
+
+    return draw_svg(plot)
 
 
 def render(template: str, **values: Any) -> str:
@@ -15,6 +23,9 @@ def render(template: str, **values: Any) -> str:
         trim_blocks=True,
     )
     environment.filters["printable"] = make_printable
+    environment.filters["split_cell"] = split_cell
+    environment.filters["svg"] = _draw_svg
+    environment.tests["best"] = lambda cell: isinstance(cell, BestCell)
     # A page may hold every gold sentence as JSON, so keep that compact.
     environment.policies["json.dumps_kwargs"] = {"ensure_ascii": False, "separators": (",", ":")}
     return environment.get_template(template).render(**values).lstrip()

@@ -1,4 +1,4 @@
-"""A table of strings, and the formats that it is written in.
+"""A table of strings, and the formats that it is written in. LaTeX has a module of its own.
 
 Cells may hold users' text, such as file names and tokens. Each format escapes it, so that it never
 acts as markup, as a spreadsheet formula, or as a command to the terminal.
@@ -12,7 +12,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from korean_tok.evaluation.statistics import CONFIDENCE_LEVEL, SIGNIFICANCE_LEVEL
+from korean_tok.evaluation.statistics import SIGNIFICANCE_LEVEL
 from korean_tok.support.visible import make_printable
 
 if TYPE_CHECKING:
@@ -21,32 +21,14 @@ if TYPE_CHECKING:
 BOM = "\ufeff"  # without it, Excel takes UTF-8 for the local code page
 DASH = "–"  # stands for a figure that does not apply
 
-MARKS_NOTE = (
-    f"± is half the {CONFIDENCE_LEVEL:.0%} bootstrap interval. * differs from the first system "
-    f"(paired bootstrap, p < {SIGNIFICANCE_LEVEL})."
-)
-
 _COLUMN_GAP = 2  # in a terminal
 _MARKDOWN_SPECIAL = re.compile(r"[\\`*_\[\]|~$#!]")
-_LATEX_ESCAPES = str.maketrans(
-    {
-        **{char: f"\\{char}" for char in "&%$#_{}"},
-        "\\": r"\textbackslash{}",
-        "~": r"\textasciitilde{}",
-        "^": r"\textasciicircum{}",
-        "<": r"\textless{}",
-        ">": r"\textgreater{}",
-        "|": r"\textbar{}",
-        "[": "{[}",
-        "]": "{]}",
-        '"': r"\textquotedbl{}",
-        "±": r"$\pm$",
-        "*": "$^{*}$",
-        DASH: "--",
-    }
-)
 # A spreadsheet runs a cell that starts with one of these as a formula, or reads it as quoted.
 _SPREADSHEET_SPECIAL = tuple("=+-@\"'＝＋－＠")
+
+
+class BestCell(str):
+    """The text of the best value in a column, which is bold in every format that has bold."""
 
 
 @dataclass(frozen=True)
@@ -58,6 +40,12 @@ class Table:
     rows: Sequence[Sequence[str]]
     note: str = ""
     numeric: bool = True  # whether the columns after the first are aligned to the right
+    key: str = ""  # names it in a LaTeX label; a table with none is left out of the LaTeX
+    marks: str = ""  # what ± and * mean in it
+
+    @property
+    def full_note(self) -> str:
+        return f"{self.note} {self.marks}".strip()
 
 
 def make_paragraph(text: str) -> Table:
@@ -70,20 +58,23 @@ def is_significant(p_value: float | None) -> bool:
 
 
 def format_number(
-    value: float | None,
-    number_format: str,
-    interval: Sequence[float] | None = None,
-    p_value: float | None = None,
+    value: float | None, number_format: str, interval: Sequence[float] | None = None
 ) -> str:
-    """Return a cell such as `0.864 ±.004*`: the value, half its interval, and a star."""
+    """Return a cell such as `0.864 ±.004`: the value, and half its interval."""
     if value is None:
         return DASH
     cell = format(value, number_format)
+    if float(cell.strip("%").replace(",", "")) == 0:
+        cell = format(0, number_format)  # and not -0.00
     if interval and interval[0] != interval[1]:
         cell += " ±" + format((interval[1] - interval[0]) / 2, number_format).removeprefix("0")
-    if is_significant(p_value):
-        cell += "*"
     return cell
+
+
+def split_cell(cell: str) -> tuple[str, str]:
+    """Return a figure's value, and the interval and the star that may follow it."""
+    value = cell.removesuffix("*").partition(" ±")[0]
+    return value, cell.removeprefix(value)
 
 
 def _measure_widest(texts: Iterable[str]) -> int:
@@ -93,7 +84,7 @@ def _measure_widest(texts: Iterable[str]) -> int:
     return max((cell_len(make_printable(text)) for text in texts), default=1)
 
 
-def _split_into_blocks(table: Table, width: int) -> list[dict[int, int | None]]:
+def split_into_blocks(table: Table, width: int) -> list[dict[int, int | None]]:
     """Return the columns to print together, each as its index and width. None leaves that to rich.
 
     A table of figures that is too wide goes on in a second block, so that no figure is folded.
@@ -162,11 +153,11 @@ def format_text(tables: Iterable[Table], width: int = 200) -> str:
     for table in tables:
         output.write(_wrap(table.title, width))
         if table.rows:
-            for number, block in enumerate(_split_into_blocks(table, width)):
+            for number, block in enumerate(split_into_blocks(table, width)):
                 if number > 0:
                     output.write("\n")
                 console.print(_build_rich_table(table, block))
-        output.write(_wrap(table.note, width))
+        output.write(_wrap(table.full_note, width))
         output.write("\n")
     lines = output.getvalue().rstrip().split("\n")
     return "".join(f"{line.rstrip()}\n" for line in lines)
@@ -177,12 +168,19 @@ def _escape_markdown(text: str) -> str:
     return escaped.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
 
 
+def _format_markdown_cell(cell: str) -> str:
+    if not isinstance(cell, BestCell):
+        return _escape_markdown(cell)
+    value, rest = split_cell(cell)
+    return f"**{_escape_markdown(value)}**{_escape_markdown(rest)}"
+
+
 def _format_markdown_grid(table: Table) -> str:
     alignment = "---:" if table.numeric else "---"
     rule = ["---"] + [alignment] * (len(table.header) - 1)
     rows = [[_escape_markdown(heading) for heading in table.header], rule]
     for row in table.rows:
-        rows.append([_escape_markdown(cell) for cell in row])
+        rows.append([_format_markdown_cell(cell) for cell in row])
     return "\n".join(f"| {' | '.join(row)} |" for row in rows)
 
 
@@ -194,40 +192,9 @@ def format_markdown(tables: Iterable[Table]) -> str:
             blocks.append(f"### {_escape_markdown(table.title)}")
         if table.rows:
             blocks.append(_format_markdown_grid(table))
-        if table.note:
-            blocks.append(_escape_markdown(table.note))
+        if table.full_note:
+            blocks.append(_escape_markdown(table.full_note))
     return "\n\n".join(blocks) + "\n"
-
-
-def _escape_latex(text: str) -> str:
-    return make_printable(text).translate(_LATEX_ESCAPES)
-
-
-def _format_latex_row(cells: Sequence[str]) -> str:
-    return " & ".join(map(_escape_latex, cells)) + r" \\"
-
-
-def format_latex(tables: Iterable[Table]) -> str:
-    """Return the tables as LaTeX for booktabs, each with its title and note as the caption."""
-    lines = [r"% Needs \usepackage{booktabs}, and \usepackage{kotex} for any Korean."]
-    for table in tables:
-        alignments = "l" + "r" * (len(table.header) - 1)
-        caption = _escape_latex(f"{table.title}. {table.note}".strip())
-        lines += [
-            r"\begin{table*}",
-            r"\centering\small",
-            r"\begin{tabular}{" + alignments + "}",
-            r"\toprule",
-            _format_latex_row(table.header),
-            r"\midrule",
-            *map(_format_latex_row, table.rows),
-            r"\bottomrule",
-            r"\end{tabular}",
-            r"\caption{" + caption + "}",
-            r"\end{table*}",
-            "",
-        ]
-    return "\n".join(lines)
 
 
 def _escape_spreadsheet(text: str) -> str:

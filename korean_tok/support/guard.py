@@ -193,9 +193,11 @@ def replace_folder(path: Path, kind: OutputKind, *, overwrite: bool = False) -> 
         yield new_folder
 
 
-def write_output(path: PathLike, kind: OutputKind, content: str | bytes) -> None:
-    """Write an output that is one file."""
+def write_output(
+    path: PathLike, kind: OutputKind, content: str | bytes, *, overwrite: bool = False
+) -> None:
+    """Write an output that is one file. `overwrite` is as in `replace_file`."""
     if isinstance(content, str):
         content = content.encode(errors="backslashreplace")
-    with replace_file(Path(path), kind) as scratch:
+    with replace_file(Path(path), kind, overwrite=overwrite) as scratch:
         scratch.write_bytes(content)

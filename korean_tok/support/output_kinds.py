@@ -13,7 +13,7 @@ import zlib
 from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
-from typing import Any, Protocol
+from typing import Any, NamedTuple, Protocol
 
 from korean_tok.support.file_versions import read_version
 from korean_tok.support.files import IDS_RECORD, RECORD
@@ -76,6 +76,10 @@ def _has_tiktoken_settings(path: Path) -> bool:
     return settings.is_file() and bool(re.match(TIKTOKEN_SETTINGS.start, settings.read_bytes()))
 
 
+def _has_our_plots(path: Path) -> bool:
+    return f"/Creator ({PLOTS_CREATOR})".encode() in path.read_bytes()
+
+
 def _format_checksum(body: bytes) -> bytes:
     return b"\t(checksum %08x)" % zlib.crc32(body)
 
@@ -96,9 +100,10 @@ def _is_edited(path: Path, released_form: str = "") -> bool:
     return not re.fullmatch(released_form.encode(), content)
 
 
-MARKDOWN_COMMENT = "[//]: #"  # Markdown shows nothing of such a line
-PROBE_MARKDOWN_COMMENT = "[probe]: #"
-PROBE_LATEX_COMMENT = "% The tables of korean-tok probe"
+PLOTS_CREATOR = "korean-tok"
+_MARKDOWN_COMMENT = "[//]: #"  # Markdown shows nothing of such a line
+_PROBE_MARKDOWN_COMMENT = "[probe]: #"
+_PROBE_LATEX_COMMENT = "% The tables of korean-tok probe"
 _RELEASED_FINDING = r"(A token of .* holds|.* needs? the fewest tokens|On .*, .* wrong cuts)"
 _RELEASED_MARKDOWN = rf"{_RELEASED_FINDING}.*\n((?!##? ).*\n)*Signature: metrics:1.*\n"
 _RELEASED_LATEX = r"(?s).*\\end\{table\*\}\n"
@@ -131,10 +136,16 @@ PROBE_PAGE = FileKind(
     _PAGE_UP_TO_TITLE + b"Tokenizers (under a language model|in search|in a classifier)<",
 )
 PROBE_CSV = FileKind("a probe's CSV", _BOM + b"task,system,section,at,figure,value,low,high,")
-PROBE_LATEX = FileKind("a probe's LaTeX", PROBE_LATEX_COMMENT.encode(), is_edited=_is_edited)
+PROBE_LATEX = FileKind("a probe's LaTeX", _PROBE_LATEX_COMMENT.encode(), is_edited=_is_edited)
 PROBE_MARKDOWN = FileKind(
-    "a probe's Markdown", re.escape(PROBE_MARKDOWN_COMMENT).encode(), is_edited=_is_edited
+    "a probe's Markdown", re.escape(_PROBE_MARKDOWN_COMMENT).encode(), is_edited=_is_edited
 )
+PROBE_JSON = FileKind(
+    "a probe's JSON", rb'\{\n "format": \d+,\n "signature": "(probe|search|classify):'
+)
+PLOTS = FileKind(
+    "a PDF of plots", rb"%PDF-1\.4\n%\xac\xdc \xab\xba", _has_our_plots
+)  # as matplotlib's start
 COMPARISON_JSON = FileKind("a JSON report", rb'\{\n "format": \d+,\n "signature": "metrics:')
 COMPARISON_CSV = FileKind(
     "a CSV report", _BOM + rb"system,section,set,figure,value,low,high,p_value,signature[a-z_,]*\n"
@@ -164,6 +175,8 @@ _FILE_KINDS = [
         PROBE_CSV,
         PROBE_LATEX,
         PROBE_MARKDOWN,
+        PROBE_JSON,
+        PLOTS,
         COMPARISON_JSON,
         COMPARISON_CSV,
         COMPARISON_LATEX,
@@ -171,6 +184,55 @@ _FILE_KINDS = [
         COMPARISON_MARKDOWN,
     )
 ]
+
+
+class _TextReportKind:
+    """A report as the terminal shows it has no fixed start, so it is known by its last line."""
+
+    is_folder = False
+
+    def find_obstacle(self, path: Path) -> str | None:
+        with path.open("rb") as stream:
+            stream.seek(max(path.stat().st_size - HEAD_BYTES, 0))
+            tail = stream.read()
+        if not tail or re.search(rb"\nSignature:\s(metrics|probe|search|classify):\S+\n\Z", tail):
+            return None
+        return f"{path} is not a text report that korean-tok wrote"
+
+
+TEXT_REPORT = _TextReportKind()
+
+
+class ReportKinds(NamedTuple):
+    """The files that one command's report is written as, and the lines that open two of them."""
+
+    json: FileKind
+    html: FileKind
+    markdown: FileKind
+    csv: FileKind
+    latex: FileKind
+    markdown_comment: str
+    latex_opening: str = ""
+    pdf: FileKind = PLOTS
+
+
+COMPARISON_REPORT = ReportKinds(
+    COMPARISON_JSON,
+    COMPARISON_PAGE,
+    COMPARISON_MARKDOWN,
+    COMPARISON_CSV,
+    COMPARISON_LATEX,
+    _MARKDOWN_COMMENT,
+)
+PROBE_REPORT = ReportKinds(
+    PROBE_JSON,
+    PROBE_PAGE,
+    PROBE_MARKDOWN,
+    PROBE_CSV,
+    PROBE_LATEX,
+    _PROBE_MARKDOWN_COMMENT,
+    f"{_PROBE_LATEX_COMMENT}\n",
+)
 
 
 def identify_file(head: bytes, path: Path | None) -> FileKind | None:

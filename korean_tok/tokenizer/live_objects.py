@@ -5,9 +5,11 @@ the library's own alphabet, as `Ġë°Ķëĭ¤` is, and are not the text. So the
 out the file that defines it, and that is loaded. It then has the same figures as its folder.
 """
 
-import base64
+import contextvars
+import functools
 import json
 import tempfile
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any, Protocol, runtime_checkable
 
@@ -19,6 +21,7 @@ from korean_tok.tokenizer.base import Tokenizer
 from korean_tok.tokenizer.formats import tiktoken_file
 from korean_tok.tokenizer.formats.sentencepiece_model import SentencePieceTokenizer
 from korean_tok.tokenizer.formats.stock import StockTokenizer
+from korean_tok.tokenizer.settings import read_companions
 
 # Each library, with the attributes that tell its tokenizers from its other objects.
 _ATTRIBUTES_BY_LIBRARY = {
@@ -28,6 +31,7 @@ _ATTRIBUTES_BY_LIBRARY = {
     "sentencepiece": ("serialized_model_proto",),
 }
 _ENCODING_METHODS = ("tokenize", "encode", "__call__")  # how the names of such methods start
+_AWKWARD_TEXT = "I'M  1234567원,\tx_y \n \n 끝."  # split patterns differ most on such text
 
 
 @runtime_checkable
@@ -59,34 +63,43 @@ def find_owner(source: object) -> Any | None:
     return None
 
 
-def _load_tiktoken(encoding: Any, folder: Path) -> Tokenizer:
+def _gives_same_ids(tokenizer: Tokenizer, encode: Callable[[str], Iterable[int]]) -> bool:
+    texts = [*read_sample_lines(), _AWKWARD_TEXT]
+    return all(tokenizer.encode(text) == list(encode(text)) for text in texts)
+
+
+def convert_tiktoken(encoding: Any, name: str) -> Tokenizer:
     """These attributes are the ones that tiktoken's manual uses to copy an encoding."""
-    path = folder / "ranks.tiktoken"
-    ranks = encoding._mergeable_ranks.items()
-    path.write_bytes(
-        b"".join(b"%b %d\n" % (base64.b64encode(token), rank) for token, rank in ranks)
+    special_tokens = {index: text for text, index in encoding._special_tokens.items()}
+    document = tiktoken_file.convert_ranks(
+        encoding._mergeable_ranks, encoding._pat_str, special_tokens
     )
-    settings = {"pat_str": encoding._pat_str, "special_tokens": encoding._special_tokens}
-    tiktoken_file.get_settings_path(path).write_text(json.dumps(settings), "utf-8")
-    return tiktoken_file.load_tiktoken_file(path, encoding.name)
+    tokenizer = StockTokenizer(document, name)
+    if not _gives_same_ids(tokenizer, encoding.encode_ordinary):
+        raise InputError(
+            f"{name} has a split pattern that the tokenizers library reads differently, so its ids "
+            "would be wrong here. Write the pattern with plain groups and quantifiers."
+        )
+    return tokenizer
 
 
-def _load_transformers(source: Any, folder: Path, analyser: Analyser) -> Tokenizer | None:
+def _convert_transformers(source: Any, analyser: Analyser) -> Tokenizer | None:
     """Return None if its files do not give its ids, as when its class has rules of its own."""
     name = str(source.name_or_path or type(source).__name__)
     tokenizer: Tokenizer
-    if hasattr(source, "backend_tokenizer"):
-        tokenizer = StockTokenizer(json.loads(source.backend_tokenizer.to_str()), name)
-    else:
+    with tempfile.TemporaryDirectory() as folder:
         try:
             source.save_pretrained(folder)
-            tokenizer = auto_tokenizer.load_folder(folder, name, analyser)
+            if hasattr(source, "backend_tokenizer"):
+                tokenizer = StockTokenizer(json.loads(source.backend_tokenizer.to_str()), name)
+                tokenizer.companions = read_companions(Path(folder))  # its EOS, its chat template
+            else:
+                tokenizer = auto_tokenizer.load_folder(Path(folder), name, analyser)
         except (InputError, NotImplementedError):
             return None
-    for line in read_sample_lines():
-        if tokenizer.encode(line) != list(source.encode(line, add_special_tokens=False)):
-            return None
-    return tokenizer
+    if _gives_same_ids(tokenizer, functools.partial(source.encode, add_special_tokens=False)):
+        return tokenizer
+    return None
 
 
 def convert(source: Any, analyser: Analyser) -> Tokenizer | None:
@@ -102,7 +115,14 @@ def convert(source: Any, analyser: Analyser) -> Tokenizer | None:
         return StockTokenizer(json.loads(source.to_str()), name)
     if library == "sentencepiece":
         return SentencePieceTokenizer(source.serialized_model_proto(), name)
-    with tempfile.TemporaryDirectory() as folder:
-        if library == "tiktoken":
-            return _load_tiktoken(source, Path(folder))
-        return _load_transformers(source, Path(folder), analyser)
+    if library == "tiktoken":
+        return convert_tiktoken(source, source.name)
+    # In a context of its own, the running job does not take the temporary files for its inputs.
+    return contextvars.Context().run(_convert_transformers, source, analyser)
+
+
+def make_unknown_object_error(source: object) -> InputError:
+    return InputError(
+        "expected a tokenizer of transformers, tokenizers, tiktoken or SentencePiece, but saw "
+        f"{source!r:.60}. Give one of those, or its files."
+    )

@@ -9,9 +9,13 @@ from korean_tok.analysis.analyser import Analyser
 from korean_tok.support import downloads, hub
 from korean_tok.support.errors import InputError, UnavailableError
 from korean_tok.support.files import PathLike
-from korean_tok.tokenizer import auto_tokenizer
+from korean_tok.tokenizer import auto_tokenizer, live_objects, tiktoken_names
 from korean_tok.tokenizer.base import Tokenizer
 from korean_tok.tokenizer.formats.with_mecab import MECAB_PREFIX, WithMecab
+from korean_tok.tokenizer.live_objects import LiveTokenizer
+
+# What a user may give wherever a tokenizer is taken.
+TokenizerArgument = Tokenizer | LiveTokenizer | PathLike
 
 
 class _Location(NamedTuple):
@@ -51,13 +55,25 @@ def _fetch_by_name(name: str, offline: bool) -> Path:
         raise downloads.make_unavailable_error(name, str(error), data_path) from error
 
 
+class UnknownNameError(InputError):
+    """Nothing has the name. A caller that takes more names than tokenizers' can list those too."""
+
+
+def _make_unknown_name_error(name: str) -> UnknownNameError:
+    message = (
+        f"{name}: no such tokenizer. Give a folder, a file, a hub id such as "
+        f"openai-community/gpt2, {', '.join(_NAMED_TOKENIZERS)}, or one of tiktoken's names, such "
+        "as gpt-4o or o200k_base."
+    )
+    if not tiktoken_names.is_installed():
+        message += ' Those need tiktoken. In the korean-tok folder, run: pip install ".[tiktoken]".'
+    return UnknownNameError(message)
+
+
 def _fetch_by_hub_id(name: str, offline: bool) -> Path:
     """Return the main file of a hub repository's tokenizer."""
     if not HUB_ID.fullmatch(name):
-        raise InputError(
-            f"{name}: no such tokenizer. Give a folder, a file, a hub id such as "
-            f"openai-community/gpt2, or one of: {', '.join(_NAMED_TOKENIZERS)}."
-        )
+        raise _make_unknown_name_error(name)
     try:
         return hub.fetch(
             [name], auto_tokenizer.STOCK_FILES, auto_tokenizer.SIDE_FILES, offline=offline
@@ -69,17 +85,30 @@ def _fetch_by_hub_id(name: str, offline: bool) -> Path:
         ) from error
 
 
-def load(name: Tokenizer | PathLike, analyser: Analyser, *, offline: bool = False) -> Tokenizer:
+def _convert_object(source: object, analyser: Analyser) -> Tokenizer:
+    if live_objects.find_owner(source) is not source:
+        raise live_objects.make_unknown_object_error(source)
+    tokenizer = live_objects.convert(source, analyser)
+    if tokenizer is None:
+        raise InputError(
+            f"{type(source).__name__} cuts text by code of its own, so no file gives its ids. It "
+            "can only be compared, or probed by search or classification."
+        )
+    return tokenizer
+
+
+def load(name: TokenizerArgument, analyser: Analyser, *, offline: bool = False) -> Tokenizer:
     """Return the tokenizer that `name` stands for.
 
     Args:
-        name: A tokenizer, which is returned as it is. Otherwise the first of these that fits:
-            `koalpaca` or `polyglot-ko`, a folder, a file, `mecab+` before another name, a hub id.
+        name: A tokenizer of ours, which is returned as it is, or of another library. Otherwise the
+            first of these that fits: `koalpaca` or `polyglot-ko`, a folder, a file, `mecab+` before
+            another name, one of tiktoken's names, a hub id.
         analyser: What cuts the text, if the tokenizer needs MeCab.
         offline: Do not download anything.
     """
-    if isinstance(name, Tokenizer):
-        return name
+    if not isinstance(name, str | os.PathLike):
+        return _convert_object(name, analyser)
     name = os.fspath(name)
     if name in _NAMED_TOKENIZERS:
         return auto_tokenizer.load_file(_fetch_by_name(name, offline), name, analyser)
@@ -91,4 +120,7 @@ def load(name: Tokenizer | PathLike, analyser: Analyser, *, offline: bool = Fals
     if name.startswith(MECAB_PREFIX):
         inner = load(name.removeprefix(MECAB_PREFIX), analyser, offline=offline)
         return inner if inner.needs_mecab else WithMecab(inner, analyser)
+    if encoding_name := tiktoken_names.find_encoding_name(name):
+        encoding = tiktoken_names.fetch_encoding(encoding_name, offline=offline)
+        return live_objects.convert_tiktoken(encoding, name)
     return auto_tokenizer.load_file(_fetch_by_hub_id(name, offline), name, analyser)

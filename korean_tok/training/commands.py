@@ -9,12 +9,15 @@ from korean_tok.corpus.counts_file import Counts, get_name, is_temporary
 from korean_tok.support.files import PathLike
 from korean_tok.support.options import as_list, format_flags
 from korean_tok.tokenizer.base import Tokenizer
+from korean_tok.tokenizer.loader import TokenizerArgument
 
 _NO_EFFECT_ON_RESULT = ("workers", "executor", "ray_address", "work_dir", "offline")
 
 
-def _exists_only_in_python(item: Tokenizer | Counts | PathLike) -> bool:
-    return isinstance(item, Tokenizer) or (isinstance(item, Counts) and is_temporary(item))
+def _exists_only_in_python(item: TokenizerArgument | Counts) -> bool:
+    if isinstance(item, Counts):
+        return is_temporary(item)
+    return not isinstance(item, str | os.PathLike)
 
 
 def _get_path(item: Counts | PathLike) -> str:
@@ -27,7 +30,7 @@ def record_command(
     group: type,
     keywords: Mapping[str, Any],
     corpus: CorpusLike | None,
-    base: Tokenizer | PathLike | None = None,
+    base: TokenizerArgument | None = None,
 ) -> None:
     """Note in a tokenizer's record the command that makes it again, with paths as they were given.
 

@@ -5,6 +5,7 @@ from collections.abc import Container, Iterable
 from typing import Any
 
 from korean_tok.analysis.analyser import Analyser
+from korean_tok.support import hangul
 from korean_tok.support.progress import log
 from korean_tok.tokenizer.base import Tokenizer
 from korean_tok.tokenizer.token import Token
@@ -40,7 +41,7 @@ def inspect(tokenizer: Tokenizer, analyser: Analyser, usage: Usage | None) -> di
         "normalizer": normalizer,
         "pre_tokenizer": pre_tokenizer,
         "scripts": scripts,
-        "syllables": reachability.count_syllable_coverage(tokenizer),
+        "syllables": reachability.count_syllable_coverage(tokenizer, hangul.list_syllables()),
         "partial_character_tokens": scripts.get(PARTIAL_CHARACTER, 0),
         "unreachable_tokens": None if unreachable_ids is None else len(unreachable_ids),
         "unreachable": _describe_tokens(tokenizer, unreachable_ids or ()),

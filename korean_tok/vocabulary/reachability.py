@@ -120,9 +120,8 @@ def prove_unreachable(tokenizer: Tokenizer, ids: Sequence[int]) -> list[int]:
     return proven
 
 
-def count_syllable_coverage(tokenizer: Tokenizer) -> dict[str, int]:
-    """Count how many of the 11,172 syllables stay whole, are cut into parts, and are lost."""
-    syllables = hangul.list_syllables()
+def count_syllable_coverage(tokenizer: Tokenizer, syllables: Sequence[str]) -> dict[str, int]:
+    """Count how many of these syllables stay whole, are cut into parts, and are lost."""
     counts = {"whole": 0, "in_parts": 0, "lost": 0}
     for syllable, spans in zip(syllables, tokenizer.place_many(syllables), strict=True):
         decoded = hangul.compose(tokenizer.decode(spans.ids)).strip()

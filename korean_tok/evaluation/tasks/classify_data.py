@@ -9,7 +9,7 @@ import numpy as np
 
 from korean_tok.corpus.corpus import Corpus
 from korean_tok.corpus.formats.record_shapes import USUAL_NAMES
-from korean_tok.corpus.named_fields import Field, read_items
+from korean_tok.corpus.named_fields import Field, read_corpus_items
 from korean_tok.evaluation.leaks import drop_leaked
 from korean_tok.evaluation.tasks.task_options import TaskOptions
 from korean_tok.support.errors import InputError
@@ -47,18 +47,16 @@ def _read_examples(corpus: Corpus, options: TaskOptions) -> list[Example]:
     fields.append(Field("label", _LABEL_NAMES, "--label-field", options.label_field, is_text=False))
 
     examples = []
-    for file in corpus.files:
-        for place, (*parts, labels) in read_items(file, fields, reading):
-            text = "\n".join(text for part in parts for text in part)
-            if not text:  # as in a few of NSMC's rows
-                reading.skipped["empty text"] += 1
-            elif len(labels) != 1:
-                reading.reject_record(place, f"it has {len(labels) or 'no'} labels", "Give it one")
-            else:
-                examples.append(Example(text, labels[0]))
+    for place, (*parts, labels) in read_corpus_items(corpus, fields):
+        text = "\n".join(text for part in parts for text in part)
+        if not text:  # as in a few of NSMC's rows
+            reading.skipped["empty text"] += 1
+        elif len(labels) != 1:
+            reading.reject_record(place, f"it has {len(labels) or 'no'} labels", "Give it one")
+        else:
+            examples.append(Example(text, labels[0]))
     if not examples:
-        name = ", ".join(corpus.arguments)
-        raise InputError(f"{name} has no text with a label. Check the file, and its fields.")
+        raise InputError(f"{corpus.name} has no text with a label. Check it, and its fields.")
     return examples
 
 
@@ -103,13 +101,13 @@ def _interleave(groups: Sequence[Sequence[Example]]) -> list[Example]:
 
 def read_labelled_set(data: Corpus, test_data: Corpus, options: TaskOptions) -> LabelledSet:
     """Read --data and --test-data. With no --test-data, a fifth of each label is held out."""
-    name = ", ".join(data.arguments)
+    name = data.name
     examples = _read_examples(data, options)
     _check_labels(examples, name)
     groups = _shuffle_by_label(examples)
 
     candidates = []
-    if options.test_data:
+    if test_data.is_given:
         candidates = sorted(_read_examples(test_data, options))
     else:
         for group in groups:
@@ -124,7 +122,7 @@ def read_labelled_set(data: Corpus, test_data: Corpus, options: TaskOptions) -> 
         )
     train_labels = {example.label for example in train}
     unknown = [example for example in candidates if example.label not in train_labels]
-    test_name = ", ".join(test_data.arguments)
+    test_name = test_data.name if options.test_data else "the test data"
     if len(unknown) == len(candidates):
         raise InputError(
             f"{test_name} has the labels {_list_labels(candidates)}, but {name} has "
@@ -146,6 +144,6 @@ def read_labelled_set(data: Corpus, test_data: Corpus, options: TaskOptions) -> 
         )
 
     data.reading.log_summary()
-    if options.test_data:
+    if test_data.is_given:
         test_data.reading.log_summary()
-    return LabelledSet(train, test, not options.test_data, len(candidates) - len(test))
+    return LabelledSet(train, test, not test_data.is_given, len(candidates) - len(test))

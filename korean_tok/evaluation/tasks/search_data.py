@@ -10,7 +10,7 @@ from itertools import product
 from pathlib import PurePath
 
 from korean_tok.corpus.corpus import Corpus
-from korean_tok.corpus.named_fields import Field, Item, read_items
+from korean_tok.corpus.named_fields import Field, Item, read_corpus_items, read_items
 from korean_tok.corpus.reading import Reading
 from korean_tok.corpus.source import Source
 from korean_tok.corpus.unpacking import DAMAGE_ERRORS
@@ -102,10 +102,11 @@ def _list_pair_fields(options: TaskOptions) -> list[Field]:
     ]
 
 
-def _read_pairs(files: Sequence[Source], options: TaskOptions, reading: Reading) -> SearchSet:
+def _read_pairs(corpus: Corpus, options: TaskOptions) -> SearchSet:
     """Read records that each have a passage and its queries, or a query and its passages."""
     found = SearchSet()
-    for place, values in _read_files(files, _list_pair_fields(options), reading):
+    reading = corpus.reading
+    for place, values in read_corpus_items(corpus, _list_pair_fields(options)):
         queries, passages, negatives, labels = values
         relevance = _parse_relevance(labels, place, reading) if options.label_field else 1
         if relevance is None:
@@ -215,7 +216,7 @@ def _read_beir(files: Sequence[Source], reading: Reading) -> SearchSet:
 
 def read_search_set(corpus: Corpus, options: TaskOptions) -> SearchSet:
     """Read --data, and refuse it if nothing could be ranked."""
-    name = ", ".join(corpus.arguments)
+    name = corpus.name
     if _is_beir(corpus.files):
         if not _find_part(corpus.files, "qrels"):
             raise InputError(
@@ -227,11 +228,15 @@ def read_search_set(corpus: Corpus, options: TaskOptions) -> SearchSet:
                 f"{name} is a BEIR folder, whose fields are fixed. Leave out the flags that name "
                 "fields."
             )
+        if corpus.records:
+            raise InputError(
+                f"{name} is a BEIR folder, which takes no records. Give one or the other."
+            )
         found = _read_beir(corpus.files, corpus.reading)
     else:
         for file in corpus.files:
             _refuse_zipped_beir(file)
-        found = _read_pairs(corpus.files, options, corpus.reading)
+        found = _read_pairs(corpus, options)
 
     # A query may have been judged only against passages that are not relevant. And BEIR keeps the
     # queries of all its splits in one file. So these are no error.

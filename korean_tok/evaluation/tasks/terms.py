@@ -84,15 +84,17 @@ def _list_pieces(analyser: Analyser, text: str) -> Sequence[str]:
 
 
 def _list_tagged_forms(analyser: Analyser, text: str) -> list[tuple[str, str]]:
-    """Return the restored forms with their tags, so that 갔다 and 가면 both have 가."""
+    """Return the restored forms with their common tags, so that 갔다 and 가면 both have 가."""
     if isinstance(analyser, FunctionAnalyser):
-        return analyser.list_tagged_pieces(text)
-    return [part for morpheme in analyser.segment_with_parts(text) for part in morpheme.parts]
+        pairs = analyser.list_tagged_pieces(text)
+    else:
+        pairs = [part for morpheme in analyser.segment_with_parts(text) for part in morpheme.parts]
+    return [(form, analyser.to_common_tag(tag)) for form, tag in pairs]
 
 
-def _is_content(tag: str) -> bool:
+def _is_content(common_tag: str) -> bool:
     """A contraction, such as 했 with `VV+EP`, goes by its first part."""
-    return tag_sets.to_common_tag(tag.partition("+")[0]) in _CONTENT_TAGS
+    return common_tag.partition("+")[0] in _CONTENT_TAGS
 
 
 def _extract_with_analyser(analyser: Analyser, *, content_only: bool) -> Extract:
@@ -162,8 +164,8 @@ def make_extractors(
             has_content_row = True
     if options.content_morphemes and not has_content_row:
         raise InputError(
-            "--content-morphemes needs a system that gives tags. Add mecab or kiwi, or leave the "
-            "flag out."
+            "--content-morphemes needs a system that gives tags. Add an analyser such as mecab, or "
+            "leave the flag out."
         )
     for extractor in extractors:
         list(extractor.extract(sample))

@@ -2,18 +2,30 @@
 
 from collections.abc import Iterator
 
-from korean_tok.report.plot import Plot, Point, lay_out_plot
+from korean_tok.evaluation.figures import HIGHER
+from korean_tok.report.columns import build_table
+from korean_tok.report.plot import Plot, Point
 from korean_tok.report.probes import task_rows
 from korean_tok.report.probes.contents import (
     CsvRow,
     Data,
+    ProbeFigure,
     Report,
     join_names,
-    make_table,
+    list_labels,
+    make_column,
+    make_columns,
 )
-from korean_tok.report.tables import MARKS_NOTE, Table, format_number
+from korean_tok.report.tables import Table
 
 _LISTED_LABELS = 10
+
+_MAIN_FIGURES = (
+    task_rows.declare_score("accuracy", "accuracy"),
+    task_rows.declare_score("macro_f1", "macro F1"),
+    ProbeFigure(("terms",), "distinct terms", ","),
+)
+FIGURES = (*_MAIN_FIGURES, ProbeFigure(("vocab_size",), "vocab", ","))
 
 
 def _has_curve(data: Data) -> bool:
@@ -27,7 +39,7 @@ def _build_main_table(data: Data) -> Table:
         f"A linear classifier of {len(data['labels']):,} labels, trained on "
         f"{data['train']['texts']:,} texts and tested on {test['texts']:,} {texts}"
     )
-    note = f"Higher is better. {MARKS_NOTE}"
+    note = "Higher is better."
     note += (
         f" Always giving the commonest label has an accuracy of {data['majority_accuracy']:.3f}."
     )
@@ -37,31 +49,25 @@ def _build_main_table(data: Data) -> Table:
         note += f" Test texts left out as they are in the training set: {test['left_out']:,}."
     if test["unknown_labels"]:
         note += f" Test texts with a label that was never trained on: {test['unknown_labels']:,}."
-    rows = [
-        {
-            "system": row["label"],
-            "accuracy": task_rows.format_figure(row, "accuracy"),
-            "macro F1": task_rows.format_figure(row, "macro_f1"),
-            "distinct terms": f"{row['terms']:,}",
-        }
-        for row in task_rows.list_rows(data)
-    ]
-    return make_table(title, rows, note)
+    rows = task_rows.list_rows(data)
+    return build_table(
+        title, list_labels(rows), make_columns(rows, _MAIN_FIGURES), note, "classify"
+    )
 
 
 def _build_curve_table(data: Data) -> Table:
-    rows = []
-    for row in task_rows.list_rows(data):
-        cells = {"system": row["label"]}
-        for point in row["curve"]:
-            cell = format_number(point["accuracy"], ".3f", p_value=point["p_value"])
-            cells[f"{point['train_texts']:,}"] = cell
-        rows.append(cells)
+    rows = task_rows.list_rows(data)
+    columns = []
+    for points in zip(*(row["curve"] for row in rows), strict=True):
+        size = f"{points[0]['train_texts']:,}"
+        figure = ProbeFigure(("accuracy",), size, ".3f", HIGHER, p_value_path=("p_value",))
+        columns.append(make_column(points, figure))
     note = (
-        "Each is the mean over up to five disjoint training sets. * differs from the first system, "
-        "by a paired test that resamples those sets and the test texts."
+        "Each is the mean over up to five disjoint training sets. The test resamples those sets "
+        "and the test texts."
     )
-    return make_table("Accuracy by the number of training texts", rows, note)
+    title = "Accuracy by the number of training texts"
+    return build_table(title, list_labels(rows), columns, note, "curve")
 
 
 def _describe_curve(data: Data) -> str:
@@ -112,8 +118,8 @@ def _build_plots(data: Data) -> list[Plot]:
         curves.append((row["label"], curve))
         gaps.append((row["label"], gap))
     return [
-        lay_out_plot(curves, title="Learning curves", x_title="training texts", y_title="accuracy"),
-        lay_out_plot(
+        Plot(curves, title="Learning curves", x_title="training texts", y_title="accuracy"),
+        Plot(
             gaps,
             title="The same, against the first system",
             x_title="training texts",
@@ -148,6 +154,8 @@ def build_report(data: Data) -> Report:
             "of test texts that get their label. Macro F1 weighs every label alike, however rare."
         ),
         findings=list(_list_findings(data)),
+        labels=list_labels(task_rows.list_rows(data)),
+        columns=make_columns(task_rows.list_rows(data), FIGURES),
         tables=tables,
         plots=_build_plots(data) if _has_curve(data) else [],
         csv_rows=csv_rows,

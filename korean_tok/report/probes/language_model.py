@@ -4,31 +4,43 @@ A probe that an earlier release stored has no `control`, `controls` or `leaders`
 """
 
 from collections.abc import Iterator
+from dataclasses import replace
 
-from korean_tok.evaluation.labels import make_labels
-from korean_tok.report.plot import Plot, Point, lay_out_plot
+from korean_tok.evaluation.figures import LOWER
+from korean_tok.report.columns import Column, build_table, drop_empty_rows
+from korean_tok.report.plot import Plot, Point
 from korean_tok.report.probes.contents import (
     CsvRow,
     Data,
+    ProbeFigure,
     Report,
+    add_labels,
     join_names,
-    make_table,
+    list_labels,
+    make_columns,
 )
-from korean_tok.report.tables import MARKS_NOTE, Table, format_number, is_significant
+from korean_tok.report.tables import Table, is_significant
 
 _CSV_SIZES = ("vocab_size", "bytes_per_token", "train_tokens", "test_tokens", "parameters")
 
-
-def _add_labels(data: Data) -> list[Data]:
-    labels = make_labels([system["name"] for system in data["systems"]])
-    return [
-        {**system, "label": label} for system, label in zip(data["systems"], labels, strict=True)
-    ]
+FIGURES = (
+    ProbeFigure(("vocab_size",), "vocab", ","),
+    ProbeFigure(("bits_per_byte",), "bits per byte", ".4f", LOWER, interval_path=("interval",)),
+    ProbeFigure(("change",), "change", "+.2%", LOWER, p_value_path=("p_value",)),
+    ProbeFigure(("seed_spread",), "seed spread", ".4f"),
+    ProbeFigure(("bytes_per_token",), "bytes per token", ".3f"),
+    ProbeFigure(("train_tokens",), "training tokens", ","),
+    ProbeFigure(("parameters",), "parameters", ","),
+    ProbeFigure(("control", "change"), "against its control", "+.2%", LOWER),
+    ProbeFigure(("control", "vocab_size"), "control's vocab", ","),
+    ProbeFigure(("control", "bits_per_byte"), "control's bits", ".4f"),
+    ProbeFigure(("control", "train_tokens"), "control's tokens", ","),
+)
 
 
 def _list_lossless(data: Data) -> list[Data]:
     """Return the systems that have a model. One that loses text gets none."""
-    return [system for system in _add_labels(data) if not system["lossy_texts"]]
+    return [system for system in add_labels(data) if not system["lossy_texts"]]
 
 
 def _has_fair_control(system: Data) -> bool:
@@ -130,21 +142,34 @@ def _list_findings(data: Data) -> Iterator[str]:
 # Tables.
 
 
-def _format_main_row(system: Data, data: Data) -> dict[str, str]:
-    bits = format_number(system["bits_per_byte"], ".4f", system["interval"])
-    cells = {
-        "system": system["label"],
-        "vocab": f"{system['vocab_size']:,}",
-        "bits per byte": "loses text" if system["lossy_texts"] else bits,
-        "change": format_number(system["change"], "+.2%", p_value=system["p_value"]),
-    }
-    if data["seeds"] > 1:
-        cells["seed spread"] = format_number(system["seed_spread"], ".4f")
-    cells["bytes per token"] = f"{system['bytes_per_token']:.3f}"
-    cells["training tokens"] = format_number(system["train_tokens"], ",")
-    size_heading = "parameters" if data["model_size"] else "n-grams"
-    cells[size_heading] = format_number(system["parameters"], ",")
-    return cells
+def _format_control_change(system: Data, cell: str) -> str:
+    if not system.get("control"):
+        return cell
+    if system["control"]["overfitted"]:
+        return f"({cell})"
+    return f"{cell}*" if is_significant(system["control"]["p_value"]) else cell
+
+
+def _make_columns(data: Data) -> list[Column]:
+    systems = add_labels(data)
+    columns = {column.name: column for column in make_columns(systems, FIGURES)}
+
+    bits = columns["bits_per_byte"]
+    pairs = zip(systems, bits.cells, strict=True)
+    cells = ["loses text" if system["lossy_texts"] else cell for system, cell in pairs]
+    columns["bits_per_byte"] = replace(bits, cells=cells)
+    # The bits show the best already, and the first system has no change to be the best by.
+    columns["change"] = replace(columns["change"], unranked=range(len(systems)))
+    if not data["model_size"]:
+        columns["parameters"] = replace(columns["parameters"], heading="n-grams")
+
+    change = columns["control_change"]
+    columns["control_change"] = replace(
+        change,
+        cells=list(map(_format_control_change, systems, change.cells)),
+        unranked=[row for row, system in enumerate(systems) if not _has_fair_control(system)],
+    )
+    return list(columns.values())
 
 
 def _build_main_table(data: Data) -> Table:
@@ -155,36 +180,22 @@ def _build_main_table(data: Data) -> Table:
         f"{model}, at equal {data['budget']} from {data['train']['bytes']:,} bytes, tested on "
         f"{test['texts']:,} {texts}"
     )
-    note = (
-        f"Lower is better. {MARKS_NOTE} That test sees far smaller gaps than the intervals suggest."
-    )
+    note = "Lower is better. The paired test sees far smaller gaps than the intervals suggest."
     if test["left_out"]:
         note += f" Test texts left out as they are in the training text: {test['left_out']:,}."
-    rows = [_format_main_row(system, data) for system in _add_labels(data)]
-    return make_table(title, rows, note)
-
-
-def _format_control_row(system: Data) -> dict[str, str]:
-    control = system["control"]
-    change = format_number(control["change"], "+.2%", p_value=control["p_value"])
-    if control["overfitted"]:
-        change = f"({control['change']:+.2%})"
-    return {
-        "system": system["label"],
-        "against its control": change,
-        "control's vocab": f"{control['vocab_size']:,}",
-        "control's bits": f"{control['bits_per_byte']:.4f}",
-        "control's tokens": f"{control['train_tokens']:,}",
-    }
+    columns = [column for column in _make_columns(data) if not column.name.startswith("control_")]
+    if data["seeds"] == 1:
+        columns = [column for column in columns if column.name != "seed_spread"]
+    return build_table(title, list_labels(add_labels(data)), columns, note, "lm")
 
 
 def _build_tables(data: Data) -> Iterator[Table]:
     yield _build_main_table(data)
     systems = _list_lossless(data)
-    if rows := [_format_control_row(system) for system in systems if system.get("control")]:
+    if any(system.get("control") for system in systems):
         note = (
             "Below zero, the system needs fewer bits per byte than its control. * differs from it "
-            "on these test texts, by the same paired test."
+            "on these test texts, by a paired test of its own."
         )
         if any(system["control"]["overfitted"] for system in systems if system.get("control")):
             note += " A figure in brackets is unreliable: its control overfits the training text."
@@ -193,7 +204,10 @@ def _build_tables(data: Data) -> Iterator[Table]:
                 " A tokenizer that was learnt from the whole corpus has seen the test texts, and "
                 "its control has not, which inflates its gain. Test on other text with --text."
             )
-        yield make_table("The controls: plain BPEs with as many training tokens", rows, note)
+        title = "The controls: plain BPEs with as many training tokens"
+        columns = [column for column in _make_columns(data) if column.name.startswith("control_")]
+        table = build_table(title, list_labels(add_labels(data)), columns, note, "controls")
+        yield drop_empty_rows(table)
 
 
 def _build_breakdown(systems: list[Data]) -> Iterator[Table]:
@@ -222,7 +236,7 @@ def _plot_bits_against_tokens(systems: list[Data]) -> Plot:
     }:
         series.append(("controls", sorted(controls)))
         caption += " A system below the controls beats plain BPE at its length."
-    return lay_out_plot(
+    return Plot(
         series,
         title="Bits against tokens",
         x_title="thousand tokens in the test text",
@@ -241,7 +255,7 @@ def _plot_curves(data: Data, systems: list[Data]) -> Plot:
         caption = "The first seed, during its one pass, on a part of the test text."
     else:
         caption = "Each point is a model of its own."
-    return lay_out_plot(
+    return Plot(
         curves,
         title="Learning curves",
         x_title=f"million {budget} trained on",
@@ -288,6 +302,8 @@ def build_report(data: Data) -> Report:
             "predicts text that it has not seen: lower is better."
         ),
         findings=list(_list_findings(data)),
+        labels=list_labels(add_labels(data)),
+        columns=_make_columns(data),
         tables=list(_build_tables(data)),
         plots=[_plot_bits_against_tokens(systems), _plot_curves(data, systems)] if systems else [],
         breakdowns=list(_build_breakdown(systems)),

@@ -2,47 +2,57 @@
 
 from collections.abc import Iterator
 
-from korean_tok.report.plot import Plot, Point, lay_out_plot
+from korean_tok.evaluation.figures import LOWER
+from korean_tok.report.columns import build_table
+from korean_tok.report.plot import Plot, Point
 from korean_tok.report.probes import task_rows
-from korean_tok.report.probes.contents import CsvRow, Data, Report, make_table
-from korean_tok.report.tables import DASH, MARKS_NOTE, Table, make_paragraph
+from korean_tok.report.probes.contents import (
+    CsvRow,
+    Data,
+    ProbeFigure,
+    Report,
+    list_labels,
+    make_columns,
+)
+from korean_tok.report.tables import DASH, Table, make_paragraph
 from korean_tok.support.visible import VISIBLE_SPACE
 
 _SHOWN_CHARACTERS = 300  # of a query, a passage, or a list of terms
 
+_SCORES = (
+    task_rows.declare_score("ndcg_at_10", "nDCG@10"),
+    task_rows.declare_score("recall_at_1", "recall@1"),
+    task_rows.declare_score("recall_at_10", "recall@10"),
+)
+_COSTS = (
+    ProbeFigure(("index", "terms"), "terms", ","),
+    ProbeFigure(("index", "postings"), "postings", ",", LOWER),
+    ProbeFigure(("index", "bytes"), "MB", ",.2f", LOWER, scale=1e-6),
+    ProbeFigure(("index", "seconds"), "build (s)", ".2f", LOWER),
+    ProbeFigure(("query_ms",), "query (ms)", ".2f", LOWER),
+)
+FIGURES = (*_SCORES, *_COSTS, ProbeFigure(("vocab_size",), "vocab", ","))
+
+
+def _list_rows(data: Data) -> list[Data]:
+    return [
+        {**row, "query_ms": 1000 * row["query_seconds"] / data["queries"]}
+        for row in task_rows.list_rows(data)
+    ]
+
 
 def _build_tables(data: Data) -> list[Table]:
-    figures = []
-    indexes = []
-    for row in task_rows.list_rows(data):
-        figures.append(
-            {
-                "system": row["label"],
-                "nDCG@10": task_rows.format_figure(row, "ndcg_at_10"),
-                "recall@1": task_rows.format_figure(row, "recall_at_1"),
-                "recall@10": task_rows.format_figure(row, "recall_at_10"),
-            }
-        )
-        index = row["index"]
-        indexes.append(
-            {
-                "system": row["label"],
-                "terms": f"{index['terms']:,}",
-                "postings": f"{index['postings']:,}",
-                "MB": f"{index['bytes'] / 1e6:,.2f}",
-                "build (s)": f"{index['seconds']:.2f}",
-                "query (ms)": f"{1000 * row['query_seconds'] / data['queries']:.2f}",
-            }
-        )
+    rows = _list_rows(data)
+    labels = list_labels(rows)
     title = f"BM25 search, with {data['queries']:,} queries for {data['passages']:,} passages"
-    note = f"Higher is better. {MARKS_NOTE} A resample draws the queries of a passage together."
+    note = "Higher is better. A resample draws the queries of a passage together."
     index_note = (
         "A posting is one distinct term of one passage. The size is uncompressed. The times "
         "include cutting the text, and vary from run to run."
     )
     return [
-        make_table(title, figures, note),
-        make_table("The indexes", indexes, index_note),
+        build_table(title, labels, make_columns(rows, _SCORES), note, "search"),
+        build_table("The indexes", labels, make_columns(rows, _COSTS), index_note, "indexes"),
     ]
 
 
@@ -96,7 +106,7 @@ def _plot_quality_against_size(data: Data) -> Plot:
         interval = row["intervals"]["ndcg_at_10"]
         point = Point(row["index"]["bytes"] / 1e6, row["ndcg_at_10"], y_interval=interval)
         series.append((row["label"], [point]))
-    return lay_out_plot(
+    return Plot(
         series,
         title="Ranking against the index's size",
         x_title="MB in the index",
@@ -121,6 +131,8 @@ def build_report(data: Data) -> Report:
             "Recall is the share of relevant passages that come first, or among the first ten."
         ),
         findings=list(task_rows.list_findings(data, "ndcg_at_10", "nDCG@10")),
+        labels=list_labels(_list_rows(data)),
+        columns=make_columns(_list_rows(data), FIGURES),
         tables=_build_tables(data),
         plots=[_plot_quality_against_size(data)],
         csv_rows=[cells for row in task_rows.list_rows(data) for cells in _list_csv_rows(row)],

@@ -2,18 +2,15 @@
 
 from collections.abc import Iterator
 
-from korean_tok.evaluation.labels import make_labels
+from korean_tok.evaluation.figures import HIGHER
 from korean_tok.evaluation.tasks.terms import SYLLABLE_PAIRS
-from korean_tok.report.probes.contents import CsvRow, Data, join_names
-from korean_tok.report.tables import format_number, is_significant
+from korean_tok.report.probes.contents import CsvRow, Data, ProbeFigure, add_labels, join_names
+from korean_tok.report.tables import is_significant
 
 
 def list_rows(data: Data) -> list[Data]:
     """Return the systems and then the baselines, each with a `label` and its CSV `section`."""
-    labels = make_labels([system["name"] for system in data["systems"]])
-    rows: list[Data] = []
-    for system, label in zip(data["systems"], labels, strict=True):
-        rows.append({**system, "label": label, "section": "system"})
+    rows: list[Data] = [{**system, "section": "system"} for system in add_labels(data)]
     for baseline in data["baselines"]:
         rows.append({**baseline, "label": f"{baseline['name']} (baseline)", "section": "baseline"})
     return rows
@@ -34,8 +31,16 @@ def _get_p_value(row: Data, key: str) -> float | None:
     return row["p_values"][key] if row["p_values"] else None  # the first system has none
 
 
-def format_figure(row: Data, key: str) -> str:
-    return format_number(row[key], ".3f", row["intervals"][key], _get_p_value(row, key))
+def declare_score(key: str, heading: str) -> ProbeFigure:
+    """Return a figure from 0 to 1 that has an interval and a test, such as accuracy."""
+    return ProbeFigure(
+        (key,),
+        heading,
+        ".3f",
+        HIGHER,
+        interval_path=("intervals", key),
+        p_value_path=("p_values", key),
+    )
 
 
 def list_findings(data: Data, key: str, figure_name: str) -> Iterator[str]:

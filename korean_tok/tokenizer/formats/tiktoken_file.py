@@ -105,6 +105,14 @@ def _find_settings(path: Path, size: int) -> _TiktokenSettings:
     )
 
 
+def _translate_pattern(pattern: str) -> str:
+    """Rewrite the two parts of tiktoken's own patterns that `tokenizers` would read differently.
+
+    There, `{1,3}+` repeats the whole group, and `$` matches at the end of every line.
+    """
+    return pattern.replace(r"\p{N}{1,3}+|", r"\p{N}{1,3}|").replace(r"\s++$|", r"\s++\z|")
+
+
 def convert_ranks(
     ranks: Mapping[bytes, int], pattern: str, special_tokens: Mapping[int, str]
 ) -> Document:
@@ -128,7 +136,7 @@ def convert_ranks(
     ]
     # With `ignore_merges`, a chunk that is itself a token is taken whole, as in tiktoken.
     model = tokenizer_json.make_bpe_model(vocab, merges, ignore_merges=True)
-    stages = bytelevel.make_bpe_stages(pattern)
+    stages = bytelevel.make_bpe_stages(_translate_pattern(pattern))
     return tokenizer_json.make_document(model, added_tokens, **stages)
 
 

@@ -1,0 +1,87 @@
+"""Okt, Komoran, Kkma and Hannanum as analysers."""
+
+import functools
+import importlib.metadata
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from korean_tok.analysis import alignment, notation, tag_sets
+from korean_tok.analysis.analyser import Identity, Morpheme
+from korean_tok.analysis.konlpy.process import AnalysisFailedError, get_process
+from korean_tok.analysis.restoring import RestoringAnalyser, Slice, slice_sentence
+from korean_tok.analysis.tags import SEJONG
+from korean_tok.support.extras import make_missing_extra_error
+from korean_tok.support.progress import log
+
+NAMES = ("okt", "komoran", "kkma", "hannanum")
+
+_FAILURES_NAMED = 3  # in warnings, for each analyser
+_failure_counts: Counter[str] = Counter()
+
+
+def _run_tagger(name: str, text: str) -> list[tuple[str, str]]:
+    # They take a tab for a morpheme, and Hannanum never returns from a blank text.
+    plain_text = " ".join(text.split())
+    return get_process(name).tag(plain_text) if plain_text else []
+
+
+def _warn_of_failure(name: str, text: str, reason: AnalysisFailedError) -> None:
+    _failure_counts[name] += 1
+    if _failure_counts[name] > _FAILURES_NAMED:
+        return
+    message = f"{name} failed on {text[:40]!r} ({reason}), so that text has no morphemes."
+    if _failure_counts[name] == _FAILURES_NAMED:
+        message += " Its further failures are not listed."
+    log.warning("%s", message)
+
+
+# A comparison asks for each gold sentence three times, and these analysers are slow.
+@functools.lru_cache(maxsize=32_768)
+def _tag_text(name: str, text: str) -> list[tuple[str, str]]:
+    """Return the text's `(form, tag)` pairs. There are none if the analyser fails on it."""
+    try:
+        return _run_tagger(name, text)
+    except AnalysisFailedError as reason:
+        _warn_of_failure(name, text, reason)
+        return []
+
+
+@dataclass(frozen=True)
+class Konlpy(RestoringAnalyser):
+    """It gives what KoNLPy's `pos` does. `name` is one of `NAMES`."""
+
+    tags = SEJONG  # see `analyse`
+
+    name: str
+
+    def identity(self) -> Identity:
+        try:
+            return Identity(self.name, importlib.metadata.version("konlpy"))
+        except importlib.metadata.PackageNotFoundError as error:
+            raise make_missing_extra_error("konlpy", "konlpy") from error
+
+    def check(self) -> None:
+        get_process(self.name).start()
+
+    @property
+    def has_coarse_tags(self) -> bool:
+        return self.name in tag_sets.COARSE_SETS
+
+    def to_common_tag(self, tag: str) -> str:
+        return tag_sets.to_common_tag(tag, self.name)
+
+    def _slice_text(self, text: str) -> list[Slice]:
+        return slice_sentence(text, alignment.align_to_words(text, _tag_text(self.name, text)))
+
+    def analyse(self, text: str) -> str:
+        """Counts store this, so its tags are the common ones, which every method can read."""
+        pieces = [(piece.text, self.to_common_tag(piece.tag)) for piece in self._slice_text(text)]
+        return notation.format_analysis(text, pieces)
+
+    def segment(self, text: str) -> Iterator[Morpheme]:
+        """Unlike `analyse`, this keeps the analyser's own tags."""
+        return self.segment_with_parts(text)
+
+    def run_bare(self, text: str) -> None:
+        _run_tagger(self.name, text)

@@ -1,0 +1,258 @@
+"""Scores how far noise changes a system's tokens, by cutting each text with and without it.
+
+Every array here has an item for each character of the *clean* texts, laid end to end.
+"""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from korean_tok.evaluation import noise
+from korean_tok.evaluation.analysis_files import AnalysisFile
+from korean_tok.evaluation.batch import Batch
+from korean_tok.evaluation.boundary_scores import BoundaryScorer
+from korean_tok.evaluation.examples import choose_example_lines
+from korean_tok.evaluation.figures import LOWER, Figure, estimate_figures, mark_not_applicable
+from korean_tok.evaluation.noise import NoiseSettings
+from korean_tok.evaluation.statistics import CountArray, Estimate
+from korean_tok.evaluation.system import System
+from korean_tok.support import progress
+from korean_tok.support.arrays import BoolArray, FloatArray, IntArray
+from korean_tok.support.batching import batched
+
+_SAMPLE_CHARACTERS = 200_000  # each is cut five times, and some analysers are slow
+
+
+class NoiseCounts(NamedTuple):
+    """What is counted in each line. Every field adds up over lines."""
+
+    clean_tokens: CountArray
+    noisy_tokens: CountArray
+    untouched_words: CountArray
+    recut_words: CountArray  # those of them that are cut differently in the noisy line
+    failed_lines: CountArray  # 1 if an analyser has no result for the noisy line
+
+
+class NoisyCutCounts(NamedTuple):
+    """What is counted in each gold sentence, at the same places with and without noise."""
+
+    boundaries: CountArray
+    clean_cuts: CountArray
+    clean_right_cuts: CountArray
+    noisy_cuts: CountArray
+    noisy_right_cuts: CountArray
+
+
+def _compute_f1_fall(total: NoisyCutCounts) -> FloatArray:
+    clean_f1 = 2 * total.clean_right_cuts / (total.clean_cuts + total.boundaries)
+    noisy_f1 = 2 * total.noisy_right_cuts / (total.noisy_cuts + total.boundaries)
+    fall: FloatArray = clean_f1 - noisy_f1
+    return fall
+
+
+TEXT_FIGURES: tuple[Figure[NoiseCounts], ...] = (
+    Figure(
+        "extra_tokens",
+        "extra tokens %",
+        lambda total: total.noisy_tokens / total.clean_tokens - 1,
+        places=1,
+        percent=True,
+        better=LOWER,
+    ),
+    Figure(
+        "recut_words",
+        "untouched words recut %",
+        lambda total: total.recut_words / total.untouched_words,
+        places=2,
+        percent=True,
+        better=LOWER,
+    ),
+    Figure("failed_lines", "failed lines", lambda total: total.failed_lines, places=0, main=False),
+)
+GOLD_FIGURES: tuple[Figure[NoisyCutCounts], ...] = (
+    Figure("f1_fall", "fall in F1", _compute_f1_fall, better=LOWER),
+)
+
+
+class _Cuts(NamedTuple):
+    """Where a system's tokens end, beside each character other than whitespace."""
+
+    before: IntArray  # how many end between it and the last such character
+    inside: IntArray
+    token_counts: IntArray  # for each text
+    has_failed: BoolArray  # for each text
+
+
+class _Version:
+    """The texts of a batch with one kind of noise, or with none."""
+
+    def __init__(self, clean: Batch, characters_by_text: Sequence[Sequence[str]]) -> None:
+        self.batch = Batch(["".join(characters) for characters in characters_by_text])
+        noisy = [string for characters in characters_by_text for string in characters]
+        originals = "".join(clean.texts)
+        self._positions = np.flatnonzero(clean.is_non_space)
+        self._size = len(clean.is_non_space)
+
+        # Where each character other than whitespace lies in the noisy bytes.
+        self._ends = np.cumsum([len(string.encode()) for string in noisy])[self._positions]
+        sizes = np.array([len(string.lstrip().encode()) for string in noisy])
+        self._starts = self._ends - sizes[self._positions]
+
+        # As in a Batch, these have one more item, for the end.
+        self.is_changed = np.array([*map(str.__ne__, noisy, originals), False])
+        self.is_removed = np.array([*(string == "" for string in noisy), False])
+        has_space = np.array([*(string.startswith(" ") for string in noisy), False])
+        self.has_space_added = has_space & self.is_changed
+
+    def find_cuts(self, system: System) -> _Cuts:
+        tokens = system.tokenize(self.batch)
+        ends_up_to = np.cumsum(tokens.mark_token_ends(self.batch))  # for each byte, with its own
+        last_bytes = self._ends - 1
+        before = np.zeros(self._size, np.int64)
+        inside = np.zeros(self._size, np.int64)
+        before[self._positions[1:]] = ends_up_to[self._starts[1:]] - ends_up_to[last_bytes[:-1]]
+        inside[self._positions] = ends_up_to[last_bytes] - ends_up_to[self._starts]
+        return _Cuts(before, inside, tokens.token_counts, tokens.has_failed)
+
+
+class _NoisyTexts:
+    """Some texts as they are, and with each kind of noise."""
+
+    def __init__(self, batch: Batch, settings: NoiseSettings) -> None:
+        self.batch = batch
+        self.clean = _Version(batch, batch.texts)
+        self.versions = {
+            kind: _Version(batch, [noise.add_noise(text, kind, settings) for text in batch.texts])
+            for kind in noise.KINDS
+        }
+
+
+def _mark_words(batch: Batch, marks: BoolArray) -> BoolArray:
+    """Return a mark at the first character of each word that has a marked character."""
+    starts_word = batch.is_non_space & ~np.roll(batch.is_non_space, 1)
+    starts_word[batch.char_bounds] = batch.is_non_space[batch.char_bounds]
+    word_numbers = np.cumsum(starts_word)
+    marked_numbers = word_numbers[marks & batch.is_non_space]
+    marked_starts: BoolArray = starts_word & np.isin(word_numbers, marked_numbers)
+    return marked_starts
+
+
+def _count_text(batch: Batch, version: _Version, clean: _Cuts, noisy: _Cuts) -> NoiseCounts:
+    # A space that is left out touches the words on both sides of it.
+    is_beside_removal = np.roll(version.is_removed, 1) | np.roll(version.is_removed, -1)
+    is_touched = _mark_words(batch, version.is_changed | is_beside_removal)
+    is_untouched = _mark_words(batch, batch.is_non_space) & ~is_touched
+
+    is_different = (clean.before != noisy.before) | (clean.inside != noisy.inside)
+    # A word is also recut if its last token now runs on into the next word, or no longer does.
+    positions = np.flatnonzero(batch.is_non_space)
+    is_cut_moved = (clean.before > 0) != (noisy.before > 0)
+    is_different[positions[:-1]] |= is_cut_moved[positions[1:]]
+    return NoiseCounts(
+        clean_tokens=clean.token_counts,
+        noisy_tokens=noisy.token_counts,
+        untouched_words=batch.sum_by_text(is_untouched),
+        recut_words=batch.sum_by_text(is_untouched & _mark_words(batch, is_different)),
+        failed_lines=noisy.has_failed,
+    )
+
+
+def _count_cuts(
+    scorer: BoundaryScorer, version: _Version, clean: _Cuts, noisy: _Cuts
+) -> NoisyCutCounts:
+    """Score the junctions of the noisy text, in both texts.
+
+    Where a space was left out, there is a new junction, which is a boundary. Where one was added,
+    there is no junction any more, so no system is blamed for cutting there.
+    """
+    batch = scorer.batch
+    is_joined = np.roll(version.is_removed, 1)
+    is_junction = (scorer.is_junction & ~version.has_space_added) | is_joined
+    is_boundary = (scorer.is_boundary & is_junction) | is_joined
+
+    def count_all(cuts: _Cuts) -> IntArray:
+        inside_syllables = cuts.inside * (batch.is_syllable & scorer.is_labelled)
+        return batch.sum_by_text(((cuts.before > 0) & is_junction) + inside_syllables)
+
+    def count_right(cuts: _Cuts) -> IntArray:
+        return batch.sum_by_text((cuts.before > 0) & is_boundary)
+
+    return NoisyCutCounts(
+        boundaries=batch.sum_by_text(is_boundary),
+        clean_cuts=count_all(clean),
+        clean_right_cuts=count_right(clean),
+        noisy_cuts=count_all(noisy),
+        noisy_right_cuts=count_right(noisy),
+    )
+
+
+def _list_kinds(system: System) -> list[str]:
+    """Return the kinds of noise that a system can be judged on."""
+    if isinstance(system.analyser, AnalysisFile):  # it has only the clean sentences
+        return []
+    if system.analyser is not None and system.needs_mecab:
+        # We compose NFD before MeCab sees it, so the figure would be ours and not MeCab's.
+        return [kind for kind in noise.KINDS if kind != noise.NFD]
+    return list(noise.KINDS)
+
+
+def _score_text(system: System, texts: _NoisyTexts) -> dict[str, dict[str, Estimate]]:
+    scores = {kind: mark_not_applicable(TEXT_FIGURES) for kind in noise.KINDS}
+    if kinds := _list_kinds(system):
+        clean = texts.clean.find_cuts(system)
+        for kind in kinds:
+            version = texts.versions[kind]
+            counts = _count_text(texts.batch, version, clean, version.find_cuts(system))
+            scores[kind] = estimate_figures(np.stack(counts, axis=1), NoiseCounts, TEXT_FIGURES)
+    # NFD leaves only the words with no Hangul untouched, which says nothing.
+    scores[noise.NFD] |= mark_not_applicable(f for f in TEXT_FIGURES if f.key == "recut_words")
+    return scores
+
+
+def _score_gold(
+    system: System, scorer: BoundaryScorer, texts: _NoisyTexts
+) -> dict[str, dict[str, Estimate]]:
+    scores = {kind: mark_not_applicable(GOLD_FIGURES) for kind in noise.KINDS}
+    if kinds := _list_kinds(system):
+        clean = texts.clean.find_cuts(system)
+        for kind in kinds:
+            version = texts.versions[kind]
+            counts = _count_cuts(scorer, version, clean, version.find_cuts(system))
+            scores[kind] = estimate_figures(np.stack(counts, axis=1), NoisyCutCounts, GOLD_FIGURES)
+    return scores
+
+
+class NoiseScorer:
+    """Adds noise to a sample of the text and to each gold set once, to score any system on."""
+
+    def __init__(
+        self, sample: Sequence[str], scorers: Sequence[BoundaryScorer], settings: NoiseSettings
+    ) -> None:
+        self._settings = settings
+        self._text = _NoisyTexts(Batch(next(batched(sample, _SAMPLE_CHARACTERS))), settings)
+        self._golds = [(scorer, _NoisyTexts(scorer.batch, settings)) for scorer in scorers]
+
+    def describe(self) -> dict[str, Any]:
+        """Return the settings, the number of lines, and one line with each kind of noise."""
+        lines = self._text.batch.texts
+        example = choose_example_lines(lines)[0]
+        noisy_examples = {
+            kind: "".join(noise.add_noise(example, kind, self._settings._replace(rate=1)))
+            for kind in noise.KINDS
+        }
+        examples = {"clean": example, **noisy_examples}
+        return {**self._settings._asdict(), "lines": len(lines), "examples": examples}
+
+    def score_all(self, systems: Sequence[System]) -> list[dict[str, Any]]:
+        """Return each one's estimates, under `text` by kind and under `gold` by set and kind."""
+        trees = []
+        with progress.track_stage("Scoring with noise", len(systems)) as advance:
+            for system in systems:
+                gold_scores = {
+                    scorer.gold.name: _score_gold(system, scorer, texts)
+                    for scorer, texts in self._golds
+                }
+                trees.append({"text": _score_text(system, self._text), "gold": gold_scores})
+                advance(1)
+        return trees
