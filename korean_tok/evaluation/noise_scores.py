@@ -13,7 +13,13 @@ from korean_tok.evaluation.analysis_files import AnalysisFile
 from korean_tok.evaluation.batch import Batch
 from korean_tok.evaluation.boundary_scores import BoundaryScorer
 from korean_tok.evaluation.examples import choose_example_lines
-from korean_tok.evaluation.figures import LOWER, Figure, estimate_figures, mark_not_applicable
+from korean_tok.evaluation.figures import (
+    HIGHER,
+    LOWER,
+    Figure,
+    estimate_figures,
+    mark_not_applicable,
+)
 from korean_tok.evaluation.noise import NoiseSettings
 from korean_tok.evaluation.statistics import CountArray, Estimate
 from korean_tok.evaluation.system import System
@@ -44,11 +50,18 @@ class NoisyCutCounts(NamedTuple):
     noisy_right_cuts: CountArray
 
 
+def _compute_f1(right_cuts: CountArray, cuts: CountArray, boundaries: CountArray) -> FloatArray:
+    f1: FloatArray = 2 * right_cuts / (cuts + boundaries)
+    return f1
+
+
+def _compute_noisy_f1(total: NoisyCutCounts) -> FloatArray:
+    return _compute_f1(total.noisy_right_cuts, total.noisy_cuts, total.boundaries)
+
+
 def _compute_f1_fall(total: NoisyCutCounts) -> FloatArray:
-    clean_f1 = 2 * total.clean_right_cuts / (total.clean_cuts + total.boundaries)
-    noisy_f1 = 2 * total.noisy_right_cuts / (total.noisy_cuts + total.boundaries)
-    fall: FloatArray = clean_f1 - noisy_f1
-    return fall
+    clean_f1 = _compute_f1(total.clean_right_cuts, total.clean_cuts, total.boundaries)
+    return clean_f1 - _compute_noisy_f1(total)
 
 
 TEXT_FIGURES: tuple[Figure[NoiseCounts], ...] = (
@@ -72,6 +85,7 @@ TEXT_FIGURES: tuple[Figure[NoiseCounts], ...] = (
 )
 GOLD_FIGURES: tuple[Figure[NoisyCutCounts], ...] = (
     Figure("f1_fall", "fall in F1", _compute_f1_fall, better=LOWER),
+    Figure("noisy_f1", "F1 under noise", _compute_noisy_f1, better=HIGHER, main=False),
 )
 
 

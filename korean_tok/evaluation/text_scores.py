@@ -86,7 +86,7 @@ _LINE_FIGURES: tuple[Figure[TextCounts], ...] = (
         needs_vocabulary=True,
     ),
     # The number of lines that do not decode to themselves.
-    Figure("lossy_lines", "lossy lines", lambda total: total.lossy_lines, places=0, better=LOWER),
+    Figure("lossy_lines", "lossy lines", lambda total: total.lossy_lines, places=0),
     # The number of lines for which an analyser has no result, as when it crashes.
     Figure("failed_lines", "failed lines", lambda total: total.failed_lines, places=0),
 )
@@ -132,6 +132,25 @@ class _RunningCounts:
         self.line_count += len(rows)
 
 
+class _TokenUses:
+    """How often each group of lines uses each token.
+
+    A Korean text uses few of a multilingual vocabulary's tokens, so only those get a column.
+    """
+
+    def __init__(self) -> None:
+        self._ids: IntArray = np.zeros(0, np.int64)  # of the columns, in order
+        self.counts: IntArray = np.zeros((_VOCABULARY_GROUPS, 0), np.int64)
+
+    def add(self, groups: IntArray, ids: IntArray) -> None:
+        new_ids = np.setdiff1d(ids, self._ids)
+        if len(new_ids):
+            places = np.searchsorted(self._ids, new_ids)
+            self._ids = np.insert(self._ids, places, new_ids)
+            self.counts = np.insert(self.counts, places, 0, axis=1)
+        np.add.at(self.counts, (groups, np.searchsorted(self._ids, ids)), 1)
+
+
 class TextScorer:
     """Keeps one system's counts, over all the text and for each file, as batches are added."""
 
@@ -145,7 +164,7 @@ class TextScorer:
 
         vocabulary = system.tokenizer.tokens if system.tokenizer else {}
         id_count = max(vocabulary, default=0) + 1
-        self._token_uses = np.zeros((_VOCABULARY_GROUPS, id_count), np.int64)
+        self._token_uses = _TokenUses()
         # A partial token holds bytes that are not whole characters.
         partial_ids = [token_id for token_id, token in vocabulary.items() if token.text is None]
         self._is_partial = np.zeros(id_count, bool)
@@ -186,7 +205,7 @@ class TextScorer:
 
         line_numbers = self._overall.line_count + np.arange(len(rows))
         token_groups = np.repeat(line_numbers, tokens.token_counts) % _VOCABULARY_GROUPS
-        np.add.at(self._token_uses, (token_groups, tokens.ids), 1)
+        self._token_uses.add(token_groups, tokens.ids)
         self._overall.add(rows)
 
         start = 0
@@ -216,9 +235,8 @@ class TextScorer:
         if not self._system.tokenizer:
             return mark_not_applicable(_VOCABULARY_FIGURES)
         vocab_size = self._system.tokenizer.vocab_size
-        # Unused tokens add nothing to either figure, and a short text leaves some groups empty.
-        is_used = self._token_uses.any(axis=0)
-        uses = self._token_uses[: self._overall.line_count, is_used].astype(float)
+        # A short text leaves some groups empty.
+        uses = self._token_uses.counts[: self._overall.line_count].astype(float)
         estimates = estimate(uses, lambda sums: _measure_vocabulary(sums, vocab_size))
         return {key: biased.recentre() for key, biased in estimates.items()}
 

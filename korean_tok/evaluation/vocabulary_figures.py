@@ -1,6 +1,6 @@
 """The figures in a vocabulary's summary. They are exact counts, so none has an interval."""
 
-from korean_tok.evaluation.figures import HIGHER, LOWER, Figure
+from korean_tok.evaluation.figures import HIGHER, Figure
 
 FIGURES: tuple[Figure[None], ...] = (
     Figure("hangul_tokens", "Hangul tokens", places=0, better=HIGHER),
@@ -12,5 +12,5 @@ FIGURES: tuple[Figure[None], ...] = (
     Figure("nouns", "nouns", places=0, main=False),
     Figure("forms_per_noun", "forms per noun", places=2),
     Figure("longest_token_syllables", "longest", places=0),
-    Figure("suspect_tokens", "suspects", places=0, better=LOWER),
+    Figure("suspect_tokens", "suspects", places=0),
 )

@@ -6,6 +6,7 @@ value in a system's entry, its interval under `intervals`, and its p-value under
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
+from itertools import product
 from typing import Any, NamedTuple
 
 from korean_tok.evaluation import (
@@ -40,7 +41,8 @@ HEADINGS_WITHOUT_GOLD = {
 MAX_LOST_SHARE = 0.001
 
 _VOCAB_SIZE_FIGURE: Figure[None] = Figure("vocab_size", "vocab", places=0)
-_LENGTH_KEYS = ("tokens", "bytes_per_token", "tokens_per_word", "extra_tokens")
+_LENGTH_KEYS = ("tokens", "bytes_per_token", "tokens_per_word")
+_CHANGE_KEYS = ("extra_tokens", "recut_words", "f1_fall")
 _FLATTERED_KEYS = (*_LENGTH_KEYS, "broken_syllable_rate", "precision", "wrong_cuts_per_100_words")
 
 
@@ -121,8 +123,8 @@ def list_paths(
     if has_noise:
         for figure in noise_scores.TEXT_FIGURES:
             paths += [("noise", "text", kind, figure.key) for kind in noise.KINDS]
-        for gold_name in gold_names:
-            paths += [("noise", "gold", gold_name, kind, "f1_fall") for kind in noise.KINDS]
+        for gold_name, kind in product(gold_names, noise.KINDS):
+            paths += [("noise", "gold", gold_name, kind, f.key) for f in noise_scores.GOLD_FIGURES]
     return paths
 
 
@@ -157,6 +159,8 @@ def format_measurement(figure: Figure[Any], measurement: Measurement) -> str:
 def is_ranked(system: Data, path: KeyPath) -> bool:
     """Return whether a system may be called the best in a figure."""
     key = path[-1]
+    if key in _CHANGE_KEYS:
+        return False  # a system that cuts at every syllable would change the least under noise
     if key in _LENGTH_KEYS and not system["vocab_size"]:
         return False  # an analyser has no vocabulary to fit into, and does not aim at few tokens
     gold_name = path[1] if path[0] == "gold" else None

@@ -34,7 +34,7 @@ _DISAGREEMENTS_SHOWN = 10
 _UNKNOWN_TAGS_SHOWN = 3
 # With less than this out of the vocabulary in any other way than as bytes, OOV is not shown.
 _MIN_WHOLE_OOV_RATE = 0.0005
-_SPEED_NOTE = "Speed is on one core once the analyser has loaded, and varies from run to run."
+_SPEED_NOTE = "Speed is for a line at a time, after loading. It varies from run to run."
 _CSV_HEADER = (
     "system",
     "section",
@@ -142,7 +142,7 @@ def _describe_tag_comparisons(data: Data, gold_name: str) -> str:
         if how:
             manner = f"compared {how}"
         elif system["has_coarse_tags"]:
-            manner = "too coarse for more than word classes"
+            manner = "coarse, and compared only as word classes,"
         elif unknown_tags:
             manner = f"of an unknown set ({', '.join(unknown_tags)})"
         else:

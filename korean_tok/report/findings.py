@@ -5,6 +5,7 @@ from itertools import combinations
 from typing import NamedTuple
 
 from korean_tok.evaluation import noise
+from korean_tok.evaluation.comparison import FIGURES
 from korean_tok.evaluation.references import KOALPACA, POLYGLOT_KO
 from korean_tok.report.columns import KeyPath, get_at
 from korean_tok.report.comparison_columns import (
@@ -28,7 +29,6 @@ _ANALYSERS_CAVEAT = (
     "Analysers differ in what they take a morpheme to be, so these figures also measure how near "
     "each one's conventions are to the gold's."
 )
-_MORPHEME_SUBJECTS = {"morpheme_f1": "morphemes", "tagged_f1": "morphemes with their tags"}
 
 
 def summarise_reproduction(data: Data) -> list[str]:
@@ -157,17 +157,17 @@ def _describe_cuts(systems: Sequence[Data], gold_name: str) -> Iterator[str]:
 
 def _describe_morphemes(systems: Sequence[Data], gold_name: str) -> Iterator[str]:
     """An analyser that loses text is ranked too, since what it loses is scored as missed."""
-    for key, subject in _MORPHEME_SUBJECTS.items():
+    clauses = []
+    for key in ("morpheme_f1", "tagged_f1"):
         ranking = _rank(systems, ("gold", gold_name, key))
-        if len(ranking) == 1:
-            (only,) = ranking
-            yield f"On {gold_name}, F1 for {subject} is {only.value:.3f} for {only.label}."
-        elif ranking:
+        if ranking:
             best, worst = ranking[-1], ranking[0]
-            yield (
-                f"On {gold_name}, F1 for {subject} runs from {best.value:.3f} for {best.label} to "
-                f"{worst.value:.3f} for {worst.label}."
-            )
+            clause = f"{FIGURES[key].heading} is {best.value:.3f} for {best.label}"
+            if len(ranking) > 1:
+                clause += f" at best, and {worst.value:.3f} for {worst.label} at worst"
+            clauses.append(clause)
+    if clauses:
+        yield f"On {gold_name}, {'; '.join(clauses)}."
 
 
 def _describe_speed(systems: Sequence[Data]) -> Iterator[str]:
@@ -205,7 +205,7 @@ def _describe_extras(systems: Sequence[Data]) -> Iterator[str]:
         yield f"Korean takes {ratios} times the tokens of the same text in English."
     tokenizers = [system for system in systems if system["vocab_size"]]
     for kind in ("typos", noise.NFD):
-        if extra := _describe_range(tokenizers, ("noise", "text", kind, "extra_tokens"), ".1%"):
+        if extra := _describe_range(tokenizers, ("noise", "text", kind, "extra_tokens"), ",.1%"):
             yield f"With {NOISE_HEADINGS[kind]}, the tokens grow by {extra.removeprefix('from ')}."
 
 
@@ -221,7 +221,7 @@ def _describe_agreement(labels: Sequence[str], agreement: Sequence[Sequence[floa
 def _summarise_analysers(data: Data) -> Iterator[str]:
     systems = data["systems"]
     for gold_name in list_real_golds(data):
-        yield " ".join(_describe_morphemes(systems, gold_name))
+        yield from _describe_morphemes(systems, gold_name)
     yield from _describe_speed(systems)
     yield from _describe_failures(systems)
     if list_real_golds(data):
@@ -237,9 +237,9 @@ def _summarise_tokenizers(data: Data) -> Iterator[str]:
     yield from _describe_failures(systems)
     for gold_name in list_real_golds(data):
         yield from _describe_cuts(_keep_whole(systems, gold_name), gold_name)
-        yield " ".join(_describe_morphemes(systems, gold_name))
+        yield from _describe_morphemes(systems, gold_name)
         yield from _describe_losses(systems, gold_name)
-    yield " ".join(_describe_extras(systems))
+    yield from _describe_extras(systems)
     yield _CAVEAT
 
 
@@ -248,7 +248,7 @@ def summarise(data: Data) -> list[str]:
     if data.get("findings"):
         return list(data["findings"])
     describe = _summarise_tokenizers if has_tokenizers(data) else _summarise_analysers
-    *sentences, closing = filter(None, describe(data))
+    *sentences, closing = describe(data)
     for gold_set in data["gold_sets"].values():
         if gold_set["by_mecab"] and len(data["systems"]) > 1:
             sentences.append(_describe_agreement(get_labels(data), gold_set["agreement"]))

@@ -65,18 +65,27 @@ def _format_heading(heading: str) -> str:
     return rf"\begin{{tabular}}[b]{{@{{}}r@{{}}}}{stacked}\end{{tabular}}"
 
 
-def _format_figure(cell: str) -> str:
-    """Set the interval in small type. The star takes no width, so that the digits line up."""
-    value, marks = split_cell(cell)
-    half_interval = marks.strip(" ±*")
-    text = _MINUS_SIGN.sub(r"\1$-$", _escape(value))
-    if isinstance(cell, BestCell):
-        text = rf"\textbf{{{text}}}"
-    if half_interval:
-        text += rf"\,{{\scriptsize$\pm${half_interval}}}"
-    if cell.endswith("*"):
-        text += r"\rlap{$^{*}$}"
-    return text
+def _get_half_interval(cell: str) -> str:
+    return split_cell(cell)[1].strip(" ±*")
+
+
+def _format_column(cells: Sequence[str]) -> list[str]:
+    """Each interval is given the width of the widest, and a star none, so the values line up."""
+    widest = max(map(_get_half_interval, cells), key=len)
+    formatted = []
+    for cell in cells:
+        text = _MINUS_SIGN.sub(r"\1$-$", _escape(split_cell(cell)[0]))
+        if isinstance(cell, BestCell):
+            text = rf"\textbf{{{text}}}"
+        marks = "$^{*}$" if cell.endswith("*") else ""
+        if half_interval := _get_half_interval(cell):
+            marks = rf"\,{{\scriptsize$\pm${half_interval}}}{marks}"
+        if marks:
+            text += rf"\rlap{{{marks}}}"
+        if widest:
+            text += rf"\hphantom{{\,\scriptsize$\pm${widest}}}"
+        formatted.append(text)
+    return formatted
 
 
 def _format_row(cells: Sequence[str]) -> str:
@@ -87,10 +96,9 @@ def _format_block(table: Table, indexes: Sequence[int]) -> list[str]:
     """Return the lines for some of a table's columns, of which the first names the rows."""
     figure_indexes = indexes[1:]
     headings = [_format_heading(table.header[index]) for index in figure_indexes]
-    rows = [
-        _format_row([_escape(row[0]), *(_format_figure(row[index]) for index in figure_indexes)])
-        for row in table.rows
-    ]
+    names = [_escape(row[0]) for row in table.rows]
+    columns = [_format_column([row[index] for row in table.rows]) for index in figure_indexes]
+    rows = [_format_row(cells) for cells in zip(names, *columns, strict=True)]
     return [
         r"\sbox0{\begin{tabular}{l" + "r" * len(figure_indexes) + "}",
         r"\toprule",

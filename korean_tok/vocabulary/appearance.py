@@ -28,6 +28,7 @@ _PATTERN_BY_KIND = {
     ),
     "an e-mail address": re.compile(r"[\w.]{2}@[A-Za-z]{2}"),
 }
+_DIGIT_OR_AT_SIGN = re.compile(r"[\d@]")
 _LONG_NUMBER = re.compile(r"\d{5,}")
 # A long number with more distinct digits than this, last zeros aside, is not a round sum.
 _MAX_DISTINCT_DIGITS = 3
@@ -40,6 +41,8 @@ _LIST = re.compile(
 
 def classify_contact_data(text: str) -> str | None:
     """Say what kind of personal data other than a name the text looks like, if any."""
+    if not _DIGIT_OR_AT_SIGN.search(text):  # this spares nearly every token the other searches
+        return None
     for kind, pattern in _PATTERN_BY_KIND.items():
         if pattern.search(text):
             return kind

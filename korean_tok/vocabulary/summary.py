@@ -15,17 +15,24 @@ from korean_tok.vocabulary.reachability import count_syllable_coverage
 from korean_tok.vocabulary.suspects import find_suspects
 
 _EXAMPLES_LISTED = 10
-_SPACE_BETWEEN_WORDS = re.compile(rb"\S +\S")
+_SPACE_BETWEEN_WORDS = re.compile(r"\S +\S")
 _CONJOINING_JAMO = re.compile("[\u1100-\u11ff]")
 # In UTF-8, the syllables run from EA B0 80 to ED 9E A3.
 _ENDS_INSIDE_SYLLABLE = re.compile(rb"(\xea[\xb0-\xbf]?|[\xeb\xec][\x80-\xbf]?|\xed[\x80-\x9e]?)\Z")
+_STARTS_INSIDE_CHARACTER = re.compile(rb"[\x80-\xbf]")
 _NOUN_FORM = re.compile(" ?([가-힣]{2,})")
 _MIN_NOUN_SYLLABLES = 2  # with no context, MeCab can read nearly any one syllable as a noun
 
 
-def _get_syllables_text(token: Token) -> str:
+def _get_whole_characters(token: Token) -> str:
     """Return a token's whole characters, with any jamo composed."""
     return hangul.compose(token.surface.decode(errors="ignore"))
+
+
+def _count_syllables(token: Token) -> int:
+    if token.surface.isascii():  # as most of a multilingual vocabulary is
+        return 0
+    return sum(map(len, hangul.SYLLABLE_RUN.findall(_get_whole_characters(token))))
 
 
 def _list_ordinary_tokens(tokenizer: Tokenizer) -> list[Token]:
@@ -57,10 +64,9 @@ def _count_partial_syllable_tokens(tokenizer: Tokenizer) -> int:
         elif index in used_ids or _ENDS_INSIDE_SYLLABLE.search(token.surface):
             is_partial = True
         else:
-            is_partial = bool(hangul.SYLLABLE_RUN.match(_get_syllables_text(token)))
-            is_partial = (
-                is_partial and 0x80 <= token.surface[0] < 0xC0
-            )  # it starts in mid-character
+            is_partial = bool(
+                _STARTS_INSIDE_CHARACTER.match(token.surface) and _count_syllables(token)
+            )
         if is_partial:
             count += 1
     return count
@@ -96,7 +102,9 @@ def _summarise(
 ) -> dict[str, Any]:
     ordinary_tokens = _list_ordinary_tokens(tokenizer)
     multi_word_tokens = [
-        token for token in ordinary_tokens if _SPACE_BETWEEN_WORDS.search(token.surface)
+        token
+        for token in ordinary_tokens
+        if _SPACE_BETWEEN_WORDS.search(_get_whole_characters(token))
     ]
     all_forms = list(_group_forms_by_noun(hangul_tokens, analyser).values())
     longest = sorted(hangul_tokens, key=_count_syllables, reverse=True)[:_EXAMPLES_LISTED]
@@ -118,10 +126,6 @@ def _summarise(
         "most_forms": [token.shown for token in max(all_forms, key=len, default=[])],
         "suspects": suspects[:_EXAMPLES_LISTED],
     }
-
-
-def _count_syllables(token: Token) -> int:
-    return sum(map(len, hangul.SYLLABLE_RUN.findall(_get_syllables_text(token))))
 
 
 def summarise_vocabularies(
