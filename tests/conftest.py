@@ -24,7 +24,7 @@ def pytest_addoption(parser):
 
 
 # A test with any of these markers is left out of the quick suite. pyproject.toml explains them.
-NOT_QUICK = {"torch", "extra", "browser", "network", "data", "slow"}
+NOT_QUICK = {"torch", "extra", "browser", "latex", "network", "data", "slow"}
 
 
 def pytest_ignore_collect(collection_path, config):

@@ -56,7 +56,7 @@ def compare(
         tokenizers: The systems to compare. Each is anything that `load` takes; an analyser's name,
             which is "mecab", "kiwi", "okt", "komoran", "kkma" or "hannanum"; a file of an
             analyser's output; or a function from a text to its pieces. The keys of a dict name
-            them, and so does the label in "LABEL=SYSTEM".
+            them, and so does the label in "label=system".
         texts: Strings to compare on, beside or in place of the files of `text`.
         parallel_records: Pairs such as ("안녕", "Hello"), dictionaries or a DataFrame, beside or in
             place of the files of `parallel`.

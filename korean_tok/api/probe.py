@@ -152,7 +152,7 @@ def probe(
 
     Args:
         tokenizers: Anything that `load` takes. Each is tested against the first. The keys of a dict
-            name them, and so does the label in "LABEL=SYSTEM". Search and classification also take
+            name them, and so does the label in "label=system". Search and classification also take
             an analyser's name, such as "mecab" or "okt", and a function from a text to its pieces.
         train_texts: Strings to train on, beside or in place of the files of `train`.
         test_texts: Strings to test on, beside or in place of the files of `text`.

@@ -157,7 +157,7 @@ def compare(
             The systems to compare. Each is anything that `load` takes; an analyser's name,
             which is "mecab", "kiwi", "okt", "komoran", "kkma" or "hannanum"; a file of an
             analyser's output; or a function from a text to its pieces. The keys of a dict
-            name them, and so does the label in "LABEL=SYSTEM".
+            name them, and so does the label in "label=system".
         text (str | PathLike[str] | Iterable[str | PathLike[str]], optional):
             Files, folders, globs or URLs of the text to compare on.
         gold (str | PathLike[str] | Iterable[str | PathLike[str]], optional):
@@ -1038,7 +1038,7 @@ def probe(
                 Callable[[str], Iterable[Any]]] | Mapping[str, Tokenizer | LiveTokenizer |
                 str | PathLike[str] | Callable[[str], Iterable[Any]]]):
             Anything that `load` takes. Each is tested against the first. The keys of a dict
-            name them, and so does the label in "LABEL=SYSTEM". Search and classification
+            name them, and so does the label in "label=system". Search and classification
             also take an analyser's name, such as "mecab" or "okt", and a function from a
             text to its pieces.
         train_texts (Iterable[str], optional):

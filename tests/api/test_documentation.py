@@ -20,8 +20,8 @@ from korean_tok.api.documentation import format_type
 ROOT = Path(__file__).parents[2]
 FUNCTIONS = [name for name in kt.__all__ if name.islower() and not name.startswith("_")]
 # Flags that only say how a command prints its result, and keywords that a command cannot give.
-ONLY_FLAGS = {"help", "json", "html", "markdown", "csv", "latex", "details", "breakdown"}
-ONLY_KEYWORDS = {"texts", "offline", "shard"}
+ONLY_FLAGS = {"help", "json", "html", "markdown", "csv", "latex", "pdf", "details", "breakdown"}
+ONLY_KEYWORDS = {"offline", "shard"}
 SPELLINGS = {"lambda": "lambda_", "special_token": "special_tokens", "added_token": "added_tokens"}
 
 
@@ -76,7 +76,8 @@ def test_keywords_are_the_commands_flags_under_the_same_headings(name, cli):
         keywords.remove("overwrite")  # these write no file in Python
     keyword_only = {key for key, p in parameters.items() if p.kind is p.KEYWORD_ONLY}
     assert keywords <= set(parameters)
-    assert keyword_only - ONLY_KEYWORDS <= keywords
+    in_memory = {key for key in keyword_only if key.endswith(("texts", "records"))}
+    assert keyword_only - in_memory - ONLY_KEYWORDS <= keywords
 
     headings = set(re.findall(r"(?m)^(\S.*):$", shown)) - {"Arguments", "Options", "Files to write"}
     sections = set(re.findall(r"(?m)^(\S.*):$", function.__doc__)) - {"Args", "Returns", "Example"}
@@ -105,7 +106,8 @@ def test_types_are_what_python_takes():
     assert format_type(hints["dictionary"]) == "str | PathLike[str] | None"
     assert format_type(hints["max_memory"]) == "int | float | str | None"
     assert format_type(hints["segmenter"]) == (
-        'Literal["mecab", "kiwi", "gold"] | Callable[[str], Iterable[Any]] | None'
+        'Literal["mecab", "kiwi", "okt", "komoran", "kkma", "hannanum", "gold"] | '
+        "Callable[[str], Iterable[Any]] | None"
     )
 
 

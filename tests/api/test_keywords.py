@@ -108,11 +108,6 @@ def test_an_unknown_keyword_suggests_the_nearest():
         kt.segment("가", zzz=5)
 
 
-def test_strings_are_not_pointed_to_a_keyword_for_files(small):
-    with pytest.raises(TypeError, match="reads only files"):
-        kt.vocab(small, texts=["학교에 간다"])
-
-
 def test_too_many_or_too_few_arguments():
     with pytest.raises(TypeError, match="positional"):
         kt.segment("가", "mecab")

@@ -127,11 +127,13 @@ def test_compare_writes_each_kind_of_file(cli, saved, tmp_path):
     expected = kt.compare(["t"], "b.txt", "gold.txt")
     words = ["compare", "t", "--text", "b.txt", "--gold", "gold.txt"]
     kinds = ("html", "markdown", "csv", "latex")
-    file_flags = [f"--{kind}={kind}" for kind in (*kinds, "details")]
+    file_flags = [f"--{kind}={kind}" for kind in (*kinds, "details", "pdf")]
 
     assert json.loads(cli(*words, *file_flags, "--json").out) == expected.to_dict()
     for kind in kinds:
-        assert (tmp_path / kind).read_text("utf-8") == getattr(expected, f"to_{kind}")()
+        content = getattr(expected, f"to_{kind}")(tmp_path / "from-python" / kind)
+        assert (tmp_path / kind).read_text("utf-8") == content
+    assert (tmp_path / "pdf").read_bytes() == expected.to_pdf()
     details = (tmp_path / "details").read_text("utf-8").splitlines()
     assert len([json.loads(line) for line in details]) == 2
     assert cli(*words, "--breakdown").out == expected.to_text(breakdown=True, width=160)

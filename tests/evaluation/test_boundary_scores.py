@@ -31,6 +31,7 @@ def test_the_main_figures_worked_by_hand(score, write_gold):
             "hidden_recall": None,
             # Of 10 pieces and 10 gold morphemes, 5 match: 에서, 했, 다, 바다 and 가.
             "morpheme_f1": 2 * 5 / (10 + 10),
+            "word_class_f1": None,
             "tagged_f1": None,
             "word_accuracy": None,
         }

@@ -59,7 +59,8 @@ def test_a_system_that_loses_text_is_not_named_the_best(make_bpe, tiny_llama, wr
 
 def test_a_function_that_drops_words_is_not_named_the_best():
     compared = {"first": lambda text: text.split()[:1], "words": str.split, "characters": list}
-    assert "words needs the fewest tokens" in kt.compare(compared, texts=SAMPLE).to_text()
+    report = kt.compare(compared, texts=SAMPLE).to_text()
+    assert "first loses 88.2%" in report and "fewest" not in report
 
 
 def test_a_change_of_case_or_spacing_loses_nothing(make_bpe, score):

@@ -11,9 +11,11 @@ from korean_tok.tokenizer.patterns import GPT2
 
 def assert_equal_rows(*compared):
     named = {str(number): system for number, system in enumerate(compared)}
-    first, *others = kt.compare(named, texts=SAMPLE[:20]).to_dict()["systems"]
+    first, *others = kt.compare(named, texts=SAMPLE[:20], vocabulary=True, noise=True).to_dict()[
+        "systems"
+    ]
     for entry in others:
-        for key in ("vocab_size", "text", "gold"):
+        for key in ("vocab_size", "text", "gold", "vocabulary", "noise"):
             assert entry[key] == first[key], entry["name"]
 
 
@@ -42,6 +44,8 @@ def test_a_class_with_rules_of_its_own_is_scored_by_its_pieces(score):
 
     entry = score(CanineTokenizer(), texts=["학교에 간다"])
     assert (entry["name"], entry["text"]["tokens"]) == ("CanineTokenizer", 6)
+    with pytest.raises(kt.InputError, match="can only be compared"):
+        kt.load(CanineTokenizer())
 
 
 @pytest.mark.extra
@@ -75,6 +79,27 @@ def test_a_processor_of_sentencepiece(counts, tmp_path):
     assert_equal_rows(model, live, live.encode_as_pieces)
 
 
+@pytest.mark.torch
+def test_a_live_tokenizer_works_in_every_job(folder, tmp_path):
+    from transformers import AutoTokenizer
+
+    def run_jobs(given, output):
+        extended = kt.extend(given, texts=["쀍쀍 뷁뷁"] * 5, add=5)
+        return [
+            kt.load(given).role_ids(),
+            kt.vocab(given, search="학교"),
+            kt.inspect(given)["scripts"],
+            extended.tokens,
+            kt.prune(given, texts=SAMPLE[:5]).tokens,
+            kt.encode_corpus(given, output=output / "ids", texts=SAMPLE)["tokens"],
+            kt.export(given, output / "t.tiktoken", format="tiktoken")[0].read_bytes(),
+            kt.probe(given, train_texts=SAMPLE).to_dict()["systems"][0]["bits_per_byte"],
+        ]
+
+    live = AutoTokenizer.from_pretrained(folder)
+    assert run_jobs(live, tmp_path / "a") == run_jobs(folder, tmp_path / "b")
+
+
 def test_a_method_of_our_own_tokenizer(small):
     assert_equal_rows(small, small.tokenize, small.encode)
 
@@ -82,3 +107,5 @@ def test_a_method_of_our_own_tokenizer(small):
 def test_any_other_object_is_refused():
     with pytest.raises(kt.InputError, match=r"expected a tokenizer of .* but saw <codecs"):
         kt.compare([codecs.lookup("utf-8")], texts=["가"])
+    with pytest.raises(kt.InputError, match="expected a tokenizer of"):
+        kt.load(codecs.Codec())

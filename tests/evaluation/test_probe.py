@@ -140,7 +140,7 @@ def test_the_command_holds_text_out_and_takes_what_compare_takes(cli, small, cor
     assert all(list(system["by_file"]) == ["train.txt"] for system in result["systems"])
 
     page = (tmp_path / "p.html").read_text("utf-8")
-    assert page.count("<polyline") == 2
+    assert page.count("<svg") == 2
     assert "<t>" not in page
     assert "&lt;t&gt;" in page
 

@@ -22,6 +22,8 @@ def test_every_figure_of_a_text_worked_by_hand(tiny_llama):
             "bytes_per_token": 18 / 9,
             "tokens_per_word": 9 / 2,
             "oov_rate": 1 / 7,
+            "whole_oov_rate": 0,
+            "failed_lines": 0,
             "broken_syllable_rate": 1 / 5,
             "lossy_lines": 0,
             "vocabulary_use": 9 / 265,

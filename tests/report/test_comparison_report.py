@@ -10,7 +10,7 @@ from support import SAMPLE, write
 import korean_tok as kt
 from korean_tok.evaluation.comparison import FIGURES
 from korean_tok.report.breakdown_tables import build_breakdown_tables
-from korean_tok.report.comparison_cells import Measurement, format_measurement
+from korean_tok.report.comparison_columns import Measurement, format_measurement
 from korean_tok.report.comparison_plots import build_plots, plot_trade_off
 from korean_tok.report.comparison_tables import build_example_tables, build_main_tables
 
@@ -45,10 +45,11 @@ def list_cells(tables):
 @pytest.mark.parametrize(
     ("key", "measurement", "cell"),
     [
-        ("f1", Measurement(0.8641, [0.86, 0.868], 0.049), "0.864 ±.004*"),
+        ("f1", Measurement(0.8641, [0.86, 0.868], 0.049), "0.864 ±.004"),
         ("f1", Measurement(1, [1, 1], 0.05), "1.000"),
         ("oov_rate", Measurement(0.3076, [0.29, 0.32]), "30.76 ±1.50"),
         ("tokens", Measurement(748003, [7e5, 8e5]), "748,003"),
+        ("f1_fall", Measurement(-0.0001), "0.000"),
         ("f1", Measurement(None), "–"),
     ],
 )
@@ -59,40 +60,75 @@ def test_the_form_of_a_cell(key, measurement, cell):
 def test_a_cell_has_its_value_its_half_interval_and_a_star_where_it_differs(without_gold):
     data = without_gold.to_dict()
     table = build_main_tables(data)[0]
-    column = table.header.index("OOV %")
+    column = table.header.index("broken syllables %")
     _, same, different = (row[column] for row in table.rows)
-    value = data["systems"][2]["text"]["oov_rate"]
-    low, high = data["systems"][2]["intervals"]["text"]["oov_rate"]
+    value = data["systems"][2]["text"]["broken_syllable_rate"]
+    low, high = data["systems"][2]["intervals"]["text"]["broken_syllable_rate"]
     assert different == f"{100 * value:.2f} ±{50 * (high - low):.2f}*"
     assert "*" not in same
     assert [row[1] for row in table.rows] == ["900", "900", "400"]
 
 
-def test_the_main_tables_leave_out_what_does_not_apply(by_hand):
-    tables = build_main_tables(by_hand.to_dict())
-    assert list_cells(tables) == {
-        "Text: 1 lines, 16 bytes": [
-            ["system", "tokens", "bytes per token", "tokens per word", "lossy lines"],
-            ["words", "2", "8.000", "1.000", "0"],
-            ["tagger", "4", "4.000", "2.000", "0"],
-        ],
-        "Boundaries against g: 1 gold sentences": [
-            ["system", "tokens per word", "precision", "recall", "F1", "wrong cuts per 100 words"],
-            ["words", "1.000", "–", "0.000", "0.000", "0.0"],
-            ["tagger", "2.000", "0.500", "1.000", "0.667", "50.0"],
-            ["(MeCab itself)", "1.500", "1.000", "1.000", "1.000", "0.0"],
-            ["(every syllable)", "2.500", "0.333", "1.000", "0.500", "100.0"],
-        ],
-        "Restored morphemes against g": [
-            ["system", "morpheme F1", "tagged F1", "word accuracy"],
-            ["words", "0.000", "–", "–"],
-            ["tagger", "0.500", "0.250", "0.000"],
-        ],
-    }
-    assert tables[1].note.startswith("50.0% of the gold boundaries are hidden")
-    assert tables[2].note == (
-        "Tags are missing for words. Tags are compared as they are for tagger."
+def test_analysers_lead_with_accuracy_and_what_does_not_apply_is_left_out(by_hand):
+    data = by_hand.to_dict()
+    words, tagger = (system["speed"] for system in data["systems"])
+    assert words["kb_per_second"] > 0 and tagger["kb_per_second"] is None  # it is a file
+    words["kb_per_second"] = 1200
+    tables = build_main_tables(data)
+    assert list(list_cells(tables).items()) == [
+        (
+            "Morphemes against g: 1 gold sentences",
+            [
+                [
+                    "system",
+                    "boundary F1",
+                    "morpheme F1",
+                    "tagged F1",
+                    "word accuracy",
+                    "KB per second",
+                ],
+                ["words", "0.000", "0.000", "–", "–", "1,200"],
+                ["tagger", "0.667", "0.500", "0.250", "0.000", "–"],
+            ],
+        ),
+        (
+            "Boundaries against g: 1 gold sentences",
+            [
+                [
+                    "system",
+                    "tokens per word",
+                    "precision",
+                    "recall",
+                    "F1",
+                    "wrong cuts per 100 words",
+                ],
+                ["words", "1.000", "–", "0.000", "0.000", "0.0"],
+                ["tagger", "2.000", "0.500", "1.000", "0.667", "50.0"],
+                ["(MeCab itself)", "1.500", "1.000", "1.000", "1.000", "0.0"],
+                ["(every syllable)", "2.500", "0.333", "1.000", "0.500", "100.0"],
+            ],
+        ),
+        (
+            "Text: 1 lines, 16 bytes",
+            [
+                ["system", "tokens", "bytes per token", "tokens per word"],
+                ["words", "2", "8.000", "1.000"],
+                ["tagger", "4", "4.000", "2.000"],
+            ],
+        ),
+    ]
+    assert tables[0].note.startswith(
+        "Tags are missing for words. Tags are compared as they are for"
     )
+    assert tables[1].note.startswith("50.0% of the gold boundaries are hidden")
+
+
+def test_oov_is_shown_only_where_it_is_more_than_broken_syllables(without_gold, small, counts):
+    assert without_gold.to_dict()["systems"][2]["text"]["oov_rate"] > 0
+    assert "OOV" not in without_gold.to_markdown()
+    result = kt.compare([small, kt.train(counts, "mecab-vocab", 900)], texts=SAMPLE)
+    assert "OOV %" in result.to_text()
+    assert "MeCab is needed to encode with: mecab-vocab." in result.to_text()
 
 
 def test_the_breakdown_and_the_examples(by_hand):
@@ -120,7 +156,7 @@ def test_the_tables_with_no_gold_and_several_files(tmp_path):
     write(tmp_path / "b.txt", "책")
     data = kt.compare({"words": str.split, "mecab": "mecab"}, tmp_path).to_dict()
     main_tables = build_main_tables(data)
-    assert main_tables[0].note.endswith("MeCab is needed to encode with: mecab.")
+    assert main_tables[0].header[:2] == ["system", "KB per second"]
     tables = list_cells([*main_tables, *build_breakdown_tables(data)])
     assert tables["Agreement with each other"][1:] == [
         ["words", "1.000", "0.000"],
@@ -134,9 +170,12 @@ def test_the_tables_with_no_gold_and_several_files(tmp_path):
     assert list(tables)[-1] == "The share of MeCab's cuts made, by kind"
 
 
-def test_the_vocabulary_table_has_what_the_main_ones_lack(without_gold):
-    table = next(build_breakdown_tables(without_gold.to_dict()))
-    assert table.header[1:] == ["vocabulary used %", "Rényi efficiency", "stem consistency: mecab"]
+def test_renyi_efficiency_is_shown_only_at_one_size(without_gold):
+    data = without_gold.to_dict()
+    assert build_breakdown_tables(data)[0].header[1:] == ["vocabulary used %"]
+    del data["systems"][2]
+    assert build_breakdown_tables(data)[0].header[1:] == ["vocabulary used %", "Rényi efficiency"]
+    assert "stem consistency" not in without_gold.to_markdown()
 
 
 def test_the_csv_has_every_figure_unrounded(without_gold):
@@ -229,16 +268,21 @@ def test_changing_the_dictionary_does_not_change_the_comparison(by_hand):
     assert by_hand.to_dict()["systems"]
 
 
-def test_more_is_higher_and_further_right(without_gold):
-    first, _, worse = plot_trade_off(without_gold.to_dict(), "mecab").traces
-    assert worse.points[0].x > first.points[0].x
-    assert worse.points[0].y < first.points[0].y  # in SVG, y grows downwards
+def test_the_trade_off_has_each_systems_figures(without_gold):
+    data = without_gold.to_dict()
+    name, (point,) = plot_trade_off(data, "mecab").series[2]
+    figures = data["systems"][2]["gold"]["mecab"]
+    assert (name, *point[:2]) == (
+        "c",
+        figures["tokens_per_word"],
+        figures["wrong_cuts_per_100_words"],
+    )
 
 
 def test_of_the_references_only_mecab_is_plotted(by_hand):
     (plot,) = build_plots(by_hand.to_dict())
     assert plot.title == "Tokens against wrong cuts: g"
-    assert [trace.label.text for trace in plot.traces] == ["words", "tagger", "MeCab itself"]
+    assert [name for name, _ in plot.series] == ["words", "tagger", "MeCab itself"]
 
 
 def test_a_series_is_plotted_by_size_for_each_figure_that_varies(without_gold):
@@ -251,10 +295,9 @@ def test_a_series_is_plotted_by_size_for_each_figure_that_varies(without_gold):
         "Agreement (F1) by size: mecab",
         "Other cuts per 100 words by size: mecab",
     ]
-    assert "Tokens by size" not in plots
-    plot = plots["OOV % by size"]
-    (trace,) = plot.traces
-    percent = 100 * data["systems"][2]["text"]["oov_rate"]
-    assert (trace.label.text, trace.points[1].y) == ("a", plot.y_axis.to_pixel(percent))
-    bottom, top = trace.points[1].y_interval
-    assert top < trace.points[1].y < bottom
+    assert {"Tokens by size", "Rényi efficiency by size"}.isdisjoint(plots)
+    ((name, points),) = plots["Broken syllables % by size"].series
+    percent = 100 * data["systems"][2]["text"]["broken_syllable_rate"]
+    assert (name, points[1].x, points[1].y) == ("a", 400, percent)
+    low, high = points[1].y_interval
+    assert low < percent < high

@@ -54,7 +54,7 @@ def test_a_summary_names_the_best_and_the_worst():
         "Some lines do not come back whole from b.",
         "On g, b makes the fewest wrong cuts, 5.0 per 100 words, and analyser the most, 30.0. "
         "The best boundary F1 is 0.900, by a.",
-        "With restored forms and their tags, F1 on g is 0.800 for analyser and 0.700 for a.",
+        "On g, tagged F1 is 0.800 for analyser at best, and 0.700 for a at worst.",
         "These figures describe how text is cut. They do not measure a model's quality.",
     ]
 
@@ -81,11 +81,22 @@ def test_a_tie_in_wrong_cuts_gives_the_best_f1_with_its_own_system():
 
 
 def test_a_summary_of_one_system():
-    systems = [make_system("a", 1500, tagged=0.7, vocab_size=None)]
+    systems = [make_system("a", 1500, tagged=0.7)]
     assert summarise({"systems": systems, "gold_sets": REAL_GOLD})[:-1] == [
         "A token of a holds 3.00 bytes of this text.",
         "On g, a makes 1.0 wrong cuts per 100 words, and its boundary F1 is 0.500.",
-        "With restored forms and their tags, F1 on g is 0.700 for a.",
+        "On g, tagged F1 is 0.700 for a.",
+    ]
+
+
+def test_analysers_lead_with_accuracy_and_speed():
+    systems = [
+        make_system("a", 1500, tagged=0.7, vocab_size=None) | {"speed": {"kb_per_second": 1200}},
+        make_system("b", 1000, tagged=0.8, vocab_size=None) | {"speed": {"kb_per_second": 6}},
+    ]
+    assert summarise({"systems": systems, "gold_sets": REAL_GOLD})[:-1] == [
+        "On g, tagged F1 is 0.800 for b at best, and 0.700 for a at worst.",
+        "a is the fastest analyser here, at 1,200 KB a second, and b the slowest, at 6.",
     ]
 
 

@@ -54,7 +54,7 @@ def test_a_folder_of_sizes_is_compared_and_plotted(cli, counts, tmp_path):
     assert list(systems) == [("polyglot", "400"), ("polyglot", "1000")]
     assert "Bytes per token by size" in (tmp_path / "out.html").read_text("utf-8")
     latex = (tmp_path / "out.tex").read_text("utf-8")
-    assert r"a\_1/400 & 400 & " in latex and r"OOV \%" in latex
+    assert r"a\_1/400 & 400 & " in latex and r"syllables \%" in latex
 
 
 @pytest.mark.browser
@@ -72,7 +72,7 @@ def test_the_page_in_a_browser(printed, tmp_path):
         page.on("pageerror", lambda error: errors.append(error))
         page.goto((tmp_path / "out.html").as_uri())
         assert (page.title(), len(requests), errors) == ("Tokenizer comparison", 1, [])
-        assert page.locator("svg .point").count() == 2
+        assert page.locator("svg text", has_text=NAME).count() == 1
 
         page.select_option("#order", "file")
         assert MARKUP in page.locator(".sentence").first.inner_text()
@@ -84,3 +84,7 @@ def test_the_page_in_a_browser(printed, tmp_path):
         get_mark = "kind => getComputedStyle(document.querySelector(kind), '::before').content"
         marks = {page.evaluate(get_mark, kind) for kind in (".right", ".wrong", ".missed")}
         assert len(marks) == 3
+
+        # On a phone, a wide table scrolls by itself, and the page does not.
+        page.set_viewport_size({"width": 390, "height": 800})
+        assert page.evaluate("document.documentElement.scrollWidth") == 390

@@ -23,7 +23,7 @@ TASKS = {
 @pytest.fixture
 def inputs(cli, small, tmp_path):
     small.save("t")
-    rows = [f"{text} <i>\t{text.split()[0]}에 <b>\t{len(text) % 2}" for text in SAMPLE]
+    rows = [f"{text} <i>\t{text.split()[0]}에 <b>x\t{len(text) % 2}" for text in SAMPLE]
     write(tmp_path / "a.tsv", "\n".join(["text\tquery\tlabel", *rows]))
     write(tmp_path / "b.txt", "학교에 간다\n책을 읽는다")
 
@@ -34,7 +34,7 @@ def test_every_format_has_the_figures_and_keeps_text_as_text(task, cli, inputs, 
     result = json.loads(cli("probe", "t", *arguments.split(), *FLAGS, "--json").out)
     for name, path in FILES.items():
         written = (tmp_path / path).read_bytes().decode()
-        assert written == getattr(kt.Probe(result), f"to_{name}")()
+        assert written == getattr(kt.Probe(result), f"to_{name}")(tmp_path / "again" / path)
         assert (key if name == "csv" else heading) in written
 
     result = json.loads(json.dumps(result).replace('"t"', json.dumps(HOSTILE)))  # rename the system
@@ -46,7 +46,7 @@ def test_every_format_has_the_figures_and_keeps_text_as_text(task, cli, inputs, 
     assert float(row["low"]) <= float(row["value"]) <= float(row["high"])
     assert row["system"].startswith("'=1")
     for page in (probe.to_html(), probe.to_markdown(), probe._repr_html_()):
-        assert not any(tag in page for tag in ("<script>", "<b>", "<i>"))
+        assert not any(tag in page for tag in ("<script>", "<b>x", "<i>"))
     assert r"x\_\&" in probe.to_latex()
     assert "\x1b" not in probe.to_text()
 

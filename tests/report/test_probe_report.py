@@ -72,7 +72,7 @@ def test_a_transformer_with_several_seeds(figures):
 
 def test_the_page_plots_only_the_systems_that_have_a_model(figures):
     page = kt.Probe(figures).to_html()
-    assert re.findall(r'<text class="mark".*?>(.*?)<', page) == ["a", "b", "a", "b"]
+    assert re.findall(r">([a-z])</text>", page) == ["a", "b", "a", "b"]
     assert ">7</text>" in page and ">8</text>" in page  # thousand tokens, and million bytes
     figures["systems"] = figures["systems"][2:]
     assert "<svg" not in kt.Probe(figures).to_html()

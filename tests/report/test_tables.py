@@ -3,9 +3,9 @@
 import pytest
 
 from korean_tok.report.tables import (
+    BestCell,
     Table,
     format_csv,
-    format_latex,
     format_markdown,
     format_text,
     format_tsv_line,
@@ -77,21 +77,9 @@ def test_markdown():
     ]
 
 
-def test_latex():
-    assert format_latex([TABLE]).splitlines()[1:] == [
-        r"\begin{table*}",
-        r"\centering\small",
-        r"\begin{tabular}{lr}",
-        r"\toprule",
-        r"system & F1 \% \\",
-        r"\midrule",
-        r"a\_b & 0.5 $\pm$.1$^{*}$ \\",
-        r"한글 & -- \\",
-        r"\bottomrule",
-        r"\end{tabular}",
-        r"\caption{Title. A \textless{}note\textgreater{}.}",
-        r"\end{table*}",
-    ]
+def test_markdown_has_the_best_value_in_bold():
+    table = Table("", ["system", "F1"], [["a", BestCell("0.5 ±.1*")]])
+    assert r"| a | **0.5** ±.1\* |" in format_markdown([table])
 
 
 def test_a_spreadsheet_runs_no_cell_as_a_formula():

@@ -1,0 +1,107 @@
+"""`compare --vocabulary` and `--parallel`."""
+
+import json
+
+import pytest
+from support import SAMPLE, write
+
+import korean_tok as kt
+from korean_tok.tokenizer.formats.stock import StockTokenizer
+from korean_tok.tokenizer.formats.tiktoken_file import convert_ranks
+from korean_tok.tokenizer.patterns import GPT2
+
+PAIRS = [("안하세요", "OK"), ("안녕", "OK OK")]  # 5 + 5 tokens of tiny_llama, against 1 + 2
+
+
+def make_byte_level(*tokens):
+    surfaces = [bytes([byte]) for byte in range(256)]
+    surfaces += [token.encode() if isinstance(token, str) else token for token in tokens]
+    ranks = {surface: rank for rank, surface in enumerate(surfaces)}
+    return StockTokenizer(convert_ranks(ranks, GPT2, {}), "mine")
+
+
+def summarise(*systems):
+    data = kt.compare(systems, texts=SAMPLE[:3], vocabulary=True).to_dict()
+    return [system["vocabulary"] for system in data["systems"]]
+
+
+def test_the_counts_worked_by_hand():
+    forms = ["학교", " 학교", " 학교에서", " 학교를"]
+    partial = ["요".encode() + b"\xed\x95", b"\x95" + "요".encode()]
+    others = [" 정부", "가", "뷁", " 수 있", " 씨발", "漢".encode()[:2], " \xa0 \xa0", "ab"]
+    (summary,) = summarise(make_byte_level(*forms, *partial, *others))
+    assert summary["hangul_tokens"] == 11
+    assert summary["hangul_share"] == 11 / 270
+    assert (summary["whole_syllables"], summary["whole_common_syllables"]) == (2, 1)
+    assert summary["partial_syllable_tokens"] == 2 + 4 + 64  # and the bytes that syllables have
+    assert summary["multi_word_tokens"] == 1
+    assert summary["most_forms"] == ["학교", "␣학교", "␣학교에서", "␣학교를"]
+    assert summary["forms_per_noun"] == (4 + summary["nouns"] - 1) / summary["nouns"]
+    assert (summary["longest"][0], summary["longest_token_syllables"]) == ("␣학교에서", 4)
+    assert [suspect["token"] for suspect in summary["suspects"]] == ["␣씨발"]
+
+
+def test_overlap_is_by_text_whatever_the_format(tiny_llama, tmp_path):
+    wordpiece = write(tmp_path / "vocab.txt", "[UNK]\n학교\n##요\n##학교")
+    write(tmp_path / "tokenizer_config.json", '{"do_lower_case": false}')
+    summaries = summarise(make_byte_level(" 학교", "요", "안"), "mecab", tiny_llama, wordpiece)
+    assert summaries[1] is None
+    assert summaries[0]["shared_hangul_tokens"] == [3, None, 2, 2]
+    assert summaries[3]["shared_hangul_tokens"] == [2, None, 1, 3]
+
+
+def test_jamo_are_composed_before_they_are_counted(counts):
+    (summary,) = summarise(kt.train(counts, "jamo-bpe", 700))
+    assert summary["longest_token_syllables"] > 1 and summary["partial_syllable_tokens"] > 67
+
+
+def test_the_tables_and_the_csv(tiny_llama):
+    systems = {"a": make_byte_level("요", "안", "가"), "b": tiny_llama}
+    result = kt.compare(systems, vocabulary=True, parallel_records=PAIRS)
+    markdown = result.to_markdown()
+    assert "| a | – | 66.7 |" in markdown and "| b | 50.0 | – |" in markdown
+    assert "Hangul tokens number from 3 (a) to 4 (b)." in markdown
+    assert "b,vocabulary,,hangul_tokens,4," in result.to_csv()
+
+
+@pytest.mark.parametrize(
+    ("files", "flags"),
+    [
+        ({"p.csv": "EN,KO\nOK,안하세요\nOK OK,안녕\nalone,\n"}, []),
+        (
+            {"p.tsv": "원문\t번역\n안하세요\tOK\n안녕\tOK OK"},
+            ["--korean-field=원문", "--english-field=번역"],
+        ),
+        (
+            {
+                "p.jsonl": "\n".join(
+                    json.dumps({"translation": {"ko": k, "en": e}}) for k, e in PAIRS
+                )
+            },
+            [],
+        ),
+        ({"a.en": "OK\n\nOK OK\n\n", "a.ko": "안하세요\n혼자\n안녕"}, []),
+    ],
+)
+def test_what_korean_costs_against_english(files, flags, tiny_llama, cli, tmp_path):
+    tiny_llama.save("t")
+    flags = flags + [f"--parallel={write(tmp_path / name, text)}" for name, text in files.items()]
+    data = json.loads(cli("compare", "t", "--json", *flags).out)
+    expected = {"korean_tokens": 10, "english_tokens": 3, "korean_per_english": 10 / 3}
+    assert data["systems"][0]["parallel"] == expected
+    in_memory = kt.compare(tiny_llama, parallel_records=PAIRS).to_dict()
+    assert data["signature"] == in_memory["signature"] and "|parallel:" in data["signature"]
+
+
+def test_a_text_that_is_not_parallel_is_refused(small, tmp_path):
+    korean = write(tmp_path / "a", "가나\n다라")
+    with pytest.raises(kt.InputError, match=r"a has 2 lines and .*b has 1"):
+        kt.compare(small, parallel=[korean, write(tmp_path / "b", "x")])
+    with pytest.raises(kt.InputError, match="are not Korean with English"):
+        kt.compare(small, parallel=[korean, write(tmp_path / "b", "마바\n사 x")])
+    with pytest.raises(kt.InputError, match="are not Korean with English"):
+        kt.compare(small, parallel_records=[pair[::-1] for pair in PAIRS])
+    with pytest.raises(kt.InputError, match="are for --parallel"):
+        kt.compare(small, korean_field="ko")
+    with pytest.raises(kt.InputError, match="need a tokenizer"):
+        kt.compare("mecab", vocabulary=True)
