@@ -4,14 +4,14 @@ from collections.abc import Iterable
 from typing import Any
 
 from korean_tok.analysis.analysers import AnalyserOptions
-from korean_tok.api.job_options import NOISE_RATE, CompareOptions, ExtraOptions
+from korean_tok.api.job_options import NOISE_RATE, CompareOptions, MeasureOptions
 from korean_tok.api.keywords import accepts
 from korean_tok.corpus.corpus import Corpus, open_corpora
 from korean_tok.corpus.read_options import ReadOptions
 from korean_tok.evaluation import comparison
-from korean_tok.evaluation.extras import Extras
 from korean_tok.evaluation.gold_files import read_gold_sets
 from korean_tok.evaluation.noise import NoiseSettings
+from korean_tok.evaluation.optional_measures import OptionalMeasures
 from korean_tok.evaluation.parallel_text import read_pairs
 from korean_tok.evaluation.system_loading import Comparables, load_systems
 from korean_tok.report.comparison_columns import get_column_name, list_paths
@@ -22,7 +22,7 @@ from korean_tok.support.files import Paths
 from korean_tok.support.options import parse_options
 
 
-def _prepare_extras(options: ExtraOptions, parallel: Corpus) -> Extras:
+def _prepare_measures(options: MeasureOptions, parallel: Corpus) -> OptionalMeasures:
     """Read any parallel text, and refuse an option that would do nothing."""
     pairs = []
     if parallel.is_given:
@@ -35,10 +35,10 @@ def _prepare_extras(options: ExtraOptions, parallel: Corpus) -> Extras:
         noise = NoiseSettings(options.noise_rate or NOISE_RATE, options.noise_seed or 0)
     elif options.noise_rate is not None or options.noise_seed is not None:
         raise InputError("--noise-rate and --noise-seed are for --noise. Add that flag.")
-    return Extras(options.vocabulary, pairs, noise)
+    return OptionalMeasures(options.vocabulary, pairs, noise)
 
 
-@accepts(CompareOptions, ExtraOptions, LayoutOptions, ReadOptions, AnalyserOptions)
+@accepts(CompareOptions, MeasureOptions, LayoutOptions, ReadOptions, AnalyserOptions)
 def compare(
     tokenizers: Comparables,
     text: Paths | None = None,
@@ -77,16 +77,16 @@ def compare(
     mecab = parse_options(AnalyserOptions, options)
     gold_sets = read_gold_sets(gold, offline=read_options.offline, encoding=read_options.encoding)
 
-    extra_options = parse_options(ExtraOptions, options)
-    corpus, parallel = open_corpora([text, extra_options.parallel], read_options, texts)
-    extras = _prepare_extras(extra_options, parallel.add_records(parallel_records))
+    measure_options = parse_options(MeasureOptions, options)
+    corpus, parallel = open_corpora([text, measure_options.parallel], read_options, texts)
+    measures = _prepare_measures(measure_options, parallel.add_records(parallel_records))
 
     layout = parse_options(LayoutOptions, options)
     figure_paths = list_paths(
         [gold_set.name for gold_set in gold_sets],
-        has_vocabulary=extras.vocabulary,
-        has_parallel=bool(extras.pairs),
-        has_noise=bool(extras.noise),
+        has_vocabulary=measures.vocabulary,
+        has_parallel=bool(measures.pairs),
+        has_noise=bool(measures.noise),
     )
     layout.check_names([get_column_name(path) for path in figure_paths])
 
@@ -98,9 +98,11 @@ def compare(
         texts_by_file = comparison.load_sample_text()
 
     systems = load_systems(tokenizers, mecab, read_options, gold_sets)
-    if (extras.vocabulary or extras.pairs) and not any(system.tokenizer for system in systems):
+    if (measures.vocabulary or measures.pairs) and not any(system.tokenizer for system in systems):
         raise InputError(
             "--vocabulary and --parallel need a tokenizer. Add one, or leave them out."
         )
-    results = comparison.compare(systems, texts_by_file, gold_sets, mecab.build_analyser(), extras)
+    results = comparison.compare(
+        systems, texts_by_file, gold_sets, mecab.build_analyser(), measures
+    )
     return Comparison(results).arrange(sort=layout.sort, columns=layout.columns)

@@ -35,7 +35,7 @@ NOISE_RATE = 0.2
 
 
 @dataclass(frozen=True)
-class ExtraOptions:
+class MeasureOptions:
     HEADING = "More to compare"
 
     vocabulary: bool = option(

@@ -18,6 +18,12 @@ from korean_tok.support.progress import log
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 
+# These keywords hold the data itself. It may be a stream, so it is not converted.
+_DATA_IN_MEMORY = (
+    *("texts", "corpus_texts", "train_texts", "test_texts", "tune_texts"),
+    *("records", "test_records", "parallel_records"),
+)
+
 
 def accepts(*declarations: type | Option) -> Callable[[_Function], _Function]:
     """Make a function public, with the options of these groups as its keywords.
@@ -37,7 +43,7 @@ def accepts(*declarations: type | Option) -> Callable[[_Function], _Function]:
         hidden = {name: _list_hidden_types(p, options.get(name)) for name, p in parameters.items()}
 
         def check(name: str, value: Any) -> Any:
-            if name.endswith(("texts", "records")):
+            if name in _DATA_IN_MEMORY:
                 return _check_stream(name, value)
             value = convert_keyword(name, value, parameters[name].annotation, *hidden[name])
             if value is None and name not in options:  # an option finds its own default

@@ -190,7 +190,8 @@ def compare(
 
     Tables:
         sort (str, optional):
-            Order the rows by this figure, from the best down. Name it as in the JSON.
+            Order the rows by this figure, from the best value down, or else from the
+            highest. Name it as in the JSON.
         columns (str | Iterable[str], optional):
             Show just these figures, in one table that takes the place of the main ones.
 
@@ -1118,7 +1119,8 @@ def probe(
 
     Tables:
         sort (str, optional):
-            Order the rows by this figure, from the best down. Name it as in the JSON.
+            Order the rows by this figure, from the best value down, or else from the
+            highest. Name it as in the JSON.
         columns (str | Iterable[str], optional):
             Show just these figures, in one table that takes the place of the main ones.
 

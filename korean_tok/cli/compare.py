@@ -8,7 +8,7 @@ import typer
 
 import korean_tok as kt
 from korean_tok.analysis.analysers import AnalyserOptions
-from korean_tok.api.job_options import CompareOptions, ExtraOptions, OutputOptions
+from korean_tok.api.job_options import CompareOptions, MeasureOptions, OutputOptions
 from korean_tok.cli import arguments, flags, printing, report_files
 from korean_tok.corpus.read_options import ReadOptions
 from korean_tok.report.layout_options import LayoutOptions
@@ -23,7 +23,7 @@ class _ReportFiles(report_files.ReportFiles):
 
 @flags.add_flags(
     CompareOptions,
-    ExtraOptions,
+    MeasureOptions,
     LayoutOptions,
     _ReportFiles,
     OutputOptions,

@@ -33,7 +33,7 @@ class Corpus:
     counts: list[Counts]  # text that was counted earlier
     arguments: list[str]  # the paths and globs, as the user wrote them
     reading: Reading  # the options, and the report of what has been read so far
-    records: Sequence[Any] = ()  # dictionaries that were passed from Python, for named fields
+    records: Sequence[Any] | None = None  # dictionaries that were passed from Python
 
     @property
     def name(self) -> str:
@@ -43,7 +43,8 @@ class Corpus:
     @property
     def is_given(self) -> bool:
         """Whether the user gave anything for it. It may still turn out to be empty."""
-        return bool(self.arguments or self.counts or self.records) or self.texts is not None
+        is_in_memory = self.texts is not None or self.records is not None
+        return bool(self.arguments or self.counts) or is_in_memory
 
     @property
     def has_text(self) -> bool:

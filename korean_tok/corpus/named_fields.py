@@ -155,12 +155,12 @@ def read_corpus_items(corpus: Corpus, fields: Sequence[Field]) -> Iterator[Item]
     """Do what `read_items` does for each file, and then for the records passed from Python."""
     for file in corpus.files:
         yield from read_items(file, fields, corpus.reading)
-    for number, record in enumerate(corpus.records, 1):
+    for number, record in enumerate(corpus.records or (), 1):
         if not isinstance(record, Mapping):
             raise InputError(
                 f"record {number} is a {type(record).__name__}. Give dictionaries, or a DataFrame."
             )
-    records = ((f"record {n}", dict(record)) for n, record in enumerate(corpus.records, 1))
+    records = ((f"record {n}", dict(record)) for n, record in enumerate(corpus.records or (), 1))
     yield from _find_items(records, "the records", fields, corpus.reading)
 
 

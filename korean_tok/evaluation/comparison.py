@@ -22,12 +22,12 @@ from korean_tok.evaluation import (
 )
 from korean_tok.evaluation.boundary_scores import BoundaryScore, BoundaryScorer
 from korean_tok.evaluation.examples import make_examples
-from korean_tok.evaluation.extras import NO_EXTRAS, Extras
 from korean_tok.evaluation.figures import Figure
 from korean_tok.evaluation.gold import GoldSet, build_sentence_from_analysis
 from korean_tok.evaluation.labels import make_labels
 from korean_tok.evaluation.morpheme_scores import MorphemeScore, score_morphemes
 from korean_tok.evaluation.noise_scores import NoiseScorer
+from korean_tok.evaluation.optional_measures import NO_MEASURES, OptionalMeasures
 from korean_tok.evaluation.results import Results, ScoredGold
 from korean_tok.evaluation.signature import make_signature
 from korean_tok.evaluation.statistics import Estimate
@@ -231,7 +231,7 @@ def compare(
     files: TextsByFile,
     golds: Sequence[GoldSet],
     mecab: Analyser,
-    extras: Extras = NO_EXTRAS,
+    measures: OptionalMeasures = NO_MEASURES,
 ) -> Results:
     """Score every system on the text and on each gold set.
 
@@ -240,7 +240,7 @@ def compare(
         files: The text, which is read once.
         golds: With none, MeCab's analysis of a sample of the text stands in for one.
         mecab: The analyser for that, and for the reference row beside real gold.
-        extras: What else to measure.
+        measures: What else to measure.
     """
     text = TextPass(systems)
     text.read(files)
@@ -250,7 +250,7 @@ def compare(
     scored_golds = _score_gold_sets(golds, systems)
     data: dict[str, Any] = {
         "format": FORMAT,
-        "signature": make_signature(text, scored_golds, mecab, systems, extras),
+        "signature": make_signature(text, scored_golds, mecab, systems, measures),
         "systems": _build_system_entries(systems, text, scored_golds),
         "text": {"lines": text.line_count, "bytes": text.byte_count},
         "gold_sets": {
@@ -263,19 +263,19 @@ def compare(
     entries = data["systems"]
     for entry, rate in zip(entries, speed.measure_speeds(systems, text.sample), strict=True):
         entry["speed"] = {speed.FIGURE.key: rate}
-    if extras.vocabulary:
+    if measures.vocabulary:
         summaries = summarise_vocabularies([system.tokenizer for system in systems], mecab)
         for entry, summary in zip(entries, summaries, strict=True):
             entry["vocabulary"] = summary
-    if extras.pairs:
-        data["parallel"] = {"pairs": len(extras.pairs)}
-        trees = [parallel_text.score_pairs(system, extras.pairs) for system in systems]
+    if measures.pairs:
+        data["parallel"] = {"pairs": len(measures.pairs)}
+        trees = [parallel_text.score_pairs(system, measures.pairs) for system in systems]
         _add_section(entries, "parallel", trees)
-    if extras.noise:
+    if measures.noise:
         if not text.sample:
             raise InputError("the text is blank, so --noise has nothing to change. Check --text.")
         scorers = [scored.scorer for scored in scored_golds if not scored.scorer.gold.by_mecab]
-        noise_scorer = NoiseScorer(text.sample, scorers, extras.noise)
+        noise_scorer = NoiseScorer(text.sample, scorers, measures.noise)
         data["noise"] = noise_scorer.describe()
         _add_section(entries, "noise", noise_scorer.score_all(systems))
     return Results(data, scored_golds, systems)

@@ -57,19 +57,23 @@ def _list_neighbouring_keys(letter: str) -> str:
 
 def _list_typos(syllable: str, list_mistakes: Callable[[str], str]) -> list[str]:
     """Return the syllables that differ from this one by one mistaken letter."""
-    alphabets = (_INITIALS, _VOWELS, _FINALS)
-    steps = (len(_VOWELS) * len(_FINALS), len(_FINALS), 1)
-    number = ord(syllable) - hangul.FIRST_SYLLABLE
-    typos = []
-    for alphabet, step in zip(alphabets, steps, strict=True):
-        index = number // step % len(alphabet)
-        for mistake in list_mistakes(alphabet[index]):
-            typos.append(chr(ord(syllable) + (alphabet.index(mistake) - index) * step))
-    return typos
+    rest, final_index = divmod(ord(syllable) - hangul.FIRST_SYLLABLE, len(_FINALS))
+    initial_index, vowel_index = divmod(rest, len(_VOWELS))
+    initial, vowel, final = _INITIALS[initial_index], _VOWELS[vowel_index], _FINALS[final_index]
+    return [
+        *(_build_syllable(mistake, vowel, final) for mistake in list_mistakes(initial)),
+        *(_build_syllable(initial, mistake, final) for mistake in list_mistakes(vowel)),
+        *(_build_syllable(initial, vowel, mistake) for mistake in list_mistakes(final)),
+    ]
+
+
+def _build_syllable(initial: str, vowel: str, final: str) -> str:
+    number = _INITIALS.index(initial) * len(_VOWELS) + _VOWELS.index(vowel)
+    return chr(hangul.FIRST_SYLLABLE + number * len(_FINALS) + _FINALS.index(final))
 
 
 def _choose(items: list[tuple[int, str]], generator: random.Random) -> tuple[int, str]:
-    """Of the generator's methods, only `random` gives the same in every version of Python."""
+    """Pick one item. Unlike `choice`, `random` gives the same in every version of Python."""
     return items[int(generator.random() * len(items))]
 
 

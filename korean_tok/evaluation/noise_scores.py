@@ -3,11 +3,12 @@
 Every array here has an item for each character of the *clean* texts, laid end to end.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from korean_tok.analysis.mecab.tagger import Mecab
 from korean_tok.evaluation import noise
 from korean_tok.evaluation.analysis_files import AnalysisFile
 from korean_tok.evaluation.batch import Batch
@@ -21,7 +22,7 @@ from korean_tok.evaluation.figures import (
     mark_not_applicable,
 )
 from korean_tok.evaluation.noise import NoiseSettings
-from korean_tok.evaluation.statistics import CountArray, Estimate
+from korean_tok.evaluation.statistics import NOT_APPLICABLE, CountArray, Estimate
 from korean_tok.evaluation.system import System
 from korean_tok.support import progress
 from korean_tok.support.arrays import BoolArray, FloatArray, IntArray
@@ -90,15 +91,27 @@ GOLD_FIGURES: tuple[Figure[NoisyCutCounts], ...] = (
 
 
 class _Cuts(NamedTuple):
-    """Where a system's tokens end, beside each character other than whitespace."""
+    """Where a system's tokens end, for each character other than whitespace.
 
-    before: IntArray  # how many end between it and the last such character
-    inside: IntArray
+    If 학교에 is cut as `학교` `<0xEC><0x97>` `<0x90>`, both `before` and `inside` are 0 0 1.
+    """
+
+    before: IntArray  # how many tokens end between the character and the one before it
+    inside: IntArray  # how many end inside it
     token_counts: IntArray  # for each text
     has_failed: BoolArray  # for each text
 
 
-class _Version:
+def _mark_next(marks: BoolArray) -> BoolArray:
+    """Return the characters that come just after a marked one."""
+    return np.roll(marks, 1)
+
+
+def _mark_previous(marks: BoolArray) -> BoolArray:
+    return np.roll(marks, -1)
+
+
+class _NoisyBatch:
     """The texts of a batch with one kind of noise, or with none."""
 
     def __init__(self, clean: Batch, characters_by_text: Sequence[Sequence[str]]) -> None:
@@ -113,8 +126,9 @@ class _Version:
         sizes = np.array([len(string.lstrip().encode()) for string in noisy])
         self._starts = self._ends - sizes[self._positions]
 
+        changes = [string != original for string, original in zip(noisy, originals, strict=True)]
         # As in a Batch, these have one more item, for the end.
-        self.is_changed = np.array([*map(str.__ne__, noisy, originals), False])
+        self.is_changed = np.array([*changes, False])
         self.is_removed = np.array([*(string == "" for string in noisy), False])
         has_space = np.array([*(string.startswith(" ") for string in noisy), False])
         self.has_space_added = has_space & self.is_changed
@@ -135,16 +149,28 @@ class _NoisyTexts:
 
     def __init__(self, batch: Batch, settings: NoiseSettings) -> None:
         self.batch = batch
-        self.clean = _Version(batch, batch.texts)
-        self.versions = {
-            kind: _Version(batch, [noise.add_noise(text, kind, settings) for text in batch.texts])
+        self.clean = _NoisyBatch(batch, batch.texts)
+        self.by_kind = {
+            kind: _NoisyBatch(
+                batch, [noise.add_noise(text, kind, settings) for text in batch.texts]
+            )
             for kind in noise.KINDS
         }
+
+    def cut(self, system: System) -> Iterator[tuple[str, _NoisyBatch, _Cuts, _Cuts]]:
+        """Yield each kind that suits the system, with its texts, the clean cuts and the noisy."""
+        if isinstance(system.analyser, AnalysisFile):  # it has only the clean sentences
+            return
+        clean_cuts = self.clean.find_cuts(system)
+        for kind, noisy_batch in self.by_kind.items():
+            # We compose NFD before MeCab sees it, so that figure would be ours and not MeCab's.
+            if kind != noise.NFD or not isinstance(system.analyser, Mecab):
+                yield kind, noisy_batch, clean_cuts, noisy_batch.find_cuts(system)
 
 
 def _mark_words(batch: Batch, marks: BoolArray) -> BoolArray:
     """Return a mark at the first character of each word that has a marked character."""
-    starts_word = batch.is_non_space & ~np.roll(batch.is_non_space, 1)
+    starts_word = batch.is_non_space & ~_mark_next(batch.is_non_space)
     starts_word[batch.char_bounds] = batch.is_non_space[batch.char_bounds]
     word_numbers = np.cumsum(starts_word)
     marked_numbers = word_numbers[marks & batch.is_non_space]
@@ -152,10 +178,10 @@ def _mark_words(batch: Batch, marks: BoolArray) -> BoolArray:
     return marked_starts
 
 
-def _count_text(batch: Batch, version: _Version, clean: _Cuts, noisy: _Cuts) -> NoiseCounts:
+def _count_text(batch: Batch, noisy_batch: _NoisyBatch, clean: _Cuts, noisy: _Cuts) -> NoiseCounts:
     # A space that is left out touches the words on both sides of it.
-    is_beside_removal = np.roll(version.is_removed, 1) | np.roll(version.is_removed, -1)
-    is_touched = _mark_words(batch, version.is_changed | is_beside_removal)
+    is_beside_removal = _mark_next(noisy_batch.is_removed) | _mark_previous(noisy_batch.is_removed)
+    is_touched = _mark_words(batch, noisy_batch.is_changed | is_beside_removal)
     is_untouched = _mark_words(batch, batch.is_non_space) & ~is_touched
 
     is_different = (clean.before != noisy.before) | (clean.inside != noisy.inside)
@@ -173,7 +199,7 @@ def _count_text(batch: Batch, version: _Version, clean: _Cuts, noisy: _Cuts) -> 
 
 
 def _count_cuts(
-    scorer: BoundaryScorer, version: _Version, clean: _Cuts, noisy: _Cuts
+    scorer: BoundaryScorer, noisy_batch: _NoisyBatch, clean: _Cuts, noisy: _Cuts
 ) -> NoisyCutCounts:
     """Score the junctions of the noisy text, in both texts.
 
@@ -181,8 +207,8 @@ def _count_cuts(
     there is no junction any more, so no system is blamed for cutting there.
     """
     batch = scorer.batch
-    is_joined = np.roll(version.is_removed, 1)
-    is_junction = (scorer.is_junction & ~version.has_space_added) | is_joined
+    is_joined = _mark_next(noisy_batch.is_removed)
+    is_junction = (scorer.is_junction & ~noisy_batch.has_space_added) | is_joined
     is_boundary = (scorer.is_boundary & is_junction) | is_joined
 
     def count_all(cuts: _Cuts) -> IntArray:
@@ -201,26 +227,13 @@ def _count_cuts(
     )
 
 
-def _list_kinds(system: System) -> list[str]:
-    """Return the kinds of noise that a system can be judged on."""
-    if isinstance(system.analyser, AnalysisFile):  # it has only the clean sentences
-        return []
-    if system.analyser is not None and system.needs_mecab:
-        # We compose NFD before MeCab sees it, so the figure would be ours and not MeCab's.
-        return [kind for kind in noise.KINDS if kind != noise.NFD]
-    return list(noise.KINDS)
-
-
 def _score_text(system: System, texts: _NoisyTexts) -> dict[str, dict[str, Estimate]]:
     scores = {kind: mark_not_applicable(TEXT_FIGURES) for kind in noise.KINDS}
-    if kinds := _list_kinds(system):
-        clean = texts.clean.find_cuts(system)
-        for kind in kinds:
-            version = texts.versions[kind]
-            counts = _count_text(texts.batch, version, clean, version.find_cuts(system))
-            scores[kind] = estimate_figures(np.stack(counts, axis=1), NoiseCounts, TEXT_FIGURES)
+    for kind, noisy_batch, clean, noisy in texts.cut(system):
+        counts = _count_text(texts.batch, noisy_batch, clean, noisy)
+        scores[kind] = estimate_figures(np.stack(counts, axis=1), NoiseCounts, TEXT_FIGURES)
     # NFD leaves only the words with no Hangul untouched, which says nothing.
-    scores[noise.NFD] |= mark_not_applicable(f for f in TEXT_FIGURES if f.key == "recut_words")
+    scores[noise.NFD]["recut_words"] = NOT_APPLICABLE
     return scores
 
 
@@ -228,12 +241,9 @@ def _score_gold(
     system: System, scorer: BoundaryScorer, texts: _NoisyTexts
 ) -> dict[str, dict[str, Estimate]]:
     scores = {kind: mark_not_applicable(GOLD_FIGURES) for kind in noise.KINDS}
-    if kinds := _list_kinds(system):
-        clean = texts.clean.find_cuts(system)
-        for kind in kinds:
-            version = texts.versions[kind]
-            counts = _count_cuts(scorer, version, clean, version.find_cuts(system))
-            scores[kind] = estimate_figures(np.stack(counts, axis=1), NoisyCutCounts, GOLD_FIGURES)
+    for kind, noisy_batch, clean, noisy in texts.cut(system):
+        counts = _count_cuts(scorer, noisy_batch, clean, noisy)
+        scores[kind] = estimate_figures(np.stack(counts, axis=1), NoisyCutCounts, GOLD_FIGURES)
     return scores
 
 

@@ -1,6 +1,7 @@
 """Reads Korean texts with their English translations, and counts the tokens of both."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -9,6 +10,7 @@ import numpy as np
 from korean_tok.corpus.corpus import Corpus
 from korean_tok.corpus.decoding import read_file_lines
 from korean_tok.corpus.named_fields import Field, read_corpus_items
+from korean_tok.corpus.reading import Reading
 from korean_tok.corpus.texts import check_nfd
 from korean_tok.evaluation.figures import LOWER, Figure, estimate_figures, mark_not_applicable
 from korean_tok.evaluation.statistics import CountArray, Estimate, group_rows
@@ -23,7 +25,7 @@ from korean_tok.tokenizer.base import Tokenizer
 _KOREAN_NAMES = ("ko", "kor", "korean", "kor_Hang", "sentence_kor_Hang", "한국어")
 _ENGLISH_NAMES = ("en", "eng", "english", "eng_Latn", "sentence_eng_Latn", "영어")
 _BATCH_CHARACTERS = 100_000
-_MAX_MISPLACED_SHARE = 0.2  # of the pairs, whose English may have as much Korean as their Korean
+_MAX_MISPLACED_SHARE = 0.2  # of the pairs; a few are only a number or a name
 
 
 class Pair(NamedTuple):
@@ -91,15 +93,30 @@ def _read_records(
     ]
     records = [
         {"ko": record[0], "en": record[1]} if _is_pair(record) else record
-        for record in corpus.records
+        for record in corpus.records or ()
     ]
     for _, (korean, english) in read_corpus_items(corpus.add_records(records), fields):
         yield " ".join(korean), " ".join(english)
 
 
+def _is_misplaced(pair: Pair) -> bool:
+    return hangul.count_korean(pair.korean) <= hangul.count_korean(pair.english)
+
+
+def _holds_records(corpus: Corpus) -> bool:
+    """Return whether the first file is a table or records with both languages, and not text."""
+    trial = replace(corpus, reading=Reading(corpus.reading.options, deferred_warnings=[]))
+    try:
+        next(_read_records(trial, None, None), None)
+    except InputError:
+        return corpus.records is not None
+    return True
+
+
 def read_pairs(corpus: Corpus, korean_field: str | None, english_field: str | None) -> list[Pair]:
     """Read records that have both languages, or two text files of one language each."""
-    if len(corpus.files) == 2 and not (korean_field or english_field or corpus.records):
+    names_fields = korean_field or english_field
+    if len(corpus.files) == 2 and not names_fields and not _holds_records(corpus):
         rows = list(_read_aligned_files(corpus))
     else:
         rows = list(_read_records(corpus, korean_field, english_field))
@@ -110,14 +127,12 @@ def read_pairs(corpus: Corpus, korean_field: str | None, english_field: str | No
     if len(pairs) < len(rows):
         log.warning("%s: rows left out for an empty side: %d.", corpus.name, len(rows) - len(pairs))
 
-    misplaced = [
-        p for p in pairs if hangul.count_korean(p.korean) <= hangul.count_korean(p.english)
-    ]
+    misplaced = [pair for pair in pairs if _is_misplaced(pair)]
     if len(misplaced) > _MAX_MISPLACED_SHARE * len(pairs):
         korean, english = misplaced[0]
         raise InputError(
             f"{corpus.name}: {len(misplaced):,} of its {len(pairs):,} pairs are not Korean with "
-            f"English, such as {korean[:30]!r} with {english[:30]!r}. Give one table, and name its "
+            f"English, such as {korean[:30]!r} with {english[:30]!r}. For a table, name its "
             "columns with --korean-field and --english-field."
         )
     return pairs

@@ -4,13 +4,12 @@ from collections.abc import Sequence
 
 from korean_tok.analysis.analyser import NONE, Analyser
 from korean_tok.analysis.analysers import OTHER_ANALYSERS
-from korean_tok.analysis.kiwi import Kiwi
-from korean_tok.analysis.konlpy.tagger import Konlpy
 from korean_tok.analysis.tag_sets import IN_COMMON_SET
 from korean_tok.analysis.treebank import GOLD
 from korean_tok.corpus import sampling
 from korean_tok.evaluation import noise, statistics
-from korean_tok.evaluation.extras import Extras
+from korean_tok.evaluation.analysis_files import AnalysisFile
+from korean_tok.evaluation.optional_measures import OptionalMeasures
 from korean_tok.evaluation.results import ScoredGold
 from korean_tok.evaluation.system import System
 from korean_tok.evaluation.text_pass import TextPass
@@ -22,7 +21,7 @@ METRICS_VERSION = 2  # raise it when the definition of a figure changes
 def _name_other_segmenter(system: System) -> str | None:
     """Return a name such as `kiwi-VERSION` if the system is that analyser, or learnt from it."""
     identity = None
-    if isinstance(system.analyser, Kiwi | Konlpy):
+    if system.analyser and not system.needs_mecab and not isinstance(system.analyser, AnalysisFile):
         identity = system.analyser.identity()._asdict()
     elif system.tokenizer:
         identity = system.tokenizer.record.get("corpus")
@@ -36,7 +35,7 @@ def make_signature(
     scored_golds: Sequence[ScoredGold],
     mecab: Analyser,
     systems: Sequence[System],
-    extras: Extras,
+    measures: OptionalMeasures,
 ) -> str:
     """Return the signature. Figures that share one can be compared."""
     parts = {
@@ -58,8 +57,8 @@ def make_signature(
     segmenters = {name for name in map(_name_other_segmenter, systems) if name}
     if segmenters:
         parts["segmenters"] = "+".join(sorted(segmenters))
-    if extras.pairs:
-        parts["parallel"] = sampling.hash_texts(["\t".join(pair) for pair in extras.pairs], "0")
-    if extras.noise:
-        parts["noise"] = f"v{noise.VERSION}-rate{extras.noise.rate:g}-seed{extras.noise.seed}"
+    if measures.pairs:
+        parts["parallel"] = sampling.hash_texts(["\t".join(pair) for pair in measures.pairs], "0")
+    if measures.noise:
+        parts["noise"] = f"v{noise.VERSION}-rate{measures.noise.rate:g}-seed{measures.noise.seed}"
     return "|".join(f"{key}:{value}" for key, value in parts.items())

@@ -18,6 +18,7 @@ CountArray = NDArray[Any]  # of counts: integers for one sentence, and floats on
 RESAMPLES = 1000
 CONFIDENCE_LEVEL = 0.95
 SIGNIFICANCE_LEVEL = 0.05  # a gap with a lower p-value is taken to be real
+SMALLEST_P_VALUE = 1 / (1 + RESAMPLES)
 _SEED = 0
 _RESAMPLES_AT_ONCE = 100  # bounds the memory that resampling takes
 _MAX_GROUPS = 10_000  # rows to resample, however many lines there are
@@ -90,8 +91,10 @@ def find_significance_limit(p_values: Sequence[float]) -> float:
 
     This is Hochberg's step-up procedure, which bounds the chance of even one false finding. The
     highest p-value is held to the usual level, the second to half of it, the third to a third, and
-    so on. The first that passes takes all the lower ones with it. Holm's would not do here: among
-    over fifty tests it would ask for a lower p-value than `RESAMPLES` can give.
+    so on. The first that passes takes all the lower ones with it.
+
+    No p-value is below `SMALLEST_P_VALUE`, so nothing can pass once fifty tests have failed. Holm's
+    procedure would let nothing pass among any fifty-one tests, however large their gaps.
     """
     for rank, p_value in enumerate(sorted(p_values, reverse=True), 1):
         if p_value < SIGNIFICANCE_LEVEL / rank:

@@ -77,7 +77,7 @@ class System:
         self.tokenizer = source if isinstance(source, Tokenizer) else None
         self.analyser = None if isinstance(source, Tokenizer) else source
         self.series: str | None = None  # the folder of several sizes that it is one of
-        self.is_labelled = False  # whether its name is a LABEL=, which tables do not shorten
+        self.is_labelled = False  # whether the user chose its name, so that tables keep it whole
         self._piece_count = 0
         self._foreign_count = 0
 
@@ -166,7 +166,7 @@ class System:
 
 
 def list_typed_labels(systems: Iterable[System]) -> list[str]:
-    """Return the names that the user gave as `LABEL=SYSTEM`."""
+    """Return the names that the user chose, as `LABEL=SYSTEM` or as the keys of a mapping."""
     return [system.name for system in systems if system.is_labelled]
 
 

@@ -31,7 +31,6 @@ class _Request(NamedTuple):
     source: Comparable
     name: str | None  # from the key of a mapping, or from LABEL=SYSTEM
     series: str | None
-    is_labelled: bool  # whether it is from the second
 
 
 def _expand_home(path: PathLike) -> Path:
@@ -79,15 +78,14 @@ def _list_requests(sources: Comparables) -> Iterator[_Request]:
         named_sources = map(_split_label, as_list(sources))
 
     for name, source in named_sources:
-        is_labelled = name is not None and not isinstance(sources, Mapping)
         folders = _find_size_folders(source)
         if not folders:
-            yield _Request(source, name, None, is_labelled)
+            yield _Request(source, name, series=None)
         for folder in folders:
             if name:
-                yield _Request(folder, f"{name}/{folder.name}", name, is_labelled)
+                yield _Request(folder, f"{name}/{folder.name}", series=name)
             else:
-                yield _Request(folder, name, str(folder.parent), is_labelled)
+                yield _Request(folder, name, series=str(folder.parent))
 
 
 def _names_analyser(source: Comparable) -> bool:
@@ -174,12 +172,13 @@ def load_systems(
         elif not isinstance(request.source, str | os.PathLike):
             self_named.append(system)
         system.series = request.series
-        system.is_labelled = request.is_labelled
+        system.is_labelled = request.name is not None
         systems.append(system)
     if not systems:
         raise InputError("there is nothing to compare. Name at least one tokenizer.")
     _tell_apart(self_named)
-    _check_labels(systems)
+    if not isinstance(sources, Mapping):
+        _check_labels(systems)
     return systems
 
 

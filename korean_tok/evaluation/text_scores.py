@@ -86,9 +86,11 @@ _LINE_FIGURES: tuple[Figure[TextCounts], ...] = (
         needs_vocabulary=True,
     ),
     # The number of lines that do not decode to themselves.
-    Figure("lossy_lines", "lossy lines", lambda total: total.lossy_lines, places=0),
+    Figure("lossy_lines", "lossy lines", lambda total: total.lossy_lines, places=0, better=LOWER),
     # The number of lines for which an analyser has no result, as when it crashes.
-    Figure("failed_lines", "failed lines", lambda total: total.failed_lines, places=0),
+    Figure(
+        "failed_lines", "failed lines", lambda total: total.failed_lines, places=0, better=LOWER
+    ),
 )
 # These come from how often each token is used. `_measure_vocabulary` has their formulas.
 _VOCABULARY_FIGURES: tuple[Figure[TextCounts], ...] = (

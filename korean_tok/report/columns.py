@@ -8,6 +8,7 @@ from korean_tok.evaluation.figures import LOWER, NEITHER
 from korean_tok.evaluation.statistics import (
     CONFIDENCE_LEVEL,
     SIGNIFICANCE_LEVEL,
+    SMALLEST_P_VALUE,
     find_significance_limit,
 )
 from korean_tok.report.layout_options import find_names
@@ -82,7 +83,8 @@ def build_table(
     """
     p_values = [p for column in columns for p in column.p_values if p is not None]
     limit = find_significance_limit(p_values)
-    rows = list(map(list, zip(labels, *(_mark_cells(c, limit) for c in columns), strict=True)))
+    cells_by_column = [_mark_cells(column, limit) for column in columns]
+    rows = [[label, *(cells[row] for cells in cells_by_column)] for row, label in enumerate(labels)]
 
     marks = []
     if any("±" in cell for column in columns for cell in column.cells):
@@ -90,6 +92,8 @@ def build_table(
     if p_values:
         correction = f", corrected for {len(p_values)} tests" if len(p_values) > 1 else ""
         marks.append(f"* differs from {labels[0]} (p < {SIGNIFICANCE_LEVEL}{correction}).")
+        if limit == 0 and min(p_values) <= SMALLEST_P_VALUE:
+            marks.append("That is too many tests for any to pass. Choose fewer with --columns.")
     header = ["system", *(column.heading for column in columns)]
     return Table(title, header, rows, note.strip(), key=key, marks=" ".join(marks))
 
@@ -117,8 +121,6 @@ def rank_rows(column: Column) -> list[int]:
 
 
 def sort_table(table: Table, labels_in_order: Sequence[str]) -> Table:
-    """Put the rows of systems in this order. Any other rows, such as references, follow them."""
-    if table.header[:1] not in (["system"], [""]):
-        return table
+    """Put the rows of systems in this order. Any other rows keep theirs, and follow them."""
     places = {label: place for place, label in enumerate(labels_in_order)}
     return replace(table, rows=sorted(table.rows, key=lambda row: places.get(row[0], len(places))))

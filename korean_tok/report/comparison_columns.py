@@ -20,7 +20,7 @@ from korean_tok.evaluation import (
     vocabulary_figures,
 )
 from korean_tok.evaluation.comparison import FIGURES, MECAB_GOLD, MECAB_REFERENCE
-from korean_tok.evaluation.figures import NEITHER, Figure
+from korean_tok.evaluation.figures import Figure
 from korean_tok.report.columns import Column, KeyPath, build_table, drop_empty_rows, get_at
 from korean_tok.report.tables import DASH, Table, format_number
 
@@ -41,9 +41,16 @@ HEADINGS_WITHOUT_GOLD = {
 MAX_LOST_SHARE = 0.001
 
 _VOCAB_SIZE_FIGURE: Figure[None] = Figure("vocab_size", "vocab", places=0)
-_LENGTH_KEYS = ("tokens", "bytes_per_token", "tokens_per_word")
-_CHANGE_KEYS = ("extra_tokens", "recut_words", "f1_fall")
-_FLATTERED_KEYS = (*_LENGTH_KEYS, "broken_syllable_rate", "precision", "wrong_cuts_per_100_words")
+_LENGTH_KEYS = ("tokens", "bytes_per_token", "tokens_per_word", "korean_tokens", "english_tokens")
+# No value of these is called the best. A system that cuts at every syllable would change the least
+# under noise, and a count of faults is usually zero.
+_UNRANKED_KEYS = ("extra_tokens", "recut_words", "f1_fall", "lossy_lines", "failed_lines")
+_FLATTERED_BY_LOSS = (
+    *_LENGTH_KEYS,
+    "broken_syllable_rate",
+    "precision",
+    "wrong_cuts_per_100_words",
+)
 
 
 class Measurement(NamedTuple):
@@ -78,8 +85,17 @@ def get_labels(data: Data) -> list[str]:
     return [system["label"] for system in data["systems"]]
 
 
+def is_tokenizer(system: Data) -> bool:
+    return system["vocab_size"] is not None
+
+
+def is_mecab(system: Data) -> bool:
+    """Return whether a system is MeCab itself, whatever its row is called."""
+    return bool(system["needs_mecab"]) and not is_tokenizer(system)
+
+
 def has_tokenizers(data: Data) -> bool:
-    return any(system["vocab_size"] for system in data["systems"])
+    return any(map(is_tokenizer, data["systems"]))
 
 
 def list_real_golds(data: Data) -> list[str]:
@@ -96,9 +112,7 @@ def get_lost_share(system: Data, gold_name: str | None = None) -> float:
 def list_references(data: Data, gold_name: str) -> Iterator[Reference]:
     """Yield a gold set's reference rows, without MeCab's if MeCab is one of the systems."""
     gold_set = data["gold_sets"][gold_name]
-    has_mecab = any(
-        system["needs_mecab"] and not system["vocab_size"] for system in data["systems"]
-    )
+    has_mecab = any(map(is_mecab, data["systems"]))
     for name, values in gold_set["references"].items():
         if not (has_mecab and name == MECAB_REFERENCE):
             yield Reference(name, values, gold_set["reference_intervals"][name])
@@ -159,13 +173,16 @@ def format_measurement(figure: Figure[Any], measurement: Measurement) -> str:
 def is_ranked(system: Data, path: KeyPath) -> bool:
     """Return whether a system may be called the best in a figure."""
     key = path[-1]
-    if key in _CHANGE_KEYS:
-        return False  # a system that cuts at every syllable would change the least under noise
-    if key in _LENGTH_KEYS and not system["vocab_size"]:
+    if key in _UNRANKED_KEYS:
+        return False
+    if key in _LENGTH_KEYS and not is_tokenizer(system):
         return False  # an analyser has no vocabulary to fit into, and does not aim at few tokens
     gold_name = path[1] if path[0] == "gold" else None
-    is_flattered = key in _FLATTERED_KEYS or (gold_name and system["vocab_size"])
-    return not is_flattered or get_lost_share(system, gold_name) <= MAX_LOST_SHARE
+    if get_lost_share(system, gold_name) <= MAX_LOST_SHARE:
+        return True
+    if gold_name and is_tokenizer(system):
+        return False  # an unknown token makes no wrong cut, which raises even F1
+    return key not in _FLATTERED_BY_LOSS
 
 
 def make_column(data: Data, path: KeyPath, heading: str | None = None) -> Column:
@@ -183,9 +200,13 @@ def make_column(data: Data, path: KeyPath, heading: str | None = None) -> Column
         heading=heading or own_heading,
         values=[measurement.value for measurement in measurements],
         cells=[format_measurement(figure, measurement) for measurement in measurements],
-        better=NEITHER if is_against_mecab else figure.better,
+        better=figure.better,
         p_values=() if is_total else [measurement.p_value for measurement in measurements],
-        unranked=[row for row, system in enumerate(systems) if not is_ranked(system, path)],
+        unranked=[
+            row
+            for row, system in enumerate(systems)
+            if is_against_mecab or not is_ranked(system, path)
+        ],
     )
 
 

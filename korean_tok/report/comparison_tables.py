@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from korean_tok.evaluation import boundary_scores, morpheme_scores, text_scores
+from korean_tok.evaluation import boundary_scores, morpheme_scores, parallel_text, text_scores
 from korean_tok.evaluation.comparison import FIGURES
 from korean_tok.report.columns import Column, KeyPath, get_at
 from korean_tok.report.comparison_columns import (
@@ -21,6 +21,7 @@ from korean_tok.report.comparison_columns import (
     get_measurement,
     get_qualifiers,
     has_tokenizers,
+    is_tokenizer,
     list_paths_in,
     list_real_golds,
     list_references,
@@ -72,7 +73,7 @@ def _build_text_table(data: Data, *, with_speed: bool) -> Table:
     if with_speed and not speeds.is_empty:
         columns.insert(len(columns) if has_tokenizers(data) else 0, speeds)
         notes.append(_SPEED_NOTE)
-    if needing := [s["label"] for s in data["systems"] if s["needs_mecab"] and s["vocab_size"]]:
+    if needing := [s["label"] for s in data["systems"] if s["needs_mecab"] and is_tokenizer(s)]:
         notes.append(f"MeCab is needed to encode with: {', '.join(needing)}.")
     losses = [
         f"{system['label']} {get_lost_share(system):.1%}"
@@ -192,6 +193,13 @@ def _build_morpheme_table(data: Data, gold_name: str, *, leads: bool) -> Table:
     return build_system_table(data, title, columns, note, f"morphemes-{gold_name}")
 
 
+def _build_parallel_table(data: Data) -> Table:
+    title = f"Korean against English: {data['parallel']['pairs']:,} pairs of texts"
+    columns = [make_column(data, ("parallel", figure.key)) for figure in parallel_text.FIGURES]
+    note = "A tokenizer that is poor at English has a low ratio too, so read it beside the tokens."
+    return build_system_table(data, title, columns, note, "parallel")
+
+
 def build_main_tables(data: Data) -> list[Table]:
     """Return the main tables. Tokenizers lead with the text, and analysers with their accuracy."""
     tables = []
@@ -209,6 +217,8 @@ def build_main_tables(data: Data) -> list[Table]:
                 tables += _build_cut_tables(data, gold_name)
                 tables.append(_build_morpheme_table(data, gold_name, leads=False))
     tables += build_vocabulary_tables(data)
+    if "parallel" in data:
+        tables.append(_build_parallel_table(data))
     tables += build_noise_tables(data)
     tables += build_noise_examples(data)
     return [table for table in tables if table.rows]

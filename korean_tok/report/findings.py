@@ -5,7 +5,7 @@ from itertools import combinations
 from typing import NamedTuple
 
 from korean_tok.evaluation import noise
-from korean_tok.evaluation.comparison import FIGURES
+from korean_tok.evaluation.comparison import FIGURES, MECAB_GOLD
 from korean_tok.evaluation.references import KOALPACA, POLYGLOT_KO
 from korean_tok.report.columns import KeyPath, get_at
 from korean_tok.report.comparison_columns import (
@@ -16,6 +16,8 @@ from korean_tok.report.comparison_columns import (
     get_labels,
     get_lost_share,
     has_tokenizers,
+    is_ranked,
+    is_tokenizer,
     list_real_golds,
 )
 
@@ -83,7 +85,7 @@ class _Ranked(NamedTuple):
     label: str
 
 
-def _rank(systems: Sequence[Data], path: KeyPath) -> list[_Ranked]:
+def _sort_by(systems: Sequence[Data], path: KeyPath) -> list[_Ranked]:
     """Return the systems to which a figure applies, from its lowest value to its highest."""
     ranking = []
     for system in systems:
@@ -93,8 +95,9 @@ def _rank(systems: Sequence[Data], path: KeyPath) -> list[_Ranked]:
     return sorted(ranking, key=lambda ranked: ranked.value)
 
 
-def _keep_whole(systems: Sequence[Data], gold_name: str | None = None) -> list[Data]:
-    return [system for system in systems if get_lost_share(system, gold_name) <= MAX_LOST_SHARE]
+def _rank(systems: Sequence[Data], path: KeyPath) -> list[_Ranked]:
+    """Do the same, but for only the systems that may be called the best in that figure."""
+    return _sort_by([system for system in systems if is_ranked(system, path)], path)
 
 
 def _describe_losses(systems: Sequence[Data], gold_name: str | None = None) -> Iterator[str]:
@@ -111,11 +114,8 @@ def _describe_losses(systems: Sequence[Data], gold_name: str | None = None) -> I
             yield f"{system['label']} loses {share:.1%} of {gold_name}, so it is not ranked there."
 
 
-def _describe_text(all_systems: Sequence[Data]) -> Iterator[str]:
-    systems = _keep_whole(all_systems)
-    # An analyser has no vocabulary to fit into, so it is not ranked by its tokens.
-    tokenizers = [system for system in systems if system["vocab_size"]]
-    ranking = _rank(tokenizers, ("text", "bytes_per_token"))
+def _describe_text(systems: Sequence[Data]) -> Iterator[str]:
+    ranking = _rank(systems, ("text", "bytes_per_token"))
     if ranking:
         worst = ranking[0]
         best = ranking[-1]
@@ -128,10 +128,10 @@ def _describe_text(all_systems: Sequence[Data]) -> Iterator[str]:
             )
         else:
             yield f"A token of {worst.label} holds {worst.value:.2f} bytes of this text."
-    lossy = [system["label"] for system in all_systems if system["text"]["lossy_lines"]]
+    lossy = [system["label"] for system in systems if system["text"]["lossy_lines"]]
     if lossy:
         yield f"Some lines do not come back whole from {', '.join(lossy)}."
-    yield from _describe_losses(all_systems)
+    yield from _describe_losses(systems)
 
 
 def _describe_cuts(systems: Sequence[Data], gold_name: str) -> Iterator[str]:
@@ -187,32 +187,36 @@ def _describe_failures(systems: Sequence[Data]) -> Iterator[str]:
 
 
 def _describe_range(systems: Sequence[Data], path: KeyPath, number_format: str) -> str | None:
-    """Return `from 3 (a) to 5 (b)`, or `3` if all agree, or None if none has the figure."""
-    ranking = _rank(systems, path)
+    """Return `between 3 (a) and 5 (b)`, or `3` if all agree, or None if none has the figure."""
+    ranking = _sort_by(systems, path)
     if not ranking:
         return None
     low = format(ranking[0].value, number_format)
     high = format(ranking[-1].value, number_format)
     if low == high:
         return low
-    return f"from {low} ({ranking[0].label}) to {high} ({ranking[-1].label})"
+    return f"between {low} ({ranking[0].label}) and {high} ({ranking[-1].label})"
 
 
-def _describe_extras(systems: Sequence[Data]) -> Iterator[str]:
-    if counts := _describe_range(systems, ("vocabulary", "hangul_tokens"), ","):
-        yield f"Hangul tokens number {counts}."
-    if ratios := _describe_range(systems, ("parallel", "korean_per_english"), ".2f"):
+def _describe_optional_measures(systems: Sequence[Data]) -> Iterator[str]:
+    tokenizers = list(filter(is_tokenizer, systems))
+    if counts := _describe_range(tokenizers, ("vocabulary", "hangul_tokens"), ","):
+        yield f"The number of Hangul tokens is {counts}."
+    if ratios := _describe_range(tokenizers, ("parallel", "korean_per_english"), ".2f"):
         yield f"Korean takes {ratios} times the tokens of the same text in English."
-    tokenizers = [system for system in systems if system["vocab_size"]]
     for kind in ("typos", noise.NFD):
         if extra := _describe_range(tokenizers, ("noise", "text", kind, "extra_tokens"), ",.1%"):
-            yield f"With {NOISE_HEADINGS[kind]}, the tokens grow by {extra.removeprefix('from ')}."
+            yield f"With {NOISE_HEADINGS[kind]}, the tokens grow by {extra}."
 
 
-def _describe_agreement(labels: Sequence[str], agreement: Sequence[Sequence[float]]) -> str:
+def _describe_agreement(data: Data) -> Iterator[str]:
+    labels = get_labels(data)
+    agreement = get_at(data, ("gold_sets", MECAB_GOLD, "agreement"))
+    if agreement is None or len(labels) < 2:
+        return
     pairs = combinations(range(len(labels)), 2)
     first, second = min(pairs, key=lambda pair: agreement[pair[0]][pair[1]])
-    return (
+    yield (
         f"With no gold, no cut is wrong. {labels[first]} and {labels[second]} agree least: on "
         f"{agreement[first][second]:.0%} of their cuts."
     )
@@ -220,14 +224,16 @@ def _describe_agreement(labels: Sequence[str], agreement: Sequence[Sequence[floa
 
 def _summarise_analysers(data: Data) -> Iterator[str]:
     systems = data["systems"]
-    for gold_name in list_real_golds(data):
+    gold_names = list_real_golds(data)
+    for gold_name in gold_names:
         yield from _describe_morphemes(systems, gold_name)
     yield from _describe_speed(systems)
     yield from _describe_failures(systems)
-    if list_real_golds(data):
+    if gold_names:
         yield _ANALYSERS_CAVEAT
     else:
         yield from _describe_losses(systems)
+        yield from _describe_agreement(data)
         yield "To have their accuracy scored, pass a gold set, as in --gold klue."
 
 
@@ -236,10 +242,11 @@ def _summarise_tokenizers(data: Data) -> Iterator[str]:
     yield from _describe_text(systems)
     yield from _describe_failures(systems)
     for gold_name in list_real_golds(data):
-        yield from _describe_cuts(_keep_whole(systems, gold_name), gold_name)
+        yield from _describe_cuts(systems, gold_name)
         yield from _describe_morphemes(systems, gold_name)
         yield from _describe_losses(systems, gold_name)
-    yield from _describe_extras(systems)
+    yield from _describe_agreement(data)
+    yield from _describe_optional_measures(systems)
     yield _CAVEAT
 
 
@@ -247,9 +254,6 @@ def summarise(data: Data) -> list[str]:
     """Return the findings of any comparison: those that `reproduce` stored, or general ones."""
     if data.get("findings"):
         return list(data["findings"])
-    describe = _summarise_tokenizers if has_tokenizers(data) else _summarise_analysers
-    *sentences, closing = describe(data)
-    for gold_set in data["gold_sets"].values():
-        if gold_set["by_mecab"] and len(data["systems"]) > 1:
-            sentences.append(_describe_agreement(get_labels(data), gold_set["agreement"]))
-    return [*sentences, closing]
+    if has_tokenizers(data):
+        return list(_summarise_tokenizers(data))
+    return list(_summarise_analysers(data))

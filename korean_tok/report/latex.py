@@ -6,6 +6,7 @@ character that pdfLaTeX would stop at is written as its code point.
 
 import re
 import textwrap
+import zlib
 from collections.abc import Sequence
 
 from korean_tok.report.tables import DASH, BestCell, Table, split_cell, split_into_blocks
@@ -133,11 +134,19 @@ def _format_table(table: Table, label: str, signature: str) -> list[str]:
     ]
 
 
+def _make_label_part(text: str) -> str:
+    """A label must be ASCII. A checksum keeps two Korean names from giving the same one."""
+    words = re.findall("[A-Za-z0-9]+", text)
+    if not text.isascii():
+        words.append(f"{zlib.crc32(text.encode(errors='replace')):08x}")
+    return "-".join(words)
+
+
 def _make_labels(name: str, keys: Sequence[str]) -> list[str]:
     """Return a distinct label for each table, such as `tab:results-text`."""
     labels: list[str] = []
     for key in keys:
-        label = "tab:" + "-".join(re.findall("[A-Za-z0-9]+", f"{name} {key}"))
+        label = f"tab:{_make_label_part(name)}-{_make_label_part(key)}"
         if label in labels:
             label += f"-{len(labels) + 1}"
         labels.append(label)

@@ -36,7 +36,10 @@ class LayoutOptions:
     HEADING = "Tables"
 
     sort: str | None = option(
-        None, "FIGURE", "Order the rows by this figure, from the best down. Name it as in the JSON."
+        None,
+        "FIGURE",
+        "Order the rows by this figure, from the best value down, or else from the highest. Name "
+        "it as in the JSON.",
     )
     columns: tuple[str, ...] = option(
         (),

@@ -10,6 +10,7 @@ from korean_tok.report.comparison_columns import (
     NOISE_HEADINGS,
     Data,
     build_system_table,
+    is_mecab,
     list_real_golds,
     make_column,
 )
@@ -36,7 +37,7 @@ def _describe_gaps(data: Data) -> str:
         by_kind = system["noise"]["text"].values()
         if failed := sum(figures["failed_lines"] or 0 for figures in by_kind):
             sentences.append(f"Noisy lines on which {system['label']} fails: {failed:,}.")
-        if system["needs_mecab"] and not system["vocab_size"]:
+        if is_mecab(system):
             sentences.append(
                 f"NFD is composed before {system['label']} sees it, so it has no figure."
             )
@@ -47,8 +48,9 @@ def build_noise_tables(data: Data) -> Iterator[Table]:
     if "noise" not in data:
         return
     settings = data["noise"]
+    percent = 100 * settings["rate"]
     how = (
-        f"The first three kinds of noise change a word with a chance of {settings['rate']:.0%}. "
+        f"The first three kinds of noise change a word with a chance of {percent:g}%. "
         "NFD takes every syllable apart."
     )
     title = f"Extra tokens under noise, in percent: {settings['lines']:,} lines"

@@ -77,14 +77,20 @@ class Result(ABC):
     ) -> _Self:
         """Return the same result with its tables laid out anew. Nothing is measured again.
 
+        A setting that is left out stays as it was. An empty one, such as `columns=[]`, is undone.
+
         Args:
             sort: The figure to order the systems by, from the best down.
             columns: The figures to show in one table, in place of the main tables. A figure's name
                 is its column's in `to_pandas()`, or the end of that: `f1` stands for `klue.f1`
                 and `kaist.f1`.
         """
+        wanted = {
+            "sort": self._layout.sort if sort is None else sort,
+            "columns": self._layout.columns if columns is None else columns,
+        }
         arranged = copy.copy(self)
-        arranged._layout = parse_options(LayoutOptions, {"sort": sort, "columns": columns})
+        arranged._layout = parse_options(LayoutOptions, wanted)
         arranged._layout.check_names([column.name for column in self._list_columns()])
         return arranged
 

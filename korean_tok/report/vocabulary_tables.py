@@ -1,8 +1,8 @@
-"""The tables of `compare --vocabulary` and `--parallel`."""
+"""The tables of `compare --vocabulary`."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
-from korean_tok.evaluation import parallel_text, vocabulary_figures
+from korean_tok.evaluation import vocabulary_figures
 from korean_tok.report.comparison_columns import VOCAB_SIZE, Data, build_system_table, make_column
 from korean_tok.report.tables import DASH, Table
 from korean_tok.support import hangul
@@ -21,9 +21,9 @@ def _build_counts_table(data: Data) -> Table:
     columns = [make_column(data, path) for path in [VOCAB_SIZE, *paths]]
     note = (
         "A Hangul token holds at least one whole syllable. Whole syllables are those that are not "
-        f"cut apart, of all {hangul.SYLLABLE_COUNT:,} and of the 2,350 common ones. Partial "
-        "syllables, spanning words and suspects are counts of tokens. A noun's forms are its "
-        "tokens with and without a space or particles. The longest token is counted in syllables."
+        f"cut apart, of all {hangul.SYLLABLE_COUNT:,} and of the 2,350 common ones. A noun's forms "
+        "are its tokens with and without a space or particles. The longest token is counted in "
+        "syllables. A suspect looks like spam, abuse, personal data or a template."
     )
     return build_system_table(data, "The vocabularies", columns, note, "vocabulary")
 
@@ -44,30 +44,34 @@ def _build_overlap_table(data: Data) -> Table:
     return Table("Overlap of the vocabularies", header, rows, note, key="overlap")
 
 
-def _build_token_table(data: Data, title: str, key: str, count: int) -> Table:
+def _build_token_table(data: Data, title: str, list_tokens: Callable[[Data], list[str]]) -> Table:
+    """Return a few tokens of each vocabulary, which `list_tokens` takes from its summary."""
     rows = []
     for _, system in _list_summarised(data):
-        entries = system["vocabulary"][key][:count]
-        tokens = [f"{e['token']} ({e['kind']})" if key == "suspects" else e for e in entries]
-        if tokens:
+        if tokens := list_tokens(system["vocabulary"]):
             rows.append([system["label"], "  ".join(tokens)])
     return Table(title, ["", ""], rows, numeric=False)
 
 
+def _list_longest(summary: Data) -> list[str]:
+    return list(summary["longest"][:_TOKENS_SHOWN])
+
+
+def _list_forms(summary: Data) -> list[str]:
+    return list(summary["most_forms"][:_FORMS_SHOWN])
+
+
+def _list_suspects(summary: Data) -> list[str]:
+    return [f"{entry['token']} ({entry['kind']})" for entry in summary["suspects"][:_TOKENS_SHOWN]]
+
+
 def build_vocabulary_tables(data: Data) -> Iterator[Table]:
-    """Yield whichever of these tables the comparison has the figures for."""
     summarised = _list_summarised(data)
-    if summarised:
-        yield _build_counts_table(data)
-        if len(summarised) > 1:
-            yield _build_overlap_table(data)
-        yield _build_token_table(data, "The longest Hangul tokens", "longest", _TOKENS_SHOWN)
-        yield _build_token_table(data, "The noun with the most forms", "most_forms", _FORMS_SHOWN)
-        yield _build_token_table(data, "The worst suspects", "suspects", _TOKENS_SHOWN)
-    if "parallel" in data:
-        title = f"Korean against English: {data['parallel']['pairs']:,} pairs of texts"
-        columns = [make_column(data, ("parallel", figure.key)) for figure in parallel_text.FIGURES]
-        note = (
-            "A tokenizer that is poor at English has a low ratio too, so read it beside the tokens."
-        )
-        yield build_system_table(data, title, columns, note, "parallel")
+    if not summarised:
+        return
+    yield _build_counts_table(data)
+    if len(summarised) > 1:
+        yield _build_overlap_table(data)
+    yield _build_token_table(data, "The longest Hangul tokens", _list_longest)
+    yield _build_token_table(data, "The noun with the most forms", _list_forms)
+    yield _build_token_table(data, "The worst suspects", _list_suspects)

@@ -143,9 +143,8 @@ PROBE_MARKDOWN = FileKind(
 PROBE_JSON = FileKind(
     "a probe's JSON", rb'\{\n "format": \d+,\n "signature": "(probe|search|classify):'
 )
-PLOTS = FileKind(
-    "a PDF of plots", rb"%PDF-1\.4\n%\xac\xdc \xab\xba", _has_our_plots
-)  # as matplotlib's start
+# Every PDF from matplotlib starts with these bytes.
+PLOTS = FileKind("a PDF of plots", rb"%PDF-1\.4\n%\xac\xdc \xab\xba", _has_our_plots)
 COMPARISON_JSON = FileKind("a JSON report", rb'\{\n "format": \d+,\n "signature": "metrics:')
 COMPARISON_CSV = FileKind(
     "a CSV report", _BOM + rb"system,section,set,figure,value,low,high,p_value,signature[a-z_,]*\n"

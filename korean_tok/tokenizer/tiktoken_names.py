@@ -2,11 +2,14 @@
 
 import contextlib
 import importlib.util
+import re
 from collections.abc import Iterator
 from typing import Any
 
 from korean_tok.support.errors import UnavailableError
 from korean_tok.support.progress import log
+
+_LOOKS_LIKE_PATH = re.compile(r"[/\\]|\.[A-Za-z]+$")
 
 
 def is_installed() -> bool:
@@ -15,7 +18,8 @@ def is_installed() -> bool:
 
 def find_encoding_name(name: str) -> str | None:
     """Return `o200k_base` for itself and for `gpt-4o`, or None if tiktoken knows no such name."""
-    if "/" in name or not is_installed():  # tiktoken would take any path that starts with gpt-5
+    # tiktoken goes by how a name starts, so it would take a mistyped gpt-4-ko.json for a model.
+    if _LOOKS_LIKE_PATH.search(name) or not is_installed():
         return None
     import tiktoken
 
@@ -25,7 +29,6 @@ def find_encoding_name(name: str) -> str | None:
         encoding_name: str = tiktoken.encoding_name_for_model(name)
     except KeyError:
         return None
-    # tiktoken goes by how a name starts, so a mistyped folder may get here too.
     log.info("%s is taken for an OpenAI model, whose encoding is %s.", name, encoding_name)
     return encoding_name
 

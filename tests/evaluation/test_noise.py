@@ -1,12 +1,12 @@
 """`compare --noise`."""
 
+import re
+
 import pytest
 from hypothesis import given
-from hypothesis import strategies as st
 from support import SAMPLE, any_text
 
 import korean_tok as kt
-from korean_tok.evaluation import noise
 from korean_tok.evaluation.noise import NoiseSettings, add_noise
 from korean_tok.support import hangul
 
@@ -27,12 +27,17 @@ def test_a_typo_is_a_misspelling_or_the_next_key():
     assert typos == {"헸", "햇", "랬", "햤"}
 
 
-@given(any_text, st.sampled_from(noise.KINDS))
-def test_every_character_is_accounted_for(text, kind):
-    noisy = add_noise(text, kind, EVERY_WORD)
-    assert len(noisy) == len(text)
-    for clean, changed in zip(text, noisy, strict=True):
-        assert changed == clean or clean == " " or hangul.is_syllable(clean)
+@given(any_text)
+def test_each_kind_changes_only_what_it_should(text):
+    def add(kind):
+        noisy = add_noise(text, kind, EVERY_WORD)
+        assert len(noisy) == len(text)
+        return "".join(noisy)
+
+    for kind in ("spaces_left_out", "spaces_added"):
+        assert add(kind).replace(" ", "") == text.replace(" ", "")
+    assert re.sub("[가-힣]", "가", add("typos")) == re.sub("[가-힣]", "가", text)
+    assert add("nfd") == hangul.to_jamo(text)
 
 
 def test_the_rate_is_the_share_of_words_changed():

@@ -41,6 +41,7 @@ def test_a_models_name_gives_its_encoding(cli, small, monkeypatch):
     assert kt.load("mecab+gpt-4o").needs_mecab
     assert kt.load("o200k_base").encode(SAMPLE[0]) == encoding.encode(SAMPLE[0])
     assert "whose encoding is o200k_base" in cli("encode", "gpt-4o-mini", "가").err
+    assert "no such tokenizer" in cli("encode", "gpt-4o-ko.json", "가", status=2).err
 
 
 def test_offline_forbids_tiktokens_download(cli, tmp_path, monkeypatch):

@@ -28,17 +28,17 @@ def summarise(*systems):
 def test_the_counts_worked_by_hand():
     forms = ["학교", " 학교", " 학교에서", " 학교를"]
     partial = ["요".encode() + b"\xed\x95", b"\x95" + "요".encode()]
-    others = [" 정부", "가", "뷁", " 수 있", " 씨발", "漢".encode()[:2], " \xa0 \xa0", "ab"]
+    others = [" 정부", "가", "뷁", " 수 있", " ㅅㅂ", "漢".encode()[:2], " \xa0 \xa0", "ab"]
     (summary,) = summarise(make_byte_level(*forms, *partial, *others))
-    assert summary["hangul_tokens"] == 11
-    assert summary["hangul_share"] == 11 / 270
+    assert summary["hangul_tokens"] == 10
+    assert summary["hangul_share"] == 10 / 270
     assert (summary["whole_syllables"], summary["whole_common_syllables"]) == (2, 1)
     assert summary["partial_syllable_tokens"] == 2 + 4 + 64  # and the bytes that syllables have
     assert summary["multi_word_tokens"] == 1
     assert summary["most_forms"] == ["학교", "␣학교", "␣학교에서", "␣학교를"]
-    assert summary["forms_per_noun"] == (4 + summary["nouns"] - 1) / summary["nouns"]
+    assert (summary["nouns"], summary["forms_per_noun"]) == (2, 5 / 2)  # 학교 and 정부
     assert (summary["longest"][0], summary["longest_token_syllables"]) == ("␣학교에서", 4)
-    assert [suspect["token"] for suspect in summary["suspects"]] == ["␣씨발"]
+    assert [suspect["token"] for suspect in summary["suspects"]] == ["␣ㅅㅂ"]
 
 
 def test_overlap_is_by_text_whatever_the_format(tiny_llama, tmp_path):
@@ -60,7 +60,7 @@ def test_the_tables_and_the_csv(tiny_llama):
     result = kt.compare(systems, vocabulary=True, parallel_records=PAIRS)
     markdown = result.to_markdown()
     assert "| a | – | 66.7 |" in markdown and "| b | 50.0 | – |" in markdown
-    assert "Hangul tokens number from 3 (a) to 4 (b)." in markdown
+    assert "The number of Hangul tokens is between 3 (a) and 4 (b)." in markdown
     assert "b,vocabulary,,hangul_tokens,4," in result.to_csv()
 
 
@@ -80,6 +80,7 @@ def test_the_tables_and_the_csv(tiny_llama):
             },
             [],
         ),
+        ({"a.csv": "ko,en\n안하세요,OK", "b.csv": "ko,en\n안녕,OK OK"}, []),
         ({"a.en": "OK\n\nOK OK\n\n", "a.ko": "안하세요\n혼자\n안녕"}, []),
     ],
 )
@@ -101,6 +102,8 @@ def test_a_text_that_is_not_parallel_is_refused(small, tmp_path):
         kt.compare(small, parallel=[korean, write(tmp_path / "b", "마바\n사 x")])
     with pytest.raises(kt.InputError, match="are not Korean with English"):
         kt.compare(small, parallel_records=[pair[::-1] for pair in PAIRS])
+    with pytest.raises(kt.InputError, match="no Korean text with its English"):
+        kt.compare(small, parallel_records=[])
     with pytest.raises(kt.InputError, match="are for --parallel"):
         kt.compare(small, korean_field="ko")
     with pytest.raises(kt.InputError, match="need a tokenizer"):

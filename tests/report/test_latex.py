@@ -23,6 +23,7 @@ def test_a_table_has_its_marks_a_label_and_the_signature():
     assert r"\caption{Title. A $<$note$>$. The best value is bold.}" in latex
     assert r"\label{tab:r-my-set}" in latex and r"\label{tab:r-my-set-2}" in latex
     assert r"Signature: a:1\textbar\allowbreak{}b\_c" in latex
+    assert format_latex([TABLE], "결과", "") != format_latex([TABLE], "표", "")
     assert "Words" not in latex and latex.isascii()
 
 

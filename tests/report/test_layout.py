@@ -9,6 +9,7 @@ import korean_tok as kt
 from korean_tok.evaluation.figures import HIGHER, LOWER
 from korean_tok.evaluation.statistics import find_significance_limit
 from korean_tok.report.columns import Column, build_table
+from korean_tok.report.comparison_tables import build_main_tables
 from korean_tok.report.tables import BestCell
 
 RECORDS = [{"text": text, "label": len(text) % 2} for text in SAMPLE]
@@ -66,10 +67,26 @@ def test_a_star_allows_for_every_test_in_its_table():
 
 
 def test_a_total_has_no_star_and_an_analyser_is_not_the_best_by_its_tokens(result):
-    header, *rows = list_rows(result.to_markdown())[:4]
-    tokens = [row[header.index("tokens")] for row in rows]
-    assert result.to_dict()["systems"][2]["p_values"]["text"]["tokens"] < 0.01
-    assert [cell.count("*") for cell in tokens] == [0, 0, 4]  # only the bold of small
+    data = result.to_dict()
+    table = build_main_tables(data)[0]
+    tokens = [row[table.header.index("tokens")] for row in table.rows]
+    assert data["systems"][2]["p_values"]["text"]["tokens"] < 0.01
+    assert not any(cell.endswith("*") for cell in tokens)
+    assert [isinstance(cell, BestCell) for cell in tokens] == [False, False, True]
+
+
+def test_a_table_says_so_if_it_has_too_many_tests_for_any_star():
+    columns = [make_column([1, 2], p_values=[None, p]) for p in [1 / 1001] + [0.5] * 50]
+    assert "too many tests" in build_table("", "ab", columns).marks
+    assert "too many tests" not in build_table("", "ab", columns[:-1]).marks
+
+
+def test_a_tokenizer_that_loses_text_is_never_bold(small, tmp_path):
+    systems = {"w/ UNK": write(tmp_path / "vocab.txt", "[UNK]\n가"), "small": small}
+    result = kt.compare(systems, texts=SAMPLE, parallel_records=[(SAMPLE[0], "some English")])
+    rows = [row for row in list_rows(result.to_markdown()) if row[0] == "w/ UNK"]
+    assert len(rows) > 2 and "**" not in str(rows)
+    assert list_rows(result.arrange(sort="lossy_lines").to_markdown())[1][0] == "small"
 
 
 def test_chosen_columns_and_sorted_rows(result):
@@ -79,6 +96,7 @@ def test_chosen_columns_and_sorted_rows(result):
     assert [row[0] for row in rows] == ["mecab", "small", "tiny"]
     assert "differs from tiny" in arranged.to_text()
     assert arranged.to_latex().count(r"\label") == 1
+    assert list_rows(arranged.arrange(sort="f1").to_markdown())[0] == header
     assert arranged.to_dict() == result.to_dict()
     assert list_rows(result.to_markdown())[1][0] == "tiny"
 

@@ -1,5 +1,6 @@
 """Okt, Komoran, Kkma and Hannanum as analysers."""
 
+import contextlib
 import functools
 import importlib.metadata
 from collections import Counter
@@ -84,4 +85,5 @@ class Konlpy(RestoringAnalyser):
         return self.segment_with_parts(text)
 
     def run_bare(self, text: str) -> None:
-        _run_tagger(self.name, text)
+        with contextlib.suppress(AnalysisFailedError):  # its time counts all the same
+            _run_tagger(self.name, text)

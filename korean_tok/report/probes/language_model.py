@@ -195,7 +195,7 @@ def _build_tables(data: Data) -> Iterator[Table]:
     if any(system.get("control") for system in systems):
         note = (
             "Below zero, the system needs fewer bits per byte than its control. * differs from it "
-            "on these test texts, by a paired test of its own."
+            "on these test texts, by a paired test of its own, with no correction."
         )
         if any(system["control"]["overfitted"] for system in systems if system.get("control")):
             note += " A figure in brackets is unreliable: its control overfits the training text."

@@ -7,10 +7,10 @@ from korean_tok.evaluation.noise import NoiseSettings
 from korean_tok.evaluation.parallel_text import Pair
 
 
-class Extras(NamedTuple):
+class OptionalMeasures(NamedTuple):
     vocabulary: bool = False
     pairs: Sequence[Pair] = ()  # of --parallel
     noise: NoiseSettings | None = None
 
 
-NO_EXTRAS = Extras()
+NO_MEASURES = OptionalMeasures()
