@@ -105,4 +105,5 @@ def compare(
     results = comparison.compare(
         systems, texts_by_file, gold_sets, mecab.build_analyser(), measures
     )
+    results.data["text_is_sample"] = not corpus.is_given and not gold_sets
     return Comparison(results).arrange(sort=layout.sort, columns=layout.columns)

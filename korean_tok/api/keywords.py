@@ -144,6 +144,8 @@ def _check_stream(name: str, items: Any) -> Any:
     if items is not None and not can_iterate:
         kind = "dictionaries" if name.endswith("records") else "strings"
         raise InputError(f"{name} cannot be {items!r}. Give a list of {kind}, or another iterable.")
+    if name.endswith("texts") and hasattr(items, "iterrows"):  # it would yield its columns' names
+        raise InputError(f"{name} cannot be a DataFrame. Give one of its columns.")
     if isinstance(items, str) and os.path.isfile(items):  # noqa: PTH113 - Path fails on a long text
         log.warning("%s is the text itself, so the file %s is not read.", name, items)
     return items

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 import korean_tok as kt
+from korean_tok.report.plot import check_pdf_path
 from korean_tok.support.options import get_own_options, option
 from korean_tok.support.output_kinds import OutputKind, ReportKinds
 
@@ -25,6 +26,7 @@ class ReportFiles:
 
 def pop_report_paths(options: dict[str, Any]) -> dict[str, Path]:
     """Take the flags of `ReportFiles` out of a command's options, and return those that are set."""
+    check_pdf_path(options.get("pdf"))
     return {name: options.pop(name) for name in get_own_options(ReportFiles) if name in options}
 
 

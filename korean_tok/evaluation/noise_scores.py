@@ -8,6 +8,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from korean_tok.analysis.analyser import locate_morphemes
+from korean_tok.analysis.function import FunctionAnalyser
 from korean_tok.analysis.mecab.tagger import Mecab
 from korean_tok.evaluation import noise
 from korean_tok.evaluation.analysis_files import AnalysisFile
@@ -144,6 +146,19 @@ class _NoisyBatch:
         return _Cuts(before, inside, tokens.token_counts, tokens.has_failed)
 
 
+def _stop_composing(system: System) -> System:
+    """We compose NFD before MeCab sees it. Return it without that help, as the others have none."""
+    mecab = system.analyser
+    if not isinstance(mecab, Mecab):
+        return system
+
+    def cut(text: str) -> list[str]:
+        morphemes = locate_morphemes(text, text, mecab.analyse(text))
+        return [morpheme.text for morpheme in morphemes if not morpheme.text.isspace()]
+
+    return System(system.name, FunctionAnalyser(cut))
+
+
 class _NoisyTexts:
     """Some texts as they are, and with each kind of noise."""
 
@@ -158,14 +173,13 @@ class _NoisyTexts:
         }
 
     def cut(self, system: System) -> Iterator[tuple[str, _NoisyBatch, _Cuts, _Cuts]]:
-        """Yield each kind that suits the system, with its texts, the clean cuts and the noisy."""
+        """Yield each kind of noise, with its texts, the clean cuts and the noisy cuts."""
         if isinstance(system.analyser, AnalysisFile):  # it has only the clean sentences
             return
         clean_cuts = self.clean.find_cuts(system)
         for kind, noisy_batch in self.by_kind.items():
-            # We compose NFD before MeCab sees it, so that figure would be ours and not MeCab's.
-            if kind != noise.NFD or not isinstance(system.analyser, Mecab):
-                yield kind, noisy_batch, clean_cuts, noisy_batch.find_cuts(system)
+            runner = _stop_composing(system) if kind == noise.NFD else system
+            yield kind, noisy_batch, clean_cuts, noisy_batch.find_cuts(runner)
 
 
 def _mark_words(batch: Batch, marks: BoolArray) -> BoolArray:

@@ -116,8 +116,6 @@ def _load_system(
         return System(str(source), analyser)
     try:
         tokenizer = loader.load(source, options.build_analyser(), offline=read_options.offline)
-    except loader.UnknownNameError as error:
-        raise InputError(f"{error} The analysers are {', '.join(ANALYSERS)}.") from error
     except InputError:
         # What is no tokenizer may be an analyser's output. If not, the loader's error stands.
         path = _expand_home(source)

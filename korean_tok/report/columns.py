@@ -45,7 +45,7 @@ class Column:
 
 
 def _find_best_rows(column: Column) -> list[int]:
-    """Return the rows that show the best value. There are none unless another shows a worse one."""
+    """Return the rows that show the best value. There are none if it is the usual value."""
     scores = {
         row: value * column.better
         for row, value in enumerate(column.values)
@@ -56,7 +56,20 @@ def _find_best_rows(column: Column) -> list[int]:
     shown = {row: split_cell(column.cells[row])[0] for row in scores}
     best = shown[max(scores, key=scores.__getitem__)]
     best_rows = [row for row in scores if shown[row] == best]
-    return best_rows if len(best_rows) < len(scores) else []
+    is_usual = len(best_rows) == len(scores) or len(best_rows) > max(2, len(scores) / 2)
+    return [] if is_usual else best_rows
+
+
+def _find_passed_over_rows(column: Column) -> list[int]:
+    """Return the rows that show a better value than the bold one, but are not ranked."""
+    best_rows = _find_best_rows(column)
+    if not best_rows:
+        return []
+    best = (column.values[best_rows[0]] or 0) * column.better
+    values = {row: column.values[row] for row in column.unranked}
+    return [
+        row for row, value in values.items() if value is not None and value * column.better > best
+    ]
 
 
 def _mark_cells(column: Column, significance_limit: float) -> list[str]:
@@ -93,7 +106,11 @@ def build_table(
         correction = f", corrected for {len(p_values)} tests" if len(p_values) > 1 else ""
         marks.append(f"* differs from {labels[0]} (p < {SIGNIFICANCE_LEVEL}{correction}).")
         if limit == 0 and min(p_values) <= SMALLEST_P_VALUE:
-            marks.append("That is too many tests for any to pass. Choose fewer with --columns.")
+            marks.append("That is too many tests for any to pass. Choose fewer columns.")
+    if passed_over := sorted({row for column in columns for row in _find_passed_over_rows(column)}):
+        marks.append(
+            f"Not ranked in every column: {', '.join(labels[row] for row in passed_over)}."
+        )
     header = ["system", *(column.heading for column in columns)]
     return Table(title, header, rows, note.strip(), key=key, marks=" ".join(marks))
 

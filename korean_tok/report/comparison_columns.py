@@ -172,9 +172,11 @@ def format_measurement(figure: Figure[Any], measurement: Measurement) -> str:
 
 def is_ranked(system: Data, path: KeyPath) -> bool:
     """Return whether a system may be called the best in a figure."""
-    key = path[-1]
+    key = get_figure(path).key
     if key in _UNRANKED_KEYS:
         return False
+    if key == "recall" and is_tokenizer(system):
+        return False  # one that breaks every syllable into bytes would have it all
     if key in _LENGTH_KEYS and not is_tokenizer(system):
         return False  # an analyser has no vocabulary to fit into, and does not aim at few tokens
     gold_name = path[1] if path[0] == "gold" else None

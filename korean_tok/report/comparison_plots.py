@@ -78,6 +78,25 @@ def _plot_accuracy_against_speed(data: Data, gold_name: str) -> Plot | None:
     )
 
 
+def _plot_compression_against_hangul(data: Data) -> Plot | None:
+    series = []
+    for system in data["systems"]:
+        if hangul_tokens := get_at(system, ("vocabulary", "hangul_tokens")):
+            value, interval, _ = get_measurement(system, ("text", "bytes_per_token"))
+            series.append(
+                (system["label"], [Point(hangul_tokens, value or 0, y_interval=interval)])
+            )
+    if len(series) < 2:
+        return None
+    return Plot(
+        series,
+        title="Compression against Hangul tokens",
+        x_title="Hangul tokens in the vocabulary",
+        y_title=FIGURES["bytes_per_token"].heading,
+        caption="Higher needs fewer tokens. Bars are 95% intervals.",
+    )
+
+
 def _plot_by_size(data: Data, key: str, gold_name: str | None = None) -> Plot | None:
     """Plot a figure with a line for each folder of several sizes, if the figure varies at all.
 
@@ -115,6 +134,7 @@ def build_plots(data: Data) -> list[Plot]:
     plots = [_plot_accuracy_against_speed(data, name) for name in list_real_golds(data)]
     if has_tokenizers(data) or not any(plots):
         plots = [*(plot_trade_off(data, gold_name) for gold_name in data["gold_sets"]), *plots]
+    plots.append(_plot_compression_against_hangul(data))
     for key in first_system["text"]:
         if FIGURES[key].places > 0 and is_worth_showing(data, key):  # totals are not plotted
             plots.append(_plot_by_size(data, key))

@@ -6,12 +6,13 @@ from typing import Any
 from korean_tok.evaluation.results import Results, ScoredSentence
 from korean_tok.report.breakdown_tables import build_breakdown_tables
 from korean_tok.report.columns import Column
-from korean_tok.report.comparison_columns import get_labels, list_all_columns
+from korean_tok.report.comparison_columns import get_labels, has_tokenizers, list_all_columns
 from korean_tok.report.comparison_plots import build_plots
 from korean_tok.report.comparison_tables import (
     build_csv_rows,
     build_example_tables,
     build_main_tables,
+    describe_inputs,
 )
 from korean_tok.report.findings import summarise
 from korean_tok.report.pages import render
@@ -50,7 +51,7 @@ class Comparison(Result):
     apply is None.
 
     The CSV's columns are `system`, `section`, `set` (the gold set, the file or the kind of noise),
-    `figure`, `value`, `low`, `high`, `p_value`, `signature`, `method` and `size`.
+    `figure`, `value`, `low`, `high`, `p_value`, `signature`, `method`, `size` and `label`.
 
     Example:
         comparison = korean_tok.compare(["polyglot-ko", "mecab"], gold="kaist")
@@ -74,6 +75,9 @@ class Comparison(Result):
 
     def _build_default_tables(self) -> list[Table]:
         return build_main_tables(self._data)
+
+    def _describe_inputs(self) -> str:
+        return describe_inputs(self._data)
 
     def _build_plots(self) -> Sequence[Plot]:
         return build_plots(self._data)
@@ -116,6 +120,7 @@ class Comparison(Result):
         sentences = [_describe_sentence(sentence) for sentence in self._results.iter_sentences()]
         return render(
             "page.html",
+            heading="Tokenizer comparison" if has_tokenizers(data) else "Analyser comparison",
             findings=summarise(data),
             main_tables=self._build_main_tables(),
             plots=self._build_plots(),

@@ -48,6 +48,7 @@ _CSV_HEADER = (
     "signature",
     "method",
     "size",
+    "label",
 )
 
 
@@ -63,8 +64,26 @@ def is_worth_showing(data: Data, key: str) -> bool:
     return FIGURES[key].main
 
 
+def _describe_text(data: Data) -> str:
+    size = f"{data['text']['lines']:,} lines, {data['text']['bytes']:,} bytes"
+    if data.get("text_is_sample"):
+        return f"Text: korean-tok's model-written sample of {size}"
+    return f"Text: {size}"
+
+
+def describe_inputs(data: Data) -> str:
+    """Return a title for a table of chosen figures, which names all that they may rest on."""
+    parts = [_describe_text(data)]
+    for name in list_real_golds(data):
+        parts.append(f"{name}: {data['gold_sets'][name]['sentences']:,} gold sentences")
+    if "parallel" in data:
+        parts.append(f"{data['parallel']['pairs']:,} pairs of Korean and English")
+    if "noise" in data:
+        parts.append(f"noise in {100 * data['noise']['rate']:g}% of words")
+    return "; ".join(parts)
+
+
 def _build_text_table(data: Data, *, with_speed: bool) -> Table:
-    title = f"Text: {data['text']['lines']:,} lines, {data['text']['bytes']:,} bytes"
     keys = [figure.key for figure in text_scores.FIGURES if is_worth_showing(data, figure.key)]
     columns = [make_column(data, path) for path in [VOCAB_SIZE, *(("text", key) for key in keys)]]
 
@@ -82,7 +101,7 @@ def _build_text_table(data: Data, *, with_speed: bool) -> Table:
     ]
     if losses:
         notes.append(f"Characters lost, which lowers the tokens: {', '.join(losses)}.")
-    return build_system_table(data, title, columns, " ".join(notes), "text")
+    return build_system_table(data, _describe_text(data), columns, " ".join(notes), "text")
 
 
 def _make_gold_columns(data: Data, gold_name: str, keys: Sequence[str]) -> list[Column]:
@@ -112,7 +131,7 @@ def _build_agreement_tables(data: Data, gold_name: str) -> Iterator[Table]:
     title = f"Agreement with MeCab: {gold_set['sentences']:,} lines of the text"
     note = (
         "There is no gold set, so no cut is right or wrong, and this table favours the MeCab "
-        "systems. Pass --gold to have the cuts scored."
+        "systems."
     )
     yield _build_boundary_table(data, gold_name, title, list(HEADINGS_WITHOUT_GOLD), note)
 
@@ -154,7 +173,7 @@ def _describe_tag_comparisons(data: Data, gold_name: str) -> str:
     )
 
 
-def _build_cut_tables(data: Data, gold_name: str) -> Iterator[Table]:
+def _build_cut_tables(data: Data, gold_name: str, *, with_f1: bool = True) -> Iterator[Table]:
     gold_set = data["gold_sets"][gold_name]
     title = f"Boundaries against {gold_name}: {gold_set['sentences']:,} gold sentences"
     note = (
@@ -164,6 +183,8 @@ def _build_cut_tables(data: Data, gold_name: str) -> Iterator[Table]:
     if unaligned := gold_set["unaligned_sentences"]:
         note += f" Sentences left out as they cannot be aligned: {unaligned:,}."
     keys = [figure.key for figure in boundary_scores.FIGURES if figure.main]
+    if not with_f1:  # another table has it, where a star would allow for other tests
+        keys.remove("f1")
     yield _build_boundary_table(data, gold_name, title, keys, note)
 
     keys = [figure.key for figure in boundary_scores.HIDDEN_FIGURES]
@@ -206,7 +227,7 @@ def build_main_tables(data: Data) -> list[Table]:
     if list_real_golds(data) and not has_tokenizers(data):
         tables += [_build_morpheme_table(data, name, leads=True) for name in data["gold_sets"]]
         for gold_name in data["gold_sets"]:
-            tables += _build_cut_tables(data, gold_name)
+            tables += _build_cut_tables(data, gold_name, with_f1=False)
         tables.append(_build_text_table(data, with_speed=False))
     else:
         tables.append(_build_text_table(data, with_speed=True))
@@ -267,4 +288,5 @@ def build_csv_rows(data: Data) -> Iterator[Sequence[object]]:
                 data["signature"],
                 system["method"],
                 system["vocab_size"],
+                system["label"],
             )

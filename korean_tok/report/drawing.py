@@ -35,13 +35,8 @@ _DPI = 72  # so that a pixel is a typographic point
 _COLOURS = ("#1f6fc4", "#c8541a", "#14866a", "#9c4bad", "#957600", "#c73a6b", "#59636e", "#148ba6")
 _MARKERS = ("o", "s", "D", "v", "P", "X", "p")
 _OUTLIER_MARKER = "^"
-_KOREAN_FONTS = (
-    "Malgun Gothic",
-    "AppleGothic",
-    "NanumGothic",
-    "Noto Sans CJK KR",
-    "Noto Sans CJK JP",
-)
+_OPENTYPE_FONTS = ("Noto Sans CJK KR", "Noto Sans CJK JP")  # the second has Hangul too
+_KOREAN_FONTS = ("Malgun Gothic", "AppleGothic", "NanumGothic", *_OPENTYPE_FONTS)
 
 _LOG_SCALE_RATIO = 2.2  # values that are further apart than this get a log scale
 _WIDE_LOG_RATIO = 12  # past it, a log axis has fewer ticks
@@ -179,7 +174,7 @@ def _add_legend(axes: Axes, entries: Sequence[tuple[str, Line2D]]) -> None:
 
 
 def draw_figure(plot: Plot) -> Figure:
-    """Draw a plot. An outlier becomes a triangle at the edge, whose name gives its values."""
+    """Draw a plot. An outlier becomes a triangle at the edge, and the legend gives its values."""
     figure = Figure(_SIZE_INCHES, _DPI)
     FigureCanvasAgg(figure)  # it measures the labels
     axes = figure.add_subplot()
@@ -201,12 +196,12 @@ def draw_figure(plot: Plot) -> Figure:
     right = axes.get_xlim()[1]
     top = axes.get_ylim()[1]
     axes.set_autoscale_on(False)
+    unplaced = []
     for name, point, colour in outliers:
         at_edge = Point(min(point.x, right), min(point.y, top))
         line = _draw_series(axes, [at_edge], colour, _OUTLIER_MARKER)
-        entries.append((f"{name}, off the scale: {point.x:.3g}, {point.y:.3g}", line))
+        unplaced.append((f"{name}, off the scale: {point.x:.3g}, {point.y:.3g}", line))
 
-    unplaced = []
     for name, line in entries:
         if len(line.get_path()) > 1 or not _place_label(axes, name, line):
             unplaced.append((name, line))
@@ -251,13 +246,15 @@ def draw_svg(plot: Plot) -> str:
 def draw_pdf(plots: Sequence[Plot]) -> bytes:
     """Return a PDF with a page for each plot, cropped to it."""
     has_korean = any(hangul.count_korean(name) for plot in plots for name, _ in plot.series)
-    if has_korean and not _find_korean_fonts():
+    korean_fonts = _find_korean_fonts()
+    needs_opentype = has_korean and korean_fonts and korean_fonts[0] in _OPENTYPE_FONTS
+    if has_korean and not korean_fonts:
         log.warning(
             "The plots have boxes in place of Korean, as matplotlib finds no font for it. Install "
             "NanumGothic, or name the systems in English, as in LABEL=SYSTEM."
         )
-    # Publishers ask for TrueType (42), but matplotlib can embed some Korean fonts only as Type 3.
-    font_type = {"pdf.fonttype": 3 if has_korean else 42}
+    # Publishers ask for TrueType (42), but matplotlib can embed an OpenType font only as Type 3.
+    font_type = {"pdf.fonttype": 3 if needs_opentype else 42}
     metadata = {"Creator": PLOTS_CREATOR, "CreationDate": None}
     output = io.BytesIO()
     with use_style(**font_type), PdfPages(output, metadata=metadata) as pages:

@@ -27,6 +27,7 @@ WITH_MECAB = "mecab+polyglot"
 MECAB_VOCAB = "mecab-vocab"
 
 _CAVEAT = "These figures describe how text is cut. They do not measure a model's quality."
+_SAMPLE_NOTE = "No text was given, so the figures from text are of a small model-written sample."
 _ANALYSERS_CAVEAT = (
     "Analysers differ in what they take a morpheme to be, so these figures also measure how near "
     "each one's conventions are to the gold's."
@@ -216,8 +217,9 @@ def _describe_agreement(data: Data) -> Iterator[str]:
         return
     pairs = combinations(range(len(labels)), 2)
     first, second = min(pairs, key=lambda pair: agreement[pair[0]][pair[1]])
+    agree = "agree least:" if len(labels) > 2 else "agree"
     yield (
-        f"With no gold, no cut is wrong. {labels[first]} and {labels[second]} agree least: on "
+        f"With no gold, no cut is wrong. {labels[first]} and {labels[second]} {agree} on "
         f"{agreement[first][second]:.0%} of their cuts."
     )
 
@@ -239,6 +241,8 @@ def _summarise_analysers(data: Data) -> Iterator[str]:
 
 def _summarise_tokenizers(data: Data) -> Iterator[str]:
     systems = data["systems"]
+    if data.get("text_is_sample"):
+        yield _SAMPLE_NOTE
     yield from _describe_text(systems)
     yield from _describe_failures(systems)
     for gold_name in list_real_golds(data):

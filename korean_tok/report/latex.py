@@ -38,7 +38,7 @@ _MINUS_SIGN = re.compile(r"^(\(?)-(?=\d)")
 
 _HEADING_CHARACTERS = 12  # a longer heading goes on in another line
 # Widths in characters: of a table in one column of two, and of one that spans the page.
-_COLUMN_WIDTH = 45
+_COLUMN_WIDTH = 52
 _PAGE_WIDTH = 115
 
 _OPENING = r"""% Needs \usepackage{booktabs}, and \usepackage{kotex} for any Korean.
@@ -56,6 +56,11 @@ _SCALE_TO_FIT = (
 def _escape(text: str) -> str:
     printable = hangul.compose(make_printable(text))
     return _UNSUPPORTED.sub(lambda match: f"[U+{ord(match[0]):04X}]", printable).translate(_ESCAPES)
+
+
+def _escape_caption(caption: str) -> str:
+    """Keep a mark, such as the star, on the same line as its meaning."""
+    return _escape(caption.strip()).replace("$ ", "$~")
 
 
 def _format_heading(heading: str) -> str:
@@ -127,7 +132,7 @@ def _format_table(table: Table, label: str, signature: str) -> list[str]:
     return [
         *lines,
         rf"{{\tiny Signature: {breakable_signature}\par}}",
-        rf"\caption{{{_escape(caption.strip())}}}",
+        rf"\caption{{{_escape_caption(caption)}}}",
         rf"\label{{{label}}}",
         rf"\end{{{environment}}}",
         "",

@@ -10,7 +10,7 @@ from korean_tok.report.comparison_columns import (
     NOISE_HEADINGS,
     Data,
     build_system_table,
-    is_mecab,
+    is_tokenizer,
     list_real_golds,
     make_column,
 )
@@ -37,10 +37,8 @@ def _describe_gaps(data: Data) -> str:
         by_kind = system["noise"]["text"].values()
         if failed := sum(figures["failed_lines"] or 0 for figures in by_kind):
             sentences.append(f"Noisy lines on which {system['label']} fails: {failed:,}.")
-        if is_mecab(system):
-            sentences.append(
-                f"NFD is composed before {system['label']} sees it, so it has no figure."
-            )
+    if not all(map(is_tokenizer, data["systems"])):
+        sentences.append("An analyser that cannot read NFD leaves words whole, so its tokens fall.")
     return " ".join(sentences)
 
 

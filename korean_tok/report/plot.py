@@ -1,7 +1,13 @@
 """What a plot shows. `drawing.py` draws it."""
 
 from collections.abc import Sequence
+from pathlib import Path
 from typing import NamedTuple
+
+from korean_tok.support.errors import InputError
+from korean_tok.support.files import PathLike
+
+_OTHER_IMAGE_SUFFIXES = (".png", ".svg", ".jpg", ".jpeg", ".eps", ".pgf")
 
 
 class Point(NamedTuple):
@@ -20,3 +26,8 @@ class Plot(NamedTuple):
     y_title: str
     caption: str = ""
     may_have_outliers: bool = False  # whether a very high point may be left off the scale
+
+
+def check_pdf_path(path: PathLike | None) -> None:
+    if path and Path(path).suffix.lower() in _OTHER_IMAGE_SUFFIXES:
+        raise InputError(f"{path} would hold a PDF. End it in .pdf, or save an SVG from the page.")

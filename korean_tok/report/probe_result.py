@@ -90,6 +90,9 @@ class Probe(Result):
     def _build_default_tables(self) -> list[Table]:
         return list(self._build_report().tables)
 
+    def _describe_inputs(self) -> str:
+        return self._build_report().tables[0].title
+
     def _build_plots(self) -> Sequence[Plot]:
         return self._build_report().plots
 

@@ -6,11 +6,10 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any, ClassVar, TypeVar
 
-from korean_tok.report import columns as figure_columns
-from korean_tok.report.columns import Column
+from korean_tok.report.columns import Column, build_table, choose_columns, rank_rows, sort_table
 from korean_tok.report.latex import format_latex
 from korean_tok.report.layout_options import LayoutOptions
-from korean_tok.report.plot import Plot
+from korean_tok.report.plot import Plot, check_pdf_path
 from korean_tok.report.tables import Table, format_csv, format_markdown, format_text
 from korean_tok.support import guard, output_kinds
 from korean_tok.support.errors import InputError
@@ -18,6 +17,7 @@ from korean_tok.support.extras import require
 from korean_tok.support.files import PathLike, dump_json
 from korean_tok.support.options import parse_options
 from korean_tok.support.output_kinds import OutputKind, ReportKinds, add_checksum
+from korean_tok.support.progress import log
 
 _Self = TypeVar("_Self", bound="Result")
 _Content = TypeVar("_Content", str, bytes)
@@ -57,6 +57,10 @@ class Result(ABC):
         """Return the main tables, for a user who chose no columns."""
 
     @abstractmethod
+    def _describe_inputs(self) -> str:
+        """Return what the figures were measured on, as the title for a table of chosen ones."""
+
+    @abstractmethod
     def _build_full_report(self) -> list[Table]:
         """Return the findings, every table and the signature."""
 
@@ -92,29 +96,33 @@ class Result(ABC):
         arranged = copy.copy(self)
         arranged._layout = parse_options(LayoutOptions, wanted)
         arranged._layout.check_names([column.name for column in self._list_columns()])
+        chosen = [*arranged._layout.columns, *filter(None, [arranged._layout.sort])]
+        for name in dict.fromkeys(chosen):
+            if all(column.is_empty for column in choose_columns([name], self._list_columns())):
+                log.warning("%s applies to none of these systems, so it has no values.", name)
         return arranged
 
     def _choose_columns(self) -> list[Column]:
-        return figure_columns.choose_columns(self._layout.columns, self._list_columns())
+        return choose_columns(self._layout.columns, self._list_columns())
 
     def _order_rows(self) -> list[int]:
         if not self._layout.sort:
             return list(range(len(self._get_labels())))
-        first, *_ = figure_columns.choose_columns([self._layout.sort], self._list_columns())
-        return figure_columns.rank_rows(first)
+        first, *_ = choose_columns([self._layout.sort], self._list_columns())
+        return rank_rows(first)
 
     def _sort(self, tables: Iterable[Table]) -> list[Table]:
         if not self._layout.sort:
             return list(tables)
         labels = self._get_labels()
         labels_in_order = [labels[row] for row in self._order_rows()]
-        return [figure_columns.sort_table(table, labels_in_order) for table in tables]
+        return [sort_table(table, labels_in_order) for table in tables]
 
     def _build_main_tables(self) -> list[Table]:
         if not self._layout.columns:
             return self._sort(self._build_default_tables())
-        table = figure_columns.build_table(
-            "The systems compared", self._get_labels(), self._choose_columns(), key="figures"
+        table = build_table(
+            self._describe_inputs(), self._get_labels(), self._choose_columns(), key="figures"
         )
         return self._sort([table])
 
@@ -183,6 +191,7 @@ class Result(ABC):
         r"""Return the page's plots as a PDF, one to a page, for `\includegraphics[page=2]{…}`."""
         from korean_tok.report.drawing import draw_pdf  # matplotlib is slow to import
 
+        check_pdf_path(path)
         plots = self._build_plots()
         if not plots:
             raise InputError("this result has nothing to plot. Leave out --pdf.")

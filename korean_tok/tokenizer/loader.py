@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from korean_tok.analysis.analyser import Analyser
+from korean_tok.analysis.analysers import ANALYSERS
 from korean_tok.support import downloads, hub
 from korean_tok.support.errors import InputError, UnavailableError
 from korean_tok.support.files import PathLike
@@ -55,11 +56,7 @@ def _fetch_by_name(name: str, offline: bool) -> Path:
         raise downloads.make_unavailable_error(name, str(error), data_path) from error
 
 
-class UnknownNameError(InputError):
-    """Nothing has the name. A caller that takes more names than tokenizers' can list those too."""
-
-
-def _make_unknown_name_error(name: str) -> UnknownNameError:
+def _make_unknown_name_error(name: str) -> InputError:
     message = (
         f"{name}: no such tokenizer. Give a folder, a file, a hub id such as "
         f"openai-community/gpt2, {', '.join(_NAMED_TOKENIZERS)}, or one of tiktoken's names, such "
@@ -67,7 +64,8 @@ def _make_unknown_name_error(name: str) -> UnknownNameError:
     )
     if not tiktoken_names.is_installed():
         message += ' Those need tiktoken. In the korean-tok folder, run: pip install ".[tiktoken]".'
-    return UnknownNameError(message)
+    analysers = ", ".join(ANALYSERS)
+    return InputError(f"{message} compare, probe and segment also take an analyser: {analysers}.")
 
 
 def _fetch_by_hub_id(name: str, offline: bool) -> Path:

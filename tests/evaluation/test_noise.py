@@ -63,7 +63,7 @@ def test_a_cut_at_an_added_space_is_not_wrong(score, write_gold):
     assert entry["gold"]["gold"]["f1"] == 1
     # Both junctions now have a space, so nothing is left to score.
     assert entry["noise"]["gold"]["gold"]["spaces_added"]["noisy_f1"] is None
-    assert entry["noise"]["text"]["nfd"]["extra_tokens"] is None
+    assert entry["noise"]["gold"]["gold"]["nfd"]["noisy_f1"] == 0  # it is not composed for MeCab
 
 
 def test_a_word_is_recut_only_by_a_system_that_looks_at_its_neighbours(score):

@@ -94,18 +94,11 @@ def test_analysers_lead_with_accuracy_and_what_does_not_apply_is_left_out(by_han
         (
             "Boundaries against g: 1 gold sentences",
             [
-                [
-                    "system",
-                    "tokens per word",
-                    "precision",
-                    "recall",
-                    "F1",
-                    "wrong cuts per 100 words",
-                ],
-                ["words", "1.000", "–", "0.000", "0.000", "0.0"],
-                ["tagger", "2.000", "0.500", "1.000", "0.667", "50.0"],
-                ["(MeCab itself)", "1.500", "1.000", "1.000", "1.000", "0.0"],
-                ["(every syllable)", "2.500", "0.333", "1.000", "0.500", "100.0"],
+                ["system", "tokens per word", "precision", "recall", "wrong cuts per 100 words"],
+                ["words", "1.000", "–", "0.000", "0.0"],
+                ["tagger", "2.000", "0.500", "1.000", "50.0"],
+                ["(MeCab itself)", "1.500", "1.000", "1.000", "0.0"],
+                ["(every syllable)", "2.500", "0.333", "1.000", "100.0"],
             ],
         ),
         (
@@ -204,6 +197,7 @@ def test_the_csv_has_every_figure_unrounded(without_gold):
         "signature": data["signature"],
         "method": "bpe",
         "size": "400",
+        "label": "c",
     }
 
 

@@ -101,6 +101,14 @@ def test_chosen_columns_and_sorted_rows(result):
     assert list_rows(result.to_markdown())[1][0] == "tiny"
 
 
+def test_a_chosen_table_says_what_it_rests_on_and_what_it_lacks(result, small, caplog):
+    text = result.arrange(columns="tokens_per_word,hidden_recall").to_text()
+    assert "60 lines, 4,947 bytes; g: 2 gold sentences" in text
+    assert "Not ranked in every column: mecab." in text
+    assert "hidden_recall applies to none" in caplog.text
+    assert "model-written sample" in kt.compare(small, columns="tokens").to_latex()
+
+
 def test_references_stay_below_the_sorted_rows(result):
     names = [row[0] for row in list_rows(result.arrange(sort="bytes_per_token").to_markdown())]
     assert names[5:9] == ["mecab", "small", "tiny", "(every syllable)"]
@@ -142,10 +150,16 @@ def test_each_form_is_saved_over_its_own_kind_only(form, result, tmp_path):
         assert content == {"dict": json.loads, "pdf": bytes}.get(form, bytes.decode)(saved)
 
 
+def test_plots_are_not_saved_under_another_formats_name(cli):
+    assert "End it in .pdf" in cli("compare", "mecab", "--pdf", "a.png", status=2).err
+
+
 @pytest.mark.extra
 def test_to_pandas(result, small):
     import pandas as pd
 
+    with pytest.raises(kt.InputError, match="Give one of its columns"):
+        kt.compare(small, texts=pd.DataFrame(RECORDS))
     frame = result.to_pandas()
     _, _, entry = result.to_dict()["systems"]
     assert list(frame.index) == ["tiny", "mecab", "small"]

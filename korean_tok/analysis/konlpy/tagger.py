@@ -24,17 +24,21 @@ _failure_counts: Counter[str] = Counter()
 def _run_tagger(name: str, text: str) -> list[tuple[str, str]]:
     # They take a tab for a morpheme, and Hannanum never returns from a blank text.
     plain_text = " ".join(text.split())
-    return get_process(name).tag(plain_text) if plain_text else []
+    if not plain_text:
+        return []
+    morphemes = get_process(name).tag(plain_text)
+    if not morphemes:  # as from Hannanum, for a very long word
+        raise AnalysisFailedError("it returned nothing")
+    return morphemes
 
 
 def _warn_of_failure(name: str, text: str, reason: AnalysisFailedError) -> None:
     _failure_counts[name] += 1
-    if _failure_counts[name] > _FAILURES_NAMED:
-        return
-    message = f"{name} failed on {text[:40]!r} ({reason}), so that text has no morphemes."
-    if _failure_counts[name] == _FAILURES_NAMED:
-        message += " Its further failures are not listed."
-    log.warning("%s", message)
+    count = _failure_counts[name]
+    if count <= _FAILURES_NAMED:
+        log.warning("%s failed on %r (%s), so that text has no morphemes.", name, text[:40], reason)
+    elif count.bit_count() == 1:  # at 4, 8, 16 and so on
+        log.warning("%s has failed on %d texts so far.", name, count)
 
 
 # A comparison asks for each gold sentence three times, and these analysers are slow.

@@ -157,9 +157,10 @@ def _make_columns(data: Data) -> list[Column]:
     bits = columns["bits_per_byte"]
     pairs = zip(systems, bits.cells, strict=True)
     cells = ["loses text" if system["lossy_texts"] else cell for system, cell in pairs]
-    columns["bits_per_byte"] = replace(bits, cells=cells)
-    # The bits show the best already, and the first system has no change to be the best by.
-    columns["change"] = replace(columns["change"], unranked=range(len(systems)))
+    all_rows = range(len(systems))
+    unranked = () if data.get("leaders") else all_rows  # as where the findings name no winner
+    columns["bits_per_byte"] = replace(bits, cells=cells, unranked=unranked)
+    columns["change"] = replace(columns["change"], unranked=all_rows)  # it repeats the bits
     if not data["model_size"]:
         columns["parameters"] = replace(columns["parameters"], heading="n-grams")
 
@@ -181,6 +182,8 @@ def _build_main_table(data: Data) -> Table:
         f"{test['texts']:,} {texts}"
     )
     note = "Lower is better. The paired test sees far smaller gaps than the intervals suggest."
+    if data.get("leaders") == [] and len(_list_lossless(data)) > 1:
+        note += " The tokens differ in length, which by itself moves the bits, so none is the best."
     if test["left_out"]:
         note += f" Test texts left out as they are in the training text: {test['left_out']:,}."
     columns = [column for column in _make_columns(data) if not column.name.startswith("control_")]
@@ -202,7 +205,7 @@ def _build_tables(data: Data) -> Iterator[Table]:
         if data["test"]["held_out"]:
             note += (
                 " A tokenizer that was learnt from the whole corpus has seen the test texts, and "
-                "its control has not, which inflates its gain. Test on other text with --text."
+                "its control has not, which inflates its gain. Test on other text."
             )
         title = "The controls: plain BPEs with as many training tokens"
         columns = [column for column in _make_columns(data) if column.name.startswith("control_")]
