@@ -39,7 +39,8 @@ _OPENTYPE_FONTS = ("Noto Sans CJK KR", "Noto Sans CJK JP")  # the second has Han
 _KOREAN_FONTS = ("Malgun Gothic", "AppleGothic", "NanumGothic", *_OPENTYPE_FONTS)
 
 _LOG_SCALE_RATIO = 2.2  # values that are further apart than this get a log scale
-_WIDE_LOG_RATIO = 12  # past it, a log axis has fewer ticks
+# The ticks within each power of ten of a log axis, by the widest ratio of values that they suit.
+_LOG_TICKS = {12: (1, 1.5, 2, 3, 5, 7), 220: (1, 3), math.inf: (1,)}
 _AXIS_MARGIN = 0.12  # of the values' range, on each side
 # A value is an outlier if it is so many times the one below it, and the gap between them is so
 # many times the range of all the lower ones.
@@ -96,8 +97,9 @@ def _set_up_axis(axes: Axes, axis: Axis, title: str, values: Sequence[float]) ->
     if min(values) > 0 and max(values) > _LOG_SCALE_RATIO * min(values):
         title += " (log scale)"
         axes.set(**{"xscale" if axis is axes.xaxis else "yscale": "log"})
-        is_wide = max(values) > _WIDE_LOG_RATIO * min(values)
-        axis.set_major_locator(ticker.LogLocator(subs=(1, 3) if is_wide else (1, 1.5, 2, 3, 5, 7)))
+        ratio = max(values) / min(values)
+        ticks = next(ticks for widest, ticks in _LOG_TICKS.items() if ratio <= widest)
+        axis.set_major_locator(ticker.LogLocator(subs=ticks))
         axis.set_minor_locator(ticker.NullLocator())
     else:
         axis.set_major_locator(ticker.MaxNLocator(5, steps=[1, 2, 5, 10]))
