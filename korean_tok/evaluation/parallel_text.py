@@ -120,6 +120,7 @@ def read_pairs(corpus: Corpus, korean_field: str | None, english_field: str | No
         rows = list(_read_aligned_files(corpus))
     else:
         rows = list(_read_records(corpus, korean_field, english_field))
+        corpus.reading.log_summary()
     pairs = [Pair(korean.strip(), english.strip()) for korean, english in rows]
     pairs = [pair for pair in pairs if pair.korean and pair.english]
     if not pairs:

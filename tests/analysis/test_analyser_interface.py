@@ -31,7 +31,8 @@ def test_every_analyser_both_counts_and_compares(choice):
     assert trained.record["corpus"]["analyser"] == analyser.identity().analyser
 
     (system,) = kt.compare([choice], texts=SAMPLE).to_dict()["systems"]
-    assert system["text"]["lossy_lines"] == 0
+    failed_lines = 1 if choice in ("komoran", "kkma") else 0  # they crash on the sample's emoji
+    assert system["text"]["lossy_lines"] == system["text"]["failed_lines"] == failed_lines
 
 
 @pytest.mark.extra

@@ -94,6 +94,12 @@ def test_what_korean_costs_against_english(files, flags, tiny_llama, cli, tmp_pa
     assert data["signature"] == in_memory["signature"] and "|parallel:" in data["signature"]
 
 
+def test_a_bad_pair_that_is_skipped_is_counted(small, tmp_path, caplog):
+    table = write(tmp_path / "p.csv", "ko,en\n안녕,Hello\n가,b,c\n학교,school")
+    assert kt.compare(small, parallel=table, skip_bad=True).to_dict()["parallel"] == {"pairs": 2}
+    assert "Skipped 1 bad record" in caplog.text
+
+
 def test_a_text_that_is_not_parallel_is_refused(small, tmp_path):
     korean = write(tmp_path / "a", "가나\n다라")
     with pytest.raises(kt.InputError, match=r"a has 2 lines and .*b has 1"):
