@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-from korean_tok.api.argument_types import SystemsArgument
 from korean_tok.api.job_options import OutputOptions, ProbeTextOptions
 from korean_tok.api.keywords import accepts
 from korean_tok.corpus.corpus import open_corpora
@@ -11,7 +10,12 @@ from korean_tok.evaluation.probes import experiment, saving
 from korean_tok.evaluation.probes.probe_options import ProbeOptions
 from korean_tok.evaluation.probes.split import split_texts
 from korean_tok.evaluation.system import list_typed_labels
-from korean_tok.evaluation.system_loading import System, list_system_names, load_systems
+from korean_tok.evaluation.system_loading import (
+    Comparables,
+    System,
+    list_system_names,
+    load_systems,
+)
 from korean_tok.evaluation.tasks.classify import run_classify
 from korean_tok.evaluation.tasks.classify_data import read_labelled_set
 from korean_tok.evaluation.tasks.rows import note_reading
@@ -70,7 +74,7 @@ def _refuse_other_tasks_options(task: str, keywords: Mapping[str, Any]) -> None:
             )
 
 
-def _load_systems(tokenizers: SystemsArgument, settings: ProbeOptions) -> list[System]:
+def _load_systems(tokenizers: Comparables, settings: ProbeOptions) -> list[System]:
     for given in as_list(tokenizers.values() if isinstance(tokenizers, Mapping) else tokenizers):
         protect_files(given)
     return load_systems(tokenizers, settings.mecab, settings.read_options)
@@ -82,7 +86,7 @@ def _add_typed_labels(result: dict[str, Any], systems: Sequence[System]) -> dict
 
 
 def _probe_language_model(
-    tokenizers: SystemsArgument, inputs: Mapping[str, Any], settings: ProbeOptions, overwrite: bool
+    tokenizers: Comparables, inputs: Mapping[str, Any], settings: ProbeOptions, overwrite: bool
 ) -> dict[str, Any]:
     """`inputs` has the arguments that give the text, by name."""
     if not inputs["train"] and inputs["train_texts"] is None:
@@ -109,7 +113,7 @@ def _probe_language_model(
 
 
 def _probe_search_or_classify(
-    tokenizers: SystemsArgument,
+    tokenizers: Comparables,
     inputs: Mapping[str, Any],
     task: TaskOptions,
     settings: ProbeOptions,
@@ -133,7 +137,7 @@ def _probe_search_or_classify(
 
 @accepts(TaskOptions, ProbeTextOptions, OutputOptions, LayoutOptions, ProbeOptions)
 def probe(
-    tokenizers: SystemsArgument,
+    tokenizers: Comparables,
     train: Paths | None = None,
     text: Paths | None = None,
     *,

@@ -985,7 +985,7 @@ def load(
     """
 
 def probe(
-    tokenizers: Tokenizer | LiveTokenizer | str | PathLike[str] | Callable[[str], Iterable[Any]] | Iterable[Tokenizer | LiveTokenizer | str | PathLike[str] | Callable[[str], Iterable[Any]]] | Mapping[str, Tokenizer | LiveTokenizer | str | PathLike[str] | Callable[[str], Iterable[Any]]],
+    tokenizers: Iterable[Tokenizer | LiveTokenizer | str | PathLike[str] | Callable[[str], Iterable[Any]]] | Mapping[str, Tokenizer | LiveTokenizer | str | PathLike[str] | Callable[[str], Iterable[Any]]] | Tokenizer | LiveTokenizer | str | PathLike[str] | Callable[[str], Iterable[Any]],
     train: str | PathLike[str] | Iterable[str | PathLike[str]] | None = None,
     text: str | PathLike[str] | Iterable[str | PathLike[str]] | None = None,
     *,
@@ -1034,10 +1034,10 @@ def probe(
     trains a linear classifier on its labelled texts.
 
     Args:
-        tokenizers (Tokenizer | LiveTokenizer | str | PathLike[str] | Callable[[str],
-                Iterable[Any]] | Iterable[Tokenizer | LiveTokenizer | str | PathLike[str] |
+        tokenizers (Iterable[Tokenizer | LiveTokenizer | str | PathLike[str] |
                 Callable[[str], Iterable[Any]]] | Mapping[str, Tokenizer | LiveTokenizer |
-                str | PathLike[str] | Callable[[str], Iterable[Any]]]):
+                str | PathLike[str] | Callable[[str], Iterable[Any]]] | Tokenizer |
+                LiveTokenizer | str | PathLike[str] | Callable[[str], Iterable[Any]]):
             Anything that `load` takes. Each is tested against the first. The keys of a dict
             name them, and so does the label in "label=system". Search and classification
             also take an analyser's name, such as "mecab" or "okt", and a function from a

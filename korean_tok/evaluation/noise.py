@@ -57,9 +57,8 @@ def _list_neighbouring_keys(letter: str) -> str:
 
 def _list_typos(syllable: str, list_mistakes: Callable[[str], str]) -> list[str]:
     """Return the syllables that differ from this one by one mistaken letter."""
-    rest, final_index = divmod(ord(syllable) - hangul.FIRST_SYLLABLE, len(_FINALS))
-    initial_index, vowel_index = divmod(rest, len(_VOWELS))
-    initial, vowel, final = _INITIALS[initial_index], _VOWELS[vowel_index], _FINALS[final_index]
+    letters = hangul.to_compatibility_jamo(syllable).ljust(3)  # a space stands for no final
+    initial, vowel, final = list(letters)
     return [
         *(_build_syllable(mistake, vowel, final) for mistake in list_mistakes(initial)),
         *(_build_syllable(initial, mistake, final) for mistake in list_mistakes(vowel)),

@@ -112,8 +112,8 @@ def _build_boundary_table(
     data: Data, gold_name: str, title: str, keys: Sequence[str], note: str
 ) -> Table:
     """Return the systems' rows, and then the references' in brackets."""
-    keys = [key for key in keys if not make_column(data, ("gold", gold_name, key)).is_empty]
     columns = _make_gold_columns(data, gold_name, keys)
+    keys = [key for key, column in zip(keys, columns, strict=True) if not column.is_empty]
     table = build_system_table(data, title, columns, note, f"boundaries-{gold_name}")
     rows = list(table.rows)
     for reference in list_references(data, gold_name):
