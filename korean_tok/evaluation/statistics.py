@@ -102,6 +102,12 @@ def find_significance_limit(p_values: Sequence[float]) -> float:
     return 0
 
 
+def judge_significance(p_values: Sequence[float | None]) -> list[bool]:
+    """Return whether each test is significant, allowing for the others. None is no test."""
+    limit = find_significance_limit([p_value for p_value in p_values if p_value is not None])
+    return [p_value is not None and p_value <= limit for p_value in p_values]
+
+
 @functools.lru_cache(maxsize=16)
 def _draw_resamples(row_count: int) -> list[ByteArray]:
     """Return blocks of resamples, in which `block[i, j]` is how often resample i draws row j.

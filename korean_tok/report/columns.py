@@ -36,8 +36,9 @@ class Column:
     values: Sequence[float | None]
     cells: Sequence[str]  # the values as they are shown, with no marks yet
     better: int = NEITHER
-    p_values: Sequence[float | None] = ()  # against the first system, if the figure is tested
+    p_values: Sequence[float | None] = ()  # if the figure is tested
     unranked: Collection[int] = ()  # the rows that cannot be the best
+    tested_against: str | None = None  # what each row's test is against, if not the first system
 
     @property
     def is_empty(self) -> bool:
@@ -82,6 +83,12 @@ def _mark_cells(column: Column, significance_limit: float) -> list[str]:
     return cells
 
 
+def _name_baselines(columns: Sequence[Column], first_label: str) -> str:
+    """Say what the columns' tests are against, as in `bpe or its control`."""
+    tested = [column for column in columns if any(p is not None for p in column.p_values)]
+    return " or ".join(dict.fromkeys(column.tested_against or first_label for column in tested))
+
+
 def build_table(
     title: str, labels: Sequence[str], columns: Sequence[Column], note: str = "", key: str = ""
 ) -> Table:
@@ -89,7 +96,7 @@ def build_table(
 
     Args:
         title: The table's title.
-        labels: The name of each row. The first is the baseline of the tests.
+        labels: The name of each row. The first is the usual baseline of the tests.
         columns: The tests of all these count as one family, when their stars are decided.
         note: What else to say below the table.
         key: The table's name in a LaTeX label.
@@ -104,7 +111,8 @@ def build_table(
         marks.append(f"± is half the {CONFIDENCE_LEVEL:.0%} interval.")
     if p_values:
         correction = f", corrected for {len(p_values)} tests" if len(p_values) > 1 else ""
-        marks.append(f"* differs from {labels[0]} (p < {SIGNIFICANCE_LEVEL}{correction}).")
+        baselines = _name_baselines(columns, labels[0])
+        marks.append(f"* differs from {baselines} (p < {SIGNIFICANCE_LEVEL}{correction}).")
         if limit == 0 and min(p_values) <= SMALLEST_P_VALUE:
             marks.append("That is too many tests for any to pass. Choose fewer columns.")
     if passed_over := sorted({row for column in columns for row in _find_passed_over_rows(column)}):

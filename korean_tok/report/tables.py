@@ -12,7 +12,6 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from korean_tok.evaluation.statistics import SIGNIFICANCE_LEVEL
 from korean_tok.support.visible import make_printable
 
 if TYPE_CHECKING:
@@ -51,10 +50,6 @@ class Table:
 def make_paragraph(text: str) -> Table:
     """Return a table that is only a note, for text that goes between tables."""
     return Table("", [], [], text)
-
-
-def is_significant(p_value: float | None) -> bool:
-    return p_value is not None and p_value < SIGNIFICANCE_LEVEL
 
 
 def format_number(

@@ -77,6 +77,8 @@ def test_an_edited_table_is_kept(cli, inputs, tmp_path):
         ([(0.9, 0.01), (0.7, 0.01)], "a", "a has the highest F, 0.900.", "are beaten by a."),
         ([(0.6, 0.01), (0.7, 0.01)], "ba", "cannot tell it from a.", "They beat every system."),
         ([(0.9, 0.5), (0.7, 0.01)], "a", "0.900.", "they tie with a."),
+        # Alone, 0.03 would be significant. Beside a test that failed, it is not.
+        ([(0.9, 0.03), (0.7, 0.5)], "a", "0.900.", "they tie with a and b."),
     ],
 )
 def test_the_findings_claim_only_what_a_paired_test_shows(figures, leaders, first, verdict):

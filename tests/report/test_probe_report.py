@@ -59,6 +59,27 @@ def test_the_tables(figures):
     assert rest[-3:] == [["A note."], [""], ["Signature: probe:1"]]
 
 
+@pytest.mark.parametrize(
+    ("other_p_value", "overfitted", "is_significant"),
+    [(0.04, False, True), (0.5, False, False), (0.5, True, True)],
+)
+def test_a_gain_over_the_control_allows_for_the_other_tests(
+    figures, other_p_value, overfitted, is_significant
+):
+    control = make_system("control", 2.5, change=-0.2, p_value=0.03)
+    control |= {"change_interval": None, "overfitted": False}
+    a, b, _ = figures["systems"]
+    a["control"] = control
+    b["control"] = control | {"change": -0.4, "p_value": other_p_value, "overfitted": overfitted}
+    probe = kt.Probe(figures)
+    text = probe.to_text(width=1000)
+    assert ("-20.00%*" in text) == is_significant
+    assert ("20.0% for a" in text) == is_significant
+    assert "* differs from its control (p" in text
+    both = probe.arrange(columns=["change", "control_change"]).to_text(width=1000)
+    assert "* differs from a or its control (p" in both
+
+
 def test_a_transformer_with_several_seeds(figures):
     figures |= {"model_size": "tiny", "budget": "tokens", "seeds": 2}
     figures["test"] |= {"held_out": False, "left_out": 3}

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from korean_tok.evaluation.figures import LOWER
+from korean_tok.evaluation.statistics import judge_significance
 from korean_tok.report.columns import Column, build_table, drop_empty_rows
 from korean_tok.report.plot import Plot, Point
 from korean_tok.report.probes.contents import (
@@ -19,7 +20,7 @@ from korean_tok.report.probes.contents import (
     list_labels,
     make_columns,
 )
-from korean_tok.report.tables import Table, is_significant
+from korean_tok.report.tables import Table
 
 _CSV_SIZES = ("vocab_size", "bytes_per_token", "train_tokens", "test_tokens", "parameters")
 
@@ -47,12 +48,16 @@ def _has_fair_control(system: Data) -> bool:
     return bool(system.get("control")) and not system["control"]["overfitted"]
 
 
-def _differs_from_control(system: Data) -> bool:
-    """The gap must pass the paired test, and be wider than the spread between seeds."""
+def _get_control_p_value(system: Data) -> float | None:
+    """A test against a control that overfits means nothing, so it counts as none."""
+    return system["control"]["p_value"] if _has_fair_control(system) else None
+
+
+def _exceeds_seed_spread(system: Data) -> bool:
+    """Return whether the gap to the control is wider than the spread between seeds."""
     control = system["control"]
     gap = abs(system["bits_per_byte"] - control["bits_per_byte"])
-    spread = max(system["seed_spread"] or 0, control["seed_spread"] or 0)
-    return is_significant(control["p_value"]) and bool(gap > spread)
+    return bool(gap > max(system["seed_spread"] or 0, control["seed_spread"] or 0))
 
 
 # Findings.
@@ -63,9 +68,11 @@ def _describe_gains(systems: list[Data]) -> str:
     gains = []
     level = []
     losses = []
-    for system in sorted(systems, key=lambda system: system["control"]["change"]):
+    systems = sorted(systems, key=lambda system: system["control"]["change"])
+    are_significant = judge_significance([_get_control_p_value(system) for system in systems])
+    for system, is_significant in zip(systems, are_significant, strict=True):
         change = system["control"]["change"]
-        if not _differs_from_control(system):
+        if not (is_significant and _exceeds_seed_spread(system)):
             level.append(system["label"])
         elif change < 0:
             gains.append(f"{-change:.1%} for {system['label']}")
@@ -143,11 +150,9 @@ def _list_findings(data: Data) -> Iterator[str]:
 
 
 def _format_control_change(system: Data, cell: str) -> str:
-    if not system.get("control"):
-        return cell
-    if system["control"]["overfitted"]:
+    if system.get("control") and system["control"]["overfitted"]:
         return f"({cell})"
-    return f"{cell}*" if is_significant(system["control"]["p_value"]) else cell
+    return cell
 
 
 def _make_columns(data: Data) -> list[Column]:
@@ -168,6 +173,8 @@ def _make_columns(data: Data) -> list[Column]:
     columns["control_change"] = replace(
         change,
         cells=list(map(_format_control_change, systems, change.cells)),
+        p_values=[_get_control_p_value(system) for system in systems],
+        tested_against="its control",
         unranked=[row for row, system in enumerate(systems) if not _has_fair_control(system)],
     )
     return list(columns.values())
@@ -196,10 +203,7 @@ def _build_tables(data: Data) -> Iterator[Table]:
     yield _build_main_table(data)
     systems = _list_lossless(data)
     if any(system.get("control") for system in systems):
-        note = (
-            "Below zero, the system needs fewer bits per byte than its control. * differs from it "
-            "on these test texts, by a paired test of its own, with no correction."
-        )
+        note = "Below zero, the system needs fewer bits per byte than its control."
         if any(system["control"]["overfitted"] for system in systems if system.get("control")):
             note += " A figure in brackets is unreliable: its control overfits the training text."
         if data["test"]["held_out"]:

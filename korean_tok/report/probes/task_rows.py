@@ -1,11 +1,12 @@
 """What the reports of search and classification share: their rows, findings and notes."""
 
 from collections.abc import Iterator
+from itertools import compress
 
 from korean_tok.evaluation.figures import HIGHER
+from korean_tok.evaluation.statistics import judge_significance
 from korean_tok.evaluation.tasks.terms import SYLLABLE_PAIRS
 from korean_tok.report.probes.contents import CsvRow, Data, ProbeFigure, add_labels, join_names
-from korean_tok.report.tables import is_significant
 
 
 def list_rows(data: Data) -> list[Data]:
@@ -61,7 +62,8 @@ def compare_with_pairs(data: Data, key: str) -> str:
     """Say how the systems stand against syllable pairs in the figure `key`."""
     systems = list_systems(data)
     pairs = get_pairs(data)
-    different = [system for system in systems if is_significant(system["p_value_against_pairs"])]
+    are_significant = judge_significance([system["p_value_against_pairs"] for system in systems])
+    different = list(compress(systems, are_significant))
     better = [system["label"] for system in different if system[key] > pairs[key]]
     if better:
         verdict = f"They are beaten by {join_names(better)}."
