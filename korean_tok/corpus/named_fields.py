@@ -17,7 +17,7 @@ from korean_tok.corpus.decoding import BAD_BYTES, BAD_BYTES_FIX, is_damaged
 from korean_tok.corpus.formats.field_paths import find_values, list_paths, normalize_path
 from korean_tok.corpus.formats.field_survey import Survey
 from korean_tok.corpus.formats.fields import SURVEYED_RECORDS, Part
-from korean_tok.corpus.formats.headers import NoHeaderError
+from korean_tok.corpus.formats.headers import LoneRowError, NoHeaderError
 from korean_tok.corpus.reading import Reading
 from korean_tok.corpus.records import read_records
 from korean_tok.corpus.source import Source
@@ -171,6 +171,8 @@ def _find_items(
         first = list(islice(records, SURVEYED_RECORDS))
     except NoHeaderError as error:
         raise _make_no_header_error(name, fields) from error
+    except LoneRowError as error:
+        raise InputError(f"{name} has only one row. Give a header, and rows below it.") from error
     if not first:
         return
     first_records = [record for _, record in first]

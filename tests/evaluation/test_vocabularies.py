@@ -110,6 +110,8 @@ def test_a_text_that_is_not_parallel_is_refused(small, tmp_path):
         kt.compare(small, parallel_records=[pair[::-1] for pair in PAIRS])
     with pytest.raises(kt.InputError, match="no Korean text with its English"):
         kt.compare(small, parallel_records=[])
+    with pytest.raises(kt.InputError, match=r"p\.csv has only one row"):
+        kt.compare(small, parallel=write(tmp_path / "p.csv", "ko,en\n"))
     with pytest.raises(kt.InputError, match="are for --parallel"):
         kt.compare(small, korean_field="ko")
     with pytest.raises(kt.InputError, match="need a tokenizer"):

@@ -41,6 +41,10 @@ class NoHeaderError(InputError):
     """A table's first row is data, and the user has not asked for columns by number."""
 
 
+class LoneRowError(InputError):
+    """A table has only one row, which may be a header or the text itself."""
+
+
 @dataclass(frozen=True)
 class Header:
     """Where a table starts."""
@@ -239,4 +243,4 @@ def read_records(
     # A lone row that names no text column may be the text itself, and must not be lost silently.
     if not has_records and first_row and not _find_text_indexes(first_row, user_fields):
         survey = Survey([make_record(first_row, first_row)])
-        raise make_no_field_error(place, user_fields, survey)
+        raise LoneRowError(str(make_no_field_error(place, user_fields, survey)))
