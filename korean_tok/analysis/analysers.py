@@ -19,7 +19,7 @@ from korean_tok.analysis.word_lists import read_user_words
 from korean_tok.support.errors import InputError, check_choice
 from korean_tok.support.files import PathLike
 from korean_tok.support.keyword_values import KeywordError
-from korean_tok.support.options import option
+from korean_tok.support.options import option, split_at_commas
 
 DEFAULT_ANALYSER = "mecab"
 OTHER_ANALYSERS = ("kiwi", *konlpy.NAMES)
@@ -40,7 +40,7 @@ def _parse_dictionary(path: PathLike) -> str | None:
 
 def _parse_tags(values: tuple[str, ...]) -> tuple[str, ...]:
     """Split the values of --tags at commas. Tags are matched in upper case."""
-    return tuple(item.strip().upper() for value in values for item in value.split(","))
+    return tuple(tag.upper() for tag in split_at_commas(values))
 
 
 @dataclass(frozen=True)

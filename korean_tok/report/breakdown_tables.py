@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from korean_tok.evaluation.comparison import FIGURES
 from korean_tok.report.columns import KeyPath
-from korean_tok.report.comparison_columns import Data, build_system_table, make_column
+from korean_tok.report.comparison_columns import Data, build_system_table, is_tokenizer, make_column
 from korean_tok.report.tables import Table
 
 _MAX_SIZE_RATIO = 1.01  # vocabularies within this count as one size, as 32,000 and 32,001 do
@@ -20,7 +20,7 @@ def _build_vocabulary_table(data: Data) -> Table:
     """Return how the vocabularies are used. Rényi efficiency is comparable only at one size."""
     columns = [make_column(data, ("text", "vocabulary_use"))]
     note = ""
-    sizes = [system["vocab_size"] for system in data["systems"] if system["vocab_size"]]
+    sizes = [system["vocab_size"] for system in data["systems"] if is_tokenizer(system)]
     if sizes and max(sizes) <= _MAX_SIZE_RATIO * min(sizes):
         columns.append(make_column(data, ("text", "renyi_efficiency")))
         note = f"Rényi efficiency is at α = {data['renyi_alpha']}."

@@ -5,11 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from korean_tok.support.errors import InputError
-from korean_tok.support.options import option
-
-
-def _split_at_commas(values: Sequence[str]) -> tuple[str, ...]:
-    return tuple(name.strip() for value in values for name in value.split(","))
+from korean_tok.support.options import option, split_at_commas
 
 
 def find_names(wanted: str, names: Sequence[str]) -> list[str]:
@@ -45,7 +41,7 @@ class LayoutOptions:
         (),
         "FIGURE,…",
         "Show just these figures, in one table that takes the place of the main ones.",
-        parse=_split_at_commas,
+        parse=split_at_commas,
     )
 
     def check_names(self, names: Sequence[str]) -> None:

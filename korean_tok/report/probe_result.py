@@ -1,6 +1,7 @@
 """`Probe`, the public result of `probe`."""
 
 from collections.abc import Iterator, Sequence
+from functools import cached_property
 from typing import Any
 
 from korean_tok.report.columns import Column
@@ -78,26 +79,27 @@ class Probe(Result):
         super().__init__(data)
         self._task = data.get("task", "lm")  # an earlier release's probes had only that task
 
-    def _build_report(self) -> Report:
+    @cached_property
+    def _report(self) -> Report:
         return _REPORT_BUILDERS[self._task](self._data)
 
     def _get_labels(self) -> list[str]:
-        return list(self._build_report().labels)
+        return list(self._report.labels)
 
     def _list_columns(self) -> list[Column]:
-        return list(self._build_report().columns)
+        return list(self._report.columns)
 
     def _build_default_tables(self) -> list[Table]:
-        return list(self._build_report().tables)
+        return list(self._report.tables)
 
     def _describe_inputs(self) -> str:
-        return self._build_report().tables[0].title
+        return self._report.tables[0].title
 
     def _build_plots(self) -> Sequence[Plot]:
-        return self._build_report().plots
+        return self._report.plots
 
     def _build_full_report(self) -> list[Table]:
-        report = self._build_report()
+        report = self._report
         return [
             *map(make_paragraph, report.findings),
             *self._build_main_tables(),
@@ -109,7 +111,7 @@ class Probe(Result):
 
     def _build_csv_rows(self) -> Iterator[Sequence[object]]:
         yield _CSV_HEADER
-        for row in self._build_report().csv_rows:
+        for row in self._report.csv_rows:
             low, high = row.interval or (None, None)
             cells = [row.system, row.section, row.at, row.figure, row.value]
             yield [self._task, *cells, low, high, row.p_value, self._data["signature"]]
@@ -129,7 +131,7 @@ class Probe(Result):
     def _render_page(self, *, fragment: bool = False) -> str:
         return render(
             "probe.html",
-            report=self._build_report(),
+            report=self._report,
             tables=self._build_main_tables(),
             notes=self._data["notes"],
             signature=self._data["signature"],

@@ -95,10 +95,11 @@ class Result(ABC):
         }
         arranged = copy.copy(self)
         arranged._layout = parse_options(LayoutOptions, wanted)
-        arranged._layout.check_names([column.name for column in self._list_columns()])
+        all_columns = self._list_columns()
+        arranged._layout.check_names([column.name for column in all_columns])
         chosen = [*arranged._layout.columns, *filter(None, [arranged._layout.sort])]
         for name in dict.fromkeys(chosen):
-            if all(column.is_empty for column in choose_columns([name], self._list_columns())):
+            if all(column.is_empty for column in choose_columns([name], all_columns)):
                 log.warning("%s applies to none of these systems, so it has no values.", name)
         return arranged
 

@@ -41,6 +41,11 @@ def as_list(value: object) -> list[Any]:
     return list(value)
 
 
+def split_at_commas(values: Iterable[str]) -> tuple[str, ...]:
+    """Return the items of a flag that may be repeated, or given a list: `a,b` and `c` are three."""
+    return tuple(item.strip() for value in values for item in value.split(","))
+
+
 @dataclasses.dataclass(frozen=True)
 class Option:
     """One option's declaration. What is left empty is worked out from its field and its group."""

@@ -5,7 +5,6 @@ from collections.abc import Container, Iterable
 from typing import Any
 
 from korean_tok.analysis.analyser import Analyser
-from korean_tok.support import hangul
 from korean_tok.support.progress import log
 from korean_tok.tokenizer.base import Tokenizer
 from korean_tok.tokenizer.token import Token
@@ -27,6 +26,7 @@ def inspect(tokenizer: Tokenizer, analyser: Analyser, usage: Usage | None) -> di
     scripts = count_scripts(tokenizer)
     normalizer, pre_tokenizer = tokenizer.stages()
     unreachable_ids, not_found_ids = _find_unproduced(tokenizer, usage)
+    syllable_groups = reachability.group_syllables_by_coverage(tokenizer)
     losses = reachability.find_losses(tokenizer)
     verdict, evidence = judge_morpheme_use(tokenizer, analyser)
     special_ids = tokenizer.ids_of_kind("special", "unknown", "added")
@@ -41,7 +41,7 @@ def inspect(tokenizer: Tokenizer, analyser: Analyser, usage: Usage | None) -> di
         "normalizer": normalizer,
         "pre_tokenizer": pre_tokenizer,
         "scripts": scripts,
-        "syllables": reachability.count_syllable_coverage(tokenizer, hangul.list_syllables()),
+        "syllables": {name: len(group) for name, group in syllable_groups.items()},
         "partial_character_tokens": scripts.get(PARTIAL_CHARACTER, 0),
         "unreachable_tokens": None if unreachable_ids is None else len(unreachable_ids),
         "unreachable": _describe_tokens(tokenizer, unreachable_ids or ()),

@@ -120,18 +120,19 @@ def prove_unreachable(tokenizer: Tokenizer, ids: Sequence[int]) -> list[int]:
     return proven
 
 
-def count_syllable_coverage(tokenizer: Tokenizer, syllables: Sequence[str]) -> dict[str, int]:
-    """Count how many of these syllables stay whole, are cut into parts, and are lost."""
-    counts = {"whole": 0, "in_parts": 0, "lost": 0}
+def group_syllables_by_coverage(tokenizer: Tokenizer) -> dict[str, set[str]]:
+    """Encode each syllable alone, and return those that stay whole, are cut up, and are lost."""
+    groups: dict[str, set[str]] = {"whole": set(), "in_parts": set(), "lost": set()}
+    syllables = hangul.list_syllables()
     for syllable, spans in zip(syllables, tokenizer.place_many(syllables), strict=True):
         decoded = hangul.compose(tokenizer.decode(spans.ids)).strip()
         if decoded != syllable:
-            counts["lost"] += 1
+            groups["lost"].add(syllable)
         elif _INSIDE_SYLLABLE.isdisjoint(spans.ends):
-            counts["whole"] += 1
+            groups["whole"].add(syllable)
         else:
-            counts["in_parts"] += 1
-    return counts
+            groups["in_parts"].add(syllable)
+    return groups
 
 
 def find_losses(tokenizer: Tokenizer) -> Losses:

@@ -11,7 +11,7 @@ from korean_tok.analysis.tags import NOUNS, TagClass
 from korean_tok.support import hangul, progress
 from korean_tok.tokenizer.base import Family, Tokenizer
 from korean_tok.tokenizer.token import Token
-from korean_tok.vocabulary.reachability import count_syllable_coverage
+from korean_tok.vocabulary.reachability import group_syllables_by_coverage
 from korean_tok.vocabulary.suspects import find_suspects
 
 _EXAMPLES_LISTED = 10
@@ -110,12 +110,12 @@ def _summarise(
     longest = sorted(hangul_tokens, key=_count_syllables, reverse=True)[:_EXAMPLES_LISTED]
     # Finding the unreachable tokens takes most of `inspect`'s time, so it is left to that command.
     suspects = find_suspects(tokenizer, analyser, unreachable_ids=(), usage=None)
-    common_syllables = hangul.list_common_syllables()
+    whole_syllables = group_syllables_by_coverage(tokenizer)["whole"]
     return {
         "hangul_tokens": len(hangul_tokens),
         "hangul_share": len(hangul_tokens) / tokenizer.vocab_size,
-        "whole_syllables": count_syllable_coverage(tokenizer, hangul.list_syllables())["whole"],
-        "whole_common_syllables": count_syllable_coverage(tokenizer, common_syllables)["whole"],
+        "whole_syllables": len(whole_syllables),
+        "whole_common_syllables": len(whole_syllables.intersection(hangul.list_common_syllables())),
         "partial_syllable_tokens": _count_partial_syllable_tokens(tokenizer),
         "multi_word_tokens": len(multi_word_tokens),
         "nouns": len(all_forms),

@@ -12,7 +12,7 @@ from typing import Any
 
 from korean_tok.analysis.boundaries import FLAG_NAMES as BOUNDARIES
 from korean_tok.support.errors import InputError, check_choice
-from korean_tok.support.options import get_given_values, get_own_options, option
+from korean_tok.support.options import get_given_values, get_own_options, option, split_at_commas
 from korean_tok.training.token_files import read_excluded_texts, read_required_tokens
 from korean_tok.training.token_sets import SETS
 
@@ -55,10 +55,7 @@ def _make_names_parser(flag: str, *choices: str) -> Callable[[Sequence[str]], tu
     """
 
     def parse(values: Sequence[str]) -> tuple[str, ...]:
-        names = set()
-        for value in values:
-            for name in value.split(","):
-                names.add(check_choice(flag, name.strip(), (*choices, "none")))
+        names = {check_choice(flag, name, (*choices, "none")) for name in split_at_commas(values)}
         return tuple(choice for choice in choices if choice in names)
 
     return parse
