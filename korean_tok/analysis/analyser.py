@@ -6,6 +6,7 @@ Training and comparing use the same interface. An analyser's basic result is a c
 
 import functools
 import re
+import time
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import groupby, pairwise, repeat
@@ -113,7 +114,13 @@ class Analyser(ABC):
         """Return whether it can analyse all these. A file of analyses has only its own texts."""
         return True
 
-    def run_bare(self, text: str) -> None:
+    def time_analysis(self, text: str) -> float:
+        """Return the seconds that the analyser itself takes over a text."""
+        start = time.perf_counter()
+        self._run_bare(text)
+        return time.perf_counter() - start
+
+    def _run_bare(self, text: str) -> None:
         """Do only the analyser's own work on a text, with no cache, so that it can be timed."""
         self.analyse(text)
 

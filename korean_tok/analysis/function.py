@@ -58,7 +58,7 @@ class FunctionAnalyser(RestoringAnalyser):
             CUSTOM_PREFIX + self.name, hashlib.sha256(description.encode()).hexdigest()[:16]
         )
 
-    def run_bare(self, text: str) -> None:
+    def _run_bare(self, text: str) -> None:
         self._call_segmenter(text)
 
     def _slice_text(self, text: str) -> list[Slice]:

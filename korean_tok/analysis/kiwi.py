@@ -37,7 +37,7 @@ class Kiwi(RestoringAnalyser):
     def check(self) -> None:
         require("kiwipiepy", "kiwi")
 
-    def run_bare(self, text: str) -> None:
+    def _run_bare(self, text: str) -> None:
         load_kiwi().tokenize(text)
 
     def _slice_text(self, text: str) -> list[Slice]:

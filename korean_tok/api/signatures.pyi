@@ -118,7 +118,7 @@ def adapt(
     """
 
 def compare(
-    tokenizers: Iterable[Tokenizer | LiveTokenizer | str | PathLike[str] | Callable[[str], Iterable[Any]]] | Mapping[str, Tokenizer | LiveTokenizer | str | PathLike[str] | Callable[[str], Iterable[Any]]] | Tokenizer | LiveTokenizer | str | PathLike[str] | Callable[[str], Iterable[Any]],
+    tokenizers: Tokenizer | LiveTokenizer | str | PathLike[str] | Callable[[str], Iterable[Any]] | Iterable[Tokenizer | LiveTokenizer | str | PathLike[str] | Callable[[str], Iterable[Any]]] | Mapping[str, Tokenizer | LiveTokenizer | str | PathLike[str] | Callable[[str], Iterable[Any]]],
     text: str | PathLike[str] | Iterable[str | PathLike[str]] | None = None,
     gold: str | PathLike[str] | Iterable[str | PathLike[str]] | None = None,
     *,
@@ -150,10 +150,10 @@ def compare(
     With no text, the gold sentences are the text. With neither, a small sample in the package is.
 
     Args:
-        tokenizers (Iterable[Tokenizer | LiveTokenizer | str | PathLike[str] |
+        tokenizers (Tokenizer | LiveTokenizer | str | PathLike[str] | Callable[[str],
+                Iterable[Any]] | Iterable[Tokenizer | LiveTokenizer | str | PathLike[str] |
                 Callable[[str], Iterable[Any]]] | Mapping[str, Tokenizer | LiveTokenizer |
-                str | PathLike[str] | Callable[[str], Iterable[Any]]] | Tokenizer |
-                LiveTokenizer | str | PathLike[str] | Callable[[str], Iterable[Any]]):
+                str | PathLike[str] | Callable[[str], Iterable[Any]]]):
             The systems to compare. Each is anything that `load` takes; an analyser's name,
             which is "mecab", "kiwi", "okt", "komoran", "kkma" or "hannanum"; a file of an
             analyser's output; or a function from a text to its pieces. The keys of a dict
@@ -985,7 +985,7 @@ def load(
     """
 
 def probe(
-    tokenizers: Iterable[Tokenizer | LiveTokenizer | str | PathLike[str] | Callable[[str], Iterable[Any]]] | Mapping[str, Tokenizer | LiveTokenizer | str | PathLike[str] | Callable[[str], Iterable[Any]]] | Tokenizer | LiveTokenizer | str | PathLike[str] | Callable[[str], Iterable[Any]],
+    tokenizers: Tokenizer | LiveTokenizer | str | PathLike[str] | Callable[[str], Iterable[Any]] | Iterable[Tokenizer | LiveTokenizer | str | PathLike[str] | Callable[[str], Iterable[Any]]] | Mapping[str, Tokenizer | LiveTokenizer | str | PathLike[str] | Callable[[str], Iterable[Any]]],
     train: str | PathLike[str] | Iterable[str | PathLike[str]] | None = None,
     text: str | PathLike[str] | Iterable[str | PathLike[str]] | None = None,
     *,
@@ -1034,10 +1034,10 @@ def probe(
     trains a linear classifier on its labelled texts.
 
     Args:
-        tokenizers (Iterable[Tokenizer | LiveTokenizer | str | PathLike[str] |
+        tokenizers (Tokenizer | LiveTokenizer | str | PathLike[str] | Callable[[str],
+                Iterable[Any]] | Iterable[Tokenizer | LiveTokenizer | str | PathLike[str] |
                 Callable[[str], Iterable[Any]]] | Mapping[str, Tokenizer | LiveTokenizer |
-                str | PathLike[str] | Callable[[str], Iterable[Any]]] | Tokenizer |
-                LiveTokenizer | str | PathLike[str] | Callable[[str], Iterable[Any]]):
+                str | PathLike[str] | Callable[[str], Iterable[Any]]]):
             Anything that `load` takes. Each is tested against the first. The keys of a dict
             name them, and so does the label in "label=system". Search and classification
             also take an analyser's name, such as "mecab" or "okt", and a function from a

@@ -269,8 +269,10 @@ def compare(
             entry["vocabulary"] = summary
     if measures.pairs:
         data["parallel"] = {"pairs": len(measures.pairs)}
-        trees = [parallel_text.score_pairs(system, measures.pairs) for system in systems]
-        _add_section(entries, "parallel", trees)
+        scores = [parallel_text.score_pairs(system, measures.pairs) for system in systems]
+        _add_section(entries, "parallel", [score.figures for score in scores])
+        for entry, score in zip(entries, scores, strict=True):
+            entry["lost_share"]["parallel"] = score.lost_share
     if measures.noise:
         if not text.sample:
             raise InputError("the text is blank, so --noise has nothing to change. Check --text.")

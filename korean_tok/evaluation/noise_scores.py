@@ -146,14 +146,17 @@ class _NoisyBatch:
         return _Cuts(before, inside, tokens.token_counts, tokens.has_failed)
 
 
-def _stop_composing(system: System) -> System:
-    """We compose NFD before MeCab sees it. Return it without that help, as the others have none."""
+def _bypass_composing(system: System) -> System:
+    """Return a system that gives MeCab NFD text unchanged, as every other analyser gets it.
+
+    Elsewhere we compose such text before MeCab sees it. Any other system is returned as it is.
+    """
     mecab = system.analyser
     if not isinstance(mecab, Mecab):
         return system
 
     def cut(text: str) -> list[str]:
-        morphemes = locate_morphemes(text, text, mecab.analyse(text))
+        morphemes = locate_morphemes(text, composed=text, analysis=mecab.analyse(text))
         return [morpheme.text for morpheme in morphemes if not morpheme.text.isspace()]
 
     return System(system.name, FunctionAnalyser(cut))
@@ -178,7 +181,7 @@ class _NoisyTexts:
             return
         clean_cuts = self.clean.find_cuts(system)
         for kind, noisy_batch in self.by_kind.items():
-            runner = _stop_composing(system) if kind == noise.NFD else system
+            runner = _bypass_composing(system) if kind == noise.NFD else system
             yield kind, noisy_batch, clean_cuts, noisy_batch.find_cuts(runner)
 
 

@@ -1,6 +1,6 @@
 """Reads Korean texts with their English translations, and counts the tokens of both."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
@@ -12,6 +12,7 @@ from korean_tok.corpus.decoding import read_file_lines
 from korean_tok.corpus.named_fields import Field, read_corpus_items
 from korean_tok.corpus.reading import Reading
 from korean_tok.corpus.texts import check_nfd
+from korean_tok.evaluation.batch import Batch
 from korean_tok.evaluation.figures import LOWER, Figure, estimate_figures, mark_not_applicable
 from korean_tok.evaluation.statistics import CountArray, Estimate, group_rows
 from korean_tok.evaluation.system import System
@@ -19,12 +20,11 @@ from korean_tok.support import hangul
 from korean_tok.support.batching import batched
 from korean_tok.support.errors import InputError
 from korean_tok.support.progress import log
-from korean_tok.tokenizer import long_text
-from korean_tok.tokenizer.base import Tokenizer
 
 _KOREAN_NAMES = ("ko", "kor", "korean", "kor_Hang", "sentence_kor_Hang", "한국어")
 _ENGLISH_NAMES = ("en", "eng", "english", "eng_Latn", "sentence_eng_Latn", "영어")
 _BATCH_CHARACTERS = 100_000
+_MAX_KOREAN_IN_ENGLISH = 0.1  # of its characters; an English text may quote a name
 _MAX_MISPLACED_SHARE = 0.2  # of the pairs; a few are only a number or a name
 
 
@@ -36,6 +36,11 @@ class Pair(NamedTuple):
 class PairCounts(NamedTuple):
     korean_tokens: CountArray
     english_tokens: CountArray
+
+
+class PairScore(NamedTuple):
+    figures: dict[str, Estimate]
+    lost_share: float | None  # of the characters, in the language that loses the most
 
 
 FIGURES: tuple[Figure[PairCounts], ...] = (
@@ -100,7 +105,10 @@ def _read_records(
 
 
 def _is_misplaced(pair: Pair) -> bool:
-    return hangul.count_korean(pair.korean) <= hangul.count_korean(pair.english)
+    """Return whether the Korean side has no Korean, or the English side has much."""
+    if not hangul.count_korean(pair.korean):
+        return True
+    return hangul.count_korean(pair.english) > _MAX_KOREAN_IN_ENGLISH * len(pair.english)
 
 
 def _holds_records(corpus: Corpus) -> bool:
@@ -114,7 +122,7 @@ def _holds_records(corpus: Corpus) -> bool:
 
 
 def read_pairs(corpus: Corpus, korean_field: str | None, english_field: str | None) -> list[Pair]:
-    """Read records that have both languages, or two text files of one language each."""
+    """Read any tables or records that have both languages, or two texts of one language each."""
     names_fields = korean_field or english_field
     if len(corpus.files) == 2 and not names_fields and not _holds_records(corpus):
         rows = list(_read_aligned_files(corpus))
@@ -139,17 +147,23 @@ def read_pairs(corpus: Corpus, korean_field: str | None, english_field: str | No
     return pairs
 
 
-def _count_tokens(tokenizer: Tokenizer, texts: Iterable[str]) -> list[int]:
-    batches = batched(texts, _BATCH_CHARACTERS)
-    return [len(ids) for batch in batches for ids in long_text.encode_texts(tokenizer, batch)]
+def _measure_language(system: System, texts: Sequence[str]) -> tuple[CountArray, float]:
+    """Return each text's number of tokens, and the share of all their characters that is lost."""
+    token_counts = []
+    lost_characters = 0
+    for some_texts in batched(texts, _BATCH_CHARACTERS):
+        tokens = system.tokenize(Batch(some_texts))
+        token_counts.append(tokens.token_counts)
+        lost_characters += len(tokens.lost_bytes)
+    return np.concatenate(token_counts), lost_characters / sum(map(len, texts))
 
 
-def score_pairs(system: System, pairs: Sequence[Pair]) -> dict[str, Estimate]:
+def score_pairs(system: System, pairs: Sequence[Pair]) -> PairScore:
     """Return what the pairs cost a tokenizer in each language. An analyser has no figures."""
     if system.tokenizer is None:
-        return mark_not_applicable(FIGURES)
-    counts = PairCounts(
-        korean_tokens=np.array(_count_tokens(system.tokenizer, (pair.korean for pair in pairs))),
-        english_tokens=np.array(_count_tokens(system.tokenizer, (pair.english for pair in pairs))),
-    )
-    return estimate_figures(group_rows(np.stack(counts, axis=1)), PairCounts, FIGURES)
+        return PairScore(mark_not_applicable(FIGURES), lost_share=None)
+    korean_tokens, korean_lost = _measure_language(system, [pair.korean for pair in pairs])
+    english_tokens, english_lost = _measure_language(system, [pair.english for pair in pairs])
+    counts = np.stack(PairCounts(korean_tokens, english_tokens), axis=1)
+    figures = estimate_figures(group_rows(counts), PairCounts, FIGURES)
+    return PairScore(figures, max(korean_lost, english_lost))

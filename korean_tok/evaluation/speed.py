@@ -1,6 +1,5 @@
 """Times analysers against each other, on the same lines."""
 
-import time
 from collections.abc import Sequence
 
 from korean_tok.analysis.analyser import Analyser
@@ -21,10 +20,7 @@ _ENOUGH_SECONDS = 3
 def _measure_seconds(analyser: Analyser, lines: Sequence[str]) -> float:
     durations: list[float] = []
     while len(durations) < _MAX_PASSES and sum(durations) < _ENOUGH_SECONDS:
-        start = time.perf_counter()
-        for line in lines:
-            analyser.run_bare(line)
-        durations.append(time.perf_counter() - start)
+        durations.append(sum(map(analyser.time_analysis, lines)))
     return min(durations)
 
 

@@ -22,7 +22,7 @@ from korean_tok.tokenizer.loader import TokenizerArgument
 
 # What a user may give for one system, and for several.
 Comparable = TokenizerArgument | Segmenter
-Comparables = Iterable[Comparable] | Mapping[str, Comparable] | Comparable
+Comparables = Comparable | Iterable[Comparable] | Mapping[str, Comparable]
 
 
 class _Request(NamedTuple):

@@ -15,6 +15,7 @@ from korean_tok.report.layout_options import find_names
 from korean_tok.report.tables import DASH, BestCell, Table, split_cell
 
 KeyPath = tuple[str, ...]  # the keys that lead to a figure in a system's entry
+_MANY_TIES = 3  # two rows that share the best value are both bold, even in a table of three
 
 
 def get_at(tree: Mapping[str, Any] | None, path: KeyPath) -> Any:
@@ -46,7 +47,7 @@ class Column:
 
 
 def _find_best_rows(column: Column) -> list[int]:
-    """Return the rows that show the best value. There are none if it is the usual value."""
+    """Return the rows that show the best value. There are none if too many rows share it."""
     scores = {
         row: value * column.better
         for row, value in enumerate(column.values)
@@ -57,8 +58,9 @@ def _find_best_rows(column: Column) -> list[int]:
     shown = {row: split_cell(column.cells[row])[0] for row in scores}
     best = shown[max(scores, key=scores.__getitem__)]
     best_rows = [row for row in scores if shown[row] == best]
-    is_usual = len(best_rows) == len(scores) or len(best_rows) > max(2, len(scores) / 2)
-    return [] if is_usual else best_rows
+    all_tie = len(best_rows) == len(scores)
+    most_tie = len(best_rows) >= _MANY_TIES and len(best_rows) > len(scores) / 2
+    return [] if all_tie or most_tie else best_rows
 
 
 def _find_passed_over_rows(column: Column) -> list[int]:
@@ -115,10 +117,11 @@ def build_table(
         marks.append(f"* differs from {baselines} (p < {SIGNIFICANCE_LEVEL}{correction}).")
         if limit == 0 and min(p_values) <= SMALLEST_P_VALUE:
             marks.append("That is too many tests for any to pass. Choose fewer columns.")
-    if passed_over := sorted({row for column in columns for row in _find_passed_over_rows(column)}):
-        marks.append(
-            f"Not ranked in every column: {', '.join(labels[row] for row in passed_over)}."
-        )
+    for column in columns:
+        if passed_over := [labels[row] for row in _find_passed_over_rows(column)]:
+            marks.append(
+                f"Not eligible to be the best in {column.heading}: {', '.join(passed_over)}."
+            )
     header = ["system", *(column.heading for column in columns)]
     return Table(title, header, rows, note.strip(), key=key, marks=" ".join(marks))
 

@@ -37,6 +37,7 @@ HEADINGS_WITHOUT_GOLD = {
     "f1": "agreement (F1)",
     "wrong_cuts_per_100_words": "other cuts per 100 words",
 }
+RATIO_CAVEAT = "A tokenizer that is poor at English has a low ratio too."
 # A system that loses more of the text than this is not ranked by the figures that a loss flatters.
 MAX_LOST_SHARE = 0.001
 
@@ -156,6 +157,13 @@ def get_qualifiers(path: KeyPath) -> KeyPath:
     return path[2:-1] if path[0] == "noise" else path[1:-1]
 
 
+def get_gold_name(path: KeyPath) -> str | None:
+    """Return the gold set that a figure is scored against, with or without noise, if any."""
+    if path[0] == "gold" or path[:2] == ("noise", "gold"):
+        return get_qualifiers(path)[0]
+    return None
+
+
 def get_column_name(path: KeyPath) -> str:
     return ".".join([*get_qualifiers(path), path[-1]])
 
@@ -179,7 +187,9 @@ def is_ranked(system: Data, path: KeyPath) -> bool:
         return False  # one that breaks every syllable into bytes would have it all
     if key in _LENGTH_KEYS and not is_tokenizer(system):
         return False  # an analyser has no vocabulary to fit into, and does not aim at few tokens
-    gold_name = path[1] if path[0] == "gold" else None
+    if path[0] == "parallel":
+        return (system["lost_share"]["parallel"] or 0) <= MAX_LOST_SHARE
+    gold_name = get_gold_name(path)
     if get_lost_share(system, gold_name) <= MAX_LOST_SHARE:
         return True
     if gold_name and is_tokenizer(system):

@@ -53,7 +53,7 @@ def plot_trade_off(data: Data, gold_name: str) -> Plot | None:
     return Plot(
         series,
         title=f"Tokens against wrong cuts: {gold_name}",
-        x_title=FIGURES[_X_FIGURE].heading,
+        x_title=f"{FIGURES[_X_FIGURE].heading} on {gold_name}",  # a PDF has no titles
         y_title=FIGURES[_Y_FIGURE].heading,
         caption="Lower and further left is better. Bars are 95% intervals.",
         may_have_outliers=True,
@@ -73,7 +73,7 @@ def _plot_accuracy_against_speed(data: Data, gold_name: str) -> Plot | None:
         series,
         title=f"Accuracy against speed: {gold_name}",
         x_title=FIGURES[SPEED[-1]].heading,
-        y_title=FIGURES["morpheme_f1"].heading,
+        y_title=f"{FIGURES['morpheme_f1'].heading} on {gold_name}",
         caption="Higher and further right is better. Bars are 95% intervals.",
     )
 
@@ -124,6 +124,7 @@ def _plot_by_size(data: Data, key: str, gold_name: str | None = None) -> Plot | 
     title = f"{heading[0].upper()}{heading[1:]} by size"
     if gold_name:
         title += f": {gold_name}"
+        heading += f" on {gold_name}"
     series = list(zip(make_labels(list(lines)), lines.values(), strict=True))
     return Plot(series, title=title, x_title="vocabulary size", y_title=heading)
 

@@ -12,6 +12,7 @@ from korean_tok.report.comparison_tables import (
     build_csv_rows,
     build_example_tables,
     build_main_tables,
+    describe_caveats,
     describe_inputs,
 )
 from korean_tok.report.findings import summarise
@@ -77,7 +78,10 @@ class Comparison(Result):
         return build_main_tables(self._data)
 
     def _describe_inputs(self) -> str:
-        return describe_inputs(self._data)
+        return describe_inputs(self._data, self._choose_columns())
+
+    def _describe_caveats(self) -> str:
+        return describe_caveats(self._data, self._choose_columns())
 
     def _build_plots(self) -> Sequence[Plot]:
         return build_plots(self._data)

@@ -10,14 +10,16 @@ from korean_tok.report.columns import Column, KeyPath, get_at
 from korean_tok.report.comparison_columns import (
     HEADINGS_WITHOUT_GOLD,
     MAX_LOST_SHARE,
+    RATIO_CAVEAT,
     SPEED,
     VOCAB_SIZE,
     Data,
     Measurement,
     build_system_table,
     format_measurement,
+    get_column_name,
+    get_gold_name,
     get_labels,
-    get_lost_share,
     get_measurement,
     get_qualifiers,
     has_tokenizers,
@@ -36,6 +38,7 @@ _UNKNOWN_TAGS_SHOWN = 3
 # With less than this out of the vocabulary in any other way than as bytes, OOV is not shown.
 _MIN_WHOLE_OOV_RATE = 0.0005
 _SPEED_NOTE = "Speed is for a line at a time, after loading. It varies from run to run."
+_KEYS_THAT_NEED_TAGS = ("word_class_f1", "tagged_f1", "word_accuracy")
 _CSV_HEADER = (
     "system",
     "section",
@@ -71,16 +74,55 @@ def _describe_text(data: Data) -> str:
     return f"Text: {size}"
 
 
-def describe_inputs(data: Data) -> str:
-    """Return a title for a table of chosen figures, which names all that they may rest on."""
-    parts = [_describe_text(data)]
-    for name in list_real_golds(data):
-        parts.append(f"{name}: {data['gold_sets'][name]['sentences']:,} gold sentences")
-    if "parallel" in data:
-        parts.append(f"{data['parallel']['pairs']:,} pairs of Korean and English")
-    if "noise" in data:
-        parts.append(f"noise in {100 * data['noise']['rate']:g}% of words")
-    return "; ".join(parts)
+def _find_paths(data: Data, columns: Sequence[Column]) -> list[KeyPath]:
+    names = {column.name for column in columns}
+    return [path for path in list_paths_in(data) if get_column_name(path) in names]
+
+
+def _describe_input(data: Data, path: KeyPath) -> str | None:
+    """Say what one figure was measured on. A figure of the vocabulary has no input."""
+    gold_name = get_gold_name(path)
+    if gold_name in list_real_golds(data):
+        return f"{gold_name}: {data['gold_sets'][gold_name]['sentences']:,} gold sentences"
+    if path[0] == "parallel":
+        return f"{data['parallel']['pairs']:,} pairs of Korean and English"
+    if path[0] == "vocabulary" or path == VOCAB_SIZE:
+        return None
+    return _describe_text(data)
+
+
+def describe_inputs(data: Data, columns: Sequence[Column]) -> str:
+    """Return a title for a table of chosen figures, which names all that they rest on."""
+    paths = _find_paths(data, columns)
+    inputs = [_describe_input(data, path) for path in paths]
+    if any(path[0] == "noise" for path in paths):
+        inputs.append(f"noise in {100 * data['noise']['rate']:g}% of words")
+    return "; ".join(text for text in dict.fromkeys(inputs) if text) or "The vocabularies"
+
+
+def _describe_losses(data: Data, section: str) -> str:
+    """Name the systems that lose much of the `text` or of the `parallel` text, if any do."""
+    losses = []
+    for system in data["systems"]:
+        share = system["lost_share"][section] or 0
+        if share > MAX_LOST_SHARE:
+            losses.append(f"{system['label']} {share:.1%}")
+    return f"Characters lost, which lowers the tokens: {', '.join(losses)}." if losses else ""
+
+
+def describe_caveats(data: Data, columns: Sequence[Column]) -> str:
+    """Return the notes that the main tables would give about these figures."""
+    notes = []
+    for path in _find_paths(data, columns):
+        if path[0] in ("text", "parallel"):
+            notes.append(_describe_losses(data, path[0]))
+        if path == SPEED:
+            notes.append(_SPEED_NOTE)
+        elif path[-1] == "korean_per_english":
+            notes.append(RATIO_CAVEAT)
+        elif path[-1] in _KEYS_THAT_NEED_TAGS:
+            notes.append(_describe_tag_comparisons(data, path[1]))
+    return " ".join(note for note in dict.fromkeys(notes) if note)
 
 
 def _build_text_table(data: Data, *, with_speed: bool) -> Table:
@@ -94,13 +136,7 @@ def _build_text_table(data: Data, *, with_speed: bool) -> Table:
         notes.append(_SPEED_NOTE)
     if needing := [s["label"] for s in data["systems"] if s["needs_mecab"] and is_tokenizer(s)]:
         notes.append(f"MeCab is needed to encode with: {', '.join(needing)}.")
-    losses = [
-        f"{system['label']} {get_lost_share(system):.1%}"
-        for system in data["systems"]
-        if get_lost_share(system) > MAX_LOST_SHARE
-    ]
-    if losses:
-        notes.append(f"Characters lost, which lowers the tokens: {', '.join(losses)}.")
+    notes.append(_describe_losses(data, "text"))
     return build_system_table(data, _describe_text(data), columns, " ".join(notes), "text")
 
 
@@ -183,7 +219,8 @@ def _build_cut_tables(data: Data, gold_name: str, *, with_f1: bool = True) -> It
     if unaligned := gold_set["unaligned_sentences"]:
         note += f" Sentences left out as they cannot be aligned: {unaligned:,}."
     keys = [figure.key for figure in boundary_scores.FIGURES if figure.main]
-    if not with_f1:  # another table has it, where a star would allow for other tests
+    # Stars are corrected for each table, so a second copy of F1 could get a different star.
+    if not with_f1:
         keys.remove("f1")
     yield _build_boundary_table(data, gold_name, title, keys, note)
 
@@ -217,7 +254,7 @@ def _build_morpheme_table(data: Data, gold_name: str, *, leads: bool) -> Table:
 def _build_parallel_table(data: Data) -> Table:
     title = f"Korean against English: {data['parallel']['pairs']:,} pairs of texts"
     columns = [make_column(data, ("parallel", figure.key)) for figure in parallel_text.FIGURES]
-    note = "A tokenizer that is poor at English has a low ratio too, so read it beside the tokens."
+    note = f"{RATIO_CAVEAT} {_describe_losses(data, 'parallel')}"
     return build_system_table(data, title, columns, note, "parallel")
 
 

@@ -39,8 +39,6 @@ _OPENTYPE_FONTS = ("Noto Sans CJK KR", "Noto Sans CJK JP")  # the second has Han
 _KOREAN_FONTS = ("Malgun Gothic", "AppleGothic", "NanumGothic", *_OPENTYPE_FONTS)
 
 _LOG_SCALE_RATIO = 2.2  # values that are further apart than this get a log scale
-# The ticks within each power of ten of a log axis, by the widest ratio of values that they suit.
-_LOG_TICKS = {12: (1, 1.5, 2, 3, 5, 7), 220: (1, 3), math.inf: (1,)}
 _AXIS_MARGIN = 0.12  # of the values' range, on each side
 # A value is an outlier if it is so many times the one below it, and the gap between them is so
 # many times the range of all the lower ones.
@@ -92,13 +90,21 @@ def _list_inliers(plot: Plot) -> list[Point]:
     ] or all_points
 
 
+def _choose_log_ticks(ratio: float) -> tuple[float, ...]:
+    """Return the ticks within each power of ten. The wider the axis, the fewer of them fit."""
+    if ratio <= 12:  # about one power of ten
+        return (1, 1.5, 2, 3, 5, 7)
+    if ratio <= 220:  # a little over two
+        return (1, 3)
+    return (1,)
+
+
 def _set_up_axis(axes: Axes, axis: Axis, title: str, values: Sequence[float]) -> None:
     """An axis is linear, unless the high values would squeeze the low ones together."""
     if min(values) > 0 and max(values) > _LOG_SCALE_RATIO * min(values):
         title += " (log scale)"
         axes.set(**{"xscale" if axis is axes.xaxis else "yscale": "log"})
-        ratio = max(values) / min(values)
-        ticks = next(ticks for widest, ticks in _LOG_TICKS.items() if ratio <= widest)
+        ticks = _choose_log_ticks(max(values) / min(values))
         axis.set_major_locator(ticker.LogLocator(subs=ticks))
         axis.set_minor_locator(ticker.NullLocator())
     else:

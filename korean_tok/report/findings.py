@@ -11,6 +11,7 @@ from korean_tok.report.columns import KeyPath, get_at
 from korean_tok.report.comparison_columns import (
     MAX_LOST_SHARE,
     NOISE_HEADINGS,
+    RATIO_CAVEAT,
     SPEED,
     Data,
     get_labels,
@@ -164,7 +165,9 @@ def _describe_morphemes(systems: Sequence[Data], gold_name: str) -> Iterator[str
         if ranking:
             best, worst = ranking[-1], ranking[0]
             clause = f"{FIGURES[key].heading} is {best.value:.3f} for {best.label}"
-            if len(ranking) > 1:
+            if len(ranking) > 1 and best.value == worst.value:
+                clause = f"{FIGURES[key].heading} is {best.value:.3f} for all that are scored"
+            elif len(ranking) > 1:
                 clause += f" at best, and {worst.value:.3f} for {worst.label} at worst"
             clauses.append(clause)
     if clauses:
@@ -204,7 +207,7 @@ def _describe_optional_measures(systems: Sequence[Data]) -> Iterator[str]:
     if counts := _describe_range(tokenizers, ("vocabulary", "hangul_tokens"), ","):
         yield f"The number of Hangul tokens is {counts}."
     if ratios := _describe_range(tokenizers, ("parallel", "korean_per_english"), ".2f"):
-        yield f"Korean takes {ratios} times the tokens of the same text in English."
+        yield f"Korean takes {ratios} times the tokens of the same text in English. {RATIO_CAVEAT}"
     for kind in ("typos", noise.NFD):
         if extra := _describe_range(tokenizers, ("noise", "text", kind, "extra_tokens"), ",.1%"):
             yield f"With {NOISE_HEADINGS[kind]}, the tokens grow by {extra}."

@@ -60,6 +60,10 @@ class Result(ABC):
     def _describe_inputs(self) -> str:
         """Return what the figures were measured on, as the title for a table of chosen ones."""
 
+    def _describe_caveats(self) -> str:
+        """Return what a reader must know about the chosen figures, as the note for their table."""
+        return ""
+
     @abstractmethod
     def _build_full_report(self) -> list[Table]:
         """Return the findings, every table and the signature."""
@@ -81,10 +85,11 @@ class Result(ABC):
     ) -> _Self:
         """Return the same result with its tables laid out anew. Nothing is measured again.
 
-        A setting that is left out stays as it was. An empty one, such as `columns=[]`, is undone.
+        A setting that is left out stays as it was. `columns=[]` and `sort=""` restore the defaults.
 
         Args:
-            sort: The figure to order the systems by, from the best down.
+            sort: The figure to order the systems by, from the best value down, or from the highest
+                if none is the best.
             columns: The figures to show in one table, in place of the main tables. A figure's name
                 is its column's in `to_pandas()`, or the end of that: `f1` stands for `klue.f1`
                 and `kaist.f1`.
@@ -97,7 +102,9 @@ class Result(ABC):
         arranged._layout = parse_options(LayoutOptions, wanted)
         all_columns = self._list_columns()
         arranged._layout.check_names([column.name for column in all_columns])
-        chosen = [*arranged._layout.columns, *filter(None, [arranged._layout.sort])]
+        chosen = list(arranged._layout.columns)
+        if arranged._layout.sort:
+            chosen.append(arranged._layout.sort)
         for name in dict.fromkeys(chosen):
             if all(column.is_empty for column in choose_columns([name], all_columns)):
                 log.warning("%s applies to none of these systems, so it has no values.", name)
@@ -123,7 +130,11 @@ class Result(ABC):
         if not self._layout.columns:
             return self._sort(self._build_default_tables())
         table = build_table(
-            self._describe_inputs(), self._get_labels(), self._choose_columns(), key="figures"
+            self._describe_inputs(),
+            self._get_labels(),
+            self._choose_columns(),
+            self._describe_caveats(),
+            key="figures",
         )
         return self._sort([table])
 

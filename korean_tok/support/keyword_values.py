@@ -163,6 +163,8 @@ def _describe(annotation: Any) -> str:
         elif kind is Mapping:
             key_type, item_type = get_args(members[0])
             to_items = "" if item_type is Any else f" to {_describe(item_type)}"
+            if get_args(item_type) and set(get_args(item_type)) < set(get_args(annotation)):
+                to_items = " to one of those"
             phrases.append(f"a dict from {_describe(key_type)}{to_items}")
         elif kind is not NoneType:
             phrases.append(_TYPE_PHRASES.get(kind) or f"a {kind.__name__} object")

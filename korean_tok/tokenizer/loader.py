@@ -57,6 +57,11 @@ def _fetch_by_name(name: str, offline: bool) -> Path:
 
 
 def _make_unknown_name_error(name: str) -> InputError:
+    if name in ANALYSERS:
+        return InputError(
+            f"{name} is an analyser, which has no vocabulary. Give a tokenizer here, or use "
+            f"segment --segmenter {name}."
+        )
     message = (
         f"{name}: no such tokenizer. Give a folder, a file, a hub id such as "
         f"openai-community/gpt2, {', '.join(_NAMED_TOKENIZERS)}, or one of tiktoken's names, such "

@@ -9,6 +9,7 @@ from support import SAMPLE, write
 import korean_tok as kt
 from korean_tok.analysis import tag_sets
 from korean_tok.analysis.konlpy import process
+from korean_tok.analysis.konlpy.tagger import Konlpy
 
 GOLD = "학교에\t학교/NNG+에/JKB\n😀\t😀/SW\n\n책을\t책/NNG+을/JKO\n읽었다\t읽/VV+었/EP+다/EF\n"
 PARTICLE_TAGS = {"okt": "Josa", "komoran": "JKB", "kkma": "JKM", "hannanum": "JC"}
@@ -41,8 +42,14 @@ def test_it_goes_on_after_any_kind_of_failure(fake_konlpy):
     for text in ("raise", "exit", "hang"):
         with pytest.raises(process.AnalysisFailedError):
             tagger.tag(text)
-        assert tagger.tag("가 나") == [("가", "Noun"), ("나", "Noun")]
+        assert tagger.tag("가 나").morphemes == [("가", "Noun"), ("나", "Noun")]
     tagger.stop()
+
+
+def test_its_time_is_the_one_that_its_own_process_measured(monkeypatch):
+    tagging = process.Tagging([("가", "Noun")], seconds=123)
+    monkeypatch.setattr(process.TaggerProcess, "tag", lambda self, text: tagging)
+    assert Konlpy("okt").time_analysis("가") == 123
 
 
 def test_the_error_says_what_to_install(fake_konlpy, monkeypatch):

@@ -37,6 +37,7 @@ import korean_tok as kt
         ("segment 가 --field body", "need --corpus"),
         ("segment 가 --corpus a.txt", "not both"),
         ("encode none 가", "no such tokenizer"),
+        ("encode mecab 가", "mecab is an analyser"),
         ("encode none --encoding klingon", "--encoding"),
         ("compare mecab --gold none", "none is not a file"),
         ("compare mecab --text a.txt --csv a.txt", "would be overwritten"),

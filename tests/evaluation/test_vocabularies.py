@@ -6,6 +6,7 @@ import pytest
 from support import SAMPLE, write
 
 import korean_tok as kt
+from korean_tok.report.comparison_columns import is_ranked
 from korean_tok.tokenizer.formats.stock import StockTokenizer
 from korean_tok.tokenizer.formats.tiktoken_file import convert_ranks
 from korean_tok.tokenizer.patterns import GPT2
@@ -94,6 +95,23 @@ def test_what_korean_costs_against_english(files, flags, tiny_llama, cli, tmp_pa
     assert data["signature"] == in_memory["signature"] and "|parallel:" in data["signature"]
 
 
+def test_a_tokenizer_that_loses_the_english_is_not_the_best_at_it(tmp_path):
+    korean_only = write(tmp_path / "vocab.txt", "[UNK]\n[CLS]\n[SEP]\n학교\n")
+    systems = {"lossy": korean_only, "a": make_byte_level("school"), "b": make_byte_level()}
+    result = kt.compare(systems, texts=["학교"], parallel_records=[("학교", "school12")])
+    lost_shares = [system["lost_share"]["parallel"] for system in result.to_dict()["systems"]]
+    assert lost_shares == [1, 0, 0]
+    assert "lowers the tokens: lossy 100.0%." in result.to_markdown()
+    markdown = result.arrange(columns="english_tokens").to_markdown()
+    assert "| lossy | 1 |" in markdown and "| a | **3** |" in markdown
+
+
+def test_a_tokenizer_that_loses_gold_text_is_not_the_best_under_noise():
+    system = {"vocab_size": 9, "lost_share": {"text": 0, "gold": {"lossy": 0.5, "whole": 0}}}
+    assert not is_ranked(system, ("noise", "gold", "lossy", "typos", "noisy_f1"))
+    assert is_ranked(system, ("noise", "gold", "whole", "typos", "noisy_f1"))
+
+
 def test_a_bad_pair_that_is_skipped_is_counted(small, tmp_path, caplog):
     table = write(tmp_path / "p.csv", "ko,en\n안녕,Hello\n가,b,c\n학교,school")
     assert kt.compare(small, parallel=table, skip_bad=True).to_dict()["parallel"] == {"pairs": 2}
@@ -108,6 +126,10 @@ def test_a_text_that_is_not_parallel_is_refused(small, tmp_path):
         kt.compare(small, parallel=[korean, write(tmp_path / "b", "마바\n사 x")])
     with pytest.raises(kt.InputError, match="are not Korean with English"):
         kt.compare(small, parallel_records=[pair[::-1] for pair in PAIRS])
+    long_table = write(tmp_path / "c.tsv", "src\ttgt" + "\n나는 학교에 간다\tI go to school" * 9)
+    short_table = write(tmp_path / "d.tsv", "src\ttgt" + "\n안녕\tHello" * 9)
+    with pytest.raises(kt.InputError, match="--korean-field"):
+        kt.compare(small, parallel=[long_table, short_table])
     with pytest.raises(kt.InputError, match="no Korean text with its English"):
         kt.compare(small, parallel_records=[])
     with pytest.raises(kt.InputError, match=r"p\.csv has only one row"):

@@ -104,9 +104,17 @@ def test_chosen_columns_and_sorted_rows(result):
 def test_a_chosen_table_says_what_it_rests_on_and_what_it_lacks(result, small, caplog):
     text = result.arrange(columns="tokens_per_word,hidden_recall").to_text()
     assert "60 lines, 4,947 bytes; g: 2 gold sentences" in text
-    assert "Not ranked in every column: mecab." in text
+    assert "Not eligible to be the best in tokens per word: mecab." in " ".join(text.split())
     assert "hidden_recall applies to none" in caplog.text
     assert "model-written sample" in kt.compare(small, columns="tokens").to_latex()
+    assert "\ng: 2 gold sentences\n" in result.arrange(columns="f1").to_text()
+    assert "\nThe vocabularies\n" in result.arrange(columns="vocab_size").to_text()
+
+
+def test_a_chosen_table_keeps_the_caveats_of_its_figures(result):
+    latex = " ".join(result.arrange(columns="tagged_f1,kb_per_second").to_latex().split())
+    assert "Tags are missing" in latex and "It varies from run to run." in latex
+    assert "Tags are" not in result.arrange(columns="f1").to_latex()
 
 
 def test_references_stay_below_the_sorted_rows(result):

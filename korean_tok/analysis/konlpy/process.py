@@ -14,7 +14,7 @@ import subprocess
 import sys
 import threading
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from korean_tok.support.errors import InputError
 from korean_tok.support.extras import make_missing_extra_error
@@ -27,6 +27,11 @@ _SECONDS_PER_CHARACTER = 0.02
 
 class AnalysisFailedError(Exception):
     """The analyser gave no result for one text. The message says why."""
+
+
+class Tagging(NamedTuple):
+    morphemes: list[tuple[str, str]]  # each is a form and its tag
+    seconds: float  # that the analyser took, without the time to send the text and the answer
 
 
 class TaggerProcess:
@@ -86,14 +91,14 @@ class TaggerProcess:
         answer: dict[str, Any] = json.loads(line)
         return answer
 
-    def tag(self, text: str) -> list[tuple[str, str]]:
-        """Return the text's `(form, tag)` pairs, or raise `AnalysisFailedError`."""
+    def tag(self, text: str) -> Tagging:
+        """Return the text's morphemes, or raise `AnalysisFailedError`."""
         with self._lock:
             self.start()
             answer = self._exchange([text, _BASE_SECONDS + _SECONDS_PER_CHARACTER * len(text)])
         if "error" in answer:
             raise AnalysisFailedError(answer["error"])
-        return [(form, tag) for form, tag in answer["morphemes"]]
+        return Tagging([(form, tag) for form, tag in answer["morphemes"]], answer["seconds"])
 
 
 @functools.cache

@@ -3,7 +3,7 @@
 Each request and each answer is one line of JSON:
 
     once it has loaded     {}                            or {"error": "…"}, and it exits
-    ["학교에", 10.0]        {"morphemes": [["학교", "Noun"], ["에", "Josa"]]}      or {"error": "…"}
+    ["학교", 10.0]          {"morphemes": [["학교", "Noun"]], "seconds": 0.001}   or {"error": "…"}
 
 The number in a request is a limit in seconds. Past it, the process exits with no answer.
 """
@@ -14,6 +14,7 @@ import importlib
 import json
 import os
 import sys
+import time
 from typing import Any
 
 
@@ -47,7 +48,9 @@ def serve(class_name: str) -> None:
         # This timer ends the process even while Java code is running.
         faulthandler.dump_traceback_later(time_limit, exit=True)
         try:
-            answer(morphemes=tag(text))
+            start = time.perf_counter()
+            morphemes = tag(text)
+            answer(morphemes=morphemes, seconds=time.perf_counter() - start)
         except Exception as error:
             answer(error=type(error).__name__)
         faulthandler.cancel_dump_traceback_later()

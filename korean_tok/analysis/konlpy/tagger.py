@@ -1,15 +1,15 @@
 """Okt, Komoran, Kkma and Hannanum as analysers."""
 
-import contextlib
 import functools
 import importlib.metadata
+import time
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 
 from korean_tok.analysis import alignment, notation, tag_sets
 from korean_tok.analysis.analyser import Identity, Morpheme
-from korean_tok.analysis.konlpy.process import AnalysisFailedError, get_process
+from korean_tok.analysis.konlpy.process import AnalysisFailedError, Tagging, get_process
 from korean_tok.analysis.restoring import RestoringAnalyser, Slice, slice_sentence
 from korean_tok.analysis.tags import SEJONG
 from korean_tok.support.extras import make_missing_extra_error
@@ -21,15 +21,15 @@ _FAILURES_NAMED = 3  # in warnings, for each analyser
 _failure_counts: Counter[str] = Counter()
 
 
-def _run_tagger(name: str, text: str) -> list[tuple[str, str]]:
+def _run_tagger(name: str, text: str) -> Tagging:
     # They take a tab for a morpheme, and Hannanum never returns from a blank text.
     plain_text = " ".join(text.split())
     if not plain_text:
-        return []
-    morphemes = get_process(name).tag(plain_text)
-    if not morphemes:  # as from Hannanum, for a very long word
+        return Tagging([], seconds=0)
+    tagging = get_process(name).tag(plain_text)
+    if not tagging.morphemes:  # as from Hannanum, for a very long word
         raise AnalysisFailedError("it returned nothing")
-    return morphemes
+    return tagging
 
 
 def _warn_of_failure(name: str, text: str, reason: AnalysisFailedError) -> None:
@@ -46,7 +46,7 @@ def _warn_of_failure(name: str, text: str, reason: AnalysisFailedError) -> None:
 def _tag_text(name: str, text: str) -> list[tuple[str, str]]:
     """Return the text's `(form, tag)` pairs. There are none if the analyser fails on it."""
     try:
-        return _run_tagger(name, text)
+        return _run_tagger(name, text).morphemes
     except AnalysisFailedError as reason:
         _warn_of_failure(name, text, reason)
         return []
@@ -88,6 +88,10 @@ class Konlpy(RestoringAnalyser):
         """Unlike `analyse`, this keeps the analyser's own tags."""
         return self.segment_with_parts(text)
 
-    def run_bare(self, text: str) -> None:
-        with contextlib.suppress(AnalysisFailedError):  # its time counts all the same
-            _run_tagger(self.name, text)
+    def time_analysis(self, text: str) -> float:
+        """The analyser's own process times it, since a user of KoNLPy needs no second process."""
+        start = time.perf_counter()
+        try:
+            return _run_tagger(self.name, text).seconds
+        except AnalysisFailedError:
+            return time.perf_counter() - start  # its time counts all the same

@@ -123,7 +123,7 @@ def _build_plots(data: Data) -> list[Plot]:
             gaps,
             title="The same, against the first system",
             x_title="training texts",
-            y_title="points of accuracy gained",
+            y_title="accuracy points over the first system",
         ),
     ]
 

@@ -90,7 +90,7 @@ def _describe_gains(systems: list[Data]) -> str:
     if level and systems[0]["seed_spread"] is not None:
         sentences.append("A gap that is within the spread between seeds does not count as one.")
     if losses:
-        sentences.append(f"The control is the better, by {join_names(losses)}.")
+        sentences.append(f"The loss against the control is {join_names(losses)}.")
     return " ".join(sentences)
 
 

@@ -53,7 +53,7 @@ def list_findings(data: Data, key: str, figure_name: str) -> Iterator[str]:
         finding = f"Of the systems, {best['label']} has the highest {figure_name}, {best[key]:.3f}"
         if level:
             names = join_names([system["label"] for system in level])
-            finding += f", but a paired test cannot tell it from {names}"
+            finding += f", but even an uncorrected paired test cannot tell it from {names}"
         yield f"{finding}."
     yield compare_with_pairs(data, key)
 

@@ -14,6 +14,7 @@ from typing import NamedTuple
 from korean_tok.support import guard
 from korean_tok.support.errors import InputError
 from korean_tok.support.files import check_format, load_json
+from korean_tok.support.progress import log
 from korean_tok.tokenizer import bytelevel, tokenizer_json
 from korean_tok.tokenizer.formats.stock import StockTokenizer
 from korean_tok.tokenizer.patterns import GPT2, LLAMA3, O200K, QWEN2
@@ -48,6 +49,7 @@ _LLAMA3_SPECIALS = [  # as in the Llama 3.1 to 3.3 checkpoints
     "<|python_tag|>",
     *(f"<|reserved_special_token_{number}|>" for number in range(3, 248)),
 ]
+_QWEN_SIZE = 151_643
 _QWEN_SPECIALS = {151_643: "<|endoftext|>", 151_644: "<|im_start|>", 151_645: "<|im_end|>"}
 _O200K_SPECIALS = {199_999: "<|endoftext|>", 200_018: "<|endofprompt|>"}
 # A well-known vocabulary is recognised by its number of tokens.
@@ -55,7 +57,7 @@ _SETTINGS_BY_SIZE = {
     50_256: _TiktokenSettings(GPT2, {50_256: "<|endoftext|>"}),
     100_256: _TiktokenSettings(LLAMA3, _CL100K_SPECIALS),
     128_000: _TiktokenSettings(LLAMA3, dict(enumerate(_LLAMA3_SPECIALS, 128_000))),
-    151_643: _TiktokenSettings(QWEN2, _QWEN_SPECIALS),
+    _QWEN_SIZE: _TiktokenSettings(QWEN2, _QWEN_SPECIALS),
     199_998: _TiktokenSettings(O200K, _O200K_SPECIALS),
 }
 
@@ -98,6 +100,12 @@ def _find_settings(path: Path, size: int) -> _TiktokenSettings:
         if pattern and isinstance(pattern, str):
             return _TiktokenSettings(pattern, {index: text for text, index in ids.items()})
     elif size in _SETTINGS_BY_SIZE:
+        if size == _QWEN_SIZE:
+            log.info(
+                "%s is taken for Qwen's. Qwen's own code applies NFC first, and this file cannot "
+                "say so. For NFD text, give Qwen's tokenizer.json instead.",
+                path,
+            )
         return _SETTINGS_BY_SIZE[size]
     raise InputError(
         f'{path} does not hold its split pattern. Write {{"pat_str": "…"}} in '
