@@ -110,7 +110,7 @@ def _set_up_axis(axes: Axes, axis: Axis, title: str, values: Sequence[float]) ->
     else:
         axis.set_major_locator(ticker.MaxNLocator(5, steps=[1, 2, 5, 10]))
     axis.set_major_formatter(ticker.StrMethodFormatter("{x:,.7g}"))
-    axis.set_label_text(title)
+    axis.set_label_text(make_printable(title))  # it may hold a gold set's name
 
 
 def _draw_series(axes: Axes, points: Sequence[Point], colour: str, marker: str) -> Line2D:
@@ -253,13 +253,15 @@ def draw_svg(plot: Plot) -> str:
 
 def draw_pdf(plots: Sequence[Plot]) -> bytes:
     """Return a PDF with a page for each plot, cropped to it."""
-    has_korean = any(hangul.count_korean(name) for plot in plots for name, _ in plot.series)
+    texts = [name for plot in plots for name, _ in plot.series]
+    texts += [plot.x_title + plot.y_title for plot in plots]
+    has_korean = any(map(hangul.count_korean, texts))
     korean_fonts = _find_korean_fonts()
     needs_opentype = has_korean and korean_fonts and korean_fonts[0] in _OPENTYPE_FONTS
     if has_korean and not korean_fonts:
         log.warning(
             "The plots have boxes in place of Korean, as matplotlib finds no font for it. Install "
-            "NanumGothic, or name the systems in English, as in LABEL=SYSTEM."
+            "NanumGothic, or give the systems and gold files English names."
         )
     # Publishers ask for TrueType (42), but matplotlib can embed an OpenType font only as Type 3.
     font_type = {"pdf.fonttype": 3 if needs_opentype else 42}

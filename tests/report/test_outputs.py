@@ -72,7 +72,8 @@ def test_the_page_in_a_browser(printed, tmp_path):
         page.on("pageerror", lambda error: errors.append(error))
         page.goto((tmp_path / "out.html").as_uri())
         assert (page.title(), len(requests), errors) == ("Tokenizer comparison", 1, [])
-        assert page.locator("svg text", has_text=NAME).count() == 1
+        texts = page.locator("svg text", has_text=NAME).all_text_contents()
+        assert texts == [f"tokens per word on {NAME} (log scale)", NAME]
 
         page.select_option("#order", "file")
         assert MARKUP in page.locator(".sentence").first.inner_text()

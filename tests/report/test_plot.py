@@ -55,6 +55,14 @@ def test_every_name_is_shown_and_none_covers_anything(seed):
     assert not any(first.overlaps(second) for first, second in combinations(boxes, 2))
 
 
+def test_a_name_in_an_axis_title_stays_text_and_needs_a_font(monkeypatch, caplog):
+    plot = Plot([("a", [Point(1, 1)])], title="", x_title="F1 on 뉴스\x1b", y_title="up")
+    assert "\x1b" not in draw_svg(plot)
+    monkeypatch.setattr("korean_tok.report.drawing._KOREAN_FONTS", ())
+    draw_pdf([plot])
+    assert "boxes in place of Korean" in caplog.text
+
+
 def test_no_two_series_look_alike():
     axes = draw([(str(number), [Point(1, number), Point(2, number)]) for number in range(20)])
     assert len({(line.get_color(), line.get_marker()) for line in axes.lines}) == 20
