@@ -17,6 +17,10 @@ from korean_tok.corpus.unpacking import Member
 from korean_tok.support.errors import InputError
 
 
+class NoRecordsError(InputError):
+    """A file is plain text, where a table or records were expected."""
+
+
 def _detect_record_format(member: Member, head: str, reading: Reading) -> str:
     quiet = Reading(reading.options, deferred_warnings=[])  # the warnings are about prose
     file_format = format_detection.detect_format(member, head, quiet)
@@ -25,7 +29,7 @@ def _detect_record_format(member: Member, head: str, reading: Reading) -> str:
     # The file cannot be prose here, so a weaker sign of a table is enough.
     if not reading.options.format and "\t" in head.lstrip().partition("\n")[0]:
         return "tsv"
-    raise InputError(
+    raise NoRecordsError(
         f"{member.name} is not a table or a file of records. Save it as CSV, TSV, JSON or Parquet "
         "or, if it is one of those, name its --format."
     )

@@ -11,6 +11,7 @@ from korean_tok.corpus.corpus import Corpus
 from korean_tok.corpus.decoding import read_file_lines
 from korean_tok.corpus.named_fields import Field, read_corpus_items
 from korean_tok.corpus.reading import Reading
+from korean_tok.corpus.records import NoRecordsError
 from korean_tok.corpus.texts import check_nfd
 from korean_tok.evaluation.batch import Batch
 from korean_tok.evaluation.figures import LOWER, Figure, estimate_figures, mark_not_applicable
@@ -112,11 +113,11 @@ def _is_misplaced(pair: Pair) -> bool:
 
 
 def _holds_records(corpus: Corpus) -> bool:
-    """Return whether the first file is a table or records with both languages, and not text."""
+    """Return whether the first file is a table or records. If its fields are unknown, raise."""
     trial = replace(corpus, reading=Reading(corpus.reading.options, deferred_warnings=[]))
     try:
         next(_read_records(trial, None, None), None)
-    except InputError:
+    except NoRecordsError:
         return corpus.records is not None
     return True
 

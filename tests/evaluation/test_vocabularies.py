@@ -118,6 +118,24 @@ def test_a_bad_pair_that_is_skipped_is_counted(small, tmp_path, caplog):
     assert "Skipped 1 bad record" in caplog.text
 
 
+def test_two_tables_with_little_korean_are_not_taken_for_aligned_text(small, tmp_path):
+    source = "a long note in English on where this row came from, and who checked it"
+    rows = {"a.tsv": "학교에 간다\tI go to school", "b.tsv": "안녕\tHello"}
+    tables = [
+        write(tmp_path / name, "src\ttgt\tnote" + f"\n{row}\t{source}" * 9)
+        for name, row in rows.items()
+    ]
+    with pytest.raises(kt.InputError, match="Name the Korean with --korean-field"):
+        kt.compare(small, parallel=tables)
+
+
+def test_aligned_text_may_hold_commas(small, tmp_path):
+    korean = write(tmp_path / "ko.txt", "네, 학교에 갑니다.\n아니요, 집에 있습니다.")
+    english = write(tmp_path / "en.txt", "Yes, I go to school.\nNo, I am at home.")
+    assert kt.compare(small, parallel=[english, korean]).to_dict()["parallel"] == {"pairs": 2}
+    assert kt.compare(small, parallel=[korean, english]).to_dict()["parallel"] == {"pairs": 2}
+
+
 def test_a_text_that_is_not_parallel_is_refused(small, tmp_path):
     korean = write(tmp_path / "a", "가나\n다라")
     with pytest.raises(kt.InputError, match=r"a has 2 lines and .*b has 1"):
