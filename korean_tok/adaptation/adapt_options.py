@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from korean_tok.adaptation.kept_scripts import parse_scripts
 from korean_tok.corpus.read_options import ReadOptions
 from korean_tok.counting.count_options import CountOptions
 from korean_tok.jobs.budget import parse_size
@@ -9,10 +10,11 @@ from korean_tok.support.options import REQUIRED, option
 from korean_tok.training.methods.catalogue import MAX_SIZE, Exclusions, VocabularyOptions
 from korean_tok.training.train_options import MixOptions, TokenOptions
 
-# The defaults of --tune-size and --tune-rate. The fields stay None unless they are given, so that
-# either can be refused when there is no --tune.
+# The defaults of the options of --tune. Their fields stay None unless they are given, so that each
+# can be refused when there is no --tune.
+TUNE_METHOD = "distill"
 TUNE_SIZE = 4_000_000  # bytes
-TUNE_RATE = 0.04
+TUNE_RATES = {"distill": 0.02, "next-token": 0.04}  # by method
 
 
 def _parse_tune_size(size: str | int) -> int:
@@ -50,6 +52,16 @@ class PruneOptions:
         least=1,
         most=MAX_SIZE,
     )
+    keep_script: tuple[str, ...] = option(
+        (),
+        "NAME",
+        "Keep every token of this script, such as latin, hangul, hanja, kana or cyrillic, with all "
+        "digits and symbols. Text in it is then cut as before. May repeat, or list several.",
+        parse=parse_scripts,
+    )
+    held_out: tuple[str, ...] = option(
+        (), "CORPUS", "Files of other text, to report how that is cut afterwards. May repeat."
+    )
     exclusions: Exclusions
     read_options: ReadOptions
 
@@ -58,17 +70,39 @@ class PruneOptions:
 class AdaptOptions:
     """Every option of `adapt`. The reading options apply to the files of `text` and `tune`."""
 
+    embedding_init: str = option(
+        "syllables",
+        None,
+        "How a new token's rows start. pieces blends the rows of the old tokens that spell it. "
+        "syllables, the default, also keeps the model from writing broken characters.",
+        choices=("syllables", "pieces"),
+    )
+    check: bool = option(
+        True,
+        None,
+        "Open the result in transformers, and write nothing unless its ids and its outputs are "
+        "right. This is on by default, as far as transformers and torch are installed.",
+        flag="--check/--no-check",
+    )
     text: tuple[str, ...] = option(
         (),
         "CORPUS",
-        "Files of text to measure tokens and bits per byte on, before and after. This needs the "
-        "torch and transformers extras. May repeat.",
+        "Files of text on which to measure each model: its tokens, its bits per byte, and how "
+        "often it writes broken characters. This needs the torch and transformers "
+        "extras. May repeat.",
     )
     tune: tuple[str, ...] = option(
         (),
         "CORPUS",
-        "Files of text to train the new tokens' embedding rows on; no other weight changes. This "
-        "needs the torch and transformers extras. May repeat.",
+        "Files of text to train the new tokens' embedding rows on; no other weight changes. A "
+        "stopped run resumes. This needs the torch and transformers extras. May repeat.",
+    )
+    tune_method: str | None = option(
+        None,
+        None,
+        "How --tune trains. next-token only predicts the text. distill, the default, also learns "
+        "from the original model, and from the text in both tokenizations.",
+        choices=TUNE_RATES,
     )
     tune_size: int | None = option(
         None,
@@ -81,7 +115,7 @@ class AdaptOptions:
         None,
         "RATE",
         f"The learning rate for --tune, as a share of a weight's usual size; by default, "
-        f"{TUNE_RATE}.",
+        f"{TUNE_RATES['distill']} for distill and {TUNE_RATES['next-token']} for next-token.",
         least=1e-6,
         most=10,
     )

@@ -1,17 +1,19 @@
-"""`adapt`: giving a model another vocabulary. All is checked before anything is written.
+"""`adapt`: giving a model another vocabulary. The result is checked before it takes its place.
 
-Only `--text` and `--tune` run the model, so the modules that need torch are imported only for them.
+Writing the model needs no torch, so the modules that do are imported only where they are used.
 """
 
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from korean_tok.adaptation import config_ids, model_writer
-from korean_tok.adaptation.adapt_options import TUNE_RATE, TUNE_SIZE, AdaptOptions
+from korean_tok.adaptation import config_ids, model_writer, verify
+from korean_tok.adaptation.adapt_options import TUNE_METHOD, TUNE_RATES, TUNE_SIZE, AdaptOptions
 from korean_tok.adaptation.checkpoint import Checkpoint
-from korean_tok.adaptation.companions import collect_companions
+from korean_tok.adaptation.companions import add_model_companions
 from korean_tok.adaptation.id_map import IdMap
+from korean_tok.adaptation.known_limits import check_known_limits
+from korean_tok.adaptation.verify.subject import Subject
 from korean_tok.analysis.analysers import build_default_analyser
 from korean_tok.corpus import sampling
 from korean_tok.corpus.corpus import Corpus
@@ -21,7 +23,6 @@ from korean_tok.support import output_kinds
 from korean_tok.support.errors import InputError
 from korean_tok.support.extras import require
 from korean_tok.support.files import dump_json, write_file
-from korean_tok.support.progress import log
 from korean_tok.tokenizer import auto_tokenizer, folder
 from korean_tok.tokenizer.base import Tokenizer
 from korean_tok.tokenizer.formats.llama_style import convert_for_transformers
@@ -34,8 +35,11 @@ class AdaptCorpora(NamedTuple):
 
 def _check_options(options: AdaptOptions, corpora: AdaptCorpora, id_map: IdMap) -> None:
     """Refuse options that would have no effect."""
-    if not corpora.tune.is_given and (options.tune_size is not None or options.tune_rate):
-        raise InputError("--tune-size and --tune-rate are for --tune. Give that its corpus.")
+    has_tune_options = options.tune_method or options.tune_rate or options.tune_size is not None
+    if has_tune_options and not corpora.tune.is_given:
+        raise InputError(
+            "--tune-method, --tune-size and --tune-rate are for --tune. Give that its corpus."
+        )
     has_reading_options = options.read_options != ReadOptions(offline=options.read_options.offline)
     if has_reading_options and not corpora.test.is_given and not corpora.tune.is_given:
         raise InputError("the reading options are for --text and --tune. Leave them out.")
@@ -46,9 +50,10 @@ def _check_options(options: AdaptOptions, corpora: AdaptCorpora, id_map: IdMap) 
 def _check_runnable(model: Checkpoint, tokenizers: Sequence[Tokenizer]) -> None:
     """Refuse a model that cannot be run here on text from each of these tokenizers."""
     require("torch", "torch")
+    require("transformers", "transformers")
     from korean_tok.adaptation import language_model
 
-    language_model.check_causal(model.folder, model.name)
+    language_model.check_causal(model)
     for tokenizer in tokenizers:
         if "eos" not in tokenizer.role_ids():
             raise InputError(
@@ -77,6 +82,26 @@ def _read_texts(corpora: AdaptCorpora, options: AdaptOptions) -> tuple[list[str]
     return test_texts, tune_texts
 
 
+def _tune(
+    subject: Subject, texts: list[str], options: AdaptOptions, record: dict[str, Any]
+) -> Path:
+    """Tune the written model, and note how in its record. Returns the run's checkpoint."""
+    from korean_tok.adaptation.tuning.loop import TuningJob, tune_new_rows
+
+    method = options.tune_method or TUNE_METHOD
+    job = TuningJob(
+        original=subject.original.folder,
+        adapted=Checkpoint.open(str(subject.folder)),
+        tokenizer=subject.new,
+        id_map=subject.id_map,
+        stream=Stream.encode(subject.new, texts),
+        method=method,
+        rate=options.tune_rate or TUNE_RATES[method],
+    )
+    record["tuned"] = {"bytes": job.stream.total_bytes, "rate": job.rate, "method": method}
+    return tune_new_rows(job)
+
+
 def adapt(
     model: Checkpoint,
     tokenizer: Tokenizer,
@@ -90,23 +115,20 @@ def adapt(
     new = convert_for_transformers(
         tokenizer, "adapt", "Train one that has, such as --method compact"
     )
-    companions = collect_companions(tokenizer)
-    new.companions = companions | tokenizer.companions
+    companions = add_model_companions(old, tokenizer)
+    new.companions = companions
 
     # Plan the new model, and check that it can be made.
     id_map = IdMap.build(old, new, model.row_count)
     old_vocab_size = max(old.tokens) + 1
     row_count = model_writer.choose_row_count(model.row_count, old_vocab_size, max(new.tokens) + 1)
     configs = config_ids.update_configs(model, id_map, old, new, row_count)
+    check_known_limits(model, configs[folder.MODEL_CONFIG], id_map, new)
     _check_options(options, corpora, id_map)
     if corpora.test.is_given:
         _check_runnable(model, [old, new])
     elif corpora.tune.is_given:
         _check_runnable(model, [new])
-    if old.settings().chat_template and not new.settings().chat_template:
-        log.warning(
-            "%s has a chat template, and %s has none, so it is lost.", model.name, tokenizer.name
-        )
     test_texts, tune_texts = _read_texts(corpora, options)
 
     record: dict[str, Any] = {
@@ -115,29 +137,38 @@ def adapt(
         "tokenizer": tokenizer.record or None,
         "vocab_size": new.vocab_size,
         "rows": {"total": row_count, "kept": len(id_map.kept), "new": len(id_map.pieces)},
+        "embedding_init": options.embedding_init,
     }
     # The folder takes the place of `output` only at the end, with the record as it is by then.
     with folder.write_atomically(output, output_kinds.MODEL, record) as path:
-        before, after = model_writer.write_weights(model, id_map, old_vocab_size, row_count, path)
-        record["parameters"] = {"before": before, "after": after}
+        plan = model_writer.WeightsPlan(id_map, old.tokens, row_count, options.embedding_init)
+        after = model_writer.write_weights(model, plan, path)
+        record["parameters"] = {"before": model.parameter_count, "after": after}
         for name, content in (companions | tokenizer.files() | new.files()).items():
             write_file(path / name, content)
         for name, config in configs.items():
             (path / name).write_bytes(dump_json(config))
         model_writer.copy_other_files(model, path)
 
-        if tune_texts:
-            from korean_tok.adaptation.tune import tune_new_rows
+        subject = Subject(model, path, old, new, id_map)
+        if options.check:
+            record["checks"] = verify.run_checks(subject)
+        else:
+            record["checks"] = verify.skip_checks("--no-check was given")
 
-            stream = Stream.encode(new, tune_texts)
-            rate = options.tune_rate or TUNE_RATE
-            tune_new_rows(path, stream, list(id_map.pieces), rate)
-            record["tuned"] = {"bytes": stream.total_bytes, "rate": rate}
         if test_texts:
-            from korean_tok.adaptation.language_model import score_texts
+            from korean_tok.adaptation.scoring import Scorer
 
+            scorer = Scorer(old, test_texts)
             record["text"] = {
-                "before": score_texts(model.folder, old, test_texts),
-                "after": score_texts(path, new, test_texts),
+                "before": scorer.score(model.folder, old, {index: index for index in old.tokens}),
+                "untuned": scorer.score(path, new, id_map.old_to_new),
             }
+            record["text"]["after"] = record["text"]["untuned"]
+        if tune_texts:
+            tuning_checkpoint = _tune(subject, tune_texts, options, record)
+        if tune_texts and test_texts:
+            record["text"]["after"] = scorer.score(path, new, id_map.old_to_new)
+    if tune_texts:
+        tuning_checkpoint.unlink(missing_ok=True)
     return record

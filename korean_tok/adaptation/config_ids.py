@@ -1,36 +1,59 @@
 """Bringing the token ids and the vocabulary's size in a model's configs up to date."""
 
+import contextlib
 import re
+from collections import defaultdict
 from collections.abc import Mapping
 from typing import Any
 
-from korean_tok.adaptation.checkpoint import Checkpoint, is_vocab_size
+from korean_tok.adaptation.checkpoint import GENERATION_CONFIG, Checkpoint, is_vocab_size
 from korean_tok.adaptation.id_map import IdMap
-from korean_tok.support.errors import InputError
+from korean_tok.adaptation.transformers_model import CannotOpenError, load_original_config
 from korean_tok.support.progress import log
-from korean_tok.tokenizer import patterns
 from korean_tok.tokenizer.base import Tokenizer
 from korean_tok.tokenizer.folder import MODEL_CONFIG
-from korean_tok.tokenizer.formats.stock import StockTokenizer
 
-# The keys whose values are token ids, or lists of them.
+# The keys whose values are token ids, or lists or dicts of them.
 _ID_KEY = re.compile(
-    r".*token_(ids?|index)"  # eos_token_id, image_token_index
+    r".*_ids?"  # eos_token_id, image_patch_id, bad_words_ids, Whisper's lang_to_id
+    r"|.*token_index"
     r"|(bos|eos|pad|unk|mask)_index"
     r"|(begin_)?suppress_tokens"
-    r"|\w+_words_ids"  # bad_words_ids, whose items are sequences of ids
+    r"|sequence_bias"
+)
+# The keys that end in _id, but number something else.
+_OTHER_ID_KEY = re.compile(
+    r".*(layer|block|head|hook|expert|speaker|prompt|lang|task|device|label|class|type)_ids?"
+    r"|.*(label|class|speaker)s?_to_id"
+    r"|(tag|subs)_pad_id"
 )
 # Those of them that name the token of a role. The group is the role.
 _ROLE_KEY = re.compile(r"(?:forced_)?(bos|eos|pad|sep|cls|unk|mask)_(?:token_id|index)")
 _ROLES_TO_ADD = ("bos", "eos", "pad")  # a config that lacks one of these gains it if it changes
-# These types of model number their positions from the pad token's id.
-_POSITIONS_FROM_PAD = re.compile("roberta|camembert|mpnet|longformer|data2vec|xmod|esm|ibert|luke")
+_MAX_LISTED_TOKENS = 5
 
 
-def _find_role(key: str) -> str | None:
+def is_id_key(key: str) -> bool:
+    return bool(_ID_KEY.fullmatch(key)) and not _OTHER_ID_KEY.fullmatch(key)
+
+
+def find_role(key: str) -> str | None:
     """Return the role that a key names: `eos` for `eos_token_id`."""
     match = _ROLE_KEY.fullmatch(key)
     return match[1] if match else None
+
+
+def list_ids(key: str, value: Any) -> list[int]:
+    """Return the token ids in the value of an id key."""
+    if key == "forced_decoder_ids" and value:
+        value = [index for _, index in value]
+    elif key == "sequence_bias" and value:
+        value = [ids for ids, _ in value]
+    elif isinstance(value, dict):
+        value = list(value.values())
+    if isinstance(value, list | tuple):
+        return [index for item in value for index in list_ids("", item)]
+    return [value] if type(value) is int else []
 
 
 def _is_intact(new_ids: Any, old_ids: Any) -> bool:
@@ -43,10 +66,14 @@ def _is_intact(new_ids: Any, old_ids: Any) -> bool:
 class _ConfigUpdater:
     """Rewrites configs that were written for the tokenizer `old`, so that they fit `new`."""
 
-    def __init__(self, id_map: IdMap, old: Tokenizer, new: Tokenizer, row_count: int) -> None:
+    def __init__(
+        self, id_map: IdMap, old: Tokenizer, new: Tokenizer, old_row_count: int, row_count: int
+    ) -> None:
         self._old_to_new = id_map.old_to_new
         self._old_tokens = old.tokens
+        self._old_row_count = old_row_count
         self._row_count = row_count
+        self._lost_tokens: dict[str, dict[str, None]] = defaultdict(dict)  # in order, by key
         self._role_ids = new.role_ids()
 
         # The roles that `new` gives to another token than `old` did, or that `old` did not have.
@@ -57,30 +84,37 @@ class _ConfigUpdater:
             role: index for role, index in self._role_ids.items() if carried_over.get(role) != index
         }
 
-    def update(self, config: Mapping[str, Any]) -> dict[str, Any]:
-        """Return the new contents of a config file."""
-        added = {
+    def list_new_roles(self) -> dict[str, int]:
+        """Return the settings for the roles that changed, which a config may lack so far."""
+        return {
             f"{role}_token_id": index
             for role, index in self._changed_roles.items()
             if role in _ROLES_TO_ADD
         }
-        return added | self._update_settings(config)
 
-    def _update_settings(self, config: Mapping[str, Any]) -> dict[str, Any]:
+    def update(self, config: Mapping[str, Any]) -> dict[str, Any]:
+        """Return the new contents of a config, or of one nested in it."""
         return {key: self._update_setting(key, value) for key, value in config.items()}
 
+    def warn_of_lost_tokens(self) -> None:
+        for key, tokens in self._lost_tokens.items():
+            listed = ", ".join(list(tokens)[:_MAX_LISTED_TOKENS])
+            if len(tokens) > _MAX_LISTED_TOKENS:
+                listed += f" and {len(tokens) - _MAX_LISTED_TOKENS} more"
+            log.warning("The config's %s loses what the tokenizer no longer has: %s.", key, listed)
+
     def _update_setting(self, key: str, value: Any) -> Any:
-        if isinstance(value, dict):
-            return self._update_settings(value)
-        if is_vocab_size(key, value):
+        if isinstance(value, dict) and not is_id_key(key):
+            return self.update(value)
+        if is_vocab_size(key, value) and value == self._old_row_count:
             return self._row_count
         if key == "forced_decoder_ids" and value:
             return [[position, self._map_ids(key, index)] for position, index in value]
         if key == "sequence_bias" and value:
             return self._update_sequence_bias(key, value)
-        if not _ID_KEY.fullmatch(key):
+        if not is_id_key(key):
             return value
-        if role := _find_role(key):
+        if role := find_role(key):
             return self._update_role(key, role, value)
         return self._map_ids(key, value)
 
@@ -110,8 +144,11 @@ class _ConfigUpdater:
 
     def _map_ids(self, key: str, value: Any) -> Any:
         """Renumber an id or nested lists of them. A lost id becomes None, or leaves its list."""
-        if isinstance(value, int):
+        if type(value) is int:  # and not a bool
             return self._map_id(key, value)
+        if isinstance(value, dict):
+            mapped = {name: self._map_ids(key, item) for name, item in value.items()}
+            return {name: item for name, item in mapped.items() if item is not None}
         if not isinstance(value, list):
             return value
         new_items = []
@@ -126,35 +163,34 @@ class _ConfigUpdater:
             return self._old_to_new[old_id]
         if old_id not in self._old_tokens:  # such as -1, for no token
             return old_id
-        if _find_role(key) not in self._role_ids:  # or else the role's new token takes its place
-            shown = self._old_tokens[old_id].shown
-            log.warning("The config's %s names %s, which is gone, and is left out.", key, shown)
+        if find_role(key) not in self._role_ids:  # or else the role's new token takes its place
+            self._lost_tokens[key][self._old_tokens[old_id].shown] = None
         return None
 
 
-def _check_architecture(model: Checkpoint, config: Mapping[str, Any], new: StockTokenizer) -> None:
-    """Refuse a tokenizer that transformers would not run as it is written, in this model."""
-    model_type = str(config.get("model_type"))
-    old_pad_id = model.config.get("pad_token_id")
-    new_pad_id = config.get("pad_token_id")
-    if _POSITIONS_FROM_PAD.search(model_type) and new_pad_id != old_pad_id:
-        raise InputError(
-            f"{model.name} numbers its positions from its pad token's id, {old_pad_id}, and "
-            f"{new.name} gives that token the id {new_pad_id}. Use a tokenizer with the pad "
-            f"token at {old_pad_id}, as prune and extend make."
-        )
-    if model_type.startswith("qwen2") and new.split_patterns(strict=False) != [patterns.QWEN2]:
-        raise InputError(
-            f"transformers runs Qwen's own split pattern beside a model of the type {model_type}, "
-            f"so {new.name} would give other ids there. Train it with --pattern qwen2."
-        )
+def _add_defaults(config: Mapping[str, Any], full_config: Mapping[str, Any]) -> dict[str, Any]:
+    """Return a config with the ids and sizes that it leaves to its class, which must change too."""
+    completed = dict(config)
+    for key, value in full_config.items():
+        must_change = is_id_key(str(key)) or is_vocab_size(str(key), value)
+        if isinstance(config.get(key), dict) and isinstance(value, dict):
+            completed[key] = _add_defaults(config[key], value)
+        elif must_change and key not in config and value is not None:
+            completed[key] = value
+    return completed
 
 
 def update_configs(
-    model: Checkpoint, id_map: IdMap, old: Tokenizer, new: StockTokenizer, row_count: int
+    model: Checkpoint, id_map: IdMap, old: Tokenizer, new: Tokenizer, row_count: int
 ) -> dict[str, dict[str, Any]]:
     """Return the adapted model's configs by file name. Its matrices will have `row_count` rows."""
-    updater = _ConfigUpdater(id_map, old, new, row_count)
-    configs = {name: updater.update(config) for name, config in model.configs.items()}
-    _check_architecture(model, configs[MODEL_CONFIG], new)
-    return configs
+    configs = dict(model.configs)
+    with contextlib.suppress(CannotOpenError):  # `verify` tells the user of that
+        configs[MODEL_CONFIG] = _add_defaults(model.config, load_original_config(model).to_dict())
+
+    updater = _ConfigUpdater(id_map, old, new, model.row_count, row_count)
+    updated = {name: updater.update(config) for name, config in configs.items()}
+    for name in updated.keys() & {MODEL_CONFIG, GENERATION_CONFIG}:
+        updated[name] = updater.list_new_roles() | updated[name]
+    updater.warn_of_lost_tokens()
+    return updated

@@ -13,6 +13,7 @@ from itertools import chain
 import numpy as np
 import pyarrow.compute as pc
 
+from korean_tok.adaptation.id_map import spell_token
 from korean_tok.support import progress
 from korean_tok.support.arrays import IntArray
 from korean_tok.support.errors import InputError
@@ -144,8 +145,8 @@ def learn_merges(
     sequences = _make_sequences(base, chunks, encode, plan.scoring)
     token_texts = [b""] * (max(base.tokens) + 1)
     for index, token in base.tokens.items():
-        token_texts[index] = token.surface if token.kind == "text" else _UNMERGEABLE
-    existing = {token.surface for token in base.tokens.values()}
+        token_texts[index] = spell_token(base, token) if token.kind == "text" else _UNMERGEABLE
+    existing = {spell_token(base, token) for token in base.tokens.values()}
 
     def is_possible(token: bytes) -> bool:
         return _UNMERGEABLE not in token and token not in existing

@@ -12,12 +12,14 @@ piece, and each would get all of that piece's probability. So an output row has 
 which draws it towards the mean row, and that scores low. The scale is lower still for a rare
 token, and for one whose first piece many others have.
 
-The constants were searched for on training text. docs/adapting.md has what they give.
+A piece may be only a part of a character, which needs more care: `syllable_init` builds on this
+module for that. The constants were searched for on training text. docs/benchmarks.md has what they
+give.
 """
 
 import math
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
 import numpy as np
@@ -60,11 +62,14 @@ RULES = {
 }
 
 
-def compute_mean_row(matrix: StoredArray) -> FloatArray:
-    block_sums = []
+def convert_in_blocks(matrix: StoredArray) -> Iterator[FloatArray]:
+    """Yield a matrix's rows in float32, a few thousand at a time."""
     for start in range(0, len(matrix), _BLOCK_ROWS):
-        block = convert_to_float32(matrix[start : start + _BLOCK_ROWS])
-        block_sums.append(block.sum(axis=0, dtype=np.float64))
+        yield convert_to_float32(matrix[start : start + _BLOCK_ROWS])
+
+
+def compute_mean_row(matrix: StoredArray) -> FloatArray:
+    block_sums = [block.sum(axis=0, dtype=np.float64) for block in convert_in_blocks(matrix)]
     mean: FloatArray = np.sum(block_sums, axis=0) / len(matrix)
     return mean
 
@@ -93,19 +98,15 @@ def estimate_rarities(pieces_by_id: Mapping[int, list[int]]) -> dict[int, Rarity
     return estimates
 
 
-def make_new_row(
-    matrix: StoredArray,
-    mean: FloatArray,
-    pieces: list[int],
-    estimate: RarityEstimate,
-    rule: InitRule,
+def blend_rows(
+    piece_rows: FloatArray, mean: FloatArray, estimate: RarityEstimate, rule: InitRule
 ) -> FloatArray:
-    """Return the row of a new token that the old ids `pieces` spell. With none, it is the mean."""
-    if not pieces:
+    """Return the row of a new token from those of its pieces. With none, it is the mean."""
+    if len(piece_rows) == 0:
         return mean
-    exponents = rule.position_bias * np.arange(len(pieces))
+    exponents = rule.position_bias * np.arange(len(piece_rows))
     weights = np.exp(exponents - exponents.max())
-    blend = (weights / weights.sum()) @ convert_to_float32(matrix[pieces])
+    blend = (weights / weights.sum()) @ piece_rows
     scale = (
         rule.scale
         - rule.rarity_penalty * estimate.rarity
@@ -113,3 +114,25 @@ def make_new_row(
     )
     row: FloatArray = mean + (blend - mean) * scale
     return row
+
+
+class PiecesInit:
+    """The new rows of one matrix, as `--embedding-init pieces` makes them.
+
+    Args:
+        matrix: The rows of the old tokens, without any padding.
+        pieces: For each new id, the old ids that spell it.
+    """
+
+    def __init__(
+        self, matrix: StoredArray, kind: TensorKind, pieces: Mapping[int, list[int]]
+    ) -> None:
+        self.mean = compute_mean_row(matrix)
+        self._matrix = matrix
+        self._kind = kind
+        self._pieces = pieces
+        self._rarities = defaultdict(RarityEstimate, estimate_rarities(pieces))
+
+    def make_row(self, new_id: int) -> FloatArray:
+        piece_rows = convert_to_float32(self._matrix[self._pieces[new_id]])
+        return blend_rows(piece_rows, self.mean, self._rarities[new_id], RULES[self._kind])

@@ -1,7 +1,8 @@
 """`extend`: adding Korean tokens to another model's tokenizer, the base.
 
 The base's BPE training is continued on a Korean corpus. The new merges come after all the old
-ones, and each new token holds Hangul, so text with no Korean keeps its ids.
+ones, and each new token holds Hangul, so text with no Korean keeps its ids. Each kind of base has a
+module of its own, and they all learn through `continued_bpe`.
 """
 
 from collections.abc import Sequence
@@ -11,11 +12,13 @@ from typing import Any
 from korean_tok.adaptation import token_savings
 from korean_tok.adaptation.adapt_options import ExtendOptions
 from korean_tok.adaptation.byte_level_extension import extend_byte_level
+from korean_tok.adaptation.character_bpe_extension import extend_character_bpe
 from korean_tok.adaptation.companions import collect_companions
 from korean_tok.adaptation.continued_bpe import ExtensionPlan, list_split_patterns
 from korean_tok.adaptation.fixed_tokens import add_fixed_tokens
-from korean_tok.adaptation.id_map import encode_token_text
+from korean_tok.adaptation.id_map import encode_token_text, spell_token
 from korean_tok.adaptation.sentencepiece_extension import extend_sentencepiece
+from korean_tok.adaptation.wordpiece_extension import extend_wordpiece
 from korean_tok.support import progress
 from korean_tok.support.errors import InputError, KoreanTokError
 from korean_tok.support.files import dump_json
@@ -24,6 +27,7 @@ from korean_tok.tokenizer.base import Family, Tokenizer
 from korean_tok.tokenizer.formats.llama_style import convert_to_sentencepiece_bpe
 from korean_tok.tokenizer.formats.sentencepiece_model import SentencePieceTokenizer
 from korean_tok.tokenizer.formats.stock import StockTokenizer
+from korean_tok.tokenizer.token import index_by_raw
 from korean_tok.training import token_rules
 from korean_tok.training.layout import Layout
 from korean_tok.training.methods import scored_bpe
@@ -41,15 +45,22 @@ _Extensible = StockTokenizer | SentencePieceTokenizer
 
 def _require_extensible(base: Tokenizer) -> _Extensible:
     """Return the base in a form whose training can be continued, or refuse it."""
-    if isinstance(base, StockTokenizer) and base.byte_level and base.family is Family.BPE:
-        return base
     model = convert_to_sentencepiece_bpe(base)
     if model is not None:
         return model
+    if isinstance(base, StockTokenizer):
+        # Some BPEs mark the tokens that continue a word or end one, which ours cannot.
+        has_marks = base.model.get("continuing_subword_prefix") or base.model.get(
+            "end_of_word_suffix"
+        )
+        if base.family is Family.BPE and (base.byte_level or not has_marks):
+            return base
+        if base.family is Family.WORDPIECE and has_marks and not base.byte_level:
+            return base
     with_mecab = ", run with MeCab" if base.needs_mecab else ""
     raise InputError(
-        f"{base.name} cannot be extended: it is {base.algorithm}{with_mecab}. Give a byte-level "
-        "BPE, or a BPE of Llama's kind, with ▁ for a space and bytes to fall back to."
+        f"{base.name} cannot be extended: it is {base.algorithm}{with_mecab}. Give a WordPiece, or "
+        "a BPE with no marks such as </w> on its tokens."
     )
 
 
@@ -58,7 +69,7 @@ def _describe_new_tokens(base: Tokenizer, extended: Tokenizer, new_ids: Sequence
     entries = []
     for index in new_ids:
         token = extended.tokens[index]
-        old_ids = encode_token_text(base, token.surface)
+        old_ids = encode_token_text(base, spell_token(extended, token))
         entries.append({"id": index, "token": token.shown, "old_ids": old_ids})
     return dump_json({"format": _NEW_TOKENS_FORMAT, "tokens": entries})
 
@@ -66,12 +77,21 @@ def _describe_new_tokens(base: Tokenizer, extended: Tokenizer, new_ids: Sequence
 def _add_learnt_tokens(base: _Extensible, words: TextRows, plan: ExtensionPlan) -> Tokenizer:
     """Learn the new tokens, and check that the extended tokenizer can produce each of them."""
     extended: Tokenizer
-    if isinstance(base, StockTokenizer):
+    if isinstance(base, SentencePieceTokenizer):
+        extended = extend_sentencepiece(base, words, plan)
+    elif base.family is Family.WORDPIECE:
+        extended = extend_wordpiece(base, words, plan)
+    elif base.byte_level:
         extended = extend_byte_level(base, words, plan)
     else:
-        extended = extend_sentencepiece(base, words, plan)
+        extended = extend_character_bpe(base, words, plan)
 
-    new_ids = list(extended.tokens)[-plan.token_count :]
+    old_texts = index_by_raw(base.tokens)
+    new_ids = [index for index, token in extended.tokens.items() if token.raw not in old_texts]
+    if len(new_ids) != plan.token_count:
+        raise KoreanTokError(
+            f"{base.name} already has some of the new tokens in another form. Nothing was written."
+        )
     unreachable_ids = find_tokens_not_produced(extended, new_ids)
     if unreachable_ids:
         shown = extended.tokens[unreachable_ids[0]].shown

@@ -15,7 +15,7 @@ _SYMBOLIC_KINDS = ("special", "added", "unknown")
 _STRAY_BYTES = re.compile("([\udc80-\udcff]+)")
 
 
-def _get_text(tokenizer: Tokenizer, token: Token) -> bytes:
+def spell_token(tokenizer: Tokenizer, token: Token) -> bytes:
     """Return the text that a token stands for, in a form that all families share.
 
     WordPiece leaves out the space that opens a word, so its 학교 is ␣학교, and its ##에 is 에.
@@ -68,12 +68,12 @@ def _match_tokens(
 
     # Where a token and a fallback byte have the same text, the token is what the model has seen.
     bytes_first = sorted(old_tokens, key=lambda index: old_tokens[index].kind != "byte")
-    id_by_text = {_get_text(old, old_tokens[index]): index for index in bytes_first}
+    id_by_text = {spell_token(old, old_tokens[index]): index for index in bytes_first}
 
     matches = {}
     for index, token in new.tokens.items():
         spelling = (token.raw, token.surface)
-        text = _get_text(new, token)
+        text = spell_token(new, token)
         if spell_alike and old_tokens.get(index) == token:
             matches[index] = index
         elif spell_alike and spelling in id_by_spelling:
@@ -144,5 +144,5 @@ class IdMap:
             if token.kind in _SYMBOLIC_KINDS:
                 pieces[index] = []
             else:
-                pieces[index] = _find_pieces(old, old_tokens, _get_text(new, token))
+                pieces[index] = _find_pieces(old, old_tokens, spell_token(new, token))
         return cls(kept, pieces, _invert(kept, new))

@@ -16,6 +16,8 @@ import pyarrow as pa
 
 from korean_tok.adaptation import renumbering
 from korean_tok.adaptation.adapt_options import PruneOptions
+from korean_tok.adaptation.held_out import report_held_out
+from korean_tok.adaptation.kept_scripts import find_tokens_of_scripts
 from korean_tok.corpus.corpus import Corpus
 from korean_tok.support import hangul
 from korean_tok.support.errors import InputError
@@ -189,8 +191,8 @@ def _check_size(base: Tokenizer, size: int | None, kept_count: int) -> None:
         bound = "least" if kept_count > size else "most"
         raise InputError(
             f"{base.name} cannot be cut to {size:,} tokens: with its special tokens, what keeps "
-            f"this text whole, and no token that is excluded or unreachable, it has at {bound} "
-            f"{kept_count}. Pass --vocab-size {kept_count}."
+            f"this text whole, any --keep-script, and no token that is excluded or unreachable, it "
+            f"has at {bound} {kept_count}. Pass --vocab-size {kept_count}."
         )
 
 
@@ -211,7 +213,7 @@ def _log_outcome(base: Tokenizer, corpus: Corpus, recut_share: float) -> None:
         )
 
 
-def prune(base: Tokenizer, corpus: Corpus, options: PruneOptions) -> Tokenizer:
+def prune(base: Tokenizer, corpus: Corpus, held_out: Corpus, options: PruneOptions) -> Tokenizer:
     """Return `base` without the tokens that the corpus does not need, or cut to an exact size."""
     base = _require_prunable(base)
     if not (corpus.arguments or corpus.has_text or corpus.counts):
@@ -232,12 +234,14 @@ def prune(base: Tokenizer, corpus: Corpus, options: PruneOptions) -> Tokenizer:
     used_ids = {index for index in uses if uses[index] != 0}
     parents = _find_parents(base)
     required, spare = _find_alphabet(base, used_ids)
+    of_scripts = find_tokens_of_scripts(base, options.keep_script)
+    required |= of_scripts
 
     # Excluded and unreachable tokens go whatever the size is. Testing for reach is slow, so only
     # the unused tokens that might stay are tested. With no size, those are just the spares.
     excluded = _find_excluded(base, excluder, parents)
     might_stay = spare if size is None else set(base.tokens)
-    unreachable_ids = _find_unreachable(base, might_stay - used_ids, parents)
+    unreachable_ids = _find_unreachable(base, might_stay - used_ids - of_scripts, parents)
     for index in spare - unreachable_ids:
         uses[index] = _SPARE_CHARACTER_USES
 
@@ -256,5 +260,8 @@ def prune(base: Tokenizer, corpus: Corpus, options: PruneOptions) -> Tokenizer:
         "base": {"name": Path(base.name).name, "vocab_size": base.vocab_size},
         "options": token_rules.redact_options(get_given_values(options.exclusions)),
         "corpus": {"tokens": int(counts.sum())},
+        "held_out": report_held_out(base, pruned, held_out),
     }
+    if options.keep_script:
+        pruned.record["options"]["keep_script"] = list(options.keep_script)
     return pruned

@@ -21,15 +21,18 @@ _JAMO_RUN_LENGTH = 4
 _MAX_JAMO_RUN_TOKENS = 2
 
 
-def _count_tokens(tokenizer: Tokenizer, words: list[str], counts: FloatArray) -> int:
-    """Return how many tokens the words take, when each occurs as often as `counts` says."""
+def _count_tokens(tokenizer: Tokenizer, words: list[str], counts: FloatArray) -> tuple[int, float]:
+    """Return how many tokens the words take, and the share of words that hold an unknown token."""
     # Only a text's first word has no space before it, and a tokenizer may put one there.
     is_first = np.array([not word.startswith(" ") for word in words], bool)
-    later_ids = tokenizer.continuing_many(list(compress(words, ~is_first)))
-    first_ids = tokenizer.encode_many(list(compress(words, is_first)))
-    later_tokens = np.array([len(ids) for ids in later_ids]) @ counts[~is_first]
-    first_tokens = np.array([len(ids) for ids in first_ids]) @ counts[is_first]
-    return round(float(later_tokens) + float(first_tokens))
+    all_ids = tokenizer.continuing_many(list(compress(words, ~is_first)))
+    all_ids += tokenizer.encode_many(list(compress(words, is_first)))
+    counts = np.concatenate([counts[~is_first], counts[is_first]])
+
+    unknown_ids = set(tokenizer.ids_of_kind("unknown"))
+    token_count = np.array([len(ids) for ids in all_ids]) @ counts
+    unknown_words = np.array([not unknown_ids.isdisjoint(ids) for ids in all_ids]) @ counts
+    return round(float(token_count)), float(unknown_words / counts.sum())
 
 
 def _suggest_jamo(extended: Tokenizer, words: TextRows, total_tokens: int) -> None:
@@ -61,8 +64,8 @@ def report_savings(
     sample = words.take(np.flatnonzero(thinned_counts)).texts()
     sample_counts = thinned_counts[thinned_counts > 0]
 
-    before = _count_tokens(base, sample, sample_counts)
-    after = _count_tokens(extended, sample, sample_counts)
+    before, unknown_before = _count_tokens(base, sample, sample_counts)
+    after, unknown_after = _count_tokens(extended, sample, sample_counts)
     log.info(
         "The corpus took %s%s tokens, and now takes %s: %.1f%% as many.",
         "about " if threshold else "",
@@ -70,6 +73,13 @@ def report_savings(
         f"{after:,}",
         100 * after / max(before, 1),
     )
+    if unknown_before > 0:
+        log.info(
+            "Words with an unknown token, which stands for any length of text, were %.2f%% of the "
+            "corpus, and are now %.2f%%.",
+            100 * unknown_before,
+            100 * unknown_after,
+        )
     if not learnt_jamo:
         _suggest_jamo(extended, words, after)
     return {"before": before, "after": after}

@@ -22,7 +22,7 @@ class TensorKind(Enum):
 # What the architectures in transformers call these layers. Each must end a tensor's dotted name.
 _EMBEDDINGS = (
     r"embed_tokens|wte|word_embeddings?|embed_in|shared|tok_embeddings|embeddings?"
-    r"|tokens_embed|token_embedding"
+    r"|tokens_embed|token_embedding|embed_tokens_per_layer"
 )
 _HEADS = (
     r"lm_head(\.(decoder|linear))?|embed_out|output|output_layer|output_projection|head|decoder"
@@ -50,6 +50,16 @@ def make_refusal(model_name: str, reason: str, fix: str) -> InputError:
 def is_head(tensor: StoredTensor) -> bool:
     """Return whether it is named as an output matrix, even if it is a copy of the embedding."""
     return _NAMES_BY_KIND[TensorKind.OUTPUT].search(tensor.name) is not None
+
+
+def is_per_layer(tensor: StoredTensor) -> bool:
+    """Return whether it is Gemma 4's second embedding, which feeds each layer and is never tied."""
+    return "per_layer" in tensor.name
+
+
+def is_embedding(tensor: StoredTensor) -> bool:
+    """Return whether it is named and shaped as an input embedding."""
+    return len(tensor.shape) == 2 and _classify_by_name(tensor) is TensorKind.INPUT
 
 
 def _has_size_by_chance(tensor: StoredTensor, row_count: int, widths: Collection[int]) -> bool:
@@ -113,7 +123,11 @@ def find_vocab_tensors(
         if kind is not None:
             kinds[tensor] = kind
 
-    inputs = [tensor for tensor, kind in kinds.items() if kind is TensorKind.INPUT]
+    inputs = [
+        tensor
+        for tensor, kind in kinds.items()
+        if kind is TensorKind.INPUT and not is_per_layer(tensor)
+    ]
     outputs = [tensor for tensor, kind in kinds.items() if kind is TensorKind.OUTPUT]
     if not inputs:
         reason = f"its layout is unknown: no embedding has the {row_count:,} rows of its config"

@@ -24,13 +24,13 @@ def extend(
     texts: Iterable[str] | None = None,
     **options: Any,
 ) -> Tokenizer:
-    """Add Korean tokens to a BPE tokenizer, by continuing its training on a corpus.
+    """Add Korean tokens to a tokenizer, by continuing its training on a corpus.
 
-    Merges are scored as the "compact" method scores them. Old ids keep their meaning, and text
-    with no Korean keeps its ids.
+    Merges are scored as the "compact" method scores them. Old ids keep their meaning, but for
+    a WordPiece's `[unused]` slots, which are filled first. Text with no Korean keeps its ids.
 
     Args:
-        base: A byte-level or SentencePiece BPE tokenizer, or anything else that `load` takes.
+        base: A BPE or WordPiece tokenizer, or anything else that `load` takes.
         corpus: Files, folders, globs or URLs of text, or counts.
         texts: Strings to learn from, beside or in place of `corpus`. They are read as a stream.
 

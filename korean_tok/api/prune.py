@@ -8,7 +8,7 @@ from korean_tok.adaptation.adapt_options import PruneOptions
 from korean_tok.analysis.analysers import build_default_analyser
 from korean_tok.api.argument_types import CorpusArgument
 from korean_tok.api.keywords import accepts
-from korean_tok.corpus.corpus import open_corpus
+from korean_tok.corpus.corpus import open_corpora
 from korean_tok.support.options import as_list, parse_options
 from korean_tok.tokenizer import loader
 from korean_tok.tokenizer.base import Tokenizer
@@ -34,7 +34,7 @@ def prune(
 
     Returns:
         The smaller tokenizer. Its ids have changed, so it fits only the model that `adapt` writes
-        for it.
+        for it. Its `record["held_out"]` says how text from outside the corpus is now cut.
 
     Example:
         >>> import korean_tok as kt
@@ -48,7 +48,8 @@ def prune(
     base_tokenizer = loader.load(base, build_default_analyser(), offline=read_options.offline)
 
     sources = as_list(corpus)
-    pruned = pruning.prune(base_tokenizer, open_corpus(sources, read_options, texts), settings)
+    used, held_out = open_corpora([sources, settings.held_out], read_options, texts)
+    pruned = pruning.prune(base_tokenizer, used, held_out, settings)
     keywords = options | {"texts": texts}
     commands.record_command(pruned, "prune", PruneOptions, keywords, sources, base)
     return pruned

@@ -29,8 +29,11 @@ def adapt(
     texts: Iterable[str] | None = None,
     tune_texts: Iterable[str] | None = None,
     overwrite: bool = False,
+    embedding_init: Literal["syllables", "pieces"] = "syllables",
+    check: bool = True,
     text: str | PathLike[str] | Iterable[str | PathLike[str]] | None = None,
     tune: str | PathLike[str] | Iterable[str | PathLike[str]] | None = None,
+    tune_method: Literal["distill", "next-token"] | None = None,
     tune_size: int | float | str | None = None,
     tune_rate: float | None = None,
     field: str | Iterable[str] | None = None,
@@ -63,17 +66,29 @@ def adapt(
             Replace whatever is at the output's place, but never an input. Otherwise only an
             earlier output of the same kind is replaced, and only if you have not changed
             it.
+        embedding_init (Literal["syllables", "pieces"], default "syllables"):
+            How a new token's rows start. pieces blends the rows of the old tokens that
+            spell it. syllables, the default, also keeps the model from writing broken
+            characters.
+        check (bool, default True):
+            Open the result in transformers, and write nothing unless its ids and its
+            outputs are right. This is on by default, as far as transformers and torch are
+            installed.
         text (str | PathLike[str] | Iterable[str | PathLike[str]], optional):
-            Files of text to measure tokens and bits per byte on, before and after. This
-            needs the torch and transformers extras.
+            Files of text on which to measure each model: its tokens, its bits per byte, and
+            how often it writes broken characters. This needs the torch and transformers
+            extras.
         tune (str | PathLike[str] | Iterable[str | PathLike[str]], optional):
             Files of text to train the new tokens' embedding rows on; no other weight
-            changes. This needs the torch and transformers extras.
+            changes. A stopped run resumes. This needs the torch and transformers extras.
+        tune_method (Literal["distill", "next-token"], optional):
+            How `tune` trains. next-token only predicts the text. distill, the default, also
+            learns from the original model, and from the text in both tokenizations.
         tune_size (int | float | str, optional):
             How much of `tune` to train on, in bytes or as in 4MB, which is the default.
         tune_rate (float, optional):
             The learning rate for `tune`, as a share of a weight's usual size; by default,
-            0.04.
+            0.02 for distill and 0.04 for next-token.
         offline (bool, default False):
             Download nothing: use only what is on this machine, and refuse URLs.
 
@@ -715,14 +730,14 @@ def extend(
     ray_address: str | None = None,
     work_dir: str | PathLike[str] | None = None,
 ) -> Tokenizer:
-    """Add Korean tokens to a BPE tokenizer, by continuing its training on a corpus.
+    """Add Korean tokens to a tokenizer, by continuing its training on a corpus.
 
-    Merges are scored as the "compact" method scores them. Old ids keep their meaning, and text
-    with no Korean keeps its ids.
+    Merges are scored as the "compact" method scores them. Old ids keep their meaning, but for
+    a WordPiece's `[unused]` slots, which are filled first. Text with no Korean keeps its ids.
 
     Args:
         base (Tokenizer | LiveTokenizer | str | PathLike[str]):
-            A byte-level or SentencePiece BPE tokenizer, or anything else that `load` takes.
+            A BPE or WordPiece tokenizer, or anything else that `load` takes.
         corpus (str | PathLike[str] | Counts | Iterable[str | PathLike[str] | Counts],
                 optional):
             Files, folders, globs or URLs of text, or counts.
@@ -1176,6 +1191,8 @@ def prune(
     *,
     texts: Iterable[str] | None = None,
     vocab_size: int | None = None,
+    keep_script: str | Iterable[str] | None = None,
+    held_out: str | PathLike[str] | Iterable[str | PathLike[str]] | None = None,
     exclude: str | Iterable[str] | None = None,
     exclude_file: str | PathLike[str] | None = None,
     exclude_kind: str | Iterable[str] | None = None,
@@ -1202,6 +1219,12 @@ def prune(
         vocab_size (int, optional):
             The exact number of tokens to keep: the least used go first. By default, all
             that the corpus needs are kept.
+        keep_script (str | Iterable[str], optional):
+            Keep every token of this script, such as latin, hangul, hanja, kana or cyrillic,
+            with all digits and symbols. Text in it is then cut as before. May repeat, or
+            list several.
+        held_out (str | PathLike[str] | Iterable[str | PathLike[str]], optional):
+            Files of other text, to report how that is cut afterwards.
         offline (bool, default False):
             Download nothing: use only what is on this machine, and refuse URLs.
 
@@ -1240,7 +1263,7 @@ def prune(
 
     Returns:
         The smaller tokenizer. Its ids have changed, so it fits only the model that `adapt` writes
-        for it.
+        for it. Its `record["held_out"]` says how text from outside the corpus is now cut.
 
     Example:
         >>> import korean_tok as kt

@@ -12,9 +12,7 @@ from korean_tok.cli import arguments, flags, terminal
 
 @flags.add_flags(OutputOptions, ExtendOptions, without=["shard"])
 def command(
-    base: Annotated[
-        str, typer.Argument(metavar="BASE", help="A byte-level or SentencePiece BPE tokenizer.")
-    ],
+    base: Annotated[str, typer.Argument(metavar="BASE", help="A BPE or WordPiece tokenizer.")],
     output: arguments.OutputFolder,
     corpus: arguments.OptionalCorpus = None,
     **options: Any,

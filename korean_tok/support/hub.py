@@ -110,16 +110,19 @@ def _is_cached(repo: str, filenames: Sequence[str]) -> bool:
     return any(isinstance(try_to_load_from_cache(repo, name), str) for name in filenames)
 
 
-def _list_folder(repo: str, folder: str, commit: str) -> list[str]:
-    """Return the names of the files in a folder of a repository. One that it lacks has none."""
+def list_files(repo: str, commit: str, folder: str = "") -> list[str]:
+    """Return the names of a repository's files at any depth, or those in one of its folders."""
     from huggingface_hub import HfApi, constants
 
     try:
-        entries = HfApi(constants.ENDPOINT).list_repo_tree(repo, folder, revision=commit)
+        api = HfApi(constants.ENDPOINT)
+        entries = api.list_repo_tree(repo, folder or None, recursive=True, revision=commit)
         return [entry.path for entry in entries if hasattr(entry, "blob_id")]
     except Exception as error:  # the HTTP library, and so its errors, vary with the version
-        if getattr(getattr(error, "response", None), "status_code", None) != 404:
-            log.warning("%s: the hub did not list %s, so its files may be missing.", repo, folder)
+        is_absent = getattr(getattr(error, "response", None), "status_code", None) == 404
+        if not (folder and is_absent):
+            listed = folder or "its files"
+            log.warning("%s: the hub did not list %s, so files may be missing.", repo, listed)
         return []
 
 
@@ -154,7 +157,7 @@ def _fetch_from_repo(
         if not name.endswith("/"):
             fetch_if_possible(name, commit)
         elif not was_cached:  # the cache keeps no listings, and a cached name needs no network
-            for filename in _list_folder(repo, name.rstrip("/"), commit):
+            for filename in list_files(repo, commit, name.rstrip("/")):
                 fetch_if_possible(filename, commit)
     if unanswered:
         log.warning(

@@ -14,3 +14,7 @@ def read_data_file(name: str) -> str:
 
 def read_sample_lines() -> list[str]:
     return SAMPLE.read_text(encoding="utf-8").splitlines()
+
+
+def read_english_lines() -> list[str]:
+    return read_data_file("english.txt").splitlines()

@@ -37,7 +37,7 @@ def _list_words_to_try(tokenizer: Tokenizer) -> list[str]:
     return words if len(words) >= _MIN_WORDS else words + own_words
 
 
-def _takes_syllables_apart(tokenizer: Tokenizer) -> bool:
+def takes_syllables_apart(tokenizer: Tokenizer) -> bool:
     """BERT strips accents by way of NFD, and by default it does so whenever it lower-cases."""
     if not isinstance(tokenizer, StockTokenizer):
         return False
@@ -52,7 +52,7 @@ def warn_if_korean_is_lost(tokenizer: Tokenizer) -> None:
     if tokenizer.needs_mecab:  # MeCab is slow to start, and its tokenizers are our own
         return
     # With jamo in its vocabulary this loses no word, and yet no Korean token is ever used.
-    if _takes_syllables_apart(tokenizer) and _list_own_words(tokenizer):
+    if takes_syllables_apart(tokenizer) and _list_own_words(tokenizer):
         log.warning(
             "%s lower-cases, which takes syllables apart, so none of its Korean tokens can be "
             'reached. Set "do_lower_case": false in its tokenizer_config.json.',

@@ -1,5 +1,6 @@
 """One entry of a vocabulary, described in the same way for every format."""
 
+import codecs
 import re
 from collections.abc import Mapping
 from typing import Literal, NamedTuple
@@ -42,6 +43,19 @@ class Token(NamedTuple):
             return self.surface.decode()
         except UnicodeDecodeError:
             return None
+
+
+def continues_character(text: bytes) -> bool:
+    """Return whether some UTF-8 starts with a continuation byte, inside a character."""
+    return len(text) > 0 and text[0] & 0xC0 == 0x80
+
+
+def ends_inside_character(text: bytes) -> bool:
+    """Return whether some UTF-8 ends with a character that is begun and not finished."""
+    decoder = codecs.getincrementaldecoder("utf-8")("ignore")
+    decoder.decode(text)
+    unfinished_bytes, _ = decoder.getstate()
+    return len(unfinished_bytes) > 0
 
 
 def index_by_raw(tokens: Mapping[int, Token]) -> dict[str, int]:

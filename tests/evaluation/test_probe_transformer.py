@@ -12,7 +12,7 @@ from korean_tok.evaluation.probes import experiment, transformer_run
 from korean_tok.evaluation.probes.network import Network
 from korean_tok.evaluation.probes.probe_options import SHAPES
 from korean_tok.evaluation.probes.transformer_run import TransformerRun
-from korean_tok.modeling import devices
+from korean_tok.modeling import checkpoints, devices
 from korean_tok.support import hangul
 
 pytestmark = pytest.mark.torch
@@ -73,7 +73,7 @@ def test_a_stopped_run_resumes_to_the_same_result(small, corpus, monkeypatch, ca
 
     uninterrupted = probe()
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
-        patch.setattr(transformer_run, "CHECKPOINT_SECONDS", -1)
+        patch.setattr(checkpoints, "CHECKPOINT_SECONDS", -1)
         patch.setattr(TransformerRun, "_take_step", stop_after_five_steps)
         probe()
     caplog.set_level("INFO")
@@ -143,7 +143,7 @@ def test_running_out_of_memory_keeps_the_checkpoint(
     def run_out_of_memory(*arguments, **keywords):
         raise torch.OutOfMemoryError("CUDA out of memory")
 
-    monkeypatch.setattr(transformer_run, "CHECKPOINT_SECONDS", -1)
+    monkeypatch.setattr(checkpoints, "CHECKPOINT_SECONDS", -1)
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
         patch.setattr(TransformerRun, "_add_curve_point", stop)
         probe()

@@ -1,6 +1,5 @@
 """Training the probe's transformer in one pass over a stream, and scoring it on the test text."""
 
-import io
 import math
 import time
 from collections.abc import Iterator
@@ -16,16 +15,14 @@ from torch.nn import functional
 from korean_tok.evaluation.probes.network import Network
 from korean_tok.evaluation.probes.probe_options import MAX_BATCH_TOKENS, TransformerShape
 from korean_tok.evaluation.probes.score import Curve, Score
+from korean_tok.modeling import checkpoints
 from korean_tok.modeling.batches import Batch, make_batches
 from korean_tok.modeling.devices import EmulateBfloat16, choose_device, use_mixed_precision
 from korean_tok.modeling.streams import Stream
 from korean_tok.modeling.training_loop import ScheduledOptimizer, train_step
 from korean_tok.support import progress
 from korean_tok.support.arrays import FloatArray, IntArray
-from korean_tok.support.errors import InputError, KoreanTokError
-from korean_tok.support.files import write_file
-
-CHECKPOINT_SECONDS = 30
+from korean_tok.support.errors import KoreanTokError
 
 _ADAM_RATE = 0.006  # for the embedding table
 _MUON_RATE = 0.01  # for every other matrix
@@ -184,7 +181,7 @@ class TransformerRun:
                 if self._steps_done in curve_steps:
                     self._add_curve_point(curve_sample)
                 is_finished = self._steps_done == total_steps
-                if is_finished or time.monotonic() - last_saved > CHECKPOINT_SECONDS:
+                if is_finished or time.monotonic() - last_saved > checkpoints.CHECKPOINT_SECONDS:
                     self._save_checkpoint()
                     last_saved = time.monotonic()
                 advance(1)
@@ -233,21 +230,12 @@ class TransformerRun:
 
     def _save_checkpoint(self) -> None:
         states = [part.state_dict() for part in self._stateful_parts]
-        buffer = io.BytesIO()
-        torch.save([self._steps_done, self._curve, states], buffer)
-        write_file(self._checkpoint, buffer.getvalue())
+        checkpoints.save_checkpoint(self._checkpoint, [self._steps_done, self._curve, states])
 
     def _load_checkpoint(self) -> None:
         if not self._checkpoint.exists():
             return
-        try:
-            steps_done, curve, states = torch.load(self._checkpoint, "cpu", weights_only=True)
-        except Exception as error:  # torch reports damage, and a lack of memory, in many ways
-            raise InputError(
-                f"{self._checkpoint}: this checkpoint could not be loaded ({error!r:.100}), and "
-                "is kept. Free some memory and run the command again or, if the file is damaged, "
-                "delete it to train that model anew."
-            ) from error
+        steps_done, curve, states = checkpoints.load_checkpoint(self._checkpoint)
         for part, state in zip(self._stateful_parts, states, strict=True):
             part.load_state_dict(state)
         self._steps_done = steps_done

@@ -1,0 +1,51 @@
+"""`prune --keep-script`: which tokens a text in some scripts (writing systems) could use."""
+
+from collections.abc import Iterable
+from typing import TYPE_CHECKING
+
+import regex
+
+from korean_tok.support.errors import InputError
+from korean_tok.support.options import split_at_commas
+
+if TYPE_CHECKING:  # the command's help reads this module, so it imports nothing heavy
+    from korean_tok.tokenizer.base import Tokenizer
+
+# The names that `inspect` uses, where Unicode has others.
+_UNICODE_NAMES = {"hanja": ["Han"], "kana": ["Hiragana", "Katakana"], "jamo": ["Hangul"]}
+# Digits, punctuation, symbols and spaces are Common, and so is the � that stands for a part of a
+# character. Combining accents are Inherited.
+_SHARED_BY_ALL = ["Common", "Inherited"]
+
+
+def _compile_scripts(names: Iterable[str]) -> "regex.Pattern[str]":
+    scripts = [script for name in names for script in _UNICODE_NAMES.get(name, [name])]
+    classes = "".join(rf"\p{{Script={script}}}" for script in scripts + _SHARED_BY_ALL)
+    return regex.compile(f"[{classes}]*")
+
+
+def parse_scripts(values: Iterable[str]) -> tuple[str, ...]:
+    names = tuple(name.lower() for name in split_at_commas(values))
+    for name in names:
+        try:
+            if not regex.fullmatch("[a-z_]+", name):
+                raise regex.error("not a name")
+            _compile_scripts([name])
+        except regex.error:
+            raise InputError(
+                f"--keep-script cannot be {name!r}. Use one of Unicode's scripts, such as latin, "
+                "hangul, cyrillic or thai; or hanja or kana."
+            ) from None
+    return names
+
+
+def find_tokens_of_scripts(tokenizer: "Tokenizer", names: tuple[str, ...]) -> set[int]:
+    """Return the tokens that hold no letter of any other script. With no names, there are none."""
+    if not names:
+        return set()
+    pattern = _compile_scripts(names)
+    return {
+        index
+        for index in tokenizer.ids_of_kind("text")
+        if pattern.fullmatch(tokenizer.tokens[index].surface.decode(errors="replace"))
+    }

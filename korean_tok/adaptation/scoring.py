@@ -1,0 +1,43 @@
+"""`adapt --text`: the figures of the original, the untuned and the tuned model on one text."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from korean_tok.adaptation import generation, language_model
+from korean_tok.modeling.streams import Stream, find_lossy_texts
+from korean_tok.support.progress import log
+from korean_tok.tokenizer.base import Tokenizer
+
+
+class Scorer:
+    """Scores models on some texts. `old` is the original's tokenizer."""
+
+    def __init__(self, old: Tokenizer, texts: Sequence[str]) -> None:
+        self._texts = texts
+        self._old_stream = Stream.encode(old, texts)
+        self._prompts = generation.choose_prompts(texts)
+
+    def score(
+        self, folder: Path, tokenizer: Tokenizer, old_to_new: Mapping[int, int]
+    ) -> dict[str, Any]:
+        """Return the figures of the model in `folder`, which has this tokenizer."""
+        model = language_model.load_model(folder)
+        stream = Stream.encode(tokenizer, self._texts)
+        if lossy_texts := find_lossy_texts(tokenizer, self._texts, stream):
+            log.warning(
+                "%s loses text, as in %r, so it gets no bits per byte.",
+                tokenizer.name,
+                lossy_texts[0][:60],
+            )
+            bits_per_byte = None
+        else:
+            bits_per_byte = language_model.measure_bits_per_byte(model, stream)
+        return {
+            "tokens": len(stream.ids) - stream.text_count,
+            "bits_per_byte": bits_per_byte,
+            "break_chance": generation.measure_break_chance(
+                model, tokenizer, self._old_stream, old_to_new
+            ),
+            **generation.measure_samples(model, tokenizer, self._prompts),
+        }
