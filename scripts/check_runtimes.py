@@ -6,12 +6,14 @@
 It covers llama.cpp, transformers 4 and 5, a tiny GPT-NeoX, extending Llama, GPT-2, Qwen and
 Llama 3, and other Pythons. COUNTS is a counts file of the training text, with --unit phrase.
 Everything is compared on all of the dev text, and on code and numbers. With llama.cpp's converter,
-the manual's tiny model must generate in llama.cpp what it does in transformers.
+the manual's tiny model and its extended SmolLM2 must generate in llama.cpp what they do in
+transformers.
 """
 
 import argparse
 import json
 import re
+import shlex
 import sys
 import tempfile
 from pathlib import Path
@@ -96,6 +98,26 @@ def whole_model(llama_tokenize, converter, work):
     print(f"llama.cpp generates as transformers does: {generated.strip()}", flush=True)
 
 
+def extended_model(llama_tokenize, converter, work):
+    """Run the llama.cpp commands of docs/adapting.md, and compare the greedy continuations."""
+    from transformers import pipeline
+
+    name, corpus = "HuggingFaceTB/SmolLM2-135M-Instruct", data_folder() / "dev"
+    extended = kt.extend(name, corpus, add=2000, jamo=True)
+    kt.adapt(name, extended, work / "smol-ko", tune=corpus, tune_size="20KB")
+    page = (ROOT / "docs/adapting.md").read_text("utf-8")
+    convert, generate = re.search(r"(?s)```sh notest\n(.*?)```", page)[1].splitlines()
+    run(sys.executable, converter, *shlex.split(convert)[2:], cwd=work)
+    program = llama_tokenize.with_name("llama-completion")
+    generated = output_of(program, *shlex.split(generate)[1:], cwd=work).strip()
+
+    (expected,) = pipeline("text-generation", work / "smol-ko", dtype="float32")(
+        "이 영화는", max_new_tokens=12, do_sample=False
+    )
+    assert generated == expected["generated_text"].strip(), (generated, expected)
+    print(f"llama.cpp runs the extended model as transformers does: {generated}", flush=True)
+
+
 def in_transformers(expected, work):
     for major in (4, 5):
         python = (
@@ -154,6 +176,7 @@ def main(work):
     llama_cpp(arguments.llama_tokenize, names, texts, work)
     if arguments.converter:
         whole_model(Path(arguments.llama_tokenize), arguments.converter, work)
+        extended_model(Path(arguments.llama_tokenize), arguments.converter, work)
     ids = {str(work / name): kt.load(work / name).encode_many(texts) for name in names}
     (work / "expected.json").write_text(json.dumps({"texts": texts, "ids": ids}))
     in_transformers(work / "expected.json", work)

@@ -67,10 +67,9 @@ def measure_break_chance(
     return float(torch.cat(chances).mean()) if chances else None
 
 
-def _sample(model: Model, prompts: list[list[int]], end_id: int) -> list[list[int]]:
-    """Return what the model writes after each prompt, up to the end of its text."""
+def _sample_batch(model: Model, prompts: list[list[int]], end_id: int | None) -> list[list[int]]:
     length = max(map(len, prompts))
-    ids = [[end_id] * (length - len(prompt)) + prompt for prompt in prompts]
+    ids = [[0] * (length - len(prompt)) + prompt for prompt in prompts]
     mask = [[0] * (length - len(prompt)) + [1] * len(prompt) for prompt in prompts]
     with silence_transformers() as transformers:
         # The model's own settings, such as top_k, would hide rare faults, and differ among models.
@@ -89,18 +88,24 @@ def _sample(model: Model, prompts: list[list[int]], end_id: int) -> list[list[in
     return [row[: [*row, end_id].index(end_id)] for row in written[:, length:].tolist()]
 
 
+def sample_ids(model: Model, prompts: list[list[int]], end_id: int | None) -> list[list[int]]:
+    """Return what the model writes after each prompt, up to any `end_id`. The draws are seeded."""
+    samples = []
+    with torch.random.fork_rng(), progress.track_stage("Sampling", len(prompts)) as advance:
+        torch.manual_seed(0)
+        for start in range(0, len(prompts), _BATCH_SAMPLES):
+            batch = prompts[start : start + _BATCH_SAMPLES]
+            samples += _sample_batch(model, batch, end_id)
+            advance(len(batch))
+    return samples
+
+
 def measure_samples(model: Model, tokenizer: Tokenizer, prompts: Sequence[str]) -> dict[str, Any]:
     """Have the model go on from each prompt, and return figures on what it writes."""
     opening_ids, _ = tokenizer.frame()
     room = language_model.limit_context(model, _BREAK_CONTEXT) - _SAMPLE_TOKENS
     prompt_ids = [(opening_ids + ids)[-max(room, 1) :] for ids in tokenizer.encode_many(prompts)]
-    samples = []
-    with torch.random.fork_rng(), progress.track_stage("Sampling", len(prompts)) as advance:
-        torch.manual_seed(0)
-        for start in range(0, len(prompts), _BATCH_SAMPLES):
-            batch = prompt_ids[start : start + _BATCH_SAMPLES]
-            samples += _sample(model, batch, tokenizer.role_ids()["eos"])
-            advance(len(batch))
+    samples = sample_ids(model, prompt_ids, tokenizer.role_ids()["eos"])
 
     texts = []
     byte_count = 0

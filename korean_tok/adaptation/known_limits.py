@@ -18,11 +18,12 @@ from korean_tok.tokenizer.formats.stock import StockTokenizer
 
 # These types of model number their positions from the pad token's id.
 _POSITIONS_FROM_PAD = re.compile("roberta|camembert|mpnet|longformer|data2vec|xmod|esm|ibert|luke")
+_PATTERN_NAMES = {pattern: name for name, pattern in patterns.PRESETS.items()}
 
 
 def advise_bpe_with_pattern(tokenizer: StockTokenizer, pattern: str) -> str:
     """Say how to get a tokenizer that survives being run as a byte-level BPE with this pattern."""
-    flag = f"--pattern {'qwen2' if pattern == patterns.QWEN2 else shlex.quote(pattern)}"
+    flag = f"--pattern {_PATTERN_NAMES.get(pattern) or shlex.quote(pattern)}"
     if tokenizer.family is not Family.BPE:
         return f"It needs a byte-level BPE. Train one with --method compact {flag}"
     return f"Train it with --method compact {flag}"

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from korean_tok.adaptation.checkpoint import Checkpoint
+from korean_tok.support.errors import InputError
 from korean_tok.support.extras import require
 
 Config = Any  # a transformers.PreTrainedConfig
@@ -53,9 +54,9 @@ def load_original_config(model: Checkpoint) -> Config:
         raise CannotOpenError("its config names no model_type")
     try:
         return load_config(model.folder)
+    except InputError as error:  # from `require`
+        raise CannotOpenError("the transformers extra is not installed") from error
     except Exception as error:  # each architecture fails in its own way
-        if isinstance(error.__cause__, ImportError) and error.__cause__.name == "transformers":
-            raise CannotOpenError("transformers is not installed") from error
         if "auto_map" in model.config:
             raise CannotOpenError("it needs its own code, which is never run") from error
         raise CannotOpenError(

@@ -1,6 +1,7 @@
 """Whole models through extend, prune and adapt, each loaded by stock transformers.
 
-    python -m scripts.benchmarks.adapt WORK_FOLDER decoders | encoders | starts | memory
+    python -m scripts.benchmarks.adapt WORK_FOLDER decoders | encoders | memory
+    python -m scripts.benchmarks.adapt WORK_FOLDER quality tied | untied [ROW ...]
 
 WORK_FOLDER keeps the counts and the small Korean model that they share.
 """
@@ -8,6 +9,8 @@ WORK_FOLDER keeps the counts and the small Korean model that they share.
 import json
 import shutil
 import sys
+import time
+from collections import defaultdict
 from pathlib import Path
 
 import numpy as np
@@ -17,9 +20,12 @@ from safetensors.numpy import save_file
 
 import korean_tok as kt
 from korean_tok.adaptation import language_model
+from korean_tok.adaptation.checkpoint import Checkpoint
 from korean_tok.adaptation.id_map import IdMap
+from korean_tok.adaptation.scoring import Scorer
 from korean_tok.corpus.sampling import sample_to_size
 from korean_tok.modeling.streams import Stream
+from korean_tok.support.shipped import read_english_lines
 from scripts.benchmarks.measuring import KOREAN_TOK, measure
 from scripts.scratch import ROOT, data_folder
 
@@ -110,18 +116,17 @@ def encoders(work):
         )
 
 
-def _other_starts(name, ids, rows):
-    torch.manual_seed(0)
-    model = language_model.load_model(name)
-    model.resize_token_embeddings(rows)
-    yield "resize_token_embeddings", model
-    for layer in (model.get_input_embeddings(), model.get_output_embeddings()):
-        for index, pieces in ids.pieces.items():
-            layer.weight.data[index] = layer.weight.data[pieces].mean(0)
-    yield "the plain mean", model
+# The text for each method is what it gets through in the same time: for SmolLM2, in 30 minutes on
+# two cores.
+MODELS = {
+    "tied": {"distill": "730KB", "next-token": "900KB", "test_bytes": 30_000},
+    "untied": {"distill": "3300KB", "next-token": "4MB", "test_bytes": 200_000},
+}
 
 
-def starts(work, *only):
+def _find_model(work, kind):
+    if kind == "tied":
+        return Checkpoint.open(SMOL).folder
     if not (work / "korean").exists():
         kt.probe(
             "koalpaca",
@@ -130,53 +135,81 @@ def starts(work, *only):
             model="transformer",
             save_model=work / "korean",
         )
-    for kind, name, test, tuning in (
-        ("untied", work / "korean", DEV, "4MB"),
-        ("tied", SMOL, sample_to_size(DEV, 20_000), "200KB"),
-    ):
-        if only and kind not in only:
-            continue
-        (text := work / f"{kind}.txt").write_text("\n".join(test), "utf-8")
-        new = kt.extend(name, counts(work), add=4000)
-        stream, ids = Stream.encode(new, test), IdMap.build(kt.load(name), new)
-        for start, model in _other_starts(name, ids, new.vocab_size):
-            print(kind, start, language_model.measure_bits_per_byte(model, stream), flush=True)
-        kt.adapt(name, new, work / kind)
+    return work / "korean"
+
+
+def quality(work, kind, *only):
+    """Score each way to start and to tune the new rows, and print what each model writes."""
+    model, sizes = _find_model(work, kind), MODELS[kind]
+    old = kt.load(model)
+    new = kt.extend(model, counts(work), add=4000, jamo=True)
+    scorer = Scorer(old, sample_to_size(DEV, sizes["test_bytes"]))
+    english = Stream.encode(old, read_english_lines())
+
+    def tuned_by(method):
+        return {"tune": DATA / "train", "tune_method": method, "tune_size": sizes[method]}
+
+    options_by_row = {
+        "original": None,
+        "pieces": {"embedding_init": "pieces"},
+        "syllables": {},
+        "next-token": {"embedding_init": "pieces", **tuned_by("next-token")},
+        "distill": tuned_by("distill"),
+    }
+    for row in only or options_by_row:
+        folder, tokenizer = model, old
+        started = time.monotonic()
+        if row != "original":
+            folder, tokenizer = work / f"{kind}-{row}", new
+            kt.adapt(model, new, folder, check=False, **options_by_row[row])
+        seconds = time.monotonic() - started
+
+        figures = scorer.score(folder, tokenizer, IdMap.build(old, tokenizer).old_to_new)
+        examples = figures.pop("examples")
+        loaded = language_model.load_model(folder)
+        figures["english"] = language_model.measure_bits_per_byte(loaded, english)
         print(
-            kind,
-            "ours",
-            language_model.measure_bits_per_byte(language_model.load_model(work / kind), stream),
-            flush=True,
+            f"{kind}, {row}, made in {seconds:.0f} s: {figures}", *examples, sep="\n  ", flush=True
         )
-        made = kt.adapt(name, new, work / kind, text=text, tune=DATA / "train", tune_size=tuning)
-        print(kind, "tuned", made["text"], flush=True)
+
+
+def _write_large_model(folder):
+    """Write the first ten layers of Llama 7B, with random weights, in a shard for each."""
+    config = transformers.LlamaConfig(num_hidden_layers=10, dtype="float16")
+    kt.load("koalpaca").save(folder)
+    config.save_pretrained(folder)
+    with torch.device("meta"):
+        weights = transformers.LlamaForCausalLM(config).state_dict()
+    values = np.random.default_rng(0).normal(0, 0.02, 32_000 * 4096).astype(np.float16)
+
+    shards = defaultdict(dict)
+    for name, weight in weights.items():
+        layer = name.split(".")[2] if ".layers." in name else "ends"
+        array = values[: weight.numel()].reshape(weight.shape)
+        shards[f"model-{layer}.safetensors"][name] = -array if "lm_head" in name else array
+    for file_name, arrays in shards.items():
+        save_file(arrays, folder / file_name, {"format": "pt"})
+    weight_map = {name: file_name for file_name, arrays in shards.items() for name in arrays}
+    index = {"metadata": {}, "weight_map": weight_map}
+    (folder / "model.safetensors.index.json").write_text(json.dumps(index))
 
 
 def memory(work):
-    """Llama's shape, with random weights in five shards."""
-    model, width, places = work / "large", 4096, {}
-    kt.load("koalpaca").save(model)
-    block = np.random.default_rng(0).normal(size=(32_000, width)).astype(np.float16)
-    for shard in range(5):
-        names = [f"model.layers.{shard}.mlp.{n}.weight" for n in range(9)]
-        found = dict.fromkeys(names, block[:11_008]) | dict.fromkeys(
-            ["model.embed_tokens.weight"] * (shard == 0), block
-        )
-        found |= {"lm_head.weight": -block} if shard == 4 else {}
-        save_file(found, model / f"model-{shard}.safetensors")
-        places |= dict.fromkeys(found, f"model-{shard}.safetensors")
-    (model / "model.safetensors.index.json").write_text(json.dumps({"weight_map": places}))
-    (model / "config.json").write_text(json.dumps({"model_type": "llama", "vocab_size": 32_000}))
+    model, output = work / "large", work / "large-ko"
+    _write_large_model(model)
     kt.extend("koalpaca", counts(work), add=14_336).save(work / "llama-ko")
     size = sum(file.stat().st_size for file in model.glob("*.safetensors"))
-    print(
-        f"{size / 1e9:.1f} GB:",
-        measure(*KOREAN_TOK, "adapt", model, work / "llama-ko", "-o", work / "large-ko"),
-    )
-    for folder in (model, work / "large-ko"):
-        shutil.rmtree(folder)
+
+    hide_torch = "import sys; sys.modules['torch'] = None; import korean_tok.cli as c; c.main()"
+    commands = {"without torch": [sys.executable, "-c", hide_torch], "with torch": KOREAN_TOK}
+    for title, command in commands.items():
+        figures = measure(*command, "adapt", model, work / "llama-ko", "-o", output)
+        checks = json.loads((output / "korean_tok.json").read_bytes())["checks"]
+        print(f"{size / 1e9:.1f} GB, {title}: {figures}", *checks, sep="\n  ")
+        shutil.rmtree(output)
+    shutil.rmtree(model)
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (decoders, encoders, starts, memory)}
+    parts = {part.__name__: part for part in (decoders, encoders, quality, memory)}
     parts[sys.argv[2]](Path(sys.argv[1]), *sys.argv[3:])

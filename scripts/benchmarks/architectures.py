@@ -98,7 +98,9 @@ def make_model(model_type, class_name, tokenizer, folder):
     tokenizer.save(folder)
     (folder / "korean_tok.json").unlink()
     model.save_pretrained(folder)
-    return model_class, compute_logits(folder, model_class)
+    results = compute_logits(folder, model_class)
+    assert is_right(folder, model_class, results), "it differs from itself when it is loaded again"
+    return model_class, results
 
 
 def is_right(folder, model_class, original):

@@ -10,6 +10,8 @@ import korean_tok as kt
 from korean_tok.adaptation import model_writer, safetensors_file
 from korean_tok.adaptation.checkpoint import Checkpoint
 from korean_tok.adaptation.vocab_tensors import TensorKind
+from korean_tok.support import hub
+from korean_tok.support.files import list_files
 
 DTYPE_NAMES = {"float32": "F32", "float16": "F16", "int8": "I8"}
 # The rows of </s>, 학, 교 and 끝. Their mean is (2, 2).
@@ -192,6 +194,8 @@ def test_ids_in_the_configs_are_renumbered(make_model, new, out, caplog):
         "bad_words_ids": [[1, 2], [2, 3]],
         "forced_decoder_ids": [[2, 2]],
         "sequence_bias": [[[2], 1.5], [[3, 1], 2.5]],
+        "lang_to_id": {"ko": 2, "en": 3},
+        "use_task_id": False,
         "num_beams": 2,
     }
     write(folder / "generation_config.json", json.dumps(generation))
@@ -213,10 +217,12 @@ def test_ids_in_the_configs_are_renumbered(make_model, new, out, caplog):
         "bad_words_ids": [[1, 0]],
         "forced_decoder_ids": [[2, 0]],
         "sequence_bias": [[[0], 1.5]],
+        "lang_to_id": {"ko": 0},
+        "use_task_id": False,
         "num_beams": 2,
     }
-    assert "suppress_tokens names 끝, which is gone" in caplog.text
-    assert "eos_token_id names" not in caplog.text
+    assert "suppress_tokens loses what the tokenizer no longer has: 끝" in caplog.text
+    assert "eos_token_id loses" not in caplog.text
 
 
 @pytest.mark.parametrize(("before", "after"), [(0, 4), ([0, 1], [4, 0, 1]), (3, 4), (None, 4)])
@@ -228,26 +234,89 @@ def test_a_role_that_moves_to_another_token_moves_in_the_config(
     assert read_json(out / "config.json")["eos_token_id"] == after
 
 
-def test_only_the_files_that_still_hold_are_copied(make_model, new, out, caplog):
-    caplog.set_level("INFO")
-    folder = make_model(auto_map={"AutoConfig": "a.B"})
-    for name in ("LICENSE.txt", "README.md", ".hidden"):
-        write(folder / name, "text")
-    write(folder / "chat_template.jinja", "{{ messages }}")
-    new.companions["new_tokens.json"] = b"{}"
+MODULES = json.dumps([{"path": ""}, {"path": "1_Pooling"}, {"path": "2_Dense"}])
+KEPT_FILES = {
+    "1_Pooling/config.json": "{}",
+    "2_Dense/config.json": "{}",
+    "LICENSE.txt": "text",
+    "README.md": "text",
+    "chat_template.json": "{}",
+    "modeling_mine.py": "text",
+    "modules.json": MODULES,
+}
+LEFT_FILES = [".git/HEAD", "2_Dense/pytorch_model.bin", "onnx/config.json", "onnx/model.onnx"]
+LEFT_FILES += ["consolidated.safetensors", "merges.txt", "tf_model.h5", "training_args.bin"]
 
-    kt.adapt(folder, new, out)
-    assert read_json(out / "korean_tok.json")["files"] == [
-        "LICENSE.txt",
-        "config.json",
-        "model.safetensors",
-        "tokenizer.json",
-        "tokenizer_config.json",
-    ]
-    assert "describe the old model: README.md." in caplog.text
-    assert "names code of its own" in caplog.text
-    assert "has a chat template" in caplog.text
+
+@pytest.fixture
+def whole_model(make_model):
+    """A sentence-transformers model, with the clutter of a real repository."""
+    folder = make_model()
+    for name, content in (KEPT_FILES | dict.fromkeys(LEFT_FILES, "old")).items():
+        write(folder / name, content)
+    write_tensors(folder / "2_Dense/model.safetensors", {"linear.weight": EMBEDDING[:2]})
+    return folder
+
+
+def assert_whole(out):
+    own_files = ["config.json", "model.safetensors", "tokenizer.json", "tokenizer_config.json"]
+    expected = sorted([*KEPT_FILES, *own_files, "2_Dense/model.safetensors"])
+    assert read_json(out / "korean_tok.json")["files"] == expected
+    assert {name: (out / name).read_text() for name in KEPT_FILES} == KEPT_FILES
+
+
+def test_every_file_comes_along_but_old_weights_and_the_old_tokenizer(
+    whole_model, new, out, caplog
+):
+    caplog.set_level("INFO")
+    new.companions["new_tokens.json"] = b"{}"
+    kt.adapt(whole_model, new, out)
+    assert_whole(out)
+    left = "2_Dense/pytorch_model.bin, consolidated.safetensors, onnx/, tf_model.h5, training_args"
+    assert left in caplog.text
     assert "new_tokens.json" in new.companions
+
+
+def test_the_same_files_come_from_the_hub_and_no_old_weights_are_fetched(
+    whole_model, new, out, tmp_path, monkeypatch
+):
+    names = list_files(whole_model)
+    snapshot = tmp_path / "snapshot"
+
+    def fetch(repos, main, beside, offline):
+        for name in {*main, *beside} & set(names) - set(list_files(snapshot)):
+            write(snapshot / name, (whole_model / name).read_bytes())
+        return snapshot / main[0]
+
+    monkeypatch.setattr(hub, "fetch", fetch)
+    monkeypatch.setattr(hub, "list_files", lambda repo, commit: names)
+    kt.adapt("me/model", new, out)
+    assert_whole(out)
+    assert set(LEFT_FILES) & set(list_files(snapshot)) == {"merges.txt"}
+
+
+def test_a_module_that_cannot_come_along_is_refused(whole_model, new):
+    write_tensors(whole_model / "2_Dense/model.safetensors", {"linear.weight": EMBEDDING})
+    assert_refused(whole_model, new, "2_Dense/ depends on the vocabulary")
+    (whole_model / "2_Dense/model.safetensors").unlink()
+    assert_refused(whole_model, new, "2_Dense/ are in a pickle")
+
+
+def test_a_new_tokenizer_takes_over_the_models_template_and_length_limit(make_model, new, out):
+    folder = make_model()
+    write(folder / "tokenizer_config.json", '{"model_max_length": 77, "eos_token": "</s>"}')
+    write(folder / "chat_template.jinja", "{{ messages }}</s>")
+    kt.adapt(folder, new, out)
+    assert read_json(out / "tokenizer_config.json")["model_max_length"] == 77
+    assert (out / "chat_template.jinja").read_text() == "{{ messages }}</s>"
+
+
+def test_a_template_that_writes_a_lost_token_is_left_out(make_model, make_bpe, out, caplog):
+    folder = make_model()
+    write(folder / "chat_template.jinja", "{{ messages }}</s>")
+    kt.adapt(folder, make_bpe("<end> 학", eos="<end>"), out)
+    assert not (out / "chat_template.jinja").exists()
+    assert "lacks its special tokens </s>" in caplog.text
 
 
 def assert_refused(folder, tokenizer, message, **options):
@@ -261,9 +330,8 @@ def assert_refused(folder, tokenizer, message, **options):
     [
         ({"quantization_config": {"quant_method": "awq"}}, r"quantised \(awq\)"),
         ({"decoder_vocab_size": 9}, "vocab_size 4, decoder_vocab_size 9"),
-        ({"vocab_size": None}, "has no vocab_size"),
         ({"vocab_size": 291}, "no embedding has the 291 rows"),
-        ({"model_type": "roberta"}, "positions from its pad token"),
+        ({"model_type": "roberta", "pad_token_id": 0}, "positions from its pad token"),
         ({"model_type": "qwen2"}, "--pattern qwen2"),
     ],
 )
@@ -308,6 +376,7 @@ def test_files_that_are_refused(make_model, new):
     [
         ({"tune_size": "1MB"}, "are for --tune"),
         ({"tune_rate": 0.1}, "are for --tune"),
+        ({"tune_method": "distill"}, "are for --tune"),
         ({"field": "text"}, "reading options are for"),
         ({"tune": __file__}, "there are none"),
     ],

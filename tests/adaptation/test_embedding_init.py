@@ -14,7 +14,7 @@ MEAN = np.array([2.0, 2.0])
 
 
 def make_row(pieces, rule, rarity=0, crowding=0):
-    return embedding_init.make_new_row(MATRIX, MEAN, pieces, RarityEstimate(rarity, crowding), rule)
+    return embedding_init.blend_rows(MATRIX[pieces], MEAN, RarityEstimate(rarity, crowding), rule)
 
 
 def test_the_mean_row_adds_up_its_blocks(monkeypatch):

@@ -112,8 +112,8 @@ def test_tokens_beside_a_sentencepiece_model_keep_their_ids(llama_style, tmp_pat
 
 
 def test_refusals(counts, small, llama_style):
-    with pytest.raises(kt.InputError, match="cannot be extended: it is WordPiece"):
-        kt.extend(kt.train(counts, "wordpiece", 700), counts, add=5)
+    with pytest.raises(kt.InputError, match="cannot be extended: it is byte-level Unigram"):
+        kt.extend(kt.train(counts, "fitted", 700), counts, add=5)
     with pytest.raises(kt.InputError, match="the most possible is"):
         kt.extend(small, counts, add=50_000)
     with pytest.raises(kt.InputError, match="required tokens do not fit"):

@@ -176,3 +176,39 @@ def test_refusals(small, counts):
         kt.prune(small, texts=PART, vocab_size=901)
     with pytest.raises(kt.InputError, match="cannot be pruned: it is jamo"):
         kt.prune(kt.train(counts, "jamo"), texts=PART)
+
+
+@pytest.mark.parametrize(
+    ("scripts", "kept"),
+    [("latin", "ab é1 12"), ("hanja,Cyrillic", "12 да 學校"), (["hangul", "kana"], "12 학교 かナ")],
+)
+def test_a_kept_script_keeps_its_tokens_and_the_digits(make_bpe, scripts, kept):
+    words = ["ab", "é1", "12", "да", "學校", "학교", "かナ", "a교"]
+    characters = dict.fromkeys("".join(words))
+    base = make_bpe(" ".join([*characters, *words]), [" ".join(word) for word in words])
+    pruned = kt.prune(base, texts=["1"], keep_script=scripts)
+    assert [text for text in list_tokens(pruned).split() if len(text) > 1] == kept.split()
+
+
+@pytest.mark.parametrize("script", ["english", "latin}|.{", ""])
+def test_an_unknown_script_is_refused(small, script):
+    with pytest.raises(kt.InputError, match="--keep-script cannot be"):
+        kt.prune(small, texts=PART, keep_script=script)
+
+
+def test_held_out_text_is_reported_and_not_kept_for(make_bpe, tmp_path, caplog):
+    base = make_bpe("도 서 학 교 도서 학교", ["도 서", "학 교"])
+    held_out = write(tmp_path / "held.txt", "학교도서도서\n도서")
+    pruned = kt.prune(base, texts=["도서"], held_out=held_out)
+    expected = {"texts": 2, "texts_recut": 1, "before": 4, "after": 5, "dropped": 1, "unknown": 0}
+    assert pruned.record["held_out"]["given"] == expected
+    assert "--held-out had 25.0% of its tokens dropped" in caplog.text
+
+
+def test_the_loss_of_english_is_warned_of_with_a_fix_that_works(english_bpe, caplog):
+    kt.prune(english_bpe, texts=PART)
+    assert "--keep-script latin" in caplog.text
+    caplog.clear()
+    pruned = kt.prune(english_bpe, texts=PART, keep_script="latin")
+    assert pruned.record["held_out"]["english"]["texts_recut"] == 0
+    assert not caplog.text

@@ -1,5 +1,5 @@
 """`adapt --tune`: training only the new tokens' rows, in one pass over some text.
 
-`new_rows` is what is trained, `objectives` has the loss of each `--tune-method`, and `loop` runs
-the steps and resumes them.
+`new_rows` is what is trained, and `loop` runs the steps and resumes them. `distillation` and
+`next_token` have the loss of each `--tune-method`.
 """

@@ -9,8 +9,9 @@ from korean_tok.adaptation import language_model
 from korean_tok.adaptation.checkpoint import Checkpoint
 from korean_tok.adaptation.id_map import IdMap
 from korean_tok.adaptation.transformers_model import Model
-from korean_tok.adaptation.tuning import objectives
+from korean_tok.adaptation.tuning.distillation import DistillationObjective
 from korean_tok.adaptation.tuning.new_rows import NewRowOptimizer, list_shared_offsets
+from korean_tok.adaptation.tuning.next_token import STEP_TOKENS, NextTokenObjective
 from korean_tok.adaptation.vocab_tensors import TensorKind, is_head, is_per_layer
 from korean_tok.modeling import checkpoints
 from korean_tok.modeling.streams import Stream
@@ -19,6 +20,9 @@ from korean_tok.support import files, output_kinds, progress
 from korean_tok.support.errors import KoreanTokError
 from korean_tok.support.version import __version__
 from korean_tok.tokenizer.base import Tokenizer
+
+# A step's losses depend on its number alone, so a checkpoint needs no random state.
+_Objective = DistillationObjective | NextTokenObjective
 
 
 class TuningJob(NamedTuple):
@@ -40,19 +44,19 @@ def find_checkpoint(job: TuningJob) -> Path:
     return files.get_cache_folder() / "tuning" / f"{digest.hexdigest()[:32]}.pt"
 
 
-def _prepare(job: TuningJob, model: Model) -> tuple[objectives.Objective, NewRowOptimizer]:
+def _prepare(job: TuningJob, model: Model) -> tuple[_Objective, NewRowOptimizer]:
     new_ids = list(job.id_map.pieces)
     if job.method == "next-token":
         optimizer = NewRowOptimizer(model, dict.fromkeys(new_ids, ()), job.rate)
-        return objectives.NextTokenObjective(model, job.stream), optimizer
+        return NextTokenObjective(model, job.stream), optimizer
 
-    # On old ids an extended model is the original, so it need not be loaded twice.
-    old_ids = set(job.id_map.kept.values()).union(*job.id_map.pieces.values())
-    is_extended = all(job.id_map.kept.get(index) == index for index in old_ids)
-    teacher = model if is_extended else language_model.load_model(job.original)
     shared = {index: list_shared_offsets(job.tokenizer.tokens[index]) for index in new_ids}
-    objective = objectives.DistillationObjective(model, teacher, job.stream, job.id_map)
-    return objective, NewRowOptimizer(model, shared, job.rate)
+    optimizer = NewRowOptimizer(model, shared, job.rate)
+    teacher = language_model.load_model(job.original)
+    objective = DistillationObjective(
+        model, teacher, job.stream, job.id_map, optimizer.compute_rows
+    )
+    return objective, optimizer
 
 
 def _resume(checkpoint: Path, optimizer: NewRowOptimizer) -> int:
@@ -65,7 +69,7 @@ def _resume(checkpoint: Path, optimizer: NewRowOptimizer) -> int:
     return int(steps_done)
 
 
-def _train(objective: objectives.Objective, optimizer: NewRowOptimizer, checkpoint: Path) -> None:
+def _train(objective: _Objective, optimizer: NewRowOptimizer, checkpoint: Path) -> None:
     step_count = objective.step_count
     steps_done = 0
     if checkpoint.exists():
@@ -80,7 +84,7 @@ def _train(objective: objectives.Objective, optimizer: NewRowOptimizer, checkpoi
             if not losses.isfinite().all():
                 checkpoint.unlink(missing_ok=True)
                 raise KoreanTokError("tuning diverged, so nothing was written. Lower --tune-rate.")
-            train_step([losses], objectives.STEP_TOKENS, [optimizer], step, step_count)
+            train_step([losses], STEP_TOKENS, [optimizer], step, step_count)
 
             is_due = time.monotonic() - last_saved > checkpoints.CHECKPOINT_SECONDS
             if is_due or step + 1 == step_count:

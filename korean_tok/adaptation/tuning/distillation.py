@@ -1,51 +1,45 @@
-"""The losses that tuning lowers, one for each `--tune-method`. Each cuts the text into steps."""
+"""`--tune-method distill`: the adapted model learns from the text, and from the original model.
+
+Its loss has three parts.
+
+1. Predicting the text, in both tokenizations. The model can write 학교 as one new token or as its
+   old pieces, and will do both. So a few tokens are split. The target before the first piece is
+   still the whole token, which teaches the model to prefer that. The later targets are the
+   pieces, which teaches it to finish what it has begun.
+2. Reading as the original does. That model is the teacher, and reads the same text in its own
+   tokens. After 학교, the student's hidden state should point the same way as the teacher's does
+   after the last piece. This is the idea of Token Distillation (arXiv 2505.20133). Only the first
+   layers are compared, where pieces are put together into words, so the teacher costs little.
+3. Writing as the original does wherever no new token belongs. `old_contexts` explains that.
+"""
 
 import contextlib
 import math
 import random
-from typing import Any, NamedTuple, Protocol
+from collections.abc import Callable, Mapping
+from typing import Any, NamedTuple
 
 import torch
 from torch import Tensor
 from torch.nn import functional
 
-from korean_tok.adaptation import language_model
+from korean_tok.adaptation import generation, language_model
 from korean_tok.adaptation.id_map import IdMap
 from korean_tok.adaptation.transformers_model import Model
+from korean_tok.adaptation.tuning.next_token import STEP_TOKENS
+from korean_tok.adaptation.tuning.old_contexts import OldContexts
+from korean_tok.adaptation.vocab_tensors import TensorKind
 from korean_tok.modeling.streams import Stream
 from korean_tok.support.errors import InputError
-
-STEP_TOKENS = 256  # a row learns only where its token occurs, so small steps serve it best
 
 _SPLIT_CHANCE = 0.05  # that a new token is read in its old pieces
 _WINDOW_FILL = 0.875  # the share of a window that a step's tokens fill; pieces may take the rest
 _DISTILLED_LAYER_SHARE = 0.2  # the states are compared after this share of the layers
-_DISTILLATION_WEIGHT = 3
-
-
-class Objective(Protocol):
-    step_count: int
-
-    def compute_losses(self, step: int) -> Tensor:
-        """Return the loss of each token of a step. It depends on no step before it."""
-
-
-class NextTokenObjective:
-    """`next-token`: predicting the text, as the new tokenizer cuts it."""
-
-    def __init__(self, model: Model, stream: Stream) -> None:
-        self._model = model
-        self._stream = stream
-        self._context = language_model.limit_context(model, STEP_TOKENS)
-        self._step_tokens = STEP_TOKENS // self._context * self._context
-        self.step_count = math.ceil(len(stream.ids) / self._step_tokens)
-
-    def compute_losses(self, step: int) -> Tensor:
-        span = range(len(self._stream.ids))[step * self._step_tokens :][: self._step_tokens]
-        (losses,) = language_model.compute_losses(
-            self._model, self._stream, span, self._context, STEP_TOKENS
-        )
-        return losses
+_READING_WEIGHT = 3
+_WRITING_WEIGHT = 2
+# The old contexts come from so many windows of the text, and so many samples of the teacher's own.
+_MAX_OLD_WINDOWS = 16
+_MAX_OWN_SAMPLES = 64
 
 
 class _LayerReachedError(Exception):
@@ -92,20 +86,21 @@ class _Window(NamedTuple):
 
 
 class DistillationObjective:
-    """`distill`: predicting text in both tokenizations, and reading it as the original does.
+    """Cuts the stream into steps, and gives each step's losses.
 
-    The adapted model can write 학교 as one new token or as its old pieces, and will do both. So a
-    few tokens are split here. The target before the first piece is still the whole token, which
-    teaches the model to prefer that. The later targets are the pieces, which teaches it to finish
-    what it has begun.
-
-    The original is the teacher. It reads the same text in its own tokens. After 학교, the adapted
-    model's hidden state should point the same way as the teacher's does after the last piece. This
-    is the idea of Token Distillation (arXiv 2505.20133). Only the first layers are compared, where
-    pieces are put together into words, so the teacher costs little.
+    Args:
+        compute_new_rows: Returns the new rows as they now are, with their gradient.
     """
 
-    def __init__(self, model: Model, teacher: Model, stream: Stream, id_map: IdMap) -> None:
+    def __init__(
+        self,
+        model: Model,
+        teacher: Model,
+        stream: Stream,
+        id_map: IdMap,
+        compute_new_rows: Callable[[], Mapping[TensorKind, Tensor]],
+    ) -> None:
+        self._compute_new_rows = compute_new_rows
         self._student = _LayerTap(model)
         self._teacher = _LayerTap(teacher)
         self._stream = stream
@@ -119,6 +114,21 @@ class DistillationObjective:
         self._context = language_model.limit_context(model, STEP_TOKENS)
         self._step_tokens = int(_WINDOW_FILL * self._context)
         self.step_count = math.ceil(len(stream.ids) / self._step_tokens)
+
+        first_pieces = sorted({pieces[0] for pieces in id_map.pieces.values() if pieces})
+        old_texts = self._collect_old_texts(teacher, id_map)
+        self._old_contexts = OldContexts(teacher, old_texts, first_pieces)
+
+    def _collect_old_texts(self, teacher: Model, id_map: IdMap) -> list[list[int]]:
+        """Return some of the stream in old ids, and what the teacher writes from random starts."""
+        steps = range(min(self.step_count, _MAX_OLD_WINDOWS))
+        windows = [self._spell_for_teacher(self.make_window(step).inputs)[0] for step in steps]
+
+        sample_count = min(self.step_count, _MAX_OWN_SAMPLES)
+        old_ids = sorted(id_map.kept.values()) or [0]
+        starts = [[index] for index in random.Random(0).choices(old_ids, k=sample_count)]
+        samples = generation.sample_ids(teacher, starts, end_id=None)
+        return [ids for ids in windows + samples if ids]
 
     def make_window(self, step: int) -> _Window:
         start = step * self._step_tokens
@@ -152,18 +162,26 @@ class DistillationObjective:
                 last_pieces[position] = len(old_ids) - 1
         return old_ids, last_pieces
 
+    def _compare_states(self, inputs: list[int], states: Tensor) -> Tensor:
+        """Return one minus the cosine of each state with the teacher's at the same place."""
+        old_ids, last_pieces = self._spell_for_teacher(inputs)
+        if not old_ids:
+            return states.new_zeros(0)
+        with torch.no_grad():
+            teacher_states, _ = self._teacher.run(old_ids, to_the_end=False)
+        return 1 - functional.cosine_similarity(
+            states[list(last_pieces)], teacher_states[list(last_pieces.values())]
+        )
+
     def compute_losses(self, step: int) -> Tensor:
+        """Return the terms of a step's loss, end to end."""
         window = self.make_window(step)
         states, logits = self._student.run(window.inputs, to_the_end=True)
         targets = torch.tensor(window.targets, device=logits.device)
-        losses = functional.cross_entropy(logits, targets, reduction="none")
-
-        old_ids, last_pieces = self._spell_for_teacher(window.inputs)
-        if not old_ids:
-            return losses
-        with torch.no_grad():
-            teacher_states, _ = self._teacher.run(old_ids, to_the_end=False)
-        similarities = functional.cosine_similarity(
-            states[list(last_pieces)], teacher_states[list(last_pieces.values())]
+        return torch.cat(
+            [
+                functional.cross_entropy(logits, targets, reduction="none"),
+                _READING_WEIGHT * self._compare_states(window.inputs, states),
+                _WRITING_WEIGHT * self._old_contexts.compute_losses(self._compute_new_rows(), step),
+            ]
         )
-        return torch.cat([losses, _DISTILLATION_WEIGHT * (1 - similarities)])
