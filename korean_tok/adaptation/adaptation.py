@@ -23,6 +23,7 @@ from korean_tok.support import output_kinds
 from korean_tok.support.errors import InputError
 from korean_tok.support.extras import require
 from korean_tok.support.files import dump_json, write_file
+from korean_tok.support.progress import log
 from korean_tok.tokenizer import auto_tokenizer, folder
 from korean_tok.tokenizer.base import Tokenizer
 from korean_tok.tokenizer.formats.llama_style import convert_for_transformers
@@ -45,6 +46,8 @@ def _check_options(options: AdaptOptions, corpora: AdaptCorpora, id_map: IdMap) 
         raise InputError("the reading options are for --text and --tune. Leave them out.")
     if corpora.tune.is_given and not id_map.pieces:
         raise InputError("--tune trains the new rows, and there are none. Leave it out.")
+    if options.embedding_init == "pieces" and not id_map.pieces:
+        raise InputError("--embedding-init starts the new rows, and there are none. Leave it out.")
 
 
 def _check_runnable(model: Checkpoint, tokenizers: Sequence[Tokenizer]) -> None:
@@ -102,6 +105,32 @@ def _tune(
     return tune_new_rows(job)
 
 
+def _tune_and_score(
+    subject: Subject,
+    test_texts: list[str],
+    tune_texts: list[str],
+    options: AdaptOptions,
+    record: dict[str, Any],
+) -> Path | None:
+    """Do whichever of the two has texts, and add to the record. Returns tuning's checkpoint."""
+    if not test_texts:
+        return _tune(subject, tune_texts, options, record) if tune_texts else None
+    from korean_tok.adaptation.scoring import Scorer
+
+    scorer = Scorer(subject.old, test_texts)
+    before = scorer.score(subject.original.folder, subject.old)
+    untuned = scorer.score(subject.folder, subject.new)
+    record["text"] = {"before": before, "untuned": untuned, "after": untuned}
+    if not tune_texts:
+        return None
+
+    checkpoint = _tune(subject, tune_texts, options, record)
+    after = record["text"]["after"] = scorer.score(subject.folder, subject.new)
+    if untuned["bits_per_byte"] and after["bits_per_byte"] > untuned["bits_per_byte"]:
+        log.warning("Tuning made the model worse on --text. Give more text, or lower --tune-rate.")
+    return checkpoint
+
+
 def adapt(
     model: Checkpoint,
     tokenizer: Tokenizer,
@@ -156,19 +185,7 @@ def adapt(
         else:
             record["checks"] = verify.skip_checks("--no-check was given")
 
-        if test_texts:
-            from korean_tok.adaptation.scoring import Scorer
-
-            scorer = Scorer(old, test_texts)
-            record["text"] = {
-                "before": scorer.score(model.folder, old, {index: index for index in old.tokens}),
-                "untuned": scorer.score(path, new, id_map.old_to_new),
-            }
-            record["text"]["after"] = record["text"]["untuned"]
-        if tune_texts:
-            tuning_checkpoint = _tune(subject, tune_texts, options, record)
-        if tune_texts and test_texts:
-            record["text"]["after"] = scorer.score(path, new, id_map.old_to_new)
-    if tune_texts:
+        tuning_checkpoint = _tune_and_score(subject, test_texts, tune_texts, options, record)
+    if tuning_checkpoint:  # only now is the tuned model safe
         tuning_checkpoint.unlink(missing_ok=True)
     return record

@@ -48,7 +48,8 @@ def adapt(
     """Write a copy of a transformers model that uses another tokenizer.
 
     A token that the model knew keeps its embedding rows. A new token's rows start from those of
-    the old tokens that spell it.
+    the old tokens that spell it. Where transformers is installed, the result is opened and compared
+    with the original first. If they differ, nothing is written, and `InputError` says why.
 
     Args:
         model (str | PathLike[str]):
@@ -116,7 +117,7 @@ def adapt(
 
     Returns:
         The record of the folder. It has the `rows` that were kept and that are new, the
-        `parameters` before and after, and the figures on `text` if that was given.
+        `parameters` before and after, the `checks`, and the figures on `text` if that was given.
 
     Example:
         It uses transformers only to make a small model.

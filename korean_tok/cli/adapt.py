@@ -33,6 +33,8 @@ def command(
     passed = [check["detail"] for check in record["checks"] if check["passed"]]
     if passed:
         terminal.print_notice(f"Checked in transformers: {'; '.join(passed)}.")
+    if rows["new"] and "tuned" not in record:
+        terminal.print_notice("The new rows are untrained. Pass --tune, or train the model next.")
     if as_json:
         printing.write_json({"format": 1, **record})
     elif "text" in record:

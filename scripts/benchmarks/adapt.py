@@ -164,7 +164,7 @@ def quality(work, kind, *only):
             kt.adapt(model, new, folder, check=False, **options_by_row[row])
         seconds = time.monotonic() - started
 
-        figures = scorer.score(folder, tokenizer, IdMap.build(old, tokenizer).old_to_new)
+        figures = scorer.score(folder, tokenizer)
         examples = figures.pop("examples")
         loaded = language_model.load_model(folder)
         figures["english"] = language_model.measure_bits_per_byte(loaded, english)

@@ -379,6 +379,7 @@ def test_files_that_are_refused(make_model, new):
         ({"tune_method": "distill"}, "are for --tune"),
         ({"field": "text"}, "reading options are for"),
         ({"tune": __file__}, "there are none"),
+        ({"embedding_init": "pieces"}, "there are none"),
     ],
 )
 def test_options_that_would_do_nothing_are_refused(make_model, make_bpe, options, message):

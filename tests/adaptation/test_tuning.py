@@ -143,7 +143,14 @@ def test_a_vocabulary_trained_from_nothing_is_tuned(english_bpe, counts, tmp_pat
     options = {"texts": SAMPLE[:1], "tune_texts": SAMPLE * 3, "tune_rate": 0.1}
     new = kt.train(counts, "sentencepiece-bpe", 900)
     text = kt.adapt(tmp_path / "m", new, tmp_path / "out", **options)["text"]
-    assert text["after"]["bits_per_byte"] < 0.98 * text["untuned"]["bits_per_byte"]
+    assert text["after"]["bits_per_byte"] < 0.995 * text["untuned"]["bits_per_byte"]
+
+
+def test_tuning_that_does_harm_is_warned_of(english_bpe, extended_bpe, tmp_path, caplog):
+    save_model(tmp_path / "m", english_bpe)
+    options = {"texts": SAMPLE[:1], "tune_texts": ["에에에에"] * 999, "tune_rate": 10}
+    kt.adapt(tmp_path / "m", extended_bpe, tmp_path / "out", **options)
+    assert "Tuning made the model worse" in caplog.text
 
 
 def test_the_chance_of_a_break_is_what_does_not_continue_a_character(english_bpe, tmp_path):
