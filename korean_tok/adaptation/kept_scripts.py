@@ -3,12 +3,12 @@
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
-import regex
-
 from korean_tok.support.errors import InputError
 from korean_tok.support.options import split_at_commas
 
 if TYPE_CHECKING:  # the command's help reads this module, so it imports nothing heavy
+    import regex
+
     from korean_tok.tokenizer.base import Tokenizer
 
 # The names that `inspect` uses, where Unicode has others.
@@ -19,12 +19,16 @@ _SHARED_BY_ALL = ["Common", "Inherited"]
 
 
 def _compile_scripts(names: Iterable[str]) -> "regex.Pattern[str]":
+    import regex
+
     scripts = [script for name in names for script in _UNICODE_NAMES.get(name, [name])]
     classes = "".join(rf"\p{{Script={script}}}" for script in scripts + _SHARED_BY_ALL)
     return regex.compile(f"[{classes}]*")
 
 
 def parse_scripts(values: Iterable[str]) -> tuple[str, ...]:
+    import regex
+
     names = tuple(name.lower() for name in split_at_commas(values))
     for name in names:
         try:

@@ -154,19 +154,29 @@ def test_inspect_and_explain_print_tables(cli, saved):
 
 
 def test_adapt_prints_its_record(cli, monkeypatch):
+    before = {
+        "tokens": 1234,
+        "bits_per_byte": 1.5,
+        "break_chance": 0.02,
+        "samples": 9,
+        "broken_samples": 1,
+        "bytes_per_generated_token": 2.5,
+        "examples": [{"prompt": "학교", "text": "에\x1b[2J"}],
+    }
+    after = before | {"tokens": 99, "bits_per_byte": None, "break_chance": None}
     record = {
         "rows": {"kept": 1000, "new": 20},
         "parameters": {"before": 2000, "after": 2100},
-        "text": {
-            "before": {"tokens": 1234, "bits_per_byte": 1.5},
-            "after": {"tokens": 99, "bits_per_byte": None},
-        },
+        "checks": [],
+        "text": {"before": before, "untuned": after, "after": after},
     }
     monkeypatch.setattr("korean_tok.api.adapt.adapt", lambda *arguments: record)
     run = cli("adapt", "model", "t", "-o", "out")
     assert "1,000 tokens kept their rows, and 20 are new" in run.err
     assert "2,100 parameters, 105.0% of the former" in run.err
-    assert " ".join(run.out.split()).endswith("before 1,234 1.5000 after 99 –")
+    table = "original 1,234 1.5000 2.00% 1 of 9 2.50 untuned 99 – – 1 of 9 2.50"
+    assert table in " ".join(run.out.split())
+    assert "[2J" in run.out and "\x1b" not in run.out
     assert (
         json.loads(cli("adapt", "model", "t", "-o", "out", "--json").out) == {"format": 1} | record
     )
