@@ -22,6 +22,7 @@ from scratch import ROOT, UV, data_folder, environment, output_of, run
 
 import korean_tok as kt
 from korean_tok.api.export import export
+from korean_tok.support.shipped import read_sample_lines
 from korean_tok.vocabulary.reachability import find_tokens_not_produced
 
 HELPER = ROOT / "scripts/in_transformers.py"
@@ -64,15 +65,17 @@ def extensions(counts, texts, work):
     return list(bases)
 
 
+def tokenize_in_llama_cpp(program, gguf_file, text, work):
+    (work / "text.txt").write_bytes(text.encode())
+    flags = "--ids", "--log-disable", "--no-escape", "--no-bos"
+    return json.loads(output_of(program, "-m", gguf_file, "-f", work / "text.txt", *flags))
+
+
 def llama_cpp(program, names, texts, work):
     text = "\n".join(texts)
-    (work / "dev.txt").write_bytes(text.encode())
     for name in names:
         export(work / name, work / "vocab.gguf", format="gguf")
-        flags = "--ids", "--log-disable", "--no-escape", "--no-bos"
-        found = json.loads(
-            output_of(program, "-m", work / "vocab.gguf", "-f", work / "dev.txt", *flags)
-        )
+        found = tokenize_in_llama_cpp(program, work / "vocab.gguf", text, work)
         assert found == kt.load(work / name).encode(text), name
     print(f"llama.cpp: the same ids for {', '.join(names)}", flush=True)
 
@@ -99,22 +102,28 @@ def whole_model(llama_tokenize, converter, work):
 
 
 def extended_model(llama_tokenize, converter, work):
-    """Run the llama.cpp commands of docs/adapting.md, and compare the greedy continuations."""
-    from transformers import pipeline
+    """Run the llama.cpp commands of docs/adapting.md, and compare ids and greedy continuations."""
+    from transformers import AutoModelForCausalLM, AutoTokenizer
 
     name, corpus = "HuggingFaceTB/SmolLM2-135M-Instruct", data_folder() / "dev"
-    extended = kt.extend(name, corpus, add=2000, jamo=True)
-    kt.adapt(name, extended, work / "smol-ko", tune=corpus, tune_size="20KB")
+    kt.adapt(name, kt.extend(name, corpus, add=2000, jamo=True), work / "smol-ko")
     page = (ROOT / "docs/adapting.md").read_text("utf-8")
     convert, generate = re.search(r"(?s)```sh notest\n(.*?)```", page)[1].splitlines()
     run(sys.executable, converter, *shlex.split(convert)[2:], cwd=work)
+
+    tokenizer = AutoTokenizer.from_pretrained(work / "smol-ko")
+    text = "\n".join(read_sample_lines())
+    assert tokenize_in_llama_cpp(llama_tokenize, work / "smol-ko.gguf", text, work) == (
+        tokenizer.encode(text)
+    )
+
     program = llama_tokenize.with_name("llama-completion")
     generated = output_of(program, *shlex.split(generate)[1:], cwd=work).strip()
-
-    (expected,) = pipeline("text-generation", work / "smol-ko", dtype="float32")(
-        "이 영화는", max_new_tokens=12, do_sample=False
-    )
-    assert generated == expected["generated_text"].strip(), (generated, expected)
+    model = AutoModelForCausalLM.from_pretrained(work / "smol-ko", dtype="float32")
+    prompt = tokenizer("이 영화는", return_tensors="pt")
+    (ids,) = model.generate(**prompt, max_new_tokens=12, do_sample=False).tolist()
+    assert generated == tokenizer.decode(ids).strip(), (generated, tokenizer.decode(ids))
+    assert max(ids[-12:]) >= kt.load(name).vocab_size, "it wrote no new token"
     print(f"llama.cpp runs the extended model as transformers does: {generated}", flush=True)
 
 

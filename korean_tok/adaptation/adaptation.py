@@ -170,7 +170,7 @@ def adapt(
     }
     # The folder takes the place of `output` only at the end, with the record as it is by then.
     with folder.write_atomically(output, output_kinds.MODEL, record) as path:
-        plan = model_writer.WeightsPlan(id_map, old.tokens, row_count, options.embedding_init)
+        plan = model_writer.WeightsPlan(id_map, row_count, options.embedding_init)
         after = model_writer.write_weights(model, plan, path)
         record["parameters"] = {"before": model.parameter_count, "after": after}
         for name, content in (companions | tokenizer.files() | new.files()).items():

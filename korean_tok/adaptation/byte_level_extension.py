@@ -6,7 +6,6 @@ from korean_tok.adaptation import continued_bpe
 from korean_tok.adaptation.continued_bpe import ExtensionPlan
 from korean_tok.tokenizer import bytelevel
 from korean_tok.tokenizer.formats.stock import StockTokenizer
-from korean_tok.tokenizer.token import index_by_raw
 from korean_tok.training.text_rows import TextRows
 
 
@@ -22,10 +21,5 @@ def extend_byte_level(base: StockTokenizer, words: TextRows, plan: ExtensionPlan
     if len(new_merges) < plan.token_count:
         raise continued_bpe.make_too_few_error(plan.token_count, len(new_merges))
 
-    # `tokenizers` renumbers added tokens that the model lacks, so they join it to keep their ids.
-    vocab = index_by_raw(base.tokens)
-    merges = base.merge_list()
-    for index, (left, right) in enumerate(new_merges, max(base.tokens) + 1):
-        vocab[bytelevel.encode_bytes(left + right)] = index
-        merges.append([bytelevel.encode_bytes(left), bytelevel.encode_bytes(right)])
-    return base.with_model(vocab=vocab, merges=merges)
+    pairs = [[bytelevel.encode_bytes(part) for part in merge] for merge in new_merges]
+    return continued_bpe.append_to_bpe(base, pairs)

@@ -6,7 +6,6 @@ from korean_tok.adaptation import continued_bpe, missing_characters
 from korean_tok.adaptation.continued_bpe import ExtensionPlan
 from korean_tok.tokenizer.formats.stock import StockTokenizer
 from korean_tok.tokenizer.patterns import GPT2
-from korean_tok.tokenizer.token import index_by_raw
 from korean_tok.training.methods.bpe import Merge
 from korean_tok.training.text_rows import TextRows
 
@@ -16,13 +15,8 @@ def _add_tokens(
 ) -> StockTokenizer:
     space = "▁" if "▁" in base.vocab else " "  # as the file writes it
     pairs = [[part.decode().replace(" ", space) for part in merge] for merge in new_merges]
-    texts = [left + right for left, right in pairs]
-    texts += [character.replace(" ", space) for character in characters]
-
-    vocab = index_by_raw(base.tokens)
-    for index, text in enumerate(texts, max(base.tokens) + 1):
-        vocab[text] = index
-    return base.with_model(vocab=vocab, merges=base.merge_list() + pairs)
+    texts = [character.replace(" ", space) for character in characters]
+    return continued_bpe.append_to_bpe(base, pairs, texts)
 
 
 def extend_character_bpe(
@@ -32,11 +26,6 @@ def extend_character_bpe(
     patterns = [*continued_bpe.list_split_patterns(base), GPT2]
     chunks = continued_bpe.select_korean_chunks(words, patterns, plan)
     characters, merges = missing_characters.learn_characters_and_merges(
-        base,
-        chunks,
-        plan,
-        lambda characters: _add_tokens(base, characters),
-        counts=missing_characters.count_characters(chunks),
-        required="".join(plan.required_texts),
+        base, chunks, plan, lambda characters: _add_tokens(base, characters)
     )
     return _add_tokens(base, characters, merges)

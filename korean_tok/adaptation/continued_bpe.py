@@ -20,6 +20,7 @@ from korean_tok.support.errors import InputError
 from korean_tok.support.visible import format_token
 from korean_tok.tokenizer.base import Tokenizer
 from korean_tok.tokenizer.formats.stock import StockTokenizer
+from korean_tok.tokenizer.token import index_by_raw
 from korean_tok.training import splitting, token_rules
 from korean_tok.training.flat_arrays import gather_rows, to_offsets
 from korean_tok.training.learner.merging import Sequences
@@ -72,6 +73,21 @@ def list_split_patterns(base: Tokenizer) -> list[str]:
     if isinstance(base, StockTokenizer):
         return base.split_patterns(strict=False) or []
     return []
+
+
+def append_to_bpe(
+    base: StockTokenizer, merges: list[list[str]], characters: Sequence[str] = ()
+) -> StockTokenizer:
+    """Return `base` with more merges, a token for each, and then a token for each character.
+
+    Both are given as the tokenizer's file writes them.
+    """
+    # `tokenizers` renumbers added tokens that the model lacks, so they join it to keep their ids.
+    vocab = index_by_raw(base.tokens)
+    texts = [left + right for left, right in merges] + list(characters)
+    for index, text in enumerate(texts, max(base.tokens) + 1):
+        vocab[text] = index
+    return base.with_model(vocab=vocab, merges=base.merge_list() + merges)
 
 
 def make_too_few_error(asked: int, possible: int) -> InputError:

@@ -129,6 +129,7 @@ class IdMap:
     kept: dict[int, int]  # from a new id to the old id that has the same meaning
     pieces: dict[int, list[int]]  # from a new id to the old ids that spell it, if any do
     old_to_new: dict[int, int]  # from an old id that lives on to its new id
+    old_tokens: dict[int, Token]  # those that the model has a row for
 
     @classmethod
     def build(cls, old: Tokenizer, new: Tokenizer, row_count: float = math.inf) -> "IdMap":
@@ -145,4 +146,4 @@ class IdMap:
                 pieces[index] = []
             else:
                 pieces[index] = _find_pieces(old, old_tokens, spell_token(new, token))
-        return cls(kept, pieces, _invert(kept, new))
+        return cls(kept, pieces, _invert(kept, new), old_tokens)

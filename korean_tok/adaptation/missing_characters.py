@@ -56,12 +56,13 @@ def _rank_characters(
         and not plan.excluder.excludes(character.encode())
     ]
 
-    shares_from_rarest = np.cumsum([counts[syllable] for syllable in reversed(missing)])
+    # For each missing syllable, how many characters stay uncovered without it and all rarer ones.
+    uncovered = np.cumsum([counts[syllable] for syllable in reversed(missing)])
     total = sum(counts.values())
     free_slots = plan.token_count - len(needed)
-    count = min(int((shares_from_rarest > _UNCOVERED_SHARE * total).sum()), (free_slots + 1) // 2)
+    count = min(int((uncovered > _UNCOVERED_SHARE * total).sum()), (free_slots + 1) // 2)
     if not base.ids_of_kind("byte"):
-        count_against_loss = int((shares_from_rarest > _MAX_LOST_SHARE * total).sum())
+        count_against_loss = int((uncovered > _MAX_LOST_SHARE * total).sum())
         count = max(count, min(count_against_loss, free_slots))
     return list(dict.fromkeys(needed + missing)), len({*needed, *missing[:count]})
 
@@ -72,8 +73,8 @@ def learn_characters_and_merges(
     plan: ExtensionPlan,
     add_characters: Callable[[list[str]], Tokenizer],
     *,
-    counts: Mapping[str, float],
-    required: Iterable[str],
+    counts: Mapping[str, float] | None = None,
+    required: Iterable[str] | None = None,
 ) -> tuple[list[str], list[Merge]]:
     """Return the characters to add and the merges over them, `plan.token_count` in all.
 
@@ -82,9 +83,14 @@ def learn_characters_and_merges(
 
     Args:
         add_characters: Returns the base with these characters as further tokens.
-        counts: How often each character occurs in `chunks`.
-        required: The characters that the result must have, whatever their counts are.
+        counts: How often each character occurs. By default they are counted in `chunks`.
+        required: The characters that the result must have, whatever their counts are. By default
+            they are those of the plan's required texts.
     """
+    if counts is None:
+        counts = count_characters(chunks)
+    if required is None:
+        required = "".join(plan.required_texts)
     candidates, character_count = _rank_characters(base, counts, required, plan)
     while True:
         characters = candidates[:character_count]

@@ -2,7 +2,7 @@
 
 import math
 import shutil
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -16,7 +16,6 @@ from korean_tok.adaptation.safetensors_file import StoredTensor
 from korean_tok.adaptation.syllable_init import SyllablesInit
 from korean_tok.support import guard, progress
 from korean_tok.support.files import dump_json
-from korean_tok.tokenizer.token import Token
 
 _BLOCK_ROWS = 2048  # written at once
 _MAX_PADDING_MULTIPLE = 128
@@ -49,7 +48,6 @@ class WeightsPlan:
     """What the new matrices are made from."""
 
     id_map: IdMap
-    old_tokens: Mapping[int, Token]
     row_count: int
     embedding_init: str
 
@@ -58,15 +56,12 @@ def _build_matrix(model: Checkpoint, tensor: StoredTensor, plan: WeightsPlan) ->
     """Yield the new bytes of a tensor that has a row for each token, a block at a time."""
     id_map, row_count = plan.id_map, plan.row_count
     matrix = tensor.read_matrix(model.row_count)
-    old_vocab_size = max(plan.old_tokens) + 1
+    old_vocab_size = max(id_map.old_tokens) + 1
     kind = model.vocab_tensors[tensor]
     if plan.embedding_init == "pieces":
         init = PiecesInit(matrix[:old_vocab_size], kind, id_map.pieces)
     else:
-        with_rows = {
-            index: token for index, token in plan.old_tokens.items() if index < len(matrix)
-        }
-        init = SyllablesInit(matrix[:old_vocab_size], kind, id_map.pieces, with_rows)
+        init = SyllablesInit(matrix[:old_vocab_size], kind, id_map.pieces, id_map.old_tokens)
 
     for start in range(0, row_count, _BLOCK_ROWS):
         ids = range(start, min(start + _BLOCK_ROWS, row_count))

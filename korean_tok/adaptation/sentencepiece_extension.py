@@ -46,12 +46,7 @@ def extend_sentencepiece(
     """Return `base` with more pieces, learnt from `words`, and a `tokenizer.json` if it can be."""
     chunks = continued_bpe.select_korean_chunks(words, [GPT2], plan)
     characters, merges = missing_characters.learn_characters_and_merges(
-        base,
-        chunks,
-        plan,
-        lambda characters: _append_pieces(base, characters),
-        counts=missing_characters.count_characters(chunks),
-        required="".join(plan.required_texts),
+        base, chunks, plan, lambda characters: _append_pieces(base, characters)
     )
     merged_texts = [(left + right).decode() for left, right in merges]
     extended = _append_pieces(base, merged_texts + characters)

@@ -81,10 +81,10 @@ def _train(objective: _Objective, optimizer: NewRowOptimizer, checkpoint: Path) 
         advance(steps_done)
         for step in range(steps_done, step_count):
             losses = objective.compute_losses(step)
-            if not losses.isfinite().all():
+            train_step([losses], STEP_TOKENS, [optimizer], step, step_count)
+            if not all(values.isfinite().all() for values in (losses, *optimizer.offsets)):
                 checkpoint.unlink(missing_ok=True)
                 raise KoreanTokError("tuning diverged, so nothing was written. Lower --tune-rate.")
-            train_step([losses], STEP_TOKENS, [optimizer], step, step_count)
 
             is_due = time.monotonic() - last_saved > checkpoints.CHECKPOINT_SECONDS
             if is_due or step + 1 == step_count:
@@ -96,8 +96,6 @@ def _train(objective: _Objective, optimizer: NewRowOptimizer, checkpoint: Path) 
 
 def _write_rows(job: TuningJob, optimizer: NewRowOptimizer) -> None:
     trained = optimizer.compute_rows()
-    if not all(rows.isfinite().all() for rows in trained.values()):
-        raise KoreanTokError("tuning diverged, so nothing was written. Lower --tune-rate.")
     for tensor, kind in job.adapted.vocab_tensors.items():
         if is_per_layer(tensor):  # these rows keep their start
             continue
