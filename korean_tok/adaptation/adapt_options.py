@@ -74,7 +74,8 @@ class AdaptOptions:
         "syllables",
         None,
         "How a new token's rows start. pieces blends the rows of the old tokens that spell it. "
-        "syllables, the default, also keeps the model from writing broken characters.",
+        "syllables, the default, also keeps them unlike the bytes that continue a character, so "
+        "that the model writes fewer broken ones.",
         choices=("syllables", "pieces"),
     )
     check: bool = option(
@@ -114,7 +115,8 @@ class AdaptOptions:
     tune_rate: float | None = option(
         None,
         "RATE",
-        f"The learning rate for --tune, as a share of a weight's usual size; by default, "
+        f"The learning rate for --tune, as a share of the rows' standard deviation; by "
+        "default, "
         f"{TUNE_RATES['distill']} for distill and {TUNE_RATES['next-token']} for next-token.",
         least=1e-6,
         most=10,

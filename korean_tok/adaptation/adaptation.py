@@ -9,11 +9,11 @@ from typing import Any, NamedTuple
 
 from korean_tok.adaptation import config_ids, model_writer, verify
 from korean_tok.adaptation.adapt_options import TUNE_METHOD, TUNE_RATES, TUNE_SIZE, AdaptOptions
+from korean_tok.adaptation.adapted_model import AdaptedModel
 from korean_tok.adaptation.checkpoint import Checkpoint
-from korean_tok.adaptation.companions import add_model_companions
+from korean_tok.adaptation.companions import add_model_companions, update_processor_template
 from korean_tok.adaptation.id_map import IdMap
 from korean_tok.adaptation.known_limits import check_known_limits
-from korean_tok.adaptation.verify.subject import Subject
 from korean_tok.analysis.analysers import build_default_analyser
 from korean_tok.corpus import sampling
 from korean_tok.corpus.corpus import Corpus
@@ -74,7 +74,8 @@ def _read_texts(corpora: AdaptCorpora, options: AdaptOptions) -> tuple[list[str]
     if corpora.tune.is_given:
         test_set = set(test_texts)
         unseen = (text for text in corpora.tune.read_texts("Reading") if text not in test_set)
-        tune_texts = sampling.sample_to_size(unseen, options.tune_size or TUNE_SIZE)
+        size = TUNE_SIZE if options.tune_size is None else options.tune_size
+        tune_texts = sampling.sample_to_size(unseen, size)
 
     if corpora.test.is_given and not test_texts:
         raise InputError("--text holds no text. Check the files, and --field.")
@@ -86,49 +87,37 @@ def _read_texts(corpora: AdaptCorpora, options: AdaptOptions) -> tuple[list[str]
 
 
 def _tune(
-    subject: Subject, texts: list[str], options: AdaptOptions, record: dict[str, Any]
-) -> Path:
-    """Tune the written model, and note how in its record. Returns the run's checkpoint."""
+    adapted: AdaptedModel, texts: list[str], options: AdaptOptions
+) -> tuple[dict[str, Any], Path]:
+    """Tune the written model. Returns the settings for its record, and the run's resume file."""
     from korean_tok.adaptation.tuning.loop import TuningJob, tune_new_rows
 
     method = options.tune_method or TUNE_METHOD
-    job = TuningJob(
-        original=subject.original.folder,
-        adapted=Checkpoint.open(str(subject.folder)),
-        tokenizer=subject.new,
-        id_map=subject.id_map,
-        stream=Stream.encode(subject.new, texts),
-        method=method,
-        rate=options.tune_rate or TUNE_RATES[method],
-    )
-    record["tuned"] = {"bytes": job.stream.total_bytes, "rate": job.rate, "method": method}
-    return tune_new_rows(job)
+    rate = options.tune_rate or TUNE_RATES[method]
+    stream = Stream.encode(adapted.new, texts)
+    resume_file = tune_new_rows(TuningJob(adapted, stream, method, rate))
+    return {"bytes": stream.total_bytes, "rate": rate, "method": method}, resume_file
 
 
-def _tune_and_score(
-    subject: Subject,
-    test_texts: list[str],
-    tune_texts: list[str],
-    options: AdaptOptions,
-    record: dict[str, Any],
-) -> Path | None:
-    """Do whichever of the two has texts, and add to the record. Returns tuning's checkpoint."""
-    if not test_texts:
-        return _tune(subject, tune_texts, options, record) if tune_texts else None
+def _score_untuned(adapted: AdaptedModel, texts: list[str]) -> dict[str, Any]:
+    """Return the figures of the original and of the written model, which is so far the last."""
     from korean_tok.adaptation.scoring import Scorer
 
-    scorer = Scorer(subject.old, test_texts)
-    before = scorer.score(subject.original.folder, subject.old)
-    untuned = scorer.score(subject.folder, subject.new)
-    record["text"] = {"before": before, "untuned": untuned, "after": untuned}
-    if not tune_texts:
-        return None
+    scorer = Scorer(adapted.old, texts)
+    before = scorer.score(adapted.original.folder, adapted.old)
+    untuned = scorer.score(adapted.folder, adapted.new)
+    return {"before": before, "untuned": untuned, "after": untuned}
 
-    checkpoint = _tune(subject, tune_texts, options, record)
-    after = record["text"]["after"] = scorer.score(subject.folder, subject.new)
-    if untuned["bits_per_byte"] and after["bits_per_byte"] > untuned["bits_per_byte"]:
+
+def _score_tuned(
+    adapted: AdaptedModel, texts: list[str], untuned: dict[str, Any]
+) -> dict[str, Any]:
+    from korean_tok.adaptation.scoring import Scorer
+
+    tuned = Scorer(adapted.old, texts).score(adapted.folder, adapted.new)
+    if untuned["bits_per_byte"] and tuned["bits_per_byte"] > untuned["bits_per_byte"]:
         log.warning("Tuning made the model worse on --text. Give more text, or lower --tune-rate.")
-    return checkpoint
+    return tuned
 
 
 def adapt(
@@ -168,6 +157,7 @@ def adapt(
         "rows": {"total": row_count, "kept": len(id_map.kept), "new": len(id_map.pieces)},
         "embedding_init": options.embedding_init,
     }
+    resume_file = None
     # The folder takes the place of `output` only at the end, with the record as it is by then.
     with folder.write_atomically(output, output_kinds.MODEL, record) as path:
         plan = model_writer.WeightsPlan(id_map, row_count, options.embedding_init)
@@ -178,14 +168,20 @@ def adapt(
         for name, config in configs.items():
             (path / name).write_bytes(dump_json(config))
         model_writer.copy_other_files(model, path)
+        update_processor_template(path, old, new)
 
-        subject = Subject(model, path, old, new, id_map)
+        adapted = AdaptedModel(path, model, old, new, id_map)
         if options.check:
-            record["checks"] = verify.run_checks(subject)
+            record["checks"] = verify.run_checks(adapted)
         else:
             record["checks"] = verify.skip_checks("--no-check was given")
 
-        tuning_checkpoint = _tune_and_score(subject, test_texts, tune_texts, options, record)
-    if tuning_checkpoint:  # only now is the tuned model safe
-        tuning_checkpoint.unlink(missing_ok=True)
+        if test_texts:
+            record["text"] = _score_untuned(adapted, test_texts)
+        if tune_texts:
+            record["tuned"], resume_file = _tune(adapted, tune_texts, options)
+        if test_texts and tune_texts:
+            record["text"]["after"] = _score_tuned(adapted, test_texts, record["text"]["untuned"])
+    if resume_file:  # only now is the tuned model safe
+        resume_file.unlink(missing_ok=True)
     return record

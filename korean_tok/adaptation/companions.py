@@ -1,5 +1,6 @@
 """The companions that a tokenizer passes on: the files that transformers keeps beside it."""
 
+from pathlib import Path
 from typing import Any
 
 from korean_tok.support.files import dump_json, load_json
@@ -11,6 +12,7 @@ from korean_tok.training.layout import Layout
 
 # These settings of a `tokenizer_config.json` describe the model, whatever its vocabulary is.
 _MODEL_SETTINGS = ("model_max_length", "padding_side", "truncation_side", "processor_class")
+_PROCESSOR_TEMPLATE = "chat_template.json"
 
 
 def _make_default_companions(tokenizer: Tokenizer) -> dict[str, bytes]:
@@ -78,3 +80,18 @@ def add_model_companions(old: Tokenizer, new: Tokenizer) -> dict[str, bytes]:
         _pass_on_templates(old, new, companions, config)
     companions[folder.TOKENIZER_CONFIG] = dump_json(config)
     return companions
+
+
+def update_processor_template(model_folder: Path, old: Tokenizer, new: Tokenizer) -> None:
+    """Make a processor's own copy of the chat template follow the tokenizer's, if that changed.
+
+    `AutoProcessor` prefers that copy, so it would go on using the old template.
+    """
+    path = model_folder / _PROCESSOR_TEMPLATE
+    template = new.settings().chat_template
+    if not path.is_file() or template == old.settings().chat_template:
+        return
+    if template:
+        path.write_bytes(dump_json({"chat_template": template}))
+    else:
+        path.unlink()

@@ -8,7 +8,7 @@ from typing import Any
 
 from korean_tok.adaptation.checkpoint import GENERATION_CONFIG, Checkpoint, is_vocab_size
 from korean_tok.adaptation.id_map import IdMap
-from korean_tok.adaptation.transformers_model import CannotOpenError, load_original_config
+from korean_tok.adaptation.transformers_model import CannotRunError, load_original_config
 from korean_tok.support.progress import log
 from korean_tok.tokenizer.base import Tokenizer
 from korean_tok.tokenizer.folder import MODEL_CONFIG
@@ -27,7 +27,9 @@ _OTHER_ID_KEY = re.compile(
     r"|.*(label|class|speaker)s?_to_id"
     r"|(tag|subs)_pad_id"
 )
-# Those of them that name the token of a role. The group is the role.
+# The keys of tables whose own keys are the user's names, such as a classifier's label tax_id.
+_NAME_TABLE_KEY = re.compile(r".*(2|_to_)id|id(2|_to_).*")
+# The id keys that name the token of a role. The group is the role.
 _ROLE_KEY = re.compile(r"(?:forced_)?(bos|eos|pad|sep|cls|unk|mask)_(?:token_id|index)")
 _ROLES_TO_ADD = ("bos", "eos", "pad")  # a config that lacks one of these gains it if it changes
 _MAX_LISTED_TOKENS = 5
@@ -35,6 +37,11 @@ _MAX_LISTED_TOKENS = 5
 
 def is_id_key(key: str) -> bool:
     return bool(_ID_KEY.fullmatch(key)) and not _OTHER_ID_KEY.fullmatch(key)
+
+
+def is_nested_config(key: str, value: Any) -> bool:
+    """Return whether a value holds further settings, as `text_config` does."""
+    return isinstance(value, dict) and not is_id_key(key) and not _NAME_TABLE_KEY.fullmatch(key)
 
 
 def find_role(key: str) -> str | None:
@@ -104,7 +111,7 @@ class _ConfigUpdater:
             log.warning("The config's %s loses what the tokenizer no longer has: %s.", key, listed)
 
     def _update_setting(self, key: str, value: Any) -> Any:
-        if isinstance(value, dict) and not is_id_key(key):
+        if is_nested_config(key, value):
             return self.update(value)
         if is_vocab_size(key, value) and value == self._old_row_count:
             return self._row_count
@@ -173,7 +180,7 @@ def _add_defaults(config: Mapping[str, Any], full_config: Mapping[str, Any]) -> 
     completed = dict(config)
     for key, value in full_config.items():
         must_change = is_id_key(str(key)) or is_vocab_size(str(key), value)
-        if isinstance(config.get(key), dict) and isinstance(value, dict):
+        if isinstance(config.get(key), dict) and is_nested_config(str(key), value):
             completed[key] = _add_defaults(config[key], value)
         elif must_change and key not in config and value is not None:
             completed[key] = value
@@ -185,7 +192,7 @@ def update_configs(
 ) -> dict[str, dict[str, Any]]:
     """Return the adapted model's configs by file name. Its matrices will have `row_count` rows."""
     configs = dict(model.configs)
-    with contextlib.suppress(CannotOpenError):  # `verify` tells the user of that
+    with contextlib.suppress(CannotRunError):  # `verify` tells the user of that
         configs[MODEL_CONFIG] = _add_defaults(model.config, load_original_config(model).to_dict())
 
     updater = _ConfigUpdater(id_map, old, new, model.row_count, row_count)

@@ -18,6 +18,7 @@ _SAMPLE_TOKENS = 24
 _TEMPERATURE = 0.7
 _PROMPT_WORDS = 4
 _PROMPT_CHARACTERS = 24  # at most
+_SAMPLE_CONTEXT = 256  # tokens, of a prompt and its sample together
 _BATCH_SAMPLES = 25
 _KEPT_EXAMPLES = 5
 _BREAK_TOKENS = 2048  # how much of the text the chance of a break is measured on
@@ -85,7 +86,8 @@ def _sample_batch(model: Model, prompts: list[list[int]], end_id: int | None) ->
             input_ids=torch.tensor(ids, device=model.device),
             attention_mask=torch.tensor(mask, device=model.device),
         )
-    return [row[: [*row, end_id].index(end_id)] for row in written[:, length:].tolist()]
+    rows = written[:, length:].tolist()
+    return [row[: row.index(end_id)] if end_id in row else row for row in rows]
 
 
 def sample_ids(model: Model, prompts: list[list[int]], end_id: int | None) -> list[list[int]]:
@@ -103,7 +105,7 @@ def sample_ids(model: Model, prompts: list[list[int]], end_id: int | None) -> li
 def measure_samples(model: Model, tokenizer: Tokenizer, prompts: Sequence[str]) -> dict[str, Any]:
     """Have the model go on from each prompt, and return figures on what it writes."""
     opening_ids, _ = tokenizer.frame()
-    room = language_model.limit_context(model, _BREAK_CONTEXT) - _SAMPLE_TOKENS
+    room = language_model.limit_context(model, _SAMPLE_CONTEXT) - _SAMPLE_TOKENS
     prompt_ids = [(opening_ids + ids)[-max(room, 1) :] for ids in tokenizer.encode_many(prompts)]
     samples = sample_ids(model, prompt_ids, tokenizer.role_ids()["eos"])
 

@@ -16,7 +16,7 @@ from korean_tok.tokenizer import long_text
 from korean_tok.tokenizer.base import Tokenizer
 
 _BATCH_CHARACTERS = 200_000
-_MAX_QUIET_SHARE = 0.02  # if more of a sample's tokens are dropped, the user is warned
+_WARNING_SHARE = 0.02  # if more of a sample's tokens are dropped, the user is warned
 
 
 def _measure(
@@ -32,7 +32,8 @@ def _measure(
         for old_ids, new_ids in zip(all_old_ids, all_new_ids, strict=True):
             mapped_ids = [id_map.old_to_new.get(index) for index in old_ids]
             figures["texts"] += 1
-            figures["texts_recut"] += mapped_ids != list(new_ids)
+            if mapped_ids != list(new_ids):
+                figures["texts_recut"] += 1
             figures["before"] += len(old_ids)
             figures["after"] += len(new_ids)
             figures["dropped"] += mapped_ids.count(None)
@@ -54,7 +55,7 @@ def _log_figures(title: str, figures: dict[str, Any], fix: str) -> None:
     )
     if figures["unknown"]:
         message += f" {figures['unknown']:,} more are the unknown token."
-    if dropped_share > _MAX_QUIET_SHARE:
+    if dropped_share > _WARNING_SHARE:
         log.warning("%s The model will read such text worse. %s.", message, fix)
     else:
         log.info("%s", message)

@@ -26,20 +26,26 @@ def _compile_scripts(names: Iterable[str]) -> "regex.Pattern[str]":
     return regex.compile(f"[{classes}]*")
 
 
-def parse_scripts(values: Iterable[str]) -> tuple[str, ...]:
+def _is_script(name: str) -> bool:
     import regex
 
+    if not regex.fullmatch("[a-z_]+", name):
+        return False
+    try:
+        _compile_scripts([name])
+    except regex.error:
+        return False
+    return True
+
+
+def parse_scripts(values: Iterable[str]) -> tuple[str, ...]:
     names = tuple(name.lower() for name in split_at_commas(values))
     for name in names:
-        try:
-            if not regex.fullmatch("[a-z_]+", name):
-                raise regex.error("not a name")
-            _compile_scripts([name])
-        except regex.error:
+        if not _is_script(name):
             raise InputError(
                 f"--keep-script cannot be {name!r}. Use one of Unicode's scripts, such as latin, "
                 "hangul, cyrillic or thai; or hanja or kana."
-            ) from None
+            )
     return names
 
 

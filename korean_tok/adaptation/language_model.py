@@ -9,7 +9,7 @@ from torch.nn import functional
 
 from korean_tok.adaptation import transformers_model
 from korean_tok.adaptation.checkpoint import Checkpoint
-from korean_tok.adaptation.transformers_model import CannotOpenError, Model
+from korean_tok.adaptation.transformers_model import CannotRunError, Model
 from korean_tok.modeling.batches import make_batches
 from korean_tok.modeling.devices import choose_device
 from korean_tok.modeling.streams import Stream
@@ -26,16 +26,20 @@ def check_causal(model: Checkpoint) -> None:
     """Refuse a model that transformers cannot run to predict the next token."""
     try:
         config = transformers_model.load_original_config(model)
-    except CannotOpenError as error:
+    except CannotRunError as error:
         raise InputError(
             f"{model.name} cannot be run here, as {error}. Leave out --text and --tune."
         ) from error
 
     class_name = transformers_model.find_model_class(config).__name__
-    if config.is_encoder_decoder or not class_name.endswith(_CAUSAL_ENDINGS):
+    # BERT and its kin have such a class too, but are decoders only if their config says so.
+    is_encoder = transformers_model.has_masked_lm(config) and not (
+        getattr(config, "is_decoder", False) or getattr(config, "causal", False)
+    )
+    if config.is_encoder_decoder or is_encoder or not class_name.endswith(_CAUSAL_ENDINGS):
         raise InputError(
-            f"--text and --tune need a decoder that predicts the next token, and {model.name} is a "
-            f"{class_name}. Leave them out."
+            f"--text and --tune need a decoder that predicts the next token, and {model.name}, a "
+            f"{class_name}, is not one. Leave them out."
         )
 
 
@@ -43,7 +47,13 @@ def load_model(folder: Path) -> Model:
     """Load a model with its weights frozen: in its own precision on CUDA, and else in float32."""
     device = choose_device()
     dtype = "auto" if device.type == "cuda" else torch.float32
-    model, _ = transformers_model.load_model(folder, transformers_model.load_config(folder), dtype)
+    config = transformers_model.load_config(folder)
+    model, missing_weights = transformers_model.load_pretrained(folder, config, dtype)
+    if missing_weights:  # transformers has filled them at random
+        raise InputError(
+            f"the model's files lack {min(missing_weights)}, so it cannot be run. Leave out --text "
+            "and --tune."
+        )
     return model.to(device)
 
 

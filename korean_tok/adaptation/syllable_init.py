@@ -42,7 +42,7 @@ _WIDE_CHARACTER = re.compile("[\u0800-\uffff]")  # three bytes long, as a syllab
 
 
 class _Shift(NamedTuple):
-    """How far a continuation moves in each direction. Each starts at the mean row."""
+    """How far a continuation moves in each direction. Each is measured from the mean row."""
 
     continuation: float  # to the mean of the continuations
     discriminant: float  # the direction that best tells them from all other tokens
@@ -50,7 +50,8 @@ class _Shift(NamedTuple):
     whole: float  # to the mean of the whole characters
 
 
-# These were searched for by sampling: the first on SmolLM2, and the second on GPT-2.
+# These come from a search for the fewest broken characters in generated text: the first on SmolLM2,
+# and the second on GPT-2.
 _SHIFT_TO_SYLLABLES = _Shift(continuation=-0.45, discriminant=-0.4, lead=0, whole=0.35)
 # Where the old vocabulary has not one syllable, other wide characters stand in for them.
 _SHIFT_TO_WIDE_CHARACTERS = _Shift(continuation=-0.5, discriminant=-0.25, lead=-0.25, whole=1.7)

@@ -14,8 +14,8 @@ Config = Any  # a transformers.PreTrainedConfig
 Model = Any  # a transformers.PreTrainedModel, whose attributes vary with the architecture
 
 
-class CannotOpenError(Exception):
-    """transformers cannot open a model here. The message is a clause that says why."""
+class CannotRunError(Exception):
+    """A model, or a check of it, cannot be run here. The message is a clause that says why."""
 
 
 def describe_error(error: Exception) -> str:
@@ -49,17 +49,17 @@ def load_config(folder: Path) -> Config:
 
 
 def load_original_config(model: Checkpoint) -> Config:
-    """Return the config as transformers reads it, with its defaults, or raise `CannotOpenError`."""
+    """Return the config as transformers reads it, with its defaults, or raise `CannotRunError`."""
     if not model.model_type:
-        raise CannotOpenError("its config names no model_type")
+        raise CannotRunError("its config names no model_type")
     try:
         return load_config(model.folder)
     except InputError as error:  # from `require`
-        raise CannotOpenError("the transformers extra is not installed") from error
+        raise CannotRunError("the transformers extra is not installed") from error
     except Exception as error:  # each architecture fails in its own way
         if "auto_map" in model.config:
-            raise CannotOpenError("it needs its own code, which is never run") from error
-        raise CannotOpenError(
+            raise CannotRunError("it needs its own code, which is never run") from error
+        raise CannotRunError(
             f"transformers cannot read its config ({describe_error(error)})"
         ) from error
 
@@ -79,7 +79,11 @@ def find_model_class(config: Config) -> Any:
     return transformers.MODEL_MAPPING[type(config)]
 
 
-def load_model(folder: Path, config: Config, dtype: Any) -> tuple[Model, set[str]]:
+def has_masked_lm(config: Config) -> bool:
+    return type(config) in require("transformers", "transformers").MODEL_FOR_MASKED_LM_MAPPING
+
+
+def load_pretrained(folder: Path, config: Config, dtype: Any) -> tuple[Model, set[str]]:
     """Return the model, frozen, and the names of any weights that the folder lacks."""
     with silence_transformers():
         model, report = find_model_class(config).from_pretrained(

@@ -14,6 +14,7 @@ from itertools import chain, count
 from korean_tok.adaptation import continued_bpe, missing_characters
 from korean_tok.adaptation.continued_bpe import ExtensionPlan
 from korean_tok.support import hangul
+from korean_tok.support.errors import InputError
 from korean_tok.tokenizer.formats.stock import StockTokenizer
 from korean_tok.tokenizer.load_checks import takes_syllables_apart
 from korean_tok.tokenizer.token import index_by_raw
@@ -24,6 +25,13 @@ _WORD = r"[^\s\p{P}\p{Han}$+<=>^`|~]+"
 _UNUSED_SLOT = re.compile(r"\[unused\d+\]")
 
 
+def _spell(base: StockTokenizer, text: str) -> str:
+    """Return a text as the vocabulary writes it."""
+    if text.startswith(" "):
+        return text[1:]
+    return f"{base.model['continuing_subword_prefix']}{text}"
+
+
 def _add_tokens(base: StockTokenizer, texts: Sequence[str]) -> StockTokenizer:
     """Return `base` with a token for each text: in its unused slots first, and then at its end."""
     unused_ids = [
@@ -32,13 +40,12 @@ def _add_tokens(base: StockTokenizer, texts: Sequence[str]) -> StockTokenizer:
         if _UNUSED_SLOT.fullmatch(base.tokens[index].raw)
     ]
     free_ids = chain(unused_ids, count(max(base.tokens) + 1))
-    prefix = base.model["continuing_subword_prefix"]
 
     vocab = index_by_raw(base.tokens)
     for text, index in zip(texts, free_ids, strict=False):
         if index in base.tokens:
             del vocab[base.tokens[index].raw]
-        vocab[text[1:] if text.startswith(" ") else prefix + text] = index
+        vocab[_spell(base, text)] = index
     return base.with_model(vocab=vocab)
 
 
@@ -52,7 +59,7 @@ def _count_characters(chunks: TextRows) -> dict[str, float]:
     for word, word_count in zip(chunks.texts(), chunks.counts.tolist(), strict=True):
         counts[word[0]] -= word_count
         counts[f" {word[0]}"] += word_count
-    return dict(+counts)  # the plus drops those that came to 0
+    return {character: total for character, total in counts.items() if total > 0}
 
 
 def _learn_texts(
@@ -83,5 +90,11 @@ def extend_wordpiece(base: StockTokenizer, words: TextRows, plan: ExtensionPlan)
     composing_base = StockTokenizer(base.document | {"normalizer": normalizer}, base.name)
     initials = {hangul.decompose(syllable)[0] for syllable in hangul.list_syllables()}
     every_jamo = [*hangul.JAMO, *(f" {initial}" for initial in sorted(initials))]
+    missing_count = sum(_spell(base, jamo) not in base.vocab for jamo in every_jamo)
+    if missing_count > plan.token_count:
+        raise InputError(
+            f"{base.name} reads syllables as jamo, and first needs {missing_count} tokens for the "
+            f"jamo that it lacks. Pass --add {missing_count} or more."
+        )
     texts = _learn_texts(composing_base, words, plan, every_jamo)
     return _add_tokens(base, [hangul.decompose(text) for text in texts])

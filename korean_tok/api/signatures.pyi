@@ -69,8 +69,8 @@ def adapt(
             it.
         embedding_init (Literal["syllables", "pieces"], default "syllables"):
             How a new token's rows start. pieces blends the rows of the old tokens that
-            spell it. syllables, the default, also keeps the model from writing broken
-            characters.
+            spell it. syllables, the default, also keeps them unlike the bytes that continue
+            a character, so that the model writes fewer broken ones.
         check (bool, default True):
             Open the result in transformers, and write nothing unless its ids and its
             outputs are right. This is on by default, as far as transformers and torch are
@@ -88,8 +88,8 @@ def adapt(
         tune_size (int | float | str, optional):
             How much of `tune` to train on, in bytes or as in 4MB, which is the default.
         tune_rate (float, optional):
-            The learning rate for `tune`, as a share of a weight's usual size; by default,
-            0.02 for distill and 0.04 for next-token.
+            The learning rate for `tune`, as a share of the rows' standard deviation; by
+            default, 0.02 for distill and 0.04 for next-token.
         offline (bool, default False):
             Download nothing: use only what is on this machine, and refuse URLs.
 

@@ -34,7 +34,9 @@ def command(
     if passed:
         terminal.print_notice(f"Checked in transformers: {'; '.join(passed)}.")
     if rows["new"] and "tuned" not in record:
-        terminal.print_notice("The new rows are untrained. Pass --tune, or train the model next.")
+        terminal.print_notice(
+            "The new rows are untrained. Train the model next or, if it is a decoder, pass --tune."
+        )
     if as_json:
         printing.write_json({"format": 1, **record})
     elif "text" in record:

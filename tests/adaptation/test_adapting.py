@@ -311,11 +311,20 @@ def test_a_new_tokenizer_takes_over_the_models_template_and_length_limit(make_mo
     assert (out / "chat_template.jinja").read_text() == "{{ messages }}</s>"
 
 
+def test_a_processors_template_follows_the_tokenizers(make_model, new, out):
+    folder = make_model()
+    write(folder / "chat_template.json", '{"chat_template": "old"}')
+    new.companions["chat_template.jinja"] = b"new"
+    kt.adapt(folder, new, out)
+    assert read_json(out / "chat_template.json") == {"chat_template": "new"}
+
+
 def test_a_template_that_writes_a_lost_token_is_left_out(make_model, make_bpe, out, caplog):
     folder = make_model()
+    write(folder / "chat_template.json", '{"chat_template": "{{ messages }}</s>"}')
     write(folder / "chat_template.jinja", "{{ messages }}</s>")
     kt.adapt(folder, make_bpe("<end> 학", eos="<end>"), out)
-    assert not (out / "chat_template.jinja").exists()
+    assert not list(out.glob("chat_template.*"))
     assert "lacks its special tokens </s>" in caplog.text
 
 

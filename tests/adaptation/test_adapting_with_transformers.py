@@ -126,7 +126,7 @@ def test_bfloat16_is_rounded_as_torch_rounds():
 @pytest.mark.parametrize(
     ("settings", "message"),
     [
-        ({"architectures": ["BertModel"]}, "is a BertModel"),
+        ({"architectures": ["BertModel"]}, "a BertModel, is not one"),
         ({"model_type": "mine", "auto_map": {"AutoConfig": "a.B"}}, "its own code"),
     ],
 )

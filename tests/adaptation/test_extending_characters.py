@@ -59,7 +59,17 @@ def test_an_uncased_bert_gets_tokens_in_jamo_and_loses_no_syllable(make_bert):
     base = make_bert("[PAD] [UNK] [CLS] [SEP] [MASK] a", is_uncased=True)
     extended = kt.extend(base, texts=["학교 학교"], add=86 + 3)  # every jamo, in its forms
     assert len(extended.encode("학교")) == 1
-    assert 1 not in extended.encode("뷁 똠얌꿍 학굔")
+    assert "[UNK]" not in extended.tokenize("뷁 똠얌꿍 학굔").tokens
+    with pytest.raises(kt.InputError, match="Pass --add 86 or more"):
+        kt.extend(base, texts=["학교 학교"], add=85)
+
+
+@pytest.mark.parametrize("is_uncased", [False, True])
+def test_a_wordpiece_learns_lone_letters_and_obeys_exclusions(make_bert, is_uncased):
+    base = make_bert(is_uncased=is_uncased)
+    options = {"jamo": True, "exclude": ["책방"], "add": 94 if is_uncased else 8}
+    extended = kt.extend(base, texts=["ㅋㅋㅋ 책방 학교에 학교에 ㅋㅋㅋ 책방"], **options)
+    assert [len(extended.encode(word)) for word in ("ㅋㅋㅋ", "책방", "학교에")] == [1, 2, 1]
 
 
 def test_a_bpe_like_kogpt2s_gains_syllables_and_merges(kogpt2):

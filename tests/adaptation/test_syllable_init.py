@@ -25,8 +25,8 @@ def make_rows(kind, new_id):
 
 @pytest.mark.parametrize("kind", [TensorKind.TIED, TensorKind.OUTPUT])
 def test_a_row_that_scores_is_less_like_a_continuation_than_the_mean_is(kind):
-    row, _ = make_rows(kind, SYLLABLE)
-    assert row[0] < MATRIX[:, 0].mean()
+    row, plain_row = make_rows(kind, SYLLABLE)
+    assert row[0] < min(MATRIX[:, 0].mean(), plain_row[0])
 
 
 def test_a_tied_row_is_moved_towards_the_whole_syllables():
@@ -49,9 +49,9 @@ def test_an_input_row_and_a_token_of_whole_pieces_start_as_by_pieces(kind, new_i
 
 
 def test_the_discriminant_leans_to_where_the_rows_vary_least():
-    # The columns' sums of squares are 18 and 2, and the ridge adds 0.3 * 10 to each. So (1, 1)
-    # becomes (1/21, 1/5), at its old length.
-    matrix = np.array([[3, 0], [-3, 0], [0, 1], [0, -1]], np.float32)
-    discriminant = _find_discriminant(matrix, np.zeros(2), np.ones(2))
+    # About the mean, the columns' sums of squares are 18 and 2. The ridge adds 0.3 * 10 to each.
+    # So (1, 1) becomes (1/21, 1/5), at its old length.
+    matrix = np.array([[4, 1], [-2, 1], [1, 2], [1, 0]], np.float32)
+    discriminant = _find_discriminant(matrix, mean=np.ones(2), direction=np.ones(2))
     assert discriminant == pytest.approx(np.array([5, 21]) * np.sqrt(2 / (5**2 + 21**2)))
-    assert matrix[0, 0] == 3
+    assert matrix[0, 0] == 4  # the mean was taken from a copy

@@ -6,13 +6,14 @@ import math
 import pytest
 import torch
 from support import SAMPLE, write
-from tiny_models import load_weights, read_json, save_model
+from tiny_models import load_weights, read_json, save_model, update_json
 
 import korean_tok as kt
 from korean_tok.adaptation import generation, language_model
+from korean_tok.adaptation.embedding_init import PiecesInit
 from korean_tok.adaptation.id_map import IdMap
-from korean_tok.adaptation.tuning import distillation, loop
-from korean_tok.adaptation.tuning.old_contexts import OldContexts
+from korean_tok.adaptation.tuning import distillation, kl_penalty, loop
+from korean_tok.adaptation.tuning.kl_penalty import KlPenalty
 from korean_tok.adaptation.vocab_tensors import TensorKind
 from korean_tok.modeling import checkpoints
 from korean_tok.modeling.streams import Stream
@@ -31,7 +32,7 @@ NEW_SIZE = 411  # of the fixture extended_bpe
 def test_tuning_moves_only_the_new_rows_and_lowers_the_bits(
     english_bpe, extended_bpe, cli, tmp_path, kind, tied, method
 ):
-    original = save_model(tmp_path / "m", english_bpe, kind, tie_word_embeddings=tied)
+    save_model(tmp_path / "m", english_bpe, kind, tie_word_embeddings=tied)
     extended_bpe.save("t")
     write(tmp_path / "test.txt", SAMPLE[0])
     write(tmp_path / "tune.txt", "\n".join(SAMPLE * 9))
@@ -54,13 +55,18 @@ def test_tuning_moves_only_the_new_rows_and_lowers_the_bits(
         assert torch.equal(after[:OLD_SIZE], before[:OLD_SIZE])
         assert torch.equal(after, before) != has_new_rows
 
-    # The figure before adapting is the model's own loss, on the text between two EOS tokens.
+
+def test_bits_per_byte_is_the_models_own_loss_between_two_eos_tokens(
+    english_bpe, extended_bpe, tmp_path
+):
+    original = save_model(tmp_path / "m", english_bpe)
+    record = kt.adapt(tmp_path / "m", extended_bpe, tmp_path / "out", texts=SAMPLE[:1])
     text_ids = english_bpe.encode(SAMPLE[0])
     ids = torch.tensor([[2, *text_ids, 2]])
     bits = original(ids, labels=ids).loss.item() * (len(text_ids) + 1) / math.log(2)
-    assert untuned["before"]["tokens"] == len(text_ids)
+    assert record["text"]["before"]["tokens"] == len(text_ids)
     expected = bits / (len(SAMPLE[0].encode()) + 1)
-    assert untuned["before"]["bits_per_byte"] == pytest.approx(expected, rel=1e-4)
+    assert record["text"]["before"]["bits_per_byte"] == pytest.approx(expected, rel=1e-4)
 
 
 @pytest.mark.parametrize("method", ["distill", "next-token"])
@@ -70,7 +76,7 @@ def test_a_stopped_run_resumes_to_the_same_weights(
     save_model(tmp_path / "m", english_bpe)
     train_step = loop.train_step
 
-    def stop_at_the_third_step(losses, tokens, optimizers, step, step_count):
+    def stop_after_three_steps(losses, tokens, optimizers, step, step_count):
         if step == 3:
             raise KeyboardInterrupt
         train_step(losses, tokens, optimizers, step, step_count)
@@ -83,7 +89,7 @@ def test_a_stopped_run_resumes_to_the_same_weights(
     uninterrupted = tune("whole")
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
         patch.setattr(checkpoints, "CHECKPOINT_SECONDS", -1)
-        patch.setattr(loop, "train_step", stop_at_the_third_step)
+        patch.setattr(loop, "train_step", stop_after_three_steps)
         tune("resumed")
     assert not (tmp_path / "resumed").exists()
 
@@ -133,9 +139,55 @@ def test_new_tokens_pay_for_their_share_where_the_original_would_begin_none(engl
     model = save_model(tmp_path / "m", english_bpe)
     model.lm_head.weight.data[:] = 0
     ten_new_rows = {TensorKind.TIED: torch.zeros(10, 16)}
-    losses = OldContexts(model, [[5, 6, 7]], [8, 9]).compute_losses(ten_new_rows, step=0)
+    losses = KlPenalty(model, [[5, 6, 7]], [8, 9]).compute_losses(ten_new_rows, step=0)
     assert losses.tolist() == pytest.approx([math.log(300 / 290)] * 3, rel=1e-4)
-    assert len(OldContexts(model, [[5, 6, 7]], [8, 9, 10]).compute_losses(ten_new_rows, 0)) == 0
+    assert len(KlPenalty(model, [[5, 6, 7]], [8, 9, 10]).compute_losses(ten_new_rows, 0)) == 0
+
+
+@pytest.mark.parametrize(
+    ("kind", "settings"),
+    [("Granite", {"logits_scaling": 0.02}), ("Gemma2", {"final_logit_softcapping": 0.05})],
+)
+def test_the_penalty_follows_a_model_that_scales_or_caps_its_logits(
+    english_bpe, tmp_path, monkeypatch, kind, settings
+):
+    # A copy of an old row adds that token's probability to the softmax's sum once more.
+    monkeypatch.setattr(kl_penalty, "_MAX_CHANCE", 1)
+    model = save_model(tmp_path / "m", english_bpe, kind, num_key_value_heads=2, **settings)
+    copied_row = {TensorKind.OUTPUT: model.lm_head.weight[5:6]}
+    (loss,) = KlPenalty(model, [[5]], [8]).compute_losses(copied_row, step=0).tolist()
+    chance = model(torch.tensor([[5]])).logits.softmax(-1)[0, 0, 5].item()
+    assert loss == pytest.approx(math.log1p(chance), rel=1e-4)
+
+
+def test_an_encoder_is_not_scored_whatever_its_class_is_called(english_bpe, extended_bpe, tmp_path):
+    save_model(tmp_path / "m", english_bpe, "Bert", head="LMHeadModel")
+    with pytest.raises(kt.InputError, match="a BertLMHeadModel, is not one"):
+        kt.adapt(tmp_path / "m", extended_bpe, tmp_path / "out", texts=SAMPLE[:1])
+
+
+def test_a_model_that_lacks_weights_is_not_scored(english_bpe, extended_bpe, tmp_path):
+    save_model(tmp_path / "m", english_bpe)
+    update_json(tmp_path / "m/config.json", num_hidden_layers=2)
+    with pytest.raises(kt.InputError, match=r"files lack model\.layers\.1"):
+        kt.adapt(tmp_path / "m", extended_bpe, tmp_path / "out", texts=SAMPLE[:1])
+
+
+def test_a_tune_size_of_zero_is_not_the_default(english_bpe, extended_bpe, tmp_path):
+    save_model(tmp_path / "m", english_bpe)
+    with pytest.raises(kt.InputError, match="no text that fits --tune-size"):
+        kt.adapt(tmp_path / "m", extended_bpe, tmp_path / "out", tune_texts=SAMPLE, tune_size=0)
+
+
+def test_the_pieces_start_is_what_its_flag_writes(english_bpe, extended_bpe, tmp_path):
+    head = save_model(tmp_path / "m", english_bpe).lm_head.weight.detach().numpy()
+    pieces = IdMap.build(english_bpe, extended_bpe).pieces
+    init = PiecesInit(head, TensorKind.OUTPUT, pieces)
+    expected = torch.stack([torch.from_numpy(init.make_row(index)).float() for index in pieces])
+    for name in ("pieces", "syllables"):
+        kt.adapt(tmp_path / "m", extended_bpe, tmp_path / name, embedding_init=name, check=False)
+        written = load_weights(tmp_path / name)["lm_head.weight"][OLD_SIZE:]
+        assert torch.allclose(written, expected) == (name == "pieces")
 
 
 def test_a_vocabulary_trained_from_nothing_is_tuned(english_bpe, counts, tmp_path):
@@ -172,7 +224,7 @@ def test_a_sample_is_broken_unless_it_is_only_cut_short(english_bpe, tmp_path, m
     written = [[lead, middle, last, lead], [lead, lead, middle, last], [last]]
     monkeypatch.setattr(generation, "sample_ids", lambda *arguments: written)
     figures = generation.measure_samples(
-        save_model(tmp_path / "m", english_bpe), english_bpe, "가나다"
+        save_model(tmp_path / "m", english_bpe), english_bpe, ["가", "나", "다"]
     )
     assert [example["text"] for example in figures["examples"]] == ["학", "\ufffd학", "\ufffd"]
     assert (figures["broken_samples"], figures["bytes_per_generated_token"]) == (2, 1)

@@ -177,6 +177,14 @@ def test_ids_under_other_keys_are_renumbered(base, pruned, adapt, tmp_path):
     assert read_json(tmp_path / "out/video_preprocessor_config.json") == video
 
 
+def test_a_classifiers_labels_are_not_taken_for_token_ids(base, pruned, adapt, tmp_path):
+    labels = {"O": 0, "tax_id": base.role_ids()["eos"]}
+    save_model(tmp_path / "m", base)
+    update_json(tmp_path / "m/config.json", label2id=labels)
+    adapt(pruned)
+    assert read_json(tmp_path / "out/config.json")["label2id"] == labels
+
+
 def test_a_setting_that_may_be_a_stale_id_is_refused(base, pruned, refuse, tmp_path):
     save_model(tmp_path / "m", base, image_token_offset=base.matched_whole()["<image>"])
     refuse(pruned, r"image_token_offset is \d+, the old id of <image>")

@@ -6,11 +6,11 @@ Its loss has three parts.
    old pieces, and will do both. So a few tokens are split. The target before the first piece is
    still the whole token, which teaches the model to prefer that. The later targets are the
    pieces, which teaches it to finish what it has begun.
-2. Reading as the original does. That model is the teacher, and reads the same text in its own
-   tokens. After 학교, the student's hidden state should point the same way as the teacher's does
-   after the last piece. This is the idea of Token Distillation (arXiv 2505.20133). Only the first
-   layers are compared, where pieces are put together into words, so the teacher costs little.
-3. Writing as the original does wherever no new token belongs. `old_contexts` explains that.
+2. Matching the original's hidden states. That model is the teacher, and reads the same text in its
+   own tokens. After 학교, the student's state should point the same way as the teacher's does after
+   the last piece. This is the idea of Token Distillation (arXiv 2505.20133). One early layer is
+   compared, where pieces have just been put together into words, so the teacher costs little.
+3. Matching its predictions wherever no new token belongs. `kl_penalty` explains that.
 """
 
 import contextlib
@@ -26,8 +26,8 @@ from torch.nn import functional
 from korean_tok.adaptation import generation, language_model
 from korean_tok.adaptation.id_map import IdMap
 from korean_tok.adaptation.transformers_model import Model
+from korean_tok.adaptation.tuning.kl_penalty import KlPenalty
 from korean_tok.adaptation.tuning.next_token import STEP_TOKENS
-from korean_tok.adaptation.tuning.old_contexts import OldContexts
 from korean_tok.adaptation.vocab_tensors import TensorKind
 from korean_tok.modeling.streams import Stream
 from korean_tok.support.errors import InputError
@@ -35,9 +35,9 @@ from korean_tok.support.errors import InputError
 _SPLIT_CHANCE = 0.05  # that a new token is read in its old pieces
 _WINDOW_FILL = 0.875  # the share of a window that a step's tokens fill; pieces may take the rest
 _DISTILLED_LAYER_SHARE = 0.2  # the states are compared after this share of the layers
-_READING_WEIGHT = 3
-_WRITING_WEIGHT = 2
-# The old contexts come from so many windows of the text, and so many samples of the teacher's own.
+_HIDDEN_STATE_WEIGHT = 3
+_KL_WEIGHT = 2
+# The KL penalty uses so many windows of the text, and so many samples that the teacher writes.
 _MAX_OLD_WINDOWS = 16
 _MAX_OWN_SAMPLES = 64
 
@@ -117,7 +117,7 @@ class DistillationObjective:
 
         first_pieces = sorted({pieces[0] for pieces in id_map.pieces.values() if pieces})
         old_texts = self._collect_old_texts(teacher, id_map)
-        self._old_contexts = OldContexts(teacher, old_texts, first_pieces)
+        self._kl_penalty = KlPenalty(teacher, old_texts, first_pieces)
 
     def _collect_old_texts(self, teacher: Model, id_map: IdMap) -> list[list[int]]:
         """Return some of the stream in old ids, and what the teacher writes from random starts."""
@@ -125,7 +125,7 @@ class DistillationObjective:
         windows = [self._spell_for_teacher(self.make_window(step).inputs)[0] for step in steps]
 
         sample_count = min(self.step_count, _MAX_OWN_SAMPLES)
-        old_ids = sorted(id_map.kept.values()) or [0]
+        old_ids = sorted(id_map.old_to_new) or list(id_map.old_tokens)  # if none is kept
         starts = [[index] for index in random.Random(0).choices(old_ids, k=sample_count)]
         samples = generation.sample_ids(teacher, starts, end_id=None)
         return [ids for ids in windows + samples if ids]
@@ -147,7 +147,7 @@ class DistillationObjective:
             else:
                 tokens.append(index)
                 targets.append(index)
-        return _Window(tokens[:-1], targets)
+        return _Window(tokens[:-1], targets)  # the last token is only a target
 
     def _spell_for_teacher(self, inputs: list[int]) -> tuple[list[int], dict[int, int]]:
         """Return as much of a window as fits the context in old ids, and where its tokens end."""
@@ -181,7 +181,7 @@ class DistillationObjective:
         return torch.cat(
             [
                 functional.cross_entropy(logits, targets, reduction="none"),
-                _READING_WEIGHT * self._compare_states(window.inputs, states),
-                _WRITING_WEIGHT * self._old_contexts.compute_losses(self._compute_new_rows(), step),
+                _HIDDEN_STATE_WEIGHT * self._compare_states(window.inputs, states),
+                _KL_WEIGHT * self._kl_penalty.compute_losses(self._compute_new_rows(), step),
             ]
         )

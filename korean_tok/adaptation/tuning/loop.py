@@ -2,13 +2,16 @@
 
 import hashlib
 import time
+from collections.abc import Mapping
 from pathlib import Path
 from typing import NamedTuple
 
+from torch import Tensor
+
 from korean_tok.adaptation import language_model
+from korean_tok.adaptation.adapted_model import AdaptedModel
 from korean_tok.adaptation.checkpoint import Checkpoint
-from korean_tok.adaptation.id_map import IdMap
-from korean_tok.adaptation.transformers_model import Model
+from korean_tok.adaptation.safetensors_file import StoredTensor
 from korean_tok.adaptation.tuning.distillation import DistillationObjective
 from korean_tok.adaptation.tuning.new_rows import NewRowOptimizer, list_shared_offsets
 from korean_tok.adaptation.tuning.next_token import STEP_TOKENS, NextTokenObjective
@@ -19,49 +22,48 @@ from korean_tok.modeling.training_loop import train_step
 from korean_tok.support import files, output_kinds, progress
 from korean_tok.support.errors import KoreanTokError
 from korean_tok.support.version import __version__
-from korean_tok.tokenizer.base import Tokenizer
 
-# A step's losses depend on its number alone, so a checkpoint needs no random state.
+# A step's losses depend on its number alone, so resuming needs no random state.
 _Objective = DistillationObjective | NextTokenObjective
 
 
 class TuningJob(NamedTuple):
-    original: Path  # the folder of the model as it was
-    adapted: Checkpoint  # the untuned model, whose files are changed in place
-    tokenizer: Tokenizer
-    id_map: IdMap
+    adapted: AdaptedModel  # its files are changed in place
     stream: Stream
     method: str
     rate: float
 
 
-def find_checkpoint(job: TuningJob) -> Path:
+def _make_resume_path(job: TuningJob, stored: Checkpoint) -> Path:
     """Return where a run keeps its progress. The name changes whenever the result would."""
     digest = hashlib.sha256(job.stream.ids.tobytes())
-    weights = [output_kinds.hash_file(job.adapted.folder / name) for name in job.adapted.shards]
-    settings = [__version__, job.method, job.rate, job.adapted.config, job.id_map.pieces, weights]
+    weights = [output_kinds.hash_file(stored.folder / name) for name in stored.shards]
+    pieces = job.adapted.id_map.pieces
+    settings = [__version__, job.method, job.rate, stored.config, pieces, weights]
     digest.update(files.dump_json(settings))
     return files.get_cache_folder() / "tuning" / f"{digest.hexdigest()[:32]}.pt"
 
 
-def _prepare(job: TuningJob, model: Model) -> tuple[_Objective, NewRowOptimizer]:
-    new_ids = list(job.id_map.pieces)
+def _prepare(job: TuningJob) -> tuple[_Objective, NewRowOptimizer]:
+    adapted = job.adapted
+    model = language_model.load_model(adapted.folder)
+    new_ids = list(adapted.id_map.pieces)
     if job.method == "next-token":
         optimizer = NewRowOptimizer(model, dict.fromkeys(new_ids, ()), job.rate)
         return NextTokenObjective(model, job.stream), optimizer
 
-    shared = {index: list_shared_offsets(job.tokenizer.tokens[index]) for index in new_ids}
+    shared = {index: list_shared_offsets(adapted.new.tokens[index]) for index in new_ids}
     optimizer = NewRowOptimizer(model, shared, job.rate)
-    teacher = language_model.load_model(job.original)
+    teacher = language_model.load_model(adapted.original.folder)
     objective = DistillationObjective(
-        model, teacher, job.stream, job.id_map, optimizer.compute_rows
+        model, teacher, job.stream, adapted.id_map, optimizer.compute_rows
     )
     return objective, optimizer
 
 
-def _resume(checkpoint: Path, optimizer: NewRowOptimizer) -> int:
+def _resume(resume_file: Path, optimizer: NewRowOptimizer) -> int:
     """Take up a stopped run's state, and return how many steps it had done."""
-    steps_done, saved_offsets, optimizer_state = checkpoints.load_checkpoint(checkpoint)
+    steps_done, saved_offsets, optimizer_state = checkpoints.load_checkpoint(resume_file)
     for offsets, saved in zip(optimizer.offsets, saved_offsets, strict=True):
         offsets.data.copy_(saved)
     optimizer.optimizer.load_state_dict(optimizer_state)
@@ -69,11 +71,11 @@ def _resume(checkpoint: Path, optimizer: NewRowOptimizer) -> int:
     return int(steps_done)
 
 
-def _train(objective: _Objective, optimizer: NewRowOptimizer, checkpoint: Path) -> None:
+def _train(objective: _Objective, optimizer: NewRowOptimizer, resume_file: Path) -> None:
     step_count = objective.step_count
     steps_done = 0
-    if checkpoint.exists():
-        steps_done = _resume(checkpoint, optimizer)
+    if resume_file.exists():
+        steps_done = _resume(resume_file, optimizer)
         progress.log.info("Resumed: %d of %d steps were done.", steps_done, step_count)
 
     last_saved = time.monotonic()
@@ -83,39 +85,42 @@ def _train(objective: _Objective, optimizer: NewRowOptimizer, checkpoint: Path) 
             losses = objective.compute_losses(step)
             train_step([losses], STEP_TOKENS, [optimizer], step, step_count)
             if not all(values.isfinite().all() for values in (losses, *optimizer.offsets)):
-                checkpoint.unlink(missing_ok=True)
+                resume_file.unlink(missing_ok=True)
                 raise KoreanTokError("tuning diverged, so nothing was written. Lower --tune-rate.")
 
             is_due = time.monotonic() - last_saved > checkpoints.CHECKPOINT_SECONDS
             if is_due or step + 1 == step_count:
                 state = [step + 1, optimizer.offsets, optimizer.optimizer.state_dict()]
-                checkpoints.save_checkpoint(checkpoint, state)
+                checkpoints.save_checkpoint(resume_file, state)
                 last_saved = time.monotonic()
             advance(1)
 
 
-def _write_rows(job: TuningJob, optimizer: NewRowOptimizer) -> None:
-    trained = optimizer.compute_rows()
-    for tensor, kind in job.adapted.vocab_tensors.items():
-        if is_per_layer(tensor):  # these rows keep their start
-            continue
-        # The files and transformers may disagree on whether the embeddings are tied.
-        if kind is TensorKind.TIED and kind not in trained:  # equal copies, which it keeps apart
-            kind = TensorKind.OUTPUT if is_head(tensor) else TensorKind.INPUT
-        if kind not in trained:  # two matrices, which it ties
-            kind = TensorKind.TIED
-        rows = trained[kind].detach().cpu().numpy()
-        tensor.overwrite_rows(job.adapted.row_count, job.id_map.pieces, rows)
+def _choose_trained_rows(
+    tensor: StoredTensor, kind: TensorKind, trained: Mapping[TensorKind, Tensor]
+) -> Tensor:
+    """Return the rows for a stored tensor. The files and transformers may disagree on tying."""
+    if kind in trained:
+        return trained[kind]
+    if kind is TensorKind.TIED:  # the files hold two equal matrices, which transformers keeps apart
+        return trained[TensorKind.OUTPUT if is_head(tensor) else TensorKind.INPUT]
+    return trained[TensorKind.TIED]  # the files hold two matrices, which transformers ties
 
 
 def tune_new_rows(job: TuningJob) -> Path:
     """Train the new rows, and write them into the adapted model's files.
 
     Returns:
-        The checkpoint, for the caller to delete once the model is safely in its place.
+        The resume file, for the caller to delete once the model is safely in its place.
     """
-    checkpoint = find_checkpoint(job)
-    objective, optimizer = _prepare(job, language_model.load_model(job.adapted.folder))
-    _train(objective, optimizer, checkpoint)
-    _write_rows(job, optimizer)
-    return checkpoint
+    stored = Checkpoint.open(str(job.adapted.folder))
+    resume_file = _make_resume_path(job, stored)
+    objective, optimizer = _prepare(job)
+    _train(objective, optimizer, resume_file)
+
+    trained = optimizer.compute_rows()
+    for tensor, kind in stored.vocab_tensors.items():
+        if not is_per_layer(tensor):  # those rows are not trained
+            rows = _choose_trained_rows(tensor, kind, trained).detach().cpu().numpy()
+            tensor.overwrite_rows(stored.row_count, job.adapted.id_map.pieces, rows)
+    return resume_file

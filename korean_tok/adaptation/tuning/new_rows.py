@@ -17,7 +17,7 @@ from korean_tok.adaptation.vocab_tensors import TensorKind
 from korean_tok.modeling.training_loop import ScheduledOptimizer
 from korean_tok.tokenizer.token import Token
 
-_SPREAD_STRIDE = 7  # the spread of a matrix's values is measured on one row in so many
+_SAMPLE_STRIDE = 7  # a matrix's standard deviation is measured on one row in so many
 _MAX_LENGTH_CLASS = 4  # characters
 
 
@@ -50,9 +50,9 @@ def _find_matrices(model: Model) -> dict[TensorKind, Tensor]:
     return matrices
 
 
-def _measure_spread(matrix: Tensor) -> float:
-    """Return the usual size of a matrix's values, or 1 if its rows are all the same."""
-    return float(matrix[::_SPREAD_STRIDE].float().std(0).mean()) or 1
+def _measure_deviation(matrix: Tensor) -> float:
+    """Return the mean standard deviation of a matrix's columns, or 1 if all rows are equal."""
+    return float(matrix[::_SAMPLE_STRIDE].float().std(0).mean()) or 1
 
 
 class NewRowOptimizer(ScheduledOptimizer):
@@ -60,7 +60,7 @@ class NewRowOptimizer(ScheduledOptimizer):
 
     Args:
         shared_offsets: For each new id, the names of the offsets that it has beside its own.
-        rate: The peak learning rate, as a share of the usual size of a matrix's values.
+        rate: The peak learning rate, as a share of a matrix's standard deviation.
     """
 
     def __init__(
@@ -84,7 +84,7 @@ class NewRowOptimizer(ScheduledOptimizer):
         ]
 
         # Adam's step is in the weights' own units, which differ by far among models.
-        peak_rates = [rate * _measure_spread(matrix) for matrix in self._matrices.values()]
+        peak_rates = [rate * _measure_deviation(matrix) for matrix in self._matrices.values()]
         groups = [{"params": [offsets]} for offsets in self.offsets]
         super().__init__(torch.optim.Adam(groups, eps=1e-12, fused=True), peak_rates)
         for matrix in self._matrices.values():

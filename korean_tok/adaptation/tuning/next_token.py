@@ -16,12 +16,13 @@ class NextTokenObjective:
         self._model = model
         self._stream = stream
         self._context = language_model.limit_context(model, STEP_TOKENS)
-        self._step_tokens = STEP_TOKENS // self._context * self._context
+        self._step_tokens = STEP_TOKENS - STEP_TOKENS % self._context  # whole windows
         self.step_count = math.ceil(len(stream.ids) / self._step_tokens)
 
     def compute_losses(self, step: int) -> Tensor:
         """Return the loss of each token of a step."""
-        span = range(len(self._stream.ids))[step * self._step_tokens :][: self._step_tokens]
+        start = step * self._step_tokens
+        span = range(start, min(start + self._step_tokens, len(self._stream.ids)))
         (losses,) = language_model.compute_losses(
             self._model, self._stream, span, self._context, STEP_TOKENS
         )

@@ -9,20 +9,21 @@ from pathlib import Path
 from typing import Any
 
 from korean_tok.adaptation import config_ids, transformers_model
+from korean_tok.adaptation.adapted_model import AdaptedModel
 from korean_tok.adaptation.checkpoint import GENERATION_CONFIG
-from korean_tok.adaptation.verify.subject import CheckFailedError, Subject
+from korean_tok.adaptation.verify.failure import CheckFailedError
 from korean_tok.support.files import load_json
 
 # A setting that `config_ids` does not know may still be an id, if it has such a name and holds a
 # special token's id. A small number would too often be that by chance.
 _POSSIBLE_ID_KEY = re.compile(r"(?!(num|max|n)_).*(token|_idx|_index|_offset)")
-_MIN_TELLING_ID = 100
+_MIN_SUSPECT_ID = 100
 
 
 def _flatten(config: Mapping[str, Any], prefix: str) -> Iterator[tuple[str, Any]]:
     """Yield each setting by its dotted path, as in `text_config.eos_token_id`."""
     for key, value in config.items():
-        if isinstance(value, dict) and not config_ids.is_id_key(str(key)):
+        if config_ids.is_nested_config(str(key), value):
             yield from _flatten(value, f"{prefix}{key}.")
         else:
             yield f"{prefix}{key}", value
@@ -37,9 +38,9 @@ def _read_settings(folder: Path) -> dict[str, Any]:
     return settings
 
 
-def _check_ids(subject: Subject, path: str, old_value: Any, new_value: Any) -> None:
+def _check_ids(adapted: AdaptedModel, path: str, old_value: Any, new_value: Any) -> None:
     """Check a setting that is known to hold an id, or several."""
-    old, new, old_to_new = subject.old, subject.new, subject.id_map.old_to_new
+    old, new, old_to_new = adapted.old, adapted.new, adapted.id_map.old_to_new
     key = path.rpartition(".")[2]
     role = config_ids.find_role(key)
     old_ids = config_ids.list_ids(key, old_value)
@@ -61,12 +62,12 @@ def _check_ids(subject: Subject, path: str, old_value: Any, new_value: Any) -> N
             )
 
 
-def _check_not_an_id(subject: Subject, path: str, value: Any) -> None:
+def _check_not_an_id(adapted: AdaptedModel, path: str, value: Any) -> None:
     """Check a setting that was left as it was."""
-    if not isinstance(value, int) or value < _MIN_TELLING_ID:
+    if not isinstance(value, int) or value < _MIN_SUSPECT_ID:
         return
-    token = subject.old.tokens.get(value)
-    has_moved = subject.id_map.old_to_new.get(value) != value
+    token = adapted.old.tokens.get(value)
+    has_moved = adapted.id_map.old_to_new.get(value) != value
     if token and token.kind in ("special", "added") and has_moved:
         raise CheckFailedError(
             f"the model's {path} is {value}, the old id of {token.raw}, and may have to change "
@@ -74,10 +75,10 @@ def _check_not_an_id(subject: Subject, path: str, value: Any) -> None:
         )
 
 
-def check_config_ids(subject: Subject) -> str:
-    old_settings = _read_settings(subject.original.folder)
+def check_config_ids(adapted: AdaptedModel) -> str:
+    old_settings = _read_settings(adapted.original.folder)
     try:
-        new_settings = _read_settings(subject.folder)
+        new_settings = _read_settings(adapted.folder)
     except Exception as error:  # each architecture fails in its own way
         raise CheckFailedError(
             f"transformers cannot read its config ({transformers_model.describe_error(error)}). "
@@ -88,8 +89,8 @@ def check_config_ids(subject: Subject) -> str:
     for path, new_value in new_settings.items():
         key = path.rpartition(".")[2]
         if config_ids.is_id_key(key):
-            _check_ids(subject, path, old_settings.get(path), new_value)
+            _check_ids(adapted, path, old_settings.get(path), new_value)
             id_count += len(config_ids.list_ids(key, new_value))
         elif _POSSIBLE_ID_KEY.fullmatch(key):
-            _check_not_an_id(subject, path, new_value)
-    return f"the configs name the right tokens, by {id_count:,} ids"
+            _check_not_an_id(adapted, path, new_value)
+    return f"the token ids in its configs are right ({id_count:,} checked)"

@@ -4,6 +4,7 @@ The two models are loaded one after the other. Of a large model only the first l
 which is enough: ids are read by the embeddings and the positions, and written by the head.
 """
 
+import contextlib
 import gc
 import random
 from pathlib import Path
@@ -12,12 +13,14 @@ from typing import Any, NamedTuple
 import psutil
 
 from korean_tok.adaptation import transformers_model
-from korean_tok.adaptation.transformers_model import CannotOpenError, Config, describe_error
-from korean_tok.adaptation.verify.subject import CheckFailedError, Subject
+from korean_tok.adaptation.adapted_model import AdaptedModel
+from korean_tok.adaptation.transformers_model import CannotRunError, Config, describe_error
+from korean_tok.adaptation.verify.failure import CheckFailedError
 
 MAX_WHOLE_BYTES = 1_200_000_000  # a larger model is checked on its first layers
 _FIRST_LAYERS = 2
 _MAX_MEMORY_SHARE = 0.5  # of what is free
+_MAX_CONFIG_TO_FILES = 2  # the ratio of their parameter counts
 _TEXT_TOKENS = 24
 _MIN_TOLERANCE = 1e-4  # as a share of the largest output
 
@@ -36,12 +39,12 @@ class _Outputs(NamedTuple):
     values: Any  # a tensor
 
 
-def _make_inputs(subject: Subject) -> tuple[_Inputs, _Inputs]:
+def _make_inputs(adapted: AdaptedModel) -> tuple[_Inputs, _Inputs]:
     """Return the same random tokens in the old ids and in the new."""
-    old, old_to_new = subject.old, subject.id_map.old_to_new
+    old, old_to_new = adapted.old, adapted.id_map.old_to_new
     kept_ids = [index for index in old.ids_of_kind("text", "byte") if index in old_to_new]
     if not kept_ids:
-        raise CannotOpenError("the two vocabularies have no token in common")
+        raise CannotRunError("the two vocabularies have no token in common")
     roles = {role: index for role, index in old.role_ids().items() if index in old_to_new}
     text = random.Random(0).choices(kept_ids, k=_TEXT_TOKENS)
     if "eos" in roles:  # some models take their result from the place of this token
@@ -71,20 +74,20 @@ def _cut_to_first_layers(config: Config) -> None:
                 setattr(part, key, min(value, _FIRST_LAYERS))
 
 
-def _load_config(folder: Path, is_whole: bool) -> Config:
+def _load_config(folder: Path, *, is_whole: bool) -> Config:
     config = transformers_model.load_config(folder)
     if not is_whole:
         _cut_to_first_layers(config)
     return config
 
 
-def _compute_outputs(folder: Path, inputs: _Inputs, is_whole: bool) -> _Outputs:
+def _compute_outputs(folder: Path, inputs: _Inputs, *, is_whole: bool) -> _Outputs:
     """Load the model in `folder`, and run it."""
     import torch
 
-    config = _load_config(folder, is_whole)
+    config = _load_config(folder, is_whole=is_whole)
     with torch.random.fork_rng(devices=[]), torch.no_grad():
-        model, missing_weights = transformers_model.load_model(folder, config, "auto")
+        model, missing_weights = transformers_model.load_pretrained(folder, config, "auto")
         if missing_weights:
             raise ValueError(f"its files lack {min(missing_weights)}")
 
@@ -105,47 +108,50 @@ def _compute_outputs(folder: Path, inputs: _Inputs, is_whole: bool) -> _Outputs:
     return _Outputs(name, values)
 
 
-def _check_loadable(subject: Subject, is_whole: bool) -> None:
+def _check_loadable(adapted: AdaptedModel, *, is_whole: bool) -> None:
     """Size the model up without loading it, since a lack of memory may end the whole process."""
     import torch
 
-    config = _load_config(subject.original.folder, is_whole)
+    config = _load_config(adapted.original.folder, is_whole=is_whole)
     with torch.device("meta"), transformers_model.silence_transformers():
         parameter_count = transformers_model.find_model_class(config)(config).num_parameters()
-    share = parameter_count / subject.original.parameter_count
-    if share > 2:
+    share = parameter_count / adapted.original.parameter_count
+    if share > _MAX_CONFIG_TO_FILES:
         raise ValueError("its config describes a far larger model than its files hold")
-    needed_bytes = share * subject.original.byte_count
+    needed_bytes = share * adapted.original.byte_count
     if needed_bytes > _MAX_MEMORY_SHARE * psutil.virtual_memory().available:
         raise MemoryError(f"it takes {needed_bytes / 1e9:.1f} GB, over half of what is free")
 
 
-def _run_original(subject: Subject, inputs: _Inputs) -> tuple[_Outputs, bool]:
+def _run_original(adapted: AdaptedModel, inputs: _Inputs) -> tuple[_Outputs, bool]:
     """Return the original's outputs, and whether they are those of the whole model."""
-    # A few architectures cannot be cut short. Those are loaded whole, if they fit.
-    ways = [True] if subject.original.byte_count <= MAX_WHOLE_BYTES else [False, True]
-    reason = ""
-    for is_whole in ways:
-        try:
-            _check_loadable(subject, is_whole)
-            return _compute_outputs(subject.original.folder, inputs, is_whole), is_whole
-        except Exception as error:  # each architecture fails in its own way
-            reason = describe_error(error)
-    raise CannotOpenError(f"the original does not run here on text alone ({reason})")
+    is_large = adapted.original.byte_count > MAX_WHOLE_BYTES
+    if is_large:
+        # A few architectures cannot be cut short. Those are loaded whole below, if they fit.
+        with contextlib.suppress(Exception):
+            _check_loadable(adapted, is_whole=False)
+            return _compute_outputs(adapted.original.folder, inputs, is_whole=False), False
+    try:
+        _check_loadable(adapted, is_whole=True)
+        return _compute_outputs(adapted.original.folder, inputs, is_whole=True), True
+    except Exception as error:  # each architecture fails in its own way
+        raise CannotRunError(
+            f"the original does not run here on text alone ({describe_error(error)})"
+        ) from error
 
 
-def check_outputs(subject: Subject) -> str:
+def check_outputs(adapted: AdaptedModel) -> str:
     try:
         import torch
     except ImportError as error:
-        raise CannotOpenError("torch is not installed") from error
+        raise CannotRunError("torch is not installed") from error
 
-    old_inputs, new_inputs = _make_inputs(subject)
-    old_outputs, is_whole = _run_original(subject, old_inputs)
+    old_inputs, new_inputs = _make_inputs(adapted)
+    old_outputs, is_whole = _run_original(adapted, old_inputs)
     if not old_outputs.values.isfinite().all():
-        raise CannotOpenError("the original's own outputs are not finite")
+        raise CannotRunError("the original's own outputs are not finite")
     try:
-        new_outputs = _compute_outputs(subject.folder, new_inputs, is_whole)
+        new_outputs = _compute_outputs(adapted.folder, new_inputs, is_whole=is_whole)
     except Exception as error:
         raise CheckFailedError(
             f"the original runs in transformers, and the result does not ({describe_error(error)})."
@@ -153,10 +159,10 @@ def check_outputs(subject: Subject) -> str:
         ) from error
 
     old_values, new_values = old_outputs.values.double(), new_outputs.values.double()
-    if "logits" in old_outputs.name and old_values.shape[-1] == subject.original.row_count:
+    if "logits" in old_outputs.name and old_values.shape[-1] == adapted.original.row_count:
         # Only the kept tokens' columns can be compared, and only their differences matter.
-        old_values = old_values[..., list(subject.id_map.kept.values())]
-        new_values = new_values[..., list(subject.id_map.kept)]
+        old_values = old_values[..., list(adapted.id_map.kept.values())]
+        new_values = new_values[..., list(adapted.id_map.kept)]
         old_values = old_values - old_values.mean(-1, keepdim=True)
         new_values = new_values - new_values.mean(-1, keepdim=True)
 

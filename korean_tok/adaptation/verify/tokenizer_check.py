@@ -8,13 +8,14 @@ import json
 from pathlib import Path
 from typing import Any
 
+from korean_tok.adaptation.adapted_model import AdaptedModel
 from korean_tok.adaptation.known_limits import advise_bpe_with_pattern
 from korean_tok.adaptation.transformers_model import (
-    CannotOpenError,
+    CannotRunError,
     describe_error,
     silence_transformers,
 )
-from korean_tok.adaptation.verify.subject import CheckFailedError, Subject
+from korean_tok.adaptation.verify.failure import CheckFailedError
 from korean_tok.support.shipped import read_english_lines, read_sample_lines
 from korean_tok.tokenizer.base import Family
 from korean_tok.tokenizer.formats.stock import StockTokenizer
@@ -51,24 +52,24 @@ def _advise(auto_tokenizer: Any, new: StockTokenizer) -> str:
     )
 
 
-def check_tokenizer(subject: Subject) -> str:
-    new = subject.new
+def check_tokenizer(adapted: AdaptedModel) -> str:
+    new = adapted.new
     texts = _list_texts(new)
     try:
-        auto_tokenizer = _load_auto_tokenizer(subject.folder)
+        auto_tokenizer = _load_auto_tokenizer(adapted.folder)
         with silence_transformers():
             all_their_ids = auto_tokenizer(texts, add_special_tokens=False)["input_ids"]
     except Exception as error:  # each class fails in its own way
         try:
             with silence_transformers():
-                _load_auto_tokenizer(subject.original.folder)(texts)
+                _load_auto_tokenizer(adapted.original.folder)(texts)
         except Exception:
-            raise CannotOpenError(
+            raise CannotRunError(
                 f"AutoTokenizer cannot run the original either ({describe_error(error)})"
             ) from error
         raise CheckFailedError(
             f"AutoTokenizer cannot run it ({describe_error(error)}). Beside this model it needs a "
-            f"{subject.old.algorithm}. Extend or prune the model's own tokenizer."
+            f"{adapted.old.algorithm}. Extend or prune the model's own tokenizer."
         ) from error
 
     class_name = type(auto_tokenizer).__name__

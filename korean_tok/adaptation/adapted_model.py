@@ -1,4 +1,4 @@
-"""What every check is given, and how one fails."""
+"""A model that has just been written, as checking, scoring and tuning are given it."""
 
 from pathlib import Path
 from typing import NamedTuple
@@ -9,13 +9,9 @@ from korean_tok.tokenizer.base import Tokenizer
 from korean_tok.tokenizer.formats.stock import StockTokenizer
 
 
-class Subject(NamedTuple):
+class AdaptedModel(NamedTuple):
+    folder: Path  # a temporary one, until every step has succeeded
     original: Checkpoint
-    folder: Path  # of the adapted model
     old: Tokenizer
     new: StockTokenizer
     id_map: IdMap
-
-
-class CheckFailedError(Exception):
-    """The adapted model is wrong. The message says how, and then what the user can do."""
