@@ -215,7 +215,7 @@ def test_an_id_that_is_left_to_its_default_is_renumbered(base, counts, adapt, tm
     assert read_json(tmp_path / "out/config.json")["bos_token_id"] == 2
 
 
-def test_gemma_3_with_a_default_size_is_adapted_and_scored(base, extended, tmp_path):
+def test_gemma_3_with_a_default_size_is_adapted_tuned_and_scored(base, extended, tmp_path):
     vision = make_settings(base, image_size=8, patch_size=4)
     vision = {
         key: value for key, value in vision.items() if "vocab" not in key and "_id" not in key
@@ -225,8 +225,9 @@ def test_gemma_3_with_a_default_size_is_adapted_and_scored(base, extended, tmp_p
     )
     model = transformers.Gemma3ForConditionalGeneration(config)
     save_with_tokenizer(tmp_path / "m", model, base)
-    record = kt.adapt(tmp_path / "m", extended, tmp_path / "scored", texts=SAMPLE[:1])
-    assert record["text"]["after"]["bits_per_byte"] > 0
+    options = {"texts": SAMPLE[:1], "tune_texts": SAMPLE, "tune_rate": 0.3}
+    record = kt.adapt(tmp_path / "m", extended, tmp_path / "scored", **options)
+    assert record["text"]["after"]["bits_per_byte"] < record["text"]["untuned"]["bits_per_byte"]
     assert all(check["passed"] for check in record["checks"])
 
     # The real config says no size, as 262,208 is the default. The output must say its own.
