@@ -106,7 +106,8 @@ def extended_model(llama_tokenize, converter, work):
     from transformers import AutoModelForCausalLM, AutoTokenizer
 
     name, corpus = "HuggingFaceTB/SmolLM2-135M-Instruct", data_folder() / "dev"
-    kt.adapt(name, kt.extend(name, corpus, add=2000, jamo=True), work / "smol-ko")
+    extended = kt.extend(name, corpus, add=2000, jamo=True)
+    kt.adapt(name, extended, work / "smol-ko", tune=corpus, tune_size="20KB")
     page = (ROOT / "docs/adapting.md").read_text("utf-8")
     convert, generate = re.search(r"(?s)```sh notest\n(.*?)```", page)[1].splitlines()
     run(sys.executable, converter, *shlex.split(convert)[2:], cwd=work)
@@ -120,7 +121,7 @@ def extended_model(llama_tokenize, converter, work):
     program = llama_tokenize.with_name("llama-completion")
     generated = output_of(program, *shlex.split(generate)[1:], cwd=work).strip()
     model = AutoModelForCausalLM.from_pretrained(work / "smol-ko", dtype="float32")
-    prompt = tokenizer("이 영화는", return_tensors="pt")
+    prompt = tokenizer("이 영화는 정말", return_tensors="pt")
     (ids,) = model.generate(**prompt, max_new_tokens=12, do_sample=False).tolist()
     assert generated == tokenizer.decode(ids).strip(), (generated, tokenizer.decode(ids))
     assert max(ids[-12:]) >= kt.load(name).vocab_size, "it wrote no new token"

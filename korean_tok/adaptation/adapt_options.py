@@ -55,8 +55,8 @@ class PruneOptions:
     keep_script: tuple[str, ...] = option(
         (),
         "NAME",
-        "Keep every token of these scripts, such as latin,hangul,hanja, with all digits and "
-        "symbols. Text in them is then cut as before. May repeat.",
+        "Keep every token of these scripts, such as latin,hangul,hanja, with the shared digits "
+        "and symbols. Text in them is then cut as before. May repeat.",
         parse=parse_scripts,
     )
     held_out: tuple[str, ...] = option(

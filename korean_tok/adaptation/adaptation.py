@@ -28,6 +28,8 @@ from korean_tok.tokenizer import auto_tokenizer, folder
 from korean_tok.tokenizer.base import Tokenizer
 from korean_tok.tokenizer.formats.llama_style import convert_for_transformers
 
+_WARNING_LOSS_RISE = 0.05  # from the original to the tuned model
+
 
 class AdaptCorpora(NamedTuple):
     test: Corpus  # of --text
@@ -110,13 +112,22 @@ def _score_untuned(adapted: AdaptedModel, texts: list[str]) -> dict[str, Any]:
 
 
 def _score_tuned(
-    adapted: AdaptedModel, texts: list[str], untuned: dict[str, Any]
+    adapted: AdaptedModel, texts: list[str], earlier: dict[str, Any]
 ) -> dict[str, Any]:
+    """Return the tuned model's figures, and warn if they are poor beside the `earlier` ones."""
     from korean_tok.adaptation.scoring import Scorer
 
     tuned = Scorer(adapted.old, texts).score(adapted.folder, adapted.new)
-    if untuned["bits_per_byte"] and tuned["bits_per_byte"] > untuned["bits_per_byte"]:
+    bits = tuned["bits_per_byte"]
+    original_bits = earlier["before"]["bits_per_byte"]
+    if bits and bits > earlier["untuned"]["bits_per_byte"]:
         log.warning("Tuning made the model worse on --text. Give more text, or lower --tune-rate.")
+    elif bits and original_bits and bits > (1 + _WARNING_LOSS_RISE) * original_bits:
+        log.warning(
+            "The tuned model's loss on --text is still %.0f%% above the original's, so it will "
+            "write worse Korean. Tune on more text, or train the model next.",
+            100 * (bits / original_bits - 1),
+        )
     return tuned
 
 
@@ -181,7 +192,7 @@ def adapt(
         if tune_texts:
             record["tuned"], resume_file = _tune(adapted, tune_texts, options)
         if test_texts and tune_texts:
-            record["text"]["after"] = _score_tuned(adapted, test_texts, record["text"]["untuned"])
+            record["text"]["after"] = _score_tuned(adapted, test_texts, record["text"])
     if resume_file:  # only now is the tuned model safe
         resume_file.unlink(missing_ok=True)
     return record

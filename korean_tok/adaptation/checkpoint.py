@@ -160,7 +160,7 @@ def _find_folder(name: str, offline: bool) -> tuple[Path, list[str]]:
 
 def _read_configs(model_name: str, folder: Path) -> dict[str, dict[str, Any]]:
     if not (folder / MODEL_CONFIG).is_file():
-        fix = "Name a transformers model; merge a LoRA adapter into its model first"
+        fix = "Name the model first, and then the tokenizer. Merge a LoRA adapter into its model"
         raise make_refusal(model_name, f"it has no {MODEL_CONFIG}", fix)
     if (folder / "adapter_config.json").is_file():  # transformers would apply it on loading
         raise make_refusal(model_name, "it has a LoRA adapter", "Merge that into the model first")

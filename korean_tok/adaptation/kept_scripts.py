@@ -1,5 +1,6 @@
 """`prune --keep-script`: which tokens a text in some scripts (writing systems) could use."""
 
+import unicodedata
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
@@ -16,6 +17,7 @@ _UNICODE_NAMES = {"hanja": ["Han"], "kana": ["Hiragana", "Katakana"], "jamo": ["
 # Digits, punctuation, symbols and spaces are Common, and so is the � that stands for a part of a
 # character. Combining accents are Inherited.
 _SHARED_BY_ALL = ["Common", "Inherited"]
+_BASIC_PLANE_SIZE = 0x10000
 
 
 def _compile_scripts(names: Iterable[str]) -> "regex.Pattern[str]":
@@ -49,13 +51,25 @@ def parse_scripts(values: Iterable[str]) -> tuple[str, ...]:
     return names
 
 
+def _list_normalised_characters(pattern: "regex.Pattern[str]") -> set[str]:
+    """Return what a tokenizer may turn these characters into. NFKC makes ㎍ a Greek μ and a g."""
+    characters = pattern.findall("".join(map(chr, range(_BASIC_PLANE_SIZE))))
+    normalised = unicodedata.normalize("NFKC", " ".join(characters))
+    return {*normalised, *normalised.lower()}
+
+
 def find_tokens_of_scripts(tokenizer: "Tokenizer", names: tuple[str, ...]) -> set[int]:
-    """Return the tokens that hold no letter of any other script. With no names, there are none."""
+    """Return the tokens that hold no letter of any other script. With no names, there are none.
+
+    The single letters that a kept symbol may be normalised to are included, so that it is not lost.
+    """
     if not names:
         return set()
     pattern = _compile_scripts(names)
-    return {
-        index
-        for index in tokenizer.ids_of_kind("text")
-        if pattern.fullmatch(tokenizer.tokens[index].surface.decode(errors="replace"))
-    }
+    normalised = _list_normalised_characters(pattern)
+    kept_ids = set()
+    for index in tokenizer.ids_of_kind("text"):
+        text = tokenizer.tokens[index].surface.decode(errors="replace")
+        if pattern.fullmatch(text) or text.strip() in normalised:
+            kept_ids.add(index)
+    return kept_ids

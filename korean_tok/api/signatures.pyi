@@ -1221,8 +1221,8 @@ def prune(
             The exact number of tokens to keep: the least used go first. By default, all
             that the corpus needs are kept.
         keep_script (str | Iterable[str], optional):
-            Keep every token of these scripts, such as latin,hangul,hanja, with all digits
-            and symbols. Text in them is then cut as before.
+            Keep every token of these scripts, such as latin,hangul,hanja, with the shared
+            digits and symbols. Text in them is then cut as before.
         held_out (str | PathLike[str] | Iterable[str | PathLike[str]], optional):
             Files of other text, to report how that is cut afterwards.
         offline (bool, default False):

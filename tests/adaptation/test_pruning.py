@@ -1,11 +1,13 @@
 """`prune`, on vocabularies of a few tokens, on small trained ones and on Llama's."""
 
 import json
+import re
 
 import pytest
 from support import AWKWARD, SAMPLE, learnt_texts, write
 
 import korean_tok as kt
+from korean_tok.support.shipped import read_sample_lines
 from korean_tok.vocabulary.reachability import find_tokens_not_produced
 
 PART = SAMPLE[:12]
@@ -203,6 +205,29 @@ def test_held_out_text_is_reported_and_not_kept_for(make_bpe, tmp_path, caplog):
     expected = {"texts": 2, "texts_recut": 1, "before": 4, "after": 5, "dropped": 1, "unknown": 0}
     assert pruned.record["held_out"]["given"] == expected
     assert "--held-out had 25.0% of its tokens dropped" in caplog.text
+    with pytest.raises(kt.InputError, match="--held-out holds no text"):
+        kt.prune(base, texts=["도서"], held_out=write(held_out, "\n"))
+
+
+def test_a_kept_symbol_keeps_the_letters_that_it_is_normalised_to(make_bpe):
+    pruned = kt.prune(make_bpe("1 μ g β μg", ["μ g"]), texts=["1"], keep_script="latin")
+    assert list_tokens(pruned).split() == ["1", "μ", "g"]
+
+
+def test_text_that_becomes_unknown_is_warned_of_by_name(tmp_path, caplog):
+    write(tmp_path / "bert/vocab.txt", "[PAD]\n[UNK]\n[CLS]\n[SEP]\n[MASK]\n학\n龍\n")
+    write(tmp_path / "bert/tokenizer_config.json", '{"do_lower_case": false}')
+    held_out = write(tmp_path / "held.txt", "학 " * 99 + "龍")
+    kt.prune(tmp_path / "bert", texts=["학"], held_out=held_out)
+    assert "Unknown tokens rise by 1, as for 龍." in caplog.text
+
+
+def test_the_scripts_suggested_for_korean_keep_the_whole_sample(caplog):
+    base = kt.train(texts=read_sample_lines() * 2, method="bpe", vocab_size=2000)
+    kt.prune(base, texts=["1"])
+    scripts = re.search(r"--keep-script (hangul[a-z,]*)", caplog.text)[1]
+    pruned = kt.prune(base, texts=["1"], keep_script=scripts)
+    assert pruned.record["held_out"]["korean"]["texts_recut"] == 0
 
 
 def test_the_loss_of_english_is_warned_of_with_a_fix_that_works(english_bpe, caplog):

@@ -205,6 +205,17 @@ def test_tuning_that_does_harm_is_warned_of(english_bpe, extended_bpe, tmp_path,
     assert "Tuning made the model worse" in caplog.text
 
 
+@pytest.mark.parametrize(("tuned_bits", "is_warned"), [(2.05, False), (2.5, True)])
+def test_a_tuned_model_well_behind_the_original_is_warned_of(
+    english_bpe, extended_bpe, tmp_path, monkeypatch, caplog, tuned_bits, is_warned
+):
+    save_model(tmp_path / "m", english_bpe)
+    bits = iter([2, 3, tuned_bits])  # of the original, the untuned and the tuned model
+    monkeypatch.setattr(language_model, "measure_bits_per_byte", lambda *arguments: next(bits))
+    kt.adapt(tmp_path / "m", extended_bpe, tmp_path / "out", texts=SAMPLE[:1], tune_texts=SAMPLE)
+    assert ("above the original's" in caplog.text) == is_warned
+
+
 def test_the_chance_of_a_break_is_what_does_not_continue_a_character(english_bpe, tmp_path):
     # With equal logits it is the share of tokens that are not among the 64 continuation bytes.
     model = save_model(tmp_path / "m", english_bpe)

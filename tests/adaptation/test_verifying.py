@@ -225,7 +225,7 @@ def test_gemma_3_with_a_default_size_is_adapted_tuned_and_scored(base, extended,
     )
     model = transformers.Gemma3ForConditionalGeneration(config)
     save_with_tokenizer(tmp_path / "m", model, base)
-    options = {"texts": SAMPLE[:1], "tune_texts": SAMPLE, "tune_rate": 0.3}
+    options = {"texts": SAMPLE[:1], "tune_texts": SAMPLE * 4, "tune_rate": 0.1}
     record = kt.adapt(tmp_path / "m", extended, tmp_path / "scored", **options)
     assert record["text"]["after"]["bits_per_byte"] < record["text"]["untuned"]["bits_per_byte"]
     assert all(check["passed"] for check in record["checks"])

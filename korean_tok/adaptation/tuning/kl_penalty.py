@@ -14,6 +14,7 @@ from torch.nn import functional
 
 from korean_tok.adaptation.transformers_model import Model
 from korean_tok.adaptation.vocab_tensors import TensorKind
+from korean_tok.support import progress
 
 _MAX_CHANCE = 0.01  # a context counts if the original is less likely than this to begin a new token
 _STEP_CONTEXTS = 256
@@ -58,9 +59,13 @@ class KlPenalty:
             states.append(inputs[0].flatten(0, 1)[is_wanted].float())
             log_normalisers.append(log_normaliser[is_wanted])
 
-        with original.get_output_embeddings().register_forward_hook(record):
+        with (
+            original.get_output_embeddings().register_forward_hook(record),
+            progress.track_stage("Running the original", len(texts)) as advance,
+        ):
             for ids in texts:
                 original(input_ids=torch.tensor([ids], device=original.device), use_cache=False)
+                advance(1)
         self._states = torch.cat(states)
         self._log_normalisers = torch.cat(log_normalisers)  # the log of each softmax's denominator
 

@@ -77,6 +77,10 @@ def _train(objective: _Objective, optimizer: NewRowOptimizer, resume_file: Path)
     if resume_file.exists():
         steps_done = _resume(resume_file, optimizer)
         progress.log.info("Resumed: %d of %d steps were done.", steps_done, step_count)
+    else:
+        progress.log.info(
+            "Tuning takes %d steps. If it is stopped, the same command resumes it.", step_count
+        )
 
     last_saved = time.monotonic()
     with progress.track_stage("Tuning the new rows", step_count) as advance:
