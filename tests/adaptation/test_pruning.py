@@ -223,7 +223,7 @@ def test_text_that_becomes_unknown_is_warned_of_by_name(tmp_path, caplog):
 
 
 def test_the_scripts_suggested_for_korean_keep_the_whole_sample(caplog):
-    base = kt.train(texts=read_sample_lines() * 2, method="bpe", vocab_size=2000)
+    base = kt.train(texts=read_sample_lines() * 2, method="bpe", vocab_size=1900)
     kt.prune(base, texts=["1"])
     scripts = re.search(r"--keep-script (hangul[a-z,]*)", caplog.text)[1]
     pruned = kt.prune(base, texts=["1"], keep_script=scripts)
