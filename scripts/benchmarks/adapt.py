@@ -119,8 +119,8 @@ def encoders(work):
 # The text for each method is what it gets through in the same time: for SmolLM2, in 30 minutes on
 # two cores.
 MODELS = {
-    "tied": {"distill": "730KB", "next-token": "750KB", "test_bytes": 30_000},
-    "untied": {"distill": "3300KB", "next-token": "4MB", "test_bytes": 200_000},
+    "tied": {"distill": "680KB", "next-token": "750KB", "test_bytes": 30_000},
+    "untied": {"distill": "1500KB", "next-token": "2MB", "test_bytes": 200_000},
 }
 
 
