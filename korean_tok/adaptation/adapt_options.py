@@ -115,9 +115,8 @@ class AdaptOptions:
     tune_rate: float | None = option(
         None,
         "RATE",
-        f"The learning rate for --tune, as a share of the rows' standard deviation; by "
-        "default, "
-        f"{TUNE_RATES['distill']} for distill and {TUNE_RATES['next-token']} for next-token.",
+        "The learning rate for --tune, as a share of the rows' standard deviation. By default it "
+        f"is {TUNE_RATES['distill']} for distill and {TUNE_RATES['next-token']} for next-token.",
         least=1e-6,
         most=10,
     )

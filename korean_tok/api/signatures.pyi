@@ -88,8 +88,8 @@ def adapt(
         tune_size (int | float | str, optional):
             How much of `tune` to train on, in bytes or as in 4MB, which is the default.
         tune_rate (float, optional):
-            The learning rate for `tune`, as a share of the rows' standard deviation; by
-            default, 0.02 for distill and 0.04 for next-token.
+            The learning rate for `tune`, as a share of the rows' standard deviation. By
+            default it is 0.02 for distill and 0.04 for next-token.
         offline (bool, default False):
             Download nothing: use only what is on this machine, and refuse URLs.
 
