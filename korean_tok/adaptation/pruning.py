@@ -9,7 +9,6 @@ In Unigram and WordPiece every token is a leaf.
 import heapq
 from collections import Counter
 from collections.abc import Iterable, Mapping
-from itertools import pairwise
 from pathlib import Path
 
 import pyarrow as pa
@@ -26,8 +25,8 @@ from korean_tok.support.progress import log
 from korean_tok.tokenizer.base import Family, Tokenizer
 from korean_tok.tokenizer.formats import sentencepiece_model as sp
 from korean_tok.tokenizer.formats.stock import StockTokenizer
-from korean_tok.tokenizer.token import index_by_raw
 from korean_tok.training import token_rules
+from korean_tok.vocabulary.merge_tree import MergeTrees
 from korean_tok.vocabulary.reachability import find_tokens_not_produced
 from korean_tok.vocabulary.usage import measure_usage
 
@@ -49,50 +48,16 @@ def _require_prunable(base: Tokenizer) -> _Prunable:
     )
 
 
-def _find_last_merge(text: str, ranks: Mapping[tuple[str, str], int]) -> tuple[str, str] | None:
-    """Run BPE on a token's text, and return the pair that finally makes it whole, if one does."""
-    parts = list(text)
-    while True:
-        candidates = [
-            (ranks[pair], position)
-            for position, pair in enumerate(pairwise(parts))
-            if pair in ranks
-        ]
-        if not candidates:
-            return None
-        if len(parts) == 2:
-            return parts[0], parts[1]
-        _, position = min(candidates)
-        parts[position : position + 2] = [parts[position] + parts[position + 1]]
-
-
 def _find_parents(base: _Prunable) -> _Parents:
-    """Return the two tokens that each BPE token is really made from.
-
-    In a SentencePiece model, or a file converted from one, several merges may spell one token:
-    도서관 is both 도서 + 관 and 도 + 서관. Only running the merges shows which of them is used.
-    """
-    if base.family is not Family.BPE:
-        return {}
-    stock = base if isinstance(base, StockTokenizer) else base.twin
-    if stock is None:
-        assert isinstance(base, sp.SentencePieceTokenizer)
-        merges = sp.derive_merges(base.proto)
-    else:
-        merges = [(left, right) for left, right in stock.merge_list()]
-        listed_parents = stock.merges()
-        if len(listed_parents) == len(merges):  # each token has only one merge
-            return listed_parents
-
-    ranks: dict[tuple[str, str], int] = {}
-    for rank, merge in enumerate(merges):
-        ranks.setdefault(merge, rank)
-    ids = index_by_raw(base.tokens)
+    """Return the two tokens that each BPE token is really made from."""
+    listed_parents = base.merges()
+    if len(listed_parents) == len(base.list_merges()):  # no token has a choice of merges
+        return listed_parents
+    trees = MergeTrees(base)
     parents = {}
     for index in base.ids_of_kind("text"):
-        if last_merge := _find_last_merge(base.tokens[index].raw, ranks):
-            left, right = last_merge
-            parents[index] = (ids[left], ids[right])
+        if pair := trees.find_parents(index):
+            parents[index] = pair
     return parents
 
 

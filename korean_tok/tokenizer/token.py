@@ -45,6 +45,14 @@ class Token(NamedTuple):
             return None
 
 
+class Merge(NamedTuple):
+    """One rule of a BPE, as ids: where `left` stands before `right`, they join into `result`."""
+
+    left: int
+    right: int
+    result: int
+
+
 def continues_character(text: bytes) -> bool:
     """Return whether some UTF-8 starts with a continuation byte, inside a character."""
     return len(text) > 0 and text[0] & 0xC0 == 0x80

@@ -8,6 +8,7 @@ from korean_tok.support import hangul
 from korean_tok.support.visible import make_printable
 from korean_tok.tokenizer.base import Tokenizer
 from korean_tok.tokenizer.token import Token
+from korean_tok.vocabulary.merge_tree import MergeTrees
 from korean_tok.vocabulary.scripts import HANGUL, classify_script
 from korean_tok.vocabulary.usage import Usage
 
@@ -30,17 +31,17 @@ def list_tokens(
 
     With `usage`, each row has one more cell, which is the token's count in that corpus.
     """
-    merges = tokenizer.merges()
+    merge_trees = MergeTrees(tokenizer)
     search = hangul.compose(search)
     for token_id, token in tokenizer.tokens.items():
-        if not _is_match(token, search):
+        if not any(search in form for form in list_searchable_forms(token)):
             continue
 
         hex_bytes = token.surface.hex(" ").upper() if token.text is None else ""
         script = classify_script(token)
         parents = ["", ""]
-        if token_id in merges:
-            parents = [tokenizer.tokens[parent_id].shown for parent_id in merges[token_id]]
+        if parent_ids := merge_trees.find_parents(token_id):
+            parents = [tokenizer.tokens[parent_id].shown for parent_id in parent_ids]
         morphemes = _format_morphemes(token.text or "", analyser) if script == HANGUL else ""
         spelling = make_printable(token.raw)
 
@@ -50,10 +51,10 @@ def list_tokens(
         yield row
 
 
-def _is_match(token: Token, search: str) -> bool:
+def list_searchable_forms(token: Token) -> set[str]:
     """A token is found by its text, by its spelling in the file, or by its readable form."""
-    forms = (token.surface.decode(errors="replace"), token.raw, token.shown)
-    return any(search in form or search in hangul.compose(form) for form in forms)
+    forms = {token.surface.decode(errors="replace"), token.raw, token.shown}
+    return forms | {hangul.compose(form) for form in forms}
 
 
 def _format_morphemes(text: str, analyser: Analyser) -> str:

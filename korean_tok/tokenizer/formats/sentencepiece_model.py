@@ -11,7 +11,7 @@ from korean_tok.support.errors import InputError
 from korean_tok.tokenizer import folder, tokenizer_json
 from korean_tok.tokenizer.base import Family, Tokenizer
 from korean_tok.tokenizer.formats.stock import StockTokenizer
-from korean_tok.tokenizer.token import BYTE_PIECE, Kind, Token, index_by_raw, make_byte_token
+from korean_tok.tokenizer.token import BYTE_PIECE, Kind, Merge, Token, index_by_raw, make_byte_token
 from korean_tok.tokenizer.tokenizer_json import Document, Stage
 
 if TYPE_CHECKING:
@@ -279,6 +279,15 @@ class SentencePieceTokenizer(Tokenizer):
             if model_ids != twin_ids:
                 return text
         return None
+
+    def list_merges(self) -> list[Merge]:
+        if self.family is not Family.BPE:
+            return []
+        if self.twin:
+            return self.twin.list_merges()
+        ids = index_by_raw(self.tokens)
+        pairs = derive_merges(self.proto)
+        return [Merge(ids[left], ids[right], ids[left + right]) for left, right in pairs]
 
     def merges(self) -> dict[int, tuple[int, int]]:
         if self.family is not Family.BPE:

@@ -11,7 +11,7 @@ from korean_tok.tokenizer import bytelevel, folder, tokenizer_json
 from korean_tok.tokenizer.base import Family, Tokenizer
 from korean_tok.tokenizer.patterns import GPT2
 from korean_tok.tokenizer.step_descriptions import describe_stage
-from korean_tok.tokenizer.token import BYTE_PIECE, Kind, Token, make_byte_token
+from korean_tok.tokenizer.token import BYTE_PIECE, Kind, Merge, Token, make_byte_token
 from korean_tok.tokenizer.tokenizer_json import Document, Stage, flatten_steps, get_step_pattern
 
 Backend: TypeAlias = Any  # the library's own tokenizer, whose class differs between 0.2x and 1.x
@@ -190,14 +190,13 @@ class StockTokenizer(Tokenizer):
         # An older file writes a merge as one string, with a space between the parts.
         return [merge.split(" ") if isinstance(merge, str) else list(merge) for merge in merges]
 
-    def merges(self) -> dict[int, tuple[int, int]]:
+    def list_merges(self) -> list[Merge]:
         vocab = self.vocab
         prefix_length = len(self.model.get("continuing_subword_prefix") or "")
-        # Reversed, so that the first of several merges that make one token is the one kept.
-        return {
-            vocab[left + right[prefix_length:]]: (vocab[left], vocab[right])
-            for left, right in reversed(self.merge_list())
-        }
+        return [
+            Merge(vocab[left], vocab[right], vocab[left + right[prefix_length:]])
+            for left, right in self.merge_list()
+        ]
 
     # Encoding and decoding.
 

@@ -19,7 +19,7 @@ from korean_tok.tokenizer import offsets, tokenizer_json
 from korean_tok.tokenizer.base import Family, Tokenizer
 from korean_tok.tokenizer.formats.stock import compile_document
 from korean_tok.tokenizer.patterns import GPT2
-from korean_tok.tokenizer.token import Kind, Token, format_byte_piece, make_byte_token
+from korean_tok.tokenizer.token import Kind, Merge, Token, format_byte_piece, make_byte_token
 
 UNITS_FILE = "units.json"
 
@@ -256,9 +256,9 @@ class JamoBpeTokenizer(JamoTokenizer):
                 length = 1 if is_byte else len(token.raw)
                 yield index, sum(islice(unmerged_sizes, length)), is_byte
 
-    def merges(self) -> dict[int, tuple[int, int]]:
+    def list_merges(self) -> list[Merge]:
         ids = self._text_ids
-        return {ids[left + right]: (ids[left], ids[right]) for left, right in self._merges}
+        return [Merge(ids[left], ids[right], ids[left + right]) for left, right in self._merges]
 
     def _to_json(self) -> dict[str, Any]:
         return super()._to_json() | {"format": 2, "merges": self._merges}

@@ -10,7 +10,7 @@ from korean_tok.support.files import dump_json
 from korean_tok.tokenizer.alignment import is_word_boundary
 from korean_tok.tokenizer.base import Tokenizer
 from korean_tok.tokenizer.settings import Settings, is_companion
-from korean_tok.tokenizer.token import Token
+from korean_tok.tokenizer.token import Merge, Token
 
 MECAB_PREFIX = "mecab+"
 WRAPPER_FILE = "mecab.json"
@@ -100,6 +100,9 @@ class WithMecab(Tokenizer):
 
     def role_ids(self) -> dict[str, int]:
         return self._inner.role_ids()
+
+    def list_merges(self) -> list[Merge]:
+        return self._inner.list_merges()
 
     def merges(self) -> dict[int, tuple[int, int]]:
         return self._inner.merges()
