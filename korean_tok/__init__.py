@@ -33,6 +33,7 @@ if TYPE_CHECKING:
         reproduce,
         segment,
         train,
+        view,
         vocab,
     )
     from korean_tok.corpus.counts_file import Counts
@@ -61,6 +62,7 @@ _HOMES = {
     "reproduce": "api.reproduce",
     "segment": "api.segment",
     "train": "api.train",
+    "view": "api.view",
     "vocab": "api.vocab",
 }
 __all__ = [
@@ -86,6 +88,7 @@ __all__ = [
     "reproduce",
     "segment",
     "train",
+    "view",
     "vocab",
 ]
 

@@ -101,6 +101,22 @@ class VocabOptions(InspectOptions):
     )
 
 
+USUAL_PORT = 30003  # polyglot-ko's number of tokens, and so easy to remember
+
+
+@dataclass(frozen=True)
+class ViewOptions:
+    port: int | None = option(
+        None,
+        "N",
+        f"The port to listen on, or 0 for any free one. By default it is {USUAL_PORT}, or any free "
+        "one if that is taken.",
+        least=0,
+        most=65535,
+    )
+    no_browser: bool = option(False, None, "Do not open the page in a browser.")
+
+
 @dataclass(frozen=True)
 class ExplainOptions:
     steps: int = option(5, "N", "For bpe and wordpiece: how many merges to show.", least=1)

@@ -14,7 +14,6 @@ from korean_tok.counting.count_options import CountOptions
 from korean_tok.evaluation import comparison, references
 from korean_tok.evaluation.gold import GoldSet
 from korean_tok.evaluation.gold_files import read_gold_sets
-from korean_tok.evaluation.system_loading import System
 from korean_tok.report import findings
 from korean_tok.report.comparison_result import Comparison
 from korean_tok.support import files, guard, output_kinds, shipped
@@ -23,7 +22,6 @@ from korean_tok.support.options import as_list, parse_options
 from korean_tok.support.progress import log
 from korean_tok.tokenizer.base import Tokenizer
 from korean_tok.tokenizer.formats.unit_lookup import MorphemeTokenizer
-from korean_tok.tokenizer.formats.with_mecab import WithMecab
 from korean_tok.training import commands, trainer
 from korean_tok.training.methods.catalogue import DEFAULT_SIZE
 from korean_tok.training.mixing import Portion
@@ -150,13 +148,10 @@ def _compare(
     texts: TextsByFile,
     gold_sets: list[GoldSet],
 ) -> Comparison:
-    """Compare the tokenizers, and also `polyglot` with MeCab run before it when encoding."""
     polyglot, mecab_vocab = trained
     assert isinstance(mecab_vocab, MorphemeTokenizer)
+    systems = references.list_main_systems(polyglot, mecab_vocab, released)
     mecab = mecab_vocab.analyser  # it has the user words of the counts
-    tokenizers = [polyglot, WithMecab(polyglot, mecab), mecab_vocab, *released]
-    systems = [System(tokenizer.name, tokenizer) for tokenizer in tokenizers]
-
     results = comparison.compare(systems, texts, gold_sets, mecab)
     results.data["findings"] = findings.summarise_reproduction(results.data)
     return Comparison(results)

@@ -33,6 +33,7 @@ from korean_tok.cli import (
     segment,
     terminal,
     train,
+    view,
     vocab,
 )
 from korean_tok.corpus.decoding import is_damaged
@@ -43,6 +44,7 @@ from korean_tok.support.version import __version__
 # In the order of `korean-tok --help`.
 COMMANDS = {
     "reproduce": reproduce.command,
+    "view": view.command,
     "count": count.command,
     "train": train.command,
     "compare": compare.command,

@@ -1,0 +1,154 @@
+// Draws the rows as SVG, a line at a time. The page and the saved picture both use this.
+import { svg } from "./dom.js";
+import { measureRuns, shortenRun, writeRuns } from "./fonts.js";
+import { splitToken } from "./labels.js";
+import { layOut } from "./layout.js";
+import { makeRows } from "./rows.js";
+
+// In pixels.
+const BOX_HEIGHT = 30;
+const TAG_HEIGHT = 15; // of the strip above a morpheme
+const BOX_MARGIN = 1.5; // on each side
+const ROW_GAP = 12; // it holds the marks
+const LINE_PADDING = 14;
+// A row's name and figures stand to its left. In a narrow window they stand above it.
+const NARROW_BELOW = 620;
+const CAPTION_HEIGHT = 15;
+const MAX_NAME_WIDTH = 220;
+const NAME_GAP = 18;
+
+/** Return a cross with its centre at (x, y), which marks a wrong cut. */
+export function drawCross(x, y) {
+  return svg("path", { class: "wrong-cut", d: `M${x - 3} ${y - 3}l6 6m0 -6l-6 6` });
+}
+
+/** Return a wavy line, which marks a broken character. */
+export function drawWave(left, right, y) {
+  const halfWaves = Math.max(Math.round((right - left) / 4), 2);
+  const step = (right - left) / halfWaves;
+  const d = `M${left} ${y}q${step / 2} -3 ${step} 0${`t${step} 0`.repeat(halfWaves - 1)}`;
+  return svg("path", { class: "wave", d });
+}
+
+function listFigureRuns(row) {
+  const remarks = row.remarks.map((remark) => ({ text: ` · ${remark}`, type: "note", class: "faint" }));
+  return [{ text: row.count, type: "figure" }, ...remarks];
+}
+
+/** The rows of one text, laid out for a width. */
+export class Drawing {
+  constructor(answer, width) {
+    this.answer = answer;
+    this.rows = makeRows(answer);
+    this.isNarrow = width < NARROW_BELOW;
+    this.gutter = this.isNarrow ? 0 : this.#measureGutter();
+    this.width = width;
+    const { lines, edges } = layOut(this.rows, answer.characters, width - this.gutter);
+    this.lines = lines;
+    this.edges = edges;
+
+    // Each row gets its `top` and `height` within a line.
+    let y = LINE_PADDING;
+    this.rows.forEach((row, number) => {
+      row.top = this.isNarrow ? y + CAPTION_HEIGHT : y;
+      row.height = number === 0 ? TAG_HEIGHT + BOX_HEIGHT : BOX_HEIGHT;
+      y = row.top + row.height + ROW_GAP;
+    });
+    this.lineHeight = y - ROW_GAP + LINE_PADDING;
+  }
+
+  #measureGutter() {
+    const widths = this.rows.flatMap((row) => [
+      Math.min(measureRuns([{ text: row.label, type: "name" }]), MAX_NAME_WIDTH),
+      measureRuns(listFigureRuns(row)),
+    ]);
+    // It is rounded up, so that the rows do not shift with each change of a figure.
+    return Math.ceil((Math.max(...widths) + NAME_GAP) / 30) * 30;
+  }
+
+  /** Return where a stretch of the strip lies in a line, as `{x, width}`, or null if it is not there. */
+  locate(line, left, right) {
+    if (right <= line.left || left >= line.right) return null;
+    const start = Math.max(left, line.left);
+    return { x: this.gutter + start - line.left, width: Math.min(right, line.right) - start };
+  }
+
+  /** Return the attributes of a box's `<rect>` in a line, or null if it is not there. */
+  locateBox(line, row, box) {
+    const place = this.locate(line, box.left, box.right);
+    if (!place) return null;
+    const width = Math.max(place.width - 2 * BOX_MARGIN, 1);
+    return { x: place.x + BOX_MARGIN, y: row.top, width, height: row.height, rx: 6 };
+  }
+
+  /** Return the elements of one line. Only the first line has the rows' figures. */
+  drawLine(line) {
+    return this.rows.map((row, number) => {
+      const group = svg("g", { "data-row": number }, ...this.#drawName(row, line === this.lines[0]));
+      row.boxes.forEach((box, index) => {
+        const rectangle = this.locateBox(line, row, box);
+        if (rectangle) group.append(this.#drawBox(line, box, index, rectangle));
+      });
+      group.append(...this.#drawMarks(line, row));
+      return group;
+    });
+  }
+
+  #drawName(row, withFigures) {
+    const figures = withFigures ? listFigureRuns(row) : [];
+    const name = { text: row.label, type: "name", class: withFigures ? "name" : "faint" };
+    if (this.isNarrow) {
+      const y = row.top - 9;
+      const room = this.width - measureRuns(figures) - NAME_GAP;
+      return [
+        writeRuns([shortenRun(name, room)], { x: BOX_MARGIN, y }),
+        writeRuns(figures, { x: this.width, y, "text-anchor": "end", class: "figures" }),
+      ];
+    }
+    const bottom = row.top + row.height;
+    return [
+      writeRuns([shortenRun(name, MAX_NAME_WIDTH)], { x: 0, y: bottom - (withFigures ? 18 : 10) }),
+      writeRuns(figures, { x: 0, y: bottom - 2, class: "figures" }),
+    ];
+  }
+
+  /** A box that is too long for one line is drawn in parts, each with the text that it has there. */
+  #listRunsInLine(line, box) {
+    if (box.left >= line.left && box.right <= line.right) return box.runs;
+    const characters = this.answer.characters.filter(({ start, end }) => {
+      return start >= box.start && end <= box.end && this.locate(line, this.edges[start], this.edges[end]);
+    });
+    return splitToken(characters.map((character) => character.text).join(""));
+  }
+
+  #drawBox(line, box, index, rectangle) {
+    const wordClass = box.morphemes[0]?.parts[0].word_class ?? "symbol";
+    const group = svg("g", { class: `box ${box.kind} ${wordClass}`, "data-index": index }, svg("rect", rectangle));
+    const centred = { x: rectangle.x + rectangle.width / 2, "text-anchor": "middle" };
+    if (box.tag) {
+      group.append(
+        svg("rect", { ...rectangle, class: "tag-strip", height: TAG_HEIGHT, rx: 4 }),
+        writeRuns([{ text: box.tag, type: "tag" }], { ...centred, y: rectangle.y + 11 }),
+      );
+    }
+    const runs = this.#listRunsInLine(line, box);
+    const hasText = runs.some((run) => run.type === "text");
+    const baseline = rectangle.y + rectangle.height - (hasText ? 9 : 11);
+    group.append(writeRuns(runs, { ...centred, y: baseline, class: "label" }));
+    return group;
+  }
+
+  #drawMarks(line, row) {
+    const marks = [];
+    for (const cut of row.wrongCuts) {
+      if (this.edges[cut] <= line.left || this.edges[cut] > line.right) continue;
+      const x = this.gutter + this.edges[cut] - line.left;
+      marks.push(drawCross(x, row.top - 4));
+    }
+    for (const [start, end] of row.brokenCharacters) {
+      const place = this.locate(line, this.edges[start], this.edges[end]);
+      if (place) marks.push(drawWave(place.x + 3, place.x + place.width - 3, row.top + row.height + 4));
+    }
+    return marks;
+  }
+}

@@ -1,0 +1,112 @@
+// The first view: a text box, and the rows that follow it at each key.
+import { byId, html, makeButton, svg } from "./dom.js";
+import { Drawing } from "./drawing.js";
+import { EXAMPLES } from "./examples.js";
+import { explainTag, listTags } from "./labels.js";
+import { formatNumber, words } from "./language.js";
+import { savePng, saveSvg } from "./picture.js";
+import { pointInto, startPointing } from "./pointing.js";
+import { LatestAnswer, setup } from "./server.js";
+import { state, updateState } from "./state.js";
+
+const textBox = byId("text");
+const container = byId("rows");
+const answers = new LatestAnswer(showAnswer);
+let drawing = null;
+let fillTimer;
+
+/** Draw the lines that are in sight now, and the others in later turns, so that keys stay quick. */
+function draw(answer) {
+  clearTimeout(fillTimer);
+  const { top, width } = container.getBoundingClientRect();
+  drawing = new Drawing(answer, width);
+  const { lines, lineHeight } = drawing;
+  const elements = lines.map(() => svg("svg", { width: "100%", height: lineHeight }));
+  const fill = (number) => elements[number].append(...drawing.drawLine(lines[number]));
+
+  const outOfSight = [];
+  lines.forEach((_, number) => {
+    const lineTop = top + number * lineHeight;
+    if (lineTop < innerHeight && lineTop + lineHeight > 0) fill(number);
+    else outOfSight.push(number);
+  });
+  container.replaceChildren(...elements);
+  pointInto(drawing);
+
+  function fillNext() {
+    if (outOfSight.length === 0) return;
+    fill(outOfSight.shift());
+    fillTimer = setTimeout(fillNext);
+  }
+  fillTimer = setTimeout(fillNext, 50);
+}
+
+function showTags(morphemes) {
+  const items = listTags(morphemes).map(({ tag, wordClass }) => {
+    return html("li", {}, html("code", { class: wordClass }, tag), explainTag(tag));
+  });
+  if (morphemes.some((morpheme) => morpheme.guessed)) items.push(html("li", {}, html("code", {}, "?"), words.guessed));
+  byId("tags").replaceChildren(...items);
+}
+
+/** The rows are stale from a key until its answer, and are then not to be saved. */
+function markStale(isStale) {
+  byId("result").classList.toggle("stale", isStale);
+  const canSave = !isStale && drawing.lines.length > 0;
+  for (const id of ["save-png", "save-svg"]) byId(id).setAttribute("aria-disabled", !canSave);
+}
+
+function showAnswer(answer, isNewest) {
+  byId("text-error").textContent = answer.error ?? "";
+  if ("error" in answer) return;
+  draw(answer);
+  showTags(answer.morphemes);
+  markStale(!isNewest);
+}
+
+function askForRows() {
+  for (const button of byId("examples").children) {
+    button.setAttribute("aria-pressed", EXAMPLES[button.value] === state.text);
+  }
+  markStale(true);
+  const length = [...state.text].length;
+  if (length > setup.max_characters) {
+    answers.cancel();
+    showAnswer({ error: words.tooLong(formatNumber(length), formatNumber(setup.max_characters)) });
+  } else {
+    answers.ask("tokenize", { text: state.text });
+  }
+}
+
+export function showTextView() {
+  textBox.value = state.text;
+  askForRows();
+}
+
+export function startTextView() {
+  for (const [name, text] of Object.entries(EXAMPLES)) {
+    const showExample = () => {
+      updateState({ text });
+      showTextView();
+    };
+    byId("examples").append(makeButton({ value: name }, showExample, words.exampleNames[name]));
+  }
+
+  // An input method sends this event at each letter of a syllable too, so the rows follow 하, 한, 하나.
+  // Nothing here writes to the box or moves the focus, which would break the syllable off.
+  textBox.addEventListener("input", () => {
+    updateState({ text: textBox.value });
+    askForRows();
+  });
+
+  for (const [id, save] of [["save-png", savePng], ["save-svg", saveSvg]]) {
+    byId(id).addEventListener("click", () => {
+      if (byId(id).getAttribute("aria-disabled") === "false") save(drawing.answer);
+    });
+  }
+  addEventListener("resize", () => {
+    const { width } = container.getBoundingClientRect(); // it is 0 while the other view is shown
+    if (drawing && width > 0 && width !== drawing.width) draw(drawing.answer);
+  });
+  startPointing();
+}
