@@ -1,5 +1,6 @@
 """Makes the user's text and tokens safe to print, and shows what would be invisible in them."""
 
+import functools
 import unicodedata
 
 VISIBLE_SPACE = "␣"
@@ -33,6 +34,7 @@ def make_printable(text: str) -> str:
     return "".join(map(_escape, text))
 
 
+@functools.lru_cache(maxsize=1 << 12)  # a text uses the same few tokens again and again
 def format_token(token: bytes) -> str:
     """Show a token with `␣` for each space, and `<0xEB>` for each byte of a partial character."""
     text = make_printable(token.decode(errors="surrogateescape"))

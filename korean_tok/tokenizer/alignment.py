@@ -27,7 +27,7 @@ _BLANK_CHARS = "▁\ufffd"  # SentencePiece's space, and what stands for an unde
 
 def find_byte_offsets(text: str) -> list[int]:
     """Return the UTF-8 offset of each character, and then that of the text's end."""
-    return list(accumulate((len(char.encode()) for char in text), initial=0))
+    return list(accumulate(map(len, map(str.encode, text)), initial=0))
 
 
 def _is_word_by_itself(char: str) -> bool:

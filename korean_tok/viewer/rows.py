@@ -11,11 +11,14 @@ from typing import Any, NamedTuple
 from korean_tok.analysis import tag_sets
 from korean_tok.analysis.analyser import Analyser, Morpheme
 from korean_tok.evaluation.batch import Batch
+from korean_tok.evaluation.coverage import check_coverage
 from korean_tok.evaluation.system import System
 from korean_tok.support import hangul
 from korean_tok.support.visible import format_token
 from korean_tok.tokenizer.alignment import find_byte_offsets
+from korean_tok.tokenizer.base import Tokenizer
 from korean_tok.tokenizer.offsets import TokenSpans, convert_to_char_spans
+from korean_tok.tokenizer.token import Token
 from korean_tok.viewer.tokens import classify_token
 
 
@@ -27,31 +30,42 @@ class _Character(NamedTuple):
     end: int
 
 
+class _WrongPlaces(NamedTuple):
+    """The positions at which a cut is marked."""
+
+    inside_morphemes: set[int]
+    inside_characters: dict[int, tuple[int, int]]  # each with its character's start and end
+
+
 def describe_text(text: str, systems: Sequence[System], reference: Analyser) -> dict[str, Any]:
-    """Return the answer to `/api/tokenize`. docs/viewing.md describes its keys."""
+    """Return the answer to `/api/tokenize`."""
     byte_offsets = find_byte_offsets(text)
     characters = _list_characters(text, byte_offsets)
     morphemes = [found for found in reference.segment_with_parts(text) if not found.text.isspace()]
+    places = _find_wrong_places(characters, {byte_offsets[found.end] for found in morphemes})
+    return {
+        "bytes": byte_offsets[-1],
+        "characters": [
+            {"text": _format_text(character), "start": start, "end": end}
+            for character, start, end in characters
+        ],
+        "morphemes": [_describe_morpheme(morpheme, byte_offsets) for morpheme in morphemes],
+        "systems": [_describe_row(text, system, places) for system in systems],
+    }
 
-    # As in `compare`, only a cut between two syllables can be wrong. MeCab's idea of a morpheme
-    # says little about where a number or an English word should be cut.
+
+def _find_wrong_places(characters: Sequence[_Character], boundaries: set[int]) -> _WrongPlaces:
+    # As in `compare`, a cut counts against a morpheme only between two syllables. MeCab says little
+    # about where a number or an English word should be cut.
     junctions = {
         before.end
         for before, after in pairwise(characters)
         if hangul.is_syllable(before.text) and hangul.is_syllable(after.text)
     }
-    inside_morphemes = junctions - {byte_offsets[morpheme.end] for morpheme in morphemes}
-
-    return {
-        "bytes": byte_offsets[-1],
-        "characters": [
-            character._asdict() | {"text": _format_text(character.text)} for character in characters
-        ],
-        "morphemes": [_describe_morpheme(morpheme, byte_offsets) for morpheme in morphemes],
-        "systems": [
-            _describe_row(text, system, characters, inside_morphemes) for system in systems
-        ],
+    inside_characters = {
+        position: (start, end) for _, start, end in characters for position in range(start + 1, end)
     }
+    return _WrongPlaces(junctions - boundaries, inside_characters)
 
 
 def _format_text(text: str) -> str:
@@ -84,41 +98,47 @@ def _describe_morpheme(morpheme: Morpheme, byte_offsets: Sequence[int]) -> dict[
     }
 
 
-def _describe_pieces(text: str, spans: Sequence[tuple[int, int]]) -> dict[str, Any]:
-    """An analyser's pieces stand in for tokens. They have no ids."""
-    encoded = text.encode()
-    token_spans = TokenSpans((), [start for start, _ in spans], [end for _, end in spans], ())
-    return {
-        "tokens": [format_token(encoded[start:end]) for start, end in spans],
-        "ids": None,
-        "offsets": convert_to_char_spans(text, token_spans),
-        "kinds": ["text"] * len(spans),
-    }
+class _Row(NamedTuple):
+    """What one system makes of a text. An analyser's pieces are tokens with no ids."""
+
+    tokens: list[Token]
+    ids: list[int] | None
+    spans: TokenSpans
+    lost_characters: int
 
 
-def _describe_row(
-    text: str, system: System, characters: Sequence[_Character], inside_morphemes: set[int]
-) -> dict[str, Any]:
+def _run_tokenizer(tokenizer: Tokenizer, text: str) -> _Row:
+    (spans,) = tokenizer.place_many([text])
+    tokens = [tokenizer.tokens[token_id] for token_id in spans.ids]
+    lost_bytes = check_coverage(text, spans, tokens).lost_bytes
+    return _Row(tokens, list(spans.ids), spans, len(lost_bytes))
+
+
+def _run_analyser(system: System, text: str) -> _Row:
     placed = system.tokenize(Batch([text]))
-    spans = list(zip(placed.starts.tolist(), placed.ends.tolist(), strict=True))
-    if tokenizer := system.tokenizer:
-        encoding = tokenizer.tokenize(text)
-        kinds = [classify_token(tokenizer.tokens[token_id]) for token_id in encoding.ids]
-        tokens = encoding._asdict() | {"kinds": kinds}
-    else:
-        tokens = _describe_pieces(text, spans)
+    spans = TokenSpans(
+        ids=(), starts=placed.starts.tolist(), ends=placed.ends.tolist(), fallback=()
+    )
+    encoded = text.encode()
+    pieces = [encoded[start:end] for start, end in zip(spans.starts, spans.ends, strict=True)]
+    return _Row([Token("", piece) for piece in pieces], None, spans, len(placed.lost_bytes))
 
-    cuts = {end for start, end in spans if end > start}
-    broken_characters = [
-        (character.start, character.end)
-        for character in characters
-        if not cuts.isdisjoint(range(character.start + 1, character.end))
-    ]
+
+def _describe_row(text: str, system: System, places: _WrongPlaces) -> dict[str, Any]:
+    row = (
+        _run_tokenizer(system.tokenizer, text) if system.tokenizer else _run_analyser(system, text)
+    )
+    byte_offsets = list(zip(row.spans.starts, row.spans.ends, strict=True))
+    cuts = {end for start, end in byte_offsets if end > start}
+    broken = {places.inside_characters[cut] for cut in cuts & places.inside_characters.keys()}
     return {
         "name": system.name,
-        **tokens,
-        "byte_offsets": spans,
-        "wrong_cuts": sorted(cuts & inside_morphemes),
-        "broken_characters": broken_characters,
-        "lost_characters": len(placed.lost_bytes),
+        "tokens": [token.shown for token in row.tokens],
+        "ids": row.ids,
+        "offsets": convert_to_char_spans(text, row.spans),
+        "byte_offsets": byte_offsets,
+        "kinds": [classify_token(token) for token in row.tokens],
+        "wrong_cuts": sorted(cuts & places.inside_morphemes),
+        "broken_characters": sorted(broken),
+        "lost_characters": row.lost_characters,
     }

@@ -60,6 +60,14 @@ function drawMerges({ trees, kind }) {
   return section;
 }
 
+/** Scroll the page if the panel has come up over the token that was chosen. */
+function uncoverChosenToken() {
+  const chosen = opener?.querySelector(".pointed") ?? opener?.closest(".token");
+  if (!chosen) return;
+  const covered = chosen.getBoundingClientRect().bottom + 16 - panel.getBoundingClientRect().top;
+  if (covered > 0) scrollBy(0, covered);
+}
+
 function showAnswer(token, isNewest) {
   if (!isNewest) return;
   if (token.error) showNotice(token.error);
@@ -67,6 +75,7 @@ function showAnswer(token, isNewest) {
   byId("details-title").replaceChildren(drawToken(token), `id ${token.id}`, html("small", {}, state.of));
   byId("details-body").replaceChildren(drawSpelling(token), drawMerges(token));
   panel.hidden = false;
+  uncoverChosenToken();
   // The panel takes the focus from what opened it, but never from a box that is being typed in.
   if (!document.activeElement.matches("textarea, input")) panel.focus({ preventScroll: true });
 }

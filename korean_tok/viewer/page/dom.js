@@ -2,8 +2,8 @@
 // users' text and tokens reach the page, so they are never read as markup.
 
 function fill(element, attributes, children) {
-  for (const [name, value] of Object.entries(attributes)) element.setAttribute(name, value);
-  element.append(...children);
+  for (const name in attributes) element.setAttribute(name, attributes[name]);
+  if (children.length > 0) element.append(...children);
   return element;
 }
 

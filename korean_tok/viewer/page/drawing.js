@@ -25,13 +25,13 @@ export function drawCross(x, y) {
 /** Return a wavy line, which marks a broken character. */
 export function drawWave(left, right, y) {
   const halfWaves = Math.max(Math.round((right - left) / 4), 2);
-  const step = (right - left) / halfWaves;
+  const step = Number(((right - left) / halfWaves).toFixed(2));
   const d = `M${left} ${y}q${step / 2} -3 ${step} 0${`t${step} 0`.repeat(halfWaves - 1)}`;
   return svg("path", { class: "wave", d });
 }
 
 function listFigureRuns(row) {
-  const remarks = row.remarks.map((remark) => ({ text: ` · ${remark}`, type: "note", class: "faint" }));
+  const remarks = row.remarks.map((remark) => ({ text: ` · ${remark}`, type: "remark" }));
   return [{ text: row.count, type: "figure" }, ...remarks];
 }
 
@@ -43,9 +43,9 @@ export class Drawing {
     this.isNarrow = width < NARROW_BELOW;
     this.gutter = this.isNarrow ? 0 : this.#measureGutter();
     this.width = width;
-    const { lines, edges } = layOut(this.rows, answer.characters, width - this.gutter);
+    const { lines, strip } = layOut(this.rows, answer.characters, width - this.gutter);
     this.lines = lines;
-    this.edges = edges;
+    this.strip = strip;
 
     // Each row gets its `top` and `height` within a line.
     let y = LINE_PADDING;
@@ -69,8 +69,13 @@ export class Drawing {
   /** Return where a stretch of the strip lies in a line, as `{x, width}`, or null if it is not there. */
   locate(line, left, right) {
     if (right <= line.left || left >= line.right) return null;
-    const start = Math.max(left, line.left);
-    return { x: this.gutter + start - line.left, width: Math.min(right, line.right) - start };
+    const start = Math.round(Math.max(left, line.left) - line.left);
+    const end = Math.round(Math.min(right, line.right) - line.left);
+    return { x: this.gutter + start, width: end - start };
+  }
+
+  #locateText(line, start, end) {
+    return this.locate(line, this.strip.starts[start], this.strip.ends[end]);
   }
 
   /** Return the attributes of a box's `<rect>` in a line, or null if it is not there. */
@@ -96,19 +101,19 @@ export class Drawing {
 
   #drawName(row, withFigures) {
     const figures = withFigures ? listFigureRuns(row) : [];
-    const name = { text: row.label, type: "name", class: withFigures ? "name" : "faint" };
+    const name = { text: row.label, type: "name" };
     if (this.isNarrow) {
       const y = row.top - 9;
       const room = this.width - measureRuns(figures) - NAME_GAP;
       return [
         writeRuns([shortenRun(name, room)], { x: BOX_MARGIN, y }),
-        writeRuns(figures, { x: this.width, y, "text-anchor": "end", class: "figures" }),
+        writeRuns(figures, { x: this.width, y, "text-anchor": "end" }),
       ];
     }
     const bottom = row.top + row.height;
     return [
       writeRuns([shortenRun(name, MAX_NAME_WIDTH)], { x: 0, y: bottom - (withFigures ? 18 : 10) }),
-      writeRuns(figures, { x: 0, y: bottom - 2, class: "figures" }),
+      writeRuns(figures, { x: 0, y: bottom - 2 }),
     ];
   }
 
@@ -116,7 +121,7 @@ export class Drawing {
   #listRunsInLine(line, box) {
     if (box.left >= line.left && box.right <= line.right) return box.runs;
     const characters = this.answer.characters.filter(({ start, end }) => {
-      return start >= box.start && end <= box.end && this.locate(line, this.edges[start], this.edges[end]);
+      return start >= box.start && end <= box.end && this.#locateText(line, start, end);
     });
     return splitToken(characters.map((character) => character.text).join(""));
   }
@@ -134,19 +139,21 @@ export class Drawing {
     const runs = this.#listRunsInLine(line, box);
     const hasText = runs.some((run) => run.type === "text");
     const baseline = rectangle.y + rectangle.height - (hasText ? 9 : 11);
-    group.append(writeRuns(runs, { ...centred, y: baseline, class: "label" }));
+    group.append(writeRuns(runs, { ...centred, y: baseline }));
     return group;
   }
 
   #drawMarks(line, row) {
     const marks = [];
     for (const cut of row.wrongCuts) {
-      if (this.edges[cut] <= line.left || this.edges[cut] > line.right) continue;
-      const x = this.gutter + this.edges[cut] - line.left;
-      marks.push(drawCross(x, row.top - 4));
+      const before = this.#locateText(line, cut - 1, cut);
+      if (!before) continue;
+      const x = before.x + before.width;
+      const stem = svg("path", { class: "wrong-cut stem", d: `M${x} ${row.top + 2}v${row.height - 6}` });
+      marks.push(drawCross(x, row.top - 4), stem);
     }
     for (const [start, end] of row.brokenCharacters) {
-      const place = this.locate(line, this.edges[start], this.edges[end]);
+      const place = this.#locateText(line, start, end);
       if (place) marks.push(drawWave(place.x + 3, place.x + place.width - 3, row.top + row.height + 4));
     }
     return marks;

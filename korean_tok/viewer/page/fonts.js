@@ -1,33 +1,25 @@
 // Measures and writes text in SVG, which lays nothing out by itself.
-import { svg } from "./dom.js";
+//
+// A *run* is some text in one font, as `{text, type}`. tokens.css has the font of each type.
+import { html, svg } from "./dom.js";
 
-const style = getComputedStyle(document.documentElement);
-const TEXT = style.getPropertyValue("--text-font");
-const CODE = style.getPropertyValue("--code-font");
-
-// The first three are the types of run in a token.
-const FONTS = {
-  text: { size: 17, family: TEXT, weight: 400 },
-  space: { size: 12, family: CODE, weight: 400 },
-  hex: { size: 11, family: CODE, weight: 400 },
-  tag: { size: 10, family: CODE, weight: 400 },
-  name: { size: 13, family: TEXT, weight: 700 },
-  figure: { size: 11.5, family: TEXT, weight: 700 },
-  note: { size: 11.5, family: TEXT, weight: 400 },
-};
-
-// Setting a canvas's font is slow, so each font has its own.
+// For each type of run, a canvas that is set to its font, and the widths that it has measured.
 const rulers = {};
-for (const [type, { size, family, weight }] of Object.entries(FONTS)) {
-  const canvas = document.createElement("canvas");
-  canvas.lang = "ko";
-  rulers[type] = canvas.getContext("2d");
-  rulers[type].font = `${weight} ${size}px ${family}`;
+
+function measureRun({ text, type }) {
+  if (!rulers[type]) {
+    const context = html("canvas", { lang: "ko" }).getContext("2d");
+    context.font = getComputedStyle(document.documentElement).getPropertyValue(`--${type}-run`);
+    rulers[type] = { context, widths: new Map() };
+  }
+  const { context, widths } = rulers[type];
+  if (!widths.has(text)) widths.set(text, context.measureText(text).width);
+  return widths.get(text);
 }
 
-/** Return the width of some runs, each `{text, type}`. */
+/** Return the width of some runs, in pixels. */
 export function measureRuns(runs) {
-  return runs.reduce((width, run) => width + rulers[run.type].measureText(run.text).width, 0);
+  return runs.reduce((width, run) => width + measureRun(run), 0);
 }
 
 /** Return a run that fits in `width`, with its middle left out if it must be. */
@@ -40,12 +32,8 @@ export function shortenRun(run, width) {
   return shortened;
 }
 
-/** Return a `<text>` of some runs. A run may also have a `class`. */
+/** Return a `<text>` element of some runs. */
 export function writeRuns(runs, attributes) {
-  const spans = runs.map((run) => {
-    const { size, family, weight } = FONTS[run.type];
-    const font = { "font-size": size, "font-family": family, "font-weight": weight };
-    return svg("tspan", { class: run.class ?? run.type, ...font }, run.text);
-  });
-  return svg("text", attributes, ...spans);
+  if (runs.length === 1) return svg("text", { ...attributes, class: runs[0].type }, runs[0].text);
+  return svg("text", attributes, ...runs.map((run) => svg("tspan", { class: run.type }, run.text)));
 }

@@ -4,115 +4,139 @@
 // is a cell that spans its bytes. So the same text is at the same place in every row. The table is
 // first laid out as one long strip, which is then cut into lines as a musical score is.
 import { measureRuns } from "./fonts.js";
+import { splitToken } from "./labels.js";
 
-const BOX_PADDING = { byte: 8, other: 14 };
-const MIN_CHARACTER_PADDING = 1;
+// In pixels.
+const BOX_PADDING = 14;
+const BYTE_PADDING = 9;
+const CHARACTER_PADDING = 1;
+// A line ends before a word, if that leaves it at least so full.
+const MIN_LINE_SHARE = 0.6;
 
 function measureBox(box) {
   const tagWidth = box.tag ? measureRuns([{ text: box.tag, type: "tag" }]) : 0;
-  const padding = BOX_PADDING[box.kind] ?? BOX_PADDING.other;
-  return Math.max(measureRuns(box.runs), tagWidth) + padding;
+  return Math.max(measureRuns(box.runs), tagWidth) + (box.kind === "byte" ? BYTE_PADDING : BOX_PADDING);
 }
 
-/** Widen the columns evenly until each cell, `{start, end, width}`, fits. Short cells go first. */
-function fitColumns(cells, byteCount) {
-  const widths = new Float64Array(byteCount);
-  for (const cell of cells.toSorted((a, b) => a.end - a.start - (b.end - b.start))) {
-    const columns = widths.subarray(cell.start, cell.end);
-    const lacking = cell.width - columns.reduce((sum, width) => sum + width, 0);
-    if (lacking > 0) columns.forEach((width, index) => (columns[index] = width + lacking / columns.length));
+/** Return the width of each byte's column, so that every box and every character fits in its own. */
+function measureColumns(rows, characters, byteCount) {
+  const cells = characters.map(({ text, start, end }) => {
+    return { start, end, width: measureRuns(splitToken(text)) + CHARACTER_PADDING };
+  });
+  for (const box of rows.flatMap((row) => row.boxes)) {
+    if (box.end > box.start) cells.push({ start: box.start, end: box.end, width: measureBox(box) });
+  }
+
+  // A cell that does not fit widens its columns evenly. Short cells go first, since what they add
+  // is often enough for the long ones.
+  const countBytes = (cell) => cell.end - cell.start;
+  cells.sort((a, b) => countBytes(a) - countBytes(b));
+  const widths = new Array(byteCount).fill(0);
+  for (const cell of cells) {
+    const lacking = cell.width - widths.slice(cell.start, cell.end).reduce((sum, width) => sum + width);
+    if (lacking <= 0) continue;
+    for (let byte = cell.start; byte < cell.end; byte++) widths[byte] += lacking / countBytes(cell);
   }
   return widths;
 }
 
-/**
- * Place the boxes on one long strip. Return the rows with a `left` and a `right` on each box, and
- * `edges`, which has the place where each byte of the text starts.
- */
-function layOutStrip(rows, characters, byteCount) {
-  const cells = characters.map(({ text, start, end }) => {
-    const type = text === "␣" ? "space" : "text";
-    return { start, end, width: measureRuns([{ text, type }]) + MIN_CHARACTER_PADDING };
-  });
-  // A token may cover no text, as Llama's first ␣ does. It goes in a gap before the next byte.
-  const gaps = new Float64Array(byteCount + 1);
+/** A token may cover no text, as Llama's first ␣ does. Return the room for those before each byte. */
+function measureGaps(rows, byteCount) {
+  const gaps = new Array(byteCount + 1).fill(0);
   for (const row of rows) {
-    const gapsOfRow = new Map();
-    for (const box of row.boxes) {
-      if (box.end > box.start) {
-        cells.push({ start: box.start, end: box.end, width: measureBox(box) });
-      } else {
-        gapsOfRow.set(box.start, (gapsOfRow.get(box.start) ?? 0) + measureBox(box));
-        gaps[box.start] = Math.max(gaps[box.start], gapsOfRow.get(box.start));
-      }
+    const gapsOfRow = {};
+    for (const box of row.boxes.filter((box) => box.end === box.start)) {
+      gapsOfRow[box.start] = (gapsOfRow[box.start] ?? 0) + measureBox(box);
+      gaps[box.start] = Math.max(gaps[box.start], gapsOfRow[box.start]);
     }
   }
-
-  const widths = fitColumns(cells, byteCount);
-  const edges = [0];
-  for (let byte = 0; byte < byteCount; byte++) edges.push(edges[byte] + gaps[byte] + widths[byte]);
-
-  for (const row of rows) {
-    let previousRight = 0;
-    for (const box of row.boxes) {
-      if (box.end > box.start) {
-        box.left = edges[box.start] + gaps[box.start];
-        box.right = edges[box.end];
-      } else {
-        box.left = Math.max(edges[box.start], previousRight);
-        box.right = box.left + measureBox(box);
-      }
-      previousRight = box.right;
-    }
-  }
-  return { edges, length: edges[byteCount] + gaps[byteCount] };
+  return gaps;
 }
 
-/** Return the places where a line could start: before each character, and at the end. */
-function listBreaks(rows, characters, strip) {
-  const isInsideBox = new Uint8Array(strip.edges.length);
-  for (const row of rows) {
-    for (const box of row.boxes) isInsideBox.fill(1, box.start + 1, box.end);
+/**
+ * Return where on the strip a stretch of text starts and ends, for each position in its bytes.
+ * `starts[5]` lies after `ends[5]` only if there is a gap before byte 5.
+ */
+function layOutStrip(rows, characters) {
+  const byteCount = characters.at(-1)?.end ?? 0;
+  const widths = measureColumns(rows, characters, byteCount);
+  const gaps = measureGaps(rows, byteCount);
+  const ends = [0];
+  const starts = [gaps[0]];
+  for (let byte = 0; byte < byteCount; byte++) {
+    ends.push(starts[byte] + widths[byte]);
+    starts.push(ends[byte + 1] + gaps[byte + 1]);
   }
+  return { starts, ends };
+}
 
-  // A token may hold a newline and what follows it. The line then ends after that token.
-  let followsNewline = false;
-  const breaks = characters.map((character) => {
+function placeBoxes(row, strip) {
+  let previousRight = 0;
+  for (const box of row.boxes) {
+    if (box.end > box.start) {
+      box.left = strip.starts[box.start];
+      box.right = strip.ends[box.end];
+    } else {
+      box.left = Math.max(strip.ends[box.start], previousRight);
+      box.right = box.left + measureBox(box);
+    }
+    previousRight = box.right;
+  }
+}
+
+/** Return the places where a line could start or end: before each character, and after the last. */
+function listBreaks(rows, characters, strip) {
+  const isInsideBox = new Array(strip.ends.length).fill(false);
+  for (const box of rows.flatMap((row) => row.boxes)) isInsideBox.fill(true, box.start + 1, box.end);
+
+  const breaks = [];
+  // A token may hold a newline and what follows it, so the line ends where no box is next in the way.
+  let isNewlinePending = false;
+  for (const character of characters) {
     const isNewline = character.text === "\\n";
     const isClean = !isInsideBox[character.start];
-    const isForced = followsNewline && isClean && !isNewline;
-    followsNewline = isNewline || (followsNewline && !isForced);
-    return { x: strip.edges[character.start], isClean, isForced, isBeforeWord: character.text === "␣" };
-  });
-  return [...breaks, { x: strip.length, isForced: true }];
+    const isForced = isNewlinePending && isClean && !isNewline;
+    breaks.push({ x: strip.ends[character.start], isClean, isForced, isBeforeWord: character.text === "␣" });
+    if (isForced) isNewlinePending = false;
+    if (isNewline) isNewlinePending = true;
+  }
+  breaks.push({ x: strip.starts.at(-1), isForced: true });
+  return breaks;
 }
 
-/** Return the index of the break that ends the line which starts at `first`. */
+/** Return the index of the break that ends the line which starts at the break `first`. */
 function findLineEnd(breaks, first, width) {
-  const fitting = [];
-  for (let index = first + 1; breaks[index].x - breaks[first].x <= width; index++) {
-    if (breaks[index].isForced) return index;
-    fitting.push(index);
+  const measureLine = (index) => breaks[index].x - breaks[first].x;
+  let last = first + 1;
+  let lastClean = null; // it splits no box
+  let lastBeforeWord = null;
+  for (let index = first + 1; measureLine(index) <= width; index++) {
+    const { isForced, isClean, isBeforeWord } = breaks[index];
+    if (isForced) return index;
+    last = index;
+    if (isClean) lastClean = index;
+    if (isClean && isBeforeWord && measureLine(index) >= MIN_LINE_SHARE * width) lastBeforeWord = index;
   }
-  // Best is a break before a word, then any that splits no box, and then any at all.
-  const clean = fitting.filter((index) => breaks[index].isClean);
-  return clean.findLast((index) => breaks[index].isBeforeWord) ?? clean.at(-1) ?? fitting.at(-1) ?? first + 1;
+  return lastBeforeWord ?? lastClean ?? last;
 }
 
 /**
  * Lay the rows out in lines of at most `width` pixels.
  *
- * This sets each box's `left` and `right` on the strip. It returns the `lines`, each with the `left`
- * and `right` of its part of the strip, and `edges`, the place on the strip where each byte starts.
+ * This sets each box's `left` and `right` on the strip. It returns the `strip`, and the `lines`,
+ * each with the `left` and `right` of its part of the strip.
  */
 export function layOut(rows, characters, width) {
-  const strip = layOutStrip(rows, characters, characters.at(-1)?.end ?? 0);
+  const strip = layOutStrip(rows, characters);
+  for (const row of rows) placeBoxes(row, strip);
+
   const breaks = listBreaks(rows, characters, strip);
   const lines = [];
-  for (let first = 0; first < breaks.length - 1; ) {
+  let first = 0;
+  while (first < breaks.length - 1) {
     const end = findLineEnd(breaks, first, width);
     lines.push({ left: breaks[first].x, right: breaks[end].x });
     first = end;
   }
-  return { lines, edges: strip.edges };
+  return { strip, lines };
 }

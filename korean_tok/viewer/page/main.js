@@ -33,7 +33,6 @@ function showState() {
     button.setAttribute("aria-current", button.dataset.view === view);
     byId(`${button.dataset.view}-view`).hidden = button.dataset.view !== view;
   }
-  byId("caveat").hidden = view !== "text";
   if (view === "text") showTextView();
   else showVocabularyView();
   showDetails();

@@ -15,7 +15,8 @@ const MARK_WIDTH = 16;
 const PNG_SCALE = 2;
 const MAX_PNG_HEIGHT = 16384; // browsers fail on a taller canvas
 // A file has none of the page's style sheets, so these properties are written into it.
-const PAINT = ["fill", "stroke", "stroke-width", "stroke-dasharray", "stroke-linecap"];
+const SHAPE_PROPERTIES = ["fill", "stroke", "stroke-width", "stroke-dasharray", "stroke-linecap"];
+const TEXT_PROPERTIES = ["fill", "font-family", "font-size", "font-weight"];
 
 /** Return the legend's entries. Each is a `mark` of some `width`, and the `text` that explains it. */
 function listLegendEntries(answer) {
@@ -40,8 +41,8 @@ function drawLegend(answer, width) {
   let x = 0;
   let y = LEGEND_LINE_HEIGHT;
   for (const entry of listLegendEntries(answer)) {
-    const runs = [{ text: entry.text, type: "note", class: "faint" }];
-    const textStart = entry.width + 5;
+    const runs = [{ text: entry.text, type: "remark" }];
+    const textStart = entry.width > 0 ? entry.width + 5 : 0;
     const entryWidth = textStart + measureRuns(runs);
     if (x + entryWidth > width) {
       x = 0;
@@ -72,7 +73,9 @@ function drawPicture(answer) {
   const height = drawing.lines.length * drawing.lineHeight + legend.height + 1.5 * MARGIN;
   const background = svg("rect", { class: "background", width, height });
   const attributes = { class: "light", lang: "ko", width, height, viewBox: `0 0 ${width} ${height}` };
-  return { element: svg("svg", attributes, background, ...blocks), width, height };
+  const element = svg("svg", attributes, background, ...blocks);
+  element.style.fontVariantLigatures = "none"; // as on the page
+  return { element, width, height };
 }
 
 /** Return the picture as the text of an SVG file. */
@@ -80,15 +83,15 @@ function formatSvg(picture) {
   // The style sheets apply only while it is in the page. All is read before anything is written,
   // since each write would have the browser work the styles out again.
   document.body.append(picture);
-  const shapes = [...picture.querySelectorAll("rect, path, tspan")];
-  const paints = shapes.map((shape) => {
-    const style = getComputedStyle(shape);
-    return PAINT.map((property) => [property, style.getPropertyValue(property)]);
-  });
+  const settings = [];
+  for (const [selector, properties] of [["rect, path", SHAPE_PROPERTIES], ["text, tspan", TEXT_PROPERTIES]]) {
+    for (const element of picture.querySelectorAll(selector)) {
+      const style = getComputedStyle(element);
+      for (const property of properties) settings.push([element, property, style.getPropertyValue(property)]);
+    }
+  }
   picture.remove();
-  shapes.forEach((shape, index) => {
-    for (const [property, value] of paints[index]) shape.setAttribute(property, value);
-  });
+  for (const [element, property, value] of settings) element.setAttribute(property, value);
   // XML forbids these two characters, though a text may hold them.
   return new XMLSerializer().serializeToString(picture).replace(/[\ufffe\uffff]/g, "\ufffd");
 }

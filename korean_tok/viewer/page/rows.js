@@ -22,7 +22,7 @@ function makeMorphemeRow(answer) {
     morphemes: [morpheme],
   }));
   const count = words.morphemeCount(formatNumber(boxes.length));
-  return { label: "MeCab", count, remarks: [], boxes, wrongCuts: [], brokenCharacters: [] };
+  return { label: "MeCab", count, remarks: [words.reference], boxes, wrongCuts: [], brokenCharacters: [] };
 }
 
 function makeTokenRow(answer, systemNumber, morphemeByByte) {

@@ -9,36 +9,35 @@ import { pointInto, startPointing } from "./pointing.js";
 import { LatestAnswer, setup } from "./server.js";
 import { state, updateState } from "./state.js";
 
+const PAUSE = 700; // in milliseconds
+const MARGIN_AFTER_PAUSE = 3000; // in pixels
+
 const textBox = byId("text");
 const container = byId("rows");
 const answers = new LatestAnswer(showAnswer);
 let drawing = null;
-let fillTimer;
+let pauseTimer;
 
-/** Draw the lines that are in sight now, and the others in later turns, so that keys stay quick. */
-function draw(answer) {
-  clearTimeout(fillTimer);
-  const { top, width } = container.getBoundingClientRect();
-  drawing = new Drawing(answer, width);
-  const { lines, lineHeight } = drawing;
-  const elements = lines.map(() => svg("svg", { width: "100%", height: lineHeight }));
-  const fill = (number) => elements[number].append(...drawing.drawLine(lines[number]));
-
-  const outOfSight = [];
-  lines.forEach((_, number) => {
-    const lineTop = top + number * lineHeight;
-    if (lineTop < innerHeight && lineTop + lineHeight > 0) fill(number);
-    else outOfSight.push(number);
+/** Fill in the lines that are still blank, and are within `margin` pixels of the window. */
+function drawLinesNear(margin, top = container.getBoundingClientRect().top) {
+  drawing?.lines.forEach((line, number) => {
+    const lineTop = top + number * drawing.lineHeight;
+    const isNear = lineTop < innerHeight + margin && lineTop + drawing.lineHeight > -margin;
+    const content = container.children[number].querySelector(".content");
+    if (isNear && !content.hasChildNodes()) content.append(...drawing.drawLine(line));
   });
-  container.replaceChildren(...elements);
-  pointInto(drawing);
+}
 
-  function fillNext() {
-    if (outOfSight.length === 0) return;
-    fill(outOfSight.shift());
-    fillTimer = setTimeout(fillNext);
-  }
-  fillTimer = setTimeout(fillNext, 50);
+/** Drawing is the slow part of a key, so lines that are out of sight wait for a pause or a scroll. */
+function draw(answer) {
+  const { top, width } = container.getBoundingClientRect(); // asked later, this would cost a layout
+  drawing = new Drawing(answer, width);
+  const size = { width: "100%", height: drawing.lineHeight };
+  container.replaceChildren(...drawing.lines.map(() => svg("svg", size, svg("g", { class: "content" }))));
+  drawLinesNear(0, top);
+  pointInto(drawing);
+  clearTimeout(pauseTimer);
+  pauseTimer = setTimeout(drawLinesNear, PAUSE, MARGIN_AFTER_PAUSE);
 }
 
 function showTags(morphemes) {
@@ -95,6 +94,7 @@ export function startTextView() {
   // An input method sends this event at each letter of a syllable too, so the rows follow 하, 한, 하나.
   // Nothing here writes to the box or moves the focus, which would break the syllable off.
   textBox.addEventListener("input", () => {
+    if (textBox.value === state.text) return; // it also sends one when it finishes a syllable
     updateState({ text: textBox.value });
     askForRows();
   });
@@ -104,9 +104,12 @@ export function startTextView() {
       if (byId(id).getAttribute("aria-disabled") === "false") save(drawing.answer);
     });
   }
+  addEventListener("scroll", () => drawLinesNear(innerHeight));
+  addEventListener("beforeprint", () => drawLinesNear(Infinity));
   addEventListener("resize", () => {
     const { width } = container.getBoundingClientRect(); // it is 0 while the other view is shown
     if (drawing && width > 0 && width !== drawing.width) draw(drawing.answer);
+    drawLinesNear(0);
   });
   startPointing();
 }

@@ -91,14 +91,16 @@ export function startVocabularyView() {
   byId("search").placeholder = "바다 · 1234 · Ġë°Ķëĭ¤";
 
   for (const field of FIELDS) {
-    byId(field).addEventListener("input", (event) => {
-      // On the way to 바다 the box holds 바ㄷ, which would find nothing. So a letter that the input
+    const readField = (event) => {
+      // On the way to 바다 the box holds 바ㄷ, which would find nothing. So a consonant that the input
       // method has yet to make into a syllable is left out.
-      const { value } = event.target;
-      changeSearch({ [field]: event.isComposing ? value.replace(/(?<=[가-힣])[ㄱ-ㅎ]$/, "") : value });
-    });
+      const typed = event.target.value;
+      const value = event.isComposing ? typed.replace(/(?<=[가-힣])[ㄱ-ㅎ]$/, "") : typed;
+      if (value !== state[field]) changeSearch({ [field]: value });
+    };
+    byId(field).addEventListener("input", readField);
+    byId(field).addEventListener("compositionend", readField);
   }
-  byId("search").addEventListener("compositionend", (event) => changeSearch({ search: event.target.value }));
   byId("suspects").addEventListener("input", (event) => changeSearch({ suspects: event.target.checked ? "1" : "" }));
 
   for (const [id, step] of [["previous", -1], ["next", 1]]) {
