@@ -14,6 +14,7 @@ from korean_tok.evaluation.batch import Batch
 from korean_tok.evaluation.coverage import check_coverage
 from korean_tok.evaluation.system import System
 from korean_tok.support import hangul
+from korean_tok.support.errors import KoreanTokError
 from korean_tok.support.visible import format_token
 from korean_tok.tokenizer.alignment import find_byte_offsets
 from korean_tok.tokenizer.base import Tokenizer
@@ -124,10 +125,21 @@ def _run_analyser(system: System, text: str) -> _Row:
     return _Row([Token("", piece) for piece in pieces], None, spans, len(placed.lost_bytes))
 
 
+def _run_system(system: System, text: str) -> _Row:
+    try:
+        if system.tokenizer:
+            return _run_tokenizer(system.tokenizer, text)
+        return _run_analyser(system, text)
+    except KoreanTokError:
+        raise
+    except Exception as error:  # a user's function may raise anything, and the page must say whose
+        raise KoreanTokError(
+            f"{system.name} failed on the text {text[:40]!r}: {error!r}"
+        ) from error
+
+
 def _describe_row(text: str, system: System, places: _WrongPlaces) -> dict[str, Any]:
-    row = (
-        _run_tokenizer(system.tokenizer, text) if system.tokenizer else _run_analyser(system, text)
-    )
+    row = _run_system(system, text)
     byte_offsets = list(zip(row.spans.starts, row.spans.ends, strict=True))
     cuts = {end for start, end in byte_offsets if end > start}
     broken = {places.inside_characters[cut] for cut in cuts & places.inside_characters.keys()}

@@ -117,13 +117,16 @@ export class Drawing {
     ];
   }
 
-  /** A box that is too long for one line is drawn in parts, each with the text that it has there. */
+  /** A box may run over a line's end. Each part then shows the text that it has there, and a …. */
   #listRunsInLine(line, box) {
-    if (box.left >= line.left && box.right <= line.right) return box.runs;
+    const startsHere = box.left >= line.left;
+    const endsHere = box.right <= line.right;
+    if (box.start === box.end || (startsHere && endsHere)) return box.runs;
     const characters = this.answer.characters.filter(({ start, end }) => {
-      return start >= box.start && end <= box.end && this.#locateText(line, start, end);
+      return end > box.start && start < box.end && this.#locateText(line, start, end);
     });
-    return splitToken(characters.map((character) => character.text).join(""));
+    const text = characters.map((character) => character.text).join("");
+    return splitToken(`${startsHere ? "" : "…"}${text}${endsHere ? "" : "…"}`);
   }
 
   #drawBox(line, box, index, rectangle) {

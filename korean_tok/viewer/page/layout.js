@@ -86,17 +86,19 @@ function placeBoxes(row, strip) {
 
 /** Return the places where a line could start or end: before each character, and after the last. */
 function listBreaks(rows, characters, strip) {
-  const isInsideBox = new Array(strip.ends.length).fill(false);
-  for (const box of rows.flatMap((row) => row.boxes)) isInsideBox.fill(true, box.start + 1, box.end);
+  const boxesSplit = new Array(strip.ends.length).fill(0); // by a break before each byte
+  for (const box of rows.flatMap((row) => row.boxes)) {
+    for (let byte = box.start + 1; byte < box.end; byte++) boxesSplit[byte] += 1;
+  }
 
   const breaks = [];
   // A token may hold a newline and what follows it, so the line ends where no box is next in the way.
   let isNewlinePending = false;
   for (const character of characters) {
     const isNewline = character.text === "\\n";
-    const isClean = !isInsideBox[character.start];
-    const isForced = isNewlinePending && isClean && !isNewline;
-    breaks.push({ x: strip.ends[character.start], isClean, isForced, isBeforeWord: character.text === "␣" });
+    const splits = boxesSplit[character.start];
+    const isForced = isNewlinePending && splits === 0 && !isNewline;
+    breaks.push({ x: strip.ends[character.start], splits, isForced, isBeforeWord: character.text === "␣" });
     if (isForced) isNewlinePending = false;
     if (isNewline) isNewlinePending = true;
   }
@@ -104,20 +106,23 @@ function listBreaks(rows, characters, strip) {
   return breaks;
 }
 
-/** Return the index of the break that ends the line which starts at the break `first`. */
+/**
+ * Return the index of the break that ends the line which starts at the break `first`. That is the
+ * last break that splits the fewest boxes, unless one just as good lies a little earlier, before a word.
+ */
 function findLineEnd(breaks, first, width) {
   const measureLine = (index) => breaks[index].x - breaks[first].x;
-  let last = first + 1;
-  let lastClean = null; // it splits no box
-  let lastBeforeWord = null;
+  const fitting = [];
   for (let index = first + 1; measureLine(index) <= width; index++) {
-    const { isForced, isClean, isBeforeWord } = breaks[index];
-    if (isForced) return index;
-    last = index;
-    if (isClean) lastClean = index;
-    if (isClean && isBeforeWord && measureLine(index) >= MIN_LINE_SHARE * width) lastBeforeWord = index;
+    if (breaks[index].isForced) return index;
+    fitting.push(index);
   }
-  return lastBeforeWord ?? lastClean ?? last;
+  if (fitting.length === 0) return first + 1;
+
+  const fewestSplits = Math.min(...fitting.map((index) => breaks[index].splits));
+  const best = fitting.filter((index) => breaks[index].splits === fewestSplits);
+  const beforeWord = best.findLast((index) => breaks[index].isBeforeWord && measureLine(index) >= MIN_LINE_SHARE * width);
+  return beforeWord ?? best.at(-1);
 }
 
 /**
