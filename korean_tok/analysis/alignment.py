@@ -137,7 +137,7 @@ def align_to_words(text: str, tagged_forms: Sequence[tuple[str, str]]) -> list[W
 def place_in_words(text: str, placed_forms: Sequence[tuple[str, str, int]]) -> list[Word]:
     """Do what `align_to_words` does, for an analyser that says where each form starts in the text.
 
-    A form that holds spaces, as a name may, goes on into the next words.
+    A form that holds spaces, as a name may, goes on into the next words if the text has them too.
     """
     word_ends = [match.end() for match in _WORD_AND_SPACE.finditer(text)]
     pairs = []
@@ -145,10 +145,26 @@ def place_in_words(text: str, placed_forms: Sequence[tuple[str, str, int]]) -> l
     for form, tag, start in placed_forms:
         # A form that the text leaves out may be placed at a space. It goes with the word before.
         first = bisect_right(word_ends, start)
-        for index, part in enumerate(form.split(), first):
+        for index, part in enumerate(_split_form_as_written(form, text, start), first):
             pairs.append((part, tag))
             word_indexes.append(min(index, len(word_ends) - 1))
     return _build_words(text, pairs, word_indexes)
+
+
+def _split_form_as_written(form: str, text: str, start: int) -> list[str]:
+    """Split a form at its spaces, except those that the text lacks.
+
+    Kiwi gives a name as its dictionary has it, so 아담샌들러 comes back as 아담 샌들러.
+    """
+    parts: list[str] = []
+    end = start  # of the parts so far, in the text
+    for part in form.split():
+        if parts and text.startswith(part, end):
+            parts[-1] += part
+        else:
+            parts.append(part)
+        end = max(text.find(part, end), end) + len(part)
+    return parts
 
 
 def _cut_at_spaces(

@@ -70,7 +70,9 @@ def _make_unknown_name_error(name: str) -> InputError:
     if not tiktoken_names.is_installed():
         message += ' Those need tiktoken. In the korean-tok folder, run: pip install ".[tiktoken]".'
     analysers = ", ".join(ANALYSERS)
-    return InputError(f"{message} compare, probe and segment also take an analyser: {analysers}.")
+    return InputError(
+        f"{message} compare, probe, segment and view also take an analyser: {analysers}."
+    )
 
 
 def _fetch_by_hub_id(name: str, offline: bool) -> Path:

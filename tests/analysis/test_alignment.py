@@ -97,6 +97,20 @@ def test_positions_decide_where_the_letters_cannot():
     assert [word.morphemes for word in words] == [["나"], ["이", "라는"], ["뉴"], ["욕"]]
 
 
+@pytest.mark.parametrize(
+    ("name", "forms"),
+    [
+        ("뉴욕타임스", [["뉴욕타임스"]]),
+        ("뉴욕 타임스", [["뉴욕"], ["타임스"]]),
+        ("뉴  욕타임스", [["뉴"], ["욕타임스"]]),
+    ],
+)
+def test_a_name_has_only_the_spaces_that_the_text_has(name, forms):
+    placed = [("뉴 욕 타임스", "NNP", 0), ("정말", "MAG", len(name) + 1)]
+    words = alignment.place_in_words(f"{name} 정말", placed)
+    assert [word.morphemes for word in words] == [*forms, ["정말"]]
+
+
 def test_words_keep_their_tags_and_the_whitespace_after_them():
     assert alignment.align_to_words(
         "뉴 욕에\t가", [("뉴 욕", "NNP"), ("에", "JKB"), ("가", "VV")]
