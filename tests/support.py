@@ -12,6 +12,9 @@ from korean_tok.corpus.read_options import ReadOptions
 from korean_tok.corpus.reading import Reading
 from korean_tok.jobs import executors, planning
 from korean_tok.support.shipped import read_sample_lines
+from korean_tok.tokenizer.formats.stock import StockTokenizer
+from korean_tok.tokenizer.formats.tiktoken_file import convert_ranks
+from korean_tok.tokenizer.patterns import GPT2
 
 STORED = Path(__file__).parent / "stored"
 SAMPLE = read_sample_lines()
@@ -51,6 +54,14 @@ def rows_of(counts):
 
 def learnt_texts(tokenizer):
     return {token.text for token in tokenizer.tokens.values() if token.kind == "text"} - {None}
+
+
+def make_byte_level(*tokens, pattern=GPT2):
+    """A byte-level BPE. The 256 bytes come first, so `tokens` get the ids from 256 on."""
+    surfaces = [bytes([byte]) for byte in range(256)]
+    surfaces += [token.encode() if isinstance(token, str) else token for token in tokens]
+    ranks = {surface: rank for rank, surface in enumerate(surfaces)}
+    return StockTokenizer(convert_ranks(ranks, pattern, {}), "mine")
 
 
 def varied_lines(number):

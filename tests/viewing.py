@@ -5,8 +5,7 @@ import json
 from types import SimpleNamespace
 from urllib.parse import urlencode, urlsplit
 
-from korean_tok.tokenizer.formats.stock import StockTokenizer
-from korean_tok.tokenizer.formats.tiktoken_file import convert_ranks
+from support import make_byte_level
 
 MARKUP = "<img/src=x/onerror=alert(1)>&amp;</svg>"
 # The tokens of `build_toy` that tests name. A byte's id is its value.
@@ -15,27 +14,13 @@ BA, DA, BADA, SPACE_BADA, ABEO, JIGA, PHONE, MARKUP_ID = 257, 259, 260, 261, 270
 
 def build_toy():
     """A byte-level BPE that has 바다, and that cuts 아버지가 wrongly, as 아버 and 지가."""
+    texts = ["바", "다", "바다", " 바다", "아", "버", "지", "가", "아버", "지가", "010-1234"]
     learnt = []
-    for text in (
-        "바",
-        "다",
-        "바다",
-        " 바다",
-        "아",
-        "버",
-        "지",
-        "가",
-        "아버",
-        "지가",
-        "010-1234",
-        MARKUP,
-    ):
+    for text in [*texts, MARKUP]:
         if len(text) == 1:
             learnt.append(text.encode()[:2])
-        learnt.append(text.encode())
-    tokens = [bytes([byte]) for byte in range(256)] + learnt
-    ranks = {token: rank for rank, token in enumerate(tokens)}
-    return StockTokenizer(convert_ranks(ranks, r" ?\S+|\s", {}), "toy")
+        learnt.append(text)
+    return make_byte_level(*learnt, pattern=r" ?\S+|\s")
 
 
 def request(url, path, body=None, **headers):
@@ -61,6 +46,16 @@ def tokenize(url, text):
     response = request(url, "/api/tokenize", {"text": text})
     assert response.status == 200, response.content
     return response.content
+
+
+def check_against_tokenize(url, tokenizers, text):
+    """`tokenizers` are those of the server's first rows."""
+    rows = tokenize(url, text)["systems"][: len(tokenizers)]
+    for row, tokenizer in zip(rows, tokenizers, strict=True):
+        expected = tokenizer.tokenize(text)
+        assert row["ids"] == expected.ids == tokenizer.encode(text), row["name"]
+        assert row["tokens"] == expected.tokens, row["name"]
+        assert list(map(tuple, row["offsets"])) == expected.offsets, row["name"]
 
 
 def make_link(url, **state):

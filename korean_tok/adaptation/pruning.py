@@ -51,7 +51,7 @@ def _require_prunable(base: Tokenizer) -> _Prunable:
 def _find_parents(base: _Prunable) -> _Parents:
     """Return the two tokens that each BPE token is really made from."""
     listed_parents = base.merges()
-    if len(listed_parents) == len(base.list_merges()):  # no token has a choice of merges
+    if len(listed_parents) == len(base.list_merge_ids()):  # no token has a choice of merges
         return listed_parents
     trees = MergeTrees(base)
     parents = {}

@@ -27,7 +27,6 @@ from korean_tok.training.methods.catalogue import DEFAULT_SIZE
 from korean_tok.training.mixing import Portion
 from korean_tok.training.train_options import TrainOptions
 
-_METHODS = (findings.POLYGLOT, findings.MECAB_VOCAB)
 _JSON_FILE = "comparison.json"
 _HTML_FILE = "comparison.html"
 
@@ -82,7 +81,7 @@ def reproduce(
     """
     output = Path(output)
     files.check_writable(output, folder=True)
-    folders = [(output / method, output_kinds.TOKENIZER) for method in _METHODS]
+    folders = [(output / method, output_kinds.TOKENIZER) for method in findings.MAIN_METHODS]
     json_report = (output / _JSON_FILE, output_kinds.COMPARISON_JSON)
     page = (output / _HTML_FILE, output_kinds.COMPARISON_PAGE)
     with guard.lock_outputs(*folders, json_report, page, overwrite=overwrite):
@@ -126,7 +125,7 @@ def _train_and_compare(
 
     # Nothing is held out beside counts: a line held out of the text could still be in them.
     hold_out = None if test_corpus.is_given or corpus.counts else HoldOut()
-    trained = trainer.train([Portion(corpus)], _METHODS, settings, hold_out)
+    trained = trainer.train([Portion(corpus)], findings.MAIN_METHODS, settings, hold_out)
     keywords = {**keywords, "texts": test_texts if corpus_texts is None else corpus_texts}
     for tokenizer in trained:
         commands.record_command(tokenizer, "reproduce", _RecordedOptions, keywords, sources)

@@ -59,7 +59,9 @@ def view(tokenizers: Comparables | None = None, **options: Any) -> Viewer:
             systems = _prepare_main_systems(mecab, read_options)
         else:
             systems = load_systems(tokenizers, mecab_options, read_options)
-        viewer = Viewer(create_app(systems, mecab, is_main_job=tokenizers is None), listener)
+        viewer = Viewer(
+            create_app(systems, mecab, has_default_systems=tokenizers is None), listener
+        )
 
     if not settings.no_browser and not webbrowser.open(viewer.url):
         log.info("No browser could be opened. Open the address in one.")
@@ -67,13 +69,13 @@ def view(tokenizers: Comparables | None = None, **options: Any) -> Viewer:
 
 
 def _prepare_main_systems(mecab: Analyser, read_options: ReadOptions) -> list[System]:
-    """Return the systems that `reproduce` compares by default. Nothing is written."""
+    """Return the systems that `reproduce` compares by default, all with this MeCab."""
     released = references.fetch_released_tokenizers(mecab, offline=read_options.offline)
     log.info("No system was named, so those of reproduce are trained. That takes some seconds.")
     (table,) = open_corpora([shipped.MORPHEME_TABLE], read_options)
-    methods = (findings.POLYGLOT, findings.MECAB_VOCAB)
     polyglot, mecab_vocab = trainer.train(
-        [Portion(table)], methods, parse_options(TrainOptions, {})
+        [Portion(table)], findings.MAIN_METHODS, parse_options(TrainOptions, {})
     )
     assert isinstance(mecab_vocab, MorphemeTokenizer)
+    mecab_vocab.analyser = mecab  # the table was counted with no user words
     return references.list_main_systems(polyglot, mecab_vocab, released)

@@ -42,7 +42,7 @@ def has_failed(pieces: Sequence[tuple[str, bool]]) -> bool:
     return bool(pieces) and all(is_lost for _, is_lost in pieces)
 
 
-class _Placement(NamedTuple):
+class Placement(NamedTuple):
     """Where the tokens of one text lie."""
 
     coverage: Coverage
@@ -50,7 +50,7 @@ class _Placement(NamedTuple):
     has_failed: bool = False
 
 
-def _place_pieces(text: str, pieces: Sequence[tuple[str, bool]]) -> _Placement:
+def place_pieces(text: str, pieces: Sequence[tuple[str, bool]]) -> Placement:
     """Return where an analyser's pieces lie.
 
     Each piece comes with whether the analyser left it out. An analyser may drop whitespace.
@@ -62,9 +62,9 @@ def _place_pieces(text: str, pieces: Sequence[tuple[str, bool]]) -> _Placement:
         tokens.append(Token(piece, piece.encode(), "unknown" if is_unknown else "text"))
     spans = offsets.locate_tokens(text, [0] * len(tokens), tokens)
     if not is_spelled:
-        return _Placement(check_coverage(text, spans, tokens), is_lossy=True)
+        return Placement(check_coverage(text, spans, tokens), is_lossy=True)
     left_out = [index for index, (_, is_lost) in enumerate(pieces) if is_lost]
-    return _Placement(mark_lost_tokens(text, spans, left_out), bool(left_out), has_failed(pieces))
+    return Placement(mark_lost_tokens(text, spans, left_out), bool(left_out), has_failed(pieces))
 
 
 class System:
@@ -110,10 +110,10 @@ class System:
                     "itself in place of a function that calls it."
                 )
 
-    def _place_tokens(self, texts: Sequence[str]) -> list[_Placement]:
+    def _place_tokens(self, texts: Sequence[str]) -> list[Placement]:
         source = self._source
         if not isinstance(source, Tokenizer):
-            placements = [_place_pieces(text, source.find_pieces(text)) for text in texts]
+            placements = [place_pieces(text, source.find_pieces(text)) for text in texts]
             self._check_pieces(texts, [placement.coverage for placement in placements])
             return placements
 
@@ -124,7 +124,7 @@ class System:
             if is_lossy:
                 tokens = [source.tokens[token_id] for token_id in spans.ids]
                 coverage = check_coverage(text, spans, tokens)
-            placements.append(_Placement(coverage, is_lossy))
+            placements.append(Placement(coverage, is_lossy))
         return placements
 
     def _tokenize_texts(self, texts: Sequence[str], text_starts: IntArray) -> Tokenization:

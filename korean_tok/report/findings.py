@@ -26,6 +26,7 @@ from korean_tok.report.comparison_columns import (
 POLYGLOT = "polyglot"
 WITH_MECAB = "mecab+polyglot"
 MECAB_VOCAB = "mecab-vocab"
+MAIN_METHODS = (POLYGLOT, MECAB_VOCAB)  # those that `reproduce` trains
 
 _CAVEAT = "These figures describe how text is cut. They do not measure a model's quality."
 _SAMPLE_NOTE = "No text was given, so the figures from text are of a small model-written sample."

@@ -60,8 +60,8 @@ class Tokenizer(ABC):
     The rest is mostly for korean-tok's own use, and does not check its input. That is `algorithm`,
     `byte_level`, `companions`, `context_free`, `continuing`, `continuing_many`, `cuts_jamo`,
     `encode_inside_word`, `encode_many`, `family`, `files`, `frame`, `ids_of_kind`,
-    `list_merges`, `matched_whole`, `merges`, `place_many`, `record`, `role_ids`, `settings` and
-    `stages`, and whatever the subclass of a format adds.
+    `list_merge_ids`, `matched_whole`, `merges`, `place_many`, `record`, `role_ids`, `settings`
+    and `stages`, and whatever the subclass of a format adds.
 
     Attributes:
         name: What it is called in messages and reports, usually the name that it was loaded by.
@@ -302,14 +302,18 @@ class Tokenizer(ABC):
         start = max(at for at in possible_starts if framed[at : at + len(plain)] == plain)
         return framed[:start], framed[start + len(plain) :]
 
-    def list_merges(self) -> list[Merge]:
-        """Return all the merges of a BPE. Where several could apply, the earliest here is taken."""
+    def list_merge_ids(self) -> list[Merge]:
+        """Return all the merges of a BPE in the order of their ranks. The lowest rank wins."""
         return []
 
     def merges(self) -> dict[int, tuple[int, int]]:
-        """Return the ids of the two parts of each token that a BPE merge makes, by its id."""
+        """Return the ids of two parts for each token that a BPE merge makes, by its id.
+
+        If several merges spell a token, these need not be the parts that encoding joins.
+        `vocabulary.merge_tree` finds those.
+        """
         # Reversed, so that the first of several merges that make one token is the one kept.
-        return {result: (left, right) for left, right, result in reversed(self.list_merges())}
+        return {result: (left, right) for left, right, result in reversed(self.list_merge_ids())}
 
     def settings(self) -> Settings:
         """Return what its companion files say, such as its roles and its chat template."""

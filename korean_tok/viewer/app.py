@@ -12,9 +12,11 @@ from werkzeug.exceptions import HTTPException, RequestEntityTooLarge
 
 from korean_tok.analysis.analyser import Analyser
 from korean_tok.corpus.decoding import is_damaged
+from korean_tok.evaluation.batch import Batch
 from korean_tok.evaluation.labels import make_labels
 from korean_tok.evaluation.system import System, list_typed_labels
 from korean_tok.support.errors import InputError, KoreanTokError, check_choice
+from korean_tok.support.shipped import read_sample_lines
 from korean_tok.support.visible import make_printable
 from korean_tok.viewer.rows import describe_text
 from korean_tok.viewer.tokens import VocabularyBrowser
@@ -24,9 +26,9 @@ MAX_CHARACTERS = 10_000
 # JSON may spend 12 bytes on a character, as two escapes. The rest is for what stands around it.
 _MAX_REQUEST_BYTES = 12 * MAX_CHARACTERS + 1000
 _TOO_LONG = (
-    f"the text is longer than {MAX_CHARACTERS:,} characters. Shorten it, or use korean-tok encode "
-    "or compare."
+    f"the text is longer than {MAX_CHARACTERS:,} characters. Shorten it, or use korean-tok compare."
 )
+_TRIAL_LINES = 10
 # Any web site can point a name of its own at this machine. Only these names are answered.
 _LOCAL_HOST_NAMES = ["127.0.0.1", "localhost"]
 _HEADERS = {
@@ -65,6 +67,14 @@ def _describe_systems(systems: Sequence[System]) -> list[dict[str, Any]]:
         }
         for system, label in zip(systems, labels, strict=True)
     ]
+
+
+def _try_systems(systems: Sequence[System], reference: Analyser) -> None:
+    """Load all that the first key would, and refuse now any system that cannot be shown."""
+    lines = read_sample_lines()[:_TRIAL_LINES]
+    describe_text(lines[0], systems, reference)
+    for system in systems:
+        system.tokenize(Batch(lines))  # it refuses a function whose pieces are not the text's
 
 
 def _read_text() -> str:
@@ -129,17 +139,19 @@ def _make_guarded_app() -> Flask:
     return app
 
 
-def create_app(systems: Sequence[System], reference: Analyser, *, is_main_job: bool) -> Flask:
+def create_app(
+    systems: Sequence[System], reference: Analyser, *, has_default_systems: bool
+) -> Flask:
     """Return the application that shows these systems under the morphemes of `reference`.
 
-    With `is_main_job`, the page also explains what each of them is.
+    With `has_default_systems`, the page also explains what each of them is.
     """
     app = _make_guarded_app()
     page_files = _read_page_files()
     setup = {
-        "run": secrets.token_hex(8),  # an open page sees from this that the server was restarted
+        "server_id": secrets.token_hex(8),  # an open page sees from this that there was a restart
         "max_characters": MAX_CHARACTERS,
-        "is_main_job": is_main_job,
+        "has_default_systems": has_default_systems,
         "systems": _describe_systems(systems),
     }
     browsers = {
@@ -149,8 +161,7 @@ def create_app(systems: Sequence[System], reference: Analyser, *, is_main_job: b
     }
     tokenizing = threading.Lock()  # an analyser need not be safe to call from two threads
 
-    # A first text loads MeCab and every vocabulary. A system that cannot run then fails now.
-    describe_text("학교에 간다", systems, reference)
+    _try_systems(systems, reference)
 
     def get_browser(number: int) -> VocabularyBrowser:
         if number not in browsers:

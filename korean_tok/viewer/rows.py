@@ -10,15 +10,14 @@ from typing import Any, NamedTuple
 
 from korean_tok.analysis import tag_sets
 from korean_tok.analysis.analyser import Analyser, Morpheme
-from korean_tok.evaluation.batch import Batch
-from korean_tok.evaluation.coverage import check_coverage
-from korean_tok.evaluation.system import System
+from korean_tok.evaluation.coverage import Coverage, check_coverage
+from korean_tok.evaluation.system import System, place_pieces
 from korean_tok.support import hangul
 from korean_tok.support.errors import KoreanTokError
 from korean_tok.support.visible import format_token
 from korean_tok.tokenizer.alignment import find_byte_offsets
 from korean_tok.tokenizer.base import Tokenizer
-from korean_tok.tokenizer.offsets import TokenSpans, convert_to_char_spans
+from korean_tok.tokenizer.offsets import convert_to_char_spans
 from korean_tok.tokenizer.token import Token
 from korean_tok.viewer.tokens import classify_token
 
@@ -104,32 +103,31 @@ class _Row(NamedTuple):
 
     tokens: list[Token]
     ids: list[int] | None
-    spans: TokenSpans
-    lost_characters: int
+    offsets: list[tuple[int, int]]
+    coverage: Coverage  # its spans are right even where text is dropped between two tokens
 
 
 def _run_tokenizer(tokenizer: Tokenizer, text: str) -> _Row:
     (spans,) = tokenizer.place_many([text])
     tokens = [tokenizer.tokens[token_id] for token_id in spans.ids]
-    lost_bytes = check_coverage(text, spans, tokens).lost_bytes
-    return _Row(tokens, list(spans.ids), spans, len(lost_bytes))
+    offsets = convert_to_char_spans(text, spans)
+    return _Row(tokens, list(spans.ids), offsets, check_coverage(text, spans, tokens))
 
 
-def _run_analyser(system: System, text: str) -> _Row:
-    placed = system.tokenize(Batch([text]))
-    spans = TokenSpans(
-        ids=(), starts=placed.starts.tolist(), ends=placed.ends.tolist(), fallback=()
-    )
-    encoded = text.encode()
-    pieces = [encoded[start:end] for start, end in zip(spans.starts, spans.ends, strict=True)]
-    return _Row([Token("", piece) for piece in pieces], None, spans, len(placed.lost_bytes))
+def _run_analyser(analyser: Analyser, text: str) -> _Row:
+    # As in MeCab's row, the whitespace before a piece is not drawn as part of it.
+    pieces = [(piece.lstrip() or piece, is_lost) for piece, is_lost in analyser.find_pieces(text)]
+    coverage = place_pieces(text, pieces).coverage
+    tokens = [Token(piece, piece.encode()) for piece, _ in pieces]
+    return _Row(tokens, None, convert_to_char_spans(text, coverage.spans), coverage)
 
 
 def _run_system(system: System, text: str) -> _Row:
     try:
-        if system.tokenizer:
-            return _run_tokenizer(system.tokenizer, text)
-        return _run_analyser(system, text)
+        if system.analyser:
+            return _run_analyser(system.analyser, text)
+        assert system.tokenizer
+        return _run_tokenizer(system.tokenizer, text)
     except KoreanTokError:
         raise
     except Exception as error:  # a user's function may raise anything, and the page must say whose
@@ -140,17 +138,17 @@ def _run_system(system: System, text: str) -> _Row:
 
 def _describe_row(text: str, system: System, places: _WrongPlaces) -> dict[str, Any]:
     row = _run_system(system, text)
-    byte_offsets = list(zip(row.spans.starts, row.spans.ends, strict=True))
+    byte_offsets = list(zip(row.coverage.spans.starts, row.coverage.spans.ends, strict=True))
     cuts = {end for start, end in byte_offsets if end > start}
     broken = {places.inside_characters[cut] for cut in cuts & places.inside_characters.keys()}
     return {
         "name": system.name,
         "tokens": [token.shown for token in row.tokens],
         "ids": row.ids,
-        "offsets": convert_to_char_spans(text, row.spans),
+        "offsets": row.offsets,
         "byte_offsets": byte_offsets,
         "kinds": [classify_token(token) for token in row.tokens],
-        "wrong_cuts": sorted(cuts & places.inside_morphemes),
+        "cuts_inside_morphemes": sorted(cuts & places.inside_morphemes),
         "broken_characters": sorted(broken),
-        "lost_characters": row.lost_characters,
+        "lost_characters": len(row.coverage.lost_bytes),
     }

@@ -34,7 +34,7 @@ def list_tokens(
     merge_trees = MergeTrees(tokenizer)
     search = hangul.compose(search)
     for token_id, token in tokenizer.tokens.items():
-        if not any(search in form for form in list_searchable_forms(token)):
+        if not any(search in form for form in collect_searchable_forms(token)):
             continue
 
         hex_bytes = token.surface.hex(" ").upper() if token.text is None else ""
@@ -51,8 +51,8 @@ def list_tokens(
         yield row
 
 
-def list_searchable_forms(token: Token) -> set[str]:
-    """A token is found by its text, by its spelling in the file, or by its readable form."""
+def collect_searchable_forms(token: Token) -> set[str]:
+    """Return what a search finds a token by: its text, its spelling and its readable form."""
     forms = {token.surface.decode(errors="replace"), token.raw, token.shown}
     return forms | {hangul.compose(form) for form in forms}
 

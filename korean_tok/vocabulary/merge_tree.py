@@ -16,15 +16,17 @@ class Node(NamedTuple):
 
     token_id: int
     parts: tuple["Node", ...] = ()
-    step: int = 0  # when it was merged, counting from 1 among the merges of its tree
+    rank: int | None = None  # of the merge that joins the parts, counting from 0
 
 
 class MergeTrees:
     """Builds the tree of any token of one tokenizer."""
 
     def __init__(self, tokenizer: Tokenizer) -> None:
-        self._merges = tokenizer.list_merges()
+        self._merges = tokenizer.list_merge_ids()
+        self.has_merges = bool(self._merges)
         self._merge_by_result = {merge.result: merge for merge in self._merges}
+        # A pair that is listed twice keeps its later rank, as it does in `tokenizers`.
         self._rank_by_pair = {
             (merge.left, merge.right): rank for rank, merge in enumerate(self._merges)
         }
@@ -43,7 +45,7 @@ class MergeTrees:
         another way and never reach the token, there is a tree for each piece at which they stop.
         """
         nodes = [Node(symbol) for symbol in self._split_into_symbols(token_id)]
-        for step in range(1, len(nodes)):
+        while len(nodes) > 1:
             pairs = pairwise(node.token_id for node in nodes)
             candidates = [
                 (self._rank_by_pair[pair], position)
@@ -54,7 +56,7 @@ class MergeTrees:
                 break
             rank, position = min(candidates)
             parts = (nodes[position], nodes[position + 1])
-            nodes[position : position + 2] = [Node(self._merges[rank].result, parts, step)]
+            nodes[position : position + 2] = [Node(self._merges[rank].result, parts, rank)]
         return nodes
 
     def find_parents(self, token_id: int) -> tuple[int, int] | None:

@@ -1,23 +1,20 @@
 """Searches and filters a vocabulary, quickly enough to follow someone's typing."""
 
-import threading
+import unicodedata
 from collections import Counter
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 from korean_tok.analysis.analyser import Analyser
 from korean_tok.support import hangul
-from korean_tok.support.visible import VISIBLE_SPACE
 from korean_tok.tokenizer.base import Tokenizer
 from korean_tok.tokenizer.token import Token
-from korean_tok.vocabulary.listing import list_searchable_forms
+from korean_tok.vocabulary.listing import collect_searchable_forms
 from korean_tok.vocabulary.scripts import HANGUL, classify_script
 from korean_tok.vocabulary.suspects import find_suspects
 
 ORDERS = ("hangul", "id", "longest")
-# A token's forms are kept as one string, which is several times faster to search than a list. A
-# lone surrogate stands between them, since no valid text holds one.
-_BETWEEN_FORMS = "\ud800"
 
 
 class Entry(NamedTuple):
@@ -26,7 +23,8 @@ class Entry(NamedTuple):
     token_id: int
     script: str
     length: int  # in whole characters, not counting a space before them
-    forms: str  # each between two separators
+    forms: str  # a line for each, since one string is several times faster to search than a list
+    folded_text: str
 
 
 @dataclass(frozen=True)
@@ -54,50 +52,54 @@ def measure_length(token: Token) -> int:
     return len(text.removeprefix(" "))
 
 
+def _fold(text: str) -> str:
+    """Remove the differences that someone who searches cannot be expected to know of.
+
+    Those are case, SentencePiece's ▁ for a space, and what NFKC changes. A vocabulary that was
+    learnt under NFKC holds ㅋ as another character than the one that a keyboard types.
+    """
+    return unicodedata.normalize("NFKC", text).casefold().replace("▁", " ")
+
+
 def _make_entry(token_id: int, token: Token) -> Entry:
-    forms = _BETWEEN_FORMS.join(["", *list_searchable_forms(token), ""])
-    return Entry(token_id, classify_script(token), measure_length(token), forms)
+    forms = collect_searchable_forms(token)
+    if token.text is None:
+        forms.add(token.surface.hex(" ").upper())  # the page writes such a token as EB B0
+    folded_text = _fold(token.text or "")
+    return Entry(
+        token_id, classify_script(token), measure_length(token), "\n".join(forms), folded_text
+    )
 
 
 class VocabularyIndex:
-    """One tokenizer's vocabulary, prepared for searching. Several threads may search at once."""
+    """One tokenizer's vocabulary, prepared for searching."""
 
     def __init__(self, tokenizer: Tokenizer, analyser: Analyser) -> None:
         self._tokenizer = tokenizer
         self._analyser = analyser
         self._entries = [_make_entry(*item) for item in tokenizer.tokens.items()]
-        self._suspect_kinds: dict[int, str] | None = None
-        self._suspects_lock = threading.Lock()
 
-    def find_suspect_kinds(self) -> dict[int, str]:
-        """Return the worst finding against each suspect token, by its id.
+    @cached_property
+    def suspect_kinds(self) -> dict[int, str]:
+        """The worst finding against each suspect token, by its id.
 
-        These are the suspects that a token's text shows, as `compare --vocabulary` counts them. The
-        first call reads the names in MeCab's dictionary, and so takes seconds.
+        These are the suspects that a token's text shows, as `compare --vocabulary` counts them.
+        Finding them takes seconds, since it reads the names in MeCab's dictionary.
         """
-        with self._suspects_lock:
-            if self._suspect_kinds is None:
-                suspects = find_suspects(
-                    self._tokenizer, self._analyser, unreachable_ids=(), usage=None
-                )
-                self._suspect_kinds = {suspect["id"]: suspect["kind"] for suspect in suspects}
-            return self._suspect_kinds
+        suspects = find_suspects(self._tokenizer, self._analyser, unreachable_ids=(), usage=None)
+        return {suspect["id"]: suspect["kind"] for suspect in suspects}
 
     def search(self, query: Query) -> Matches:
         entries = self._entries
         search = hangul.compose(query.search)
-        wanted_id = _parse_id(search)
         if search:
-            entries = [
-                entry for entry in entries if search in entry.forms or entry.token_id == wanted_id
-            ]
+            entries = _keep_matches(entries, search)
         if query.min_length is not None:
             entries = [entry for entry in entries if entry.length >= query.min_length]
         if query.max_length is not None:
             entries = [entry for entry in entries if entry.length <= query.max_length]
         if query.only_suspects:
-            suspect_kinds = self.find_suspect_kinds()
-            entries = [entry for entry in entries if entry.token_id in suspect_kinds]
+            entries = [entry for entry in entries if entry.token_id in self.suspect_kinds]
 
         script_counts = Counter(entry.script for entry in entries)
         if query.script:
@@ -108,7 +110,7 @@ class VocabularyIndex:
         elif query.order == "longest":
             entries = sorted(entries, key=lambda entry: -entry.length)
         if search:
-            entries = _put_exact_matches_first(entries, search, wanted_id)
+            entries = _put_exact_matches_first(entries, search)
         return Matches(entries, dict(script_counts.most_common()))
 
 
@@ -120,17 +122,25 @@ def _parse_id(search: str) -> int | None:
         return None
 
 
-def _put_exact_matches_first(
-    entries: list[Entry], search: str, wanted_id: int | None
-) -> list[Entry]:
+def _keep_matches(entries: list[Entry], search: str) -> list[Entry]:
+    wanted_id = _parse_id(search)
+    folded = _fold(search)
+    return [
+        entry
+        for entry in entries
+        if search in entry.forms or folded in entry.folded_text or entry.token_id == wanted_id
+    ]
+
+
+def _put_exact_matches_first(entries: list[Entry], search: str) -> list[Entry]:
     """Put the token of that id first, and then those that are just the searched text."""
-    alone = f"{_BETWEEN_FORMS}{search}{_BETWEEN_FORMS}"
-    after_space = f"{_BETWEEN_FORMS}{VISIBLE_SPACE}{search}{_BETWEEN_FORMS}"
+    wanted_id = _parse_id(search)
+    folded = _fold(search)
 
     def rank(entry: Entry) -> int:
         if entry.token_id == wanted_id:
             return 0
-        if alone in entry.forms or after_space in entry.forms:
+        if search in entry.forms.split("\n") or entry.folded_text.removeprefix(" ") == folded:
             return 1
         return 2
 

@@ -3,22 +3,12 @@
 import json
 
 import pytest
-from support import SAMPLE, write
+from support import SAMPLE, make_byte_level, write
 
 import korean_tok as kt
 from korean_tok.report.comparison_columns import is_ranked
-from korean_tok.tokenizer.formats.stock import StockTokenizer
-from korean_tok.tokenizer.formats.tiktoken_file import convert_ranks
-from korean_tok.tokenizer.patterns import GPT2
 
 PAIRS = [("안하세요", "OK"), ("안녕", "OK OK")]  # 5 + 5 tokens of tiny_llama, against 1 + 2
-
-
-def make_byte_level(*tokens):
-    surfaces = [bytes([byte]) for byte in range(256)]
-    surfaces += [token.encode() if isinstance(token, str) else token for token in tokens]
-    ranks = {surface: rank for rank, surface in enumerate(surfaces)}
-    return StockTokenizer(convert_ranks(ranks, GPT2, {}), "mine")
 
 
 def summarise(*systems):

@@ -2,7 +2,6 @@
 
 import csv
 import json
-import shutil
 
 import pytest
 from support import write
@@ -58,34 +57,28 @@ def test_a_folder_of_sizes_is_compared_and_plotted(cli, counts, tmp_path):
 
 
 @pytest.mark.browser
-def test_the_page_in_a_browser(printed, tmp_path):
-    from playwright.sync_api import sync_playwright
+def test_the_page_in_a_browser(browser, printed, tmp_path):
+    page = browser.new_page()
+    requests = []
+    errors = []
+    page.on("request", lambda request: requests.append(request.url))
+    page.on("pageerror", lambda error: errors.append(error))
+    page.goto((tmp_path / "out.html").as_uri())
+    assert (page.title(), len(requests), errors) == ("Tokenizer comparison", 1, [])
+    texts = page.locator("svg text", has_text=NAME).all_text_contents()
+    assert texts == [f"tokens per word on {NAME} (log scale)", NAME]
 
-    chromium = shutil.which("chromium")
-    if not chromium:
-        pytest.skip("chromium is not on the PATH")
-    with sync_playwright() as playwright:
-        page = playwright.chromium.launch(executable_path=chromium).new_page()
-        requests = []
-        errors = []
-        page.on("request", lambda request: requests.append(request.url))
-        page.on("pageerror", lambda error: errors.append(error))
-        page.goto((tmp_path / "out.html").as_uri())
-        assert (page.title(), len(requests), errors) == ("Tokenizer comparison", 1, [])
-        texts = page.locator("svg text", has_text=NAME).all_text_contents()
-        assert texts == [f"tokens per word on {NAME} (log scale)", NAME]
+    page.select_option("#order", "file")
+    assert MARKUP in page.locator(".sentence").first.inner_text()
+    page.fill("#search", "바다")
+    assert page.locator(".sentence").count() == 1
+    assert page.locator(".sentence tr").first.locator(".right").count() == 2
 
-        page.select_option("#order", "file")
-        assert MARKUP in page.locator(".sentence").first.inner_text()
-        page.fill("#search", "바다")
-        assert page.locator(".sentence").count() == 1
-        assert page.locator(".sentence tr").first.locator(".right").count() == 2
+    # The three kinds of cut differ in their mark, and not only in their colour.
+    get_mark = "kind => getComputedStyle(document.querySelector(kind), '::before').content"
+    marks = {page.evaluate(get_mark, kind) for kind in (".right", ".wrong", ".missed")}
+    assert len(marks) == 3
 
-        # The three kinds of cut differ in their mark, and not only in their colour.
-        get_mark = "kind => getComputedStyle(document.querySelector(kind), '::before').content"
-        marks = {page.evaluate(get_mark, kind) for kind in (".right", ".wrong", ".missed")}
-        assert len(marks) == 3
-
-        # On a phone, a wide table scrolls by itself, and the page does not.
-        page.set_viewport_size({"width": 390, "height": 800})
-        assert page.evaluate("document.documentElement.scrollWidth") == 390
+    # On a phone, a wide table scrolls by itself, and the page does not.
+    page.set_viewport_size({"width": 390, "height": 800})
+    assert page.evaluate("document.documentElement.scrollWidth") == 390

@@ -1,5 +1,4 @@
 import contextlib
-import shutil
 
 import pytest
 from viewing import build_toy
@@ -29,17 +28,6 @@ def serve():
             return stack.enter_context(kt.view(systems, port=port, no_browser=True, **options))
 
         yield start
-
-
-@pytest.fixture(scope="module")
-def browser():
-    from playwright.sync_api import sync_playwright
-
-    chromium = shutil.which("chromium")
-    if not chromium:
-        pytest.skip("chromium is not on the PATH")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium)
 
 
 @pytest.fixture

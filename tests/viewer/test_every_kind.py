@@ -3,7 +3,7 @@
 import re
 
 import pytest
-from viewing import make_link, read_row, tokenize
+from viewing import check_against_tokenize, make_link, read_row
 
 import korean_tok as kt
 from korean_tok.support.batching import batched
@@ -36,13 +36,7 @@ def tokenizers(dev_lines, data, hub, tmp_path_factory):
 def test_the_answers(serve, tokenizers, dev_lines):
     viewer = serve(tokenizers)
     for lines in batched(dev_lines[::EVERY_NTH_LINE], 2000):
-        text = "\n".join(lines)
-        rows = tokenize(viewer.url, text)["systems"]
-        for row, (name, tokenizer) in zip(rows, tokenizers.items(), strict=True):
-            expected = tokenizer.tokenize(text)
-            assert (row["name"], row["ids"]) == (name, tokenizer.encode(text))
-            assert row["tokens"] == expected.tokens
-            assert list(map(tuple, row["offsets"])) == expected.offsets
+        check_against_tokenize(viewer.url, tokenizers.values(), "\n".join(lines))
 
 
 def format_as_drawn(token):

@@ -8,6 +8,8 @@ from support import SAMPLE
 from viewing import BADA, MARKUP, MARKUP_ID, PHONE, SPACE_BADA, make_link, read_row
 
 from korean_tok.analysis.tag_sets import USER_WORD_TAGS
+from korean_tok.support import hangul
+from korean_tok.vocabulary import scripts, suspects
 
 pytestmark = pytest.mark.browser
 
@@ -58,12 +60,12 @@ def list_matches(page):
 
 
 def read_tree(page):
-    """Return the tree of merges as nested lists: a token, its step, and its two parts."""
+    """Return the tree of merges as nested lists: a token, its rank, and its two parts."""
     return page.locator(".tree > li").evaluate(
         """function read(item) {
-          const [token, step, parts] = item.children;
+          const [token, rank, parts] = item.children;
           if (!parts) return token.textContent;
-          return [token.textContent, Number(step.textContent), ...[...parts.children].map(read)];
+          return [token.textContent, Number(rank.textContent), ...[...parts.children].map(read)];
         }"""
     )
 
@@ -161,8 +163,24 @@ def test_each_example_can_be_chosen(open_page, url):
     assert len(buttons) == 6
     for button in buttons:
         button.click()
-        assert read_row(page, 0)[0] == page.input_value("#text")[: len(read_row(page, 0)[0])]
+        first_morpheme = read_row(page, 0)[0]
+        assert page.input_value("#text").startswith(first_morpheme)
         assert page.locator("#examples [aria-pressed=true]").inner_text() == button.inner_text()
+
+
+def test_back_brings_back_what_an_example_replaced(open_page, url):
+    page = open_page(url)
+    page.fill("#text", "바다")
+    page.locator("#examples button").last.click()
+    page.go_back()
+    expect(page.locator("#text")).to_have_value("바다")
+
+
+def test_separate_jamo_are_pointed_out(open_page, url):
+    page = open_page(make_link(url, text="한글 ㅋㅋ"))
+    expect(page.locator("#jamo-warning")).to_be_hidden()
+    page.fill("#text", hangul.decompose("한글"))
+    expect(page.locator("#jamo-warning")).to_be_visible()
 
 
 def test_a_long_text_is_drawn_as_it_is_scrolled_to(open_page, url):
@@ -193,12 +211,12 @@ def test_the_page_says_when_the_server_has_gone_and_goes_on_when_it_is_back(open
     viewer = serve({"before": toy})
     page = open_page(viewer.url)
     viewer.close()
-    expect(page.locator("#notice")).to_contain_text("The server has stopped")
+    expect(page.locator("#alerts")).to_contain_text("The server has stopped")
     page.fill("#text", "바다")
 
     serve({"after": toy}, port=int(viewer.url.split(":")[2].strip("/")))
     expect(page.locator("#systems dt")).to_have_text("after", timeout=15_000)
-    assert (read_row(page, 1), page.inner_text("#notice")) == (["바다"], "")
+    assert (read_row(page, 1), page.inner_text("#alerts")) == (["바다"], "")
 
 
 # Looking inside.
@@ -270,6 +288,7 @@ def test_a_link_restores_the_text_and_the_view(open_page, url):
     restored = open_page(copy_link(page))
     assert (restored.input_value("#text"), read_row(restored, 1)) == (text, tokens)
     expect(restored.locator("#details-title")).to_contain_text(f"id {BADA}")
+    assert restored.inner_text("#pointed").startswith("바다 · toy")
 
     page.click("[data-view=vocabulary]")
     page.select_option("#system", "small")
@@ -312,6 +331,8 @@ def test_a_picture_too_tall_for_a_png_is_refused(open_page, url):
     page.wait_for_selector("#result:not(.stale)")
     page.click("#save-png")
     assert "too tall for a PNG" in page.inner_text("#notice")
+    page.fill("#text", "가")
+    expect(page.locator("#notice")).to_be_hidden()
 
 
 # For everyone.
@@ -361,16 +382,27 @@ def test_the_keyboard_alone_is_enough(open_page, url):
     expect(page.locator("#rows")).to_be_focused()
 
 
+def test_an_arrow_key_does_nothing_where_there_are_no_tokens(open_page, serve):
+    page = open_page(make_link(serve(str.split).url, text=" "))
+    assert read_row(page, 1) == []
+    page.press("#rows", "ArrowRight")  # open_page fails the test if this throws
+
+
 @pytest.mark.parametrize("view", ["text", "vocabulary"])
 def test_nothing_is_wider_than_a_phone(open_page, serve, toy, view):
     label = "a-very-long-name-" * 5
-    state = {"view": view, "text": f"{SAMPLE[0]} {MARKUP}", "token": MARKUP_ID, "of": label}
+    state = {
+        "view": view,
+        "text": f"{SAMPLE[0]} {MARKUP}",
+        "tokenId": MARKUP_ID,
+        "tokenSystem": label,
+    }
     page = open_page(make_link(serve({label: toy}).url, order="longest", **state), width=390)
     page.wait_for_selector("#details")
     page.wait_for_selector(".card:not(.stale) :is(.box, td.number)")
     assert page.evaluate("document.documentElement.scrollWidth") <= 390
-    rights = "all => all.map(box => box.getBoundingClientRect().right)"
-    assert all(right < 390 for right in page.locator(".box").evaluate_all(rights))
+    rights = "all => all.map(token => token.getBoundingClientRect().right)"
+    assert 0 < max(page.locator(".box, #match-rows .token").evaluate_all(rights)) < 390
 
 
 def test_the_page_follows_the_browsers_language_and_colours(open_page, url):
@@ -400,5 +432,8 @@ def test_both_languages_have_all_the_words(open_page, url):
     keys = page.evaluate(list_keys, "english")
     assert page.evaluate(list_keys, "korean") == keys
     assert {f"tagNames.{tag}" for tag in USER_WORD_TAGS} <= set(keys)
+    assert {f"scripts.{script}" for script in scripts._PATTERN_BY_SCRIPT} <= set(keys)
+    text_kinds = suspects._RANK_BY_KIND.keys() - {"unreachable", "not found", "rare"}
+    assert {f"suspects.{kind}" for kind in text_kinds} <= set(keys)
     used = "all => all.map(element => element.dataset.text ?? element.dataset.label)"
     assert set(page.locator("[data-text], [data-label]").evaluate_all(used)) <= set(keys)

@@ -1,20 +1,13 @@
 """What `/api/tokenize` says of a text."""
 
 import pytest
+import tokenizers
 from hypothesis import given
 from support import AWKWARD, SAMPLE, any_text
-from viewing import ABEO, JIGA, tokenize
+from viewing import ABEO, JIGA, check_against_tokenize, tokenize
 
 import korean_tok as kt
 from korean_tok.support import hangul
-
-
-def check_against_tokenize(url, tokenizers, text):
-    for row, tokenizer in zip(tokenize(url, text)["systems"], tokenizers, strict=False):
-        expected = tokenizer.tokenize(text)
-        assert row["ids"] == expected.ids == tokenizer.encode(text)
-        assert row["tokens"] == expected.tokens
-        assert list(map(tuple, row["offsets"])) == expected.offsets
 
 
 @pytest.mark.parametrize("text", AWKWARD)
@@ -37,12 +30,16 @@ def test_a_cut_inside_a_morpheme_and_a_broken_syllable(url):
     ]
     assert (row["name"], row["ids"][:2]) == ("toy", [ABEO, JIGA])
     assert row["kinds"] == ["text", "text", "text", "byte", "byte", "byte"]
-    assert (row["wrong_cuts"], row["broken_characters"]) == ([6], [[13, 16]])
+    assert (row["cuts_inside_morphemes"], row["broken_characters"]) == ([6], [[13, 16]])
 
 
 def test_a_cut_inside_a_number_or_an_english_word_is_not_marked(url):
     row = tokenize(url, "2026 token")["systems"][0]
-    assert (len(row["tokens"]), row["wrong_cuts"], row["broken_characters"]) == (10, [], [])
+    assert (len(row["tokens"]), row["cuts_inside_morphemes"], row["broken_characters"]) == (
+        10,
+        [],
+        [],
+    )
 
 
 def test_the_marks_are_the_wrong_cuts_that_compare_counts(url, small):
@@ -50,7 +47,7 @@ def test_the_marks_are_the_wrong_cuts_that_compare_counts(url, small):
     for text in SAMPLE:
         answer = tokenize(url, text)
         row = answer["systems"][1]
-        marked += len(row["wrong_cuts"])
+        marked += len(row["cuts_inside_morphemes"])
         syllables = {c["start"] for c in answer["characters"] if hangul.is_syllable(c["text"])}
         for start, end in row["broken_characters"]:
             if start in syllables:
@@ -98,3 +95,21 @@ def test_user_words_change_the_reference(serve, toy, tmp_path):
     assert [found["text"] for found in tokenize(viewer.url, "지가바다")["morphemes"]] == [
         "지가바다"
     ]
+
+
+def test_a_token_is_drawn_over_its_text_though_some_is_dropped(serve):
+    model = tokenizers.models.BPE({"가": 0, "나": 1, "다": 2, "가나": 3}, [("가", "나")])
+    (row,) = tokenize(serve(tokenizers.Tokenizer(model)).url, "가똠똠나다")["systems"]
+    assert (row["tokens"], row["byte_offsets"]) == (["가나", "다"], [[0, 12], [12, 15]])
+    assert row["lost_characters"] == 2
+
+
+def test_a_piece_that_a_function_changes_is_shown_each_time(serve):
+    viewer = serve(lambda text: text.replace("went", "go").split())
+    for _ in range(50):
+        assert tokenize(viewer.url, "went " * 9)["systems"][0]["tokens"] == ["go"] * 9
+
+
+def test_an_analysers_piece_does_not_hold_the_line_break_before_it(serve):
+    (row,) = tokenize(serve("mecab").url, "바다\n학교")["systems"]
+    assert (row["tokens"], row["offsets"]) == (["바다", "학교"], [[0, 2], [3, 5]])

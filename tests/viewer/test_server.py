@@ -52,15 +52,19 @@ def test_it_listens_on_loopback_only(url):
 
 
 def test_with_no_systems_it_shows_those_of_reproduce(serve, data, tmp_path):
-    viewer = serve(None)
-    rows = tokenize(viewer.url, "고양이도 창가에서 나비를 기다린다.")["systems"]
+    (tmp_path / "words.txt").write_text("지가바다\n", "utf-8")
+    viewer = serve(None, user_dict=tmp_path / "words.txt")
+    text = "창가에서 나비를 기다린다."
+    rows = tokenize(viewer.url, text)["systems"]
     names = ["polyglot", "mecab+polyglot", "mecab-vocab", "koalpaca", "polyglot-ko"]
     assert [row["name"] for row in rows] == names
 
-    kt.reproduce(output=tmp_path, test_texts=["바다"])
+    kt.reproduce(output=tmp_path / "out", test_texts=["바다"])
     for row in rows[0], rows[2]:
-        reproduced = kt.load(tmp_path / row["name"])
-        assert row["ids"] == reproduced.encode("고양이도 창가에서 나비를 기다린다.")
+        assert row["ids"] == kt.load(tmp_path / "out" / row["name"]).encode(text)
+
+    # The rows that run MeCab have the user's words too. Without them, 바다 would be a morpheme.
+    assert tokenize(viewer.url, "지가바다")["systems"][2]["tokens"] == ["지", "가", "바", "다"]
 
 
 def test_a_taken_port_is_refused_and_a_closed_one_is_free(serve, toy, cli):
@@ -93,9 +97,14 @@ def test_a_notebook_shows_the_page(serve, toy):
     assert f'<iframe src="{viewer.url}"' in viewer._repr_html_()
 
 
-def test_a_system_that_cannot_run_is_refused_at_the_start(serve):
+def cut_into_overlapping_pairs(text):
+    return [text[start : start + 2] for start in range(len(text) - 1)]
+
+
+@pytest.mark.parametrize("function", [lambda text: ["one", "two"], cut_into_overlapping_pairs])
+def test_a_function_whose_pieces_are_not_the_texts_is_refused_at_the_start(serve, function):
     with pytest.raises(kt.InputError, match="must return the pieces of a text"):
-        serve(lambda text: ["one", "two"])
+        serve(function)
 
 
 def test_a_system_that_fails_later_is_named(serve):
@@ -151,7 +160,7 @@ def test_a_text_past_the_limit_is_refused(url, length):
 
 
 def test_the_limit_counts_characters(url):
-    assert tokenize(url, "😀 " * (MAX_CHARACTERS // 2))["bytes"] == 25_000
+    assert tokenize(url, "😀" * MAX_CHARACTERS)["bytes"] == 40_000
 
 
 @pytest.mark.parametrize(

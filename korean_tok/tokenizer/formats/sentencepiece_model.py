@@ -280,11 +280,11 @@ class SentencePieceTokenizer(Tokenizer):
                 return text
         return None
 
-    def list_merges(self) -> list[Merge]:
+    def list_merge_ids(self) -> list[Merge]:
         if self.family is not Family.BPE:
             return []
         if self.twin:
-            return self.twin.list_merges()
+            return self.twin.list_merge_ids()
         ids = index_by_raw(self.tokens)
         pairs = derive_merges(self.proto)
         return [Merge(ids[left], ids[right], ids[left + right]) for left, right in pairs]

@@ -190,7 +190,7 @@ class StockTokenizer(Tokenizer):
         # An older file writes a merge as one string, with a space between the parts.
         return [merge.split(" ") if isinstance(merge, str) else list(merge) for merge in merges]
 
-    def list_merges(self) -> list[Merge]:
+    def list_merge_ids(self) -> list[Merge]:
         vocab = self.vocab
         prefix_length = len(self.model.get("continuing_subword_prefix") or "")
         return [

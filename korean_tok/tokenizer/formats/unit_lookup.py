@@ -256,7 +256,7 @@ class JamoBpeTokenizer(JamoTokenizer):
                 length = 1 if is_byte else len(token.raw)
                 yield index, sum(islice(unmerged_sizes, length)), is_byte
 
-    def list_merges(self) -> list[Merge]:
+    def list_merge_ids(self) -> list[Merge]:
         ids = self._text_ids
         return [Merge(ids[left], ids[right], ids[left + right]) for left, right in self._merges]
 

@@ -101,8 +101,8 @@ class WithMecab(Tokenizer):
     def role_ids(self) -> dict[str, int]:
         return self._inner.role_ids()
 
-    def list_merges(self) -> list[Merge]:
-        return self._inner.list_merges()
+    def list_merge_ids(self) -> list[Merge]:
+        return self._inner.list_merge_ids()
 
     def merges(self) -> dict[int, tuple[int, int]]:
         return self._inner.merges()

@@ -1,8 +1,8 @@
 // The panel that looks inside one token: its id, its bytes, its spelling and its merges.
 import { byId, html, showNotice } from "./dom.js";
-import { drawToken } from "./labels.js";
+import { drawToken } from "./tokens_and_tags.js";
 import { words } from "./language.js";
-import { findVocabulary, LatestAnswer } from "./server.js";
+import { requireVocabulary, LatestAnswer } from "./requests.js";
 import { state, updateState } from "./state.js";
 
 const panel = byId("details");
@@ -10,9 +10,12 @@ const answers = new LatestAnswer(showAnswer);
 let opener = null; // what had the focus before the panel took it
 
 function drawByteTable(characters) {
-  const makeRow = (attributes, heading, cells) => html("tr", attributes, html("th", { scope: "row" }, heading), ...cells);
+  const makeRow = (attributes, heading, cells) =>
+    html("tr", attributes, html("th", { scope: "row" }, heading), ...cells);
   const makeCells = (texts) => texts.map((text) => html("td", {}, text));
-  const characterCells = characters.map(({ text, bytes }) => html("td", { colspan: bytes.length }, text ?? ""));
+  const characterCells = characters.map(({ text, bytes }) =>
+    html("td", { colspan: bytes.length }, text ?? ""),
+  );
   const table = html(
     "table",
     { class: "bytes" },
@@ -38,18 +41,21 @@ function drawSpelling(token) {
 }
 
 function drawNode(node) {
-  const button = drawToken(node, () => openDetails(state.of, node.id));
+  const button = drawToken(node, () => openDetails(state.tokenSystem, node.id));
   button.title = `id ${node.id}`;
   const item = html("li", {}, button);
   if (node.parts.length > 0) {
-    item.append(html("span", { class: "step" }, node.step), html("ul", {}, ...node.parts.map(drawNode)));
+    item.append(html("span", { class: "rank" }, node.rank + 1));
+    item.append(html("ul", {}, ...node.parts.map(drawNode)));
   }
   return item;
 }
 
-function drawMerges({ trees, kind }) {
+function drawMerges({ trees, kind, has_merges }) {
   const section = html("section", {}, html("h3", {}, words.mergeTree));
-  if (trees.length === 1 && trees[0].parts.length === 0) {
+  if (kind === "text" && !has_merges) {
+    section.append(html("p", { class: "note" }, words.noMerges));
+  } else if (trees.length === 1 && trees[0].parts.length === 0) {
     section.append(html("p", { class: "note" }, words.notMerged[kind]));
   } else {
     section.append(
@@ -72,7 +78,11 @@ function showAnswer(token, isNewest) {
   if (!isNewest) return;
   if (token.error) showNotice(token.error);
   if ("error" in token) return;
-  byId("details-title").replaceChildren(drawToken(token), `id ${token.id}`, html("small", {}, state.of));
+  byId("details-title").replaceChildren(
+    drawToken(token),
+    `id ${token.id}`,
+    html("small", {}, state.tokenSystem),
+  );
   byId("details-body").replaceChildren(drawSpelling(token), drawMerges(token));
   panel.hidden = false;
   uncoverChosenToken();
@@ -82,24 +92,24 @@ function showAnswer(token, isNewest) {
 
 /** Show the token that the state names, or no panel if it names none. */
 export function showDetails() {
-  const number = state.token ? findVocabulary(state.of) : -1;
+  const number = state.tokenId ? requireVocabulary(state.tokenSystem) : -1;
   if (number < 0) {
     answers.cancel();
     panel.hidden = true;
   } else {
-    answers.ask(`systems/${number}/tokens/${Number(state.token)}`);
+    answers.ask(`systems/${number}/tokens/${Number(state.tokenId)}`);
   }
 }
 
 export function openDetails(label, tokenId) {
   if (!panel.contains(document.activeElement)) opener = document.activeElement;
-  updateState({ of: label, token: String(tokenId) });
+  updateState({ tokenSystem: label, tokenId: String(tokenId) });
   showDetails();
 }
 
 function closeDetails() {
   const hadFocus = panel.contains(document.activeElement);
-  updateState({ of: "", token: "" });
+  updateState({ tokenSystem: "", tokenId: "" });
   showDetails();
   if (hadFocus) opener?.focus({ preventScroll: true });
 }

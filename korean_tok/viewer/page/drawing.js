@@ -1,7 +1,7 @@
 // Draws the rows as SVG, a line at a time. The page and the saved picture both use this.
 import { svg } from "./dom.js";
-import { measureRuns, shortenRun, writeRuns } from "./fonts.js";
-import { splitToken } from "./labels.js";
+import { measureRuns, shortenRun, writeRuns } from "./text_runs.js";
+import { splitToken } from "./tokens_and_tags.js";
 import { layOut } from "./layout.js";
 import { makeRows } from "./rows.js";
 
@@ -16,6 +16,8 @@ const NARROW_BELOW = 620;
 const CAPTION_HEIGHT = 15;
 const MAX_NAME_WIDTH = 220;
 const NAME_GAP = 18;
+// How far above the foot of its row, or of its caption, each kind of text has its baseline.
+const BASELINES = { text: 9, hex: 11, caption: 9, name: 10, nameOverFigures: 18, figures: 2 };
 
 /** Return a cross with its centre at (x, y), which marks a wrong cut. */
 export function drawCross(x, y) {
@@ -66,7 +68,7 @@ export class Drawing {
     return Math.ceil((Math.max(...widths) + NAME_GAP) / 30) * 30;
   }
 
-  /** Return where a stretch of the strip lies in a line, as `{x, width}`, or null if it is not there. */
+  /** Return the `{x, width}` of a stretch of the strip in a line, or null if it is not there. */
   locate(line, left, right) {
     if (right <= line.left || left >= line.right) return null;
     const start = Math.round(Math.max(left, line.left) - line.left);
@@ -75,7 +77,7 @@ export class Drawing {
   }
 
   #locateText(line, start, end) {
-    return this.locate(line, this.strip.starts[start], this.strip.ends[end]);
+    return this.locate(line, this.strip.afterGap[start], this.strip.beforeGap[end]);
   }
 
   /** Return the attributes of a box's `<rect>` in a line, or null if it is not there. */
@@ -89,7 +91,11 @@ export class Drawing {
   /** Return the elements of one line. Only the first line has the rows' figures. */
   drawLine(line) {
     return this.rows.map((row, number) => {
-      const group = svg("g", { "data-row": number }, ...this.#drawName(row, line === this.lines[0]));
+      const group = svg(
+        "g",
+        { "data-row": number },
+        ...this.#drawName(row, line === this.lines[0]),
+      );
       row.boxes.forEach((box, index) => {
         const rectangle = this.locateBox(line, row, box);
         if (rectangle) group.append(this.#drawBox(line, box, index, rectangle));
@@ -103,7 +109,7 @@ export class Drawing {
     const figures = withFigures ? listFigureRuns(row) : [];
     const name = { text: row.label, type: "name" };
     if (this.isNarrow) {
-      const y = row.top - 9;
+      const y = row.top - BASELINES.caption;
       const room = this.width - measureRuns(figures) - NAME_GAP;
       return [
         writeRuns([shortenRun(name, room)], { x: BOX_MARGIN, y }),
@@ -111,9 +117,10 @@ export class Drawing {
       ];
     }
     const bottom = row.top + row.height;
+    const nameBaseline = withFigures ? BASELINES.nameOverFigures : BASELINES.name;
     return [
-      writeRuns([shortenRun(name, MAX_NAME_WIDTH)], { x: 0, y: bottom - (withFigures ? 18 : 10) }),
-      writeRuns(figures, { x: 0, y: bottom - 2 }),
+      writeRuns([shortenRun(name, MAX_NAME_WIDTH)], { x: 0, y: bottom - nameBaseline }),
+      writeRuns(figures, { x: 0, y: bottom - BASELINES.figures }),
     ];
   }
 
@@ -131,17 +138,24 @@ export class Drawing {
 
   #drawBox(line, box, index, rectangle) {
     const wordClass = box.morphemes[0]?.parts[0].word_class ?? "symbol";
-    const group = svg("g", { class: `box ${box.kind} ${wordClass}`, "data-index": index }, svg("rect", rectangle));
+    const group = svg(
+      "g",
+      { class: `box ${box.kind} ${wordClass}`, "data-index": index },
+      svg("rect", rectangle),
+    );
     const centred = { x: rectangle.x + rectangle.width / 2, "text-anchor": "middle" };
     if (box.tag) {
       group.append(
         svg("rect", { ...rectangle, class: "tag-strip", height: TAG_HEIGHT, rx: 4 }),
-        writeRuns([{ text: box.tag, type: "tag" }], { ...centred, y: rectangle.y + 11 }),
+        writeRuns([{ text: box.tag, type: "tag" }], {
+          ...centred,
+          y: rectangle.y + TAG_HEIGHT - 4,
+        }),
       );
     }
     const runs = this.#listRunsInLine(line, box);
     const hasText = runs.some((run) => run.type === "text");
-    const baseline = rectangle.y + rectangle.height - (hasText ? 9 : 11);
+    const baseline = rectangle.y + rectangle.height - (hasText ? BASELINES.text : BASELINES.hex);
     group.append(writeRuns(runs, { ...centred, y: baseline }));
     return group;
   }
@@ -152,12 +166,16 @@ export class Drawing {
       const before = this.#locateText(line, cut - 1, cut);
       if (!before) continue;
       const x = before.x + before.width;
-      const stem = svg("path", { class: "wrong-cut stem", d: `M${x} ${row.top + 2}v${row.height - 6}` });
+      const stem = svg("path", {
+        class: "wrong-cut stem",
+        d: `M${x} ${row.top + 2}v${row.height - 6}`,
+      });
       marks.push(drawCross(x, row.top - 4), stem);
     }
     for (const [start, end] of row.brokenCharacters) {
       const place = this.#locateText(line, start, end);
-      if (place) marks.push(drawWave(place.x + 3, place.x + place.width - 3, row.top + row.height + 4));
+      if (place)
+        marks.push(drawWave(place.x + 3, place.x + place.width - 3, row.top + row.height + 4));
     }
     return marks;
   }

@@ -22,10 +22,13 @@ export default {
   },
   tooLong: (length, limit) =>
     `This text has ${length} characters, and the page takes up to ${limit}. Shorten it, or use korean-tok compare.`,
+  separateJamo:
+    "This text has syllables that are written as separate jamo (NFD). They look the same, but may take far more tokens.",
   nothingTyped: "Type something above, or choose an example.",
   hint: "Point at a token to find its text in every row. Choose one to look inside it.",
   keyboardHint: "The arrow keys move between tokens, and Enter looks inside one.",
-  rowsHelp: "The tokens, in a row for each tokenizer. Move with the arrow keys, and press Enter to look inside.",
+  rowsHelp:
+    "The tokens, in a row for each tokenizer. Move with the arrow keys, and press Enter to look inside.",
   savePng: "Save PNG",
   saveSvg: "Save SVG",
   pictureTooTall: "The rows are too tall for a PNG. Shorten the text, or save an SVG.",
@@ -35,13 +38,14 @@ export default {
   bytesPerToken: (bytes) => `${bytes} bytes/token`,
   lostCharacters: (count) => `loses ${count} ${count === "1" ? "character" : "characters"}`,
   wrongCut: "a cut inside a Korean morpheme",
-  brokenSyllable: "a syllable or other character broken into bytes",
+  brokenSyllable: "a character broken across tokens",
   rawBytes: "raw bytes, in hex",
   space: "a space",
   tags: "The tags in this text",
   guessed: "not in MeCab's dictionary, so a guess",
   addedToken: "It stands for nothing in the text.",
-  caveat: "The morphemes and tags are MeCab's. It is the reference here, but it can be wrong, above all on new words and on text with no spaces. A token takes the colour of the morpheme in which it starts.",
+  caveat:
+    "The morphemes and tags are MeCab's. It is the reference here, but it can be wrong, above all on new words and on text with no spaces. A token takes the colour of the morpheme in which it starts.",
   shortCaveat: "The reference is MeCab, which can be wrong.",
 
   close: "Close",
@@ -50,9 +54,12 @@ export default {
   textRow: "text",
   bytesRow: "UTF-8 bytes",
   spellingRow: "spelt as",
-  whyGarbled: "The file writes each byte as one printable character. That is why Korean looks garbled there.",
+  whyGarbled:
+    "The file writes each byte as one printable character. That is why Korean looks garbled there.",
   mergeTree: "The merges that made it",
-  mergeOrder: "The merges are numbered in order. Choose a part to open it.",
+  mergeOrder:
+    "Each number is a merge's rank in the tokenizer. Where two merges want the same text, the lower rank wins. Choose a part to open it.",
+  noMerges: "This tokenizer does not use merges.",
   mergesStopShort: "The merges stop at these pieces, and never reach this token.",
   notMerged: {
     text: "No merge makes this token. It is in the vocabulary as it is.",

@@ -7,8 +7,10 @@ export default {
   copyLink: "링크 복사",
   copied: "복사했습니다",
   notCopied: "브라우저가 복사를 막았습니다. 주소 표시줄에서 링크를 복사하세요.",
-  serverGone: "서버가 종료되었습니다. korean-tok view를 다시 실행하면 이 페이지를 이어서 쓸 수 있습니다.",
-  systemMissing: (label) => `이 링크가 가리키는 토크나이저(${label})는 지금 실행 중인 서버에 없습니다.`,
+  serverGone:
+    "서버가 종료되었습니다. korean-tok view를 다시 실행하면 이 페이지를 이어서 쓸 수 있습니다.",
+  systemMissing: (label) =>
+    `이 링크가 가리키는 토크나이저(${label})는 지금 실행 중인 서버에 없습니다.`,
 
   lead: "한국어를 입력하면 토크나이저마다 어떻게 자르는지 보여 줍니다.",
   examples: "예문",
@@ -16,12 +18,13 @@ export default {
     particles: "조사",
     endings: "어미",
     newWords: "신조어",
-    unspaced: "붙여 쓴 글",
+    unspaced: "띄어쓰기 없는 글",
     numbers: "숫자",
     code: "코드",
   },
   tooLong: (length, limit) =>
     `${limit}자까지 볼 수 있는데 ${length}자를 입력했습니다. 글을 줄이거나 korean-tok compare를 쓰세요.`,
+  separateJamo: "자모가 분리된(NFD) 글입니다. 보기에는 같아도 토큰이 훨씬 많아질 수 있습니다.",
   nothingTyped: "위에 글을 입력하거나 예문을 골라 보세요.",
   hint: "토큰을 가리키면 모든 줄에서 같은 부분이 표시됩니다. 누르면 자세히 볼 수 있습니다.",
   keyboardHint: "방향키로 토큰 사이를 옮겨 다니고, Enter를 눌러 자세히 봅니다.",
@@ -35,13 +38,14 @@ export default {
   bytesPerToken: (bytes) => `토큰당 ${bytes}바이트`,
   lostCharacters: (count) => `${count}자 손실`,
   wrongCut: "한글 형태소의 중간을 자른 곳",
-  brokenSyllable: "바이트로 쪼개진 글자",
+  brokenSyllable: "여러 토큰으로 쪼개진 글자",
   rawBytes: "16진수로 적은 바이트",
   space: "공백",
   tags: "이 글에 나온 품사 태그",
   guessed: "MeCab 사전에 없어 추정한 것",
   addedToken: "입력한 글에는 없는 토큰입니다.",
-  caveat: "형태소와 품사는 MeCab이 분석한 것입니다. 이를 기준으로 삼지만 MeCab도 틀릴 수 있으며, 신조어나 붙여 쓴 글에서 특히 그렇습니다. 토큰의 색은 그 토큰이 시작하는 형태소의 품사를 따릅니다.",
+  caveat:
+    "형태소와 품사는 MeCab이 분석한 것입니다. 이를 기준으로 삼지만 MeCab도 틀릴 수 있으며, 신조어나 띄어쓰기 없는 글에서 특히 그렇습니다. 토큰의 색은 그 토큰이 시작하는 형태소의 품사를 따릅니다.",
   shortCaveat: "기준으로 삼은 MeCab의 분석은 틀릴 수 있습니다.",
 
   close: "닫기",
@@ -50,9 +54,12 @@ export default {
   textRow: "글자",
   bytesRow: "UTF-8 바이트",
   spellingRow: "표기",
-  whyGarbled: "파일에는 바이트 하나가 문자 하나로 적힙니다. 한글이 깨진 것처럼 보이는 것은 그 때문입니다.",
+  whyGarbled:
+    "파일에는 바이트 하나가 문자 하나로 적힙니다. 한글이 깨진 것처럼 보이는 것은 그 때문입니다.",
   mergeTree: "병합 과정",
-  mergeOrder: "숫자는 병합한 순서입니다. 조각을 누르면 그 토큰을 볼 수 있습니다.",
+  mergeOrder:
+    "숫자는 병합 규칙의 순위입니다. 두 규칙이 같은 글자에 걸리면 숫자가 작은 쪽이 먼저 적용됩니다. 조각을 누르면 그 토큰을 볼 수 있습니다.",
+  noMerges: "이 토크나이저는 병합을 쓰지 않습니다.",
   mergesStopShort: "병합이 이 조각들에서 멈추므로, 병합만으로는 이 토큰이 만들어지지 않습니다.",
   notMerged: {
     text: "병합으로 만든 토큰이 아니라 처음부터 어휘에 들어 있는 토큰입니다.",
@@ -95,7 +102,7 @@ export default {
     special: "특수 토큰",
   },
   suspects: {
-    personal: "이름이나 전화번호 같은 개인 정보로 보입니다",
+    personal: "사람 이름이나 전화번호 등으로 보입니다",
     spam: "스팸에 쓰이는 말이 들어 있습니다",
     abuse: "욕설이나 비하 표현이 들어 있습니다",
     repeated: "상용구처럼 여러 어절이 통째로 들어 있습니다",
@@ -104,7 +111,7 @@ export default {
   },
 
   analyser: "어휘가 따로 없는 분석기입니다.",
-  describeTokenizer: (algorithm, size) => `토큰은 ${size}개입니다(${algorithm}).`,
+  describeTokenizer: (algorithm, size) => `어휘 크기는 ${size}개입니다(${algorithm}).`,
   needsMecab: "인코딩할 때 MeCab이 필요합니다.",
   mainSystems: {
     polyglot: "polyglot-ko의 방식대로, 학습할 때 MeCab으로 먼저 잘라서 만든 것입니다.",

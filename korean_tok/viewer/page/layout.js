@@ -3,8 +3,8 @@
 // The rows are laid out like a table that has a column for each byte of the text, in which a token
 // is a cell that spans its bytes. So the same text is at the same place in every row. The table is
 // first laid out as one long strip, which is then cut into lines as a musical score is.
-import { measureRuns } from "./fonts.js";
-import { splitToken } from "./labels.js";
+import { measureRuns } from "./text_runs.js";
+import { splitToken } from "./tokens_and_tags.js";
 
 // In pixels.
 const BOX_PADDING = 14;
@@ -15,10 +15,12 @@ const MIN_LINE_SHARE = 0.6;
 
 function measureBox(box) {
   const tagWidth = box.tag ? measureRuns([{ text: box.tag, type: "tag" }]) : 0;
-  return Math.max(measureRuns(box.runs), tagWidth) + (box.kind === "byte" ? BYTE_PADDING : BOX_PADDING);
+  return (
+    Math.max(measureRuns(box.runs), tagWidth) + (box.kind === "byte" ? BYTE_PADDING : BOX_PADDING)
+  );
 }
 
-/** Return the width of each byte's column, so that every box and every character fits in its own. */
+/** Return the width of each byte's column, so that every box and every character fits. */
 function measureColumns(rows, characters, byteCount) {
   const cells = characters.map(({ text, start, end }) => {
     return { start, end, width: measureRuns(splitToken(text)) + CHARACTER_PADDING };
@@ -33,14 +35,15 @@ function measureColumns(rows, characters, byteCount) {
   cells.sort((a, b) => countBytes(a) - countBytes(b));
   const widths = new Array(byteCount).fill(0);
   for (const cell of cells) {
-    const lacking = cell.width - widths.slice(cell.start, cell.end).reduce((sum, width) => sum + width);
+    const lacking =
+      cell.width - widths.slice(cell.start, cell.end).reduce((sum, width) => sum + width);
     if (lacking <= 0) continue;
     for (let byte = cell.start; byte < cell.end; byte++) widths[byte] += lacking / countBytes(cell);
   }
   return widths;
 }
 
-/** A token may cover no text, as Llama's first ␣ does. Return the room for those before each byte. */
+/** Return the room needed before each byte for tokens that cover no text, as Llama's first ␣. */
 function measureGaps(rows, byteCount) {
   const gaps = new Array(byteCount + 1).fill(0);
   for (const row of rows) {
@@ -54,30 +57,30 @@ function measureGaps(rows, byteCount) {
 }
 
 /**
- * Return where on the strip a stretch of text starts and ends, for each position in its bytes.
- * `starts[5]` lies after `ends[5]` only if there is a gap before byte 5.
+ * Return where on the strip each position in the text's bytes lies. A position may have a gap, so
+ * text that ends there ends at `beforeGap`, and text that starts there starts at `afterGap`.
  */
 function layOutStrip(rows, characters) {
   const byteCount = characters.at(-1)?.end ?? 0;
   const widths = measureColumns(rows, characters, byteCount);
   const gaps = measureGaps(rows, byteCount);
-  const ends = [0];
-  const starts = [gaps[0]];
+  const beforeGap = [0];
+  const afterGap = [gaps[0]];
   for (let byte = 0; byte < byteCount; byte++) {
-    ends.push(starts[byte] + widths[byte]);
-    starts.push(ends[byte + 1] + gaps[byte + 1]);
+    beforeGap.push(afterGap[byte] + widths[byte]);
+    afterGap.push(beforeGap[byte + 1] + gaps[byte + 1]);
   }
-  return { starts, ends };
+  return { afterGap, beforeGap };
 }
 
 function placeBoxes(row, strip) {
   let previousRight = 0;
   for (const box of row.boxes) {
     if (box.end > box.start) {
-      box.left = strip.starts[box.start];
-      box.right = strip.ends[box.end];
+      box.left = strip.afterGap[box.start];
+      box.right = strip.beforeGap[box.end];
     } else {
-      box.left = Math.max(strip.ends[box.start], previousRight);
+      box.left = Math.max(strip.beforeGap[box.start], previousRight);
       box.right = box.left + measureBox(box);
     }
     previousRight = box.right;
@@ -86,29 +89,34 @@ function placeBoxes(row, strip) {
 
 /** Return the places where a line could start or end: before each character, and after the last. */
 function listBreaks(rows, characters, strip) {
-  const boxesSplit = new Array(strip.ends.length).fill(0); // by a break before each byte
+  const boxesSplit = new Array(strip.beforeGap.length).fill(0); // by a break before each byte
   for (const box of rows.flatMap((row) => row.boxes)) {
     for (let byte = box.start + 1; byte < box.end; byte++) boxesSplit[byte] += 1;
   }
 
   const breaks = [];
-  // A token may hold a newline and what follows it, so the line ends where no box is next in the way.
+  // After a newline, the line ends at the first place that splits no box.
   let isNewlinePending = false;
   for (const character of characters) {
-    const isNewline = character.text === "\\n";
+    const isNewline = character.text === "\\n"; // the server has escaped it
     const splits = boxesSplit[character.start];
     const isForced = isNewlinePending && splits === 0 && !isNewline;
-    breaks.push({ x: strip.ends[character.start], splits, isForced, isBeforeWord: character.text === "␣" });
+    breaks.push({
+      x: strip.beforeGap[character.start],
+      splits,
+      isForced,
+      isBeforeWord: character.text === "␣",
+    });
     if (isForced) isNewlinePending = false;
     if (isNewline) isNewlinePending = true;
   }
-  breaks.push({ x: strip.starts.at(-1), isForced: true });
+  breaks.push({ x: strip.afterGap.at(-1), isForced: true });
   return breaks;
 }
 
 /**
  * Return the index of the break that ends the line which starts at the break `first`. That is the
- * last break that splits the fewest boxes, unless one just as good lies a little earlier, before a word.
+ * last of the breaks that split the fewest boxes, or a slightly earlier one that is before a word.
  */
 function findLineEnd(breaks, first, width) {
   const measureLine = (index) => breaks[index].x - breaks[first].x;
@@ -121,7 +129,8 @@ function findLineEnd(breaks, first, width) {
 
   const fewestSplits = Math.min(...fitting.map((index) => breaks[index].splits));
   const best = fitting.filter((index) => breaks[index].splits === fewestSplits);
-  const beforeWord = best.findLast((index) => breaks[index].isBeforeWord && measureLine(index) >= MIN_LINE_SHARE * width);
+  const fullEnough = best.filter((index) => measureLine(index) >= MIN_LINE_SHARE * width);
+  const beforeWord = fullEnough.findLast((index) => breaks[index].isBeforeWord);
   return beforeWord ?? best.at(-1);
 }
 

@@ -1,16 +1,17 @@
 // Starts the page, and switches between its two views.
 //
 //   state.js            what is shown, which the address keeps
-//   server.js           requests, and which answers still matter
+//   requests.js         asks the server, and knows which answers still matter
 //   text_view.js        the text box; rows.js, layout.js and drawing.js turn an answer into SVG,
 //                       pointing.js lights a token up, and picture.js saves the rows
 //   vocabulary_view.js  the search
 //   details.js          the panel for one token
+//   dom.js, text_runs.js and tokens_and_tags.js are helpers that make elements.
 //   english.js and korean.js have all the words, and language.js chooses between them.
 import { showDetails, startDetails } from "./details.js";
 import { byId, html, showNotice } from "./dom.js";
 import { formatNumber, language, translatePage, words } from "./language.js";
-import { setup, watchServer } from "./server.js";
+import { setup, watchServer } from "./requests.js";
 import { formatState, navigate, readStateFromAddress, state } from "./state.js";
 import { showTextView, startTextView } from "./text_view.js";
 import { showVocabularyView, startVocabularyView } from "./vocabulary_view.js";
@@ -22,7 +23,7 @@ const viewButtons = document.querySelectorAll("[data-view]");
 function describeSystem({ label, algorithm, vocab_size, needs_mecab }) {
   if (!vocab_size) return words.analyser;
   const sentences = [words.describeTokenizer(algorithm, formatNumber(vocab_size))];
-  if (setup.is_main_job) sentences.unshift(words.mainSystems[label]);
+  if (setup.has_default_systems) sentences.unshift(words.mainSystems[label]);
   if (needs_mecab) sentences.push(words.needsMecab);
   return sentences.join(" ");
 }
@@ -53,7 +54,7 @@ function startHeader() {
   document.querySelector("[data-view=vocabulary]").hidden = !hasVocabulary;
   for (const button of viewButtons) {
     button.addEventListener("click", () => {
-      navigate({ view: button.dataset.view, token: "", of: "" });
+      navigate({ view: button.dataset.view, tokenId: "", tokenSystem: "" });
       showState();
     });
   }
@@ -70,6 +71,9 @@ startHeader();
 startTextView();
 startVocabularyView();
 startDetails();
+// A notice is about what was last done, so it goes when something else is.
+for (const type of ["input", "click"])
+  addEventListener(type, () => showNotice(""), { capture: true });
 for (const system of setup.systems) {
   byId("systems").append(html("dt", {}, system.label), html("dd", {}, describeSystem(system)));
 }

@@ -1,8 +1,8 @@
-// Saves the rows as a picture, with a legend. It is always light and wide, as a slide or a paper is.
+// Saves the rows as a picture, with a legend. It is always light and wide, as a slide is.
 import { html, showNotice, svg } from "./dom.js";
 import { Drawing, drawCross, drawWave } from "./drawing.js";
-import { measureRuns, writeRuns } from "./fonts.js";
-import { explainTag, listTags } from "./labels.js";
+import { measureRuns, writeRuns } from "./text_runs.js";
+import { explainTag, listTags } from "./tokens_and_tags.js";
 import { words } from "./language.js";
 
 // In pixels.
@@ -18,18 +18,24 @@ const MAX_PNG_HEIGHT = 16384; // browsers fail on a taller canvas
 const SHAPE_PROPERTIES = ["fill", "stroke", "stroke-width", "stroke-dasharray", "stroke-linecap"];
 const TEXT_PROPERTIES = ["fill", "font-family", "font-size", "font-weight"];
 
-/** Return the legend's entries. Each is a `mark` of some `width`, and the `text` that explains it. */
+/** Return a legend's entry whose mark is a small box with one run in it. */
+function makeBoxEntry(run, className, text) {
+  const width = measureRuns([run]) + 10;
+  const swatch = svg("rect", { y: -12, width, height: 16, rx: 4 });
+  const mark = svg("g", { class: `box ${className}` }, swatch, writeRuns([run], { x: 5, y: -0.5 }));
+  return { mark, width, text };
+}
+
+/** Return the legend's entries. Each is a `mark` of some `width`, and a `text` to explain it. */
 function listLegendEntries(answer) {
   const tags = listTags(answer.morphemes).map(({ tag, wordClass }) => {
-    const runs = [{ text: tag, type: "tag" }];
-    const width = measureRuns(runs) + 10;
-    const swatch = svg("rect", { y: -12, width, height: 16, rx: 4 });
-    const mark = svg("g", { class: `box ${wordClass}` }, swatch, writeRuns(runs, { x: 5, y: -0.5 }));
-    return { mark, width, text: explainTag(tag) };
+    return makeBoxEntry({ text: tag, type: "tag" }, wordClass, explainTag(tag));
   });
   return [
     { mark: drawCross(MARK_WIDTH / 2, -4), width: MARK_WIDTH, text: words.wrongCut },
     { mark: drawWave(0, MARK_WIDTH, -4), width: MARK_WIDTH, text: words.brokenSyllable },
+    makeBoxEntry({ text: "EB", type: "hex" }, "byte", words.rawBytes),
+    makeBoxEntry({ text: "␣", type: "space" }, "symbol", words.space),
     ...tags,
     { mark: svg("g"), width: 0, text: words.shortCaveat },
   ];
@@ -48,7 +54,14 @@ function drawLegend(answer, width) {
       x = 0;
       y += LEGEND_LINE_HEIGHT;
     }
-    element.append(svg("g", { transform: `translate(${x} ${y})` }, entry.mark, writeRuns(runs, { x: textStart })));
+    element.append(
+      svg(
+        "g",
+        { transform: `translate(${x} ${y})` },
+        entry.mark,
+        writeRuns(runs, { x: textStart }),
+      ),
+    );
     x += entryWidth + LEGEND_GAP;
   }
   return { element, height: y };
@@ -66,13 +79,22 @@ function drawPicture(answer) {
   });
   blocks.push(legend.element);
   blocks.forEach((block, number) => {
-    block.setAttribute("transform", `translate(${MARGIN} ${MARGIN / 2 + number * drawing.lineHeight})`);
+    block.setAttribute(
+      "transform",
+      `translate(${MARGIN} ${MARGIN / 2 + number * drawing.lineHeight})`,
+    );
   });
 
   const width = innerWidth + 2 * MARGIN;
   const height = drawing.lines.length * drawing.lineHeight + legend.height + 1.5 * MARGIN;
   const background = svg("rect", { class: "background", width, height });
-  const attributes = { class: "light", lang: "ko", width, height, viewBox: `0 0 ${width} ${height}` };
+  const attributes = {
+    class: "light",
+    lang: "ko",
+    width,
+    height,
+    viewBox: `0 0 ${width} ${height}`,
+  };
   const element = svg("svg", attributes, background, ...blocks);
   element.style.fontVariantLigatures = "none"; // as on the page
   return { element, width, height };
@@ -84,10 +106,14 @@ function formatSvg(picture) {
   // since each write would have the browser work the styles out again.
   document.body.append(picture);
   const settings = [];
-  for (const [selector, properties] of [["rect, path", SHAPE_PROPERTIES], ["text, tspan", TEXT_PROPERTIES]]) {
+  for (const [selector, properties] of [
+    ["rect, path", SHAPE_PROPERTIES],
+    ["text, tspan", TEXT_PROPERTIES],
+  ]) {
     for (const element of picture.querySelectorAll(selector)) {
       const style = getComputedStyle(element);
-      for (const property of properties) settings.push([element, property, style.getPropertyValue(property)]);
+      for (const property of properties)
+        settings.push([element, property, style.getPropertyValue(property)]);
     }
   }
   picture.remove();
@@ -113,7 +139,9 @@ export async function savePng(answer) {
     showNotice(words.pictureTooTall);
     return;
   }
-  const image = html("img", { src: `data:image/svg+xml,${encodeURIComponent(formatSvg(element))}` });
+  const image = html("img", {
+    src: `data:image/svg+xml,${encodeURIComponent(formatSvg(element))}`,
+  });
   await image.decode();
   const canvas = html("canvas", { width: width * PNG_SCALE, height: height * PNG_SCALE });
   canvas.getContext("2d").drawImage(image, 0, 0, canvas.width, canvas.height);

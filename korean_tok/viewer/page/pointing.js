@@ -1,7 +1,7 @@
 // Pointing at a token with the mouse or the arrow keys, and choosing it.
 import { openDetails } from "./details.js";
 import { byId, html, svg } from "./dom.js";
-import { explainTag } from "./labels.js";
+import { explainTag } from "./tokens_and_tags.js";
 import { words } from "./language.js";
 import { state } from "./state.js";
 
@@ -29,13 +29,16 @@ function drawHighlights(line) {
   const highlights = [];
   const band = pointed && drawing.locate(line, pointed.box.left, pointed.box.right);
   if (!band) return highlights;
-  highlights.push(svg("rect", { ...band, class: "highlight band", y: 4, height: drawing.lineHeight - 8, rx: 6 }));
+  highlights.push(
+    svg("rect", { ...band, class: "highlight band", y: 4, height: drawing.lineHeight - 8, rx: 6 }),
+  );
   for (const row of drawing.rows) {
     for (const box of row.boxes) {
       const overlaps = box.left < pointed.box.right && box.right > pointed.box.left;
       const rectangle = overlaps && drawing.locateBox(line, row, box);
       const kind = box === pointed.box ? "pointed" : "lit";
-      if (rectangle) highlights.push(svg("rect", { ...rectangle, class: `highlight outline ${kind}` }));
+      if (rectangle)
+        highlights.push(svg("rect", { ...rectangle, class: `highlight outline ${kind}` }));
     }
   }
   return highlights;
@@ -76,11 +79,15 @@ function findNeighbour(key) {
   if (key === "End") return { row, box: row.boxes.at(-1) };
   const otherRow = rows[rows.indexOf(row) + (key === "ArrowUp" ? -1 : 1)] ?? row;
   const middle = (box.left + box.right) / 2;
-  return { row: otherRow, box: otherRow.boxes.find((other) => other.right > middle) ?? otherRow.boxes.at(-1) };
+  return {
+    row: otherRow,
+    box: otherRow.boxes.find((other) => other.right > middle) ?? otherRow.boxes.at(-1),
+  };
 }
 
 function handleKey(event) {
-  if (!drawing?.lines.length || event.altKey || event.ctrlKey || event.metaKey) return;
+  const hasBoxes = drawing?.rows.some((row) => row.boxes.length > 0);
+  if (!hasBoxes || event.altKey || event.ctrlKey || event.metaKey) return;
   if (event.key === "Enter" || event.key === " ") {
     choose(pointed);
   } else if (event.key.startsWith("Arrow") || event.key === "Home" || event.key === "End") {
@@ -92,10 +99,17 @@ function handleKey(event) {
   event.preventDefault();
 }
 
+/** Return the first box of the token whose details are open, if the text has that token. */
+function findOpenToken() {
+  const row = drawing.rows.findLast((row) => row.label === state.tokenSystem);
+  const box = row?.boxes.find((box) => String(box.id) === state.tokenId);
+  return box ? { row, box } : null;
+}
+
 /** Call this with each new drawing, once the container has an element for each of its lines. */
-export function pointInto(newDrawing) {
+export function setDrawing(newDrawing) {
   drawing = newDrawing;
-  point(null);
+  point(findOpenToken());
 }
 
 export function startPointing() {
@@ -105,7 +119,7 @@ export function startPointing() {
   });
   container.addEventListener("pointerleave", (event) => {
     // After a tap, or while its details are open, a token stays lit.
-    if (event.pointerType === "mouse" && !state.token) point(null);
+    if (event.pointerType === "mouse" && !state.tokenId) point(null);
   });
   container.addEventListener("click", (event) => {
     point(findTarget(event));

@@ -1,13 +1,14 @@
 // Turns the server's answer for a text into rows of boxes. The first row is MeCab's morphemes, and
 // each other row is one system's tokens. A box has a `start` and an `end` in the text's bytes.
-import { splitToken } from "./labels.js";
+import { splitToken } from "./tokens_and_tags.js";
 import { formatNumber, words } from "./language.js";
-import { setup } from "./server.js";
+import { setup } from "./requests.js";
 
 /** Return, for each byte of the text, the morpheme that holds it, if one does. */
 function indexMorphemes(answer) {
   const morphemeByByte = new Array(answer.bytes);
-  for (const morpheme of answer.morphemes) morphemeByByte.fill(morpheme, morpheme.start, morpheme.end);
+  for (const morpheme of answer.morphemes)
+    morphemeByByte.fill(morpheme, morpheme.start, morpheme.end);
   return morphemeByByte;
 }
 
@@ -22,7 +23,14 @@ function makeMorphemeRow(answer) {
     morphemes: [morpheme],
   }));
   const count = words.morphemeCount(formatNumber(boxes.length));
-  return { label: "MeCab", count, remarks: [words.reference], boxes, wrongCuts: [], brokenCharacters: [] };
+  return {
+    label: "MeCab",
+    count,
+    remarks: [words.reference],
+    boxes,
+    wrongCuts: [],
+    brokenCharacters: [],
+  };
 }
 
 function makeTokenRow(answer, systemNumber, morphemeByByte) {
@@ -39,13 +47,14 @@ function makeTokenRow(answer, systemNumber, morphemeByByte) {
 
   const remarks = [];
   if (boxes.length > 0) remarks.push(words.bytesPerToken((answer.bytes / boxes.length).toFixed(2)));
-  if (system.lost_characters > 0) remarks.push(words.lostCharacters(formatNumber(system.lost_characters)));
+  if (system.lost_characters > 0)
+    remarks.push(words.lostCharacters(formatNumber(system.lost_characters)));
   return {
     label: setup.systems[systemNumber].label,
     count: words.tokenCount(formatNumber(boxes.length)),
     remarks,
     boxes,
-    wrongCuts: system.wrong_cuts,
+    wrongCuts: system.cuts_inside_morphemes,
     brokenCharacters: system.broken_characters,
   };
 }

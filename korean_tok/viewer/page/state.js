@@ -1,5 +1,5 @@
-// What the page shows. It is kept in the address, after the #, so that a link restores it. A browser
-// sends that part of an address to no server.
+// What the page shows. It is kept in the address, after the #, so that a link restores it. A
+// browser sends that part of an address to no server.
 import { EXAMPLES } from "./examples.js";
 
 const DEFAULTS = {
@@ -14,9 +14,9 @@ const DEFAULTS = {
   suspects: "",
   order: "hangul",
   page: "0",
-  // The token whose details are open: its id, and the label of its tokenizer.
-  token: "",
-  of: "",
+  // The token whose details are open, and the label of its tokenizer.
+  tokenId: "",
+  tokenSystem: "",
 };
 const SAVE_DELAY = 300; // in milliseconds; Safari refuses to change the address at every key
 
@@ -32,7 +32,9 @@ export function readStateFromAddress() {
 /** Return the end of an address that restores the state, as in `#text=…`. */
 export function formatState() {
   // The text is always there, so that a link outlives a change of the examples.
-  const kept = Object.entries(state).filter(([key, value]) => key === "text" || value !== DEFAULTS[key]);
+  const kept = Object.entries(state).filter(
+    ([key, value]) => key === "text" || value !== DEFAULTS[key],
+  );
   return `#${new URLSearchParams(kept)}`;
 }
 

@@ -2,15 +2,16 @@
 import { byId, html, makeButton, svg } from "./dom.js";
 import { Drawing } from "./drawing.js";
 import { EXAMPLES } from "./examples.js";
-import { explainTag, listTags } from "./labels.js";
+import { explainTag, listTags } from "./tokens_and_tags.js";
 import { formatNumber, words } from "./language.js";
 import { savePng, saveSvg } from "./picture.js";
-import { pointInto, startPointing } from "./pointing.js";
-import { LatestAnswer, setup } from "./server.js";
-import { state, updateState } from "./state.js";
+import { setDrawing, startPointing } from "./pointing.js";
+import { LatestAnswer, setup } from "./requests.js";
+import { navigate, state, updateState } from "./state.js";
 
 const PAUSE = 700; // in milliseconds
 const MARGIN_AFTER_PAUSE = 3000; // in pixels
+const SEPARATE_JAMO = /[\u1100-\u1112][\u1161-\u1175]/; // an initial consonant and a vowel
 
 const textBox = byId("text");
 const container = byId("rows");
@@ -28,14 +29,16 @@ function drawLinesNear(margin, top = container.getBoundingClientRect().top) {
   });
 }
 
-/** Drawing is the slow part of a key, so lines that are out of sight wait for a pause or a scroll. */
+/** Drawing is the slow part of a key, so lines out of sight wait for a pause or a scroll. */
 function draw(answer) {
   const { top, width } = container.getBoundingClientRect(); // asked later, this would cost a layout
   drawing = new Drawing(answer, width);
   const size = { width: "100%", height: drawing.lineHeight };
-  container.replaceChildren(...drawing.lines.map(() => svg("svg", size, svg("g", { class: "content" }))));
+  container.replaceChildren(
+    ...drawing.lines.map(() => svg("svg", size, svg("g", { class: "content" }))),
+  );
   drawLinesNear(0, top);
-  pointInto(drawing);
+  setDrawing(drawing);
   clearTimeout(pauseTimer);
   pauseTimer = setTimeout(drawLinesNear, PAUSE, MARGIN_AFTER_PAUSE);
 }
@@ -44,7 +47,8 @@ function showTags(morphemes) {
   const items = listTags(morphemes).map(({ tag, wordClass }) => {
     return html("li", {}, html("code", { class: wordClass }, tag), explainTag(tag));
   });
-  if (morphemes.some((morpheme) => morpheme.guessed)) items.push(html("li", {}, html("code", {}, "?"), words.guessed));
+  if (morphemes.some((morpheme) => morpheme.guessed))
+    items.push(html("li", {}, html("code", {}, "?"), words.guessed));
   byId("tags").replaceChildren(...items);
 }
 
@@ -64,9 +68,10 @@ function showAnswer(answer, isNewest) {
 }
 
 function askForRows() {
-  for (const button of byId("examples").children) {
+  for (const button of byId("examples").querySelectorAll("button")) {
     button.setAttribute("aria-pressed", EXAMPLES[button.value] === state.text);
   }
+  byId("jamo-warning").hidden = !SEPARATE_JAMO.test(state.text);
   markStale(true);
   const length = [...state.text].length;
   if (length > setup.max_characters) {
@@ -85,7 +90,7 @@ export function showTextView() {
 export function startTextView() {
   for (const [name, text] of Object.entries(EXAMPLES)) {
     const showExample = () => {
-      updateState({ text });
+      navigate({ text }); // Back brings back what was typed
       showTextView();
     };
     byId("examples").append(makeButton({ value: name }, showExample, words.exampleNames[name]));
@@ -99,7 +104,10 @@ export function startTextView() {
     askForRows();
   });
 
-  for (const [id, save] of [["save-png", savePng], ["save-svg", saveSvg]]) {
+  for (const [id, save] of [
+    ["save-png", savePng],
+    ["save-svg", saveSvg],
+  ]) {
     byId(id).addEventListener("click", () => {
       if (byId(id).getAttribute("aria-disabled") === "false") save(drawing.answer);
     });

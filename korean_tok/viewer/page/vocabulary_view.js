@@ -1,9 +1,9 @@
 // The second view: one vocabulary, searched and filtered by the server, a page at a time.
 import { openDetails } from "./details.js";
 import { byId, html, makeButton } from "./dom.js";
-import { drawToken } from "./labels.js";
+import { drawToken } from "./tokens_and_tags.js";
 import { formatNumber, words } from "./language.js";
-import { findVocabulary, LatestAnswer, setup } from "./server.js";
+import { requireVocabulary, LatestAnswer, setup } from "./requests.js";
 import { state, updateState } from "./state.js";
 
 // Each of these controls has the id of its key in the state.
@@ -13,8 +13,13 @@ const answers = new LatestAnswer(showAnswer);
 let slowTimer;
 
 function drawMatch(match) {
-  const tokenCell = html("td", {}, drawToken(match, () => openDetails(byId("system").value, match.id)));
-  if (match.suspect) tokenCell.append(html("span", { class: "suspect" }, words.suspects[match.suspect]));
+  const tokenCell = html(
+    "td",
+    {},
+    drawToken(match, () => openDetails(byId("system").value, match.id)),
+  );
+  if (match.suspect)
+    tokenCell.append(html("span", { class: "suspect" }, words.suspects[match.suspect]));
   return html(
     "tr",
     {},
@@ -37,7 +42,12 @@ function showScripts(counts) {
   const buttons = Object.entries(choices).map(([script, count]) => {
     const name = script ? (words.scripts[script] ?? script) : words.allScripts;
     const attributes = { "aria-pressed": script === state.script };
-    return makeButton(attributes, () => changeSearch({ script }), name, html("small", {}, formatNumber(count)));
+    return makeButton(
+      attributes,
+      () => changeSearch({ script }),
+      name,
+      html("small", {}, formatNumber(count)),
+    );
   });
   group.replaceChildren(...buttons);
   if (hadFocus) group.querySelector("[aria-pressed=true]").focus();
@@ -61,9 +71,10 @@ function showAnswer(answer, isNewest) {
 }
 
 function askForMatches() {
-  const number = findVocabulary(byId("system").value);
+  const number = requireVocabulary(byId("system").value);
   const { search, script, min, max, suspects, order, page } = state;
-  answers.ask(`systems/${number}/tokens?${new URLSearchParams({ search, script, min, max, suspects, order, page })}`);
+  const query = new URLSearchParams({ search, script, min, max, suspects, order, page });
+  answers.ask(`systems/${number}/tokens?${query}`);
 
   byId("matches").classList.add("stale");
   clearTimeout(slowTimer);
@@ -78,7 +89,8 @@ function changeSearch(changes) {
 }
 
 export function showVocabularyView() {
-  if (!state.system || findVocabulary(state.system) < 0) updateState({ system: byId("system").options[0].value });
+  if (!state.system || requireVocabulary(state.system) < 0)
+    updateState({ system: byId("system").options[0].value });
   for (const field of FIELDS) byId(field).value = state[field];
   byId("suspects").checked = Boolean(state.suspects);
   askForMatches();
@@ -92,6 +104,7 @@ export function startVocabularyView() {
 
   for (const field of FIELDS) {
     const readField = (event) => {
+      if (!event.target.validity.valid) return; // a length such as 1.5, which is marked in red
       // On the way to 바다 the box holds 바ㄷ, which would find nothing. So a consonant that the input
       // method has yet to make into a syllable is left out.
       const typed = event.target.value;
@@ -101,9 +114,14 @@ export function startVocabularyView() {
     byId(field).addEventListener("input", readField);
     byId(field).addEventListener("compositionend", readField);
   }
-  byId("suspects").addEventListener("input", (event) => changeSearch({ suspects: event.target.checked ? "1" : "" }));
+  byId("suspects").addEventListener("input", (event) =>
+    changeSearch({ suspects: event.target.checked ? "1" : "" }),
+  );
 
-  for (const [id, step] of [["previous", -1], ["next", 1]]) {
+  for (const [id, step] of [
+    ["previous", -1],
+    ["next", 1],
+  ]) {
     byId(id).addEventListener("click", () => {
       if (byId(id).getAttribute("aria-disabled") !== "false") return;
       changeSearch({ page: String(Number(state.page) + step) });

@@ -26,8 +26,12 @@ export function measureRuns(runs) {
 export function shortenRun(run, width) {
   const characters = [...run.text];
   let shortened = run;
-  for (let kept = Math.min(characters.length >> 1, 100); kept > 1 && measureRuns([shortened]) > width; kept--) {
-    shortened = { ...run, text: [...characters.slice(0, kept), "…", ...characters.slice(-kept)].join("") };
+  let keptAtEachEnd = Math.floor(characters.length / 2);
+  while (keptAtEachEnd > 1 && measureRuns([shortened]) > width) {
+    const head = characters.slice(0, keptAtEachEnd).join("");
+    const tail = characters.slice(-keptAtEachEnd).join("");
+    shortened = { ...run, text: `${head}…${tail}` };
+    keptAtEachEnd -= 1;
   }
   return shortened;
 }

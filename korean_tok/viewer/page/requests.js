@@ -1,5 +1,5 @@
 // Talks to the server.
-import { showNotice } from "./dom.js";
+import { byId, showNotice } from "./dom.js";
 import { words } from "./language.js";
 
 const CHECK_EVERY = 2000; // in milliseconds
@@ -19,17 +19,17 @@ async function ask(path, body) {
     const response = await fetch(`api/${path}`, options);
     return await response.json();
   } catch {
-    if (!isGone) showNotice(words.serverGone);
+    if (!isGone) byId("server-gone").textContent = words.serverGone;
     isGone = true;
     return { error: "" };
   }
 }
 
-/** The systems and the limits of this run of the server. */
+/** The systems and the limits that the server was started with. */
 export const setup = await ask("setup");
 
 /** Return the number of the tokenizer that a link names. If there is none, say so and return -1. */
-export function findVocabulary(label) {
+export function requireVocabulary(label) {
   const number = setup.systems.findIndex((system) => system.label === label && system.vocab_size);
   if (number < 0) showNotice(words.systemMissing(label));
   return number;
@@ -38,7 +38,7 @@ export function findVocabulary(label) {
 /** Keep asking whether the server is there, and call `onReturn` when it is back. */
 export async function watchServer(onReturn) {
   const answer = await ask("setup");
-  if (answer.run && (isGone || answer.run !== setup.run)) onReturn();
+  if (answer.server_id && (isGone || answer.server_id !== setup.server_id)) onReturn();
   else setTimeout(watchServer, CHECK_EVERY, onReturn);
 }
 
