@@ -156,9 +156,13 @@ def _split_form_as_written(form: str, text: str, start: int) -> list[str]:
 
     Kiwi gives a name as its dictionary has it, so 아담샌들러 comes back as 아담 샌들러.
     """
+    dictionary_parts = form.split()
+    if len(dictionary_parts) < 2:  # nearly every form, and the search below is slow in a long text
+        return dictionary_parts
+
     parts: list[str] = []
     end = start  # of the parts so far, in the text
-    for part in form.split():
+    for part in dictionary_parts:
         if parts and text.startswith(part, end):
             parts[-1] += part
         else:
