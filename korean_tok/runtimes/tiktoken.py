@@ -33,7 +33,7 @@ def _make_refusal(tokenizer: Tokenizer, reason: str) -> InputError:
 
 def _check_ids_are_ranks(stock: StockTokenizer, ranks: dict[bytes, int]) -> None:
     """tiktoken starts from single bytes, and takes a token's id as the priority of its merge."""
-    merged_ids = [stock.vocab[left + right] for left, right in stock.merge_list()]
+    merged_ids = [merge.result for merge in stock.list_merge_ids()]
     has_every_byte = all(bytes([byte]) in ranks for byte in range(256))
     if merged_ids != sorted(merged_ids) or not has_every_byte:
         reason = "its ids do not follow the order of its merges, or it lacks a byte"

@@ -81,10 +81,9 @@ def _rebuild_model(stock: StockTokenizer) -> ModelProto:
     first_new_id = len(proto.pieces)
 
     ranks: dict[int, int] = {}  # for each new token, 1 if its merge is the first, and so on
-    for left, right in stock.merge_list():
-        index = stock.vocab[left + right]
-        if index >= first_new_id and index not in ranks:
-            ranks[index] = len(ranks) + 1
+    for merge in stock.list_merge_ids():
+        if merge.result >= first_new_id and merge.result not in ranks:
+            ranks[merge.result] = len(ranks) + 1
     last_rank = len(ranks) + 1  # for a token that no merge makes, such as a single character
 
     base_score = find_lowest_score(proto)
