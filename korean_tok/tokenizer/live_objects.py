@@ -24,12 +24,13 @@ from korean_tok.tokenizer.formats.stock import StockTokenizer
 from korean_tok.tokenizer.settings import read_companions
 
 # Each library, with the attributes that tell its tokenizers from its other objects.
-_ATTRIBUTES_BY_LIBRARY = {
-    "transformers": ("tokenize", "save_pretrained"),
-    "tokenizers": ("to_str",),
-    "tiktoken": ("_mergeable_ranks",),
-    "sentencepiece": ("serialized_model_proto",),
-}
+_LIBRARY_ATTRIBUTES = (
+    ("transformers", ("tokenize", "save_pretrained")),
+    ("tokenizers", ("to_str",)),
+    ("tokenizers", ("encode_batch",)),  # a compiled tokenizer of 1.x has no to_str
+    ("tiktoken", ("_mergeable_ranks",)),
+    ("sentencepiece", ("serialized_model_proto",)),
+)
 _ENCODING_METHODS = ("tokenize", "encode", "__call__")  # how the names of such methods start
 _AWKWARD_TEXT = "I'M  1234567원,\tx_y \n \n 끝."  # split patterns differ most on such text
 
@@ -43,13 +44,22 @@ class LiveTokenizer(Protocol):
     def decode(self, *arguments: Any, **keywords: Any) -> Any: ...
 
 
+@runtime_checkable
+class TokenizerDefinition(Protocol):
+    """The `Tokenizer` class of tokenizers 1.x, which cannot encode until it is compiled."""
+
+    def to_str(self) -> str: ...
+
+    def compile(self) -> Any: ...
+
+
 def _find_library(source: object) -> str | None:
     """Name the library that an object is a tokenizer of, without importing any."""
     for ancestor in type(source).__mro__:
         package = str(ancestor.__module__).partition(".")[0]
-        attributes = _ATTRIBUTES_BY_LIBRARY.get(package)
-        if attributes and all(hasattr(source, attribute) for attribute in attributes):
-            return package
+        for library, attributes in _LIBRARY_ATTRIBUTES:
+            if library == package and all(hasattr(source, name) for name in attributes):
+                return library
     return None
 
 
@@ -66,6 +76,15 @@ def find_owner(source: object) -> Any | None:
 def _gives_same_ids(tokenizer: Tokenizer, encode: Callable[[str], Iterable[int]]) -> bool:
     texts = [*read_sample_lines(), _AWKWARD_TEXT]
     return all(tokenizer.encode(text) == list(encode(text)) for text in texts)
+
+
+def _convert_tokenizers(source: Any, name: str) -> Tokenizer:
+    if hasattr(source, "to_str"):
+        content = source.to_str()
+    else:
+        # A compiled tokenizer writes out its tokenizer.json only when it is pickled.
+        _unpickle, (content,) = source.__reduce__()
+    return StockTokenizer(json.loads(content), name)
 
 
 def convert_tiktoken(encoding: Any, name: str) -> Tokenizer:
@@ -112,7 +131,7 @@ def convert(source: Any, analyser: Analyser) -> Tokenizer | None:
     library = _find_library(source)
     name = type(source).__name__
     if library == "tokenizers":
-        return StockTokenizer(json.loads(source.to_str()), name)
+        return _convert_tokenizers(source, name)
     if library == "sentencepiece":
         return SentencePieceTokenizer(source.serialized_model_proto(), name)
     if library == "tiktoken":

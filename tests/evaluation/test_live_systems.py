@@ -3,6 +3,7 @@
 import codecs
 
 import pytest
+import tokenizers
 from support import SAMPLE
 
 import korean_tok as kt
@@ -48,11 +49,18 @@ def test_a_class_with_rules_of_its_own_is_scored_by_its_pieces(score):
         kt.load(CanineTokenizer())
 
 
-@pytest.mark.extra
-def test_a_tokenizer_of_tokenizers(folder):
-    from tokenizers import Tokenizer
+def test_a_tokenizer_of_whichever_tokenizers_is_installed(folder, small):
+    """In 1.x, one class is read from the file and another encodes. In 0.2x, one does both."""
+    read = tokenizers.Tokenizer.from_file(str(folder / "tokenizer.json"))
+    compiled = read.compile() if hasattr(read, "compile") else read
+    assert_equal_rows(folder, read, compiled, compiled.encode)
+    for live in (read, compiled):
+        assert kt.load(live).encode_many(SAMPLE) == small.encode_many(SAMPLE)
 
-    live = Tokenizer.from_file(str(folder / "tokenizer.json"))
+
+@pytest.mark.extra
+def test_a_tokenizer_of_tokenizers_is_not_truncated(folder):
+    live = tokenizers.Tokenizer.from_file(str(folder / "tokenizer.json"))
     live.enable_truncation(4)
     assert_equal_rows(folder, live, live.encode)
 
