@@ -21,7 +21,7 @@ from pathlib import Path
 from scratch import ROOT, UV, environment, output_of, run
 
 IN_BOTH = ["promises", "tokenizer", "cli", "test_options.py", "api/test_keywords.py", "corpus"]
-IN_BOTH += ["viewer/test_server.py"]
+IN_BOTH += ["viewer/test_server.py", "evaluation/test_live_systems.py"]
 SUITES = {
     "wheel": [],
     "git": [],

@@ -15,7 +15,7 @@ from korean_tok.corpus.counts_file import Counts
 from korean_tok.report.comparison_result import Comparison
 from korean_tok.report.probe_result import Probe
 from korean_tok.tokenizer.base import Tokenizer
-from korean_tok.tokenizer.live_objects import LiveTokenizer, TokenizerDefinition
+from korean_tok.tokenizer.live_objects import LiveTokenizer, UncompiledTokenizer
 from korean_tok.viewer.server import Viewer
 from korean_tok.vocabulary.new_words import NewWord
 from os import PathLike
@@ -24,7 +24,7 @@ from typing import Any, Literal, overload
 
 def adapt(
     model: str | PathLike[str],
-    tokenizer: Tokenizer | LiveTokenizer | TokenizerDefinition | str | PathLike[str],
+    tokenizer: Tokenizer | LiveTokenizer | UncompiledTokenizer | str | PathLike[str],
     output: str | PathLike[str],
     *,
     texts: Iterable[str] | None = None,
@@ -55,7 +55,7 @@ def adapt(
     Args:
         model (str | PathLike[str]):
             The model's folder, or its hub id.
-        tokenizer (Tokenizer | LiveTokenizer | TokenizerDefinition | str | PathLike[str]):
+        tokenizer (Tokenizer | LiveTokenizer | UncompiledTokenizer | str | PathLike[str]):
             The new tokenizer, or anything else that `load` takes. It may be extended,
             pruned or trained from nothing.
         output (str | PathLike[str]):
@@ -135,7 +135,7 @@ def adapt(
     """
 
 def compare(
-    tokenizers: Tokenizer | LiveTokenizer | TokenizerDefinition | str | PathLike[str] | Callable[[str], Iterable[Any]] | Iterable[Tokenizer | LiveTokenizer | TokenizerDefinition | str | PathLike[str] | Callable[[str], Iterable[Any]]] | Mapping[str, Tokenizer | LiveTokenizer | TokenizerDefinition | str | PathLike[str] | Callable[[str], Iterable[Any]]],
+    tokenizers: Tokenizer | LiveTokenizer | UncompiledTokenizer | str | PathLike[str] | Callable[[str], Iterable[Any]] | Iterable[Tokenizer | LiveTokenizer | UncompiledTokenizer | str | PathLike[str] | Callable[[str], Iterable[Any]]] | Mapping[str, Tokenizer | LiveTokenizer | UncompiledTokenizer | str | PathLike[str] | Callable[[str], Iterable[Any]]],
     text: str | PathLike[str] | Iterable[str | PathLike[str]] | None = None,
     gold: str | PathLike[str] | Iterable[str | PathLike[str]] | None = None,
     *,
@@ -167,10 +167,10 @@ def compare(
     With no text, the gold sentences are the text. With neither, a small sample in the package is.
 
     Args:
-        tokenizers (Tokenizer | LiveTokenizer | TokenizerDefinition | str | PathLike[str] |
+        tokenizers (Tokenizer | LiveTokenizer | UncompiledTokenizer | str | PathLike[str] |
                 Callable[[str], Iterable[Any]] | Iterable[Tokenizer | LiveTokenizer |
-                TokenizerDefinition | str | PathLike[str] | Callable[[str], Iterable[Any]]]
-                | Mapping[str, Tokenizer | LiveTokenizer | TokenizerDefinition | str |
+                UncompiledTokenizer | str | PathLike[str] | Callable[[str], Iterable[Any]]]
+                | Mapping[str, Tokenizer | LiveTokenizer | UncompiledTokenizer | str |
                 PathLike[str] | Callable[[str], Iterable[Any]]]):
             The systems to compare. Each is anything that `load` takes; an analyser's name,
             which is "mecab", "kiwi", "okt", "komoran", "kkma" or "hannanum"; a file of an
@@ -498,7 +498,7 @@ def discover(
     """
 
 def encode_corpus(
-    tokenizer: Tokenizer | LiveTokenizer | TokenizerDefinition | str | PathLike[str],
+    tokenizer: Tokenizer | LiveTokenizer | UncompiledTokenizer | str | PathLike[str],
     corpus: str | PathLike[str] | Iterable[str | PathLike[str]] | None = None,
     output: str | PathLike[str] = "ids",
     *,
@@ -529,7 +529,7 @@ def encode_corpus(
     A tokenizer of the preset "llm2" sets the default of `document` to what it was trained with.
 
     Args:
-        tokenizer (Tokenizer | LiveTokenizer | TokenizerDefinition | str | PathLike[str]):
+        tokenizer (Tokenizer | LiveTokenizer | UncompiledTokenizer | str | PathLike[str]):
             A tokenizer, or anything else that `load` takes.
         corpus (str | PathLike[str] | Iterable[str | PathLike[str]], optional):
             Files, folders, globs or URLs of text.
@@ -643,7 +643,7 @@ def explain(
     """
 
 def export(
-    tokenizer: Tokenizer | LiveTokenizer | TokenizerDefinition | str | PathLike[str],
+    tokenizer: Tokenizer | LiveTokenizer | UncompiledTokenizer | str | PathLike[str],
     output: str | PathLike[str],
     *,
     format: Literal["tiktoken", "gguf"],
@@ -656,7 +656,7 @@ def export(
     If that runtime would not give the same ids, nothing is written, and an InputError says why.
 
     Args:
-        tokenizer (Tokenizer | LiveTokenizer | TokenizerDefinition | str | PathLike[str]):
+        tokenizer (Tokenizer | LiveTokenizer | UncompiledTokenizer | str | PathLike[str]):
             A tokenizer, or anything else that `load` takes.
         output (str | PathLike[str]):
             The file to write.
@@ -687,7 +687,7 @@ def export(
     """
 
 def extend(
-    base: Tokenizer | LiveTokenizer | TokenizerDefinition | str | PathLike[str],
+    base: Tokenizer | LiveTokenizer | UncompiledTokenizer | str | PathLike[str],
     corpus: str | PathLike[str] | Counts | Iterable[str | PathLike[str] | Counts] | None = None,
     *,
     add: int,
@@ -739,7 +739,7 @@ def extend(
     a WordPiece's `[unused]` slots, which are filled first. Text with no Korean keeps its ids.
 
     Args:
-        base (Tokenizer | LiveTokenizer | TokenizerDefinition | str | PathLike[str]):
+        base (Tokenizer | LiveTokenizer | UncompiledTokenizer | str | PathLike[str]):
             A BPE or WordPiece tokenizer, or anything else that `load` takes.
         corpus (str | PathLike[str] | Counts | Iterable[str | PathLike[str] | Counts],
                 optional):
@@ -888,7 +888,7 @@ def extend(
     """
 
 def inspect(
-    tokenizer: Tokenizer | LiveTokenizer | TokenizerDefinition | str | PathLike[str],
+    tokenizer: Tokenizer | LiveTokenizer | UncompiledTokenizer | str | PathLike[str],
     *,
     text: str | PathLike[str] | Counts | Iterable[str | PathLike[str] | Counts] | None = None,
     texts: Iterable[str] | None = None,
@@ -907,7 +907,7 @@ def inspect(
     """Describe a tokenizer, and list the tokens that you may not want to ship.
 
     Args:
-        tokenizer (Tokenizer | LiveTokenizer | TokenizerDefinition | str | PathLike[str]):
+        tokenizer (Tokenizer | LiveTokenizer | UncompiledTokenizer | str | PathLike[str]):
             A tokenizer, or anything else that `load` takes.
         text (str | PathLike[str] | Counts | Iterable[str | PathLike[str] | Counts],
                 optional):
@@ -962,7 +962,7 @@ def inspect(
     """
 
 def load(
-    name: Tokenizer | LiveTokenizer | TokenizerDefinition | str | PathLike[str],
+    name: Tokenizer | LiveTokenizer | UncompiledTokenizer | str | PathLike[str],
     *,
     offline: bool = False,
     user_dict: str | PathLike[str] | Iterable[str | PathLike[str]] | None = None,
@@ -972,7 +972,7 @@ def load(
     """Open a tokenizer, whether korean-tok made it or not.
 
     Args:
-        name (Tokenizer | LiveTokenizer | TokenizerDefinition | str | PathLike[str]):
+        name (Tokenizer | LiveTokenizer | UncompiledTokenizer | str | PathLike[str]):
             A folder, a file, a hub id, "koalpaca", "polyglot-ko", or one of tiktoken's
             names, such as "gpt-4o". With "mecab+" before any of those, MeCab runs when
             encoding, so that no token crosses a morpheme boundary. It may also be a
@@ -1003,7 +1003,7 @@ def load(
     """
 
 def probe(
-    tokenizers: Tokenizer | LiveTokenizer | TokenizerDefinition | str | PathLike[str] | Callable[[str], Iterable[Any]] | Iterable[Tokenizer | LiveTokenizer | TokenizerDefinition | str | PathLike[str] | Callable[[str], Iterable[Any]]] | Mapping[str, Tokenizer | LiveTokenizer | TokenizerDefinition | str | PathLike[str] | Callable[[str], Iterable[Any]]],
+    tokenizers: Tokenizer | LiveTokenizer | UncompiledTokenizer | str | PathLike[str] | Callable[[str], Iterable[Any]] | Iterable[Tokenizer | LiveTokenizer | UncompiledTokenizer | str | PathLike[str] | Callable[[str], Iterable[Any]]] | Mapping[str, Tokenizer | LiveTokenizer | UncompiledTokenizer | str | PathLike[str] | Callable[[str], Iterable[Any]]],
     train: str | PathLike[str] | Iterable[str | PathLike[str]] | None = None,
     text: str | PathLike[str] | Iterable[str | PathLike[str]] | None = None,
     *,
@@ -1052,10 +1052,10 @@ def probe(
     trains a linear classifier on its labelled texts.
 
     Args:
-        tokenizers (Tokenizer | LiveTokenizer | TokenizerDefinition | str | PathLike[str] |
+        tokenizers (Tokenizer | LiveTokenizer | UncompiledTokenizer | str | PathLike[str] |
                 Callable[[str], Iterable[Any]] | Iterable[Tokenizer | LiveTokenizer |
-                TokenizerDefinition | str | PathLike[str] | Callable[[str], Iterable[Any]]]
-                | Mapping[str, Tokenizer | LiveTokenizer | TokenizerDefinition | str |
+                UncompiledTokenizer | str | PathLike[str] | Callable[[str], Iterable[Any]]]
+                | Mapping[str, Tokenizer | LiveTokenizer | UncompiledTokenizer | str |
                 PathLike[str] | Callable[[str], Iterable[Any]]]):
             Anything that `load` takes. Each is tested against the first. The keys of a dict
             name them, and so does the label in "label=system". Search and classification
@@ -1190,7 +1190,7 @@ def probe(
     """
 
 def prune(
-    base: Tokenizer | LiveTokenizer | TokenizerDefinition | str | PathLike[str],
+    base: Tokenizer | LiveTokenizer | UncompiledTokenizer | str | PathLike[str],
     corpus: str | PathLike[str] | Counts | Iterable[str | PathLike[str] | Counts] | None = None,
     *,
     texts: Iterable[str] | None = None,
@@ -1212,7 +1212,7 @@ def prune(
     """Drop the tokens that a corpus does not need, or the least used down to `vocab_size`.
 
     Args:
-        base (Tokenizer | LiveTokenizer | TokenizerDefinition | str | PathLike[str]):
+        base (Tokenizer | LiveTokenizer | UncompiledTokenizer | str | PathLike[str]):
             A BPE, Unigram or WordPiece tokenizer, or anything else that `load` takes.
         corpus (str | PathLike[str] | Counts | Iterable[str | PathLike[str] | Counts],
                 optional):
@@ -1959,7 +1959,7 @@ def train(
     """
 
 def view(
-    tokenizers: Tokenizer | LiveTokenizer | TokenizerDefinition | str | PathLike[str] | Callable[[str], Iterable[Any]] | Iterable[Tokenizer | LiveTokenizer | TokenizerDefinition | str | PathLike[str] | Callable[[str], Iterable[Any]]] | Mapping[str, Tokenizer | LiveTokenizer | TokenizerDefinition | str | PathLike[str] | Callable[[str], Iterable[Any]]] | None = None,
+    tokenizers: Tokenizer | LiveTokenizer | UncompiledTokenizer | str | PathLike[str] | Callable[[str], Iterable[Any]] | Iterable[Tokenizer | LiveTokenizer | UncompiledTokenizer | str | PathLike[str] | Callable[[str], Iterable[Any]]] | Mapping[str, Tokenizer | LiveTokenizer | UncompiledTokenizer | str | PathLike[str] | Callable[[str], Iterable[Any]]] | None = None,
     *,
     port: int | None = None,
     no_browser: bool = False,
@@ -1974,10 +1974,10 @@ def view(
     can reach it.
 
     Args:
-        tokenizers (Tokenizer | LiveTokenizer | TokenizerDefinition | str | PathLike[str] |
+        tokenizers (Tokenizer | LiveTokenizer | UncompiledTokenizer | str | PathLike[str] |
                 Callable[[str], Iterable[Any]] | Iterable[Tokenizer | LiveTokenizer |
-                TokenizerDefinition | str | PathLike[str] | Callable[[str], Iterable[Any]]]
-                | Mapping[str, Tokenizer | LiveTokenizer | TokenizerDefinition | str |
+                UncompiledTokenizer | str | PathLike[str] | Callable[[str], Iterable[Any]]]
+                | Mapping[str, Tokenizer | LiveTokenizer | UncompiledTokenizer | str |
                 PathLike[str] | Callable[[str], Iterable[Any]]], optional):
             The systems to show, a row for each. Each is anything that `load` takes; an
             analyser's name, such as "kiwi"; or a function from a text to its pieces. The
@@ -2013,7 +2013,7 @@ def view(
     """
 
 def vocab(
-    tokenizer: Tokenizer | LiveTokenizer | TokenizerDefinition | str | PathLike[str],
+    tokenizer: Tokenizer | LiveTokenizer | UncompiledTokenizer | str | PathLike[str],
     *,
     search: str = "",
     text: str | PathLike[str] | Counts | Iterable[str | PathLike[str] | Counts] | None = None,
@@ -2035,7 +2035,7 @@ def vocab(
     """List a tokenizer's vocabulary in readable Korean.
 
     Args:
-        tokenizer (Tokenizer | LiveTokenizer | TokenizerDefinition | str | PathLike[str]):
+        tokenizer (Tokenizer | LiveTokenizer | UncompiledTokenizer | str | PathLike[str]):
             A tokenizer, or anything else that `load` takes.
         search (str, default ""):
             List only the tokens that hold this text, or are shown or spelt with it.

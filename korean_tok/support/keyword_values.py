@@ -167,5 +167,6 @@ def _describe(annotation: Any) -> str:
                 to_items = " to one of those"
             phrases.append(f"a dict from {_describe(key_type)}{to_items}")
         elif kind is not NoneType:
-            phrases.append(_TYPE_PHRASES.get(kind) or f"a {kind.__name__} object")
+            article = "an" if kind.__name__[0] in "AEIOU" else "a"
+            phrases.append(_TYPE_PHRASES.get(kind) or f"{article} {kind.__name__} object")
     return ", or ".join(phrases)

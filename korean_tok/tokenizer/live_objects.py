@@ -1,7 +1,7 @@
 """Take a tokenizer that another library has already loaded, as a Python user has it at hand.
 
-Such an object can be called, or has a method that returns pieces. But those pieces are written in
-the library's own alphabet, as `Ġë°Ķëĭ¤` is, and are not the text. So the object is made to write
+Most such objects can be called, or have a method that returns pieces. But those pieces are written
+in the library's own alphabet, as `Ġë°Ķëĭ¤` is, and are not the text. So the object is made to write
 out the file that defines it, and that is loaded. It then has the same figures as its folder.
 """
 
@@ -23,11 +23,11 @@ from korean_tok.tokenizer.formats.sentencepiece_model import SentencePieceTokeni
 from korean_tok.tokenizer.formats.stock import StockTokenizer
 from korean_tok.tokenizer.settings import read_companions
 
-# Each library, with the attributes that tell its tokenizers from its other objects.
+# The attributes that tell a library's tokenizers from its other objects. One row must match.
 _LIBRARY_ATTRIBUTES = (
     ("transformers", ("tokenize", "save_pretrained")),
-    ("tokenizers", ("to_str",)),
-    ("tokenizers", ("encode_batch",)),  # a compiled tokenizer of 1.x has no to_str
+    ("tokenizers", ("to_str",)),  # its Tokenizer
+    ("tokenizers", ("encode_batch",)),  # the CompiledTokenizer of 1.x
     ("tiktoken", ("_mergeable_ranks",)),
     ("sentencepiece", ("serialized_model_proto",)),
 )
@@ -37,7 +37,7 @@ _AWKWARD_TEXT = "I'M  1234567원,\tx_y \n \n 끝."  # split patterns differ most
 
 @runtime_checkable
 class LiveTokenizer(Protocol):
-    """A tokenizer of transformers, tokenizers, tiktoken or SentencePiece."""
+    """A tokenizer of transformers, tokenizers, tiktoken or SentencePiece that can encode."""
 
     def encode(self, *arguments: Any, **keywords: Any) -> Any: ...
 
@@ -45,8 +45,11 @@ class LiveTokenizer(Protocol):
 
 
 @runtime_checkable
-class TokenizerDefinition(Protocol):
-    """The `Tokenizer` class of tokenizers 1.x, which cannot encode until it is compiled."""
+class UncompiledTokenizer(Protocol):
+    """The `Tokenizer` of tokenizers 1.x, which cannot encode until it is compiled.
+
+    It is not a `LiveTokenizer`, so the check of an argument's type needs this class to let it in.
+    """
 
     def to_str(self) -> str: ...
 
@@ -79,11 +82,14 @@ def _gives_same_ids(tokenizer: Tokenizer, encode: Callable[[str], Iterable[int]]
 
 
 def _convert_tokenizers(source: Any, name: str) -> Tokenizer:
+    """Convert an object of the `tokenizers` library."""
     if hasattr(source, "to_str"):
         content = source.to_str()
     else:
-        # A compiled tokenizer writes out its tokenizer.json only when it is pickled.
-        _unpickle, (content,) = source.__reduce__()
+        # A CompiledTokenizer has no to_str. But the method that pickle calls returns a function
+        # and a tuple of its arguments, and the one argument is the bytes of tokenizer.json.
+        _, arguments = source.__reduce__()
+        content = arguments[0]
     return StockTokenizer(json.loads(content), name)
 
 

@@ -13,10 +13,10 @@ from korean_tok.support.files import PathLike
 from korean_tok.tokenizer import auto_tokenizer, live_objects, tiktoken_names
 from korean_tok.tokenizer.base import Tokenizer
 from korean_tok.tokenizer.formats.with_mecab import MECAB_PREFIX, WithMecab
-from korean_tok.tokenizer.live_objects import LiveTokenizer, TokenizerDefinition
+from korean_tok.tokenizer.live_objects import LiveTokenizer, UncompiledTokenizer
 
 # What a user may give wherever a tokenizer is taken.
-TokenizerArgument = Tokenizer | LiveTokenizer | TokenizerDefinition | PathLike
+TokenizerArgument = Tokenizer | LiveTokenizer | UncompiledTokenizer | PathLike
 
 
 class _Location(NamedTuple):

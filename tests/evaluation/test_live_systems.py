@@ -49,20 +49,19 @@ def test_a_class_with_rules_of_its_own_is_scored_by_its_pieces(score):
         kt.load(CanineTokenizer())
 
 
-def test_a_tokenizer_of_whichever_tokenizers_is_installed(folder, small):
-    """In 1.x, one class is read from the file and another encodes. In 0.2x, one does both."""
-    read = tokenizers.Tokenizer.from_file(str(folder / "tokenizer.json"))
-    compiled = read.compile() if hasattr(read, "compile") else read
-    assert_equal_rows(folder, read, compiled, compiled.encode)
-    for live in (read, compiled):
+def test_a_tokenizer_of_tokenizers_even_if_it_truncates(folder, small):
+    loaded = tokenizers.Tokenizer.from_file(str(folder / "tokenizer.json"))
+    if hasattr(loaded, "compile"):  # in 1.x, another class does the encoding
+        loaded.truncation = tokenizers.Truncation(4)
+        compiled = loaded.compile()
+    else:
+        loaded.enable_truncation(4)
+        compiled = loaded
+    assert len(compiled.encode(SAMPLE[0]).ids) == 4
+
+    assert_equal_rows(folder, loaded, compiled, compiled.encode)
+    for live in (loaded, compiled):
         assert kt.load(live).encode_many(SAMPLE) == small.encode_many(SAMPLE)
-
-
-@pytest.mark.extra
-def test_a_tokenizer_of_tokenizers_is_not_truncated(folder):
-    live = tokenizers.Tokenizer.from_file(str(folder / "tokenizer.json"))
-    live.enable_truncation(4)
-    assert_equal_rows(folder, live, live.encode)
 
 
 @pytest.mark.extra
