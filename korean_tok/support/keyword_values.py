@@ -13,7 +13,7 @@ from collections.abc import Callable, Iterable, Mapping
 from decimal import Decimal
 from pathlib import Path
 from types import NoneType, UnionType
-from typing import Any, Literal, Union, get_args, get_origin
+from typing import Any, Literal, Protocol, Union, get_args, get_origin
 
 from korean_tok.support.errors import InputError
 
@@ -166,7 +166,8 @@ def _describe(annotation: Any) -> str:
             if get_args(item_type) and set(get_args(item_type)) < set(get_args(annotation)):
                 to_items = " to one of those"
             phrases.append(f"a dict from {_describe(key_type)}{to_items}")
+        elif Protocol in getattr(kind, "__bases__", ()):  # users never see a protocol's name
+            phrases.append("another library's tokenizer")
         elif kind is not NoneType:
-            article = "an" if kind.__name__[0] in "AEIOU" else "a"
-            phrases.append(_TYPE_PHRASES.get(kind) or f"{article} {kind.__name__} object")
-    return ", or ".join(phrases)
+            phrases.append(_TYPE_PHRASES.get(kind) or f"a {kind.__name__} object")
+    return ", or ".join(dict.fromkeys(phrases))

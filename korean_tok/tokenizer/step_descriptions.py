@@ -3,6 +3,7 @@
 from korean_tok.tokenizer.patterns import PRESETS
 from korean_tok.tokenizer.tokenizer_json import Stage, flatten_steps, get_step_pattern
 
+BYTE_SPELLING = "spells each UTF-8 byte as one character"
 # The steps whose settings do not change their description.
 _DESCRIPTIONS = {
     "BertPreTokenizer": "cuts at whitespace, which it drops, and around punctuation",
@@ -14,6 +15,7 @@ _DESCRIPTIONS = {
     "NFKC": "Unicode NFKC, which rewrites ㅋ and full-width forms",
     "NFKD": "Unicode NFKD, which takes syllables apart and rewrites ㅋ",
     "Precompiled": "SentencePiece's rules (usually NFKC, which rewrites ㅋ and full-width forms)",
+    "PrefixSpace": "puts a space in front",
     "Punctuation": "cuts around punctuation",
     "Strip": "strips whitespace from the ends",
     "StripAccents": "strips accents",
@@ -36,7 +38,7 @@ def _describe_byte_level(step: Stage) -> str:
         description += "puts a space in front, "
     if step.get("use_regex", is_pre_tokenizer):
         description += "cuts by GPT-2's pattern, then "
-    return description + "spells each UTF-8 byte as one character"
+    return description + BYTE_SPELLING
 
 
 def _describe_split(step: Stage) -> str:

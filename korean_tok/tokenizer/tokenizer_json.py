@@ -42,6 +42,11 @@ def make_document(model: Mapping[str, Any], added: Sequence[Any], **stages: Any)
     }
 
 
+def needs_tokenizers_1(document: Document) -> bool:
+    """Whether it has the format that `tokenizers` 1.x writes, which 0.2x cannot read."""
+    return str(document.get("version", "1.0")) > "1.0"
+
+
 def make_bpe_model(
     vocab: Mapping[str, int], merges: Sequence[Sequence[str]], **options: Any
 ) -> dict[str, Any]:

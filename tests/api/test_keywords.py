@@ -75,6 +75,7 @@ def test_options_that_do_not_fit_together_are_refused_before_any_text_is_read(ke
         (lambda: kt.extend("t", "a.txt", add="many"), "add cannot be 'many'. Give a whole number."),
         (lambda: kt.extend("t", "a.txt", add=None), "add cannot be None"),
         (lambda: kt.train("a.txt", "bpe", True), "vocab_size cannot be True"),
+        (lambda: kt.load(5), "Give a Tokenizer object, or another library's tokenizer, or a str"),
         (lambda: kt.train(texts=5), "texts cannot be 5"),
         (lambda: kt.reproduce(vocab_size="400,5000"), "vocab_size cannot be '400,5000'"),
         (lambda: kt.export("t", "t.onnx", format="onnx"), "format cannot be 'onnx'"),

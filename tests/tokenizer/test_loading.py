@@ -7,6 +7,7 @@ import pytest
 from support import SAMPLE, write
 
 import korean_tok as kt
+from korean_tok.evaluation.probes.saving import require_stock_tokenizer
 from korean_tok.tokenizer import patterns
 
 
@@ -213,7 +214,7 @@ def test_a_format_of_our_own_keeps_ids_roles_and_templates(counts, tmp_path, met
     assert "<|im_start|>" in loaded.settings().chat_template
 
 
-def test_a_file_saved_by_tokenizers_1(small, counts, tmp_path):
+def test_a_file_saved_by_tokenizers_1(small, counts, tmp_path, caplog):
     import tokenizers
 
     path = tmp_path / "new.json"
@@ -225,7 +226,17 @@ def test_a_file_saved_by_tokenizers_1(small, counts, tmp_path):
     small.save(tmp_path / "t")
     tokenizers.Tokenizer.from_file(str(tmp_path / "t/tokenizer.json")).save(str(path))
     assert kt.load(path).encode_many(SAMPLE) == small.encode_many(SAMPLE)
-    assert "gpt2" in kt.inspect(path)["pre_tokenizer"][0]
+    assert kt.inspect(path)["pre_tokenizer"] == [
+        "cuts by the pattern gpt2",
+        "spells each UTF-8 byte as one character",
+    ]
+
+    # What is made from it keeps that format, which transformers cannot read.
+    assert "0.2x cannot load it" not in caplog.text
+    kt.prune(path, texts=SAMPLE[:5]).save(tmp_path / "pruned")
+    assert "0.2x cannot load it" in caplog.text
+    with pytest.raises(kt.InputError, match="which --save-model cannot write"):
+        require_stock_tokenizer(kt.load(path))
     assert kt.extend(path, counts, add=5).vocab_size == 905
 
 

@@ -6,11 +6,12 @@ from functools import cached_property
 from typing import Any, TypeAlias
 
 from korean_tok.support.errors import InputError
-from korean_tok.support.files import dump_json
+from korean_tok.support.files import PathLike, dump_json
+from korean_tok.support.progress import log
 from korean_tok.tokenizer import bytelevel, folder, tokenizer_json
 from korean_tok.tokenizer.base import Family, Tokenizer
 from korean_tok.tokenizer.patterns import GPT2
-from korean_tok.tokenizer.step_descriptions import describe_stage
+from korean_tok.tokenizer.step_descriptions import BYTE_SPELLING, describe_stage
 from korean_tok.tokenizer.token import BYTE_PIECE, Kind, Merge, Token, make_byte_token
 from korean_tok.tokenizer.tokenizer_json import Document, Stage, flatten_steps, get_step_pattern
 
@@ -31,7 +32,7 @@ def compile_document(document: Document, name: str) -> Backend:
         backend = tokenizers.Tokenizer.from_str(content)
         return backend.compile() if hasattr(backend, "compile") else backend  # 1.x compiles
     except Exception as error:  # the library raises the base class
-        if str(document.get("version", "1.0")) > "1.0" and tokenizers.__version__ < "1":
+        if tokenizer_json.needs_tokenizers_1(document) and tokenizers.__version__ < "1":
             raise InputError(
                 f"{name} has format {document['version']}, which needs tokenizers 1.0 or later, "
                 f"and this is {tokenizers.__version__}. Run: pip install --upgrade tokenizers"
@@ -125,6 +126,16 @@ class StockTokenizer(Tokenizer):
 
     def files(self) -> dict[str, bytes]:
         return {folder.TOKENIZER_JSON: dump_json(self.document)}
+
+    def save(self, path: PathLike, *, overwrite: bool = False) -> None:
+        super().save(path, overwrite=overwrite)
+        if tokenizer_json.needs_tokenizers_1(self.document):
+            log.warning(
+                "%s has the format of tokenizers 1.x, so tokenizers 0.2x cannot load it, and nor "
+                "can a transformers that uses 0.2x. For those, start from the path of the "
+                "original tokenizer, and not from an object or a file that 1.x made.",
+                path,
+            )
 
     def with_model(self, **changes: Any) -> "StockTokenizer":
         """Return a new tokenizer in whose `model` these keys are changed."""
@@ -285,7 +296,10 @@ class StockTokenizer(Tokenizer):
         normalizer = describe_stage(self.document.get("normalizer"))
         pre_tokenizer = describe_stage(self.document.get("pre_tokenizer"))
         piece_normalizer = describe_stage(self.document.get("piece_normalizer"))
-        return normalizer, pre_tokenizer + piece_normalizer
+        before_model = pre_tokenizer + piece_normalizer
+        if self.model.get("byte_level"):  # format 2.0 has a setting for this, in place of a step
+            before_model.append(BYTE_SPELLING)
+        return normalizer, before_model
 
     def split_patterns(self, *, strict: bool = True) -> list[str] | None:
         """Return the regular expressions by which the pre-tokenizer splits, in order.
