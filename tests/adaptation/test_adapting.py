@@ -4,6 +4,7 @@ import json
 
 import numpy as np
 import pytest
+import tokenizers
 from support import write
 
 import korean_tok as kt
@@ -409,3 +410,17 @@ def test_it_never_replaces_its_model(make_model, new, cli):
     cli("adapt", "model", "t", "-o", "out")
     assert "would be overwritten" in cli("adapt", "out", "t", "-o", "out", status=2).err
     assert "did not write" in cli("adapt", "out", "t", "-o", "model", status=2).err
+
+
+def test_the_format_of_tokenizers_1_is_refused(make_model, tmp_path):
+    """transformers could not load the result, and may not be installed to say so."""
+    model = make_model()
+    document = read_json(model / "tokenizer.json")
+    if tokenizers.__version__ < "1":  # it has no way to write that format
+        content = json.dumps(document | {"version": "2.0"})
+    else:
+        content = tokenizers.Tokenizer.from_str(json.dumps(document)).to_str()
+    newer = write(tmp_path / "newer.json", content)
+    with pytest.raises(kt.InputError, match="tokenizers 1"):
+        kt.adapt(model, newer, tmp_path / "out")
+    assert not (tmp_path / "out").exists()

@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING
 
 from korean_tok.modeling.streams import find_end_id
 from korean_tok.support import output_kinds
-from korean_tok.support.errors import InputError
 from korean_tok.support.extras import require
 from korean_tok.support.files import dump_json
 from korean_tok.tokenizer import folder, tokenizer_json
@@ -50,13 +49,7 @@ def choose_model_folders(system_names: Sequence[str], root: Path) -> list[Path]:
 def require_stock_tokenizer(tokenizer: Tokenizer) -> StockTokenizer:
     """Return the tokenizer as a `tokenizer.json`, or refuse it if it has no such form."""
     fix = "Probe it in a run of its own, without --save-model"
-    stock = convert_for_transformers(tokenizer, "--save-model", fix)
-    if tokenizer_json.needs_tokenizers_1(stock.document):
-        raise InputError(
-            f"{tokenizer.name} has the format of tokenizers 1.x, which --save-model cannot write. "
-            "Give the path of the original tokenizer, and not an object or a file that 1.x made."
-        )
-    return stock
+    return convert_for_transformers(tokenizer, "--save-model", fix)
 
 
 def _name_end_token(tokenizer: Tokenizer, end_id: int) -> str:

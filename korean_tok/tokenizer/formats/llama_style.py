@@ -17,6 +17,7 @@ from korean_tok.tokenizer.formats.sentencepiece_model import (
     parse_model,
 )
 from korean_tok.tokenizer.formats.stock import StockTokenizer
+from korean_tok.tokenizer.tokenizer_json import needs_tokenizers_1
 
 # Llama gives runs of spaces the score -1e9, where 32-bit floats are too coarse to rank new pieces.
 _LOWEST_USABLE_SCORE = -1e7
@@ -134,5 +135,10 @@ def convert_for_transformers(tokenizer: Tokenizer, job: str, fix: str) -> StockT
         raise InputError(
             f"{job} needs a tokenizer that transformers can run, and {tokenizer.name} has no "
             f"tokenizer.json. {fix}."
+        )
+    if needs_tokenizers_1(stock.document):
+        raise InputError(
+            f"{tokenizer.name} has the format of tokenizers 1.x, which {job} cannot write. "
+            "Give the path of the original tokenizer, and not an object or a file that 1.x made."
         )
     return copy.copy(stock)
