@@ -27,5 +27,5 @@ def environment(folder, *requirements, python=sys.executable):
 
 def data_folder():
     if not os.environ.get("KOREAN_TOK_DATA"):
-        sys.exit("Set KOREAN_TOK_DATA; docs/development.md says what it holds.")
+        sys.exit("Set KOREAN_TOK_DATA; CONTRIBUTING.md says what it holds.")
     return Path(os.environ["KOREAN_TOK_DATA"])

@@ -192,7 +192,7 @@ COARSE_SETS = {
         **dict.fromkeys(("SF", "SP", "SL", "SR", "SD", "SE", "SU", "SY"), "S"),
     },
 }
-# The nine word classes at the top of Kaist's set, which every analyser's tags tell apart. Each has
+# The nine word classes at the top of KAIST's set, which every analyser's tags tell apart. Each has
 # the starts of its common tags, and the first class that fits is taken.
 _TAG_STARTS_BY_CLASS = {
     "noun": ("N",),

@@ -11,7 +11,7 @@ class TagClass(Enum):
     COMMON_NOUN = auto()
     PROPER_NOUN = auto()
     OTHER_NOUN = auto()  # bound nouns, pronouns and numerals
-    FOREIGN = auto()  # only Kaist's f; Sejong's SL is OTHER
+    FOREIGN = auto()  # only KAIST's f; Sejong's SL is OTHER
     VERB = auto()  # adjectives too
     COPULA = auto()
     MODIFIER = auto()  # determiners and general adverbs
@@ -62,7 +62,7 @@ class TagMap:
         return self.classify_first(tag)
 
 
-# The prefixes that mean the same in the Sejong and Kaist sets.
+# The prefixes that mean the same in the Sejong and KAIST sets.
 _SHARED_PREFIXES = {
     "N": TagClass.OTHER_NOUN,
     "MM": TagClass.MODIFIER,

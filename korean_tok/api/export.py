@@ -36,7 +36,7 @@ def export(
 
     Returns:
         The files that were written. For tiktoken, a second holds the split pattern and the special
-        tokens. docs/models.md shows how to load them.
+        tokens. docs/reference/runtimes.md shows how to load them.
 
     Example:
         >>> import korean_tok as kt

@@ -14,7 +14,8 @@ from korean_tok.counting.count_options import CountOptions
 from korean_tok.evaluation import comparison, references
 from korean_tok.evaluation.gold import GoldSet
 from korean_tok.evaluation.gold_files import read_gold_sets
-from korean_tok.report import findings
+from korean_tok.evaluation.results import Results
+from korean_tok.report import main_job
 from korean_tok.report.comparison_result import Comparison
 from korean_tok.support import files, guard, output_kinds, shipped
 from korean_tok.support.errors import InputError
@@ -26,9 +27,6 @@ from korean_tok.training import commands, trainer
 from korean_tok.training.methods.catalogue import DEFAULT_SIZE
 from korean_tok.training.mixing import Portion
 from korean_tok.training.train_options import TrainOptions
-
-_JSON_FILE = "comparison.json"
-_HTML_FILE = "comparison.html"
 
 
 @dataclass(frozen=True)
@@ -57,9 +55,12 @@ def reproduce(
 ) -> Comparison:
     """Train polyglot-ko's recipe and MeCab's vocabulary, and compare them with the released ones.
 
-    The released tokenizers are KoAlpaca's and polyglot-ko's. They and the Kaist gold set, which is
-    the default `gold`, are downloaded, and left out with a warning if they cannot be. With no
-    `text`, some lines of the corpus are held out to compare on.
+    The released tokenizers are KoAlpaca's and polyglot-ko's. They and the KAIST gold set, which is
+    the default `gold`, are downloaded, and left out with a warning if they cannot be.
+
+    With no `text`, some lines of the corpus are held out to compare on. Counts have no lines, so
+    the sample in the package is used. For that sample, a record of KoAlpaca's tokens stands in if
+    its download fails, and its entry has `is_recorded` set.
 
     Args:
         corpus: Files, folders, globs or URLs of text, or counts. By default it is the morpheme
@@ -81,9 +82,9 @@ def reproduce(
     """
     output = Path(output)
     files.check_writable(output, folder=True)
-    folders = [(output / method, output_kinds.TOKENIZER) for method in findings.MAIN_METHODS]
-    json_report = (output / _JSON_FILE, output_kinds.COMPARISON_JSON)
-    page = (output / _HTML_FILE, output_kinds.COMPARISON_PAGE)
+    folders = [(output / method, output_kinds.TOKENIZER) for method in references.MAIN_METHODS]
+    json_report = (output / main_job.JSON_FILE, output_kinds.COMPARISON_JSON)
+    page = (output / main_job.HTML_FILE, output_kinds.COMPARISON_PAGE)
     with guard.lock_outputs(*folders, json_report, page, overwrite=overwrite):
         keywords = options | {"vocab_size": vocab_size, "text": as_list(text)}
         result = _train_and_compare(
@@ -119,26 +120,32 @@ def _train_and_compare(
     test_corpus = test_corpus.add_texts(test_texts)
     gold_sets = read_gold_sets(gold, offline=read_options.offline, encoding=read_options.encoding)
     analyser = settings.counting.mecab.build_analyser()
-    released, gold_sets = references.fetch_references(
-        gold_sets, analyser, offline=read_options.offline
+    released, default_gold = references.fetch_references(
+        analyser, with_gold=not gold_sets, offline=read_options.offline
     )
 
     # Nothing is held out beside counts: a line held out of the text could still be in them.
     hold_out = None if test_corpus.is_given or corpus.counts else HoldOut()
-    trained = trainer.train([Portion(corpus)], findings.MAIN_METHODS, settings, hold_out)
+    trained = trainer.train([Portion(corpus)], references.MAIN_METHODS, settings, hold_out)
     keywords = {**keywords, "texts": test_texts if corpus_texts is None else corpus_texts}
     for tokenizer in trained:
         commands.record_command(tokenizer, "reproduce", _RecordedOptions, keywords, sources)
         tokenizer.save(output / tokenizer.name)
 
+    text_is_sample = False
     if test_corpus.is_given:
         texts = test_corpus.read_by_file("Scoring the text")
     elif hold_out and hold_out.texts:
         log.info("Comparing on %d lines held out of the corpus.", len(hold_out.texts))
         texts = iter([("held out", sorted(hold_out.texts))])
     else:
+        text_is_sample = True
         texts = comparison.load_sample_text()
-    return _compare(trained, released, texts, gold_sets)
+        released = references.add_recorded_llama(released)
+    results = _compare(trained, released, texts, gold_sets or default_gold)
+    results.data["text_is_sample"] = text_is_sample
+    results.data["findings"] = main_job.list_findings(results.data)
+    return Comparison(results)
 
 
 def _compare(
@@ -146,11 +153,9 @@ def _compare(
     released: Sequence[Tokenizer],
     texts: TextsByFile,
     gold_sets: list[GoldSet],
-) -> Comparison:
+) -> Results:
     polyglot, mecab_vocab = trained
     assert isinstance(mecab_vocab, MorphemeTokenizer)
     systems = references.list_main_systems(polyglot, mecab_vocab, released)
     mecab = mecab_vocab.analyser  # it has the user words of the counts
-    results = comparison.compare(systems, texts, gold_sets, mecab)
-    results.data["findings"] = findings.summarise_reproduction(results.data)
-    return Comparison(results)
+    return comparison.compare(systems, texts, gold_sets, mecab)

@@ -1312,7 +1312,7 @@ def reproduce(
 ) -> Comparison:
     """Train polyglot-ko's recipe and MeCab's vocabulary, and compare them with the released ones.
 
-    The released tokenizers are KoAlpaca's and polyglot-ko's. They and the Kaist gold set, which is
+    The released tokenizers are KoAlpaca's and polyglot-ko's. They and the KAIST gold set, which is
     the default `gold`, are downloaded, and left out with a warning if they cannot be. With no
     `text`, some lines of the corpus are held out to compare on.
 

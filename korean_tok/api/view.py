@@ -12,7 +12,6 @@ from korean_tok.corpus.read_options import OFFLINE, ReadOptions
 from korean_tok.evaluation import references
 from korean_tok.evaluation.system import System
 from korean_tok.evaluation.system_loading import Comparables, load_systems
-from korean_tok.report import findings
 from korean_tok.support import shipped
 from korean_tok.support.options import parse_options
 from korean_tok.support.progress import log
@@ -70,11 +69,11 @@ def view(tokenizers: Comparables | None = None, **options: Any) -> Viewer:
 
 def _prepare_main_systems(mecab: Analyser, read_options: ReadOptions) -> list[System]:
     """Return the systems that `reproduce` compares by default, all with this MeCab."""
-    released = references.fetch_released_tokenizers(mecab, offline=read_options.offline)
+    released, _ = references.fetch_references(mecab, with_gold=False, offline=read_options.offline)
     log.info("No system was named, so those of reproduce are trained. That takes some seconds.")
     (table,) = open_corpora([shipped.MORPHEME_TABLE], read_options)
     polyglot, mecab_vocab = trainer.train(
-        [Portion(table)], findings.MAIN_METHODS, parse_options(TrainOptions, {})
+        [Portion(table)], references.MAIN_METHODS, parse_options(TrainOptions, {})
     )
     assert isinstance(mecab_vocab, MorphemeTokenizer)
     mecab_vocab.analyser = mecab  # the table was counted with no user words

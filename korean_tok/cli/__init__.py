@@ -41,39 +41,48 @@ from korean_tok.support.errors import InputError, KoreanTokError
 from korean_tok.support.keyword_values import KeywordError
 from korean_tok.support.version import __version__
 
-# In the order of `korean-tok --help`.
-COMMANDS = {
-    "reproduce": reproduce.command,
-    "view": view.command,
-    "count": count.command,
-    "train": train.command,
-    "compare": compare.command,
-    "probe": probe.command,
-    "segment": segment.command,
-    "discover": discover.command,
-    "encode": encode.command,
-    "decode": decode.command,
-    "encode-corpus": encode_corpus.command,
-    "inspect": inspect.command,
-    "vocab": vocab.command,
-    "explain": explain.command,
-    "extend": extend.command,
-    "prune": prune.command,
-    "adapt": adapt.command,
-    "export": export.command,
+# The headings of `korean-tok --help`, each with its commands.
+COMMANDS_BY_JOB = {
+    "Start here": {"reproduce": reproduce.command, "view": view.command},
+    "Build a vocabulary": {
+        "train": train.command,
+        "count": count.command,
+        "inspect": inspect.command,
+        "encode-corpus": encode_corpus.command,
+        "export": export.command,
+    },
+    "Compare segmentation": {
+        "compare": compare.command,
+        "encode": encode.command,
+        "decode": decode.command,
+        "vocab": vocab.command,
+    },
+    "Study morpheme boundaries": {
+        "probe": probe.command,
+        "segment": segment.command,
+        "discover": discover.command,
+        "explain": explain.command,
+    },
+    "Change the vocabulary of an existing model": {
+        "extend": extend.command,
+        "prune": prune.command,
+        "adapt": adapt.command,
+    },
 }
 _EXIT_FAILURE = 1
 _EXIT_BAD_INPUT = 2
 _DISK_FULL = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
 app = typer.Typer(
+    cls=flags.GroupWithHeadings,
     no_args_is_help=True,
     add_completion=False,
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for _name, _command in COMMANDS.items():
-    app.command(_name, cls=flags.CommandWithHeadings)(_command)
+for _job, _commands in COMMANDS_BY_JOB.items():
+    for _name, _command in _commands.items():
+        app.command(_name, cls=flags.CommandWithHeadings, rich_help_panel=_job)(_command)
 
 
 def _show_version(is_asked: bool) -> None:

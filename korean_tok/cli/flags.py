@@ -2,11 +2,11 @@
 
 import functools
 import inspect
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Mapping
 from typing import Annotated, Any
 
 import typer
-from typer.core import TyperCommand
+from typer.core import TyperCommand, TyperGroup
 
 from korean_tok.support.options import GENERAL_HEADING, REQUIRED, Option, collect_options
 
@@ -83,6 +83,13 @@ def _is_argument(parameter: Any) -> bool:
     return bool(parameter.param_type_name == "argument")
 
 
+def _write_sections(sections: Mapping[str, list[tuple[str, str]]], formatter: Any) -> None:
+    for heading, rows in sections.items():
+        if rows:
+            with formatter.section(heading):
+                formatter.write_dl(rows)
+
+
 class CommandWithHeadings(TyperCommand):
     """A command whose plain help groups its flags under headings.
 
@@ -106,8 +113,17 @@ class CommandWithHeadings(TyperCommand):
             else:
                 heading = getattr(parameter, "rich_help_panel", None) or GENERAL_HEADING
             sections.setdefault(heading, []).append((name, help_text))
+        _write_sections(sections, formatter)
 
-        for heading, rows in sections.items():
-            if rows:
-                with formatter.section(heading):
-                    formatter.write_dl(rows)
+
+class GroupWithHeadings(TyperGroup):
+    """The main command, whose plain help groups the subcommands under headings too."""
+
+    def format_commands(self, ctx: Any, formatter: Any) -> None:
+        name_width = max(map(len, self.commands))
+        sections: dict[str, list[tuple[str, str]]] = {}
+        for name, command in self.commands.items():
+            heading = str(getattr(command, "rich_help_panel", None))
+            summary = inspect.cleandoc(command.help or "").partition("\n")[0]
+            sections.setdefault(heading, []).append((name.ljust(name_width), summary))
+        _write_sections(sections, formatter)

@@ -1,6 +1,6 @@
 """Runs systems over the same text and gold, and gathers their figures as plain data.
 
-`compare`, at the end, has the steps. docs/architecture.md describes the keys of the data.
+`compare`, at the end, has the steps. docs/reference/formats.md describes the keys of the data.
 """
 
 import math
@@ -128,7 +128,8 @@ def _describe_system(system: System, label: str) -> dict[str, Any]:
     tokenizer = system.tokenizer
     return {
         "name": system.name,
-        "label": label,
+        "label": f"{label} (recorded)" if system.is_recorded else label,
+        "is_recorded": system.is_recorded,
         "method": tokenizer.record.get("method") if tokenizer else None,
         "series": system.series,
         "vocab_size": tokenizer.vocab_size if tokenizer else None,

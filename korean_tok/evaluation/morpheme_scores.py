@@ -243,7 +243,7 @@ def _warn_of_gaps(gold: GoldSet, system: System, score: MorphemeScore) -> None:
     if score.unknown_tags:
         log.warning(
             "%s has no tagged figure on %s: many of their tags are of no set that can be compared, "
-            "such as %s. Map them to Sejong's or Kaist's tags to have one.",
+            "such as %s. Map them to Sejong's or KAIST's tags to have one.",
             system.name,
             gold.name,
             ", ".join(score.unknown_tags[:_TAGS_NAMED]),

@@ -2,54 +2,72 @@
 
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
+from typing import NamedTuple
 
 from korean_tok.analysis.analyser import Analyser
 from korean_tok.evaluation.gold import GoldSet
 from korean_tok.evaluation.gold_files import read_gold
+from korean_tok.evaluation.recorded_llama import RecordedLlama
 from korean_tok.evaluation.system import System
-from korean_tok.support.errors import UnavailableError
-from korean_tok.support.progress import log
+from korean_tok.support import downloads
+from korean_tok.support.errors import NotDownloadedError
 from korean_tok.tokenizer import loader
 from korean_tok.tokenizer.base import Tokenizer
 from korean_tok.tokenizer.formats.unit_lookup import MorphemeTokenizer
 from korean_tok.tokenizer.formats.with_mecab import WithMecab
 
+# The names of the main job's rows.
+POLYGLOT = "polyglot"
+WITH_MECAB = "mecab+polyglot"
+MECAB_VOCAB = "mecab-vocab"
 KOALPACA = "koalpaca"
 POLYGLOT_KO = "polyglot-ko"
 
+MAIN_METHODS = (POLYGLOT, MECAB_VOCAB)  # those that the main job trains
 
-def fetch_released_tokenizers(analyser: Analyser, *, offline: bool) -> list[Tokenizer]:
-    """Return KoAlpaca's and polyglot-ko's. One that cannot be had is left out, with a warning."""
+
+class References(NamedTuple):
+    """Those of the main job's downloads that could be had."""
+
+    tokenizers: list[Tokenizer]
+    gold_sets: list[GoldSet]
+
+
+def fetch_references(analyser: Analyser, *, with_gold: bool, offline: bool) -> References:
+    """Return the released tokenizers and, if asked, the KAIST gold set.
+
+    Whatever cannot be downloaded is left out, and one warning names it all.
+    """
     # The downloads run together, so that a machine with no network waits for only one time-out.
     with ThreadPoolExecutor() as pool:
-        futures = [
+        tokenizer_downloads = [
             pool.submit(loader.load, name, analyser, offline=offline)
             for name in (KOALPACA, POLYGLOT_KO)
         ]
-    tokenizers = []
-    for future in futures:
+        gold_download = pool.submit(read_gold, "kaist", offline=offline) if with_gold else None
+
+    references = References(tokenizers=[], gold_sets=[])
+    failures = []
+    for download in tokenizer_downloads:
         try:
-            tokenizers.append(future.result())
-        except UnavailableError as error:
-            log.warning("%s", error)
-    return tokenizers
+            references.tokenizers.append(download.result())
+        except NotDownloadedError as error:
+            failures.append(error)
+    if gold_download:
+        try:
+            references.gold_sets.append(gold_download.result())
+        except NotDownloadedError as error:
+            failures.append(error)
+    if failures:
+        downloads.warn_of_failures(failures)
+    return references
 
 
-def fetch_references(
-    golds: list[GoldSet], analyser: Analyser, *, offline: bool
-) -> tuple[list[Tokenizer], list[GoldSet]]:
-    """Return the released tokenizers, and `golds` or, if there are none, the Kaist set.
-
-    They are all downloaded together. Whatever cannot be is left out, with a warning.
-    """
-    with ThreadPoolExecutor() as pool:
-        tokenizers = pool.submit(fetch_released_tokenizers, analyser, offline=offline)
-        if not golds:
-            try:
-                golds = [read_gold("kaist", offline=offline)]
-            except UnavailableError as error:
-                log.warning("%s", error)
-        return tokenizers.result(), golds
+def add_recorded_llama(released: Sequence[Tokenizer]) -> list[Tokenizer]:
+    """Put the record of Llama's tokens in its place, if Llama could not be downloaded."""
+    if any(tokenizer.name == KOALPACA for tokenizer in released):
+        return list(released)
+    return [RecordedLlama(KOALPACA), *released]
 
 
 def list_main_systems(

@@ -17,6 +17,7 @@ from korean_tok.analysis.restoring import is_spelled_by
 from korean_tok.evaluation.analysis_files import AnalysisFile
 from korean_tok.evaluation.batch import Batch, Tokenization
 from korean_tok.evaluation.coverage import Coverage, check_coverage, mark_lost_tokens
+from korean_tok.evaluation.recorded_llama import RecordedLlama
 from korean_tok.support.arrays import IntArray
 from korean_tok.support.batching import batched
 from korean_tok.support.errors import InputError
@@ -78,6 +79,7 @@ class System:
         self.analyser = None if isinstance(source, Tokenizer) else source
         self.series: str | None = None  # the folder of several sizes that it is one of
         self.is_labelled = False  # whether the user chose its name, so that tables keep it whole
+        self.is_recorded = isinstance(source, RecordedLlama)
         self._piece_count = 0
         self._foreign_count = 0
 
@@ -91,7 +93,9 @@ class System:
         return self
 
     def can_tokenize(self, texts: Sequence[str]) -> bool:
-        """This is False only for a file of analyses that lacks one of the texts."""
+        """This is False only for a file of analyses, or a record, that lacks one of the texts."""
+        if isinstance(self._source, RecordedLlama):
+            return all(map(self._source.has_text, texts))
         return self.analyser is None or self.analyser.covers(texts)
 
     def _check_pieces(self, texts: Sequence[str], coverages: Sequence[Coverage]) -> None:

@@ -67,8 +67,9 @@ def is_worth_showing(data: Data, key: str) -> bool:
     return FIGURES[key].main
 
 
-def _describe_text(data: Data) -> str:
-    size = f"{data['text']['lines']:,} lines, {data['text']['bytes']:,} bytes"
+def describe_text(data: Data) -> str:
+    lines = data["text"]["lines"]
+    size = f"{lines:,} {'line' if lines == 1 else 'lines'}, {data['text']['bytes']:,} bytes"
     if data.get("text_is_sample"):
         return f"Text: korean-tok's model-written sample of {size}"
     return f"Text: {size}"
@@ -88,7 +89,7 @@ def _describe_input(data: Data, path: KeyPath) -> str | None:
         return f"{data['parallel']['pairs']:,} pairs of Korean and English"
     if path[0] == "vocabulary" or path == VOCAB_SIZE:
         return None
-    return _describe_text(data)
+    return describe_text(data)
 
 
 def describe_inputs(data: Data, columns: Sequence[Column]) -> str:
@@ -137,7 +138,7 @@ def _build_text_table(data: Data, *, with_speed: bool) -> Table:
     if needing := [s["label"] for s in data["systems"] if s["needs_mecab"] and is_tokenizer(s)]:
         notes.append(f"MeCab is needed to encode with: {', '.join(needing)}.")
     notes.append(_describe_losses(data, "text"))
-    return build_system_table(data, _describe_text(data), columns, " ".join(notes), "text")
+    return build_system_table(data, describe_text(data), columns, " ".join(notes), "text")
 
 
 def _make_gold_columns(data: Data, gold_name: str, keys: Sequence[str]) -> list[Column]:

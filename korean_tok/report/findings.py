@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 from korean_tok.evaluation import noise
 from korean_tok.evaluation.comparison import FIGURES, MECAB_GOLD
-from korean_tok.evaluation.references import KOALPACA, POLYGLOT_KO
 from korean_tok.report.columns import KeyPath, get_at
 from korean_tok.report.comparison_columns import (
     MAX_LOST_SHARE,
@@ -22,65 +21,12 @@ from korean_tok.report.comparison_columns import (
     list_real_golds,
 )
 
-# The names of the systems that `reproduce` trains.
-POLYGLOT = "polyglot"
-WITH_MECAB = "mecab+polyglot"
-MECAB_VOCAB = "mecab-vocab"
-MAIN_METHODS = (POLYGLOT, MECAB_VOCAB)  # those that `reproduce` trains
-
-_CAVEAT = "These figures describe how text is cut. They do not measure a model's quality."
+CAVEAT = "These figures describe how text is cut. They do not measure a model's quality."
 _SAMPLE_NOTE = "No text was given, so the figures from text are of a small model-written sample."
 _ANALYSERS_CAVEAT = (
     "Analysers differ in what they take a morpheme to be, so these figures also measure how near "
     "each one's conventions are to the gold's."
 )
-
-
-def summarise_reproduction(data: Data) -> list[str]:
-    """Return the findings of `reproduce`, which sets each of its systems against `polyglot`."""
-    systems = {system["name"]: system for system in data["systems"]}
-    gold_name = next(iter(data["gold_sets"]), "")
-    against = gold_name
-    if gold_name and data["gold_sets"][gold_name]["by_mecab"]:
-        against = "MeCab's own cuts"
-
-    def format_tokens(name: str) -> str:
-        ratio = systems[name]["text"]["tokens"] / systems[POLYGLOT]["text"]["tokens"]
-        if ratio >= 2:
-            return f"{ratio:.1f} times as many tokens as {POLYGLOT}"
-        direction = "more" if ratio >= 1 else "fewer"
-        return f"{abs(ratio - 1):.1%} {direction} tokens than {POLYGLOT}"
-
-    def format_rate(name: str, key: str) -> str:
-        return f"{systems[name]['text'][key] or 0:.1%}"
-
-    def format_f1(name: str) -> str:
-        f1 = systems[name]["gold"].get(gold_name, {}).get("f1")
-        return "undefined" if f1 is None else f"{f1:.3f}"
-
-    sentences = [
-        f"With MeCab as a pretokenizer in training only ({POLYGLOT}), a token holds "
-        f"{systems[POLYGLOT]['text']['bytes_per_token']:.2f} bytes, and boundary F1 against "
-        f"{against} is {format_f1(POLYGLOT)}. Running MeCab at encoding too gives F1 "
-        f"{format_f1(WITH_MECAB)}, with {format_tokens(WITH_MECAB)}."
-    ]
-    sentences.append(
-        f"MeCab's vocabulary as the vocabulary ({MECAB_VOCAB}) needs {format_tokens(MECAB_VOCAB)}. "
-        f"{format_rate(MECAB_VOCAB, 'oov_rate')} of the characters are out of its vocabulary, "
-        f"against {format_rate(POLYGLOT, 'oov_rate')}."
-    )
-    if KOALPACA in systems:
-        sentences.append(
-            f"KoAlpaca's Llama tokenizer needs {format_tokens(KOALPACA)}, and breaks "
-            f"{format_rate(KOALPACA, 'broken_syllable_rate')} of the syllables into bytes."
-        )
-    if POLYGLOT_KO in systems:
-        sentences.append(
-            f"The released polyglot-ko, the same recipe on another corpus, needs "
-            f"{format_tokens(POLYGLOT_KO)}, with F1 {format_f1(POLYGLOT_KO)}."
-        )
-    sentences.append(_CAVEAT)
-    return sentences
 
 
 class _Ranked(NamedTuple):
@@ -255,7 +201,7 @@ def _summarise_tokenizers(data: Data) -> Iterator[str]:
         yield from _describe_losses(systems, gold_name)
     yield from _describe_agreement(data)
     yield from _describe_optional_measures(systems)
-    yield _CAVEAT
+    yield CAVEAT
 
 
 def summarise(data: Data) -> list[str]:

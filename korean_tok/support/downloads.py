@@ -5,10 +5,12 @@ A file is looked for in the folder KOREAN_TOK_DATA, then in the cache, and only 
 
 import hashlib
 import os
+from collections.abc import Sequence
 from pathlib import Path
 
-from korean_tok.support.errors import UnavailableError
+from korean_tok.support.errors import NotDownloadedError
 from korean_tok.support.files import get_cache_folder, write_file
+from korean_tok.support.progress import log
 from korean_tok.support.web import WebFile
 
 _TIMEOUT_SECONDS = 5  # a host that is silent for this long counts as out of reach
@@ -23,10 +25,12 @@ def find_local_data(relative: str) -> Path | None:
     return path if path.exists() else None
 
 
-def make_unavailable_error(name: str, reason: str, relative: str) -> UnavailableError:
-    return UnavailableError(
-        f"{name} is not available ({reason}). To supply it, set KOREAN_TOK_DATA to a folder "
-        f"that holds {relative}."
+def warn_of_failures(failures: Sequence[NotDownloadedError]) -> None:
+    """Say in one line what is missing, and how to supply it."""
+    log.warning(
+        "could not download %s. Copy the files into a folder as %s, and set KOREAN_TOK_DATA to it.",
+        ", ".join(failure.name for failure in failures),
+        ", ".join(failure.data_path for failure in failures),
     )
 
 
@@ -47,13 +51,13 @@ def fetch(name: str, relative: str, url: str, sha256: str, *, offline: bool) -> 
     if cached.is_file() and hashlib.sha256(cached.read_bytes()).hexdigest() == sha256:
         return cached
     if offline:
-        raise make_unavailable_error(name, "offline, and not in the cache", relative)
+        raise NotDownloadedError(name, "offline, and not in the cache", relative)
     try:
         with WebFile(url, timeout=_TIMEOUT_SECONDS) as response:
             content = response.readall()
     except OSError as error:
-        raise make_unavailable_error(name, "the download failed", relative) from error
+        raise NotDownloadedError(name, "the download failed", relative) from error
     if hashlib.sha256(content).hexdigest() != sha256:
-        raise make_unavailable_error(name, "the download has the wrong checksum", relative)
+        raise NotDownloadedError(name, "the download has the wrong checksum", relative)
     write_file(cached, content)
     return cached

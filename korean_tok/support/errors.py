@@ -15,6 +15,18 @@ class UnavailableError(InputError):
     """A named tokenizer or gold set is not on this machine and could not be downloaded."""
 
 
+class NotDownloadedError(UnavailableError):
+    """One of the few files that korean-tok knows by name is unavailable. The user can supply it."""
+
+    def __init__(self, name: str, reason: str, data_path: str) -> None:
+        super().__init__(
+            f"{name} is not available ({reason}). To supply it, set KOREAN_TOK_DATA to a folder "
+            f"that holds {data_path}."
+        )
+        self.name = name
+        self.data_path = data_path
+
+
 class VocabSizeError(InputError):
     """The corpus cannot fill the vocabulary; `largest` is the size that it can fill."""
 

@@ -13,9 +13,11 @@ from korean_tok.support.progress import log
 _ADVICE_BY_STATUS = {
     401: "it is gated, private or misspelt. Check the name; for access, accept its terms on the "
     "hub and set HF_TOKEN",
-    403: "it is gated, and access was refused. Accept its terms on the hub, and set HF_TOKEN",
+    403: "access was refused (403), by the hub or by a proxy or firewall on the way. Check that "
+    "this machine may reach the hub, and that HF_TOKEN may read the repository",
     429: "the hub is limiting requests (429). Wait a few minutes, or set HF_TOKEN",
 }
+_GATED_ADVICE = "it is gated. Accept its terms on the hub, and set HF_TOKEN"
 
 
 class _NoAnswerError(UnavailableError):
@@ -66,6 +68,8 @@ def _translate_error(error: Exception, repo: str, filename: str) -> UnavailableE
         status = response.status_code
         if status == 404:
             return _AbsentError(f"{repo} has no {filename}")
+        if response.headers.get("X-Error-Code") == "GatedRepo":
+            return UnavailableError(f"{repo}: {_GATED_ADVICE}")
         if status in _ADVICE_BY_STATUS:
             return UnavailableError(f"{repo}: {_ADVICE_BY_STATUS[status]}")
         return _ServerError(f"{repo}: the hub answered {status} for {filename}. Try again later")

@@ -5,6 +5,7 @@ from pathlib import Path
 
 _DATA = Path(str(files("korean_tok") / "data"))
 SAMPLE = _DATA / "sample.txt"
+LLAMA_TOKENS = _DATA / "llama_tokens.json"
 MORPHEME_TABLE = _DATA / "morphemes.parquet"
 
 

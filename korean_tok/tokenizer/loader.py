@@ -8,7 +8,7 @@ from typing import NamedTuple
 from korean_tok.analysis.analyser import Analyser
 from korean_tok.analysis.analysers import ANALYSERS
 from korean_tok.support import downloads, hub
-from korean_tok.support.errors import InputError, UnavailableError
+from korean_tok.support.errors import InputError, NotDownloadedError, UnavailableError
 from korean_tok.support.files import PathLike
 from korean_tok.tokenizer import auto_tokenizer, live_objects, tiktoken_names
 from korean_tok.tokenizer.base import Tokenizer
@@ -53,7 +53,7 @@ def _fetch_by_name(name: str, offline: bool) -> Path:
             offline=offline,
         )
     except UnavailableError as error:
-        raise downloads.make_unavailable_error(name, str(error), data_path) from error
+        raise NotDownloadedError(name, str(error), data_path) from error
 
 
 def _make_unknown_name_error(name: str) -> InputError:

@@ -7,6 +7,7 @@ from typing import Any
 from korean_tok.corpus.counts_file import get_metadata
 from korean_tok.corpus.sampling import HoldOut
 from korean_tok.counting.recipe import POLYGLOT_SPECIALS
+from korean_tok.support.jit import announce_compiling
 from korean_tok.support.options import get_given_values, get_own_options
 from korean_tok.tokenizer.base import Tokenizer
 from korean_tok.training import token_rules
@@ -58,7 +59,7 @@ def train(
 
     # 3. Load that, and learn.
     count_options = replace(options.counting, special_tokens=layout.specials)
-    with load_training_data(portions, count_options, request) as data:
+    with announce_compiling(), load_training_data(portions, count_options, request) as data:
         corpus_texts = [data.words.column(), data.passages.column()]
         token_rules.warn_of_unmatched(method_options, corpus_texts, "word of the corpus")
         return [tokenizer for run in runs for tokenizer in run.learn(data)]

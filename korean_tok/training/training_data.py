@@ -211,7 +211,7 @@ def _check_counts(counts: Counts, name: str, needs: Needs) -> None:
     classes = {find_tag_map(analyser).classify_whole(tag) for tag in tags}
     if tags and TagClass.COMMON_NOUN not in classes:
         progress.log.warning(
-            "None of the segmenter's tags in %s (%s) is a noun of the Sejong or Kaist set, so "
+            "None of the segmenter's tags in %s (%s) is a noun of the Sejong or KAIST set, so "
             "no boundary counts as weak. Have it return NNG for a noun, and NNP for a name.",
             name,
             ", ".join(sorted(tags)[:6]),

@@ -131,7 +131,7 @@ def _summarise(
 def summarise_vocabularies(
     tokenizers: Sequence[Tokenizer | None], analyser: Analyser
 ) -> list[dict[str, Any] | None]:
-    """Return each tokenizer's summary, as docs/architecture.md describes it, and None for None."""
+    """Return each tokenizer's summary, as the JSON's `vocabulary` has it, and None for None."""
     summaries: list[dict[str, Any] | None] = []
     hangul_sets: list[set[bytes] | None] = []
     with progress.track_stage("Reading the vocabularies", len(tokenizers)) as advance:

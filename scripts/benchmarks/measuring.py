@@ -1,4 +1,4 @@
-"""What the benchmarks share: the wall time and peak memory of a command."""
+"""Measure the time and memory of a command."""
 
 import contextlib
 import resource
@@ -6,51 +6,64 @@ import subprocess
 import sys
 import tempfile
 import time
+from pathlib import Path
 from typing import NamedTuple
 
 import psutil
 
+from scripts.scratch import data_folder
+
 KOREAN_TOK = [sys.executable, "-m", "korean_tok"]
+RUN_PEER = [sys.executable, Path(__file__).with_name("peers.py")]
 
 
 class Cost(NamedTuple):
+    """What a command took, with the processes that it started."""
+
     seconds: float
-    gigabytes: float  # the most that the process and its children held at once, as resident sets
-    said: str
-    cpu: float = 0  # seconds, of the process and its children
-    own_cpu: float = 0  # of the process alone
-    disk: float = 0  # the most gigabytes in the watched folder
-
-    def __str__(self):
-        return f"{self.seconds:.0f} s, {self.gigabytes:.2f} GB"
+    cpu_seconds: float
+    memory_gb: float  # the largest sum of their resident sets
+    disk_gb: float  # the largest size of the watched folder
 
 
-def _children_cpu():
+def _read_cpu_seconds_of_children():
     used = resource.getrusage(resource.RUSAGE_CHILDREN)
     return used.ru_utime + used.ru_stime
 
 
-def _size(folder):
-    with contextlib.suppress(OSError):
+def _sum_file_sizes(folder):
+    with contextlib.suppress(OSError):  # the command may delete a file meanwhile
         return sum(path.stat().st_size for path in folder.rglob("*"))
     return 0
 
 
-def measure(*command, status=0, watched=None, **more):
+def measure(*command, watched_folder=None, **popen_options):
+    """Run a command to its end, and return its `Cost`."""
+    peak_memory = peak_disk = 0
+    cpu_before = _read_cpu_seconds_of_children()
+    start = time.perf_counter()
     with tempfile.TemporaryFile() as log:
-        start, peak, disk, own, cpu = time.perf_counter(), 0, 0, 0, _children_cpu()
-        process = psutil.Popen(list(map(str, command)), stdout=log, stderr=log, **more)
+        process = psutil.Popen(list(map(str, command)), stdout=log, stderr=log, **popen_options)
         while process.poll() is None:
             with contextlib.suppress(psutil.Error):
                 family = [process, *process.children(recursive=True)]
-                peak = max(peak, sum(member.memory_info().rss for member in family))
-                own = sum(process.cpu_times()[:2])
-            disk = max(disk, _size(watched)) if watched else 0
+                peak_memory = max(peak_memory, sum(one.memory_info().rss for one in family))
+            if watched_folder:
+                peak_disk = max(peak_disk, _sum_file_sizes(watched_folder))
             with contextlib.suppress(psutil.TimeoutExpired, subprocess.TimeoutExpired):
                 process.wait(0.2)
         seconds = time.perf_counter() - start
-        log.seek(0)
-        said = log.read().decode(errors="replace")
-    if process.returncode != status:
-        sys.exit(f"{command} exited {process.returncode}:\n{said[-2000:]}")
-    return Cost(seconds, peak / 1e9, said, _children_cpu() - cpu, own, disk / 1e9)
+        if process.returncode:
+            log.seek(0)
+            printed = log.read().decode(errors="replace")
+            sys.exit(f"{command} exited {process.returncode}:\n{printed[-2000:]}")
+    cpu_seconds = _read_cpu_seconds_of_children() - cpu_before
+    return Cost(seconds, cpu_seconds, peak_memory / 1e9, peak_disk / 1e9)
+
+
+def compile_learners(work):
+    """Train small tokenizers, so that no timed run has to wait for numba's compiler."""
+    small_corpus = data_folder() / "train/law.txt.gz"
+    for method in ("polyglot", "grammar"):
+        flags = "--method", method, "--vocab-size", 999, "--analysis", "fast"
+        measure(*KOREAN_TOK, "train", small_corpus, "-o", work / "warm-up", *flags)

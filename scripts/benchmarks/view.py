@@ -17,6 +17,7 @@ from urllib.parse import urlencode
 from playwright.sync_api import sync_playwright
 
 from korean_tok.support.shipped import read_sample_lines
+from scripts.benchmarks.figures import record
 from scripts.benchmarks.measuring import KOREAN_TOK
 
 LARGE_VOCABULARY = "FacebookAI/xlm-roberta-base"
@@ -77,57 +78,43 @@ def time_keys(page, card_id, *, clear=None):
     return times
 
 
-def report(name, times, peer_times):
-    median = statistics.median(times)
-    ratio = median / statistics.median(peer_times)
-    percentile_95 = statistics.quantiles(times, n=20)[-1]
-    print(
-        f"{name}: median {median:.0f} ms ({ratio:.1f} times the bare box), "
-        f"95th percentile {percentile_95:.0f} ms, slowest {max(times):.0f} ms"
-    )
-
-
-def measure_typing(page, url, text, place, peer_times):
+def time_typing(page, url, text):
+    """Type at the start of a text, which makes the page lay out every line again."""
     page.goto("about:blank")
     page.goto(f"{url}#{urlencode({'text': text})}")
     page.wait_for_selector("#rows .box")
-    rows = page.locator("#systems dt").count()
     page.focus("#text")
-    page.keyboard.press("Control+End" if place == "end" else "Control+Home")
-    name = f"{len(text):,} characters under {rows} systems, typing at the {place}"
-    report(name, time_keys(page, "result"), peer_times)
+    page.keyboard.press("Control+Home")
+    return time_keys(page, "result")
 
 
-def measure_search(page, url, peer_times):
-    def time_until_shown(name, action):
-        start = time.perf_counter()
-        action()
-        page.wait_for_selector("#matches:not(.stale) #match-rows", state="attached")
-        print(f"{name}: {time.perf_counter() - start:.1f} s")
-
+def time_searching(page, url):
     page.goto(url)
-    time_until_shown("opening the vocabulary", lambda: page.click("[data-view=vocabulary]"))
+    page.click("[data-view=vocabulary]")
+    page.wait_for_selector("#matches:not(.stale) #match-rows", state="attached")
     page.focus("#search")
-    report("searching it", time_keys(page, "matches", clear="#search"), peer_times)
-    time_until_shown("finding its suspects, the first time", lambda: page.check("#suspects"))
+    return time_keys(page, "matches", clear="#search")
 
 
 def main():
     sample = " ".join(read_sample_lines() * 10)
+    times = {}
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
         page = browser.new_page(viewport={"width": 1440, "height": 900})
         page.set_content("<textarea></textarea>")
         page.focus("textarea")
-        peer_times = time_keys(page, None)
-        report("a bare text box", peer_times, peer_times)
-
+        times["bare box"] = time_keys(page, None)
         with serve() as url:
-            for place in ("end", "start"):
-                measure_typing(page, url, sample[:PARAGRAPH_CHARACTERS], place, peer_times)
-            measure_typing(page, url, sample[:9900], "start", peer_times)
+            times["paragraph"] = time_typing(page, url, sample[:PARAGRAPH_CHARACTERS])
         with serve(LARGE_VOCABULARY) as url:
-            measure_search(page, url, peer_times)
+            times["search"] = time_searching(page, url)
+
+    rows = {
+        name: {"median_ms": statistics.median(some), "slowest_ms": max(some)}
+        for name, some in times.items()
+    }
+    record("view", rows)
 
 
 if __name__ == "__main__":

@@ -71,7 +71,7 @@ def test_the_kind_of_a_boundary(left, right, kind, flag_name):
         ("MMD", "MM", "MM"),
         ("SP", "S", "SC"),
         ("UN", "NA", "NNG"),
-        ("sl", "S", "SL"),  # a quote to Kaist, but in a word list it is MeCab's SL
+        ("sl", "S", "SL"),  # a quote to KAIST, but in a word list it is MeCab's SL
         ("jcs", "JKS", None),
         ("W_URL", "S", None),
         ("JKM", "JKB", None),

@@ -53,7 +53,7 @@ def _split_segments(surface: str, segments: str) -> list[str]:
 
 def _parse_word(row: Row) -> Word:
     _, surface, lemma, _, tag_cell, *_, misc = row
-    if full_lemma := _FULL_LEMMA.search(misc):  # the Kaist treebank shortens LEMMA
+    if full_lemma := _FULL_LEMMA.search(misc):  # the KAIST treebank shortens LEMMA
         lemma = full_lemma[1]
     tags = tag_cell.split("+")
     after = "" if "SpaceAfter=No" in misc else " "

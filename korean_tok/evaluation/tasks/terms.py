@@ -124,7 +124,7 @@ def _has_tags(system: System, sample: Sequence[str]) -> bool:
     if unknown := tag_sets.list_unknown_tags(tags):
         raise InputError(
             f"--content-morphemes does not know the tags of {system.name}, such as "
-            f"{', '.join(unknown[:3])}. Give Sejong or Kaist tags, or have the function return "
+            f"{', '.join(unknown[:3])}. Give Sejong or KAIST tags, or have the function return "
             "only the pieces to keep."
         )
     return True

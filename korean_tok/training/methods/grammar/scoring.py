@@ -17,7 +17,7 @@ costs. So an occurrence of a pair gains:
 
 Joins after a noun gain less because they cost a language model most: it has to learn the noun again
 in each such token. The last row loses because the cut that it leaves can seldom be removed later.
-The numbers were chosen on held-out text and on the KLUE gold set, with Kaist's figures in view.
+The numbers were chosen on held-out text and on the KLUE gold set, with KAIST's figures in view.
 """
 
 import numpy as np
