@@ -182,6 +182,7 @@ def adapt(
         update_processor_template(path, old, new)
 
         adapted = AdaptedModel(path, model, old, new, id_map)
+        # The checks can come before tuning, since that changes only the new rows.
         if options.check:
             record["checks"] = verify.run_checks(adapted)
         else:

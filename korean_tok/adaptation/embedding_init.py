@@ -13,8 +13,8 @@ which draws it towards the mean row, and that scores low. The scale is lower sti
 token, and for one whose first piece many others have.
 
 A piece may be only a part of a character, which needs more care: `syllable_init` builds on this
-module for that. The constants were searched for on training text. docs/benchmarks.md has what they
-give.
+module for that. The constants were searched for on training text, with small models: SmolLM2,
+GPT-2 and the transformer of `probe`.
 """
 
 import math

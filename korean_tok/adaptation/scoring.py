@@ -1,4 +1,8 @@
-"""`adapt --text`: the figures of the original, the untuned and the tuned model on one text."""
+"""`adapt --text`: the figures of the original, the untuned and the tuned model on one text.
+
+The record and `--json` have them under `text`, as `before`, `untuned` and `after`. With no tuning,
+the last two are the same.
+"""
 
 from collections.abc import Sequence
 from pathlib import Path

@@ -88,7 +88,9 @@ class Analyser(ABC):
     An analyser is a frozen, hashable value that holds only its settings, so it is cheap to send to
     a worker. It loads its dictionary or model on first use.
 
-    A subclass gives `tags`, `identity` and `analyse`. The rest have defaults.
+    A subclass gives `tags`, `identity` and `analyse`. The rest have defaults. If its tags are of a
+    new set, it needs a `TagMap` of its own. If it gives restored forms, it derives from
+    `RestoringAnalyser` instead, which aligns them to the text.
     """
 
     tags: ClassVar[TagMap]

@@ -18,7 +18,11 @@ FLAG_NAMES = ("particle", "ending", "ending", "compound", "affix", "other")
 
 
 def classify_boundary(left_tag: str, right_tag: str) -> int:
-    """Return the index in `KINDS` of the boundary between two morphemes with these tags."""
+    """Return the index in `KINDS` of the boundary between two morphemes with these tags.
+
+    A particle after a word in another script, as in API를, is of the kind "other". The exception is
+    KAIST's tag for a foreign word, which counts as a noun here.
+    """
     left = ANY_SET.classify_last(left_tag)
     right = ANY_SET.classify_first(right_tag)
     if right in (TagClass.PARTICLE, TagClass.COPULA):

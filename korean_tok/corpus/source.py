@@ -145,7 +145,10 @@ def describe_local_file(path: Path) -> Source:
 
 
 def get_remote_version(details: Mapping[str, Any]) -> str:
-    """Return what fsspec's details of a file say of its version, as in `ETag="9b2c"`."""
+    """Return what fsspec's details of a file say of its version, as in `ETag="9b2c"`.
+
+    If they say nothing, only the size is left, so a change that keeps the size can pass unseen.
+    """
     for key in _VERSION_KEYS:
         if details.get(key):
             return f"{key}={details[key]}"

@@ -5,6 +5,8 @@
 2. Texts with the same letters are in the same bucket, so each bucket is searched alone.
 3. Of texts with the same letters, the one whose digits and spacing have the lowest hash is kept. So
    neither their order nor the division of the work matters.
+
+So the corpus is read twice, and each text takes 32 bytes of disk in between.
 """
 
 from collections.abc import Iterable, Iterator, Sequence

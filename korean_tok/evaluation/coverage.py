@@ -3,6 +3,8 @@
 A system *loses* a character that is in none of its tokens, or only in an unknown token. It then
 needs fewer tokens and makes fewer wrong cuts, so it would look better for the loss. A token is
 *foreign* if it is not in the text at all.
+
+A change of case, accents or spacing loses nothing.
 """
 
 import unicodedata

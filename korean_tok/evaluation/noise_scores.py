@@ -1,6 +1,9 @@
 """Scores how far noise changes a system's tokens, by cutting each text with and without it.
 
 Every array here has an item for each character of the *clean* texts, laid end to end.
+
+The fall in F1 scores the clean and the noisy gold at the same places, which are the junctions of
+the noisy text. So `noisy_f1` and `f1_fall` need not add up to the usual F1.
 """
 
 from collections.abc import Iterator, Sequence

@@ -168,7 +168,11 @@ def _connect_to_ray(ray: Any, workers: int, address: str | None) -> None:
 
 
 class RayExecutor(Executor):
-    """Runs tasks on Ray. Results travel through Ray, so the nodes need no shared file system."""
+    """Runs tasks on Ray. Results travel through Ray, so the nodes need no shared file system.
+
+    Any --dictionary must still be at the same path on every node. The tasks of a node that is lost
+    run again on another.
+    """
 
     def __init__(self, workers: int, address: str | None) -> None:
         # Ray reads these when it is imported.

@@ -45,11 +45,68 @@ class Comparison(Result):
     of it. Given a path, the method also writes that file, which replaces only an earlier one of its
     kind unless `overwrite` is true.
 
-    In `to_dict()`, `systems` has an entry for each system, in order. Its figures are under `text`,
-    `gold`, `recall_by_kind`, `by_file` and `speed` and, if they were asked for, `vocabulary`,
-    `parallel` and `noise`. Its `intervals` and `p_values` have the same shape, for the figures that
-    have them. The first system is the baseline, whose `p_values` is None. A figure that does not
-    apply is None.
+    In `to_dict()`, `systems` has an entry for each system, in order. A figure that does not apply
+    is None. These keys of an entry say what the system is:
+
+    - `name` is its full name, and `label` is the short one that tables show.
+    - `vocab_size` is None for an analyser. `method` is the one that korean-tok made it by, if any.
+    - `series` names the folder of several sizes that it is in, if any.
+    - `needs_mecab` says whether it runs MeCab, and `has_coarse_tags` whether it is an analyser
+      whose tags are too coarse for tagged F1.
+    - `is_recorded` is true where `reproduce` could not download KoAlpaca's Llama tokenizer, and
+      scored a stored record of the tokens that it gives to the sample in the package.
+
+    These hold its figures:
+
+    - `text` has the figures from text, and `by_file` has them for each file.
+    - `gold` and `recall_by_kind` have the figures for each gold set, under the set's name. With no
+      gold, MeCab's analysis of a sample of the text stands in, under the name `mecab`.
+    - `speed` has an analyser's `kb_per_second`, which varies from run to run.
+    - `parallel`, if it was asked for, has `korean_tokens`, `english_tokens` and their ratio,
+      `korean_per_english`.
+    - `noise`, if it was asked for, has `extra_tokens`, `recut_words` and `failed_lines` under
+      `text`, by the kind of noise. Under `gold` it has `f1_fall` and `noisy_f1`, by the gold set
+      and then by the kind. The kinds are `spaces_left_out`, `spaces_added`, `typos` and `nfd`.
+    - `intervals` and `p_values` have the same shape as the keys above, without `speed`. Each
+      figure there has its `[low, high]`, or its uncorrected p-value against the first system. The
+      first system's own `p_values` is None.
+
+    `vocabulary`, if it was asked for, describes a tokenizer's tokens:
+
+    - `hangul_tokens` and `hangul_share` count those that hold a whole syllable,
+      `partial_syllable_tokens` those that hold part of one, and `multi_word_tokens` those that
+      span words. `suspect_tokens` counts those whose text alone makes them suspect.
+    - `whole_syllables` counts the syllables that stay whole when each is encoded alone, of all
+      11,172. `whole_common_syllables` does the same for the 2,350 common ones.
+    - `nouns` counts the nouns of two or more syllables that have a token. `forms_per_noun` is the
+      mean number of tokens for one, such as 학교, ␣학교 and ␣학교에.
+    - `longest_token_syllables` is the length of the longest. `longest`, `most_forms` and
+      `suspects` list the longest tokens, those of the noun with the most, and the worst suspects.
+    - `shared_hangul_tokens` says how many of its Hangul tokens each system has too.
+
+    The other keys of an entry say what the system gets wrong:
+
+    - `lost_share` is the share of characters that it loses, under `text`, under `gold` for each
+      set, and under `parallel` in the worse of the two languages.
+    - `wrong_cuts` and `missed_cuts` list the twenty commonest on each gold set.
+    - For each gold set, `tags_compared` says how an analyser's tags were compared with the gold's.
+      `tag_confusions` lists each `gold` tag that it `found` as another, with the `count`.
+      `unknown_tags` lists the tags that kept it from a tagged figure, and `missed_sentences`
+      counts the sentences for which it has no morphemes.
+
+    Beside `systems`, `to_dict()` has these keys:
+
+    - `format` is the version of the keys, and `signature` names what the figures rest on.
+    - `text` has the text's `lines` and `bytes`. `text_is_sample` is true if it was the sample in
+      the package. `examples` has a few lines, each with every system's tokens.
+    - `gold_sets` has each set's `sentences`, the `unaligned_sentences` that were left out, and its
+      `hidden_boundary_share`. `references` and `reference_intervals` score MeCab itself, and
+      cutting at every syllable. Where MeCab stands in for gold, `by_mecab` is true, `agreement`
+      has the F1 of each system against each other, and `disagreements` lists the words that they
+      most often cut differently.
+    - `confidence` is the level of the intervals, and `renyi_alpha` the α of Rényi efficiency.
+    - `parallel` has the number of `pairs`, and `noise` has its settings and an example, if they
+      were asked for. `reproduce` adds its `findings` in words.
 
     The CSV's columns are `system`, `section`, `set` (the gold set, the file or the kind of noise),
     `figure`, `value`, `low`, `high`, `p_value`, `signature`, `method`, `size` and `label`.

@@ -50,17 +50,51 @@ class Probe(Result):
     form of it. Given a path, the method also writes that file, which replaces only an earlier one
     of its kind unless `overwrite` is true.
 
-    In `to_dict()`, `systems` has an entry for each system. Its figures depend on the task:
+    Whatever the task, `to_dict()` has these keys:
 
-    - `lm`: `bits_per_byte` and its `interval`. `change` and `p_value` are against the first
-      system, and a change of -0.03 is 3% fewer bits. `control` has the figures of a plain BPE
-      that cuts the training text into as many tokens, and the system's `change` against that.
-      These are None for a tokenizer that loses text.
-    - `search`: `ndcg_at_10`, `recall_at_1`, `recall_at_10`, and the size of the `index`.
-    - `classify`: `accuracy`, `macro_f1`, and the learning `curve`.
+    - `format` is the version of the keys, and `signature` names what the figures rest on.
+    - `task` is `lm`, `search` or `classify`, and `confidence` is the level of the intervals.
+    - `systems` has an entry for each system, with its `name`, its `vocab_size` and its figures.
+    - `leaders` names the best system, and then those that a paired test cannot tell from it.
+      Unlike the stars, those tests are not corrected for their number.
+    - `notes` has the report's caveats, and `typed_labels` the names that you chose for rows.
 
-    In the last two, each entry has `intervals` and `p_values`, and `baselines` has the entries of
-    words and of syllable pairs.
+    For `lm`, it also has the options `model`, `model_size`, `budget` and `seeds`, and whether
+    `controls` were asked for. `train` and `test` give the `texts` and `bytes` of each. `test` also
+    says whether it was `held_out` of the training corpus, and how many of its texts were `left_out`
+    for being in the training text. `leaders` is empty if the tokenizers' token counts differ. A
+    system's entry has these keys:
+
+    - `bits_per_byte` is the mean over the seeds, and `interval` is its `[low, high]`. A tokenizer
+      with any `lossy_texts` gets no model, so these are None.
+    - `by_seed` has the figure for each seed, and `seed_spread` their range. `by_file` has it for
+      each test file.
+    - `change` and `p_value` are against the first system. A change of -0.03 is 3% fewer bits.
+    - `train_tokens`, `train_bytes` and `test_tokens` say how much its model read, with the end of
+      each text. `bytes_per_token` is measured on the test text, without those ends.
+    - `parameters` and `embedding_parameters` count those of the transformer as it is trained. For
+      the n-gram, `parameters` counts its distinct n-grams.
+    - `curve` has the `tokens`, `bytes` and `bits_per_byte` at some points of the first seed's
+      training.
+    - `control` has the figures of a plain BPE that cuts the training text into as many tokens, or
+      is None if there is none. Its `change`, `change_interval` and `p_value` are the system's
+      against that BPE. `overfitted` is true if the BPE had too little text for those to be trusted.
+
+    For `search`, it also has the numbers of `passages` and `queries`, and under `differences` the
+    queries on which two of the rows differ most. An entry has `ndcg_at_10`, `recall_at_1` and
+    `recall_at_10`. Its `index` gives the `terms`, `postings` and `bytes` of its index, and the
+    `seconds` that it took to build. `query_seconds` is the time for all the queries.
+
+    For `classify`, it also has the `labels`, the `texts` of `train` and of `test`, and the
+    `majority_accuracy` that always giving the commonest label would reach. `test` has `held_out`
+    and `left_out` as above, and counts the texts with `unknown_labels`, which no training text has.
+    An entry has `accuracy`, `macro_f1`, and the number of distinct `terms` in the training texts.
+    Its `curve` has the two figures for each number of `train_texts`, as the mean of so many `draws`
+    of training sets, with their `intervals` and the accuracy's `p_value`.
+
+    In those two tasks, an entry's `intervals` has `[low, high]` for each figure, and its `p_values`
+    are against the first system. `p_value_against_pairs` tests its nDCG or its accuracy against
+    syllable pairs. `baselines` has entries of the same form for words and for syllable pairs.
 
     The CSV's columns are `task`, `system`, `section`, `at`, `figure`, `value`, `low`, `high`,
     `p_value` and `signature`. `at` is a test file, a seed, or the amount of training text at a

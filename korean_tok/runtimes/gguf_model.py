@@ -2,6 +2,9 @@
 
 That converter knows each vocabulary by a hash, from which it takes the name of the split pattern.
 It refuses a hash that it has not seen. So it is run with that one look-up replaced by the answer.
+
+The hash is of the ids of a test text that has no Korean. An extended tokenizer keeps those ids, so
+only a pruned or a new vocabulary needs this.
 """
 
 import subprocess

@@ -1,4 +1,8 @@
-"""Export for tiktoken: a file of ranks, and a JSON file with the pattern and the special tokens."""
+"""Export for tiktoken: a file of ranks, and a JSON file with the pattern and the special tokens.
+
+tiktoken has only one kind of token that is matched whole. So added tokens such as <think> are
+written as special ones too, and its `encode` takes them only with `allowed_special`.
+"""
 
 import base64
 from pathlib import Path

@@ -3,6 +3,9 @@
 An output may replace only an earlier one of its kind that the user has not changed. A file is known
 by how it starts. A folder is known by its *record*, a JSON file that lists its files and their
 hashes. What every release has written must stay known.
+
+So a change to the first lines of a report needs a change to its kind here, which must go on
+recognising the old form too.
 """
 
 import functools

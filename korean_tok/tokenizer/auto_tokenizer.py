@@ -5,6 +5,17 @@ loads folders here, so that no two commands can read different files of the same
 
 The *main file* holds the vocabulary. The *companion files* beside it may add tokens, name their
 roles, and name a transformers class that has rules of its own.
+
+The reference is transformers 5, with five exceptions:
+
+- A SentencePiece model with no other file beside it runs in the sentencepiece library, as Llama's
+  own code runs it. Text that spells `</s>` stays text there.
+- A Llama folder that does not say whether to add BOS adds it, as transformers 4 does.
+- A SentencePiece Unigram keeps text that spells a byte piece, such as `<0x41>`, which its
+  `tokenizer.json` would turn into `A`.
+- Where the class does not fit the files, the files are followed. `model_config` explains that.
+- A `vocab.txt` that lists SentencePiece's pieces, as KoBERT's does, is run by the SentencePiece
+  model beside it, and is refused without one.
 """
 
 from collections.abc import Mapping, Sequence

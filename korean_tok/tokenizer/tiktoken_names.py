@@ -1,4 +1,8 @@
-"""Find a tiktoken encoding by its own name or by a model's, with tiktoken's loader and cache."""
+"""Find a tiktoken encoding by its own name or by a model's, with tiktoken's loader and cache.
+
+Our size for an encoding counts its tokens. tiktoken's `n_vocab` may be higher, since it also counts
+the unused ids between them.
+"""
 
 import contextlib
 import importlib.util

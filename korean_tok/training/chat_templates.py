@@ -1,4 +1,10 @@
-"""The chat templates that `--chat-template` knows by name, and the tokens that they need."""
+"""The chat templates that `--chat-template` knows by name, and the tokens that they need.
+
+`chatml-tools` is the file `data/chatml_tools.jinja`. It reads a turn's reasoning from
+`reasoning_content`, `reasoning` or `thinking`, and keeps it in every turn. It does not write a
+turn's `name`, or the ids of tool calls. llama.cpp's server works out from the template how to parse
+the output. vLLM calls the format `hermes`, but has not been tested with it.
+"""
 
 from pathlib import Path
 

@@ -1,6 +1,12 @@
 """`--preset`: the options for a vocabulary of Korean, English and code that can ship.
 
 A preset must keep learning the same tokenizer, so a better one gets a new name.
+
+A required set takes slots from tokens that the corpus would have used. So `llm2` takes only the
+sets that make ordinary Korean under half a percent longer at its size. Its digit groups make all
+numbers cut alike. It excludes `contact` and not `personal`, so that common names such as 이순신
+stay whole. Its limit on a token's length saves the slots that would go to rules in comments and to
+one project's class names.
 """
 
 import shlex

@@ -1,4 +1,10 @@
-"""The web application: which requests it takes, and what it answers to each."""
+"""The web application: which requests it takes, and what it answers to each.
+
+Other programs may rely only on `/api/tokenize`, and on the `name`, `tokens`, `ids` and `offsets` of
+each of its `systems`. All else is for the page alone, and may change. Errors are always in English.
+
+The page's files are read when the server starts, so start it again after changing one.
+"""
 
 import secrets
 import threading

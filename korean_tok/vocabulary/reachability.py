@@ -136,7 +136,11 @@ def group_syllables_by_coverage(tokenizer: Tokenizer) -> dict[str, set[str]]:
 
 
 def find_losses(tokenizer: Tokenizer) -> Losses:
-    """Encode and decode many characters, and a few sequences, and return those that change."""
+    """Encode and decode many characters, and a few sequences, and return those that change.
+
+    The characters are those of the Basic Multilingual Plane, and the common emoji. Any change is a
+    loss here, even one of case, which a comparison would let pass.
+    """
     # Some decoders add a space of their own. That is no loss, so see what this one makes of `a`.
     decoded_a = tokenizer.decode(tokenizer.encode("a"))
 

@@ -6,6 +6,9 @@ the same length, so what one gains over the other comes from its cuts.
 
 Each merge of a BPE shortens the text by a known number of tokens. So one run of the learner gives
 the length at every vocabulary size, and each control is the first so many merges of that run.
+
+A plain BPE never joins two words. So a tokenizer that needs fewer tokens than the text has words
+gets no control.
 """
 
 from collections import Counter

@@ -105,6 +105,9 @@ def check_options(options: MethodOptions, layout: Layout, sizes: Sequence[int]) 
 def _choose_after_letters(options: MethodOptions) -> str:
     """By default a word keeps its closing punctuation, so that 했다. can be one piece.
 
+    It also keeps a number before it, as in 2020년. Together those save a few percent of the tokens,
+    for slightly more wrong cuts.
+
     The pattern only bounds the pieces and is not stored, so no other runtime has to know it. When
     the tokenizer encodes, it cuts the text only before each word.
     """

@@ -33,8 +33,10 @@ The three methods are three settings of `Scoring`:
     compact   α is small but positive, so a very common 학교에서 gets a token, and text is shorter
     phrase    like `compact`, with a split pattern that lets a token span words, as in ␣수␣있다
 
-The result is an ordinary BPE `tokenizer.json`, which needs no analyser. docs/methods.md has the
-measurements behind these rules.
+The result is an ordinary BPE `tokenizer.json`, which needs no analyser.
+
+Most wrong cuts lie inside words that the vocabulary lacks, so the rules mostly free slots for more
+words. They were chosen on held-out text and on the KLUE gold set, and confirmed on KAIST's.
 """
 
 from collections.abc import Sequence
