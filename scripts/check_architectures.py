@@ -1,6 +1,6 @@
 """Extend and prune a tiny random model of each architecture that transformers knows.
 
-    python -m scripts.benchmarks.architectures [MODEL_TYPE ...]
+    python scripts/check_architectures.py [MODEL_TYPE ...]
 
 Each result is judged here, apart from adapt's own checks: both models read the same sentences
 through AutoTokenizer, and must give the same logits. A refused model is then adapted with

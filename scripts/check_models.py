@@ -1,15 +1,14 @@
-"""Whole models through extend, prune and adapt, each loaded by stock transformers.
+"""Take whole models through extend, prune and adapt, and load each in stock transformers.
 
-    python -m scripts.benchmarks.adapt WORK_FOLDER decoders | encoders | memory
-    python -m scripts.benchmarks.adapt WORK_FOLDER quality tied | untied [ROW ...]
+    python -m scripts.check_models WORK_FOLDER decoders | encoders | memory
 
-WORK_FOLDER keeps the counts and the small Korean model that they share.
+`decoders` extends two real models, and `encoders` prunes three. `memory` adapts a random Llama of
+several GB, with torch and without.
 """
 
 import json
 import shutil
 import sys
-import time
 from collections import defaultdict
 from pathlib import Path
 
@@ -19,14 +18,9 @@ import transformers
 from safetensors.numpy import save_file
 
 import korean_tok as kt
-from korean_tok.adaptation import language_model
-from korean_tok.adaptation.checkpoint import Checkpoint
 from korean_tok.adaptation.id_map import IdMap
-from korean_tok.adaptation.scoring import Scorer
-from korean_tok.corpus.sampling import sample_to_size
-from korean_tok.modeling.streams import Stream
-from korean_tok.support.shipped import read_english_lines
 from scripts.benchmarks.measuring import KOREAN_TOK, measure
+from scripts.benchmarks.trained import count_if_missing
 from scripts.scratch import ROOT, data_folder
 
 DATA, SMOL = data_folder(), "HuggingFaceTB/SmolLM2-135M-Instruct"
@@ -40,15 +34,11 @@ ENGLISH = " ".join((ROOT / "LICENSE").read_text("utf-8").split()[:200])
 Causal, Stock = transformers.AutoModelForCausalLM, transformers.AutoTokenizer
 
 
-def counts(work):
-    if not (work / "counts.parquet").exists():
-        kt.count(DATA / "train", output=work / "counts.parquet")
-    return work / "counts.parquet"
-
-
 def decoders(work):
     for name in (SMOL, "openai-community/gpt2"):
-        kt.adapt(name, kt.extend(name, counts(work), add=4000, pad="<pad>"), work / "decoder")
+        kt.adapt(
+            name, kt.extend(name, count_if_missing(work), add=4000, pad="<pad>"), work / "decoder"
+        )
         models = [
             Causal.from_pretrained(one, dtype=torch.float32) for one in (name, work / "decoder")
         ]
@@ -116,63 +106,6 @@ def encoders(work):
         )
 
 
-# The text for each method is what it gets through in the same time: for SmolLM2, in 30 minutes on
-# two cores.
-MODELS = {
-    "tied": {"distill": "680KB", "next-token": "750KB", "test_bytes": 30_000},
-    "untied": {"distill": "1500KB", "next-token": "2MB", "test_bytes": 200_000},
-}
-
-
-def _find_model(work, kind):
-    if kind == "tied":
-        return Checkpoint.open(SMOL).folder
-    if not (work / "korean").exists():
-        kt.probe(
-            "koalpaca",
-            DATA / "train",
-            DATA / "dev",
-            model="transformer",
-            save_model=work / "korean",
-        )
-    return work / "korean"
-
-
-def quality(work, kind, *only):
-    """Score each way to start and to tune the new rows, and print what each model writes."""
-    model, sizes = _find_model(work, kind), MODELS[kind]
-    old = kt.load(model)
-    new = kt.extend(model, counts(work), add=4000, jamo=True)
-    scorer = Scorer(old, sample_to_size(DEV, sizes["test_bytes"]))
-    english = Stream.encode(old, read_english_lines())
-
-    def tuned_by(method):
-        return {"tune": DATA / "train", "tune_method": method, "tune_size": sizes[method]}
-
-    options_by_row = {
-        "original": None,
-        "pieces": {"embedding_init": "pieces"},
-        "syllables": {},
-        "next-token": {"embedding_init": "pieces", **tuned_by("next-token")},
-        "distill": tuned_by("distill"),
-    }
-    for row in only or options_by_row:
-        folder, tokenizer = model, old
-        started = time.monotonic()
-        if row != "original":
-            folder, tokenizer = work / f"{kind}-{row}", new
-            kt.adapt(model, new, folder, check=False, **options_by_row[row])
-        seconds = time.monotonic() - started
-
-        figures = scorer.score(folder, tokenizer)
-        examples = figures.pop("examples")
-        loaded = language_model.load_model(folder)
-        figures["english"] = language_model.measure_bits_per_byte(loaded, english)
-        print(
-            f"{kind}, {row}, made in {seconds:.0f} s: {figures}", *examples, sep="\n  ", flush=True
-        )
-
-
 def _write_large_model(folder):
     """Write the first ten layers of Llama 7B, with random weights, in a shard for each."""
     config = transformers.LlamaConfig(num_hidden_layers=10, dtype="float16")
@@ -197,7 +130,7 @@ def _write_large_model(folder):
 def memory(work):
     model, output = work / "large", work / "large-ko"
     _write_large_model(model)
-    kt.extend("koalpaca", counts(work), add=14_336).save(work / "llama-ko")
+    kt.extend("koalpaca", count_if_missing(work), add=14_336).save(work / "llama-ko")
     size = sum(file.stat().st_size for file in model.glob("*.safetensors"))
 
     hide_torch = "import sys; sys.modules['torch'] = None; import korean_tok.cli as c; c.main()"
@@ -211,5 +144,5 @@ def memory(work):
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (decoders, encoders, quality, memory)}
-    parts[sys.argv[2]](Path(sys.argv[1]), *sys.argv[3:])
+    parts = {part.__name__: part for part in (decoders, encoders, memory)}
+    parts[sys.argv[2]](Path(sys.argv[1]))

@@ -2,8 +2,8 @@
 
     python scripts/check_package.py wheel|git|lowest|newest ...
 
-Several are checked at the same time. Each runs `reproduce`, and the last two also run the quick
-tests that touch a dependency whose versions differ.
+Several are checked at the same time. Each runs `reproduce` and `view`, and the last two also run
+the quick tests that touch a dependency whose versions differ.
 
 `lowest` takes the lowest declared version of each dependency, on the oldest Python that can be
 found. `newest` takes a Python of 3.13 or later, where MeCab has another binding, and `tokenizers`
@@ -12,11 +12,14 @@ found. `newest` takes a Python of 3.13 or later, where MeCab has another binding
 
 import json
 import os
+import re
 import subprocess
 import sys
 import tempfile
+import urllib.request
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from urllib.parse import urljoin
 
 from scratch import ROOT, UV, environment, output_of, run
 
@@ -36,6 +39,7 @@ LEFT_OUT = {
     ],
     "newest": ["the_analysis_is_python_mecab_kos"],  # that binding has no wheel for this Python
 }
+WITHOUT_DATA = {name: value for name, value in os.environ.items() if name != "KOREAN_TOK_DATA"}
 TEST_TOOLS = ["pytest>=8", "hypothesis>=6.100", "openpyxl>=3.1", "tiktoken>=0.12", "gguf>=0.17"]
 VERSIONS = """import importlib.metadata as m, sys
 names = "tokenizers", "sentencepiece", "typer", "pyarrow", "numba"
@@ -69,16 +73,39 @@ def install(source, work):
     return environment(work / "가상 환경", *requirements, python=python)
 
 
+def check_reproduce(commands, work):
+    command = commands / "korean-tok", "reproduce", "--offline", "-o", "결과 폴더"
+    printed = output_of(*command, cwd=work, env=WITHOUT_DATA)
+    systems = json.loads((work / "결과 폴더/comparison.json").read_bytes())["systems"]
+    sizes = {system["name"]: system["vocab_size"] for system in systems}
+    assert sizes["polyglot"] == sizes["mecab-vocab"] == 30_003, printed
+    assert sizes["koalpaca"] == 32_000, printed
+
+
+def check_view(commands, work):
+    command = commands / "korean-tok", "view", "결과 폴더/polyglot", "--no-browser", "--port", "0"
+    request = json.dumps({"text": "바다"}).encode()
+    open_url = urllib.request.build_opener(urllib.request.ProxyHandler({})).open
+    with subprocess.Popen(command, cwd=work, stdout=subprocess.PIPE, text=True) as server:
+        try:
+            address = server.stdout.readline().strip()
+            page = open_url(address).read().decode()
+            for file_name in re.findall(r'(?:src|href)="([^"]+\.(?:js|css))"', page):
+                assert open_url(urljoin(address, file_name)).read(), file_name
+            answer = json.load(open_url(f"{address}api/tokenize", request))
+        finally:
+            server.terminate()
+    assert "main.js" in page
+    assert answer["systems"][0]["tokens"] == ["바다"], answer
+
+
 def check(source, work):
     commands = install(source, work)
-    printed = output_of(
-        commands / "korean-tok", "reproduce", "--offline", "-o", "결과 폴더", cwd=work
-    )
-    systems = json.loads((work / "결과 폴더/comparison.json").read_bytes())["systems"]
-    assert systems[0]["vocab_size"] == 30_003 and "mecab-vocab" in printed, printed
+    check_reproduce(commands, work)
+    check_view(commands, work)
     assert list((work / "가상 환경").glob("**/korean_tok/py.typed")), "py.typed is not shipped"
     versions = output_of(commands / "python", "-c", VERSIONS)
-    print(f"The {source} install runs reproduce, with {versions.strip()}.", flush=True)
+    print(f"The {source} install runs reproduce and view, with {versions.strip()}.", flush=True)
     if tests := [ROOT / "tests" / name for name in SUITES[source]]:
         options = ["-q", "-m", "quick", "--no-skips", "-p", "no:cacheprovider"]
         options += ["-k", " and ".join(f"not ({tests})" for tests in LEFT_OUT[source])]

@@ -6,7 +6,7 @@
 It covers llama.cpp, transformers 4 and 5, a tiny GPT-NeoX, extending Llama, GPT-2, Qwen and
 Llama 3, and other Pythons. COUNTS is a counts file of the training text, with --unit phrase.
 Everything is compared on all of the dev text, and on code and numbers. With llama.cpp's converter,
-the manual's tiny model and its extended SmolLM2 must generate in llama.cpp what they do in
+a tiny Llama and the manual's extended SmolLM2 must generate in llama.cpp what they do in
 transformers.
 """
 
@@ -80,14 +80,44 @@ def llama_cpp(program, names, texts, work):
     print(f"llama.cpp: the same ids for {', '.join(names)}", flush=True)
 
 
+def train_tiny_llama(work):
+    """Write the folder `model`, from the tokenizer `llm` and the ids in `ids`."""
+    import pyarrow.parquet as pq
+    import torch
+    from transformers import AutoTokenizer, LlamaConfig, LlamaForCausalLM
+
+    tokenizer = AutoTokenizer.from_pretrained(work / "llm")
+    config = LlamaConfig(
+        vocab_size=len(tokenizer),
+        hidden_size=128,
+        intermediate_size=384,
+        num_hidden_layers=2,
+        num_attention_heads=4,
+        bos_token_id=tokenizer.bos_token_id,
+        eos_token_id=tokenizer.eos_token_id,
+    )
+    model = LlamaForCausalLM(config)
+    optimizer = torch.optim.AdamW(model.parameters(), lr=0.003)
+    ids = torch.tensor(
+        pq.read_table(work / "ids")["input_ids"].combine_chunks().flatten().to_numpy()
+    ).long()
+    for _ in range(400):
+        starts = torch.randint(len(ids) - 64, (16, 1))
+        batch = ids[starts + torch.arange(64)]
+        model(batch, labels=batch).loss.backward()
+        optimizer.step()
+        optimizer.zero_grad()
+    model.save_pretrained(work / "model")
+    tokenizer.save_pretrained(work / "model")
+
+
 def whole_model(llama_tokenize, converter, work):
-    """Train the tiny Llama of docs/models.md, convert it, and compare the greedy continuations."""
+    """Train a tiny Llama, convert it, and compare the greedy continuations."""
     from transformers import pipeline
 
     kt.train(data_folder() / "dev", preset="llm2", vocab_size=8000).save(work / "llm")
     kt.encode_corpus(work / "llm", data_folder() / "dev", work / "ids", add_special_tokens=True)
-    page = (ROOT / "docs/models.md").read_text("utf-8")
-    run(sys.executable, "-c", re.search(r"(?s)```python notest\n(.*?)```", page)[1], cwd=work)
+    train_tiny_llama(work)
     export(work / "model", work / "model.gguf", format="gguf", converter=converter)
 
     prompt = "이 영화는"
@@ -102,13 +132,13 @@ def whole_model(llama_tokenize, converter, work):
 
 
 def extended_model(llama_tokenize, converter, work):
-    """Run the llama.cpp commands of docs/adapting.md, and compare ids and greedy continuations."""
+    """Run the llama.cpp commands of the manual, and compare ids and greedy continuations."""
     from transformers import AutoModelForCausalLM, AutoTokenizer
 
     name, corpus = "HuggingFaceTB/SmolLM2-135M-Instruct", data_folder() / "dev"
     extended = kt.extend(name, corpus, add=2000, jamo=True)
     kt.adapt(name, extended, work / "smol-ko", tune=corpus, tune_size="20KB")
-    page = (ROOT / "docs/adapting.md").read_text("utf-8")
+    page = (ROOT / "docs/guides/adapt.md").read_text("utf-8")
     convert, generate = re.search(r"(?s)```sh notest\n(.*?)```", page)[1].splitlines()
     run(sys.executable, converter, *shlex.split(convert)[2:], cwd=work)
 

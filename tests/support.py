@@ -73,15 +73,16 @@ def varied_lines(number):
 def serving(answer, *, ranges=True):
     """A server on loopback. `answer(path)` gives a body, a body and headers, a status, or None.
 
-    A Content-Length among the headers replaces the true one, and None there leaves it out.
+    Headers may go with a status too. A Content-Length among the headers replaces the true one, and
+    None there leaves it out.
     """
 
     class Handler(http.server.BaseHTTPRequestHandler):
         def respond(self):
             self.rfile.read(int(self.headers.get("Content-Length", 0)))
             found = answer(self.path)
-            status = 404 if found is None else found if isinstance(found, int) else 200
             body, headers = found if isinstance(found, tuple) else (found, {})
+            status = 404 if body is None else body if isinstance(body, int) else 200
             body = body if status == 200 else b""
             if ranges and status == 200 and (wanted := self.headers.get("Range")):
                 start, end = wanted.removeprefix("bytes=").split("-")

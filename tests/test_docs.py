@@ -11,9 +11,11 @@ from typing import NamedTuple
 
 import pytest
 
+import korean_tok as kt
+
 ROOT = Path(__file__).parent.parent
-FOLDERS = (".", "docs", "dictionaries", "korean_tok/data")
-PAGES = sorted(page for folder in FOLDERS for page in (ROOT / folder).glob("*.md"))
+FOLDERS = ("dictionaries", "docs", "korean_tok")
+PAGES = sorted([*ROOT.glob("*.md"), *(p for name in FOLDERS for p in (ROOT / name).rglob("*.md"))])
 # An example that names one of these needs real text, a download or a large library.
 OUTSIDE = (
     "corpus",
@@ -21,6 +23,7 @@ OUTSIDE = (
     "koalpaca",
     "polyglot-ko",
     "kaist",
+    "kiwi",
     "klue",
     "HuggingFaceTB",
     "transformers",
@@ -76,8 +79,19 @@ def self_contained_steps(page):
     return found
 
 
+def run_as_in_a_fresh_clone(arguments, cli):
+    """The README shows what a newcomer gets with no data folder and no network."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.delenv("KOREAN_TOK_DATA", raising=False)
+        patch.setenv("KOREAN_TOK_COMMAND", "scripts/run")
+        patch.setattr("huggingface_hub.constants.HF_HUB_CACHE", str(Path("empty-cache").resolve()))
+        return cli(*arguments, "--offline").out
+
+
 def run_command(command, cli):
     """Return what it prints. A plain call of korean-tok runs in this process, to save seconds."""
+    if command.startswith("scripts/run "):
+        return run_as_in_a_fresh_clone(shlex.split(command)[1:], cli)
     if re.fullmatch(r"korean-tok [^|>*$]*", command):
         printed = cli(*shlex.split(command)[1:])
         return printed.err + printed.out
@@ -116,8 +130,22 @@ def test_a_whole_page_on_real_text(page, cli, data):
 
 
 @each([page for page in PAGES if page != english(page)])
-def test_a_translation_has_the_same_examples(page):
+def test_a_korean_page_has_the_examples_that_were_run_for_its_english_one(page):
     assert examples(page) == examples(english(page))
+
+
+@each([ROOT / "README.md", *(page for page in ENGLISH_PAGES if page.parent.name == "guides")])
+def test_the_readme_and_every_guide_are_in_korean_too(page):
+    assert page.with_suffix(".ko.md").exists()
+
+
+def test_the_english_manual_stays_short():
+    manual = [page for page in ENGLISH_PAGES if page.is_relative_to(ROOT / "docs")]
+    assert sum(len(page.read_text("utf-8").split()) for page in manual) <= 18_000
+
+
+def test_the_citation_names_this_version():
+    assert f"\nversion: {kt.__version__}\n" in (ROOT / "CITATION.cff").read_text("utf-8")
 
 
 @each(PAGES)

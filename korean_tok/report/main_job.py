@@ -25,7 +25,7 @@ _USE_OF_MECAB = {
     POLYGLOT: "pre-tokenizer in training",
     WITH_MECAB: "pre-tokenizer always",
     MECAB_VOCAB: "vocabulary",
-    KOALPACA: "none: it is Llama's",
+    KOALPACA: "none",
     POLYGLOT_KO: "pre-tokenizer in training",
 }
 

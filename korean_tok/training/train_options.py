@@ -136,8 +136,8 @@ class TrainOptions(MixOptions):
         f"How the vocabulary is learnt: {', '.join(METHODS)}.",
         choices=METHODS,
         python_help='How the vocabulary is learnt. "polyglot" is byte-level BPE inside MeCab\'s '
-        'morphemes. "grammar" is the one that we recommend for a new model. docs/reference/training.md '
-        "describes them all.",
+        'morphemes. "grammar" is the one that we recommend for a new model. '
+        "docs/reference/training.md describes them all.",
     )
     vocab_size: tuple[int | str, ...] = option(
         (),

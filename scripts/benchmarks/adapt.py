@@ -2,12 +2,14 @@
 
     python -m scripts.benchmarks.adapt WORK_FOLDER
 
-It takes about half an hour on two cores, and prints some of what each model writes.
+It runs on one core, and prints some of what each model writes.
 """
 
 import sys
 import time
 from pathlib import Path
+
+import torch
 
 import korean_tok as kt
 from korean_tok.corpus.sampling import sample_to_size
@@ -25,7 +27,8 @@ def main(work):
     tokenizer = kt.extend(MODEL, count_if_missing(work), add=4000, jamo=True)
     test_texts = sample_to_size(list(peers.lines(data_folder() / "dev")), TEST_BYTES)
 
-    start = time.perf_counter()
+    torch.set_num_threads(1)
+    start = time.process_time()
     result = kt.adapt(
         MODEL,
         tokenizer,
@@ -34,13 +37,13 @@ def main(work):
         tune_size=TUNING_BYTES,
         texts=test_texts,
     )
-    minutes = (time.perf_counter() - start) / 60
+    cpu_minutes = (time.process_time() - start) / 60
 
     rows = {}
     for name, key in (("original", "before"), ("untuned", "untuned"), ("tuned", "after")):
         rows[name] = dict(result["text"][key])
         print(name, *rows[name].pop("examples", []), sep="\n  ")
-    rows["tuned"]["minutes"] = minutes
+    rows["tuned"]["cpu_minutes"] = cpu_minutes
     record("adapt", rows)
 
 

@@ -1,15 +1,19 @@
 """The main job: train polyglot-ko's recipe, and compare it."""
 
 import json
+import runpy
+import shutil
 from collections import Counter
+from pathlib import Path
 
 import pytest
 from support import SAMPLE, varied_lines, write
 
 import korean_tok as kt
 from korean_tok.corpus.sampling import HoldOut
-from korean_tok.support.shipped import MORPHEME_TABLE
+from korean_tok.support.shipped import LLAMA_TOKENS, MORPHEME_TABLE
 
+SCRIPTS = Path(__file__).parents[2] / "scripts"
 TRAINED = ["polyglot", "mecab+polyglot", "mecab-vocab"]
 RELEASED = ["koalpaca", "polyglot-ko"]
 
@@ -20,27 +24,85 @@ def empty_hub_cache(tmp_path, monkeypatch):
     monkeypatch.setattr("huggingface_hub.constants.HF_HUB_CACHE", str(tmp_path / "hub"))
 
 
-def test_with_no_corpus_and_no_network(cli, tmp_path, empty_hub_cache):
+def read_systems(folder):
+    return json.loads((folder / "comparison.json").read_bytes())["systems"]
+
+
+def test_with_no_corpus_and_no_network(cli, tmp_path, empty_hub_cache, monkeypatch):
+    monkeypatch.setattr("korean_tok.cli.printing.get_width", lambda: 80)
     run = cli("reproduce", "--offline")
 
-    systems = json.loads((tmp_path / "out/comparison.json").read_bytes())["systems"]
-    assert [system["name"] for system in systems] == TRAINED
-    for system in systems:
+    *trained, llama = read_systems(tmp_path / "out")
+    assert [system["name"] for system in trained] == TRAINED
+    for system in trained:
         assert system["vocab_size"] == 30_003
         assert system["text"]["lossy_lines"] == 0
-    assert run.err.count("KOREAN_TOK_DATA") == 3  # a warning for each thing that was not downloaded
-    assert "the morpheme table in the package is the corpus" in run.err
-    assert "favours the MeCab systems" in run.out
-    assert f"holds {systems[0]['text']['bytes_per_token']:.2f} bytes" in run.out
-    assert (tmp_path / "out/comparison.html").exists()
+        assert not system["is_recorded"]
+    assert (llama["name"], llama["vocab_size"], llama["is_recorded"]) == ("koalpaca", 32_000, True)
     assert kt.load(tmp_path / "out/polyglot").vocab_size == 30_003
     assert MORPHEME_TABLE.stat().st_size < 2_000_000
+
+    (warning,) = [line for line in run.err.splitlines() if line.startswith("warning: ")]
+    assert "koalpaca, polyglot-ko, kaist" in warning
+    assert "KOREAN_TOK_DATA" in warning and "gold/ko_kaist-ud-dev.conllu" in warning
+
+    assert len(run.out.splitlines()) <= 24
+    assert f"koalpaca (recorded) none 32,000 {llama['text']['tokens']:,}" in " ".join(
+        run.out.split()
+    )
+    report = (tmp_path / "out/comparison.html").read_text("utf-8")
+    assert "koalpaca (recorded)" in report and "favours the MeCab systems" in report
+
+
+def test_the_record_of_llama_has_no_figures_for_other_gold(cli, tmp_path, empty_hub_cache):
+    write(tmp_path / "gold.txt", "학교+에 간다\n책+을 읽+었+다")
+    run = cli("reproduce", "--offline", "--vocab-size", 600, "--gold", "gold.txt")
+
+    polyglot, *_, llama = read_systems(tmp_path / "out")
+    assert llama["text"]["tokens"] > 0
+    assert llama["gold"]["gold"]["f1"] is None
+    assert f"{polyglot['gold']['gold']['f1']:.3f}" in run.out
+    assert "kaist" not in run.err
+
+
+def flatten(tree, path=()):
+    if isinstance(tree, list):
+        tree = dict(enumerate(tree))
+    if not isinstance(tree, dict):
+        return {path: tree}
+    return {
+        leaf_path: leaf
+        for key, node in tree.items()
+        for leaf_path, leaf in flatten(node, (*path, key)).items()
+    }
+
+
+def test_the_record_scores_as_the_real_llama_does(data, tmp_path, empty_hub_cache, monkeypatch):
+    def reproduce_with(data_folder):
+        monkeypatch.setenv("KOREAN_TOK_DATA", str(data_folder))
+        return kt.reproduce(output=tmp_path / "out", vocab_size=600, offline=True)
+
+    shutil.copytree(data / "tokenizers/llama", tmp_path / "only-llama/tokenizers/llama")
+    real = reproduce_with(tmp_path / "only-llama")
+    recorded = reproduce_with(tmp_path / "nothing")
+
+    real_entry = real.to_dict()["systems"][3]
+    assert not real_entry["is_recorded"]
+    expected = real_entry | {"label": "koalpaca (recorded)", "is_recorded": True}
+    assert flatten(recorded.to_dict()["systems"][3]) == pytest.approx(flatten(expected))
+    assert list(recorded.details()) == list(real.details())
+
+
+def test_the_record_is_what_its_script_makes_from_the_real_file(data):
+    make_record = runpy.run_path(str(SCRIPTS / "record_llama_tokens.py"))["make_record"]
+    assert json.loads(LLAMA_TOKENS.read_bytes()) == make_record()
 
 
 def test_a_corpus_is_compared_on_lines_held_out_of_it(tmp_path, empty_hub_cache):
     corpus = write(tmp_path / "corpus.txt", "\n".join(varied_lines(300)))
     result = kt.reproduce(corpus, tmp_path / "out", vocab_size=500, offline=True).to_dict()
 
+    assert [system["name"] for system in result["systems"]] == TRAINED  # Llama has no record of it
     held_out = result["text"]["lines"]
     trained_on = kt.load(tmp_path / "out/polyglot").record["corpus"]["texts"]
     assert 0 < held_out < 20  # about one in fifty

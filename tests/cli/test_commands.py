@@ -2,6 +2,7 @@
 
 import io
 import json
+import re
 import sys
 
 import pytest
@@ -180,6 +181,15 @@ def test_adapt_prints_its_record(cli, monkeypatch):
     assert (
         json.loads(cli("adapt", "model", "t", "-o", "out", "--json").out) == {"format": 1} | record
     )
+
+
+def test_help_groups_the_commands_by_job(cli):
+    groups = re.findall(r"(?m)^(\S.*):\n((?:  .*\n)+)", cli("--help").out)
+    names_by_job = {job: re.findall(r"(?m)^  (\w\S*)", rows) for job, rows in groups}
+    assert names_by_job["Start here"] == ["reproduce", "view"]
+    assert "train" in names_by_job["Build a vocabulary"]
+    assert "compare" in names_by_job["Compare segmentation"]
+    assert "probe" in names_by_job["Study morpheme boundaries"]
 
 
 def test_help_shows_defaults_and_choices(cli):

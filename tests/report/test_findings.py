@@ -1,6 +1,9 @@
 """The sentences that open a report."""
 
-from korean_tok.report.findings import summarise, summarise_reproduction
+import pytest
+
+from korean_tok.report.findings import summarise
+from korean_tok.report.main_job import answer_main_question, list_findings
 
 REAL_GOLD = {"g": {"by_mecab": False}}
 
@@ -17,7 +20,7 @@ def make_system(
     }
     gold = {"g": {"f1": f1, "wrong_cuts_per_100_words": wrong, "tagged_f1": tagged}}
     system = {"name": name, "label": name, "vocab_size": vocab_size, "text": text, "gold": gold}
-    return system | {"lost_share": {"text": lost[0], "gold": {"g": lost[1]}}}
+    return system | {"is_recorded": False, "lost_share": {"text": lost[0], "gold": {"g": lost[1]}}}
 
 
 def test_each_finding_of_reproduce_has_its_own_systems_figures():
@@ -28,19 +31,32 @@ def test_each_finding_of_reproduce_has_its_own_systems_figures():
         make_system("koalpaca", 3000, oov=0.6, f1=0.3),
         make_system("polyglot-ko", 900, oov=0.04, f1=0.85),
     ]
-    first, vocab, llama, released, _ = summarise_reproduction(
-        {"systems": systems, "gold_sets": REAL_GOLD}
-    )
+    vocab, first, llama, released, _ = list_findings({"systems": systems, "gold_sets": REAL_GOLD})
     assert "4.50 bytes" in first and "against g is 0.800" in first
     assert "F1 0.900, with 5.0% more" in first
     assert "20.0% more" in vocab and "20.0% of the characters" in vocab and "against 1.0%" in vocab
     assert "3.0 times as many" in llama and "breaks 30.0%" in llama
     assert "10.0% fewer" in released and "F1 0.850" in released
 
-    first, _, _ = summarise_reproduction(
+    _, first, _ = list_findings(
         {"systems": systems[:3], "gold_sets": {"mecab": {"by_mecab": True}}}
     )
     assert "against MeCab's own cuts is undefined" in first
+
+
+@pytest.mark.parametrize(
+    ("tokens", "oov", "verdict"),
+    [
+        (1200, 0.2, "? As the pre-tokenizer."),
+        (900, 0.01, "? On this text, as the vocabulary."),
+        (900, 0.2, "neither is clearly better"),
+        (1200, 0.01, "neither is clearly better"),
+        (1000, 0.05, "neither is clearly better"),
+    ],
+)
+def test_the_answer_of_reproduce_follows_the_figures(tokens, oov, verdict):
+    systems = [make_system("polyglot", 1000, oov=0.05), make_system("mecab-vocab", tokens, oov=oov)]
+    assert verdict in answer_main_question({"systems": systems})
 
 
 def test_a_summary_names_the_best_and_the_worst():

@@ -151,6 +151,17 @@ def test_a_refusal_names_its_cause(server, status, advice):
         kt.load("me/ko")
 
 
+def test_a_403_means_gated_only_if_the_hub_says_so(server):
+    def read_error(answer):
+        server.statuses = {"tokenizer.json": [answer] * 20}
+        with pytest.raises(kt.InputError) as raised:
+            kt.load("me/ko")
+        return str(raised.value)
+
+    assert "gated" not in read_error(403)
+    assert "it is gated" in read_error((403, {"X-Error-Code": "GatedRepo"}))
+
+
 def test_a_complete_cache_needs_no_network(server, unplug, tmp_path, pauses, caplog):
     kt.load("me/ko")
     # The real hub's 404 has headers on which the client marks a file as absent, like this.
