@@ -12,6 +12,7 @@ from korean_tok.corpus.corpus import TextsByFile, open_corpora
 from korean_tok.corpus.sampling import HoldOut
 from korean_tok.counting.count_options import CountOptions
 from korean_tok.evaluation import comparison, references
+from korean_tok.evaluation.examples import make_shortest_example
 from korean_tok.evaluation.gold import GoldSet
 from korean_tok.evaluation.gold_files import read_gold_sets
 from korean_tok.evaluation.results import Results
@@ -71,7 +72,8 @@ def reproduce(
         test_texts: Strings to compare on, beside or in place of the files of `text`.
 
     Returns:
-        The `Comparison`, as from `compare`. Its `to_dict()` also has the `findings` in words.
+        The `Comparison`, as from `compare`. Its `to_dict()` also has the `findings` in words, and
+        the `shortest_example`, which is the sentence that the command prints.
 
     Example:
         >>> import korean_tok as kt
@@ -144,6 +146,7 @@ def _train_and_compare(
         released = references.add_recorded_llama(released)
     results = _compare(trained, released, texts, gold_sets or default_gold)
     results.data["text_is_sample"] = text_is_sample
+    results.data["shortest_example"] = make_shortest_example(results.sample, results.systems)
     results.data["findings"] = main_job.list_findings(results.data)
     return Comparison(results)
 

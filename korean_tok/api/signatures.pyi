@@ -676,7 +676,7 @@ def export(
 
     Returns:
         The files that were written. For tiktoken, a second holds the split pattern and the special
-        tokens. docs/models.md shows how to load them.
+        tokens. docs/reference/runtimes.md shows how to load them.
 
     Example:
         >>> import korean_tok as kt
@@ -1313,8 +1313,11 @@ def reproduce(
     """Train polyglot-ko's recipe and MeCab's vocabulary, and compare them with the released ones.
 
     The released tokenizers are KoAlpaca's and polyglot-ko's. They and the KAIST gold set, which is
-    the default `gold`, are downloaded, and left out with a warning if they cannot be. With no
-    `text`, some lines of the corpus are held out to compare on.
+    the default `gold`, are downloaded, and left out with a warning if they cannot be.
+
+    With no `text`, some lines of the corpus are held out to compare on. Counts have no lines, so
+    the sample in the package is used. For that sample, a record of KoAlpaca's tokens stands in if
+    its download fails, and its entry has `is_recorded` set.
 
     Args:
         corpus (str | PathLike[str] | Counts | Iterable[str | PathLike[str] | Counts],
@@ -1413,7 +1416,8 @@ def reproduce(
             same call resumes it. By default, none are kept.
 
     Returns:
-        The `Comparison`, as from `compare`. Its `to_dict()` also has the `findings` in words.
+        The `Comparison`, as from `compare`. Its `to_dict()` also has the `findings` in words, and
+        the `shortest_example`, which is the sentence that the command prints.
 
     Example:
         >>> import korean_tok as kt
@@ -1542,7 +1546,7 @@ def train(
                 "sentencepiece-bpe", "jamo", "syllable", "word"], default "polyglot"):
             How the vocabulary is learnt. "polyglot" is byte-level BPE inside MeCab's
             morphemes. "grammar" is the one that we recommend for a new model.
-            docs/methods.md describes them all.
+            docs/reference/training.md describes them all.
         vocab_size (int | str | Iterable[int | str], optional):
             The exact number of tokens; by default, 30,003. A list of sizes gives a list of
             tokenizers from one run. The methods "mecab-vocab" and "word" also take "all".
@@ -1789,7 +1793,7 @@ def train(
                 "sentencepiece-bpe", "jamo", "syllable", "word"], default "polyglot"):
             How the vocabulary is learnt. "polyglot" is byte-level BPE inside MeCab's
             morphemes. "grammar" is the one that we recommend for a new model.
-            docs/methods.md describes them all.
+            docs/reference/training.md describes them all.
         vocab_size (int | str | Iterable[int | str], optional):
             The exact number of tokens; by default, 30,003. A list of sizes gives a list of
             tokenizers from one run. The methods "mecab-vocab" and "word" also take "all".

@@ -281,4 +281,4 @@ def compare(
         noise_scorer = NoiseScorer(text.sample, scorers, measures.noise)
         data["noise"] = noise_scorer.describe()
         _add_section(entries, "noise", noise_scorer.score_all(systems))
-    return Results(data, scored_golds, systems)
+    return Results(data, scored_golds, systems, text.sample)

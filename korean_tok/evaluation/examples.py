@@ -11,13 +11,18 @@ from korean_tok.support.visible import format_token
 _EXAMPLE_COUNT = 3
 _GOOD_LENGTHS = range(15, 41)  # in characters
 _MIN_KOREAN_SHARE = 0.65
+_MIN_SENTENCE_WORDS = 3
 _MAX_LENGTH = 60  # where no line has a good length, a longer one is cut short
+
+
+def _is_korean(line: str) -> bool:
+    syllables = sum(len(run) for run in hangul.SYLLABLE_RUN.findall(line))
+    return syllables > _MIN_KOREAN_SHARE * len(line)
 
 
 def _rank_line(line: str) -> tuple[bool, bool]:
     """Return a sort key that puts short Korean lines first, and of those the whole sentences."""
-    syllables = sum(len(run) for run in hangul.SYLLABLE_RUN.findall(line))
-    is_short_korean = len(line) in _GOOD_LENGTHS and syllables > _MIN_KOREAN_SHARE * len(line)
+    is_short_korean = len(line) in _GOOD_LENGTHS and _is_korean(line)
     is_sentence = line.endswith("다.")
     return not is_short_korean, not is_sentence
 
@@ -38,10 +43,22 @@ def choose_example_lines(lines: Sequence[str]) -> list[str]:
     return [line[:_MAX_LENGTH] for line in sorted(lines, key=_rank_line)[:_EXAMPLE_COUNT]]
 
 
+def _make_example(text: str, systems: Sequence[System]) -> dict[str, Any]:
+    return {"text": text, "tokens": [_format_tokens(system, text) for system in systems]}
+
+
 def make_examples(lines: Sequence[str], systems: Sequence[System]) -> list[dict[str, Any]]:
     """Return a few of the lines, each with every system's tokens."""
-    examples = []
-    for text in choose_example_lines(lines):
-        tokens = [_format_tokens(system, text) for system in systems]
-        examples.append({"text": text, "tokens": tokens})
-    return examples
+    return [_make_example(text, systems) for text in choose_example_lines(lines)]
+
+
+def make_shortest_example(lines: Sequence[str], systems: Sequence[System]) -> dict[str, Any] | None:
+    """Return the shortest Korean sentence, or else line, with every system's tokens."""
+    if not lines:
+        return None
+    sentences = [
+        line
+        for line in lines
+        if _is_korean(line) and line.endswith("다.") and len(line.split()) >= _MIN_SENTENCE_WORDS
+    ]
+    return _make_example(min(sentences or lines, key=len)[:_MAX_LENGTH], systems)

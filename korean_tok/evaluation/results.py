@@ -76,6 +76,7 @@ class Results:
     data: dict[str, Any]  # what comparison.json holds
     scored_golds: Sequence[ScoredGold]
     systems: Sequence[System]
+    sample: Sequence[str]  # some lines of the text
 
     def iter_sentences(self) -> Iterator[ScoredSentence]:
         """Yield every sentence of every gold set, in order."""

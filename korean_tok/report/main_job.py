@@ -124,12 +124,11 @@ def _build_table(data: Data) -> Table:
         for row, system in zip(rows, data["systems"], strict=True):
             row.append(format_number(system["gold"][gold_name]["f1"], ".3f"))
         note += f" F1 scores the cuts against the morphemes of {gold_name}."
-    return Table("", header, rows, note)
+    return Table("", header, rows, note, numeric=False)
 
 
 def _build_example(data: Data) -> Table:
-    """Return the example sentence with the fewest tokens, as each system cuts it."""
-    example = min(data["examples"], key=lambda example: sum(map(len, example["tokens"])))
+    example = data["shortest_example"]
     rows = [
         [label, " ".join(tokens)]
         for label, tokens in zip(get_labels(data), example["tokens"], strict=True)
@@ -139,18 +138,18 @@ def _build_example(data: Data) -> Table:
 
 def _build_next_steps(output: Path, command: str) -> Table:
     rows = [
-        ["Read the whole report", str(output / HTML_FILE)],
+        ["Read the report", str(output / HTML_FILE)],
         ["Use the tokenizer", f"{command} encode {shlex.quote(str(output / POLYGLOT))} 안녕하세요"],
-        ["Type your own sentences", f"{command} view"],
-        ["Train on your own text", f"{command} train FOLDER -o mine --method grammar"],
+        ["Try any sentence", f"{command} view"],
+        ["Train on your text", f"{command} train FOLDER -o mine --method grammar"],
     ]
-    return Table("", ["", ""], rows, numeric=False)
+    return Table("What to try next:", ["", ""], rows, numeric=False)
 
 
 def build_screen(data: Data, output: Path, command: str) -> list[Table]:
     """Return what the command prints. `command` is what the user typed to run korean-tok."""
     screen = [make_paragraph(answer_main_question(data)), _build_table(data)]
-    if data["examples"]:  # a text of blank lines has none
+    if data["shortest_example"]:  # a text of blank lines has none
         screen.append(_build_example(data))
     screen.append(_build_next_steps(output, command))
     return screen

@@ -28,7 +28,7 @@ def find_local_data(relative: str) -> Path | None:
 def warn_of_failures(failures: Sequence[NotDownloadedError]) -> None:
     """Say in one line what is missing, and how to supply it."""
     log.warning(
-        "could not download %s. Copy the files into a folder as %s, and set KOREAN_TOK_DATA to it.",
+        "could not download %s. To supply the files, set KOREAN_TOK_DATA to a folder with %s.",
         ", ".join(failure.name for failure in failures),
         ", ".join(failure.data_path for failure in failures),
     )

@@ -28,7 +28,7 @@ class _CompileNotice(event.Listener):  # type: ignore[misc]  # numba has no type
     def on_start(self, _: event.Event) -> None:
         if not self.has_spoken:
             self.has_spoken = True
-            log.info("Compiling the trainer. Only the first run does this.")
+            log.info("Compiling part of the trainer. Later runs will reuse it.")
 
     def on_end(self, _: event.Event) -> None:
         pass

@@ -26,7 +26,6 @@ SYSTEMS = [
     "polyglot --boundaries ending",
     "polyglot --boundaries random",
     "grammar --max-token-words 1",
-    "polyglot --segmenter kiwi",
 ]
 
 

@@ -25,7 +25,7 @@ def prepare_system(work, name):
 
     folder = work / "tokenizers" / make_slug(name)
     if not folder.exists():
-        if "--segmenter" in name or "--analysis" in name:  # these need counts of their own
+        if "--analysis" in name:  # it is an option of counting
             corpus = data_folder() / "train"
         else:
             corpus = count_if_missing(work)
