@@ -165,6 +165,8 @@ def main(only):
                 print(f"{model_type}, {change}: {verdict} {detail or ''}", flush=True)
     for change, verdicts in counts.items():
         print(change, verdicts.total(), dict(verdicts))
+    if any(verdicts["WRONG"] for verdicts in counts.values()):
+        sys.exit("Some adapted models are wrong.")
 
 
 if __name__ == "__main__":

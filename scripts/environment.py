@@ -6,7 +6,6 @@ python3 scripts/environment.py [EXTRA]
 import hashlib
 import os
 import re
-import shutil
 import subprocess
 import sys
 import time
@@ -20,7 +19,7 @@ BIN = VENV / ("Scripts" if os.name == "nt" else "bin")
 def show_status(status):
     """Show one line of progress. On a terminal it takes the place of the last one."""
     if sys.stderr.isatty():
-        width = shutil.get_terminal_size().columns - 1
+        width = (os.get_terminal_size(sys.stderr.fileno()).columns or 80) - 1
         print(status[:width].ljust(width), end="\r", file=sys.stderr, flush=True)
     elif status:
         print(status, file=sys.stderr, flush=True)

@@ -14,8 +14,11 @@ import pytest
 import korean_tok as kt
 
 ROOT = Path(__file__).parent.parent
-FOLDERS = ("dictionaries", "docs", "korean_tok")
-PAGES = sorted([*ROOT.glob("*.md"), *(p for name in FOLDERS for p in (ROOT / name).rglob("*.md"))])
+with pytest.MonkeyPatch.context() as patch:
+    patch.syspath_prepend(ROOT)
+    from scripts.benchmarks.pages import list_pages
+
+PAGES = list_pages()
 # An example that names one of these needs real text, a download or a large library.
 OUTSIDE = (
     "corpus",
@@ -75,7 +78,7 @@ def self_contained_steps(page):
         elif step.language == "python":
             outside.update(re.findall(r"(?m)^(\w+) =", step.code))
         else:
-            outside.update(re.findall(r"(?:-o|--save-model|>) ([\w-]+)", step.code))
+            outside.update(re.findall(r"(?:-o|--save-model|>) \"?([\w-]+)", step.code))
     return found
 
 

@@ -1,5 +1,6 @@
 """What `scripts/run` and `scripts/test` show while they install."""
 
+import os
 import runpy
 import sys
 import time
@@ -12,6 +13,7 @@ ENVIRONMENT = runpy.run_path(str(Path(__file__).parents[1] / "scripts/environmen
 
 def test_a_slow_step_shows_its_progress_and_not_its_output(capfd, monkeypatch):
     monkeypatch.setattr(sys.stderr, "isatty", lambda: True)
+    monkeypatch.setattr(os, "get_terminal_size", lambda _: os.terminal_size((80, 24)))
     as_pip = (
         "import time; print('Collecting numba>=0.61\\nCollecting rich', flush=True); time.sleep(2)"
     )

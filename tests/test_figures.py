@@ -14,9 +14,14 @@ with pytest.MonkeyPatch.context() as patch:
 
 PAGES = list_pages()
 READMES = [ROOT / "README.md", ROOT / "README.ko.md"]
-# A number with decimals, a ratio or a time, in English or Korean.
-LOOKS_MEASURED = r"\d*\.\d+|\d+(?:×| times| (?:ms|s|seconds|minutes)\b|배|초|분)"
-VERSIONS = r"3\.1[0-4]|(?:CC BY-SA |Apache-)\d\.0"
+# A number with decimals, a share, a ratio or a time, in English or Korean.
+LOOKS_MEASURED = r"\d*\.\d+|\d+(?:%|×| times| (?:ms|s|seconds|minutes)\b|배|초|분)"
+NOT_MEASURED = [
+    r"Python 3\.\d+(?:(?: to |~)3\.\d+)?",
+    r"(?:CC BY-SA |Apache-)\d\.0",
+    r"95% (?:interval|신뢰)",
+    r"\d+% on Python's",  # the weights of a training mix
+]
 
 
 def name_page(page):
@@ -34,7 +39,8 @@ def test_a_page_agrees_with_the_benchmarks(page):
 )
 def test_a_page_has_no_figure_that_it_does_not_mark(page):
     prose = re.sub(r"(?s)```.*?```|`.*?`", "", remove_figures(page.read_text("utf-8")))
-    assert re.findall(LOOKS_MEASURED, re.sub(VERSIONS, "", prose)) == []
+    prose = re.sub("|".join(NOT_MEASURED), "", " ".join(prose.split()))
+    assert re.findall(LOOKS_MEASURED, prose) == []
 
 
 def test_each_figure_stands_once_outside_the_readme():
@@ -47,9 +53,9 @@ def test_each_figure_stands_once_outside_the_readme():
 
 
 def test_every_benchmark_ran_on_the_machine_that_the_manual_names():
-    first, *others = [entry["machine"] for entry in read_figures().values()]
-    assert all(machine == first for machine in others)
-    assert first["processor"] in (ROOT / "docs/benchmarks.md").read_text("utf-8")
+    machines = [entry["machine"] for entry in read_figures().values()]
+    ((processor, _),) = {(machine["processor"], machine["cores"]) for machine in machines}
+    assert processor in (ROOT / "docs/benchmarks.md").read_text("utf-8")
 
 
 def test_stale_figures_are_rewritten_in_their_own_format():

@@ -28,10 +28,10 @@ def _rank_line(line: str) -> tuple[bool, bool]:
 
 
 def _format_tokens(system: System, text: str) -> list[str]:
-    if system.tokenizer:
-        return system.tokenizer.tokenize(text).tokens
     if not system.can_tokenize([text]):
         return []
+    if system.tokenizer:
+        return system.tokenizer.tokenize(text).tokens
     batch = Batch([text])
     tokens = system.start_pass().tokenize(batch)
     spans = zip(tokens.starts, tokens.ends, strict=True)
@@ -53,7 +53,7 @@ def make_examples(lines: Sequence[str], systems: Sequence[System]) -> list[dict[
 
 
 def make_shortest_example(lines: Sequence[str], systems: Sequence[System]) -> dict[str, Any] | None:
-    """Return the shortest Korean sentence, or else line, with every system's tokens."""
+    """Return the shortest Korean sentence, or else any example, with every system's tokens."""
     if not lines:
         return None
     sentences = [
@@ -61,4 +61,5 @@ def make_shortest_example(lines: Sequence[str], systems: Sequence[System]) -> di
         for line in lines
         if _is_korean(line) and line.endswith("다.") and len(line.split()) >= _MIN_SENTENCE_WORDS
     ]
-    return _make_example(min(sentences or lines, key=len)[:_MAX_LENGTH], systems)
+    shortest = min(sentences or choose_example_lines(lines), key=len)
+    return _make_example(shortest[:_MAX_LENGTH], systems)

@@ -1,8 +1,8 @@
 """The released tokenizers and the gold set that the main job compares with, and its rows."""
 
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
-from typing import NamedTuple
+from concurrent.futures import Future, ThreadPoolExecutor
+from typing import TypeVar
 
 from korean_tok.analysis.analyser import Analyser
 from korean_tok.evaluation.gold import GoldSet
@@ -26,14 +26,25 @@ POLYGLOT_KO = "polyglot-ko"
 MAIN_METHODS = (POLYGLOT, MECAB_VOCAB)  # those that the main job trains
 
 
-class References(NamedTuple):
-    """Those of the main job's downloads that could be had."""
-
-    tokenizers: list[Tokenizer]
-    gold_sets: list[GoldSet]
+_Downloaded = TypeVar("_Downloaded")
 
 
-def fetch_references(analyser: Analyser, *, with_gold: bool, offline: bool) -> References:
+def _collect(
+    futures: Sequence[Future[_Downloaded]], failures: list[NotDownloadedError]
+) -> list[_Downloaded]:
+    """Return what was downloaded, and add the errors of the rest to `failures`."""
+    results = []
+    for future in futures:
+        try:
+            results.append(future.result())
+        except NotDownloadedError as error:
+            failures.append(error)
+    return results
+
+
+def fetch_references(
+    analyser: Analyser, *, with_gold: bool, offline: bool
+) -> tuple[list[Tokenizer], list[GoldSet]]:
     """Return the released tokenizers and, if asked, the KAIST gold set.
 
     Whatever cannot be downloaded is left out, and one warning names it all.
@@ -44,23 +55,14 @@ def fetch_references(analyser: Analyser, *, with_gold: bool, offline: bool) -> R
             pool.submit(loader.load, name, analyser, offline=offline)
             for name in (KOALPACA, POLYGLOT_KO)
         ]
-        gold_download = pool.submit(read_gold, "kaist", offline=offline) if with_gold else None
+        gold_downloads = [pool.submit(read_gold, "kaist", offline=offline)] if with_gold else []
 
-    references = References(tokenizers=[], gold_sets=[])
-    failures = []
-    for download in tokenizer_downloads:
-        try:
-            references.tokenizers.append(download.result())
-        except NotDownloadedError as error:
-            failures.append(error)
-    if gold_download:
-        try:
-            references.gold_sets.append(gold_download.result())
-        except NotDownloadedError as error:
-            failures.append(error)
+    failures: list[NotDownloadedError] = []
+    tokenizers = _collect(tokenizer_downloads, failures)
+    gold_sets = _collect(gold_downloads, failures)
     if failures:
         downloads.warn_of_failures(failures)
-    return references
+    return tokenizers, gold_sets
 
 
 def add_recorded_llama(released: Sequence[Tokenizer]) -> list[Tokenizer]:

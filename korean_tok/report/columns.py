@@ -1,5 +1,6 @@
 """Columns of figures with a row for each system: their marks, and the user's choice and order."""
 
+from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
@@ -75,6 +76,16 @@ def _find_passed_over_rows(column: Column) -> list[int]:
     ]
 
 
+def _describe_passed_over_rows(labels: Sequence[str], columns: Sequence[Column]) -> str:
+    """Say why some rows that show the best value are not marked as the best."""
+    headings_by_row = defaultdict(list)
+    for column in columns:
+        for row in _find_passed_over_rows(column):
+            headings_by_row[row].append(column.heading)
+    cases = [f"{labels[row]} in {', '.join(names)}" for row, names in headings_by_row.items()]
+    return f"Not ranked, since the figure flatters it: {'; '.join(cases)}." if cases else ""
+
+
 def _mark_cells(column: Column, significance_limit: float) -> list[str]:
     cells = list(column.cells)
     for row, p_value in enumerate(column.p_values):
@@ -117,11 +128,8 @@ def build_table(
         marks.append(f"* differs from {baselines} (p < {SIGNIFICANCE_LEVEL}{correction}).")
         if limit == 0 and min(p_values) <= SMALLEST_P_VALUE:
             marks.append("That is too many tests for any to pass. Choose fewer columns.")
-    for column in columns:
-        if passed_over := [labels[row] for row in _find_passed_over_rows(column)]:
-            marks.append(
-                f"Not eligible to be the best in {column.heading}: {', '.join(passed_over)}."
-            )
+    if passed_over := _describe_passed_over_rows(labels, columns):
+        marks.append(passed_over)
     header = ["system", *(column.heading for column in columns)]
     return Table(title, header, rows, note.strip(), key=key, marks=" ".join(marks))
 

@@ -106,7 +106,7 @@ class Comparison(Result):
       most often cut differently.
     - `confidence` is the level of the intervals, and `renyi_alpha` the α of Rényi efficiency.
     - `parallel` has the number of `pairs`, and `noise` has its settings and an example, if they
-      were asked for. `reproduce` adds its `findings` in words.
+      were asked for. `reproduce` adds its `findings` in words, and a `shortest_example`.
 
     The CSV's columns are `system`, `section`, `set` (the gold set, the file or the kind of noise),
     `figure`, `value`, `low`, `high`, `p_value`, `signature`, `method`, `size` and `label`.

@@ -203,7 +203,7 @@ def _describe_tag_comparisons(data: Data, gold_name: str) -> str:
         elif unknown_tags:
             manner = f"of an unknown set ({', '.join(unknown_tags)})"
         else:
-            manner = "missing"
+            manner = "missing, from the gold or from the analysis,"
         labels_by_manner[manner].append(system["label"])
     return " ".join(
         f"Tags are {manner} for {', '.join(labels)}." for manner, labels in labels_by_manner.items()

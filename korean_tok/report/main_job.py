@@ -8,6 +8,7 @@ from pathlib import Path
 
 from korean_tok.evaluation.references import (
     KOALPACA,
+    MAIN_METHODS,
     MECAB_VOCAB,
     POLYGLOT,
     POLYGLOT_KO,
@@ -48,7 +49,7 @@ def _get_rate(system: Data, key: str) -> float:
 
 
 def answer_main_question(data: Data) -> str:
-    """Say which use of MeCab wins: it needs fewer tokens, and leaves no more text uncovered."""
+    """Say which use of MeCab wins. The winner needs fewer tokens, and has no higher OOV rate."""
     systems = _index_by_name(data)
     polyglot = systems[POLYGLOT]
     mecab_vocab = systems[MECAB_VOCAB]
@@ -57,11 +58,11 @@ def answer_main_question(data: Data) -> str:
     polyglot_oov = _get_rate(polyglot, "oov_rate")
 
     if extra_tokens > 0 and vocab_oov >= polyglot_oov:
-        verdict = "As the pre-tokenizer."
+        verdict = "On this text, as the pre-tokenizer."
     elif extra_tokens < 0 and vocab_oov <= polyglot_oov:
         verdict = "On this text, as the vocabulary."
     else:
-        verdict = "On this text, neither is clearly better."
+        verdict = "On this text, neither wins."
     return (
         f"MeCab as the pre-tokenizer, or as the vocabulary? {verdict} {MECAB_VOCAB} needs "
         f"{_compare_tokens(mecab_vocab, polyglot)}, and {vocab_oov:.1%} of the characters are out "
@@ -70,7 +71,7 @@ def answer_main_question(data: Data) -> str:
 
 
 def list_findings(data: Data) -> list[str]:
-    """Return the answer, and then how each other system compares with `polyglot`."""
+    """Return a sentence or two on each system, which set it against `polyglot`."""
     systems = _index_by_name(data)
     polyglot = systems[POLYGLOT]
     gold_name = next(iter(data["gold_sets"]), "")
@@ -81,11 +82,11 @@ def list_findings(data: Data) -> list[str]:
         return "undefined" if f1 is None else f"{f1:.3f}"
 
     sentences = [
-        answer_main_question(data),
         f"With MeCab as a pre-tokenizer in training only ({POLYGLOT}), a token holds "
         f"{polyglot['text']['bytes_per_token']:.2f} bytes, and boundary F1 against {against} is "
         f"{format_f1(POLYGLOT)}. Running MeCab at encoding too gives F1 {format_f1(WITH_MECAB)}, "
         f"with {_compare_tokens(systems[WITH_MECAB], polyglot)}.",
+        answer_main_question(data),
     ]
     if llama := systems.get(KOALPACA):
         sentence = (
@@ -117,13 +118,15 @@ def _build_table(data: Data) -> Table:
         ]
         for system in data["systems"]
     ]
-    note = f"{describe_text(data)}."
     if gold_names := list_real_golds(data):
         gold_name = gold_names[0]
-        header.append("F1")
+        header.append(f"{gold_name} F1")
         for row, system in zip(rows, data["systems"], strict=True):
             row.append(format_number(system["gold"][gold_name]["f1"], ".3f"))
-        note += f" F1 scores the cuts against the morphemes of {gold_name}."
+
+    note = f"{describe_text(data)}."
+    if any(system["is_recorded"] for system in data["systems"]):
+        note += " KoAlpaca's Llama was not downloaded, so its row is from a record of its tokens."
     return Table("", header, rows, note, numeric=False)
 
 
@@ -133,15 +136,15 @@ def _build_example(data: Data) -> Table:
         [label, " ".join(tokens)]
         for label, tokens in zip(get_labels(data), example["tokens"], strict=True)
     ]
-    return Table("", ["", ""], rows, numeric=False)
+    return Table("One sentence, with ␣ for a space:", ["", ""], rows, numeric=False)
 
 
 def _build_next_steps(output: Path, command: str) -> Table:
+    folders = shlex.join(str(output / method) for method in MAIN_METHODS)
     rows = [
         ["Read the report", str(output / HTML_FILE)],
-        ["Use the tokenizer", f"{command} encode {shlex.quote(str(output / POLYGLOT))} 안녕하세요"],
-        ["Try any sentence", f"{command} view"],
-        ["Train on your text", f"{command} train FOLDER -o mine --method grammar"],
+        ["Try any sentence", f"{command} view {folders}"],
+        ["Train on your text", f"{command} train FOLDER -o mine --preset llm2"],
     ]
     return Table("What to try next:", ["", ""], rows, numeric=False)
 

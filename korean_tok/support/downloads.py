@@ -26,10 +26,12 @@ def find_local_data(relative: str) -> Path | None:
 
 
 def warn_of_failures(failures: Sequence[NotDownloadedError]) -> None:
-    """Say in one line what is missing, and how to supply it."""
+    """Say in one line what is missing, why the first of them failed, and how to supply them."""
+    first, *others = failures
+    cause, _, _advice = first.reason.partition(". ")
     log.warning(
         "could not download %s. To supply the files, set KOREAN_TOK_DATA to a folder with %s.",
-        ", ".join(failure.name for failure in failures),
+        ", ".join([f"{first.name} ({cause})", *(failure.name for failure in others)]),
         ", ".join(failure.data_path for failure in failures),
     )
 

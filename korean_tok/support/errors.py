@@ -19,12 +19,16 @@ class NotDownloadedError(UnavailableError):
     """One of the few files that korean-tok knows by name is unavailable. The user can supply it."""
 
     def __init__(self, name: str, reason: str, data_path: str) -> None:
-        super().__init__(
-            f"{name} is not available ({reason}). To supply it, set KOREAN_TOK_DATA to a folder "
-            f"that holds {data_path}."
-        )
+        super().__init__(name, reason, data_path)  # so that pickle can make it again
         self.name = name
+        self.reason = reason
         self.data_path = data_path
+
+    def __str__(self) -> str:
+        return (
+            f"{self.name} is not available ({self.reason}). To supply it, set KOREAN_TOK_DATA to a "
+            f"folder that holds {self.data_path}."
+        )
 
 
 class VocabSizeError(InputError):

@@ -13,8 +13,8 @@ from korean_tok.support.progress import log
 _ADVICE_BY_STATUS = {
     401: "it is gated, private or misspelt. Check the name; for access, accept its terms on the "
     "hub and set HF_TOKEN",
-    403: "access was refused (403), by the hub or by a proxy or firewall on the way. Check that "
-    "this machine may reach the hub, and that HF_TOKEN may read the repository",
+    403: "access was refused with a 403. A proxy or a firewall may be the cause. Check that this "
+    "machine may reach the hub, and that HF_TOKEN may read the repository",
     429: "the hub is limiting requests (429). Wait a few minutes, or set HF_TOKEN",
 }
 _GATED_ADVICE = "it is gated. Accept its terms on the hub, and set HF_TOKEN"

@@ -23,12 +23,12 @@ def jit(function: _Function, **options: Any) -> _Function:
 class _CompileNotice(event.Listener):  # type: ignore[misc]  # numba has no types
     """Tells the user once why nothing seems to happen. numba calls it only on a cache miss."""
 
-    has_spoken = False
+    has_logged = False
 
     def on_start(self, _: event.Event) -> None:
-        if not self.has_spoken:
-            self.has_spoken = True
-            log.info("Compiling part of the trainer. Later runs will reuse it.")
+        if not self.has_logged:
+            self.has_logged = True
+            log.info("Compiling part of the trainer, which makes a first run slower.")
 
     def on_end(self, _: event.Event) -> None:
         pass

@@ -195,8 +195,12 @@ def _divide_span(span: Span, sizes: Sequence[int]) -> list[Span]:
     return spans
 
 
-def align_tokens(text: str, tokens: Sequence[Token]) -> list[Span]:
-    """Return each token's span in the UTF-8 bytes of `text`."""
+def align_tokens(text: str, tokens: Sequence[Token], *, may_be_wordpiece: bool) -> list[Span]:
+    """Return each token's span in the UTF-8 bytes of `text`.
+
+    `[UNK]` is how WordPiece spells its unknown token, which stands for a whole word. But some BPEs
+    and Unigrams use that spelling for a few characters, so they pass `may_be_wordpiece=False`.
+    """
     aligner = _Aligner(text)
     spans: list[Span] = []
     # A token may end inside a character. Such tokens wait until they make whole characters, and
@@ -208,7 +212,8 @@ def align_tokens(text: str, tokens: Sequence[Token]) -> list[Span]:
         is_last = index + 1 == len(tokens)
         if token.kind == "unknown":
             next_token = None if is_last else tokens[index + 1]
-            spans.append(aligner.take_unknown(next_token, is_whole_word=token.raw == "[UNK]"))
+            is_whole_word = may_be_wordpiece and token.raw == "[UNK]"
+            spans.append(aligner.take_unknown(next_token, is_whole_word=is_whole_word))
             continue
         pending_text += decoder.decode(token.surface)
         pending_sizes.append(len(token.surface))

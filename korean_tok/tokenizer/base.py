@@ -288,10 +288,12 @@ class Tokenizer(ABC):
     def place_many(self, texts: Sequence[str]) -> list[offsets.TokenSpans]:
         """Encode each text, and return where its tokens lie in its UTF-8 bytes."""
         vocabulary = self.tokens
+        may_be_wordpiece = self.family not in (Family.BPE, Family.UNIGRAM)
         all_spans = []
         for text, ids in zip(texts, long_text.encode_texts(self, texts), strict=True):
             tokens = [vocabulary[index] for index in ids]
-            all_spans.append(offsets.locate_tokens(text, ids, tokens))
+            spans = offsets.locate_tokens(text, ids, tokens, may_be_wordpiece=may_be_wordpiece)
+            all_spans.append(spans)
         return all_spans
 
     def frame(self) -> tuple[list[int], list[int]]:

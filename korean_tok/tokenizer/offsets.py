@@ -31,7 +31,9 @@ def make_adjacent_spans(
     return TokenSpans(ids, starts, ends, fallback)
 
 
-def locate_tokens(text: str, ids: Sequence[int], tokens: Sequence[Token]) -> TokenSpans:
+def locate_tokens(
+    text: str, ids: Sequence[int], tokens: Sequence[Token], *, may_be_wordpiece: bool = True
+) -> TokenSpans:
     """Return the byte spans of the tokens that `text` was encoded into."""
     fallback = [token.kind in ("byte", "unknown") for token in tokens]
     surfaces = [token.surface for token in tokens]
@@ -41,7 +43,7 @@ def locate_tokens(text: str, ids: Sequence[int], tokens: Sequence[Token]) -> Tok
         first_start = len(text_bytes) - len(token_bytes)  # -1 for that space, and otherwise 0
         edges = list(accumulate(map(len, surfaces), initial=first_start))
         return make_adjacent_spans(ids, edges[1:], fallback)
-    spans = align_tokens(text, tokens)
+    spans = align_tokens(text, tokens, may_be_wordpiece=may_be_wordpiece)
     starts = [start for start, _ in spans]
     ends = [end for _, end in spans]
     return TokenSpans(ids, starts, ends, fallback)

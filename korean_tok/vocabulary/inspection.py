@@ -119,7 +119,7 @@ def _summarise_usage(tokenizer: Tokenizer, usage: Usage) -> dict[str, Any]:
     if is_too_small:
         log.warning(
             "The text is too small to tell which tokens are rare, so none is a suspect for that. "
-            "It has %s tokens. Give about %s, best from the training text.",
+            "It has %s tokens. Give a text of about %s, if possible the tokenizer's training text.",
             f"{sum(counts):,}",
             f"{ENOUGH_USES_PER_TOKEN * len(ordinary_ids):,}",
         )

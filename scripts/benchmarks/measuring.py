@@ -23,7 +23,7 @@ class Cost(NamedTuple):
     seconds: float
     cpu_seconds: float
     memory_gb: float  # the largest sum of their resident sets
-    disk_gb: float  # the largest size of the watched folder
+    disk_gb: float | None  # the largest size of the watched folder, if there was one
 
 
 def _read_cpu_seconds_of_children():
@@ -58,7 +58,8 @@ def measure(*command, watched_folder=None, **popen_options):
             printed = log.read().decode(errors="replace")
             sys.exit(f"{command} exited {process.returncode}:\n{printed[-2000:]}")
     cpu_seconds = _read_cpu_seconds_of_children() - cpu_before
-    return Cost(seconds, cpu_seconds, peak_memory / 1e9, peak_disk / 1e9)
+    disk_gb = peak_disk / 1e9 if watched_folder else None
+    return Cost(seconds, cpu_seconds, peak_memory / 1e9, disk_gb)
 
 
 def compile_learners(work):

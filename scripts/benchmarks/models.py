@@ -40,6 +40,10 @@ def probe_if_missing(work, name, model):
     return system
 
 
+def compute_change(entry, baseline, key):
+    return entry[key] / baseline[key] - 1
+
+
 def main(work):
     baseline_ngram = probe_if_missing(work, BASELINE, "ngram")
     baseline_transformer = probe_if_missing(work, BASELINE, "transformer")
@@ -48,10 +52,12 @@ def main(work):
         ngram = probe_if_missing(work, name, "ngram")
         transformer = probe_if_missing(work, name, "transformer")
         rows[name] = {
-            "tokens": ngram["test_tokens"] / baseline_ngram["test_tokens"] - 1,
-            "transformer": transformer["bits_per_byte"] / baseline_transformer["bits_per_byte"] - 1,
-            "ngram": ngram["bits_per_byte"] / baseline_ngram["bits_per_byte"] - 1,
-            "ngram_against_control": ngram["control"]["change"],
+            "tokens_change": compute_change(ngram, baseline_ngram, "test_tokens"),
+            "transformer_change": compute_change(
+                transformer, baseline_transformer, "bits_per_byte"
+            ),
+            "ngram_change": compute_change(ngram, baseline_ngram, "bits_per_byte"),
+            "ngram_change_against_control": ngram["control"]["change"],
             "transformer_bits_per_byte": transformer["bits_per_byte"],
             "ngram_bits_per_byte": ngram["bits_per_byte"],
         }

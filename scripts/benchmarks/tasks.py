@@ -15,7 +15,7 @@ SYSTEMS = ["bpe", "grammar", "polyglot", "mecab-vocab", "koalpaca", "mecab", "ki
 FEW_EXAMPLES = 1000
 
 
-def list_entries(probe):
+def index_by_name(probe):
     """Return the entries of the systems and of the baselines, by name."""
     result = probe.to_dict()
     return {entry["name"]: entry for entry in result["systems"] + result["baselines"]}
@@ -33,8 +33,8 @@ def main(work):
     )
     classify = kt.probe(systems, task="classify", data=tasks / "nsmc-sentiment.tsv")
 
-    rows = {name: {"ndcg": entry["ndcg_at_10"]} for name, entry in list_entries(search).items()}
-    for name, entry in list_entries(classify).items():
+    rows = {name: {"ndcg": entry["ndcg_at_10"]} for name, entry in index_by_name(search).items()}
+    for name, entry in index_by_name(classify).items():
         accuracy_by_size = {point["train_texts"]: point["accuracy"] for point in entry["curve"]}
         rows[name]["accuracy_from_few"] = accuracy_by_size[FEW_EXAMPLES]
         rows[name]["accuracy"] = entry["accuracy"]

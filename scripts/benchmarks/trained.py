@@ -1,4 +1,7 @@
-"""The tokenizers that the benchmarks judge. Each is trained once, and kept in the work folder."""
+"""The tokenizers that the benchmarks judge. Each is trained once, and kept in the work folder.
+
+They are known there only by their names, so use a new folder after a change to the code.
+"""
 
 from scripts.benchmarks.figures import make_slug
 from scripts.benchmarks.measuring import KOREAN_TOK
@@ -25,9 +28,7 @@ def prepare_system(work, name):
 
     folder = work / "tokenizers" / make_slug(name)
     if not folder.exists():
-        if "--analysis" in name:  # it is an option of counting
-            corpus = data_folder() / "train"
-        else:
-            corpus = count_if_missing(work)
+        needs_own_counts = "--analysis" in name
+        corpus = data_folder() / "train" if needs_own_counts else count_if_missing(work)
         run(*KOREAN_TOK, "train", corpus, "-o", folder, "--method", *name.split())
     return str(folder)

@@ -43,7 +43,7 @@ def test_with_no_corpus_and_no_network(cli, tmp_path, empty_hub_cache, monkeypat
     assert MORPHEME_TABLE.stat().st_size < 2_000_000
 
     (warning,) = [line for line in run.err.splitlines() if line.startswith("warning: ")]
-    assert "koalpaca, polyglot-ko, kaist" in warning
+    assert "koalpaca (offline, and not in the cache), polyglot-ko, kaist" in warning
     assert "KOREAN_TOK_DATA" in warning and "gold/ko_kaist-ud-dev.conllu" in warning
 
     assert len(run.out.splitlines()) <= 24
@@ -52,6 +52,14 @@ def test_with_no_corpus_and_no_network(cli, tmp_path, empty_hub_cache, monkeypat
     )
     report = (tmp_path / "out/comparison.html").read_text("utf-8")
     assert "koalpaca (recorded)" in report and "favours the MeCab systems" in report
+
+
+def test_with_every_download_it_still_prints_one_screen(cli, data, monkeypatch):
+    monkeypatch.setattr("korean_tok.cli.printing.get_width", lambda: 80)
+    run = cli("reproduce")
+    assert "warning" not in run.err
+    assert "kaist F1" in run.out and "polyglot-ko" in run.out and "record" not in run.out
+    assert len(run.out.splitlines()) <= 24
 
 
 def test_the_record_of_llama_has_no_figures_for_other_gold(cli, tmp_path, empty_hub_cache):

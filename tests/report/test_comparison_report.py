@@ -102,7 +102,7 @@ def test_analysers_lead_with_accuracy_and_what_does_not_apply_is_left_out(by_han
             ],
         ),
         (
-            "Text: 1 lines, 16 bytes",
+            "Text: 1 line, 16 bytes",
             [
                 ["system", "tokens", "bytes per token", "tokens per word"],
                 ["words", "2", "8.000", "1.000"],
@@ -111,7 +111,8 @@ def test_analysers_lead_with_accuracy_and_what_does_not_apply_is_left_out(by_han
         ),
     ]
     assert tables[0].note.startswith(
-        "Tags are missing for words. Tags are compared as they are for"
+        "Tags are missing, from the gold or from the analysis, for words. Tags are compared as they"
+        " are for"
     )
     assert tables[1].note.startswith("50.0% of the gold boundaries are hidden")
 

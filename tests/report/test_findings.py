@@ -31,14 +31,14 @@ def test_each_finding_of_reproduce_has_its_own_systems_figures():
         make_system("koalpaca", 3000, oov=0.6, f1=0.3),
         make_system("polyglot-ko", 900, oov=0.04, f1=0.85),
     ]
-    vocab, first, llama, released, _ = list_findings({"systems": systems, "gold_sets": REAL_GOLD})
+    first, vocab, llama, released, _ = list_findings({"systems": systems, "gold_sets": REAL_GOLD})
     assert "4.50 bytes" in first and "against g is 0.800" in first
     assert "F1 0.900, with 5.0% more" in first
     assert "20.0% more" in vocab and "20.0% of the characters" in vocab and "against 1.0%" in vocab
     assert "3.0 times as many" in llama and "breaks 30.0%" in llama
     assert "10.0% fewer" in released and "F1 0.850" in released
 
-    _, first, _ = list_findings(
+    first, _, _ = list_findings(
         {"systems": systems[:3], "gold_sets": {"mecab": {"by_mecab": True}}}
     )
     assert "against MeCab's own cuts is undefined" in first
@@ -47,11 +47,11 @@ def test_each_finding_of_reproduce_has_its_own_systems_figures():
 @pytest.mark.parametrize(
     ("tokens", "oov", "verdict"),
     [
-        (1200, 0.2, "? As the pre-tokenizer."),
+        (1200, 0.2, "? On this text, as the pre-tokenizer."),
         (900, 0.01, "? On this text, as the vocabulary."),
-        (900, 0.2, "neither is clearly better"),
-        (1200, 0.01, "neither is clearly better"),
-        (1000, 0.05, "neither is clearly better"),
+        (900, 0.2, "neither wins"),
+        (1200, 0.01, "neither wins"),
+        (1000, 0.05, "neither wins"),
     ],
 )
 def test_the_answer_of_reproduce_follows_the_figures(tokens, oov, verdict):

@@ -104,7 +104,7 @@ def test_chosen_columns_and_sorted_rows(result):
 def test_a_chosen_table_says_what_it_rests_on_and_what_it_lacks(result, small, caplog):
     text = result.arrange(columns="tokens_per_word,hidden_recall").to_text()
     assert "60 lines, 4,947 bytes; g: 2 gold sentences" in text
-    assert "Not eligible to be the best in tokens per word: mecab." in " ".join(text.split())
+    assert "since the figure flatters it: mecab in tokens per word." in " ".join(text.split())
     assert "hidden_recall applies to none" in caplog.text
     assert "model-written sample" in kt.compare(small, columns="tokens").to_latex()
     assert "\ng: 2 gold sentences\n" in result.arrange(columns="f1").to_text()

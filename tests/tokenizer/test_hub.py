@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import pickle
 import socket
 import time
 
@@ -193,9 +194,11 @@ def test_offline_with_an_empty_cache(server):
 @pytest.mark.parametrize("name", ["koalpaca", "polyglot-ko"])
 def test_the_names_that_reproduce_loads_do_not_wait_for_a_dead_network(unplug, pauses, name):
     unplug()
-    with pytest.raises(kt.InputError, match=r"out of reach.*set KOREAN_TOK_DATA"):
+    with pytest.raises(kt.InputError, match=r"out of reach.*set KOREAN_TOK_DATA") as raised:
         kt.load(name)
     assert pauses == []
+    # A caller's process pool sends the error back in this way.
+    assert str(pickle.loads(pickle.dumps(raised.value))) == str(raised.value)
 
 
 def test_a_name_that_no_mirror_has_says_how_to_supply_it(server, cli):

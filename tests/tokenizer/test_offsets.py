@@ -45,6 +45,12 @@ def test_a_space_that_was_put_in_front_covers_nothing(llama):
     assert llama.tokenize("에 학교").offsets == [(0, 0), (0, 1), (1, 4)]
 
 
+def test_a_bpe_that_spells_its_unknown_token_as_bert_does_loses_only_what_it_lacks(data):
+    kortok = kt.load(data / "tokenizers/kortok-mecab-sp-32k")
+    assert kortok.tokenize("시ㆍ도지사는").tokens[1] == "[UNK]"
+    assert list_covered_text(kortok, "시ㆍ도지사는") == ["시", "ㆍ", "도", "지사", "는"]
+
+
 @pytest.mark.parametrize(
     ("text", "pieces", "covered"),
     [

@@ -190,7 +190,7 @@ def _build_main_table(data: Data) -> Table:
     )
     note = "Lower is better. The paired test sees far smaller gaps than the intervals suggest."
     if data.get("leaders") == [] and len(_list_lossless(data)) > 1:
-        note += " The tokens differ in length, which by itself moves the bits, so none is the best."
+        note += " The tokens differ in length, which by itself moves the bits, so no row is ranked."
     if test["left_out"]:
         note += f" Test texts left out as they are in the training text: {test['left_out']:,}."
     columns = [column for column in _make_columns(data) if not column.name.startswith("control_")]
