@@ -126,4 +126,6 @@ class GroupWithHeadings(TyperGroup):
             heading = str(getattr(command, "rich_help_panel", None))
             summary = inspect.cleandoc(command.help or "").partition("\n")[0]
             sections.setdefault(heading, []).append((name.ljust(name_width), summary))
+        formatter.write_paragraph()
+        formatter.write_heading("Commands")
         _write_sections(sections, formatter)
