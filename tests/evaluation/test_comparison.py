@@ -9,7 +9,7 @@ import korean_tok as kt
 from korean_tok.evaluation import references, system, text_pass
 from korean_tok.evaluation.labels import make_labels
 from korean_tok.evaluation.system_loading import list_system_names
-from korean_tok.support.errors import UnavailableError
+from korean_tok.support.errors import NotDownloadedError
 
 
 def test_each_system_is_tested_against_the_first(small, tiny_llama):
@@ -150,15 +150,19 @@ def test_labels_are_short_and_stay_apart():
 def test_references_that_cannot_be_downloaded_are_left_out(monkeypatch, caplog):
     def load(name, *arguments, **options):
         if name != "polyglot-ko":
-            raise UnavailableError(f"no {name}")
+            raise NotDownloadedError(name, "no network", f"{name}.file")
         return name
 
     monkeypatch.setattr(references.loader, "load", load)
     monkeypatch.setattr(references, "read_gold", load)
-    assert references.fetch_references([], None, offline=True) == (["polyglot-ko"], [])
-    assert caplog.messages == ["no kaist", "no koalpaca"]
-    assert references.fetch_references(["mine"], None, offline=True) == (["polyglot-ko"], ["mine"])
-    assert caplog.messages.count("no kaist") == 1  # with gold of one's own, it is not tried
+    assert references.fetch_references(None, with_gold=True, offline=True) == (["polyglot-ko"], [])
+    assert references.fetch_references(None, with_gold=False, offline=True) == (["polyglot-ko"], [])
+
+    advice = "To supply the files, set KOREAN_TOK_DATA to a folder with"
+    assert caplog.messages == [
+        f"could not download koalpaca (no network), kaist. {advice} koalpaca.file, kaist.file.",
+        f"could not download koalpaca (no network). {advice} koalpaca.file.",
+    ]
 
 
 def test_koalpaca_breaks_a_syllable_into_bytes(data, score, write_gold):
